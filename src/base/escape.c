@@ -1,0 +1,108 @@
+#include "base/escape.h"
+
+#include <locale.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <wchar.h>
+
+struct character {
+    size_t length;
+    int width; /* negative: not printable */
+};
+
+static locale_t utf8;
+
+static void load_utf8(void)
+{
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+static bool is_plain(char c)
+{
+    return c >= ' ' && c <= '~';
+}
+
+/* These reorder the text around them, so a name could disguise its neighbours. */
+static bool changes_direction(wchar_t c)
+{
+    return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
+
+static struct character read_character(const char *bytes, size_t left)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (is_plain(*bytes))
+        return (struct character){1, 1};
+    pthread_once(&once, load_utf8);
+    locale_t previous = uselocale(utf8);
+    struct character read = {1, -1};
+    wchar_t c;
+    size_t length = mbrtowc(&c, bytes, left, &(mbstate_t){0});
+    if (length > 1 && length <= left && !changes_direction(c))
+        read = (struct character){length, wcwidth(c)};
+    uselocale(previous);
+    return read;
+}
+
+void text_append_escaped_bytes(struct text *text, const char *raw, size_t length)
+{
+    size_t copied = 0;
+    for (size_t at = 0; at < length;) {
+        if (is_plain(raw[at])) {
+            at++;
+            continue;
+        }
+        struct character c = read_character(raw + at, length - at);
+        if (c.width >= 0) {
+            at += c.length;
+            continue;
+        }
+        text_append_bytes(text, raw + copied, at - copied);
+        text_append(text, "\\x");
+        text_append_hex(text, (unsigned char)raw[at], 2, '0');
+        copied = ++at;
+    }
+    if (copied < length)
+        text_append_bytes(text, raw + copied, length - copied);
+}
+
+void text_append_escaped(struct text *text, const char *raw)
+{
+    text_append_escaped_bytes(text, raw, strlen(raw));
+}
+
+/* Returns the bytes that fit *WIDTH cells, and leaves the cells they take there. */
+static size_t measure(const char *escaped, size_t length, size_t *width)
+{
+    size_t at = 0;
+    size_t used = 0;
+    while (at < length) {
+        struct character c = read_character(escaped + at, length - at);
+        size_t cells = c.width < 0 ? 1 : (size_t)c.width;
+        if (cells > *width - used)
+            break;
+        used += cells;
+        at += c.length;
+    }
+    *width = used;
+    return at;
+}
+
+size_t escaped_width(const char *escaped, size_t length)
+{
+    size_t width = SIZE_MAX;
+    measure(escaped, length, &width);
+    return width;
+}
+
+size_t escaped_prefix(const char *escaped, size_t length, size_t width)
+{
+    return measure(escaped, length, &width);
+}
+
+void text_append_fitted(struct text *text, const char *escaped, size_t width)
+{
+    size_t used = width;
+    text_append_bytes(text, escaped, measure(escaped, strlen(escaped), &used));
+    text_repeat(text, ' ', (long)(width - used));
+}

@@ -1,0 +1,94 @@
+#include "base/file.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool is_regular(const struct stat *status)
+{
+    if (S_ISREG(status->st_mode))
+        return true;
+    errno = S_ISDIR(status->st_mode) ? EISDIR : ENXIO;
+    return false;
+}
+
+int file_open_regular(const char *path, struct stat *status)
+{
+    if (stat(path, status) || !is_regular(status))
+        return -1;
+    /* The flags and the second check cover a swap between the two calls. */
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (fd >= 0 && (fstat(fd, status) || !is_regular(status))) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+char *file_read_whole(const char *path, size_t limit, size_t *size, struct error *error)
+{
+    enum { BLOCK = 1 << 16 };
+    struct stat status;
+    int fd = file_open_regular(path, &status);
+    if (fd < 0) {
+        error_format(error, "%s: %s", path,
+                     errno == ENXIO ? "not a regular file" : strerror(errno));
+        return NULL;
+    }
+    /* Files in /proc claim to be empty, so read to the end. */
+    struct text content = {0};
+    bool too_large = (uint64_t)status.st_size > limit;
+    ssize_t got = 1;
+    while (got > 0 && !too_large) {
+        char *room = text_extend(&content, BLOCK);
+        got = TEMP_FAILURE_RETRY(read(fd, room, BLOCK));
+        content.length -= BLOCK - (got > 0 ? (size_t)got : 0);
+        too_large = content.length > limit;
+    }
+    if (got < 0)
+        error_format(error, "%s: %s", path, strerror(errno));
+    else if (too_large)
+        error_format(error, "%s: larger than the limit of %zu bytes", path, limit);
+    close(fd);
+    if (got < 0 || too_large) {
+        text_deinit(&content);
+        return NULL;
+    }
+    *size = content.length;
+    return text_take(&content);
+}
+
+const char *file_scratch_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/var/tmp";
+}
+
+int file_open_scratch(struct error *error)
+{
+    char *path = xasprintf("%s/perfdrill-XXXXXX", file_scratch_folder());
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd < 0)
+        error_format(error, "cannot make a temporary file in %s: %s; set TMPDIR to another folder",
+                     file_scratch_folder(), strerror(errno));
+    else
+        unlink(path);
+    free(path);
+    return fd;
+}
+
+bool file_write_all(int fd, const void *bytes, size_t size)
+{
+    for (const char *at = bytes; size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, at, size));
+        if (written < 0)
+            return false;
+        at += written;
+        size -= (size_t)written;
+    }
+    return true;
+}

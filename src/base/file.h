@@ -1,0 +1,22 @@
+/* Opening files that untrusted input names, and scratch files that cannot be left behind. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <sys/stat.h>
+
+/* A descriptor for reading, or -1 with errno set. Anything but a regular file is refused (EISDIR
+ * or ENXIO) without being opened, since opening a FIFO blocks and opening a device acts on it. */
+int file_open_regular(const char *path, struct stat *status);
+
+/* A regular file's bytes and a NUL, for the caller to free. Refuses more than LIMIT bytes. */
+char *file_read_whole(const char *path, size_t limit, size_t *size, struct error *error);
+
+/* $TMPDIR, or else /var/tmp, which unlike /tmp is rarely held in memory. */
+const char *file_scratch_folder(void);
+/* A descriptor of a new file that has no name, or -1. */
+int file_open_scratch(struct error *error);
+
+/* False, with errno set, unless all was written. */
+bool file_write_all(int fd, const void *bytes, size_t size);

@@ -1,0 +1,19 @@
+/* Allocation that cannot fail: exhausted memory ends the program with a message. Sizes that
+ * come from input must be checked against the input's own size before they get here. */
+#pragma once
+
+#include <stddef.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+void *xmalloc(size_t size) __attribute__((malloc, returns_nonnull));
+void *xcalloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+char *xstrdup(const char *string) __attribute__((malloc, returns_nonnull));
+char *xstrndup(const char *string, size_t length) __attribute__((malloc, returns_nonnull));
+char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* COUNT zeroed elements of TYPE. */
+#define NEW(type, count) ((type *)xcalloc(count, sizeof(type)))
+
+_Noreturn void out_of_memory(void);

@@ -1,0 +1,78 @@
+#include "base/cursor.h"
+#include "base/escape.h"
+#include "base/job.h"
+#include "base/output_file.h"
+#include "base/string_pool.h"
+#include "unit.h"
+
+#include <stdlib.h>
+
+UNIT_TEST(intern_gives_dense_ids_across_growth)
+{
+    struct intern_table table = {0};
+    assert_int_equal(intern_find_u64(&table, 7), NO_ID);
+    for (int pass = 0; pass < 2; pass++)
+        for (uint64_t i = 0; i < 10000; i++)
+            assert_int_equal(intern_u64(&table, i << 40), i);
+    assert_int_equal(intern_find_u64(&table, 1), NO_ID);
+    intern_deinit(&table);
+}
+
+UNIT_TEST(string_pool_keeps_strings_in_place)
+{
+    struct string_pool pool = {0};
+    const char *first = string_pool_get(&pool, string_pool_add(&pool, ""));
+    for (int i = 1; i < 1000; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%d", i);
+        assert_int_equal(string_pool_add(&pool, name), i);
+    }
+    assert_ptr_equal(string_pool_get(&pool, 0), first);
+    assert_string_equal(string_pool_get(&pool, 640), "640");
+    assert_int_equal(string_pool_find(&pool, "1000"), NO_ID);
+    string_pool_deinit(&pool);
+}
+
+UNIT_TEST(cursor_stops_where_a_read_overruns)
+{
+    struct cursor cursor = cursor_over("\x01\x02\x03", 3, !HOST_BIG_ENDIAN);
+    assert_int_equal(cursor_u16(&cursor), 0x0102);
+    assert_int_equal(cursor_u32(&cursor), 0);
+    assert_int_equal(cursor_u8(&cursor), 0);
+    assert_true(cursor.failed);
+    assert_int_equal(cursor_position(&cursor), 2);
+}
+
+UNIT_TEST(escaping_keeps_text_and_shows_other_bytes)
+{
+    struct text text = {0};
+    text_append_escaped(&text, "a\033[1m\n日本\xe6\x97\xc2\x9b");
+    assert_string_equal(text_string(&text), "a\\x1b[1m\\x0a日本\\xe6\\x97\\xc2\\x9b");
+    text_clear(&text);
+    text_append_fitted(&text, "日本語", 5);
+    assert_string_equal(text_string(&text), "日本 ");
+    text_deinit(&text);
+}
+
+UNIT_TEST(file_names_are_made_safe)
+{
+    char *name = safe_file_name("../a/b<c> $(x).cold");
+    assert_string_equal(name, "_._a_b_c____x_.cold");
+    free(name);
+}
+
+static void count_visit(void *visits, size_t index, unsigned worker)
+{
+    ((int *)visits)[index] += worker < 4 ? 1 : 2;
+}
+
+UNIT_TEST(parallel_job_visits_each_index_once_unless_cancelled)
+{
+    int visits[500] = {0};
+    struct job job = {.workers = 4};
+    assert_true(job_parallel(&job, 500, count_visit, visits));
+    job.cancelled = true;
+    assert_false(job_parallel(&job, 500, count_visit, visits));
+    for (int i = 0; i < 500; i++)
+        assert_int_equal(visits[i], 1);
+}
