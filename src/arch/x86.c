@@ -1,0 +1,60 @@
+/* x86-64 and i386. */
+#include "arch/arch.h"
+#include "base/memory.h"
+
+#include <elf.h>
+
+static const char *const register_names[] = {
+    "AX",    "BX",    "CX",    "DX",    "SI",    "DI",    "BP",    "SP",    "IP",    "FLAGS",
+    "CS",    "SS",    "DS",    "ES",    "FS",    "GS",    "R8",    "R9",    "R10",   "R11",
+    "R12",   "R13",   "R14",   "R15",   NULL,    NULL,    NULL,    NULL,    NULL,    NULL,
+    NULL,    NULL,    "XMM0",  "XMM0",  "XMM1",  "XMM1",  "XMM2",  "XMM2",  "XMM3",  "XMM3",
+    "XMM4",  "XMM4",  "XMM5",  "XMM5",  "XMM6",  "XMM6",  "XMM7",  "XMM7",  "XMM8",  "XMM8",
+    "XMM9",  "XMM9",  "XMM10", "XMM10", "XMM11", "XMM11", "XMM12", "XMM12", "XMM13", "XMM13",
+    "XMM14", "XMM14", "XMM15", "XMM15",
+};
+
+/* DWARF's order is ax, dx, cx, bx, si, di, bp, sp, r8 to r15. */
+static const uint8_t perf_registers_64[] = {0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23};
+
+/* DWARF's order is ax, cx, dx, bx, sp, bp, si, di. */
+static const uint8_t perf_registers_32[] = {0, 2, 3, 1, 7, 6, 4, 5};
+
+static const struct arch_unwinding unwinding_64 = {
+    .perf_registers = perf_registers_64,
+    .register_count = ARRAY_SIZE(perf_registers_64),
+    .perf_pc = 8,
+    .sp = 7,
+    .fp = 6,
+    .link = UNWIND_NO_REGISTER,
+    .frame_layout = FRAME_RECORD_ABOVE,
+};
+
+static const struct arch_unwinding unwinding_32 = {
+    .perf_registers = perf_registers_32,
+    .register_count = ARRAY_SIZE(perf_registers_32),
+    .perf_pc = 8,
+    .sp = 4,
+    .fp = 5,
+    .link = UNWIND_NO_REGISTER,
+    .frame_layout = FRAME_RECORD_ABOVE,
+};
+
+const struct arch arch_x86_64 = {
+    .name = "x86-64",
+    .elf_machine = EM_X86_64,
+    .word_size = 8,
+    .register_names = register_names,
+    .register_name_count = ARRAY_SIZE(register_names),
+    .compat = &arch_i386,
+    .unwinding = &unwinding_64,
+};
+
+const struct arch arch_i386 = {
+    .name = "i386",
+    .elf_machine = EM_386,
+    .word_size = 4,
+    .register_names = register_names,
+    .register_name_count = ARRAY_SIZE(register_names),
+    .unwinding = &unwinding_32,
+};

@@ -1,0 +1,15 @@
+/* Why a sample's stack ends where it does. The Health view is built on it. */
+#pragma once
+
+enum stack_end {
+    STACK_NONE,             /* no user stack was recorded */
+    STACK_COMPLETE,         /* it reached the thread's first function */
+    STACK_CUT_BY_DUMP,      /* the rest lay beyond the bytes that perf copied */
+    STACK_CUT_BY_DEPTH,     /* it reached the most frames allowed */
+    STACK_NO_BINARY,        /* the last frame's file is missing */
+    STACK_NO_RULES,         /* the last frame's file has no unwind rule for it */
+    STACK_NO_FRAME_POINTER, /* a frame-pointer chain led nowhere */
+    STACK_BAD,              /* the rules led outside any code */
+};
+
+enum { STACK_END_COUNT = STACK_BAD + 1 };
