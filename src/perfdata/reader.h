@@ -1,0 +1,25 @@
+/* Reads the samples of an open recording, a chunk at a time or one by one. Each thread has a
+ * reader of its own. A file that was cut or rewritten since it was opened gives an error. */
+#pragma once
+
+#include "perfdata/recording.h"
+
+struct reader {
+    const struct recording *recording;
+    uint64_t malformed; /* samples skipped so far because they are shorter than their fields */
+
+    struct reader_state *state;
+};
+
+void reader_init(struct reader *reader, const struct recording *recording);
+void reader_deinit(struct reader *reader);
+
+bool reader_open_chunk(struct reader *reader, size_t index, struct error *error);
+/* The open chunk's next sample, in file order. False at its end. */
+bool reader_next_sample(struct reader *reader, struct sample *sample);
+
+/* These end the reading of a chunk. They are cheap while locators come nearly in order. */
+bool reader_fetch(struct reader *reader, uint64_t locator, struct record *record,
+                  struct error *error);
+bool reader_fetch_sample(struct reader *reader, uint64_t locator, struct sample *sample,
+                         struct error *error);
