@@ -1,0 +1,28 @@
+/* One open recording with what is needed to make sense of it: its binaries and its machine.
+ * `script` streams an input; everything else loads one or more into a profile. */
+#pragma once
+
+#include "model/machine.h"
+#include "model/sample_source.h"
+#include "symbols/objects.h"
+
+struct input_options {
+    struct recording_options recording;
+    struct symbol_options symbols;
+    bool libunwind_only; /* --unwinder=libunwind */
+};
+
+struct input {
+    struct recording *recording;
+    struct objects *objects;
+    struct machine *machine;
+    const struct arch *arch;      /* NULL if unknown */
+    struct sample_source *source; /* NULL, or set by the caller; destroyed with the input */
+    bool libunwind_only;
+};
+
+/* Opens and scans the recording and replays its side-band. A live pipe's machine starts empty, and
+ * its sample stream fills it. */
+struct input *input_open(const char *path, const struct input_options *options, struct job *job,
+                         struct error *error);
+void input_destroy(struct input *input);

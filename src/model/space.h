@@ -1,0 +1,39 @@
+/* An address space at one moment. Spaces are immutable and share structure, so a version costs a
+ * few nodes, a fork costs nothing, and equal pointers mean equal contents. NULL is empty. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct object;
+struct space;
+
+/* What one record mapped. Later mappings may hide parts of it. */
+struct mapping {
+    uint64_t start, end, file_offset;
+    struct object *object;
+    const char *path; /* as recorded */
+    uint64_t inode;
+    uint32_t protection, flags;
+    bool absolute; /* the object's offsets are run-time addresses */
+};
+
+/* The part of a mapping that is still visible. */
+struct region {
+    uint64_t start, end;
+    const struct mapping *mapping;
+};
+
+static inline uint64_t mapping_offset(const struct mapping *mapping, uint64_t address)
+{
+    return mapping->absolute ? address : address - mapping->start + mapping->file_offset;
+}
+
+/* SPACE with REGION laid over it; a region without a mapping makes a hole. */
+const struct space *space_with(const struct space *space, struct region region,
+                               struct arena *arena);
+const struct region *space_find(const struct space *space, uint64_t address);
+/* The first region that ends after ADDRESS, or NULL: for listing a space. */
+const struct region *space_next(const struct space *space, uint64_t address);
