@@ -1,0 +1,1 @@
+"""Single-steps real programs, and makes synthetic branch and Intel PT recordings of them."""
