@@ -1,0 +1,8 @@
+/* Shortening a name so that it can still be recognised. */
+#pragma once
+
+#include "base/text.h"
+
+/* Appends RAW, escaped, in at most WIDTH cells. It loses template arguments from the inside out,
+ * and then its middle. */
+void text_append_abbreviated(struct text *text, const char *raw, size_t width);

@@ -1,0 +1,43 @@
+/* A scrolling list with a cursor. It asks only for the rows in view, so its length costs nothing.
+ * Set `class` and `context`, and zero the rest. */
+#pragma once
+
+#include "ui/canvas.h"
+#include "ui/input.h"
+
+/* The width that rows are formatted for in print, where nothing should be cut. */
+enum { LIST_PRINT_WIDTH = 1 << 16 };
+
+struct list_class {
+    size_t (*count)(void *context);
+    /* Adds row ROW to the empty line OUT. What is wider than WIDTH scrolls sideways. */
+    void (*format)(void *context, size_t row, int width, struct line *out);
+    /* Optional: a line that stays above the rows. Called before them, so it may lay them out. */
+    void (*heading)(void *context, int width, struct line *out);
+    /* Optional: the user moved the cursor. */
+    void (*moved)(void *context);
+};
+
+struct list {
+    const struct list_class *class;
+    void *context;
+    size_t cursor, top;
+    int shift;      /* columns scrolled sideways */
+    bool no_cursor; /* only scrolls, like a pager */
+    bool unfocused; /* the cursor is drawn faintly */
+    /* As last drawn: */
+    struct rect area; /* of the rows, on the screen */
+    int widest;
+    bool centre; /* the next frame puts the cursor in the middle, if it is out of view */
+};
+
+size_t list_count(const struct list *list);
+void list_draw(struct list *list, struct canvas canvas);
+void list_move(struct list *list, enum movement movement);
+/* Puts the cursor on ROW, without calling `moved`. */
+void list_jump(struct list *list, size_t row);
+/* A click moves the cursor and the wheel scrolls. True for a click on the cursor's own row, which
+ * stands for Enter. */
+bool list_mouse(struct list *list, struct mouse mouse);
+/* The heading and every row. Stops when a write fails. */
+void list_print(const struct list *list, FILE *stream);
