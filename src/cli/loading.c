@@ -1,0 +1,165 @@
+#include "cli/loading.h"
+
+#include "print/header.h"
+#include "symbols/bundle.h"
+#include "trace/trace.h"
+
+#include <stdio.h>
+
+struct unpacked_input {
+    const char *path;
+    struct bundle bundle;
+};
+
+void unpacked_input_destroy(struct unpacked_input *unpacked)
+{
+    bundle_deinit(&unpacked->bundle);
+    free(unpacked);
+}
+
+static const struct bundle *unpack(struct settings *settings, const char *path, struct job *job,
+                                   struct error *error)
+{
+    vec_each (known, &settings->unpacked)
+        if ((*known)->path == path)
+            return &(*known)->bundle;
+    struct bundle bundle;
+    if (!bundle_init(&bundle, path, job, error))
+        return NULL;
+    struct unpacked_input *unpacked = NEW(struct unpacked_input, 1);
+    *unpacked = (struct unpacked_input){path, bundle};
+    vec_push(&settings->unpacked, unpacked);
+    return &unpacked->bundle;
+}
+
+struct recording *load_recording(struct settings *settings, const char *path, struct error *error)
+{
+    const struct bundle *bundle = unpack(settings, path, &settings->job, error);
+    if (!bundle)
+        return NULL;
+    return recording_open(bundle->recording, &settings->input.recording, &settings->job, error);
+}
+
+static struct input *open_input(struct settings *settings, const char *path, uint64_t byte_limit,
+                                struct job *job, struct error *error)
+{
+    const struct bundle *bundle = unpack(settings, path, job, error);
+    if (!bundle)
+        return NULL;
+    struct input_options options = settings->input;
+    options.recording.byte_limit = byte_limit;
+    options.symbols.bundle_dir = bundle->folder;
+    return input_open(bundle->recording, &options, job, error);
+}
+
+struct input *load_input(struct settings *settings, const char *path, struct error *error)
+{
+    return open_input(settings, path, 0, &settings->job, error);
+}
+
+void load_print_header(const struct settings *settings, const struct recording *recording)
+{
+    if (!settings->header && !settings->header_only)
+        return;
+    struct text text = {0};
+    print_header(&text, recording, settings->full_header);
+    fputs(text_string(&text), stdout);
+    text_deinit(&text);
+}
+
+int load_header_only(struct settings *settings)
+{
+    settings_input(settings);
+    settings->input.recording.header_only = true;
+    vec_each (path, &settings->inputs) {
+        struct error error;
+        struct recording *recording = load_recording(settings, *path, &error);
+        if (!recording)
+            return command_failed(&error);
+        load_print_header(settings, recording);
+        recording_close(recording);
+    }
+    return STATUS_OK;
+}
+
+static void destroy_inputs(input_list *inputs)
+{
+    vec_each (input, inputs)
+        input_destroy(*input);
+    vec_deinit(inputs);
+}
+
+bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inputs,
+                 struct job *job, struct error *error)
+{
+    settings_input(settings);
+    if (settings->inputs.count > MAX_INPUTS)
+        return error_set(error, "at most %d recordings can be merged", MAX_INPUTS);
+    vec_each (path, &settings->inputs) {
+        struct input *input = open_input(settings, *path, byte_limit, job, error);
+        if (!input) {
+            destroy_inputs(inputs);
+            return false;
+        }
+        trace_attach(input, &settings->itrace, TRACE_FOR_PROFILE, job);
+        vec_push(inputs, input);
+    }
+    return true;
+}
+
+bool load_profile(struct settings *settings, input_list *inputs, unsigned needs,
+                  struct loaded *loaded, struct job *job, struct error *error)
+{
+    needs |= filters_needs(&settings->filters) | (settings->dlfilter ? NEEDS_SAMPLES : 0);
+    struct profile_options options = settings->profile;
+    options.skip_stacks = !(needs & NEEDS_STACKS);
+    options.skip_samples = !(needs & (NEEDS_SAMPLES | NEEDS_RECORD));
+    *loaded = (struct loaded){0};
+    loaded->profile = profile_load(inputs->items, inputs->count, &options, job, error);
+    vec_deinit(inputs);
+    return loaded->profile;
+}
+
+struct selection_request load_selection_request(const struct settings *settings,
+                                                const struct loaded *loaded)
+{
+    return (struct selection_request){
+        .filters = &settings->filters,
+        .inlines = settings->inlines != CHOICE_NO,
+        .inlines_in_dumps_only = settings->inlines == CHOICE_UNSET,
+        .max_stack = settings->max_stack,
+        .sample_mask = loaded->sample_mask,
+    };
+}
+
+bool load_selection(struct settings *settings, unsigned needs, struct loaded *loaded,
+                    struct error *error)
+{
+    input_list inputs = {0};
+    if (!load_inputs(settings, 0, &inputs, &settings->job, error) ||
+        !load_profile(settings, &inputs, needs, loaded, &settings->job, error))
+        return false;
+    struct selection_request request = load_selection_request(settings, loaded);
+    loaded->selection = selection_create(loaded->profile, &request, &settings->job);
+    return true;
+}
+
+void load_warn(const struct settings *settings, const struct selection *selection)
+{
+    (void)settings;
+    (void)selection;
+}
+
+/* A sanitizer's runtime defines this. */
+extern void __sanitizer_print_stack_trace(void) __attribute__((weak));
+
+void loaded_abandon(struct loaded *loaded)
+{
+    if (!__sanitizer_print_stack_trace)
+        return;
+    if (loaded->selection)
+        selection_destroy(loaded->selection);
+    if (loaded->profile)
+        profile_destroy(loaded->profile);
+    free(loaded->sample_mask);
+}

@@ -1,0 +1,45 @@
+/* The one way from settings to an open input or a loaded profile. This is where the layers that do
+ * not know each other meet: bundles, hardware traces, plugins and warnings. */
+#pragma once
+
+#include "cli/settings.h"
+#include "model/selection.h"
+
+/* Opens the recording or bundle at PATH. An unpacked bundle lasts as long as the settings. */
+struct recording *load_recording(struct settings *settings, const char *path, struct error *error);
+/* The same with its binaries and machine, but without samples from a hardware trace. */
+struct input *load_input(struct settings *settings, const char *path, struct error *error);
+/* Prints what --header or --header-only asks for, if either does. */
+void load_print_header(const struct settings *settings, const struct recording *recording);
+/* Does all that --header-only asks for, and returns the exit status. */
+int load_header_only(struct settings *settings);
+
+/* Zeroed is empty. */
+struct loaded {
+    struct profile *profile;
+    uint8_t *sample_mask; /* the verdicts of --dlfilter, or NULL */
+    struct selection *selection;
+};
+
+/* Loads every -i (or settings_input) and selects by the filter flags. NEEDS is `enum needs`: what
+ * the command will ask for, beyond what the filters do. */
+bool load_selection(struct settings *settings, unsigned needs, struct loaded *loaded,
+                    struct error *error);
+/* Says on standard error what makes the selection's numbers doubtful, unless -q forbids it. */
+void load_warn(const struct settings *settings, const struct selection *selection);
+/* For the end of a command. Freeing a large profile takes time that exiting does not, so this frees
+ * only under a sanitizer. */
+void loaded_abandon(struct loaded *loaded);
+
+/* The same in steps, for a command that looks at the recordings before it knows its needs. */
+typedef VEC(struct input *) input_list;
+/* BYTE_LIMIT is as in recording_options. On failure the list is left empty. */
+bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inputs,
+                 struct job *job, struct error *error);
+/* Takes the inputs over. Leaves the selection NULL. */
+bool load_profile(struct settings *settings, input_list *inputs, unsigned needs,
+                  struct loaded *loaded, struct job *job, struct error *error);
+struct selection_request load_selection_request(const struct settings *settings,
+                                                const struct loaded *loaded);
+
+void unpacked_input_destroy(struct unpacked_input *unpacked);

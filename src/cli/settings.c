@@ -1,0 +1,175 @@
+#include "cli/settings.h"
+
+#include "cli/loading.h"
+
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SETTING(parser, field) OPTION_FIELD(parser, struct settings, field)
+
+static bool parse_workers(void *field, const char *value, struct error *error)
+{
+    if (!option_unsigned(field, value, error) || !*(unsigned *)field)
+        return error_set(error, "'%s' is not a number of threads, from 1 up", value);
+    return true;
+}
+
+static bool parse_max_stack(void *field, const char *value, struct error *error)
+{
+    if (!option_unsigned(field, value, error) || !*(unsigned *)field)
+        return error_set(error, "'%s' is not a number of frames, from 1 up", value);
+    return true;
+}
+
+static bool parse_unwinder(void *field, const char *value, struct error *error)
+{
+    int place = option_pick((const char *const[]){"cached", "libunwind", NULL}, value, error);
+    *(bool *)field = place == 1;
+    return place >= 0;
+}
+
+static void list_unwinders(struct text *out)
+{
+    text_append(out, "cached libunwind ");
+}
+
+/* For perf's flags that ask for what always holds here. */
+static bool accept_switch(void *field, const char *value, struct error *error)
+{
+    (void)field;
+    return !strcmp(value, "yes") || error_set(error, "this cannot be turned off");
+}
+
+static const struct option_spec general_rows[] = {
+    {"buildid-dir", 0, "DIR", "the build-id cache, instead of ~/.debug",
+     SETTING(option_string, input.symbols.buildid_dir), .config = "buildid.dir"},
+    {"workers", 0, "N", "use at most N threads, instead of one for each usable CPU",
+     SETTING(parse_workers, worker_limit)},
+    {"quiet", 'q', NULL, "print no warnings and no headings", SETTING(option_bool, quiet)},
+    {"verbose", 'v', NULL, "also warn of problems that touch few samples",
+     SETTING(option_bool, verbose)},
+    {"help", 'h', NULL, "print this help", SETTING(option_bool, help)},
+    {"no-pager", .parse = accept_switch},
+    {0},
+};
+
+static const struct option_spec input_rows[] = {
+    {"input", 'i', "FILE",
+     "a recording or bundle, or - for standard input; repeat it to merge several",
+     SETTING(option_words, inputs)},
+    {"force", 'f', NULL, "read a file that belongs to another user",
+     SETTING(option_bool, input.recording.force)},
+    {"header", 0, NULL, "print the file's header first", SETTING(option_bool, header)},
+    {"header-only", 0, NULL, "print only the file's header", SETTING(option_bool, header_only)},
+    {"show-info", 'I', NULL, "include CPU and memory topology in the header",
+     SETTING(option_bool, full_header)},
+    {0},
+};
+
+static const struct option_spec symbol_rows[] = {
+    {"symfs", 0, "DIR", "look for binaries under DIR instead of /",
+     SETTING(option_string, input.symbols.symfs)},
+    {"vmlinux", 'k', "FILE", "the kernel's image", SETTING(option_string, input.symbols.vmlinux)},
+    {"kallsyms", 0, "FILE", "a copy of the recorded kernel's /proc/kallsyms",
+     SETTING(option_string, input.symbols.kallsyms)},
+    {"no-identity-check", 0, NULL, "use a binary even if its build id is not the recorded one",
+     SETTING(option_bool, input.symbols.skip_identity_check)},
+    {"demangle", 0, NULL, "demangle C++, Rust and D names (the default)",
+     SETTING(option_not, input.symbols.no_demangle)},
+    {"inline", 0, NULL, "show inlined functions in stacks; by default only in DWARF stacks",
+     SETTING(option_choice, inlines)},
+    {"full-source-path", 0, NULL, "show source files with their folders",
+     SETTING(option_bool, profile.full_source_path)},
+    {"max-stack", 0, "N", "keep only the N innermost frames of each stack",
+     SETTING(parse_max_stack, max_stack)},
+    {"unwinder", 0, "NAME", "how to unwind DWARF stacks",
+     SETTING(parse_unwinder, input.libunwind_only), .list_values = list_unwinders},
+    {"itrace", 0, "LETTERS", "what to synthesise from an Intel PT trace, as in perf",
+     SETTING(itrace_parse, itrace), .implied = "", .negated = "no"},
+    {0},
+};
+
+static const struct option_spec plugin_rows[] = {
+    {"dlfilter", 0, "FILE", "keep the samples that this perf plugin accepts",
+     SETTING(option_string, dlfilter)},
+    {"dlarg", 0, "WORD", "an argument for the plugin; may be repeated",
+     SETTING(option_words, dlfilter_arguments)},
+    {0},
+};
+
+/* FIELD is the kind's own element of `filter_targets`. */
+static bool parse_filter(void *field, const char *value, struct error *error)
+{
+    const struct filter_target *target = field;
+    struct filters *filters = target->filters;
+    if (filter_classes[target->kind].value)
+        return filters_push(filters, target->kind, value, error);
+    for (size_t i = filters->list.count; i-- > 0;)
+        if (filters->list.items[i].kind == target->kind)
+            filters_remove(filters, i);
+    return !strcmp(value, "no") || filters_push(filters, target->kind, NULL, error);
+}
+
+void settings_init(struct settings *settings, const struct command *command)
+{
+    *settings = (struct settings){.command = command};
+    for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++) {
+        const struct filter_class *class = &filter_classes[kind];
+        settings->filter_targets[kind] = (struct filter_target){&settings->filters, kind};
+        settings->filter_rows[kind] = (struct option_spec){
+            class->flag, class->letter,         class->value,
+            class->help, .parse = parse_filter, .offset = kind * sizeof(struct filter_target)};
+    }
+}
+
+void settings_add_groups(struct settings *settings, struct option_set *set)
+{
+    unsigned shared = settings->command->shared;
+    if (shared & SHARED_INPUT)
+        vec_push(&set->groups, {"Input", input_rows, settings});
+    if (shared & SHARED_FILTERS) {
+        vec_push(&set->groups, {"Filters", settings->filter_rows, settings->filter_targets});
+        vec_push(&set->groups, {"Plugins", plugin_rows, settings});
+    }
+    if (shared & SHARED_SYMBOLS)
+        vec_push(&set->groups, {"Symbols and stacks", symbol_rows, settings});
+    vec_push(&set->groups, {"General", general_rows, settings});
+}
+
+void settings_finish(struct settings *settings)
+{
+    unsigned limit = settings->worker_limit;
+    settings->job.workers = limit ? limit : usable_cpus();
+}
+
+void settings_deinit(struct settings *settings)
+{
+    vec_each (unpacked, &settings->unpacked)
+        unpacked_input_destroy(*unpacked);
+    vec_deinit(&settings->unpacked);
+    vec_deinit(&settings->dlfilter_arguments);
+    filters_deinit(&settings->filters);
+    vec_deinit(&settings->inputs);
+    config_deinit(&settings->config);
+    vec_deinit(&settings->operands);
+}
+
+/* ssh and build systems give their commands a pipe that ends at once. */
+static bool recording_is_piped(void)
+{
+    struct stat status;
+    if (fstat(STDIN_FILENO, &status) || !S_ISFIFO(status.st_mode))
+        return false;
+    struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+    if (!poll(&input, 1, 2000) && !access("perf.data", F_OK))
+        complain("waiting for a recording on standard input; to read the file, add -i perf.data");
+    return poll(&input, 1, -1) > 0 && input.revents & POLLIN;
+}
+
+const char *settings_input(struct settings *settings)
+{
+    if (!settings->inputs.count)
+        vec_push(&settings->inputs, recording_is_piped() ? "-" : "perf.data");
+    return settings->inputs.items[0];
+}

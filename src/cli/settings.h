@@ -1,0 +1,53 @@
+/* What every command is told: the flags that commands share, the operands and the configuration.
+ * cli/loading.h turns these into open inputs and profiles. */
+#pragma once
+
+#include "base/job.h"
+#include "cli/command.h"
+#include "cli/user_config.h"
+#include "model/filters.h"
+#include "model/profile.h"
+#include "trace/itrace.h"
+
+struct filter_target {
+    struct filters *filters;
+    enum filter_kind kind;
+};
+
+/* It points into itself, and so cannot be moved. */
+struct settings {
+    const struct command *command;
+    word_list operands;
+    struct config config;
+    bool help, quiet, verbose;
+    unsigned worker_limit; /* 0 for none */
+    struct job job;        /* for the command's own work; it knows the number of workers */
+
+    word_list inputs; /* each -i; see settings_input */
+    bool header, header_only, full_header;
+    struct input_options input;
+    struct profile_options profile;
+    enum choice inlines; /* unset: in DWARF stacks only */
+    unsigned max_stack;  /* 0 for all */
+    struct itrace_options itrace;
+
+    struct filters filters;
+    const char *dlfilter;
+    word_list dlfilter_arguments;
+
+    /* Private. */
+    VEC(struct unpacked_input *) unpacked;
+    struct option_spec filter_rows[FILTER_KINDS + 1];
+    struct filter_target filter_targets[FILTER_KINDS];
+};
+
+void settings_init(struct settings *settings, const struct command *command);
+/* Appends the tables of the shared flags that the command takes. */
+void settings_add_groups(struct settings *settings, struct option_set *set);
+/* Works out what follows from the flags, once all are read. */
+void settings_finish(struct settings *settings);
+void settings_deinit(struct settings *settings);
+
+/* The first -i. Without one, standard input if that is a pipe that brings something, and
+ * otherwise perf.data. */
+const char *settings_input(struct settings *settings);

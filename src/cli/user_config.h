@@ -1,0 +1,29 @@
+/* The user's defaults: ~/.perfconfig, and then $XDG_CONFIG_HOME/perfdrill/config. A line sets the
+ * option whose row has its name in perf's configuration. In our own file, a line under [defaults]
+ * or under a command's name also sets the flag that it names. Any other section of our file
+ * belongs to the explorer. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/ini_file.h"
+#include "cli/options.h"
+
+typedef VEC(struct ini_entry) ini_entries;
+
+enum config_owner { CONFIG_OURS, CONFIG_PERFS };
+
+/* Zeroed is empty. */
+struct config {
+    ini_entries perfs, ours, explorers;
+    struct arena strings;
+};
+
+/* A file that does not exist is empty. */
+bool config_read(struct config *config, struct error *error);
+/* Adds the lines of one file. */
+bool config_parse(struct config *config, const char *path, const char *bytes, size_t size,
+                  enum config_owner owner, struct error *error);
+/* Sets the options of the command called NAME. A wrong value in perf's file is only a warning. */
+bool config_apply(const struct config *config, const char *name, const struct option_set *set,
+                  struct error *error);
+void config_deinit(struct config *config);

@@ -1,0 +1,3 @@
+#include "model/sort_key.h"
+
+const struct sort_key branch_keys[] = {{0}};
