@@ -1,0 +1,60 @@
+/* What the views share, and what they may ask of the explorer around them: one scene, one selected
+ * function, background queries, messages and dialogs. UI thread only. */
+#pragma once
+
+#include "browser/explore.h"
+#include "browser/scene.h"
+#include "browser/view.h"
+#include "ui/menu.h"
+#include "ui/prompt.h"
+#include "ui/task.h"
+
+/* What the cursor is on. Each is NO_ID where the row does not settle it. */
+struct selected {
+    function_id function;
+    frame_id frame;     /* set only where one place is meant, such as a frame of a sample's stack */
+    context_id context; /* for its thread */
+};
+
+struct browser {
+    const struct explore_request *request;
+    struct profile *profile;
+    bool is_partial;     /* a preview of the file's start */
+    struct scene *scene; /* never NULL while views exist */
+    struct selected selected;
+    struct sample_origin samples; /* for the Script view */
+    bool relative;                /* percentages are of the filtered samples */
+    bool diff_shares;             /* a diff compares shares, not costs */
+    double percent_limit;
+};
+
+/* Runs a query in the background, cancelling VIEW's last one of that class. Queries run one at a
+ * time. The browser shows their progress, lets Esc cancel them and redraws when they finish. */
+void view_query(struct view *view, const struct task_class *class, void *data);
+bool view_is_waiting(const struct view *view);
+
+/* Makes FUNCTION the selected one, with no frame or context. It refreshes nothing. */
+void browser_select(struct browser *browser, function_id function);
+/* Goes to another view; Esc comes back. */
+void browser_show(struct browser *browser, const struct view_class *class);
+/* Adds a filter, which Esc undoes; a wrong VALUE gets a message. A new scene follows. */
+void browser_push_filter(struct browser *browser, enum filter_kind kind, const char *value);
+/* The denominator of percentages in SCENE. */
+struct cost browser_total(const struct browser *browser, const struct scene *scene);
+
+/* These replace the hints until the next key. */
+void browser_say(struct browser *browser, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void browser_warn(struct browser *browser, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* The key now bound to an action, such as "a", or else ":NAME"; for notices. Valid for the next
+ * few calls. */
+const char *browser_key(struct browser *browser, const char *scope, const char *action);
+
+/* Dialogs. One is open at a time; it closes before the views go, so CONTEXT may be a view. */
+void browser_prompt(struct browser *browser, const struct prompt_request *request);
+/* An empty menu, to fill with menu_add. */
+struct menu *browser_menu(struct browser *browser, const char *title, menu_handler chosen,
+                          void *context);
+/* Shows RAW in a box that scrolls and wraps. */
+void browser_page(struct browser *browser, const char *title, const char *raw);

@@ -1,0 +1,29 @@
+/* What all views look at: the profile under the present filters, and the chosen event. A scene
+ * does not change; a new filter makes a new one. Whoever keeps a result holds the scene that it was
+ * made from, so that it can stay on screen while the next is worked out. */
+#pragma once
+
+#include "model/call_forest.h"
+
+struct scene {
+    struct profile *profile;
+    struct selection *selection;
+    struct series series;   /* in a diff, the new recording's */
+    struct series baseline; /* in a diff, the old recording's */
+    bool is_diff;
+    /* Private. */
+    unsigned holders;
+    struct call_forest *forests[2];
+};
+
+/* Only the UI thread holds and releases. Both take NULL. */
+struct scene *scene_hold(struct scene *scene);
+void scene_release(struct scene *scene);
+
+/* The forest of the series or the baseline, made once. Only for queries; NULL if cancelled. */
+const struct call_forest *scene_forest(struct scene *scene, bool baseline, struct job *job);
+
+static inline const struct profile_event *scene_event(const struct scene *scene)
+{
+    return &scene->profile->events[scene->series.event];
+}
