@@ -1,7 +1,7 @@
 /* 32-bit Arm, with Thumb. */
-#include "arch/arch.h"
-#include "base/memory.h"
+#include "arch/known_registers.h"
 
+#include <ctype.h>
 #include <elf.h>
 
 static const char *const register_names[] = {
@@ -22,6 +22,174 @@ static const struct arch_unwinding unwinding = {
     .not_address_bits = 1,
 };
 
+enum { PC = 15, CALLER_SAVED = 0x500f };
+
+static const char conditions[] = "eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le";
+
+static unsigned measure(const struct code *code, bool big_endian)
+{
+    (void)big_endian;
+    return code->mode == CODE_THUMB && (code->size < 2 || code->bytes[1] < 0xe8) ? 2 : 4;
+}
+
+/* Arm and Thumb encode each kind of instruction in many ways, and in Thumb the condition comes
+ * from an earlier one, so all that follows reads the text. */
+
+/* Whether the mnemonic is STEM, with or without a condition and a width. */
+static bool is_named(const struct instruction *instruction, const char *stem)
+{
+    if (!starts_with(instruction->mnemonic, stem))
+        return false;
+    const char *rest = instruction->mnemonic + strlen(stem);
+    size_t length = strcspn(rest, ".");
+    return !length || (length == 2 && is_one_of((char[]){rest[0], rest[1], '\0'}, conditions));
+}
+
+static bool has_condition(const struct instruction *instruction)
+{
+    size_t length = strcspn(instruction->mnemonic, ".");
+    const char *end = instruction->mnemonic + length;
+    return length > 2 && is_one_of((char[]){end[-2], end[-1], '\0'}, conditions);
+}
+
+/* The register named at TEXT, or -1. */
+static int register_at(const char *text)
+{
+    static const char *const aliases[] = {"sb", "sl", "fp", "ip", "sp", "lr", "pc"};
+    for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
+        if (starts_with(text, aliases[i]))
+            return 9 + (int)i;
+    long number =
+        text[0] == 'r' && isdigit((unsigned char)text[1]) ? strtol(text + 1, NULL, 10) : -1;
+    return number <= PC ? (int)number : -1;
+}
+
+/* Reads "[base]" or "[base, #offset]" at the end of the operands. Returns the base, or -1. */
+static int plain_address(const char *operands, uint64_t *offset)
+{
+    const char *at = strchr(operands, '[');
+    if (!at)
+        return -1;
+    char *end = (char *)at + strcspn(at, ",]");
+    *offset = starts_with(end, ", #") ? (uint64_t)strtoll(end + 3, &end, 0) : 0;
+    return strcmp(end, "]") ? -1 : register_at(at + 1);
+}
+
+static uint64_t pc_value(const struct encoded *encoded)
+{
+    return encoded->address + (encoded->thumb ? 4 : 8);
+}
+
+static void classify(const struct encoded *encoded, struct instruction *instruction)
+{
+    const char *name = instruction->mnemonic, *operands = instruction->operands;
+    bool calls = is_named(instruction, "bl") || is_named(instruction, "blx");
+    bool compares = is_one_of(name, "cbz cbnz");
+    uint64_t offset;
+    if (calls || compares || is_named(instruction, "b")) {
+        set_flow(instruction, calls ? FLOW_CALL : FLOW_JUMP,
+                 compares || has_condition(instruction));
+        const char *last = strrchr(operands, ' ');
+        last = last ? last + 1 : operands;
+        if (register_at(last) < 0)
+            set_target(instruction, TARGET_BRANCH,
+                       strtoull(last + (*last == '#'), NULL, 0) & UINT32_MAX);
+    } else if (is_named(instruction, "bx") || starts_with(name, "tb") ||
+               (register_at(operands) == PC && !starts_with(name, "st")) ||
+               (strstr(operands, "pc}") &&
+                (starts_with(name, "pop") || starts_with(name, "ldm")))) {
+        bool returns = strchr(operands, '{') || is_one_of(operands, "lr") ||
+                       starts_with(operands, "pc, lr") || starts_with(operands, "pc, [sp]");
+        set_flow(instruction, returns ? FLOW_RETURN : FLOW_JUMP, has_condition(instruction));
+    } else if (plain_address(operands, &offset) == PC) {
+        set_target(instruction, TARGET_IMPLIED,
+                   ((pc_value(encoded) & ~3ULL) + offset) & UINT32_MAX);
+    }
+}
+
+/* A jump table follows its tbb or tbh, and ends where its nearest case begins. */
+static struct code_range jump_table(const struct code *code, unsigned entry_size)
+{
+    size_t size = code->size - 4, at = 0;
+    for (; at + entry_size <= size; at += entry_size) {
+        size_t case_offset = 2 * read_number(code->bytes + 4 + at, entry_size, false);
+        if (case_offset <= at)
+            break;
+        size = MIN(size, case_offset);
+    }
+    return (struct code_range){code->address + 4, at + at % 2};
+}
+
+static struct code_range data_read(const struct instruction *instruction, const struct code *code)
+{
+    const char *name = instruction->mnemonic;
+    if (starts_with(name, "tb") && starts_with(instruction->operands, "[pc"))
+        return jump_table(code, name[2] == 'h' ? 2 : 1);
+    if (instruction->role != TARGET_IMPLIED || !strstr(name, "ldr"))
+        return (struct code_range){0};
+    bool is_double = starts_with(name, "ldrd") || *instruction->operands == 'd';
+    return (struct code_range){instruction->target, is_double ? 8 : 4};
+}
+
+/* Errs on the side of too many. */
+static uint32_t written_registers(const struct instruction *instruction)
+{
+    const char *name = instruction->mnemonic, *operands = instruction->operands;
+    if (instruction->flow == FLOW_CALL || starts_with(name, "svc"))
+        return CALLER_SAVED;
+    if (instruction->flow != FLOW_NEXT || starts_with(name, "push") ||
+        is_named(instruction, "cmp") || is_named(instruction, "tst"))
+        return 0;
+    uint32_t named = 0;
+    for (const char *at = operands; *at; at += strcspn(at, " [{"), at += strspn(at, " [{"))
+        named |= register_at(at) < 0 ? 0 : 1U << register_at(at);
+    if (strpbrk(operands, "!{") || strstr(operands, "],") || name[0] == 'v' ||
+        strstr(name, "ldrd") || strstr(name, "ex") || strstr(name, "ml") || strstr(name, "mull") ||
+        starts_with(name, "mr") || starts_with(name, "uma"))
+        return named | (strstr(name, "ldrd") ? named << 1 : 0);
+    return starts_with(name, "str") || register_at(operands) < 0 ? 0 : 1U << register_at(operands);
+}
+
+/* Position-independent code loads a distance from a literal and adds pc to it. */
+static void track(const struct encoded *encoded, const struct instruction *instruction,
+                  struct known_registers *known)
+{
+    const char *operands = instruction->operands;
+    int result = register_at(operands);
+    uint64_t value;
+    int base = plain_address(operands, &value);
+    if (base == PC && result >= 0 && is_one_of(instruction->mnemonic, "ldr ldr.w") &&
+        known_read_literal(known, instruction->target, &value)) {
+        known_set(known, result, KNOWN_NUMBER, value);
+        return;
+    }
+    if (base >= 0 && base != PC)
+        known_refer(known, base, value, TARGET_IMPLIED, NULL);
+    const char *pc = strstr(operands, ", pc");
+    int distance = !pc ? -1 : !pc[4] ? result : pc[5] ? register_at(pc + 6) : -1;
+    if (result >= 0 && distance >= 0 && !strcmp(instruction->mnemonic, "add") &&
+        !strchr(operands, '#') && strlen(operands) <= strlen("r10, pc, r10") &&
+        known->registers[distance].kind == KNOWN_NUMBER) {
+        value = (known->registers[distance].value + pc_value(encoded)) & UINT32_MAX;
+        known_set(known, result, KNOWN_ADDRESS, value);
+        known_refer(known, result, 0, TARGET_IMPLIED, NULL);
+        return;
+    }
+    known_forget(known, written_registers(instruction));
+}
+
+static const struct arch_instructions instructions = {
+    .comment_mark = "@",
+    .objdump_machine = "arm",
+    .word_directive = ".word",
+    .always_little_endian = true,
+    .capstone_arch = CS_ARCH_ARM,
+    .measure = measure,
+    .classify = classify,
+    .data_read = data_read,
+    .track = track,
+};
+
 const struct arch arch_arm = {
     .name = "arm",
     .elf_machine = EM_ARM,
@@ -29,4 +197,5 @@ const struct arch arch_arm = {
     .register_names = register_names,
     .register_name_count = ARRAY_SIZE(register_names),
     .unwinding = &unwinding,
+    .instructions = &instructions,
 };

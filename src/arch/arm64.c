@@ -1,6 +1,5 @@
 /* 64-bit Arm. */
-#include "arch/arch.h"
-#include "base/memory.h"
+#include "arch/known_registers.h"
 
 #include <elf.h>
 
@@ -26,6 +25,103 @@ static const struct arch_unwinding unwinding = {
     .not_address_bits = 0xffffULL << 48,
 };
 
+enum { CALLER_SAVED = 0x4007ffff, ZERO_REGISTER = 31 };
+
+static unsigned measure(const struct code *code, bool big_endian)
+{
+    (void)code;
+    (void)big_endian;
+    return 4;
+}
+
+static void classify(const struct encoded *encoded, struct instruction *instruction)
+{
+    uint32_t word = read_number(encoded->bytes, 4, false);
+    uint64_t near = sign_extend(bit_field(word, 5, 19), 19) << 2;
+    if ((word & 0x7c000000) == 0x14000000) { /* b, bl */
+        set_branch(instruction, word >> 31 ? FLOW_CALL : FLOW_JUMP, false,
+                   sign_extend(word, 26) << 2);
+    } else if (word >> 24 == 0x54 || (word & 0x7e000000) == 0x34000000) { /* b.cond, cbz */
+        set_branch(instruction, FLOW_JUMP, true, near);
+    } else if ((word & 0x7e000000) == 0x36000000) { /* tbz */
+        set_branch(instruction, FLOW_JUMP, true, sign_extend(word >> 5, 14) << 2);
+    } else if ((word & 0xfe1f0000) == 0xd61f0000) { /* br, blr, ret and their signed forms */
+        unsigned kind = bit_field(word, 21, 3);
+        instruction->flow = kind == 0 ? FLOW_JUMP : kind == 1 ? FLOW_CALL : FLOW_RETURN;
+    } else if ((word & 0x9f000000) == 0x90000000) { /* adrp */
+        set_target(instruction, TARGET_PAGE,
+                   (encoded->address & ~0xfffULL) + ((near | bit_field(word, 29, 2)) << 12));
+    } else if ((word & 0x9f000000) == 0x10000000) { /* adr */
+        set_target(instruction, TARGET_OPERAND, encoded->address + near + bit_field(word, 29, 2));
+    } else if ((word & 0x3b000000) == 0x18000000) { /* ldr of a literal */
+        set_target(instruction, TARGET_OPERAND, encoded->address + near);
+    }
+}
+
+/* Errs on the side of too many. */
+static uint32_t written_registers(uint32_t word, const struct instruction *instruction)
+{
+    const char *name = instruction->mnemonic, *operands = instruction->operands;
+    if (instruction->flow != FLOW_NEXT)
+        return instruction->flow == FLOW_CALL ? CALLER_SAVED : 0;
+    if (starts_with(name, "svc") || starts_with(name, "hvc") || starts_with(name, "smc"))
+        return CALLER_SAVED;
+    uint32_t first = 1U << bit_field(word, 0, 5);
+    bool names_integer = *operands == 'x' || *operands == 'w';
+    if (!strchr(operands, '['))
+        return names_integer && !is_one_of(name, "ccmp ccmn") ? first : 0;
+    uint32_t base =
+        strchr(operands, '!') || strstr(operands, "],") ? 1U << bit_field(word, 5, 5) : 0;
+    if (!names_integer || is_one_of(name, "str strb strh stur sturb sturh stp stnp stlr"))
+        return base;
+    if (starts_with(name, "ldr") || starts_with(name, "ldur"))
+        return base | first;
+    if (starts_with(name, "ldp"))
+        return base | first | 1U << bit_field(word, 10, 5);
+    return base | first | 1U << bit_field(word, 10, 5) | 3U << bit_field(word, 16, 5);
+}
+
+static void track(const struct encoded *encoded, const struct instruction *instruction,
+                  struct known_registers *known)
+{
+    uint32_t word = read_number(encoded->bytes, 4, false);
+    unsigned result = bit_field(word, 0, 5), base = bit_field(word, 5, 5);
+    uint64_t offset = bit_field(word, 10, 12), sum;
+    if (instruction->role == TARGET_PAGE && result != ZERO_REGISTER) {
+        known_set(known, result, KNOWN_PAGE, instruction->target);
+        return;
+    }
+    if ((word & 0xffc00000) == 0x91000000 && result != ZERO_REGISTER &&
+        known_refer(known, base, offset, TARGET_IMPLIED, &sum)) { /* add */
+        known_set(known, result, KNOWN_ADDRESS, sum);
+        return;
+    }
+    if ((word & 0x3b000000) == 0x39000000) { /* a load or store with a scaled offset */
+        bool is_quad = (word & 0x04800000) == 0x04800000;
+        known_refer(known, base, offset << (is_quad ? 4 : word >> 30), TARGET_IMPLIED, NULL);
+    }
+    known_forget(known, written_registers(word, instruction));
+}
+
+/* Hints and system instructions: capstone prints those newer than itself by number. */
+static bool misread(const struct encoded *encoded)
+{
+    uint32_t word = read_number(encoded->bytes, 4, false);
+    return (word & 0xfffff01f) == 0xd503201f && bit_field(word, 5, 7) > 5 && CS_API_MAJOR < 5;
+}
+
+static const struct arch_instructions instructions = {
+    .comment_mark = "//",
+    .objdump_machine = "aarch64",
+    .word_directive = ".word",
+    .always_little_endian = true,
+    .capstone_arch = CS_ARCH_ARM64,
+    .measure = measure,
+    .classify = classify,
+    .misread = misread,
+    .track = track,
+};
+
 const struct arch arch_arm64 = {
     .name = "arm64",
     .elf_machine = EM_AARCH64,
@@ -34,4 +130,5 @@ const struct arch arch_arm64 = {
     .register_name_count = ARRAY_SIZE(register_names),
     .compat = &arch_arm,
     .unwinding = &unwinding,
+    .instructions = &instructions,
 };

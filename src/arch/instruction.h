@@ -21,6 +21,7 @@ enum target_role {
     TARGET_OPERAND, /* the last operand: a variable's address */
     TARGET_PAGE,    /* the last operand: a page, which later instructions add an offset to */
     TARGET_IMPLIED, /* no operand, but the address that the operands add up to */
+    TARGET_FAR,     /* no operand, but where a jump or call through a known register goes */
 };
 
 enum code_mode { CODE_DEFAULT, CODE_THUMB, CODE_DATA };
@@ -88,7 +89,13 @@ void instruction_format(const struct instruction *instruction, struct text *out)
 
 static inline bool instruction_ends_with_target(const struct instruction *instruction)
 {
-    return instruction->role != TARGET_NONE && instruction->role != TARGET_IMPLIED;
+    return instruction->role == TARGET_BRANCH || instruction->role == TARGET_OPERAND ||
+           instruction->role == TARGET_PAGE;
+}
+
+static inline bool instruction_has_destination(const struct instruction *instruction)
+{
+    return instruction->role == TARGET_BRANCH || instruction->role == TARGET_FAR;
 }
 
 /* Whether the next instruction in memory can be the next to run, perhaps after a call. */

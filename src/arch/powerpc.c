@@ -1,6 +1,5 @@
 /* 64-bit Power, in either byte order. */
-#include "arch/arch.h"
-#include "base/memory.h"
+#include "arch/backend.h"
 
 #include <elf.h>
 
@@ -29,6 +28,57 @@ static const struct arch_unwinding unwinding = {
     .frame_layout = FRAME_BACK_CHAIN,
 };
 
+/* Primary opcodes. */
+enum { ILLEGAL = 0, PREFIX = 1, BRANCH_CONDITIONAL = 16, BRANCH = 18, BRANCH_TO_REGISTER = 19 };
+
+static unsigned measure(const struct code *code, bool big_endian)
+{
+    if (code->size < 4)
+        return 0;
+    unsigned opcode = read_number(code->bytes, 4, big_endian) >> 26;
+    return opcode == ILLEGAL ? 0 : opcode == PREFIX ? 8 : 4;
+}
+
+static void classify(const struct encoded *encoded, struct instruction *instruction)
+{
+    uint32_t word = read_number(encoded->bytes, 4, encoded->big_endian);
+    unsigned opcode = word >> 26, extended = bit_field(word, 1, 10);
+    bool conditional = opcode != BRANCH && (bit_field(word, 21, 5) & 0x14) != 0x14;
+    enum flow flow = word & 1 ? FLOW_CALL : FLOW_JUMP;
+    if (opcode == BRANCH || opcode == BRANCH_CONDITIONAL) {
+        uint64_t distance = sign_extend(word & ~3U, opcode == BRANCH ? 26 : 16);
+        set_branch(instruction, flow, conditional,
+                   word & 2 ? distance - encoded->address : distance);
+    } else if (opcode == BRANCH_TO_REGISTER && extended == 16) { /* bclr */
+        set_flow(instruction, word & 1 ? FLOW_CALL : FLOW_RETURN, conditional);
+    } else if (opcode == BRANCH_TO_REGISTER && (extended == 528 || extended == 560)) {
+        set_flow(instruction, flow, conditional);                       /* bcctr, bctar */
+    } else if (opcode == PREFIX && (word & 0x01100000) == 0x00100000) { /* pc-relative */
+        uint64_t low = read_number(encoded->bytes + 4, 4, encoded->big_endian) & 0xffff;
+        set_target(instruction, TARGET_IMPLIED,
+                   encoded->address +
+                       sign_extend((uint64_t)bit_field(word, 0, 18) << 16 | low, 34));
+    }
+}
+
+static bool misread(const struct encoded *encoded)
+{
+    (void)encoded;
+    return false;
+}
+
+static const struct arch_instructions instructions = {
+    .comment_mark = "#",
+    .objdump_machine = "powerpc:common64",
+    .word_directive = ".long",
+    .tight_commas = true,
+    .capstone_arch = CS_ARCH_PPC,
+    .capstone_mode = CS_MODE_64,
+    .measure = measure,
+    .classify = classify,
+    .misread = misread,
+};
+
 const struct arch arch_ppc64 = {
     .name = "ppc64",
     .elf_machine = EM_PPC64,
@@ -36,4 +86,5 @@ const struct arch arch_ppc64 = {
     .register_names = register_names,
     .register_name_count = ARRAY_SIZE(register_names),
     .unwinding = &unwinding,
+    .instructions = &instructions,
 };

@@ -1,6 +1,5 @@
 /* IBM Z. */
-#include "arch/arch.h"
-#include "base/memory.h"
+#include "arch/backend.h"
 
 #include <elf.h>
 
@@ -27,6 +26,64 @@ static const struct arch_unwinding unwinding = {
     .frame_layout = FRAME_UNKNOWN, /* the back chain is optional */
 };
 
+enum { NEVER = 0, ALWAYS = 15, RETURN_REGISTER = 14 };
+
+static unsigned measure(const struct code *code, bool big_endian)
+{
+    (void)big_endian;
+    return (const uint8_t[]){2, 4, 4, 6}[code->bytes[0] >> 6];
+}
+
+/* The formats A7 and C0, with the rest of the opcode in the second byte's lower half. */
+static void classify_relative(unsigned mask, unsigned variant, uint64_t distance,
+                              struct instruction *instruction)
+{
+    if (variant == 4 && mask == NEVER)
+        set_target(instruction, TARGET_OPERAND, instruction->address + distance);
+    else if (variant == 4) /* brc, brcl */
+        set_branch(instruction, FLOW_JUMP, mask != ALWAYS, distance);
+    else if (variant == 5) /* bras, brasl */
+        set_branch(instruction, FLOW_CALL, false, distance);
+}
+
+static void classify(const struct encoded *encoded, struct instruction *instruction)
+{
+    const uint8_t *bytes = encoded->bytes;
+    unsigned opcode = bytes[0], mask = bytes[1] >> 4, low = bytes[1] & 15;
+    uint8_t last = bytes[encoded->length - 1];
+    uint64_t near = encoded->length > 2 ? sign_extend(read_number(bytes + 2, 2, true), 16) * 2 : 0;
+    uint64_t far = encoded->length > 4 ? sign_extend(read_number(bytes + 2, 4, true), 32) * 2 : 0;
+
+    if (opcode == 0x07 && mask != NEVER && low) /* bcr */
+        set_flow(instruction, low == RETURN_REGISTER ? FLOW_RETURN : FLOW_JUMP, mask != ALWAYS);
+    else if ((opcode == 0x47 || (opcode == 0xe3 && last == 0x47)) && mask != NEVER) /* bc, bic */
+        set_flow(instruction, FLOW_JUMP, mask != ALWAYS);
+    else if (((opcode == 0x05 || opcode == 0x0d) && low) || opcode == 0x45 || opcode == 0x4d)
+        set_flow(instruction, FLOW_CALL, false); /* balr, basr, bal, bas */
+    else if ((opcode == 0x06 && low) || opcode == 0x46 || opcode == 0x86 || opcode == 0x87 ||
+             (opcode == 0xec && last && strchr("\xe4\xe5\xf6\xf7\xfc\xfd\xfe\xff", last)))
+        set_flow(instruction, FLOW_JUMP, true); /* count or compare, and branch */
+    else if (opcode == 0x84 || opcode == 0x85 || (opcode == 0xa7 && (low == 6 || low == 7)) ||
+             (opcode == 0xec && last && strchr("\x44\x45\x64\x65\x76\x77\x7c\x7d\x7e\x7f", last)))
+        set_branch(instruction, FLOW_JUMP, true, near); /* the same, relative */
+    else if (opcode == 0xcc && low == 6)                /* brcth */
+        set_branch(instruction, FLOW_JUMP, true, far);
+    else if ((opcode == 0xc0 && low == 0) || opcode == 0xc4 || opcode == 0xc6)
+        set_target(instruction, TARGET_OPERAND, encoded->address + far); /* larl, lgrl, strl... */
+    else if (opcode == 0xa7 || opcode == 0xc0)
+        classify_relative(mask, low, opcode == 0xa7 ? near : far, instruction);
+}
+
+static const struct arch_instructions instructions = {
+    .comment_mark = "#",
+    .objdump_machine = "s390:64-bit",
+    .word_directive = ".long",
+    .tight_commas = true,
+    .capstone_arch = CS_ARCH_SYSZ,
+    .measure = measure,
+    .classify = classify,
+};
+
 const struct arch arch_s390x = {
     .name = "s390x",
     .elf_machine = EM_S390,
@@ -34,4 +91,5 @@ const struct arch arch_s390x = {
     .register_names = register_names,
     .register_name_count = ARRAY_SIZE(register_names),
     .unwinding = &unwinding,
+    .instructions = &instructions,
 };

@@ -1,6 +1,5 @@
 /* x86-64 and i386. */
-#include "arch/arch.h"
-#include "base/memory.h"
+#include "arch/x86_operands.h"
 
 #include <elf.h>
 
@@ -40,6 +39,53 @@ static const struct arch_unwinding unwinding_32 = {
     .frame_layout = FRAME_RECORD_ABOVE,
 };
 
+static bool spell(struct disassembler *disassembler, const struct encoded *encoded, bool is_64,
+                  bool intel, struct text *out)
+{
+    struct x86_encoding encoding;
+    struct x86_instruction instruction;
+    if (!x86_scan(encoded->bytes, encoded->length, is_64, &encoding) ||
+        !(x86_read_with_capstone(disassembler, &encoding, &instruction) ||
+          x86_read_with_zydis(&encoding, &instruction)))
+        return false;
+    x86_respell(&encoding, intel, &instruction);
+    x86_print(&encoding, &instruction, intel, out);
+    return true;
+}
+
+/* Defines instructions_32 and instructions_64, which differ only in the processor's mode. */
+#define DEFINE_INSTRUCTIONS(bits, machine)                                                         \
+    static unsigned measure_##bits(const struct code *code, bool big_endian)                       \
+    {                                                                                              \
+        (void)big_endian;                                                                          \
+        struct x86_encoding encoding;                                                              \
+        return x86_scan(code->bytes, code->size, bits == 64, &encoding) ? encoding.length : 0;     \
+    }                                                                                              \
+    static void classify_##bits(const struct encoded *encoded, struct instruction *instruction)    \
+    {                                                                                              \
+        struct x86_encoding encoding;                                                              \
+        if (x86_scan(encoded->bytes, encoded->length, bits == 64, &encoding))                      \
+            x86_classify(&encoding, instruction);                                                  \
+    }                                                                                              \
+    static bool spell_##bits(struct disassembler *disassembler, const struct encoded *encoded,     \
+                             bool intel, struct text *out)                                         \
+    {                                                                                              \
+        return spell(disassembler, encoded, bits == 64, intel, out);                               \
+    }                                                                                              \
+    static const struct arch_instructions instructions_##bits = {                                  \
+        .comment_mark = "#",                                                                       \
+        .objdump_machine = machine,                                                                \
+        .always_little_endian = true,                                                              \
+        .capstone_arch = CS_ARCH_X86,                                                              \
+        .capstone_mode = CS_MODE_##bits,                                                           \
+        .measure = measure_##bits,                                                                 \
+        .classify = classify_##bits,                                                               \
+        .spell = spell_##bits,                                                                     \
+    }
+
+DEFINE_INSTRUCTIONS(64, "i386:x86-64");
+DEFINE_INSTRUCTIONS(32, "i386");
+
 const struct arch arch_x86_64 = {
     .name = "x86-64",
     .elf_machine = EM_X86_64,
@@ -48,6 +94,7 @@ const struct arch arch_x86_64 = {
     .register_name_count = ARRAY_SIZE(register_names),
     .compat = &arch_i386,
     .unwinding = &unwinding_64,
+    .instructions = &instructions_64,
 };
 
 const struct arch arch_i386 = {
@@ -57,4 +104,5 @@ const struct arch arch_i386 = {
     .register_names = register_names,
     .register_name_count = ARRAY_SIZE(register_names),
     .unwinding = &unwinding_32,
+    .instructions = &instructions_32,
 };
