@@ -129,8 +129,8 @@ bool x86_read_with_capstone(struct disassembler *disassembler, const struct x86_
         return false;
     *instruction = (struct x86_instruction){0};
     const char *last_prefix = strrchr(decoded->mnemonic, ' ');
-    strncpy(instruction->mnemonic, last_prefix ? last_prefix + 1 : decoded->mnemonic,
-            sizeof instruction->mnemonic - 1);
+    const char *name = last_prefix ? last_prefix + 1 : decoded->mnemonic;
+    memcpy(instruction->mnemonic, name, strnlen(name, sizeof instruction->mnemonic - 1));
     for (const char *at = decoded->op_str; *at; at += *at ? 2 : 0) {
         if (instruction->count == X86_MAX_OPERANDS)
             return false;
