@@ -101,7 +101,8 @@ static void classify(const struct encoded *encoded, struct instruction *instruct
         bool returns = strchr(operands, '{') || is_one_of(operands, "lr") ||
                        starts_with(operands, "pc, lr") || starts_with(operands, "pc, [sp]");
         set_flow(instruction, returns ? FLOW_RETURN : FLOW_JUMP, has_condition(instruction));
-    } else if (plain_address(operands, &offset) == PC) {
+    }
+    if (plain_address(operands, &offset) == PC) {
         set_target(instruction, TARGET_IMPLIED,
                    ((pc_value(encoded) & ~3ULL) + offset) & UINT32_MAX);
     }
@@ -178,6 +179,15 @@ static void track(const struct encoded *encoded, const struct instruction *instr
     known_forget(known, written_registers(instruction));
 }
 
+/* Newer vector instructions took over the coprocessors' encodings. */
+static bool misread(const struct encoded *encoded, const char *mnemonic)
+{
+    (void)encoded;
+    return starts_with(mnemonic, "cdp") || starts_with(mnemonic, "ldc") ||
+           starts_with(mnemonic, "stc") ||
+           is_one_of(mnemonic, "mcr2 mrc2 mcrr2 mrrc2 hint hint.w trap");
+}
+
 static const struct arch_instructions instructions = {
     .comment_mark = "@",
     .objdump_machine = "arm",
@@ -186,6 +196,7 @@ static const struct arch_instructions instructions = {
     .capstone_arch = CS_ARCH_ARM,
     .measure = measure,
     .classify = classify,
+    .misread = misread,
     .data_read = data_read,
     .track = track,
 };

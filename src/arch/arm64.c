@@ -103,11 +103,11 @@ static void track(const struct encoded *encoded, const struct instruction *instr
     known_forget(known, written_registers(word, instruction));
 }
 
-/* Hints and system instructions: capstone prints those newer than itself by number. */
-static bool misread(const struct encoded *encoded)
+/* Capstone gives a number for the hints that are newer than itself, such as paciasp. */
+static bool misread(const struct encoded *encoded, const char *mnemonic)
 {
-    uint32_t word = read_number(encoded->bytes, 4, false);
-    return (word & 0xfffff01f) == 0xd503201f && bit_field(word, 5, 7) > 5 && CS_API_MAJOR < 5;
+    (void)encoded;
+    return !strcmp(mnemonic, "hint");
 }
 
 static const struct arch_instructions instructions = {

@@ -38,7 +38,7 @@ struct arch_instructions {
     /* The rest may be NULL. */
 
     /* Whether capstone is known to give a wrong or misleading text for these bytes. */
-    bool (*misread)(const struct encoded *encoded);
+    bool (*misread)(const struct encoded *encoded, const char *mnemonic);
     /* Appends "mnemonic operands", in place of capstone's own text. False leaves it to objdump. */
     bool (*spell)(struct disassembler *disassembler, const struct encoded *encoded, bool intel,
                   struct text *out);

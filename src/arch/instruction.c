@@ -149,7 +149,7 @@ static bool spell(struct disassembler *disassembler, const struct encoded *encod
         return backend->spell(disassembler, encoded, disassembler->options.intel_syntax, text);
     /* Asked in any case, to keep its count within an `it` block. */
     const cs_insn *decoded = ask_capstone(disassembler, encoded);
-    if (!decoded || (backend->misread && backend->misread(encoded)))
+    if (!decoded || (backend->misread && backend->misread(encoded, decoded->mnemonic)))
         return false;
     text_append(text, decoded->mnemonic);
     text_append_char(text, ' ');

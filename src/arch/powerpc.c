@@ -61,10 +61,17 @@ static void classify(const struct encoded *encoded, struct instruction *instruct
     }
 }
 
-static bool misread(const struct encoded *encoded)
+/* Capstone drops the condition of a branch that also counts, and knows other processors' vectors.
+ */
+static bool misread(const struct encoded *encoded, const char *mnemonic)
 {
-    (void)encoded;
-    return false;
+    uint32_t word = read_number(encoded->bytes, 4, encoded->big_endian);
+    unsigned opcode = word >> 26, options = bit_field(word, 21, 5);
+    if ((opcode == BRANCH_CONDITIONAL || opcode == BRANCH_TO_REGISTER) && mnemonic[0] == 'b')
+        return !(options & 4) && !((options == 16 || options == 18) && !bit_field(word, 16, 5));
+    return starts_with(mnemonic, "ev") || starts_with(mnemonic, "ef") ||
+           starts_with(mnemonic, "qv") || starts_with(mnemonic, "cntlz.") ||
+           starts_with(mnemonic, "tlb");
 }
 
 static const struct arch_instructions instructions = {

@@ -39,12 +39,46 @@ static const struct arch_unwinding unwinding_32 = {
     .frame_layout = FRAME_RECORD_ABOVE,
 };
 
+enum { ALWAYS = 0, WIDE = 1, NARROW = 2, REPEATED = 4 };
+
+/* Where both libraries get an operand wrong or leave it out. */
+static const struct {
+    uint8_t map, first, last, prefixes;
+} rare_forms[] = {
+    {0, 0x63, 0x63, NARROW},        /* movsxd */
+    {0, 0xc8, 0xc8, ALWAYS},        /* enter */
+    {0, 0xca, 0xcb, ALWAYS},        /* lret */
+    {0, 0xd7, 0xd7, ALWAYS},        /* xlat */
+    {0, 0xe4, 0xef, WIDE | NARROW}, /* in, out */
+    {1, 0x01, 0x01, REPEATED},      /* new system instructions */
+    {1, 0x02, 0x03, WIDE},          /* lar, lsl */
+    {1, 0x07, 0x09, ALWAYS},        /* sysret, wbinvd */
+    {1, 0x35, 0x35, ALWAYS},        /* sysexit */
+    {1, 0x50, 0x50, WIDE},          /* movmskps */
+    {1, 0xd7, 0xd7, WIDE},          /* pmovmskb */
+};
+
+static bool is_left_to_objdump(const struct x86_encoding *encoding)
+{
+    unsigned present = ALWAYS | (encoding->rex & X86_REX_W ? WIDE : 0) |
+                       (encoding->operand_override ? NARROW : 0) |
+                       (encoding->repeat ? REPEATED : 0);
+    for (size_t i = 0; i < ARRAY_SIZE(rare_forms); i++)
+        if (x86_in_map(encoding, rare_forms[i].map, rare_forms[i].first, rare_forms[i].last) &&
+            !(rare_forms[i].prefixes & ~present))
+            return true;
+    /* monitor, mwait and AMD's virtual machines, whose operands are implicit */
+    return x86_is(encoding, 1, 0x01) && encoding->mod == 3 &&
+           (encoding->reg == 3 || (encoding->reg == 1 && encoding->rm < 2));
+}
+
 static bool spell(struct disassembler *disassembler, const struct encoded *encoded, bool is_64,
                   bool intel, struct text *out)
 {
     struct x86_encoding encoding;
     struct x86_instruction instruction;
     if (!x86_scan(encoded->bytes, encoded->length, is_64, &encoding) ||
+        is_left_to_objdump(&encoding) ||
         !(x86_read_with_capstone(disassembler, &encoding, &instruction) ||
           x86_read_with_zydis(&encoding, &instruction)))
         return false;

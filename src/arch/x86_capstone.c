@@ -21,19 +21,25 @@ static const struct {
 static bool is_trusted(const struct x86_encoding *encoding)
 {
     uint8_t opcode = encoding->opcode;
-    if (encoding->form == X86_VEX) /* all but those on mask registers */
+    if (encoding->form == X86_VEX) /* all but vpermil2ps and those on mask registers */
         return !encoding->prefix_count &&
                !(encoding->map == 1 && ((opcode & 0xf0) == 0x40 || (opcode & 0xf0) == 0x90)) &&
-               !(encoding->map == 3 && (opcode & 0xfc) == 0x30);
-    if (encoding->form != X86_LEGACY || (encoding->repeat && encoding->operand_override))
+               !(encoding->map == 3 && ((opcode & 0xfc) == 0x30 || (opcode & 0xfe) == 0x48));
+    /* It confuses prefixes that come together. */
+    bool wide = encoding->rex & X86_REX_W;
+    if (encoding->form != X86_LEGACY || (encoding->map && encoding->address_override) ||
+        (encoding->operand_override && (encoding->repeat || (wide && !encoding->map))))
         return false;
-    if (encoding->map == 0)
-        return true;
+    if (encoding->map == 0) /* movsxd gets a 64-bit destination in any case */
+        return opcode != 0x63 || wide;
     if (encoding->map > 1)
         return !encoding->repeat && opcode < 0xf2;
     if (encoding->repeat)
         return (opcode && strchr(known_with_repeat, opcode)) || (opcode & 0xf0) == 0x80 ||
                (opcode == 0x1e && encoding->mod == 3 && encoding->reg == 7);
+
+    if (wide && (opcode == 0x1f || opcode == 0x6e || opcode == 0x7e))
+        return false;
     /* Groups in which new instructions took over old or idle encodings. */
     if (opcode == 0xae)
         return !encoding->operand_override;

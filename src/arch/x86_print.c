@@ -35,6 +35,12 @@ static bool segment_applies(const struct printing *printing)
            !(segment == 0x3e && is_indirect_branch(printing));
 }
 
+static const char *branch_hint(const struct printing *printing)
+{
+    uint8_t segment = printing->flow.conditional ? printing->encoding->segment : 0;
+    return segment == 0x3e ? ",pt" : segment == 0x2e ? ",pn" : NULL;
+}
+
 static const char *repeat_name(const struct printing *printing, uint8_t prefix)
 {
     const struct x86_encoding *encoding = printing->encoding;
@@ -72,6 +78,8 @@ static const char *prefix_name(const struct printing *printing, unsigned positio
         return encoding->is_64 ? "addr32" : "addr16";
     default:
         if (!repeated && prefix == encoding->segment && segment_applies(printing))
+            return NULL;
+        if (branch_hint(printing))
             return NULL;
         return prefix == 0x3e && is_indirect_branch(printing) ? "notrack" : segment_name(prefix);
     }
@@ -132,6 +140,10 @@ static struct x86_operand as_encoded(const struct x86_encoding *encoding,
         return operand;
     if (encoding->form != X86_EVEX || encoding->displacement_size != 1)
         operand.value = encoding->displacement;
+    if (encoding->has_sib && !encoding->mod && (encoding->sib & 7) == 5 && *operand.name) {
+        memcpy(operand.index, operand.name, sizeof operand.index); /* there is no base */
+        *operand.name = '\0';
+    }
     if (encoding->has_sib && (!*operand.index || strstr(operand.index, "iz"))) {
         bool is_needed = *operand.name ? (encoding->sib & 7) == 4 : encoding->is_64;
         operand.scale = 1U << (encoding->sib >> 6);
@@ -238,7 +250,8 @@ void x86_print(const struct x86_encoding *encoding, const struct x86_instruction
         (printing.flow.role == TARGET_BRANCH || is_indirect_branch(&printing)))
         text_append(out, "rex.W ");
     text_append(out, instruction->mnemonic);
-    bool reversed = !intel && !is_one_of(instruction->mnemonic, "enter enterw bound");
+    text_append(out, branch_hint(&printing) ?: "");
+    bool reversed = !intel && !x86_is(encoding, 0, 0x62); /* bound */
     for (unsigned i = 0; i < instruction->count; i++) {
         unsigned index = reversed ? instruction->count - 1 - i : i;
         bool rounds = instruction->rounding && index == rounded_operand(instruction);

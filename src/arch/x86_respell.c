@@ -35,14 +35,16 @@ static const struct {
 static const struct {
     const char *given, *att, *intel;
 } renamed[] = {
-    {"cbw", "cbtw", NULL},        {"cwde", "cwtl", NULL},         {"cdqe", "cltq", NULL},
-    {"cwd", "cwtd", NULL},        {"cdq", "cltd", NULL},          {"cqo", "cqto", NULL},
-    {"retf", "lret", NULL},       {"retfq", "lretq", NULL},       {"iretd", "iret", "iret"},
-    {"pushfq", "pushf", "pushf"}, {"pushfd", "pushf", "pushf"},   {"pushf", "pushfw", "pushfw"},
-    {"popfq", "popf", "popf"},    {"popfd", "popf", "popf"},      {"popf", "popfw", "popfw"},
-    {"pushal", "pusha", "pusha"}, {"popal", "popa", "popa"},      {"iret", "iretw", "iretw"},
-    {"wait", "fwait", "fwait"},   {"sal", "shl", "shl"},          {"xlatb", "xlat", "xlat"},
-    {"ud2b", "ud1", "ud1"},       {"fcompi", "fcomip", "fcomip"}, {"fucompi", "fucomip", "fucomip"},
+    {"cbw", "cbtw", NULL},          {"cwde", "cwtl", NULL},
+    {"cdqe", "cltq", NULL},         {"cwd", "cwtd", NULL},
+    {"cdq", "cltd", NULL},          {"cqo", "cqto", NULL},
+    {"iretd", "iret", "iret"},      {"pushfq", "pushf", "pushf"},
+    {"pushfd", "pushf", "pushf"},   {"pushf", "pushfw", "pushfw"},
+    {"popfq", "popf", "popf"},      {"popfd", "popf", "popf"},
+    {"popf", "popfw", "popfw"},     {"pushal", "pusha", "pusha"},
+    {"popal", "popa", "popa"},      {"iret", "iretw", "iretw"},
+    {"wait", "fwait", "fwait"},     {"sal", "shl", "shl"},
+    {"fcompi", "fcomip", "fcomip"}, {"fucompi", "fucomip", "fucomip"},
 };
 
 /* By x87 opcode and ModRM's middle field, the suffix of a memory form; L is "ll". */
@@ -150,7 +152,7 @@ static void add_att_suffixes(const struct x86_encoding *encoding,
         add_size_suffix(instruction, operands[1].size);
         add_size_suffix(instruction, operands[0].size);
     } else if (encoding->operand_override && !(encoding->rex & X86_REX_W) &&
-               is_one_of(name, "push pop call jmp ret leave enter") &&
+               is_one_of(name, "push pop call jmp ret leave") &&
                !(instruction->count && operands[0].kind == X86_REGISTER) &&
                !x86_is(encoding, 0, 0xeb)) {
         add_suffix(instruction, 'w');

@@ -82,7 +82,7 @@ bool x86_read_with_zydis(const struct x86_encoding *encoding, struct x86_instruc
         return false;
 
     *instruction = (struct x86_instruction){
-        .zeroing = decoded.avx.mask.mode == ZYDIS_MASK_MODE_ZEROING,
+        .zeroing = encoding->form == X86_EVEX && decoded.raw.evex.z,
         .rounding = roundings[decoded.avx.rounding.mode]
                         ?: decoded.avx.has_sae ? "sae"
                                                : NULL,

@@ -55,8 +55,11 @@ def find_functions(path, machine):
     sections = [[int(n, 16) for n in found] for found in
                 re.findall(r"PROGBITS +(\w+) (\w+) (\w+) \w+ +AX", output("readelf", "-SW", path))]
     frames = subprocess.run(["readelf", "-wN", "-wf", path], text=True, capture_output=True).stdout
-    sizes = {int(start, 16): int(end, 16) - int(start, 16)
-             for start, end in re.findall(r"FDE .* pc=(\w+)\.\.(\w+)", frames) if machine != "arm"}
+    signal_frames = re.findall(r'(?m)^(\w+) .* CIE\n.*\n +Augmentation: +"\w*S', frames)
+    sizes = {}
+    for cie, start, end in re.findall(r"FDE cie=(\w+) pc=(\w+)\.\.(\w+)", frames) * (machine != "arm"):
+        first = int(start, 16) + (cie in signal_frames and "86" in machine)  # these begin a byte early
+        sizes[first] = int(end, 16) - first
     marks = {}
     for value, size, kind, name in re.findall(r"(?m)^ *\d+: (\w+) +(\w+) (\w+) .* (\S+)$",
                                               output("readelf", "-sW", path)):
