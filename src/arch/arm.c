@@ -191,6 +191,7 @@ static bool misread(const struct encoded *encoded, const char *mnemonic)
 static const struct arch_instructions instructions = {
     .comment_mark = "@",
     .objdump_machine = "arm",
+    .decimal_from = "[",
     .word_directive = ".word",
     .always_little_endian = true,
     .capstone_arch = CS_ARCH_ARM,

@@ -103,16 +103,18 @@ static void track(const struct encoded *encoded, const struct instruction *instr
     known_forget(known, written_registers(word, instruction));
 }
 
-/* Capstone gives a number for the hints that are newer than itself, such as paciasp. */
+/* Capstone gives a number for the hints that are newer than itself, such as paciasp, and takes
+ * newer processor flags for registers. */
 static bool misread(const struct encoded *encoded, const char *mnemonic)
 {
-    (void)encoded;
-    return !strcmp(mnemonic, "hint");
+    return !strcmp(mnemonic, "hint") ||
+           (is_one_of(mnemonic, "mrs msr") && !(encoded->bytes[2] & 0x10));
 }
 
 static const struct arch_instructions instructions = {
     .comment_mark = "//",
     .objdump_machine = "aarch64",
+    .decimal_from = "[",
     .word_directive = ".word",
     .always_little_endian = true,
     .capstone_arch = CS_ARCH_ARM64,

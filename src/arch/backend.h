@@ -27,6 +27,8 @@ struct arch_instructions {
     bool always_little_endian;   /* the instructions, whatever the data's order */
     bool tight_commas;           /* no space between operands */
     bool needs_objdump;          /* this capstone lacks the architecture */
+    /* From this text on, operands are written in decimal as objdump has them; or NULL. */
+    const char *decimal_from;
     cs_arch capstone_arch;
     cs_mode capstone_mode;
 
@@ -51,6 +53,10 @@ struct arch_instructions {
 
 /* Capstone's reading of exactly these bytes, valid until the next call; or NULL. */
 const cs_insn *ask_capstone(struct disassembler *disassembler, const struct encoded *encoded);
+
+/* What happens without a `spell` of the architecture's own. */
+bool spell_with_capstone(struct disassembler *disassembler, const struct encoded *encoded,
+                         struct text *out);
 
 /* SIZE bytes, at most 8, as a number. */
 static inline uint64_t read_number(const uint8_t *bytes, unsigned size, bool big_endian)

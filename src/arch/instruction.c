@@ -140,6 +140,28 @@ const cs_insn *ask_capstone(struct disassembler *disassembler, const struct enco
     return size ? NULL : decoded;
 }
 
+bool spell_with_capstone(struct disassembler *disassembler, const struct encoded *encoded,
+                         struct text *out)
+{
+    const struct arch_instructions *backend = disassembler->backend;
+    const cs_insn *decoded = ask_capstone(disassembler, encoded);
+    if (!decoded || (backend->misread && backend->misread(encoded, decoded->mnemonic)))
+        return false;
+    text_append(out, decoded->mnemonic);
+    text_append_char(out, ' ');
+    const char *at = decoded->op_str;
+    const char *decimal = backend->decimal_from ? strstr(at, backend->decimal_from) : NULL;
+    while (*at) {
+        if (decimal && at >= decimal && starts_with(at, "0x")) {
+            text_printf(out, "%lld", (long long)strtoull(at, (char **)&at, 16));
+        } else {
+            text_append_char(out, *at);
+            at += backend->tight_commas && starts_with(at, ", ") ? 2 : 1;
+        }
+    }
+    return true;
+}
+
 static bool spell(struct disassembler *disassembler, const struct encoded *encoded)
 {
     const struct arch_instructions *backend = disassembler->backend;
@@ -147,16 +169,7 @@ static bool spell(struct disassembler *disassembler, const struct encoded *encod
     text_clear(text);
     if (backend->spell)
         return backend->spell(disassembler, encoded, disassembler->options.intel_syntax, text);
-    /* Asked in any case, to keep its count within an `it` block. */
-    const cs_insn *decoded = ask_capstone(disassembler, encoded);
-    if (!decoded || (backend->misread && backend->misread(encoded, decoded->mnemonic)))
-        return false;
-    text_append(text, decoded->mnemonic);
-    text_append_char(text, ' ');
-    for (const char *at = decoded->op_str; *at; at++)
-        if (!(backend->tight_commas && *at == ' ' && at > decoded->op_str && at[-1] == ','))
-            text_append_char(text, *at);
-    return true;
+    return spell_with_capstone(disassembler, encoded, text);
 }
 
 /* Gives INSTRUCTION its text, which must outlast it, and all that follows from its bytes. */

@@ -74,9 +74,27 @@ static bool misread(const struct encoded *encoded, const char *mnemonic)
            starts_with(mnemonic, "tlb");
 }
 
+/* Capstone 4 prints the signed immediates of addi, li, cmpdi and their kin without their sign. */
+static bool spell(struct disassembler *disassembler, const struct encoded *encoded, bool intel,
+                  struct text *out)
+{
+    (void)intel;
+    enum { SIGNED_OPCODES = 0xf98c };
+    uint32_t word = read_number(encoded->bytes, 4, encoded->big_endian);
+    if (!spell_with_capstone(disassembler, encoded, out))
+        return false;
+    const char *comma = strrchr(text_string(out), ',');
+    if (comma && (uint64_t)SIGNED_OPCODES >> (word >> 26) & 1) {
+        out->length = comma - out->bytes;
+        text_printf(out, ",%d", (int16_t)word);
+    }
+    return true;
+}
+
 static const struct arch_instructions instructions = {
     .comment_mark = "#",
     .objdump_machine = "powerpc:common64",
+    .decimal_from = "",
     .word_directive = ".long",
     .tight_commas = true,
     .capstone_arch = CS_ARCH_PPC,
@@ -84,6 +102,7 @@ static const struct arch_instructions instructions = {
     .measure = measure,
     .classify = classify,
     .misread = misread,
+    .spell = spell,
 };
 
 const struct arch arch_ppc64 = {

@@ -165,6 +165,7 @@ static void track(const struct encoded *encoded, const struct instruction *instr
 static const struct arch_instructions instructions = {
     .comment_mark = "#",
     .objdump_machine = "riscv:rv64",
+    .decimal_from = "",
     .word_directive = ".word",
     .always_little_endian = true,
     .tight_commas = true,

@@ -77,6 +77,7 @@ static void classify(const struct encoded *encoded, struct instruction *instruct
 static const struct arch_instructions instructions = {
     .comment_mark = "#",
     .objdump_machine = "s390:64-bit",
+    .decimal_from = "",
     .word_directive = ".long",
     .tight_commas = true,
     .capstone_arch = CS_ARCH_SYSZ,

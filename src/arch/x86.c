@@ -50,12 +50,15 @@ static const struct {
     {0, 0xca, 0xcb, ALWAYS},        /* lret */
     {0, 0xd7, 0xd7, ALWAYS},        /* xlat */
     {0, 0xe4, 0xef, WIDE | NARROW}, /* in, out */
-    {1, 0x01, 0x01, REPEATED},      /* new system instructions */
-    {1, 0x02, 0x03, WIDE},          /* lar, lsl */
-    {1, 0x07, 0x09, ALWAYS},        /* sysret, wbinvd */
-    {1, 0x35, 0x35, ALWAYS},        /* sysexit */
-    {1, 0x50, 0x50, WIDE},          /* movmskps */
-    {1, 0xd7, 0xd7, WIDE},          /* pmovmskb */
+
+    {1, 0x01, 0x01, REPEATED}, /* new system instructions */
+    {1, 0x02, 0x03, WIDE},     /* lar, lsl */
+    {1, 0x07, 0x09, ALWAYS},   /* sysret, wbinvd */
+    {1, 0x35, 0x35, ALWAYS},   /* sysexit */
+    {1, 0x50, 0x50, WIDE},     /* movmskps */
+    {1, 0xb9, 0xb9, WIDE},     /* ud1 */
+    {1, 0xd7, 0xd7, WIDE},     /* pmovmskb */
+    {3, 0x60, 0x61, WIDE},     /* pcmpestri */
 };
 
 static bool is_left_to_objdump(const struct x86_encoding *encoding)
@@ -67,6 +70,8 @@ static bool is_left_to_objdump(const struct x86_encoding *encoding)
         if (x86_in_map(encoding, rare_forms[i].map, rare_forms[i].first, rare_forms[i].last) &&
             !(rare_forms[i].prefixes & ~present))
             return true;
+    if (x86_is(encoding, 0, 0xff))
+        return encoding->operand_override && (encoding->reg == 2 || encoding->reg == 4);
     /* monitor, mwait and AMD's virtual machines, whose operands are implicit */
     return x86_is(encoding, 1, 0x01) && encoding->mod == 3 &&
            (encoding->reg == 3 || (encoding->reg == 1 && encoding->rm < 2));

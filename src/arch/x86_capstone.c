@@ -22,24 +22,25 @@ static bool is_trusted(const struct x86_encoding *encoding)
 {
     uint8_t opcode = encoding->opcode;
     if (encoding->form == X86_VEX) /* all but vpermil2ps and those on mask registers */
-        return !encoding->prefix_count &&
+        return !encoding->prefix_count && (encoding->is_64 || encoding->map != 3) &&
                !(encoding->map == 1 && ((opcode & 0xf0) == 0x40 || (opcode & 0xf0) == 0x90)) &&
                !(encoding->map == 3 && ((opcode & 0xfc) == 0x30 || (opcode & 0xfe) == 0x48));
     /* It confuses prefixes that come together. */
     bool wide = encoding->rex & X86_REX_W;
     if (encoding->form != X86_LEGACY || (encoding->map && encoding->address_override) ||
-        (encoding->operand_override && (encoding->repeat || (wide && !encoding->map))))
+        (encoding->operand_override &&
+         (encoding->repeat || (!encoding->map && (wide || encoding->prefix_count > 1)))))
         return false;
     if (encoding->map == 0) /* movsxd gets a 64-bit destination in any case */
-        return opcode != 0x63 || wide;
+        return opcode == 0x63 ? wide : !(opcode == 0x90 && wide);
+    if (wide && (opcode == 0x1f || opcode == 0x6e || opcode == 0x7e))
+        return false;
     if (encoding->map > 1)
         return !encoding->repeat && opcode < 0xf2;
     if (encoding->repeat)
         return (opcode && strchr(known_with_repeat, opcode)) || (opcode & 0xf0) == 0x80 ||
                (opcode == 0x1e && encoding->mod == 3 && encoding->reg == 7);
 
-    if (wide && (opcode == 0x1f || opcode == 0x6e || opcode == 0x7e))
-        return false;
     /* Groups in which new instructions took over old or idle encodings. */
     if (opcode == 0xae)
         return !encoding->operand_override;
