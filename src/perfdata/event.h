@@ -41,7 +41,12 @@ struct event {
 
     const char *unit; /* "" if none */
     double scale;
+    const uint16_t *cpus; /* where it counted, if the recording says */
+    uint32_t cpu_count;
     bool synthesized; /* by recording_add_event */
+
+    uint8_t time_offset;    /* of the time in its samples, or 0 */
+    uint8_t sample_id_size; /* of the fields that end its other records */
 
     /* Its records, by type; and what its LOST_SAMPLES records add up to. */
     uint64_t record_counts[RECORD_CALLCHAIN_DEFERRED + 1];

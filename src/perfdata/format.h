@@ -155,6 +155,10 @@ enum {
     EVENT_TYPE_BREAKPOINT,
 };
 
+/* The type and the configs of events that are synthesised from a trace and have no counterpart. */
+#define EVENT_TYPE_SYNTH 0x80000000U
+enum { SYNTH_PTWRITE, SYNTH_MWAIT, SYNTH_PWRE, SYNTH_EXSTOP, SYNTH_PWRX, SYNTH_CBR, SYNTH_PSB };
+
 /* The `config` of hardware and software events. */
 enum { HARDWARE_CYCLES = 0, HARDWARE_INSTRUCTIONS = 1, HARDWARE_BRANCHES = 4 };
 enum {

@@ -34,7 +34,8 @@ void ordered_destroy(struct ordered_cursor *cursor);
 bool ordered_can_stream(const char *path);
 /* Reads up to the first record that is not part of the header, so that *RECORDING has its events
  * and features. It has no chunks and keeps no sideband; its counts and damage grow as the cursor
- * advances. Input in the file format cannot be streamed: it is opened whole, and has both. Close
+ * advances. Input in the file format, or with a hardware trace, cannot be streamed: it is opened
+ * whole, and has both. Close
  * the recording after destroying the cursor. */
 struct ordered_cursor *ordered_create_live(const char *path, struct recording **recording,
                                            struct error *error);

@@ -87,6 +87,10 @@ const struct event *recording_event_by_id(const struct recording *recording, uin
 struct event *recording_add_event(struct recording *recording, const char *name,
                                   const struct event_attr *attr);
 
+/* False if a file was cut or rewritten since it was opened. Ask after reading chunks, since a
+ * change in the middle of one only ends it early. */
+bool recording_unchanged(const struct recording *recording, struct error *error);
+
 /* Reads SIZE bytes at a locator, such as an AUXTRACE record's payload. Safe in any thread. */
 bool recording_read(const struct recording *recording, uint64_t locator, void *bytes, size_t size,
                     struct error *error);

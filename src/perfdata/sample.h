@@ -102,6 +102,7 @@ struct sample {
     uint32_t flags; /* IP_FLAG_ bits */
     uint8_t insn_length;
     uint8_t insn[SAMPLE_MAX_INSN];
+    uint32_t call_depth; /* of its thread, once the branch is taken */
     uint64_t insn_count, cycle_count;
 };
 

@@ -1,0 +1,58 @@
+#include "perfdata/format.h"
+
+#include <stddef.h>
+
+#define NAMED(name) [RECORD_##name] = #name
+
+static const char *const record_names[RECORD_TYPE_COUNT] = {
+    NAMED(MMAP),
+    NAMED(LOST),
+    NAMED(COMM),
+    NAMED(EXIT),
+    NAMED(THROTTLE),
+    NAMED(UNTHROTTLE),
+    NAMED(FORK),
+    NAMED(READ),
+    NAMED(SAMPLE),
+    NAMED(MMAP2),
+    NAMED(AUX),
+    NAMED(ITRACE_START),
+    NAMED(LOST_SAMPLES),
+    NAMED(SWITCH),
+    NAMED(SWITCH_CPU_WIDE),
+    NAMED(NAMESPACES),
+    NAMED(KSYMBOL),
+    NAMED(BPF_EVENT),
+    NAMED(CGROUP),
+    NAMED(TEXT_POKE),
+    NAMED(AUX_OUTPUT_HW_ID),
+    NAMED(CALLCHAIN_DEFERRED),
+    NAMED(ATTR),
+    NAMED(EVENT_TYPE),
+    NAMED(TRACING_DATA),
+    NAMED(BUILD_ID),
+    NAMED(FINISHED_ROUND),
+    NAMED(ID_INDEX),
+    NAMED(AUXTRACE_INFO),
+    NAMED(AUXTRACE),
+    NAMED(AUXTRACE_ERROR),
+    NAMED(THREAD_MAP),
+    NAMED(CPU_MAP),
+    NAMED(STAT_CONFIG),
+    NAMED(STAT),
+    NAMED(STAT_ROUND),
+    NAMED(EVENT_UPDATE),
+    NAMED(TIME_CONV),
+    NAMED(FEATURE),
+    NAMED(COMPRESSED),
+    NAMED(FINISHED_INIT),
+    NAMED(COMPRESSED2),
+    NAMED(BPF_METADATA),
+    NAMED(SCHEDSTAT_CPU),
+    NAMED(SCHEDSTAT_DOMAIN),
+};
+
+const char *record_type_name(uint32_t type)
+{
+    return type < RECORD_TYPE_COUNT ? record_names[type] : NULL;
+}

@@ -1,0 +1,87 @@
+#include "perfdata/inflate.h"
+
+#include <zstd.h>
+
+enum { BUFFER_SIZE = 1 << 19 };
+
+/* Past a free allowance, a compressed byte may stand for this many bytes and records. */
+enum {
+    FREE_BYTES = 64 << 20,
+    MAX_EXPANSION = 4096,
+    FREE_RECORDS = 1 << 20,
+    MAX_RECORDS_PER_BYTE = 16
+};
+
+/* The length of the whole records at the start of the buffer. */
+static size_t whole_records(struct inflater *inflater, bool swapped)
+{
+    size_t at = 0;
+    while (inflater->held - at >= RECORD_HEADER_SIZE) {
+        struct record record = record_at(inflater->buffer + at, swapped, 0);
+        if (!record_is_plausible(&record) || record_is_compressed(&record) ||
+            record.type == RECORD_AUXTRACE || record.type == RECORD_TRACING_DATA) {
+            inflater->fault = "it holds something other than records";
+            break;
+        }
+        if (record.size > inflater->held - at)
+            break;
+        at += record.size;
+        inflater->records_out++;
+    }
+    return at;
+}
+
+static bool within_limits(const struct inflater *inflater, const struct recording *recording,
+                          struct error *error)
+{
+    if (inflater->bytes_out <= FREE_BYTES + inflater->bytes_in * MAX_EXPANSION &&
+        inflater->records_out <= FREE_RECORDS + inflater->bytes_in * MAX_RECORDS_PER_BYTE)
+        return true;
+    return error_set(error,
+                     "%s: its compressed data expands past the limit of %d bytes or %d "
+                     "records for each byte; if it is genuine, record without -z",
+                     recording->name, MAX_EXPANSION, MAX_RECORDS_PER_BYTE);
+}
+
+bool inflater_feed(struct inflater *inflater, const struct recording *recording,
+                   const struct record *record, inflated_handler *take, void *context,
+                   struct error *error)
+{
+    if (!inflater->zstd) {
+        inflater->zstd = ZSTD_createDStream();
+        if (!inflater->zstd)
+            out_of_memory();
+        inflater->buffer = xmalloc(BUFFER_SIZE);
+    }
+    struct cursor body = record_body(record, recording->swapped);
+    uint64_t size = record->type == RECORD_COMPRESSED2 ? cursor_u64(&body) : cursor_left(&body);
+    ZSTD_inBuffer in = {cursor_bytes(&body, size), size, 0};
+    if (body.failed)
+        inflater->fault = "it is longer than its record";
+
+    for (bool more = true; more && !inflater->fault;) {
+        ZSTD_outBuffer out = {inflater->buffer, BUFFER_SIZE, inflater->held};
+        size_t before = in.pos;
+        size_t outcome = ZSTD_decompressStream(inflater->zstd, &out, &in);
+        if (ZSTD_isError(outcome))
+            inflater->fault = ZSTD_getErrorName(outcome);
+        more = in.pos < in.size || out.pos == out.size;
+        inflater->bytes_in += in.pos - before;
+        inflater->bytes_out += out.pos - inflater->held;
+        inflater->held = out.pos;
+
+        size_t whole = whole_records(inflater, recording->swapped);
+        if (!within_limits(inflater, recording, error) ||
+            !take(context, inflater->buffer, whole, error))
+            return false;
+        inflater->held -= whole;
+        memmove(inflater->buffer, inflater->buffer + whole, inflater->held);
+    }
+    return true;
+}
+
+void inflater_deinit(struct inflater *inflater)
+{
+    ZSTD_freeDStream(inflater->zstd);
+    free(inflater->buffer);
+}

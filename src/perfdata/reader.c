@@ -1,0 +1,140 @@
+#include "perfdata/reader.h"
+
+#include "perfdata/store.h"
+
+enum {
+    PREFETCH_DISTANCE = 1024,
+    /* Records in time order alternate between the stretches that each CPU's buffer was written to,
+     * so fetching keeps a block of each. */
+    BLOCK_COUNT = 64,
+    BLOCK_SIZE = 16 << 10,
+};
+
+struct block {
+    uint64_t locator, last_use;
+    size_t size, capacity;
+    uint8_t *bytes;
+};
+
+struct reader_state {
+    struct window window;
+    struct cursor chunk;
+    uint64_t chunk_locator;
+    uint32_t samples_left;
+    struct block blocks[BLOCK_COUNT];
+    uint64_t fetches;
+    struct record_scratch scratch;
+};
+
+void reader_init(struct reader *reader, const struct recording *recording)
+{
+    *reader = (struct reader){.recording = recording, .state = NEW(struct reader_state, 1)};
+}
+
+void reader_deinit(struct reader *reader)
+{
+    if (!reader->state)
+        return;
+    window_deinit(&reader->state->window);
+    for (size_t i = 0; i < BLOCK_COUNT; i++)
+        free(reader->state->blocks[i].bytes);
+    free(reader->state);
+    reader->state = NULL;
+}
+
+bool reader_open_chunk(struct reader *reader, size_t index, struct error *error)
+{
+    const struct recording *recording = reader->recording;
+    const struct chunk *chunk = &recording->chunks.items[index];
+    struct reader_state *state = reader->state;
+    state->samples_left = 0;
+    const struct stream *stream = recording_stream(recording, chunk->locator, chunk->size, error);
+    if (!stream || !stream_unchanged(stream, error))
+        return false;
+    const uint8_t *bytes =
+        window_show(&state->window, stream, locator_offset(chunk->locator), chunk->size, error);
+    if (!bytes)
+        return false;
+    state->chunk = cursor_over(bytes, chunk->size, recording->swapped);
+    state->chunk_locator = chunk->locator;
+    state->samples_left = chunk->sample_count;
+    return true;
+}
+
+bool reader_next_sample(struct reader *reader, struct sample *sample)
+{
+    struct reader_state *state = reader->state;
+    struct record record;
+    while (state->samples_left && chunk_next_sample(&state->chunk, state->chunk_locator, &record)) {
+        __builtin_prefetch(state->chunk.at);
+        __builtin_prefetch(state->chunk.at + PREFETCH_DISTANCE);
+        if (sample_parse(reader->recording, &record, &state->scratch, sample)) {
+            state->samples_left--;
+            return true;
+        }
+        reader->malformed += sample_event(reader->recording, &record) != NULL;
+    }
+    return false;
+}
+
+static const uint8_t *fetch_bytes(struct reader *reader, uint64_t locator, size_t size,
+                                  struct error *error)
+{
+    struct reader_state *state = reader->state;
+    struct block *block = state->blocks, *oldest = block;
+    for (; block < state->blocks + BLOCK_COUNT; block++) {
+        if (locator >= block->locator && locator + size <= block->locator + block->size)
+            break;
+        /* A block that was read to its end is the best to reuse. */
+        if (block->size && locator - block->locator <= block->size)
+            block->last_use = 0;
+        if (block->last_use < oldest->last_use)
+            oldest = block;
+    }
+    if (block == state->blocks + BLOCK_COUNT) {
+        const struct stream *stream = recording_stream(reader->recording, locator, size, error);
+        if (!stream)
+            return NULL;
+        block = oldest;
+        size_t wanted = MIN(MAX(size, BLOCK_SIZE), stream->size - locator_offset(locator));
+        if (wanted > block->capacity)
+            block->bytes = xreallocarray(block->bytes, block->capacity = wanted, 1);
+        block->size = 0;
+        if (!recording_read(reader->recording, locator, block->bytes, wanted, error))
+            return NULL;
+        block->locator = locator;
+        block->size = wanted;
+    }
+    block->last_use = ++state->fetches;
+    return block->bytes + (locator - block->locator);
+}
+
+static bool refuse_changed(const struct reader *reader, uint64_t locator, struct error *error)
+{
+    return stream_changed(&reader->recording->store->streams.items[locator_stream(locator)], error);
+}
+
+bool reader_fetch(struct reader *reader, uint64_t locator, struct record *record,
+                  struct error *error)
+{
+    reader->state->samples_left = 0;
+    const uint8_t *header = fetch_bytes(reader, locator, RECORD_HEADER_SIZE, error);
+    if (!header)
+        return false;
+    *record = record_at(header, reader->recording->swapped, locator);
+    if (!record_is_plausible(record))
+        return refuse_changed(reader, locator, error);
+    record->bytes = fetch_bytes(reader, locator, record->size, error);
+    return record->bytes;
+}
+
+bool reader_fetch_sample(struct reader *reader, uint64_t locator, struct sample *sample,
+                         struct error *error)
+{
+    struct record record;
+    if (!reader_fetch(reader, locator, &record, error))
+        return false;
+    return (record.type == RECORD_SAMPLE &&
+            sample_parse(reader->recording, &record, &reader->state->scratch, sample)) ||
+           refuse_changed(reader, locator, error);
+}
