@@ -16,6 +16,7 @@ struct build_id {
 struct build_id build_id_from(const void *bytes, size_t size);
 /* The id among the ELF notes in BYTES, or none. */
 struct build_id build_id_in_notes(const void *bytes, size_t size, bool swapped);
+struct build_id running_kernel_build_id(void);
 /* Old recordings pad a short id with zeros, so those make no difference. */
 bool build_id_equal(const struct build_id *a, const struct build_id *b);
 /* Writes hexadecimal digits to TEXT and returns it. */

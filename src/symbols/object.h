@@ -59,6 +59,7 @@ struct symbol {
     const char *raw_name;
     _Atomic(const char *) shown_name; /* private: call symbol_name */
     bool is_thumb, is_data, is_plt;
+    uint8_t binding; /* STB_* */
     uint8_t rank; /* private: decides among aliases */
 };
 
@@ -108,12 +109,16 @@ struct inline_frame {
 
 enum { MAX_INLINE_DEPTH = 128 };
 
+bool object_has_lines(struct object *object);
 /* The line of the innermost inlined function at OFFSET. */
 struct source_line object_line_at(struct object *object, uint64_t offset);
 /* Fills FRAMES with the functions inlined at OFFSET, innermost first and without the real
  * function that holds them, and returns their number. Threads take turns within one object. */
 size_t object_inlines_at(struct object *object, uint64_t offset,
                          struct inline_frame frames[MAX_INLINE_DEPTH]);
+/* The same without call sites, which spares reading the line tables and is much faster. */
+size_t object_inline_names_at(struct object *object, uint64_t offset,
+                              struct inline_frame frames[MAX_INLINE_DEPTH]);
 /* Where to read the source file that debug information calls PATH: in the bundle, under --symfs,
  * or PATH itself. The caller frees it. */
 char *object_source_path(struct object *object, const char *path);

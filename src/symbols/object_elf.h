@@ -24,5 +24,9 @@ bool object_open_elf(struct object *object, enum elf_role role, bool with_dwarf,
                      struct elf_handle *handle);
 void elf_handle_deinit(struct elf_handle *handle);
 
+/* Where the unwinder keeps what it has read of the object, until that is destroyed. */
+struct unwind_tables;
+_Atomic(struct unwind_tables *) *object_unwind_slot(struct object *object);
+
 /* The first section with that name and with contents, or NULL. */
 Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);

@@ -1,0 +1,184 @@
+#include "symbols/elf_symbols.h"
+
+#include "base/cursor.h"
+
+bool elf_symtab_init(struct elf_symtab *symtab, const struct elf_file *file, size_t section_index)
+{
+    *symtab = (struct elf_symtab){0};
+    Elf_Scn *section = elf_getscn(file->elf, section_index);
+    GElf_Shdr header;
+    GElf_Shdr strings;
+    if (!gelf_getshdr(section, &header) ||
+        (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) ||
+        !gelf_getshdr(elf_getscn(file->elf, header.sh_link), &strings) ||
+        !(symtab->strings = elf_file_contents(file, &strings)) ||
+        !(symtab->entries = elf_getdata(section, NULL)))
+        return false;
+    const char *last_end = memrchr(symtab->strings, '\0', strings.sh_size);
+    symtab->strings_size = last_end ? last_end - symtab->strings : 0;
+    symtab->count = symtab->entries->d_size / gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
+    return true;
+}
+
+const char *elf_symtab_get(const struct elf_symtab *symtab, size_t index, GElf_Sym *symbol)
+{
+    if (index >= symtab->count || !gelf_getsym(symtab->entries, index, symbol))
+        *symbol = (GElf_Sym){0};
+    return symbol->st_name && symbol->st_name < symtab->strings_size
+               ? symtab->strings + symbol->st_name
+               : "";
+}
+
+struct section {
+    uint64_t base; /* added to a symbol's value */
+    uint64_t end;
+    bool loaded, executable, has_labels, has_descriptors;
+};
+
+static struct section *describe_sections(const struct elf_file *file, size_t *count)
+{
+    uint64_t *placed = elf_place_sections(file->elf, count);
+    struct section *sections = NEW(struct section, *count + 1);
+    bool linked = file->header.e_type != ET_REL;
+    for (size_t i = 1; i < *count; i++) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(elf_getscn(file->elf, i), &header))
+            continue;
+        const char *name = elf_section_name(file->elf, &header);
+        sections[i] = (struct section){
+            .base = linked ? 0 : placed[i],
+            .end = (linked ? header.sh_addr : placed[i]) + header.sh_size,
+            .loaded = (header.sh_flags & SHF_ALLOC) && (linked || placed[i] != NOT_PLACED),
+            .executable = header.sh_flags & SHF_EXECINSTR,
+            .has_labels = strstr(name, "text") || strstr(name, "data"),
+            .has_descriptors = file->header.e_machine == EM_PPC64 && !strcmp(name, ".opd"),
+        };
+    }
+    free(placed);
+    return sections;
+}
+
+static bool names_something(const GElf_Sym *entry, const char *name, const struct section *section)
+{
+    switch (GELF_ST_TYPE(entry->st_info)) {
+    case STT_FUNC:
+    case STT_GNU_IFUNC:
+    case STT_OBJECT:
+        return true;
+    case STT_NOTYPE:
+        /* $a, $t, $x and $d only mark the kind of bytes that follow; .L labels are local jumps. */
+        return section->has_labels && name[0] != '$' && strncmp(name, ".L", 2) &&
+               GELF_ST_VISIBILITY(entry->st_other) != STV_HIDDEN &&
+               GELF_ST_VISIBILITY(entry->st_other) != STV_INTERNAL;
+    default:
+        return false;
+    }
+}
+
+static uint8_t rank_of(const GElf_Sym *entry)
+{
+    int binding = GELF_ST_BIND(entry->st_info);
+    return (entry->st_size ? RANK_SIZED : 0) |
+           (GELF_ST_TYPE(entry->st_info) != STT_NOTYPE ? RANK_TYPED : 0) |
+           (binding != STB_WEAK ? RANK_NOT_WEAK : 0) | (binding == STB_GLOBAL ? RANK_GLOBAL : 0);
+}
+
+/* On big-endian ppc64, a function's symbol points at a descriptor that holds its address. */
+static bool follow_descriptor(const struct elf_file *binary, uint64_t *address)
+{
+    GElf_Shdr header;
+    if (!binary || !elf_section_named(binary->elf, ".opd", &header))
+        return false;
+    const void *bytes = elf_file_contents(binary, &header);
+    struct cursor opd = cursor_over(bytes, bytes ? header.sh_size : 0, elf_file_is_swapped(binary));
+    cursor_bytes(&opd, *address - header.sh_addr);
+    *address = cursor_u64(&opd);
+    return !opd.failed;
+}
+
+static void note_resolver(struct elf_symbol_reader *reader, uint64_t address, const char *name)
+{
+    uint32_t id = intern_u64(&reader->resolvers, address);
+    if (id == reader->resolver_names.count)
+        vec_push(&reader->resolver_names, name);
+    else if (strspn(name, "_") < strspn(reader->resolver_names.items[id], "_"))
+        reader->resolver_names.items[id] = name;
+}
+
+static void read_symtab(struct elf_symbol_reader *reader, const struct elf_symtab *symtab,
+                        const struct elf_file *file, const struct elf_file *binary)
+{
+    size_t section_count;
+    struct section *sections = describe_sections(file, &section_count);
+    vec_reserve(&reader->table->symbols, symtab->count);
+    for (size_t i = 1; i < symtab->count; i++) {
+        GElf_Sym entry;
+        const char *name = elf_symtab_get(symtab, i, &entry);
+        bool ordinary = entry.st_shndx < MIN(section_count, SHN_LORESERVE);
+        const struct section *section = &sections[ordinary ? entry.st_shndx : SHN_UNDEF];
+        if (!section->loaded || !entry.st_name || !names_something(&entry, name, section))
+            continue;
+        int type = GELF_ST_TYPE(entry.st_info);
+        bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
+        uint64_t address = section->base + entry.st_value;
+        if (type == STT_GNU_IFUNC)
+            note_resolver(reader, address, name);
+        bool is_thumb = file->header.e_machine == EM_ARM && is_function && (address & 1);
+        address -= is_thumb;
+        if (!entry.st_size && address >= section->end)
+            continue;
+        uint64_t size = entry.st_size ?: section->end - address;
+        if (!*name || (section->has_descriptors && !follow_descriptor(binary, &address)))
+            continue;
+        symbol_table_add(reader->table,
+                         (struct symbol){.start = address,
+                                         .size = size,
+                                         .raw_name = name,
+                                         .is_thumb = is_thumb,
+                                         .is_data = !is_function && !section->executable,
+                                         .binding = GELF_ST_BIND(entry.st_info),
+.rank = rank_of(&entry)});
+    }
+    free(sections);
+}
+
+/* The first table of that type. A file has at most one of each. */
+static bool find_symtab(struct elf_symtab *symtab, const struct elf_file *file, unsigned type)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == type)
+            return elf_symtab_init(symtab, file, elf_ndxscn(section));
+    return false;
+}
+
+void elf_read_symbols(struct elf_symbol_reader *reader, const struct elf_file *file,
+                      const struct elf_file *binary)
+{
+    struct elf_symtab symtab;
+    if (find_symtab(&symtab, file, SHT_SYMTAB))
+        read_symtab(reader, &symtab, file, binary);
+    if (find_symtab(&symtab, file, SHT_DYNSYM))
+        read_symtab(reader, &symtab, file, binary);
+}
+
+void elf_symbol_reader_deinit(struct elf_symbol_reader *reader)
+{
+    intern_deinit(&reader->resolvers);
+    vec_deinit(&reader->resolver_names);
+}
+
+bool elf_symbol_value(const struct elf_file *file, const char *name, uint64_t *value)
+{
+    struct elf_symtab symtab;
+    if (!file || !find_symtab(&symtab, file, SHT_SYMTAB))
+        return false;
+    for (size_t i = 1; i < symtab.count; i++) {
+        GElf_Sym entry;
+        if (!strcmp(elf_symtab_get(&symtab, i, &entry), name)) {
+            *value = entry.st_value;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,114 @@
+#include "symbols/symbol_table.h"
+
+#include "symbols/demangle.h"
+
+static bool is_better_name(const char *name, const char *rival)
+{
+    size_t underscores = strspn(name, "_");
+    size_t rival_underscores = strspn(rival, "_");
+    if (underscores != rival_underscores)
+        return underscores < rival_underscores;
+    return strlen(name) > strlen(rival);
+}
+
+/* Most aliases are one symbol listed twice, or variants of a constructor, which differ in one
+ * character. They read the same, so demangling them would be wasted. */
+static bool are_twins(const char *name, const char *rival)
+{
+    while (*name && *name == *rival)
+        name++, rival++;
+    return *name && *rival ? !strcmp(name + 1, rival + 1) : *name == *rival;
+}
+
+static bool is_better_alias(const struct symbol *symbol, const struct symbol *rival)
+{
+    if (symbol->rank != rival->rank)
+        return symbol->rank > rival->rank;
+    if (symbol->raw_name[0] == rival->raw_name[0] && symbol->raw_name[1] == 'Z' &&
+        are_twins(symbol->raw_name, rival->raw_name))
+        return false;
+    char *name = demangle(symbol->raw_name);
+    char *rival_name = demangle(rival->raw_name);
+    bool better = is_better_name(name ?: symbol->raw_name, rival_name ?: rival->raw_name);
+    free(name);
+    free(rival_name);
+    return better;
+}
+
+/* Leaves one of the symbols that start at each address. */
+static void drop_aliases(range_list *order, const struct symbol *symbols,
+                         enum symbol_rivalry rivalry)
+{
+    size_t kept = 0;
+    vec_each (range, order) {
+        struct range *rival = kept ? &order->items[kept - 1] : NULL;
+        if (!rival || rival->start != range->start)
+            order->items[kept++] = *range;
+        else if (rivalry == LAST_ALIAS_WINS ||
+                 is_better_alias(&symbols[range->value], &symbols[rival->value]))
+            *rival = *range;
+    }
+    order->count = kept;
+}
+
+static void rearrange(struct symbol_table *table, const range_list *order)
+{
+    bool in_place = true;
+    for (size_t i = 1; i < order->count; i++)
+        in_place &= order->items[i - 1].value < order->items[i].value;
+    struct symbol *from = table->symbols.items;
+    struct symbol *to = in_place ? from : xreallocarray(NULL, order->count, sizeof *to);
+    for (size_t i = 0; i < order->count; i++)
+        memmove(&to[i], &from[order->items[i].value], sizeof *to);
+    if (!in_place)
+        free(from);
+    table->symbols.items = to;
+    table->symbols.count = table->symbols.capacity = order->count;
+}
+
+/* The map was made with positions in the file as values, so that later entries won. */
+static void map_latest_entries(struct symbol_table *table, range_list *order)
+{
+    uint32_t *sorted_position = NEW(uint32_t, order->count + 1);
+    for (size_t i = 0; i < order->count; i++)
+        sorted_position[order->items[i].value] = i;
+    range_map_init(&table->map, order);
+    for (size_t i = 0; i < table->map.count; i++)
+        if (table->map.values[i] != NO_ID)
+            table->map.values[i] = sorted_position[table->map.values[i]];
+    free(sorted_position);
+}
+
+static void map_innermost_symbols(struct symbol_table *table, range_list *order)
+{
+    for (size_t i = 0; i < order->count; i++) {
+        struct symbol *symbol = &table->symbols.items[i];
+        if (!(symbol->rank & RANK_SIZED) && i + 1 < order->count)
+            symbol->size = MIN(symbol->size, symbol[1].start - symbol->start);
+        order->items[i] = (struct range){symbol->start, symbol->start + symbol->size, i};
+    }
+    range_map_init(&table->map, order);
+}
+
+void symbol_table_finish(struct symbol_table *table, enum symbol_rivalry rivalry)
+{
+    range_list order = {0};
+    vec_reserve(&order, table->symbols.count);
+    vec_each (symbol, &table->symbols)
+        vec_push(&order, (struct range){symbol->start, symbol->start + symbol->size, order.count});
+    ranges_sort(&order);
+    if (rivalry != LAST_ENTRY_WINS)
+        drop_aliases(&order, table->symbols.items, rivalry);
+    rearrange(table, &order);
+    if (rivalry == LAST_ENTRY_WINS)
+        map_latest_entries(table, &order);
+    else
+        map_innermost_symbols(table, &order);
+}
+
+void symbol_table_deinit(struct symbol_table *table)
+{
+    vec_deinit(&table->symbols);
+    range_map_deinit(&table->map);
+    arena_deinit(&table->names);
+}

@@ -1,0 +1,23 @@
+/* The two symbol lists that come as text: kallsyms, and a JIT's perf-PID.map. Both parsers work
+ * in place on a terminated buffer, which must outlive the symbols, and pass over a BOM, carriage
+ * returns and blank lines. */
+#pragma once
+
+#include "base/string_pool.h"
+#include "symbols/symbol_table.h"
+
+/* Zeroed is empty. The tables are not yet finished. */
+struct kallsyms {
+    struct symbol_table kernel;
+    struct string_pool module_names; /* with their brackets */
+    VEC(struct symbol_table) modules;
+    size_t hidden_count; /* lines whose address is zero */
+};
+
+void kallsyms_parse(struct kallsyms *kallsyms, char *text, size_t size);
+/* NULL if the module has no symbols there. */
+const struct symbol_table *kallsyms_module(const struct kallsyms *kallsyms, const char *name);
+void kallsyms_deinit(struct kallsyms *kallsyms);
+
+/* Adds each `START SIZE NAME`. Returns the number of the first line that is anything else, or 0. */
+size_t jit_map_parse(struct symbol_table *table, char *text, size_t size);
