@@ -6,7 +6,6 @@
 #include "symbols/elf_symbols.h"
 #include "symbols/kcore.h"
 #include "symbols/search.h"
-#include "symbols/unwind_tables.h"
 
 uint32_t object_id(const struct object *object)
 {
@@ -360,8 +359,13 @@ size_t object_read_code(struct object *object, uint64_t offset, void *buffer, si
     const struct jit_code *code = jit_code_at(object, offset, &distance);
     if (code)
         return copy_out(code->bytes, code->size, distance, buffer, size);
-    /* The kernel patches itself, so a copy of its memory made while recording is the best. */
     struct objects *objects = object->registry;
+    if (object->identity.kind == OBJECT_BPF) {
+        struct bpf_code bpf = objects_bpf_code(objects, object->identity.start);
+        if (bpf.bytes)
+            return copy_out(bpf.bytes, bpf.size, offset - object->identity.start, buffer, size);
+    }
+    /* The kernel patches itself, so a copy of its memory made while recording is the best. */
     bool in_kernel = object_in_kernel(object);
     size_t got = 0;
     if (in_kernel && objects->host.kcore_dir)

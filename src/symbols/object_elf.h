@@ -27,6 +27,7 @@ void elf_handle_deinit(struct elf_handle *handle);
 /* Where the unwinder keeps what it has read of the object, until that is destroyed. */
 struct unwind_tables;
 _Atomic(struct unwind_tables *) *object_unwind_slot(struct object *object);
+void unwind_tables_destroy(struct unwind_tables *tables);
 
 /* The first section with that name and with contents, or NULL. */
 Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);

@@ -27,6 +27,11 @@ struct path_facts {
     uint32_t first_object;
 };
 
+struct bpf_code {
+    const uint8_t *bytes;
+    size_t size;
+};
+
 struct objects {
     struct symbol_options options;
     struct recorded_host host;
@@ -37,7 +42,8 @@ struct objects {
     pthread_mutex_t lock; /* over the rest, up to the kallsyms */
     struct string_pool paths;
     VEC(struct path_facts) facts; /* by path id */
-    struct intern_table identities, build_ids, jit_pids;
+    struct intern_table identities, build_ids, jit_pids, bpf_starts;
+    VEC(struct bpf_code) bpf_codes;
     VEC(uint32_t) object_of_build_id;
     VEC(const char *) jitdump_of_pid;
     const char *kernel_path; /* in the header */
@@ -107,6 +113,7 @@ void object_read_elf_symbols(struct object *object);
 
 /* objects.c. NULL if the process mapped none. */
 const char *objects_jitdump_path(struct objects *objects, int32_t pid);
+struct bpf_code objects_bpf_code(struct objects *objects, uint64_t start);
 
 /* kernel.c */
 void kernel_load_binary(struct object *kernel);

@@ -268,6 +268,8 @@ void objects_destroy(struct objects *objects)
     intern_deinit(&objects->identities);
     intern_deinit(&objects->build_ids);
     intern_deinit(&objects->jit_pids);
+    intern_deinit(&objects->bpf_starts);
+    vec_deinit(&objects->bpf_codes);
     vec_deinit(&objects->object_of_build_id);
     vec_deinit(&objects->jitdump_of_pid);
     kallsyms_file_deinit(&objects->saved_kallsyms);
@@ -314,8 +316,26 @@ struct object *objects_get(struct objects *objects, const struct object_identity
 struct object *objects_get_ksymbol(struct objects *objects, const char *name, uint64_t start,
                                    uint64_t size)
 {
-    return objects_get(objects, &(struct object_identity){
-                                    .kind = OBJECT_BPF, .path = name, .start = start, .size = size});
+    return objects_get(
+        objects,
+        &(struct object_identity){.kind = OBJECT_BPF, .path = name, .start = start, .size = size});
+}
+
+void objects_note_bpf_code(struct objects *objects, uint64_t start, const void *code, size_t size)
+{
+    pthread_mutex_lock(&objects->lock);
+    if (code && intern_u64(&objects->bpf_starts, start) == objects->bpf_codes.count)
+        vec_push(&objects->bpf_codes, (struct bpf_code){code, size});
+    pthread_mutex_unlock(&objects->lock);
+}
+
+struct bpf_code objects_bpf_code(struct objects *objects, uint64_t start)
+{
+    pthread_mutex_lock(&objects->lock);
+    uint32_t id = intern_find_u64(&objects->bpf_starts, start);
+    struct bpf_code code = id == NO_ID ? (struct bpf_code){0} : objects->bpf_codes.items[id];
+    pthread_mutex_unlock(&objects->lock);
+    return code;
 }
 
 uint32_t objects_count(const struct objects *objects)

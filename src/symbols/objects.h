@@ -55,6 +55,8 @@ struct object *objects_get(struct objects *objects, const struct object_identity
 /* The object for a ksymbol record, such as a BPF program: one function, to be mapped at START. */
 struct object *objects_get_ksymbol(struct objects *objects, const char *name, uint64_t start,
                                    uint64_t size);
+/* The instructions of a BPF function, from the header. They are not copied. */
+void objects_note_bpf_code(struct objects *objects, uint64_t start, const void *code, size_t size);
 
 /* Ids are dense, in order of arrival. */
 uint32_t objects_count(const struct objects *objects);
