@@ -13,10 +13,10 @@ enum diff_basis {
 };
 
 struct diff_change {
-    double period;  /* new minus old; under DIFF_SHARES, with new scaled to the old total */
-    double percent; /* that, of the old total: under DIFF_SHARES, the change in points */
-    double growth;  /* that, in percent of the old cost; INFINITY if there was none */
-    double noise;   /* in periods: what sampling alone explains, 19 times out of 20 */
+    double period;    /* new minus old; under DIFF_SHARES, with new scaled to the old total */
+    double percent;   /* that, of the old total: under DIFF_SHARES, the change in points */
+    double growth;    /* that, in percent of the old cost; INFINITY if there was none */
+    double noise;     /* in periods: three standard deviations of sampling alone */
     bool significant; /* beyond the noise; show the others dimmed */
 };
 
@@ -39,8 +39,10 @@ int diff_change_order(const struct diff_change *a, const struct diff_change *b);
 void diff_sort_rows(const struct hists *hists, struct hist_entry **rows, size_t count,
                     bool children, enum diff_basis basis);
 
+/* "120 ms" if AS_TIME, or else "1.2M". */
+void diff_format_cost(uint64_t period, bool as_time, struct text *out);
 /* Signed and not padded: "+120 ms" if AS_TIME, or else "+1.2M"; under DIFF_SHARES "+3.10%". */
 void diff_format(const struct diff_change *change, enum diff_basis basis, bool as_time,
                  struct text *out);
-/* "+35%", "new" or "gone". */
+/* "+35%", "12x", "new" or "gone". */
 void diff_format_growth(const struct diff_change *change, struct text *out);

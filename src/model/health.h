@@ -20,8 +20,9 @@ struct health_finding {
     const char *problem; /* a sentence without a full stop, as is the next; after a share it goes
                             on from "14% of samples" */
     const char *remedy;
-    double percent;   /* of the samples; 0 if it has no share */
-    bool always_warn; /* whatever the share */
+    double percent;                        /* of the samples; 0 if it has no share */
+    bool always_warn;                      /* whatever the share */
+    bool never_warn;                       /* it is normal, and nothing can be done */
     const struct health_culprit *culprits; /* worst first */
     size_t culprit_count;
 };
@@ -31,7 +32,7 @@ struct health {
     struct arena arena;
 };
 
-/* Takes milliseconds. An input's sample source is asked for findings of its own. */
+/* It includes the troubles of the inputs' sample sources. */
 struct health *health_of_profile(const struct profile *profile);
 void health_destroy(struct health *health);
 
@@ -40,6 +41,8 @@ void health_add(struct health *health, const struct health_finding *finding);
 bool health_finding_warns(const struct health_finding *finding);
 /* The worst finding if it deserves a warning, or else NULL. */
 const struct health_finding *health_worst(const struct health *health);
+/* "14%", "4.2%" or "<0.1%". */
+void health_format_percent(double percent, struct text *out);
 /* "14% stacks cut", for the title bar. */
 void health_finding_badge(const struct health_finding *finding, struct text *out);
 /* "14% of samples have ...". */
@@ -47,7 +50,9 @@ void health_finding_sentence(const struct health_finding *finding, struct text *
 
 /* Writes the findings that deserve a warning to standard error. Callers check -q. */
 void health_warn(const struct health *health);
-/* The same in one call, for text commands. */
+/* For -v: the lesser findings too. */
+void health_warn_verbosely(const struct health *health);
+/* The first in one call, for text commands. */
 void health_warn_of_profile(const struct profile *profile);
 
 /* For streams. Zeroed is empty. */
@@ -65,8 +70,8 @@ struct health_sample {
     struct object *outermost; /* of the stack's last frame that has one */
     uint8_t stack_end;        /* enum stack_end */
     bool in_caller;
-    bool unmapped;  /* nothing was mapped at the sampled address */
-    bool in_kernel; /* the sampled address */
+    bool unmapped;      /* nothing was mapped at the sampled address */
+    bool in_kernel;     /* the sampled address */
     uint32_t dump_size; /* the event's attr.sample_stack_user */
 };
 

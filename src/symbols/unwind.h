@@ -26,11 +26,11 @@ struct unwind_mapping {
 struct unwind_sample {
     const struct arch *arch; /* the recording's; a 32-bit ABI selects its compat */
     uint64_t abi, register_mask;
-    const void *registers; /* a 64-bit value for each bit of the mask; may be unaligned */
+    const uint64_t *registers; /* one for each bit of the mask, in the host's byte order */
     const void *stack;
     size_t stack_size; /* the bytes that the kernel really copied */
     bool stack_filled; /* they are as many as were asked for */
-    bool swapped;      /* neither registers nor stack are in the host's byte order */
+    bool swapped;      /* the stack is not in the host's byte order */
     /* False if no code is mapped at ADDRESS. */
     bool (*find_mapping)(void *context, uint64_t address, struct unwind_mapping *mapping);
     void *context;

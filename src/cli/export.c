@@ -1,0 +1,186 @@
+/* perfdrill export */
+#include "print/export.h"
+
+#include "base/output_file.h"
+#include "cli/loading.h"
+#include "cli/row_keys.h"
+
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct export_options {
+    const struct export_format *format;
+    const char *output, *event;
+    bool samples;
+    struct row_keys keys;
+};
+
+typedef VEC(struct series) series_list;
+
+static void list_formats(struct text *out)
+{
+    for (const struct export_format *format = export_formats; format->name; format++)
+        text_printf(out, "%s ", format->name);
+}
+
+static bool parse_format(void *field, const char *value, struct error *error)
+{
+    word_list names = {0};
+    for (const struct export_format *format = export_formats; format->name; format++)
+        vec_push(&names, format->name);
+    vec_push(&names, NULL);
+    int place = option_pick(names.items, value, error);
+    vec_deinit(&names);
+    *(const struct export_format **)field = place < 0 ? NULL : &export_formats[place];
+    return place >= 0;
+}
+
+static const struct export_format *format_of_path(const char *path)
+{
+    const char *suffix = path ? strrchr(path, '.') : NULL;
+    for (const struct export_format *format = export_formats; suffix && format->name; format++)
+        if (!strcasecmp(suffix, strrchr(format->suffix, '.')) ||
+            !strcasecmp(suffix + 1, format->name))
+            return format;
+    return NULL;
+}
+
+static bool names_an_input(struct settings *settings, const char *path)
+{
+    struct stat output;
+    struct stat input;
+    if (stat(path, &output))
+        return false;
+    settings_input(settings);
+    vec_each (name, &settings->inputs)
+        if (!(strcmp(*name, "-") ? stat(*name, &input) : fstat(STDIN_FILENO, &input)) &&
+            S_ISREG(input.st_mode) && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return true;
+    return false;
+}
+
+/* Settles the defaults, and says what is wrong with the flags, if anything is. */
+static const char *check_options(struct settings *settings, struct export_options *options)
+{
+    if (options->output && !strcmp(options->output, "-"))
+        options->output = NULL;
+    if (!options->format)
+        options->format = format_of_path(options->output);
+    if (!options->format)
+        return "choose a --format: folded, pprof, speedscope, svg, csv or jsonl";
+    if (!options->format->table && (options->samples || options->keys.count))
+        return "--samples and --sort are for the formats csv and jsonl";
+    if (options->samples && options->keys.count)
+        return "--sort is for rows; --samples has fixed columns";
+    if (options->format->is_binary && !options->output && isatty(STDOUT_FILENO))
+        return "this format is binary: write it to a file with -o FILE";
+    if (options->output && names_an_input(settings, options->output))
+        return "-o names the recording itself; choose another file";
+    if (settings->header || settings->header_only)
+        return "an export has no header; `perfdrill report --header-only` prints it";
+    if (!options->keys.count)
+        options->keys = (struct row_keys){{comm_key, dso_key, symbol_key}, 3, 0};
+    return NULL;
+}
+
+static bool choose_series(const struct settings *settings, const struct export_options *options,
+                          const struct selection *selection, series_list *chosen,
+                          struct error *error)
+{
+    const struct profile *profile = selection->profile;
+    if (options->event) {
+        uint32_t event = event_named(profile, options->event, error);
+        vec_push(chosen, (struct series){event, NO_ID});
+        return event != NO_ID;
+    }
+    for (uint32_t event = 0; event < profile->event_count; event++)
+        if (profile->events[event].total.samples)
+            vec_push(chosen, (struct series){event, NO_ID});
+    if (!chosen->count)
+        return error_set(error, "%s has no samples to export", profile->inputs[0]->recording->name);
+    if (chosen->count > 1 && !options->format->table) {
+        chosen->count = 1;
+        if (!settings->quiet)
+            complain("exporting the event %s; --event NAME chooses another",
+                     profile->events[chosen->items->event].recorded->name);
+    }
+    return true;
+}
+
+static bool export_to(FILE *stream, struct settings *settings, const struct export_options *options,
+                      struct error *error)
+{
+    struct loaded loaded;
+    unsigned needs = NEEDS_STACKS | options->keys.needs | (options->samples ? NEEDS_SAMPLES : 0);
+    /* A stack's last frame must be the one that has the Self cost, in every format. */
+    settings->profile.inlines_stand_alone = true;
+    if (!load_selection(settings, needs, &loaded, error))
+        return false;
+    series_list series = {0};
+    bool chosen = choose_series(settings, options, loaded.selection, &series, error);
+    if (chosen) {
+        load_warn(settings, loaded.selection);
+        uint64_t selected = 0;
+        vec_each (one, &series)
+            selected += selection_total(loaded.selection, *one, true).samples;
+        if (!selected && !settings->quiet)
+            complain("warning: no sample passes the filters, so the export is empty");
+        export_write(options->format,
+                     &(struct export_request){loaded.selection, series.items, series.count,
+                                              options->samples, options->keys.keys,
+                                              options->keys.count, &settings->job},
+                     stream);
+    }
+    vec_deinit(&series);
+    loaded_abandon(&loaded);
+    return chosen;
+}
+
+static int run(struct settings *settings, void *data)
+{
+    struct export_options *options = data;
+    const char *misuse = check_options(settings, options);
+    if (misuse)
+        return command_misused(settings, "%s", misuse);
+    struct error error;
+    if (!options->output)
+        return export_to(stdout, settings, options, &error) ? STATUS_OK : command_failed(&error);
+    struct output_file file;
+    if (!output_file_init(&file, options->output, OUTPUT_REPLACE, &error))
+        return command_failed(&error);
+    bool written =
+        export_to(file.stream, settings, options, &error) && output_file_commit(&file, &error);
+    output_file_deinit(&file);
+    return written ? STATUS_OK : command_failed(&error);
+}
+
+#define FIELD(parser, field) OPTION_FIELD(parser, struct export_options, field)
+
+static const struct option_spec rows[] = {
+    {"format", 0, "NAME", "what to write; by default, what the suffix of -o says",
+     FIELD(parse_format, format), .list_values = list_formats},
+    {"output", 'o', "FILE", "where to write, instead of standard output",
+     FIELD(option_string, output)},
+    {"event", 0, "NAME", "only this event; stack formats take the first by default",
+     FIELD(option_string, event)},
+    {"samples", 0, NULL, "csv and jsonl: a line for each sample, and not for each row",
+     FIELD(option_bool, samples)},
+    {"sort", 's', "KEYS", "csv and jsonl: what makes a row (comm,dso,symbol)",
+     FIELD(row_keys_parse, keys), .list_values = row_keys_list},
+    {0},
+};
+
+const struct command export_command = {
+    .name = "export",
+    .summary = "Write the profile as a flame graph, or for other tools",
+    .usage = "--format NAME [-o FILE] [OPTIONS]",
+    .description =
+        "The formats folded, pprof, speedscope and svg hold stacks. The formats csv and "
+        "jsonl hold a report's rows, or with --samples every sample. All obey the filters.",
+    .shared = SHARED_PROFILE,
+    .tables = {{"Export", rows}},
+    .options_size = sizeof(struct export_options),
+    .run = run,
+};

@@ -1,0 +1,336 @@
+/* Problems that single samples have: addresses without names, and stacks that end too soon. */
+#include "model/health.h"
+#include "model/health_inputs.h"
+#include "model/metric.h"
+
+enum problem {
+    NO_PROBLEM,
+    BINARY_MISSING,
+    BINARY_MISMATCH,
+    BINARY_UNREADABLE,
+    BINARY_STRIPPED,
+    BETWEEN_SYMBOLS,
+    INSIDE_VDSO,
+    JIT_UNNAMED,
+    KERNEL_UNNAMED,
+    KERNEL_RESTRICTED,
+    UNMAPPED,
+    CUT_BY_DUMP,
+    CUT_BY_LARGEST_DUMP,
+    CUT_BY_DEPTH,
+    NO_RULES,
+    NO_FRAME_POINTERS,
+    BAD_STACKS,
+    PROBLEMS
+};
+
+enum { LARGEST_DUMP = 65528 };
+
+static const struct health_finding wordings[PROBLEMS] = {
+    [BINARY_MISSING] = {"binary missing",
+                        "run through a binary that is missing, so it has no symbols",
+                        "run `perfdrill bundle` on the recording machine and open the bundle, or "
+                        "name a copy of that machine's files with --symfs DIR"},
+    [BINARY_MISMATCH] = {"binary mismatch",
+                         "have no symbols because of a mismatch: the file is not the one that ran",
+                         "add the right build with `perf buildid-cache --add FILE`, name its root "
+                         "with --symfs DIR, or record again; --no-identity-check uses the file as "
+                         "it is"},
+    [BINARY_UNREADABLE] = {"binary unreadable",
+                           "run through a binary that cannot be read, so it has no symbols",
+                           "check the file's permissions, or name a good copy's root with --symfs "
+                           "DIR"},
+    [BINARY_STRIPPED] = {"no symbols", "are in a stripped binary and have no symbols",
+                         "install its debug package (Debian: `find-dbgsym-packages FILE` names it; "
+                         "Fedora: `dnf debuginfo-install FILE`), set DEBUGINFOD_URLS, or build "
+                         "without -s and strip"},
+    [BETWEEN_SYMBOLS] = {"no symbols", "are in code that none of its binary's symbols covers",
+                         "give assembly functions a .type and a .size, and link without "
+                         "--discard-all"},
+    [INSIDE_VDSO] = {"unnamed in vdso", "are in the vdso, whose inner functions have no names",
+                     "none is needed: their callers show which clock or CPU call it was",
+                     .never_warn = true},
+    [JIT_UNNAMED] = {"no JIT symbols", "are in generated code that has no symbols",
+                     "have the runtime write /tmp/perf-PID.map (node --perf-basic-prof; java "
+                     "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit; python -X perf), and "
+                     "keep it there or beside the recording"},
+    [KERNEL_UNNAMED] = {"no kernel symbols", "are in kernel code that has no symbols here",
+                        "copy /proc/kallsyms from the recording machine, as root and before it "
+                        "reboots, and pass --kallsyms FILE; or pass its vmlinux with -k FILE"},
+    [KERNEL_RESTRICTED] = {"kernel restricted",
+                           "are in the kernel, whose addresses are restricted, and have no symbols",
+                           "record and read as root, or run `sysctl kernel.kptr_restrict=0 "
+                           "kernel.perf_event_paranoid=1` and record again"},
+    [UNMAPPED] = {"unknown code", "are at addresses that no recorded mapping holds",
+                  "if records were lost, record again with a larger buffer (-m 1024); for a "
+                  "process that was already running, raise --proc-map-timeout"},
+    [CUT_BY_DUMP] = {"stacks cut", "have stacks truncated by the size of the stack dump",
+                     "record a larger dump, such as `perf record --call-graph dwarf,65528`"},
+    [CUT_BY_LARGEST_DUMP] = {"stacks cut",
+                             "have stacks truncated, though perf's dump was its largest",
+                             "build with -fno-omit-frame-pointer and record with `perf record -g`"},
+    [CUT_BY_DEPTH] = {"stacks cut", "have stacks truncated at the depth limit",
+                      "for -g, run `sysctl kernel.perf_event_max_stack=1024` and record again"},
+    [NO_RULES] = {"no unwind tables", "have stacks that stop in code without unwind tables",
+                  "build it with -fasynchronous-unwind-tables, or install its debug package"},
+    [NO_FRAME_POINTERS] = {"no frame pointers",
+                           "have stacks that break off in code without frame pointers",
+                           "record with `perf record --call-graph dwarf`, or build with "
+                           "-fno-omit-frame-pointer (java: -XX:+PreserveFramePointer)"},
+    [BAD_STACKS] = {"stacks broken", "have stacks that could not be unwound to their end",
+                    "this is normal during exec and while a stack grows; otherwise suspect "
+                    "assembly with wrong unwind rules, and compare with `perf record -g`"},
+};
+
+void health_tally_add(struct health_tally *tally, const struct health_sample *sample,
+                      uint64_t count)
+{
+    tally->samples += count;
+    struct health_sample kind = *sample;
+    if (kind.stack_end <= STACK_COMPLETE) {
+        if (!kind.unnamed && !kind.unmapped)
+            return;
+        kind.outermost = NULL;
+    }
+    uint32_t id = intern(&tally->kinds, &kind, sizeof kind);
+    if (id == tally->counts.count)
+        vec_push(&tally->counts, 0);
+    tally->counts.items[id] += count;
+}
+
+void health_tally_merge(struct health_tally *tally, const struct health_tally *other)
+{
+    uint64_t samples = tally->samples + other->samples;
+    const struct health_sample *kinds = other->kinds.keys;
+    for (size_t i = 0; i < other->counts.count; i++)
+        health_tally_add(tally, &kinds[i], other->counts.items[i]);
+    tally->samples = samples;
+}
+
+void health_tally_deinit(struct health_tally *tally)
+{
+    intern_deinit(&tally->kinds);
+    vec_deinit(&tally->counts);
+}
+
+/* Why OBJECT gave no name. */
+static enum problem naming_problem(struct object *object)
+{
+    enum object_state state = object_status(object)->state;
+    if (object_in_kernel(object))
+        return state == OBJECT_RESTRICTED ? KERNEL_RESTRICTED : KERNEL_UNNAMED;
+    if (object_is_absolute(object))
+        return JIT_UNNAMED;
+    if (state == OBJECT_FINE || state == OBJECT_STRIPPED) {
+        if (object_kind(object) == OBJECT_VDSO)
+            return INSIDE_VDSO;
+        return state == OBJECT_FINE ? BETWEEN_SYMBOLS : BINARY_STRIPPED;
+    }
+    if (state == OBJECT_MISMATCH)
+        return BINARY_MISMATCH;
+    return state == OBJECT_UNREADABLE ? BINARY_UNREADABLE : BINARY_MISSING;
+}
+
+/* A caller's lost name counts only if its whole file is lost: every stack passes through a few
+ * unnamed frames of a stripped C library. */
+static bool spoils_callees(enum problem problem)
+{
+    return problem >= BINARY_MISSING && problem <= BINARY_UNREADABLE;
+}
+
+static enum problem stack_problem(const struct health_sample *sample)
+{
+    static const enum problem problems[STACK_END_COUNT] = {
+        [STACK_CUT_BY_DUMP] = CUT_BY_DUMP, [STACK_CUT_BY_DEPTH] = CUT_BY_DEPTH,
+        [STACK_NO_RULES] = NO_RULES,       [STACK_NO_FRAME_POINTER] = NO_FRAME_POINTERS,
+        [STACK_BAD] = BAD_STACKS,
+    };
+    if (sample->stack_end == STACK_CUT_BY_DUMP && sample->dump_size >= LARGEST_DUMP)
+        return CUT_BY_LARGEST_DUMP;
+    return problems[sample->stack_end];
+}
+
+/* Samples that have one problem in one object, which may be NULL. */
+struct blame {
+    enum problem problem;
+    const char *name, *detail;
+    uint64_t count;
+};
+
+typedef VEC(struct blame) blame_list;
+
+static void add_blame(blame_list *blames, enum problem problem, struct object *object,
+                      uint64_t count)
+{
+    if (problem == NO_PROBLEM)
+        return;
+    struct blame blame = {problem, "", "", count};
+    if (object)
+        blame.name =
+            object_is_absolute(object) ? object_short_name(object) : object_long_name(object);
+    if (object && problem < UNMAPPED && problem != BINARY_STRIPPED && problem != INSIDE_VDSO)
+        blame.detail = object_status(object)->reason;
+    vec_push(blames, blame);
+}
+
+static void blame_sample(blame_list *blames, const struct health_sample *sample, uint64_t count)
+{
+    enum problem naming = sample->unnamed ? naming_problem(sample->unnamed) : NO_PROBLEM;
+    if (sample->unmapped)
+        add_blame(blames, sample->in_kernel ? KERNEL_RESTRICTED : UNMAPPED, NULL, count);
+    else if (!sample->in_caller || spoils_callees(naming))
+        add_blame(blames, naming, sample->unnamed, count);
+    if (sample->stack_end == STACK_NO_BINARY && sample->outermost && !spoils_callees(naming))
+        add_blame(blames, naming_problem(sample->outermost), sample->outermost, count);
+    /* One cause gets one finding. */
+    if (!sample->unmapped || sample->in_kernel)
+        add_blame(blames, stack_problem(sample), sample->outermost, count);
+}
+
+static int compare_blames(const void *left, const void *right)
+{
+    const struct blame *a = left;
+    const struct blame *b = right;
+    int order =
+        a->problem != b->problem ? COMPARE(a->problem, b->problem) : strcmp(a->name, b->name);
+    return order ? order : strcmp(a->detail, b->detail);
+}
+
+static int compare_culprits(const void *left, const void *right)
+{
+    const struct health_culprit *a = left;
+    const struct health_culprit *b = right;
+    int order =
+        a->percent != b->percent ? COMPARE(b->percent, a->percent) : strcmp(a->name, b->name);
+    return order ? order : strcmp(a->detail, b->detail);
+}
+
+/* Makes one finding of the sorted blames from FIRST that share its problem; returns the next. */
+static const struct blame *add_finding(struct health *health, const struct blame *first,
+                                       const struct blame *end, uint64_t samples)
+{
+    VEC(struct health_culprit) culprits = {0};
+    uint64_t count = 0;
+    uint64_t culprit_count = 0;
+    const struct blame *blame = first;
+    for (; blame < end && blame->problem == first->problem; blame++) {
+        count += blame->count;
+        culprit_count += blame->count;
+        if (blame + 1 < end && !compare_blames(blame, blame + 1))
+            continue;
+        if (*blame->name)
+            vec_push(&culprits, (struct health_culprit){blame->name, blame->detail,
+                                                        percent_of(culprit_count, samples)});
+        culprit_count = 0;
+    }
+    vec_sort(&culprits, compare_culprits);
+    struct health_finding finding = wordings[first->problem];
+    finding.percent = percent_of(count, samples);
+    finding.culprits = culprits.items;
+    finding.culprit_count = culprits.count;
+    health_add(health, &finding);
+    vec_deinit(&culprits);
+    return blame;
+}
+
+struct health *health_of_tally(const struct health_tally *tally, struct input *const *inputs,
+                               size_t input_count)
+{
+    struct health *health = NEW(struct health, 1);
+    health_add_inputs(health, inputs, input_count);
+    blame_list blames = {0};
+    const struct health_sample *kinds = tally->kinds.keys;
+    for (size_t i = 0; i < tally->counts.count; i++)
+        if (tally->counts.items[i])
+            blame_sample(&blames, &kinds[i], tally->counts.items[i]);
+    vec_sort(&blames, compare_blames);
+    for (const struct blame *next = blames.items; next && next < blames.items + blames.count;)
+        next = add_finding(health, next, blames.items + blames.count, tally->samples);
+    vec_deinit(&blames);
+    return health;
+}
+
+/* For each stack, its nearest frame in a file that is lost, or NO_ID. NULL if no file is. */
+static frame_id *find_lost_callers(const struct profile *profile)
+{
+    bool *is_lost = NEW(bool, profile->frame_count);
+    bool any = false;
+    for (frame_id id = 0; id < profile->frame_count; id++) {
+        const struct frame *frame = profile_frame(profile, id);
+        is_lost[id] = frame->is_return && frame->object &&
+                      !profile_function(profile, frame->function)->symbol &&
+                      spoils_callees(naming_problem(frame->object));
+        any |= is_lost[id];
+    }
+    frame_id *lost = any ? NEW(frame_id, profile->stack_count) : NULL;
+    for (stack_id id = 0; lost && id < profile->stack_count; id++) {
+        const struct stack *stack = &profile->stacks[id];
+        if (is_lost[stack->frame])
+            lost[id] = stack->frame;
+        else
+            lost[id] = stack->parent == NO_ID ? NO_ID : lost[stack->parent];
+    }
+    free(is_lost);
+    return lost;
+}
+
+/* For each stack, its outermost frame that lies in an object, or NO_ID. */
+static frame_id *find_outermost(const struct profile *profile)
+{
+    frame_id *outermost = NEW(frame_id, profile->stack_count);
+    for (stack_id id = 0; id < profile->stack_count; id++) {
+        const struct stack *stack = &profile->stacks[id];
+        outermost[id] = stack->parent == NO_ID ? NO_ID : outermost[stack->parent];
+        if (outermost[id] == NO_ID && profile_frame(profile, stack->frame)->object)
+            outermost[id] = stack->frame;
+    }
+    return outermost;
+}
+
+static struct object *object_of(const struct profile *profile, const frame_id *by_stack,
+                                stack_id stack)
+{
+    if (!by_stack || stack == NO_ID || by_stack[stack] == NO_ID)
+        return NULL;
+    return profile_frame(profile, by_stack[stack])->object;
+}
+
+static void tally_profile(struct health_tally *tally, const struct profile *profile)
+{
+    frame_id *lost = find_lost_callers(profile);
+    frame_id *outermost = find_outermost(profile);
+    for (bucket_id id = 0; id < profile->bucket_count; id++) {
+        const struct bucket *bucket = &profile->buckets[id];
+        const struct context *context = &profile->contexts[bucket->context];
+        const struct frame *frame = profile_frame(profile, bucket->frame);
+        struct health_sample sample = {.stack_end = context->stack_end,
+                                       .unmapped = !frame->object && frame->offset,
+                                       .in_kernel = frame->cpumode == CPUMODE_KERNEL};
+        sample.in_caller = profile_function(profile, frame->function)->symbol != NULL;
+        sample.unnamed = sample.in_caller ? object_of(profile, lost, bucket->stack) : frame->object;
+        if (sample.stack_end > STACK_COMPLETE) {
+            struct object *last = object_of(profile, outermost, bucket->stack);
+            sample.outermost = last ? last : frame->object;
+            sample.dump_size = profile->events[context->event].recorded->attr.sample_stack_user;
+        }
+        health_tally_add(tally, &sample, profile->bucket_costs[id].samples);
+    }
+    free(lost);
+    free(outermost);
+}
+
+struct health *health_of_profile(const struct profile *profile)
+{
+    struct health_tally tally = {0};
+    tally_profile(&tally, profile);
+    struct health *health = health_of_tally(&tally, profile->inputs, profile->input_count);
+    if (profile->damaged_samples)
+        health_add(health,
+                   &(struct health_finding){"damaged", "are damaged, and were left out",
+                                            "copy the recording again, or record again",
+                                            percent_of(profile->damaged_samples,
+                                                       profile->damaged_samples + tally.samples),
+                                            .always_warn = true});
+    health_tally_deinit(&tally);
+    return health;
+}
