@@ -1,5 +1,6 @@
 #include "cli/loading.h"
 
+#include "model/health.h"
 #include "print/header.h"
 #include "symbols/bundle.h"
 #include "trace/trace.h"
@@ -82,7 +83,7 @@ int load_header_only(struct settings *settings)
     return STATUS_OK;
 }
 
-static void destroy_inputs(input_list *inputs)
+void input_list_deinit(input_list *inputs)
 {
     vec_each (input, inputs)
         input_destroy(*input);
@@ -98,7 +99,7 @@ bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inp
     vec_each (path, &settings->inputs) {
         struct input *input = open_input(settings, *path, byte_limit, job, error);
         if (!input) {
-            destroy_inputs(inputs);
+            input_list_deinit(inputs);
             return false;
         }
         trace_attach(input, &settings->itrace, TRACE_FOR_PROFILE, job);
@@ -146,8 +147,11 @@ bool load_selection(struct settings *settings, unsigned needs, struct loaded *lo
 
 void load_warn(const struct settings *settings, const struct selection *selection)
 {
-    (void)settings;
-    (void)selection;
+    if (settings->quiet)
+        return;
+    struct health *health = health_of_profile(selection->profile);
+    (settings->verbose ? health_warn_verbosely : health_warn)(health);
+    health_destroy(health);
 }
 
 /* A sanitizer's runtime defines this. */

@@ -33,6 +33,7 @@ void loaded_abandon(struct loaded *loaded);
 
 /* The same in steps, for a command that looks at the recordings before it knows its needs. */
 typedef VEC(struct input *) input_list;
+void input_list_deinit(input_list *inputs);
 /* BYTE_LIMIT is as in recording_options. On failure the list is left empty. */
 bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inputs,
                  struct job *job, struct error *error);

@@ -1,3 +1,215 @@
+#include "cli/exploring.h"
 #include "cli/invocation.h"
-const struct command report_command = {.name = "report"};
-const struct command explore_command = {.name = "report"};
+#include "cli/loading.h"
+#include "cli/report_options.h"
+#include "model/branches.h"
+#include "model/stack_reader.h"
+#include "print/stats.h"
+
+static void init(void *context)
+{
+    struct report_options *options = context;
+    options->style.chains.threshold = 0.5;
+}
+
+/* Settles the mode, and hands the loader the flags that are its. */
+static bool settle(struct settings *settings, struct report_options *options, struct error *error)
+{
+    struct report_style *style = &options->style;
+    bool branches = options->branch_stack == CHOICE_YES;
+    if (options->memory + options->branch_history + (options->total_cycles || branches) > 1 &&
+        (options->memory || options->total_cycles))
+        return error_set(error, "-b, --branch-history, --total-cycles and --mem-mode are different "
+                                "reports: choose one");
+    if (options->total_cycles && (style->sort || style->fields))
+        return error_set(error, "--total-cycles has its own columns; try -b --sort block,KEYS");
+    style->mode = options->memory                      ? REPORT_MEMORY
+                  : options->branch_history            ? REPORT_HISTORY
+                  : options->total_cycles              ? REPORT_BLOCKS
+                  : branches                           ? REPORT_BRANCHES
+                  : options->branch_stack == CHOICE_NO ? REPORT_SAMPLES
+                                                       : REPORT_AUTOMATIC;
+    if (options->branch_history)
+        style->chains.key = CHAIN_BY_ADDRESS;
+    style->quiet = settings->quiet;
+    style->by_parent = options->parent_pattern;
+    // LATER settings->input.branch_history = options->branch_history;
+    // LATER settings->profile.period_from_weight = options->memory;
+    settings->profile.parent_pattern = options->parent_pattern;
+    settings->time_quantum = options->time_quantum;
+    return !options->time_quantum ||
+           option_duration(&settings->profile.time_quantum, options->time_quantum, error);
+}
+
+static int start_explorer(struct settings *settings, const struct report_options *options)
+{
+    const struct report_style *style = &options->style;
+    struct text sort = {0};
+    if (style->sort || style->default_sort || style->by_parent || style->mode == REPORT_BLOCKS) {
+        char *names = report_sort_names(style, style->mode ? style->mode : REPORT_SAMPLES, false);
+        text_printf(&sort, "%s%s", names,
+                    style->by_parent && !strstr(names, "parent") ? ",parent" : "");
+        free(names);
+    }
+    int status = run_explorer(
+        settings,
+        (struct explore_request){
+            .relative = style->relative,
+            .percent_limit = style->percent_limit,
+            .report = {.sort = sort.length ? text_string(&sort) : NULL,
+                       .fields = style->fields,
+                       .symbol_filter = style->symbol_filter,
+                       .hierarchy = style->hierarchy,
+                       .no_children = style->no_children,
+                       .no_group = style->grouping == GROUP_NONE,
+                       .toward_callees = style->chains.order == ORDER_CALLER,
+                       .branches = style->mode == REPORT_BRANCHES || style->mode == REPORT_BLOCKS,
+                       .no_branches =
+                           style->mode == REPORT_SAMPLES || style->mode >= REPORT_HISTORY,
+                       .memory = style->mode == REPORT_MEMORY},
+        });
+    text_deinit(&sort);
+    return status;
+}
+
+/* --stats, --tasks and --mmaps, which need no profile. */
+static int print_records(struct settings *settings, const struct report_options *options)
+{
+    settings_input(settings);
+    vec_each (path, &settings->inputs) {
+        struct error error;
+        struct input *input = load_input(settings, *path, &error);
+        if (!input)
+            return command_failed(&error);
+        load_print_header(settings, input->recording);
+        if (options->stats) {
+            struct text text = {0};
+            print_stats(&text, input->recording, !options->style.keep_empty);
+            fputs(text_string(&text), stdout);
+            text_deinit(&text);
+        } else {
+            print_tasks(stdout, input, options->mmaps);
+        }
+        vec_each (damage, &input->recording->damage)
+            if (!settings->quiet)
+                complain("%s: %s", input->recording->name, damage->sentence);
+        input_destroy(input);
+    }
+    return STATUS_OK;
+}
+
+static struct report_facts facts_of(input_list *inputs)
+{
+    struct report_facts facts = {.only_tracepoints = true};
+    vec_each (input, inputs) {
+        facts.has_branches |= recording_has_branches((*input)->recording);
+        vec_each (event, &(*input)->recording->events) {
+            facts.has_stacks |= event_has_stacks(*event);
+            facts.has_memory |= event_has(*event, SAMPLE_DATA_SRC | SAMPLE_ADDR);
+            facts.only_tracepoints &=
+                (*event)->attr.type == EVENT_TYPE_TRACEPOINT || event_is_dummy(*event);
+        }
+    }
+    return facts;
+}
+
+/* Whether the recordings hold what the mode is about. */
+static bool check_mode(enum report_mode mode, const struct report_facts *facts, const char *name,
+                       struct error *error)
+{
+    if (mode == REPORT_MEMORY && !facts->has_memory)
+        return error_set(error, "%s has no memory accesses: record with `perf mem record`", name);
+    if ((mode == REPORT_BRANCHES || mode == REPORT_BLOCKS || mode == REPORT_HISTORY) &&
+        !facts->has_branches)
+        return error_set(error, "%s has no branch stacks: record with `perf record -b`", name);
+    return true;
+}
+
+static int print_loaded(struct settings *settings, const struct report_plan *plan,
+                        input_list *inputs)
+{
+    struct loaded loaded;
+    struct error error;
+    if (!load_profile(settings, inputs, plan->needs, &loaded, &settings->job, &error))
+        return command_failed(&error);
+    struct selection_request request = load_selection_request(settings, &loaded);
+    loaded.selection = selection_create(loaded.profile, &request, &settings->job);
+    const struct profile *profile = loaded.profile;
+    const char *name = profile->inputs[0]->recording->name;
+    for (size_t i = 0; i < profile->input_count; i++)
+        load_print_header(settings, profile->inputs[i]->recording);
+    if (!settings->header && !settings->quiet)
+        fputs("# To display the perf.data header info, please use --header/--header-only "
+              "options.\n#\n",
+              stdout);
+    if (profile->bucket_count)
+        print_report(stdout, plan, loaded.selection, &settings->job);
+    fflush(stdout);
+    if (!profile->bucket_count && !settings->quiet)
+        complain("%s has no samples", name);
+    load_warn(settings, loaded.selection);
+    loaded_abandon(&loaded);
+    return STATUS_OK;
+}
+
+static int print_text(struct settings *settings, const struct report_options *options)
+{
+    input_list inputs = {0};
+    struct error error;
+    if (!load_inputs(settings, 0, &inputs, &settings->job, &error))
+        return command_failed(&error);
+    struct report_facts facts = facts_of(&inputs);
+    struct report_plan plan = {0};
+    int status;
+    if (!check_mode(options->style.mode, &facts, inputs.items[0]->recording->name, &error))
+        status = command_failed(&error);
+    else if (!report_plan_init(&plan, &options->style, &facts, &error))
+        status = command_misused(settings, "%s", error.message);
+    else
+        status = print_loaded(settings, &plan, &inputs);
+    report_plan_deinit(&plan);
+    input_list_deinit(&inputs);
+    return status;
+}
+
+static int run(struct settings *settings, void *context)
+{
+    struct report_options *options = context;
+    struct error error;
+    if (settings->operands.count && settings->command == &explore_command)
+        vec_push(&settings->inputs, settings->operands.items[0]);
+    else if (settings->operands.count)
+        options->style.symbol_filter = settings->operands.items[0];
+    if (!settle(settings, options, &error))
+        return command_misused(settings, "%s", error.message);
+    if (settings->header_only)
+        return load_header_only(settings);
+    if (options->stats || options->tasks || options->mmaps)
+        return print_records(settings, options);
+    if (choice_or(options->explorer, !settings->header && explorer_is_wanted()))
+        return start_explorer(settings, options);
+    return print_text(settings, options);
+}
+
+#define REPORT_COMMAND                                                                             \
+    .name = "report", .shared = SHARED_PROFILE | SHARED_EXPLORER,                                  \
+    .tables = {{"Report", report_rows}, {"Callchains and branches", report_chain_rows}},           \
+    .refused = "D,dump-raw-trace m,modules T,threads addr2line addr2line-style demangle-kernel "   \
+               "disable-order gtk ignore-callees ignore-vmlinux latency ns parallelism pretty "    \
+               "raw-trace samples show-on-off-events show-ref-call-graph socket-filter "           \
+               "stitch-lbr switch-off switch-on unwind-style",                                     \
+    .max_operands = 1, .options_size = sizeof(struct report_options), .init = init, .run = run
+
+const struct command report_command = {
+    REPORT_COMMAND,
+    .summary = "Show where the cost lies, on screen or as text",
+    .usage = "[OPTIONS] [SYMBOL]",
+    .description = "On a terminal this opens the explorer. With --stdio, or when piped, it prints "
+                   "the text of `perf report`. SYMBOL is short for --symbol-filter.",
+};
+
+const struct command explore_command = {
+    REPORT_COMMAND,
+    .description = "Explore a recording of `perf record`: FILE, or else ./perf.data. In the "
+                   "explorer, ? lists the keys and q quits.",
+};

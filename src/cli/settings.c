@@ -1,5 +1,6 @@
 #include "cli/settings.h"
 
+#include "cli/exploring.h"
 #include "cli/loading.h"
 
 #include <poll.h>
@@ -32,6 +33,14 @@ static bool parse_unwinder(void *field, const char *value, struct error *error)
 static void list_unwinders(struct text *out)
 {
     text_append(out, "cached libunwind ");
+}
+
+static bool parse_itrace(void *field, const char *value, struct error *error)
+{
+    struct settings *settings = field;
+    free(settings->itrace_flag);
+    settings->itrace_flag = xasprintf("--itrace=%s", value);
+    return itrace_parse(&settings->itrace, value, error);
 }
 
 /* For perf's flags that ask for what always holds here. */
@@ -86,7 +95,7 @@ static const struct option_spec symbol_rows[] = {
     {"unwinder", 0, "NAME", "how to unwind DWARF stacks",
      SETTING(parse_unwinder, input.libunwind_only), .list_values = list_unwinders},
     {"itrace", 0, "LETTERS", "what to synthesise from an Intel PT trace, as in perf",
-     SETTING(itrace_parse, itrace), .implied = "", .negated = "no"},
+     .parse = parse_itrace, .implied = "", .negated = "no"},
     {0},
 };
 
@@ -95,6 +104,14 @@ static const struct option_spec plugin_rows[] = {
      SETTING(option_string, dlfilter)},
     {"dlarg", 0, "WORD", "an argument for the plugin; may be repeated",
      SETTING(option_words, dlfilter_arguments)},
+    {0},
+};
+
+static const struct option_spec explorer_rows[] = {
+    {"view", 0, "NAME", "the view to start in", SETTING(option_view, view),
+     .list_values = list_views},
+    {"select", 0, "SYMBOL", "the function to start on", SETTING(option_string, function)},
+    {"event", 0, "NAME", "the event to start with", SETTING(option_string, event)},
     {0},
 };
 
@@ -126,6 +143,8 @@ void settings_init(struct settings *settings, const struct command *command)
 void settings_add_groups(struct settings *settings, struct option_set *set)
 {
     unsigned shared = settings->command->shared;
+    if (shared & SHARED_EXPLORER)
+        vec_push(&set->groups, {"Explorer", explorer_rows, settings});
     if (shared & SHARED_INPUT)
         vec_push(&set->groups, {"Input", input_rows, settings});
     if (shared & SHARED_FILTERS) {
@@ -149,6 +168,7 @@ void settings_deinit(struct settings *settings)
         unpacked_input_destroy(*unpacked);
     vec_deinit(&settings->unpacked);
     vec_deinit(&settings->dlfilter_arguments);
+    free(settings->itrace_flag);
     filters_deinit(&settings->filters);
     vec_deinit(&settings->inputs);
     config_deinit(&settings->config);

@@ -35,6 +35,12 @@ struct settings {
     const char *dlfilter;
     word_list dlfilter_arguments;
 
+    const struct view_class *view; /* how the explorer starts; each may be NULL */
+    const char *function, *event;
+    /* As they were typed, or NULL, for the command line that the explorer copies. */
+    const char *time_quantum;
+    char *itrace_flag;
+
     /* Private. */
     VEC(struct unpacked_input *) unpacked;
     struct option_spec filter_rows[FILTER_KINDS + 1];

@@ -1,3 +1,210 @@
-#include "model/sort_key.h"
+/* The sort keys of branch mode, and its rows. */
+#include "model/branches.h"
+#include "model/hists.h"
 
-const struct sort_key branch_keys[] = {{0}};
+#include <inttypes.h>
+
+/* A key that is a frame key applied to one end of the branch. */
+struct end_key {
+    const struct sort_key *const *key; /* NULL: the frame itself */
+    bool is_target;
+};
+
+static uint64_t group_end(const struct sort_key *key, struct profile *profile,
+                          const struct key_input *input)
+{
+    const struct end_key *end = key->data;
+    struct key_input at_end = {
+        input->context, end->is_target ? input->branch->to : input->branch->from,
+        NO_ID,          NO_ID,
+        NULL,           NULL};
+    return end->key ? (*end->key)->group(*end->key, profile, &at_end) : at_end.frame;
+}
+
+static void label_end(const struct sort_key *key, const struct profile *profile, uint64_t group,
+                      struct text *out)
+{
+    const struct sort_key *inner = *((const struct end_key *)key->data)->key;
+    inner->label(inner, profile, group, out);
+}
+
+static int order_ends(const struct sort_key *key, const struct profile *profile, uint64_t a,
+                      uint64_t b)
+{
+    return sort_key_order(*((const struct end_key *)key->data)->key, profile, a, b);
+}
+
+static void label_address(const struct sort_key *key, const struct profile *profile, uint64_t group,
+                          struct text *out)
+{
+    (void)key;
+    const struct frame *frame = profile_frame(profile, (frame_id)group);
+    const struct function *function = profile_function(profile, frame->function);
+    text_printf(out, "[%c] ", cpumode_letter(frame->cpumode));
+    function_label(function, out);
+    if (function->symbol)
+        text_printf(out, "+0x%" PRIx64, frame->offset - function->symbol->start);
+}
+
+void frame_label_line(const struct profile *profile, frame_id id, struct text *out)
+{
+    const struct frame *frame = profile_frame(profile, id);
+    const struct function *function = profile_function(profile, frame->function);
+    const char *file;
+    unsigned line;
+    if (profile_source_line(profile, id, &file, &line)) {
+        text_printf(out, "%s:%u", profile->options.full_source_path ? file : basename(file), line);
+    } else if (function->symbol) {
+        function_label(function, out);
+        text_printf(out, "+%" PRIu64, frame->offset - function->symbol->start);
+    } else {
+        text_printf(out, "%s[%" PRIx64 "]", profile_string(profile, function->object_name),
+                    frame->offset);
+    }
+}
+
+static uint64_t group_block(const struct sort_key *key, struct profile *profile,
+                            const struct key_input *input)
+{
+    (void)key, (void)profile;
+    return (uint64_t)input->branch->block_start << 32 | input->branch->from;
+}
+
+static void label_block(const struct sort_key *key, const struct profile *profile, uint64_t group,
+                        struct text *out)
+{
+    (void)key;
+    text_append_char(out, '[');
+    frame_label_line(profile, (frame_id)(group >> 32), out);
+    text_append(out, " -> ");
+    frame_label_line(profile, (frame_id)group, out);
+    text_append_char(out, ']');
+}
+
+static uint64_t group_prediction(const struct sort_key *key, struct profile *profile,
+                                 const struct key_input *input)
+{
+    (void)key, (void)profile;
+    return input->branch->predicted ? 0 : input->branch->mispredicted ? 1 : 2;
+}
+
+static uint64_t group_transaction(const struct sort_key *key, struct profile *profile,
+                                  const struct key_input *input)
+{
+    (void)key, (void)profile;
+    return input->branch->in_transaction;
+}
+
+static uint64_t group_abort(const struct sort_key *key, struct profile *profile,
+                            const struct key_input *input)
+{
+    (void)key, (void)profile;
+    return input->branch->aborted;
+}
+
+/* The key's data is a word for each group. */
+static void label_word(const struct sort_key *key, const struct profile *profile, uint64_t group,
+                       struct text *out)
+{
+    (void)profile;
+    text_append(out, ((const char *const *)key->data)[group]);
+}
+
+static uint64_t group_cycles(const struct sort_key *key, struct profile *profile,
+                             const struct key_input *input)
+{
+    (void)key, (void)profile;
+    return input->branch->cycles;
+}
+
+static void label_cycles(const struct sort_key *key, const struct profile *profile, uint64_t group,
+                         struct text *out)
+{
+    if (group)
+        label_number(key, profile, group, out);
+    else
+        text_append_char(out, '-');
+}
+
+#define END(key, is_target)                                                                        \
+    KEY_BRANCH, NEEDS_RECORD, .group = group_end, .label = label_end, .order = order_ends,         \
+                              .data = &(const struct end_key)                                      \
+    {                                                                                              \
+        &(key), is_target                                                                          \
+    }
+#define ADDRESS(is_target)                                                                         \
+    KEY_BRANCH, NEEDS_RECORD, .group = group_end, .label = label_address,                          \
+                              .data = &(const struct end_key)                                      \
+    {                                                                                              \
+        NULL, is_target                                                                            \
+    }
+#define FLAG(grouper, ...)                                                                         \
+    KEY_BRANCH, NEEDS_RECORD, .group = (grouper), .label = label_word,                             \
+                              .data = (const char *const[])                                        \
+    {                                                                                              \
+        __VA_ARGS__                                                                                \
+    }
+
+const struct sort_key branch_keys[] = {
+    {"block", NULL, "[Program Block Range]",
+     "the straight run of code between two branches, by its cycles", KEY_BRANCH, NEEDS_RECORD,
+     .group = group_block, .label = label_block},
+    {"dso_from", NULL, "Source Shared Object", "the object that a branch left",
+     END(dso_key, false)},
+    {"dso_to", NULL, "Target Shared Object", "the object that a branch went to",
+     END(dso_key, true)},
+    {"symbol_from", "sym_from", "Source Symbol", "the function that a branch left",
+     END(symbol_key, false)},
+    {"symbol_to", "sym_to", "Target Symbol", "the function that a branch went to",
+     END(symbol_key, true)},
+    {"srcline_from", NULL, "From Source:Line", "the source line of a branch",
+     END(srcline_key, false)},
+    {"srcline_to", NULL, "To Source:Line", "the source line of its target", END(srcline_key, true)},
+    {"addr_from", NULL, "Source Address", "the address of a branch", ADDRESS(false)},
+    {"addr_to", NULL, "Target Address", "the address of its target", ADDRESS(true)},
+    {"mispredict", NULL, "Branch Mispredicted", "whether the CPU guessed a branch wrong",
+     FLAG(group_prediction, "N", "Y", "N/A")},
+    {"cycles", NULL, "Basic Block Cycles", "the cycles since the branch before", KEY_BRANCH,
+     NEEDS_RECORD, .is_numeric = true, .group = group_cycles, .label = label_cycles},
+    {"in_tx", NULL, "Branch in transaction", "whether a branch was within a transaction",
+     FLAG(group_transaction, ".", "T")},
+    {"abort", NULL, "Transaction abort", "whether a branch was a transaction's abort",
+     FLAG(group_abort, ".", "A")},
+    {0},
+};
+
+const struct sort_key *const block_key = &branch_keys[0];
+
+bool key_groups_functions(const struct sort_key *key)
+{
+    return key == symbol_key ||
+           (key->group == group_end && ((const struct end_key *)key->data)->key == &symbol_key);
+}
+
+bool branch_rows_add(struct hists *hists, struct job *job)
+{
+    bool of_blocks = hists_key_index(hists, block_key) >= 0;
+    for (size_t series = 0; series < hists->request.series_count; series++) {
+        struct branches *branches =
+            branches_create(hists->selection, hists->request.series[series], job);
+        if (!branches)
+            return false;
+        struct cost total = {0, 0};
+        for (size_t i = 0; i < branches->edge_count; i++) {
+            const struct branch_edge *edge = &branches->edges[i];
+            struct cost cost = {edge->count * (of_blocks ? edge->cycles : 1), edge->count};
+            struct key_input input = {&hists->profile->contexts[edge->context],
+                                      of_blocks ? edge->from : edge->to,
+                                      NO_ID,
+                                      NO_ID,
+                                      NULL,
+                                      edge};
+            cost_add(&total, cost);
+            if (!of_blocks || (edge->block_start != NO_ID && edge->cycles))
+                hists_add(hists, series, &input, cost);
+        }
+        hists->totals[series] = hists->relative_totals[series] = total;
+        branches_destroy(branches);
+    }
+    return true;
+}

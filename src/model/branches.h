@@ -6,11 +6,13 @@
 #pragma once
 
 #include "model/selection.h"
+#include "model/sort_key.h"
 
 struct branch_edge {
     context_id context;
     frame_id from, to;
-    uint16_t cycles; /* since the branch before; 0 if not timed */
+    frame_id block_start; /* of the block that this branch ended, or NO_ID */
+    uint16_t cycles;      /* since the branch before; 0 if not timed */
     bool mispredicted, predicted, in_transaction, aborted, not_taken;
     uint64_t count;
 };
@@ -48,5 +50,14 @@ bool event_has_branches(const struct event *event);
 bool recording_has_branches(const struct recording *recording);
 bool profile_has_branches(const struct profile *profile);
 
+/* Rows by this key are of blocks: the period is their cycles, and the samples are their runs. */
+extern const struct sort_key *const block_key;
+/* Whether KEY's groups are function ids: the symbol, or that of a branch's source or target. */
+bool key_groups_functions(const struct sort_key *key);
+/* The frame's source line, or else its place in its function or object, as the srcline key has it.
+ */
+void frame_label_line(const struct profile *profile, frame_id frame, struct text *out);
+
 /* The sort keys of branch mode when none are given. */
 #define BRANCH_SORT_ORDER "comm,dso_from,symbol_from,symbol_to,cycles"
+frame_id profile_frame_at(struct profile *, struct object *, uint64_t, uint8_t); // LATER
