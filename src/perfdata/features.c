@@ -20,9 +20,6 @@ const char *features_pmu_name(const struct features *features, uint32_t type)
     return NULL;
 }
 
-/* Runs the body once for each item that a leading count announces, while the bytes last. */
-#define FOR_COUNTED(in) for (uint32_t left_ = cursor_u32(in); left_ && !(in)->failed; left_--)
-
 static void parse_cpu_counts(struct recording *recording, struct cursor *in)
 {
     recording->features.cpus_available = cursor_u32(in);
@@ -36,8 +33,8 @@ static void parse_total_memory(struct recording *recording, struct cursor *in)
 
 static void parse_command_line(struct recording *recording, struct cursor *in)
 {
-    FOR_COUNTED(in)
-    vec_push(&recording->features.command_line, feature_string(in));
+    feature_each (in)
+        vec_push(&recording->features.command_line, feature_string(in));
 }
 
 static void parse_build_id(struct recording *recording, struct cursor *in)
@@ -88,8 +85,9 @@ static void parse_groups(struct recording *recording, struct cursor *in)
 {
     struct event **events = recording->events.items;
     uint64_t ungrouped = 0;
-    FOR_COUNTED(in)
-    {
+    if (!events)
+        return; /* some pipes have their features first */
+    feature_each (in) {
         const char *name = feature_string(in);
         uint64_t first = cursor_u32(in), count = cursor_u32(in);
         if (first < ungrouped || !count || first + count > recording->events.count) {
@@ -109,10 +107,10 @@ static void parse_groups(struct recording *recording, struct cursor *in)
 static void parse_topology(struct recording *recording, struct cursor *in)
 {
     struct features *features = &recording->features;
-    FOR_COUNTED(in)
-    vec_push(&features->socket_siblings, feature_string(in));
-    FOR_COUNTED(in)
-    vec_push(&features->thread_siblings, feature_string(in));
+    feature_each (in)
+        vec_push(&features->socket_siblings, feature_string(in));
+    feature_each (in)
+        vec_push(&features->thread_siblings, feature_string(in));
     uint32_t cpus = features->cpus_available;
     if (!cpus || cpus > MAX_CPUS || cursor_left(in) < cpus * 2 * sizeof(uint32_t))
         return;
@@ -123,16 +121,15 @@ static void parse_topology(struct recording *recording, struct cursor *in)
     }
     if (cursor_left(in) < (1 + cpus) * sizeof(uint32_t))
         return;
-    FOR_COUNTED(in)
-    vec_push(&features->die_siblings, feature_string(in));
+    feature_each (in)
+        vec_push(&features->die_siblings, feature_string(in));
     vec_each (place, &features->cpus)
         place->die = (int32_t)cursor_u32(in);
 }
 
 static void parse_numa_nodes(struct recording *recording, struct cursor *in)
 {
-    FOR_COUNTED(in)
-    {
+    feature_each (in) {
         struct numa_node node = {.id = cursor_u32(in)};
         node.total_kb = cursor_u64(in);
         node.free_kb = cursor_u64(in);
@@ -143,8 +140,7 @@ static void parse_numa_nodes(struct recording *recording, struct cursor *in)
 
 static void parse_pmus(struct recording *recording, struct cursor *in)
 {
-    FOR_COUNTED(in)
-    {
+    feature_each (in) {
         struct pmu_mapping pmu = {.type = cursor_u32(in)};
         pmu.name = feature_string(in);
         vec_push(&recording->features.pmus, pmu);

@@ -73,3 +73,6 @@ struct features {
 const char *features_pmu_name(const struct features *features, uint32_t type);
 /* Reads a string in the form that features use: a length, then padded text. "" on failure. */
 const char *feature_string(struct cursor *cursor);
+
+/* Runs the body once for each item that a leading count announces, while the bytes last. */
+#define feature_each(in) for (uint32_t left_ = cursor_u32(in); left_ && !(in)->failed; left_--)

@@ -56,3 +56,26 @@ const char *record_type_name(uint32_t type)
 {
     return type < RECORD_TYPE_COUNT ? record_names[type] : NULL;
 }
+
+#undef NAMED
+#define NAMED(name) [FEATURE_##name] = #name
+
+static const char *const feature_names[FEATURE_COUNT] = {
+    NAMED(TRACING_DATA),  NAMED(BUILD_ID),        NAMED(HOSTNAME),
+    NAMED(OSRELEASE),     NAMED(VERSION),         NAMED(ARCH),
+    NAMED(NRCPUS),        NAMED(CPUDESC),         NAMED(CPUID),
+    NAMED(TOTAL_MEM),     NAMED(CMDLINE),         NAMED(EVENT_DESC),
+    NAMED(CPU_TOPOLOGY),  NAMED(NUMA_TOPOLOGY),   NAMED(BRANCH_STACK),
+    NAMED(PMU_MAPPINGS),  NAMED(GROUP_DESC),      NAMED(AUXTRACE),
+    NAMED(STAT),          NAMED(CACHE),           NAMED(SAMPLE_TIME),
+    NAMED(MEM_TOPOLOGY),  NAMED(CLOCKID),         NAMED(DIR_FORMAT),
+    NAMED(BPF_PROG_INFO), NAMED(BPF_BTF),         NAMED(COMPRESSED),
+    NAMED(CPU_PMU_CAPS),  NAMED(CLOCK_DATA),      NAMED(HYBRID_TOPOLOGY),
+    NAMED(PMU_CAPS),      NAMED(CPU_DOMAIN_INFO), NAMED(E_MACHINE),
+    NAMED(CLN_SIZE),
+};
+
+const char *feature_name(enum feature feature)
+{
+    return feature_names[feature];
+}

@@ -285,3 +285,6 @@ enum feature {
     FEATURE_COUNT,
     FEATURE_BITS = 256
 };
+
+/* perf's name for a feature below FEATURE_COUNT, such as "CPUID". */
+const char *feature_name(enum feature feature);

@@ -68,14 +68,23 @@ static bool refuse_unopened(const char *path, struct error *error)
     return error_set(error, "%s: %s%s", path, strerror(cause), advice);
 }
 
+static void note_time(struct recording *recording, const struct stat *status)
+{
+    struct timespec *newest = &recording->modified;
+    if (!recording->store->streams.count)
+        recording->mtime = status->st_mtime;
+    if (status->st_mtim.tv_sec > newest->tv_sec ||
+        (status->st_mtim.tv_sec == newest->tv_sec && status->st_mtim.tv_nsec > newest->tv_nsec))
+        *newest = status->st_mtim;
+}
+
 static bool add_file(struct recording *recording, const char *path, bool force, struct error *error)
 {
     struct stat status;
     int fd = file_open_regular(path, &status);
     if (fd < 0)
         return refuse_unopened(path, error);
-    if (!recording->store->streams.count)
-        recording->mtime = status.st_mtime;
+    note_time(recording, &status);
     stream_init(add_stream(recording), keep_string(recording, path), fd, (uint64_t)status.st_size);
     if (!force && status.st_uid && status.st_uid != geteuid())
         return error_set(error, "%s: owned by neither you nor root; use -f to open it anyway",
@@ -142,7 +151,7 @@ static bool add_input(struct recording *recording, const struct recording_option
         return error_set(error,
                          "standard input is a terminal; pipe a recording in, or name one with -i");
     if (is_stdin && S_ISREG(status.st_mode)) {
-        recording->mtime = status.st_mtime;
+        note_time(recording, &status);
         stream_init(add_stream(recording), recording->name, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0),
                     (uint64_t)status.st_size);
         return true;

@@ -41,10 +41,11 @@ struct recording_options {
 };
 
 struct recording {
-    const char *path; /* as given; "-" is standard input */
-    const char *name; /* for messages: the path, or "standard input" */
-    time_t mtime;
-    uint64_t size; /* of all its files, or of what was read from a pipe */
+    const char *path;         /* as given; "-" is standard input */
+    const char *name;         /* for messages: the path, or "standard input" */
+    time_t mtime;             /* of its first file; for a pipe, when it was opened */
+    struct timespec modified; /* of its newest file; zero for a pipe */
+    uint64_t size;            /* of all its files, or of what was read from a pipe */
     bool swapped, big_endian;
     bool is_pipe, is_directory, is_compressed; /* is_pipe tells the format, not the source */
     bool ordered_by_time;

@@ -72,6 +72,13 @@ static bool keep_description(struct part *part, const struct record *record, siz
                        payload_size, &part->walk.error);
 }
 
+static void apply_descriptions(struct recording *recording, struct part *part)
+{
+    vec_each (description, &part->descriptions)
+        features_add_record(recording, &description->record, description->payload_size);
+    part->descriptions.count = 0;
+}
+
 /* Takes any record but a sample, and steps over its payload. False to stop before it. */
 static bool take_other(struct recording *recording, struct part *part, const struct record *record)
 {
@@ -84,6 +91,7 @@ static bool take_other(struct recording *recording, struct part *part, const str
     if (record->type == RECORD_ATTR) {
         if (part->speculative)
             return false;
+        apply_descriptions(recording, part); /* as in perf, none describes a later event */
         if (!events_add_record(recording, record, &walk->error))
             return walk_halt(walk, WALK_FAILED);
         make_room_for_events(recording, part);
@@ -337,8 +345,7 @@ static bool can_order_by_time(const struct recording *recording)
 static void settle(struct recording *recording, struct part *all)
 {
     struct recording_store *store = recording->store;
-    vec_each (description, &all->descriptions)
-        features_add_record(recording, &description->record, description->payload_size);
+    apply_descriptions(recording, all);
     memcpy(recording->record_counts, all->counts, sizeof all->counts);
     recording->unknown_records = all->unknown;
     recording->orphan_samples = all->orphans;

@@ -4,5 +4,5 @@
 #include "base/text.h"
 #include "perfdata/recording.h"
 
-/* Appends escaped lines, from one "# ========" to the "#" after the other. FULL is `-I`. */
+/* Appends escaped lines. FULL is `-I`. */
 void print_header(struct text *out, const struct recording *recording, bool full);
