@@ -34,6 +34,11 @@ void *xreallocarray(void *old, size_t count, size_t size)
     return checked(reallocarray(old, count ? count : 1, size ? size : 1));
 }
 
+void *xrealloc(void *old, size_t size)
+{
+    return xreallocarray(old, size, 1);
+}
+
 char *xstrdup(const char *string)
 {
     return checked(strdup(string));

@@ -31,6 +31,21 @@ enum filter_kind {
     FILTER_KINDS
 };
 
+static inline bool filter_judges_sampled_code(enum filter_kind kind)
+{
+    return kind >= FILTER_DSO && kind <= FILTER_NAMED;
+}
+
+static inline bool filter_judges_stacks(enum filter_kind kind)
+{
+    return kind >= FILTER_FOCUS && kind <= FILTER_EXCLUDE_DSO;
+}
+
+static inline bool filter_changes_stacks(enum filter_kind kind)
+{
+    return kind >= FILTER_HIDE;
+}
+
 /* What must be loaded to answer a question. */
 enum needs {
     NEEDS_STACKS = 1 << 0,

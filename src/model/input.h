@@ -10,15 +10,18 @@ struct input_options {
     struct recording_options recording;
     struct symbol_options symbols;
     bool libunwind_only; /* --unwinder=libunwind */
+    bool branch_history; /* stacks begin with the last branches */
+    bool live;           /* a pipe will only be streamed, once, as it arrives */
 };
 
 struct input {
     struct recording *recording;
     struct objects *objects;
     struct machine *machine;
-    const struct arch *arch;      /* NULL if unknown */
-    struct sample_source *source; /* NULL, or set by the caller; destroyed with the input */
-    bool libunwind_only;
+    const struct arch *arch;            /* NULL if unknown */
+    struct sample_source *source;       /* NULL, or set by the caller; destroyed with the input */
+    struct ordered_cursor *live_cursor; /* or NULL */
+    bool libunwind_only, branch_history;
 };
 
 /* Opens and scans the recording and replays its side-band. A live pipe's machine starts empty, and

@@ -13,7 +13,8 @@ struct thread_state {
     const char *comm;        /* as known by then, for `script`; NULL if unnamed: print ":TID" */
     const char *report_comm; /* the thread's first name where `comm` is NULL; may be NULL too */
     const struct space *user, *kernel;
-    struct moment since, until; /* all this holds from `since` to just before `until` */
+    const struct mapping *kernel_image; /* or NULL */
+    struct moment since, until;         /* all this holds from `since` to just before `until` */
 };
 
 /* An address and what lay there. */
@@ -31,8 +32,12 @@ struct task {
     const struct space *user;
 };
 
-struct machine *machine_create(const struct recording *recording, struct objects *objects);
+/* LIVE: records are applied as a stream passes, and are gone afterwards. */
+struct machine *machine_create(const struct recording *recording, struct objects *objects,
+                               bool live);
 void machine_destroy(struct machine *machine);
+/* Whether records of this type change a machine. */
+bool machine_heeds(uint32_t type);
 /* Records must come in moment order. */
 void machine_apply(struct machine *machine, const struct sideband *record);
 
@@ -45,14 +50,23 @@ const char *machine_cgroup(const struct machine *machine, uint64_t id);
 /* The user callchain that the kernel deferred under COOKIE, or NULL. */
 const uint64_t *machine_deferred_chain(const struct machine *machine, int32_t tid, uint64_t cookie,
                                        size_t *count);
+/* The size of the object's latest mapping of code, or 0. */
+uint64_t machine_mapped_size(const struct machine *machine, const struct object *object);
 /* Every thread, by tid, for the caller to free. */
 struct task *machine_tasks(const struct machine *machine, size_t *count);
+
+static inline bool thread_state_holds(const struct thread_state *state, const struct sample *sample)
+{
+    return state->tid == sample->tid && state->pid == sample->pid &&
+           !moment_before(sample->moment, state->since) &&
+           moment_before(sample->moment, state->until);
+}
 
 /* Looks in the space that CPUMODE names. With IS_RETURN the mapping is that of the byte before,
  * while `offset` is still the address's own: look symbols up at `offset - is_return`. TIME tells
  * JIT code apart that reused an address. */
 struct location thread_locate(const struct thread_state *thread, uint8_t cpumode, uint64_t address,
                               bool is_return, uint64_t time);
-/* For addresses whose mode is not recorded (branches, data): tries CPUMODE, then the other. */
+/* For addresses whose mode is not recorded (branches, data). Sets *CPUMODE if it is mapped. */
 struct location thread_locate_anywhere(const struct thread_state *thread, uint8_t *cpumode,
                                        uint64_t address, uint64_t time);

@@ -85,6 +85,7 @@ struct profile_options {
     /* An inlined function takes the Self cost of its code and is one function wherever it was
      * inlined. Otherwise, as in perf, Self stays with the host and each host has its own copy. */
     bool inlines_stand_alone;
+    bool period_from_weight; /* as in memory mode; a weight of 0 counts as 1 */
     bool full_source_path;
     uint64_t time_quantum;      /* nanoseconds, for the `time` key; 0 means 100 ms */
     const char *parent_pattern; /* a valid regex for the `parent` key; NULL means perf's */
@@ -136,6 +137,31 @@ static inline uint64_t frame_lookup_offset(const struct frame *frame)
     return frame->offset - frame->is_return;
 }
 
+/* The symbol in the frame's own object, which a function that was merged by name cannot tell. */
+static inline const struct symbol *frame_symbol(const struct frame *frame)
+{
+    return frame->object ? object_symbol_at(frame->object, frame_lookup_offset(frame)) : NULL;
+}
+
+/* The bucket's stack without a repeat of the sampled function at its top. A precise event's address
+ * lags behind the one that heads its callchain, and an LBR stack starts at the function's entry.
+ * Within one function that is no call. */
+static inline stack_id bucket_callers(const struct profile *profile, const struct bucket *bucket)
+{
+    if (bucket->stack == NO_ID)
+        return NO_ID;
+    const struct stack *top = &profile->stacks[bucket->stack];
+    const struct frame *caller = profile_frame(profile, top->frame);
+    bool repeats =
+        !caller->is_return && caller->function == profile_frame(profile, bucket->frame)->function;
+    return repeats ? top->parent : bucket->stack;
+}
+
+/* A frame for a place that no sample or stack need hold, such as a branch's end. Safe on any
+ * thread. Equal places give equal ids, which may differ from the loaded frame's. */
+frame_id profile_frame_at(struct profile *profile, struct object *object, uint64_t offset,
+                          uint8_t cpumode);
+
 const char *profile_string(const struct profile *profile, uint32_t id);
 /* A string's id; safe on any thread. */
 uint32_t profile_intern(struct profile *profile, const char *string);
@@ -144,6 +170,8 @@ uint32_t profile_intern(struct profile *profile, const char *string);
 const char *function_name(const struct function *function);
 /* The name, or else the offset as 0x and 16 digits; not escaped. Filters match this. */
 void function_label(const struct function *function, struct text *out);
+/* By name, then by object and place: an order that is the same in every run. */
+int function_order(const struct profile *profile, function_id a, function_id b);
 /* The letter in perf's `[k]`: k, ., g, u or H. */
 char cpumode_letter(uint8_t cpumode);
 /* The function with this label and, unless NULL, this object name, or NO_ID. It searches all. */

@@ -6,15 +6,33 @@
 #include "base/job.h"
 #include "perfdata/recording.h"
 
+struct health;
+struct object;
+
 typedef void sample_sink(void *context, const struct sample *sample);
+
+/* Instructions that ran in a row, from a branch's target to the next taken branch. */
+struct source_block {
+    struct object *object;
+    uint64_t first, last;   /* offsets of instructions, both included */
+    uint64_t count, cycles; /* sums over all its runs */
+};
 
 struct sample_source {
     /* For the loader: independent pieces, decoded in parallel and in any order. */
     size_t piece_count;
     void (*decode_piece)(struct sample_source *source, size_t piece, unsigned worker,
                          struct job *job, sample_sink *sink, void *context);
-    /* For streams: every sample in moment order, each valid until the next call; then NULL. */
-    const struct sample *(*next)(struct sample_source *source);
+    /* For streams: sets either the next sample or the next AUXTRACE_ERROR record, in moment order,
+     * and the other to NULL. Each is valid until the next call. False at the end. */
+    bool (*next)(struct sample_source *source, const struct sample **sample,
+                 const struct sideband **error);
     void (*rewind)(struct sample_source *source);
     void (*destroy)(struct sample_source *source);
+
+    /* Once every sample has been given: adds what could not be decoded, with health_add. */
+    void (*diagnose)(struct sample_source *source, struct health *health);
+    /* Likewise, and only after the loader's pieces. */
+    const struct source_block *blocks;
+    size_t block_count;
 };

@@ -52,3 +52,9 @@ static inline bool series_has(struct series series, const struct context *contex
     return (series.event == NO_ID || series.event == context->event) &&
            (series.input == NO_ID || series.input == context->input);
 }
+
+static inline bool selection_expands_inlines(const struct selection *selection, size_t event)
+{
+    return selection->inlines &&
+           (!selection->inlines_in_dumps_only || selection->profile->events[event].has_stack_dumps);
+}

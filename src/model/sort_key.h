@@ -42,7 +42,9 @@ struct sort_key {
                   struct text *out);
     /* Optional: how groups are ordered. The default is by label, or by number if is_numeric. */
     int (*order)(const struct sort_key *key, const struct profile *profile, uint64_t a, uint64_t b);
-    const void *data; /* the key's own */
+    const void *data;      /* the key's own */
+    bool is_summed;        /* a row shows its group times its samples */
+    bool settles_function; /* a row's frames lie in one function, or as good as */
 };
 
 /* The symbol key's groups are function ids; the dso and comm keys' are string ids. */

@@ -1,0 +1,27 @@
+/* Grows a call forest from costs at a shape's nodes. Private to the model. */
+#pragma once
+
+#include "model/call_forest.h"
+#include "model/shape.h"
+
+struct open_node {
+    uint32_t in_shape, in_forest;
+};
+
+struct forest_builder {
+    const struct shape *shape;
+    VEC(struct call_node) nodes;
+    VEC(struct open_node) path; /* from a root to the latest node */
+    VEC(uint32_t) missing;
+    struct cost total;
+};
+
+/* Within one tree, NODE must not fall from call to call. */
+void forest_add(struct forest_builder *builder, uint32_t node, struct cost cost);
+/* Completes the trees so far; what follows is not merged with them. */
+void forest_end_trees(struct forest_builder *builder);
+struct call_forest forest_finish(struct forest_builder *builder, struct profile *profile);
+
+/* The selected cost of each of the shape's cells. Sets *OWNED to what the caller must free. */
+const struct cost *selected_cell_costs(const struct selection *selection, const struct shape *shape,
+                                       struct cost **owned);

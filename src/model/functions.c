@@ -1,0 +1,230 @@
+#include "model/functions.h"
+
+#include "model/interner.h"
+#include "model/matcher.h"
+#include "model/profile_cache.h"
+
+enum identity { BY_SYMBOL, BY_ADDRESS, BY_NAME, BY_NAME_AND_HOST };
+
+/* What makes two functions one. It has no padding. */
+struct function_key {
+    uint64_t within, which;
+    uint16_t identity, cpumode;
+    uint32_t inlined;
+};
+
+static function_id add_function(struct profile *profile, struct function_key key,
+                                struct function function)
+{
+    key.cpumode = function.cpumode;
+    key.inlined = function.inlined;
+    function_id id = intern(&profile->cache->function_keys, &key, sizeof key);
+    if (id == profile->functions.count)
+        stable_append(&profile->functions, &function, sizeof function);
+    return id;
+}
+
+static function_id add_named_function(struct profile *profile, struct function like,
+                                      const char *name, function_id host)
+{
+    uint32_t name_id = profile_intern(profile, name);
+    like.name = profile_string(profile, name_id);
+    struct function_key key = {like.object_name, name_id, .identity = BY_NAME};
+    if (host != NO_ID)
+        key = (struct function_key){host, name_id, .identity = BY_NAME_AND_HOST};
+    return add_function(profile, key, like);
+}
+
+static uint32_t object_name_of(struct profile *profile, const struct object *object)
+{
+    if (!object)
+        return profile_intern(profile, "[unknown]");
+    /* A JIT's name holds its pid, which would keep two runs of one program apart. */
+    bool across_runs = profile->input_count > 1 && object_kind(object) == OBJECT_JIT;
+    return profile_intern(profile, across_runs ? "[JIT]" : object_short_name(object));
+}
+
+static function_id function_of(struct profile *profile, const struct frame *frame,
+                               const struct symbol *symbol, uint32_t object_name)
+{
+    struct function function = {
+        .object = frame->object,
+        .symbol = symbol,
+        .offset = symbol ? symbol->start : frame->offset,
+        .object_name = object_name,
+        .cpumode = frame->cpumode,
+    };
+    bool across_runs = profile->input_count > 1;
+    if (symbol && across_runs)
+        return add_named_function(profile, function, symbol_name(frame->object, symbol), NO_ID);
+    struct function_key key = {object_name, frame->offset, .identity = BY_ADDRESS};
+    if (symbol)
+        key = (struct function_key){0, (uintptr_t)symbol, .identity = BY_SYMBOL};
+    return add_function(profile, key, function);
+}
+
+struct naming {
+    struct profile *profile;
+    const struct symbol **symbols;
+    uint32_t *object_names;
+    struct job *job;
+};
+
+static void find_symbols(void *context, const uint32_t *frames, size_t count)
+{
+    struct naming *naming = context;
+    struct object *object = profile_frame(naming->profile, frames[0])->object;
+    uint32_t object_name = object_name_of(naming->profile, object);
+    for (size_t i = 0; i < count; i++) {
+        const struct frame *frame = profile_frame(naming->profile, frames[i]);
+        naming->symbols[frames[i]] = object_symbol_at(object, frame_lookup_offset(frame));
+        naming->object_names[frames[i]] = object_name;
+    }
+    job_advance(naming->job, count);
+}
+
+bool profile_name_frames(struct profile *profile, const struct frame_key *keys, size_t count,
+                         struct job *job)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct frame frame = {(struct object *)(uintptr_t)keys[i].object, keys[i].offset,
+                              .cpumode = (uint8_t)keys[i].cpumode, .is_return = keys[i].is_return};
+        stable_append(&profile->frames, &frame, sizeof frame);
+    }
+    profile->frame_count = (uint32_t)count;
+
+    job_begin_stage(job, "Reading symbols", count);
+    struct naming naming = {profile, NEW(const struct symbol *, count), NEW(uint32_t, count), job};
+    bool whole = for_frames_by_object(profile, job, find_symbols, &naming);
+    uint32_t unknown = object_name_of(profile, NULL);
+    for (frame_id id = 0; whole && id < count; id++) {
+        struct frame *frame = stable_at(&profile->frames, id, sizeof *frame);
+        frame->function = function_of(profile, frame, naming.symbols[id],
+                                      frame->object ? naming.object_names[id] : unknown);
+    }
+    free(naming.symbols);
+    free(naming.object_names);
+    return whole;
+}
+
+static frame_id add_late_frame(struct profile *profile, struct frame frame)
+{
+    uint64_t key[] = {(uintptr_t)frame.object, frame.offset,
+                      (uint64_t)frame.function << 32 | (uint64_t)frame.inline_depth << 16 |
+                          (uint64_t)frame.cpumode << 8 | frame.is_return};
+    frame_id id = profile->frame_count + intern(&profile->cache->late_frame_keys, key, sizeof key);
+    if (id == profile->frames.count)
+        stable_append(&profile->frames, &frame, sizeof frame);
+    return id;
+}
+
+frame_id profile_frame_at(struct profile *profile, struct object *object, uint64_t offset,
+                          uint8_t cpumode)
+{
+    struct frame frame = {object, offset, .cpumode = cpumode};
+    const struct symbol *symbol = object ? object_symbol_at(object, offset) : NULL;
+    profile_lock(profile);
+    frame.function = function_of(profile, &frame, symbol, object_name_of(profile, object));
+    frame_id id = add_late_frame(profile, frame);
+    profile_unlock(profile);
+    return id;
+}
+
+frame_id profile_inlined_frame(struct profile *profile, frame_id host, const char *name,
+                               unsigned depth)
+{
+    struct frame frame = *profile_frame(profile, host);
+    struct function like = *profile_function(profile, frame.function);
+    like.inlined = true;
+    frame.function = add_named_function(
+        profile, like, name, profile->options.inlines_stand_alone ? NO_ID : frame.function);
+    frame.inline_depth = (uint16_t)depth;
+    return add_late_frame(profile, frame);
+}
+
+frame_id profile_frame_without_template(struct profile *profile, frame_id id)
+{
+    struct frame frame = *profile_frame(profile, id);
+    const struct function *function = profile_function(profile, frame.function);
+    const char *name = function_name(function);
+    if (!name || !strchr(name, '<'))
+        return id;
+    struct text stripped = {0};
+    strip_template_arguments(name, &stripped);
+    frame.function = add_named_function(profile, *function, text_string(&stripped), NO_ID);
+    text_deinit(&stripped);
+    return add_late_frame(profile, frame);
+}
+
+frame_id profile_hidden_frame(struct profile *profile)
+{
+    struct function like = {.object_name = object_name_of(profile, NULL), .cpumode = CPUMODE_USER};
+    function_id function = add_named_function(profile, like, "[hidden]", NO_ID);
+    return add_late_frame(profile, (struct frame){.function = function, .cpumode = CPUMODE_USER});
+}
+
+const char *function_name(const struct function *function)
+{
+    if (function->name || !function->symbol)
+        return function->name;
+    return symbol_name(function->object, function->symbol);
+}
+
+void function_label(const struct function *function, struct text *out)
+{
+    const char *name = function_name(function);
+    text_append(out, name ?: "0x");
+    if (!name)
+        text_append_hex(out, function->offset, 16, '0');
+}
+
+char cpumode_letter(uint8_t cpumode)
+{
+    static const char letters[] = {
+        [CPUMODE_UNKNOWN] = 'H',    [CPUMODE_KERNEL] = 'k',       [CPUMODE_USER] = '.',
+        [CPUMODE_HYPERVISOR] = 'H', [CPUMODE_GUEST_KERNEL] = 'g', [CPUMODE_GUEST_USER] = 'u',
+    };
+    return letters[cpumode < sizeof letters ? cpumode : CPUMODE_UNKNOWN];
+}
+
+function_id profile_find_function(const struct profile *profile, const char *label,
+                                  const char *object_name)
+{
+    function_id found = NO_ID;
+    struct text text = {0};
+    for (function_id id = 0; id < profile->functions.count; id++) {
+        const struct function *function = profile_function(profile, id);
+        if (object_name && strcmp(object_name, profile_string(profile, function->object_name)))
+            continue;
+        text_clear(&text);
+        function_label(function, &text);
+        if (!strcmp(label, text_string(&text)) &&
+            (found == NO_ID || function_order(profile, id, found) < 0))
+            found = id;
+    }
+    text_deinit(&text);
+    return found;
+}
+
+int function_order(const struct profile *profile, function_id a, function_id b)
+{
+    const struct function *left = profile_function(profile, a);
+    const struct function *right = profile_function(profile, b);
+    const char *left_name = function_name(left);
+    const char *right_name = function_name(right);
+    int order =
+        left_name && right_name ? strcmp(left_name, right_name) : COMPARE(!left_name, !right_name);
+    if (order || a == b)
+        return order;
+    if (left->inlined != right->inlined)
+        return COMPARE(left->inlined, right->inlined);
+    order = strcmp(profile_string(profile, left->object_name),
+                   profile_string(profile, right->object_name));
+    if (!order)
+        order = COMPARE(left->offset, right->offset);
+    if (!order)
+        order = COMPARE(left->cpumode, right->cpumode);
+    if (!order && left->object && right->object)
+        order = COMPARE(object_id(left->object), object_id(right->object));
+    return order;
+}

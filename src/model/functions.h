@@ -1,0 +1,30 @@
+/* Gives frames their functions, and makes the frames that were not loaded: inlined ones, those with
+ * merged names, and the ends of branches. Private to the model; the caller holds the lock. */
+#pragma once
+
+#include "model/profile.h"
+
+struct frame_key;
+
+/* Fills the profile's frames from the loader's keys, reading the objects' symbols in parallel. */
+bool profile_name_frames(struct profile *profile, const struct frame_key *keys, size_t count,
+                         struct job *job);
+
+/* Looks up the inlined functions of every loaded frame, once. False if cancelled. */
+bool profile_load_inlines(struct profile *profile, struct job *job);
+/* After that, a loaded frame's inlined frames, outermost first. */
+const frame_id *profile_inlined_frames(const struct profile *profile, frame_id frame,
+                                       size_t *count);
+
+/* The frame that is inlined DEPTH deep at HOST, in a function with this name. */
+frame_id profile_inlined_frame(struct profile *profile, frame_id host, const char *name,
+                               unsigned depth);
+/* FRAME, in a function that stands for all instances of its template. */
+frame_id profile_frame_without_template(struct profile *profile, frame_id frame);
+/* Stands in for a stack whose frames are all hidden. */
+frame_id profile_hidden_frame(struct profile *profile);
+
+/* Calls TASK in parallel with the loaded frames of each object. False if cancelled. */
+bool for_frames_by_object(const struct profile *profile, struct job *job,
+                          void (*task)(void *context, const frame_id *frames, size_t count),
+                          void *context);

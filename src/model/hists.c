@@ -1,0 +1,264 @@
+#include "model/hists_storage.h"
+#include "model/profile_cache.h"
+#include "model/shape.h"
+
+uint32_t hists_row_with(struct hists *hists, const uint64_t *groups, struct row_origin origin)
+{
+    struct hists_storage *storage = hists->storage;
+    uint32_t row = intern(&storage->groups, groups, groups_size(hists));
+    if (row == storage->origins.count) {
+        vec_push(&storage->origins, origin);
+        for (size_t i = 0; i < hists->request.series_count; i++)
+            vec_push(&storage->values, {.kernel_period = 0});
+    }
+    return row;
+}
+
+void hists_add(struct hists *hists, size_t series, const struct key_input *input, struct cost cost)
+{
+    uint64_t groups[MAX_SORT_KEYS] = {0};
+    for (size_t i = 0; i < hists->request.key_count; i++)
+        groups[i] = hists->request.keys[i]->group(hists->request.keys[i], hists->profile, input);
+    struct row_origin origin = {input->frame,
+                                (context_id)(input->context - hists->profile->contexts)};
+    cost_add(&hists_values(hists, hists_row_with(hists, groups, origin), series)->self, cost);
+}
+
+static struct row_nodes index_forest(const struct hists *hists, const struct call_forest *forest)
+{
+    struct row_nodes index;
+    uint32_t *rows = NEW(uint32_t, forest->count);
+    for (uint32_t i = 0; i < forest->count; i++)
+        rows[i] = forest->nodes[i].row;
+    index.through = grouping_of(rows, forest->count, hists->entry_count);
+    for (uint32_t i = 0; i < forest->count; i++) {
+        const struct call_node *owner = &forest->nodes[i];
+        bool has_samples = owner->self.samples;
+        while (has_samples && !takes_self_cost(hists->profile, owner->frame) &&
+               owner->parent != NO_ID)
+            owner = &forest->nodes[owner->parent];
+        rows[i] = has_samples ? owner->row : NO_ID;
+    }
+    index.ending = grouping_of(rows, forest->count, hists->entry_count);
+    free(rows);
+    return index;
+}
+
+static void add_values(struct hist_values *sum, const struct hist_values *more, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        cost_add(&sum[i].self, more[i].self);
+        sum[i].kernel_period += more[i].kernel_period;
+        sum[i].user_period += more[i].user_period;
+    }
+}
+
+/* Replaces the top level by rows that gather it by the groups up to DEPTH. */
+static void add_level(struct hists *hists, uint32_t depth)
+{
+    struct arena *arena = &hists->storage->arena;
+    size_t series_count = hists->request.series_count;
+    struct intern_table prefixes = {0};
+    uint32_t *parent_of = NEW(uint32_t, hists->row_count);
+    for (size_t i = 0; i < hists->row_count; i++)
+        parent_of[i] = intern(&prefixes, hists->rows[i]->groups, (depth + 1) * sizeof(uint64_t));
+    struct grouping families = grouping_of(parent_of, hists->row_count, prefixes.count);
+
+    struct hist_entry **parents = arena_alloc(arena, prefixes.count * sizeof *parents);
+    for (uint32_t i = 0; i < prefixes.count; i++) {
+        size_t count;
+        const uint32_t *members = grouping_members(&families, i, &count);
+        struct hist_entry *parent = arena_copy(arena, hists->rows[members[0]], sizeof *parent);
+        parent->values = arena_alloc(arena, series_count * sizeof *parent->values);
+        parent->children = arena_alloc(arena, count * sizeof *parent->children);
+        parent->child_count = count;
+        parent->index = NO_ID;
+        parent->depth = depth;
+        for (size_t child = 0; child < count; child++) {
+            parent->children[child] = hists->rows[members[child]];
+            add_values(parent->values, parent->children[child]->values, series_count);
+        }
+        parents[i] = parent;
+    }
+    hists->rows = parents;
+    hists->row_count = prefixes.count;
+    grouping_deinit(&families);
+    free(parent_of);
+    intern_deinit(&prefixes);
+}
+
+static void make_entries(struct hists *hists)
+{
+    struct hists_storage *storage = hists->storage;
+    const struct hists_request *request = &hists->request;
+    uint32_t depth =
+        request->hierarchy && request->key_count ? (uint32_t)request->key_count - 1 : 0;
+    hists->row_count = hists->entry_count = storage->groups.count;
+    hists->entries = arena_alloc(&storage->arena, hists->entry_count * sizeof *hists->entries);
+    hists->rows = arena_alloc(&storage->arena, hists->row_count * sizeof *hists->rows);
+    for (uint32_t i = 0; i < hists->entry_count; i++) {
+        hists->entries[i] = (struct hist_entry){
+            .groups = (const uint64_t *)storage->groups.keys + i * MAX(request->key_count, 1),
+            .values = hists_values(hists, i, 0),
+            .frame = storage->origins.items[i].frame,
+            .context = storage->origins.items[i].context,
+            .index = i,
+            .depth = depth,
+        };
+        hists->rows[i] = &hists->entries[i];
+    }
+    while (depth--)
+        add_level(hists, depth);
+    for (size_t i = 0; hists->forests && i < request->series_count; i++)
+        storage->row_nodes[i] = index_forest(hists, &hists->forests[i]);
+}
+
+static struct hists *create_empty(const struct selection *selection,
+                                  const struct hists_request *request)
+{
+    struct hists *hists = NEW(struct hists, 1);
+    *hists = (struct hists){selection, selection->profile, *request,
+                            .storage = NEW(struct hists_storage, 1)};
+    struct arena *arena = &hists->storage->arena;
+    size_t count = request->series_count;
+    hists->request.series = arena_copy(arena, request->series, count * sizeof *request->series);
+    hists->request.children &= !request->hierarchy && !request->branches;
+    hists->request.callchains &= !request->branches;
+    hists->totals = arena_alloc(arena, count * sizeof *hists->totals);
+    hists->relative_totals = arena_alloc(arena, count * sizeof *hists->totals);
+    for (size_t i = 0; i < count; i++) {
+        hists->totals[i] = selection_total(selection, request->series[i], false);
+        hists->relative_totals[i] = selection_total(selection, request->series[i], true);
+    }
+    if (hists->request.callchains) {
+        hists->forests = arena_alloc(arena, count * sizeof *hists->forests);
+        hists->storage->row_nodes = arena_alloc(arena, count * sizeof(struct row_nodes));
+    }
+    return hists;
+}
+
+struct hists *hists_create(const struct selection *selection, const struct hists_request *request,
+                           struct job *job)
+{
+    struct hists *hists = create_empty(selection, request);
+    bool whole;
+    if (request->branches) {
+        whole = branch_rows_add(hists, job);
+    } else {
+        profile_lock(hists->profile);
+        whole = sample_rows_add(hists, job);
+        profile_unlock(hists->profile);
+    }
+    if (!whole) {
+        hists_destroy(hists);
+        return NULL;
+    }
+    make_entries(hists);
+    return hists;
+}
+
+void hists_destroy(struct hists *hists)
+{
+    if (!hists)
+        return;
+    struct hists_storage *storage = hists->storage;
+    for (size_t i = 0; hists->forests && i < hists->request.series_count; i++) {
+        free(hists->forests[i].nodes);
+        grouping_deinit(&storage->row_nodes[i].through);
+        grouping_deinit(&storage->row_nodes[i].ending);
+    }
+    intern_deinit(&storage->groups);
+    vec_deinit(&storage->values);
+    vec_deinit(&storage->origins);
+    arena_deinit(&storage->arena);
+    free(storage);
+    free(hists);
+}
+
+struct sorting {
+    const struct hists *hists;
+    const struct hists_order *order;
+    size_t count;
+};
+
+static int compare_by_key(const struct hists *hists, size_t key, const struct hist_entry *a,
+                          const struct hist_entry *b)
+{
+    if (hists->request.hierarchy && key != a->depth)
+        return 0;
+    return sort_key_order(hists->request.keys[key], hists->profile, a->groups[key], b->groups[key]);
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const struct hist_entry *a = *(struct hist_entry *const *)left;
+    const struct hist_entry *b = *(struct hist_entry *const *)right;
+    const struct sorting *sorting = context;
+    int order = 0;
+    for (size_t i = 0; !order && i < sorting->count; i++) {
+        const struct hists_order *by = &sorting->order[i];
+        if (by->metric) {
+            uint64_t of_a = by->metric->value(&a->values[by->index]);
+            uint64_t of_b = by->metric->value(&b->values[by->index]);
+            order = COMPARE(of_b, of_a);
+        } else {
+            order = compare_by_key(sorting->hists, by->index, a, b);
+        }
+        order = by->reversed ? -order : order;
+    }
+    for (size_t key = 0; !order && key < sorting->hists->request.key_count; key++)
+        order = compare_by_key(sorting->hists, key, a, b);
+    return order;
+}
+
+void hists_sort_rows(const struct hists *hists, struct hist_entry **rows, size_t row_count,
+                     const struct hists_order *order, size_t count)
+{
+    if (row_count > 1)
+        qsort_r(rows, row_count, sizeof *rows, compare_rows,
+                &(struct sorting){hists, order, count});
+}
+
+static void sort_level(struct hists *hists, struct hist_entry **rows, size_t row_count,
+                       const struct hists_order *order, size_t count)
+{
+    hists_sort_rows(hists, rows, row_count, order, count);
+    for (size_t i = 0; i < row_count; i++)
+        sort_level(hists, rows[i]->children, rows[i]->child_count, order, count);
+}
+
+void hists_sort(struct hists *hists, const struct hists_order *order, size_t count)
+{
+    sort_level(hists, hists->rows, hists->row_count, order, count);
+}
+
+void hists_label(const struct hists *hists, const struct hist_entry *row, size_t index,
+                 struct text *out)
+{
+    const struct sort_key *key = hists->request.keys[index];
+    uint64_t group = row->groups[index];
+    if (key->is_summed)
+        group *= row->values[0].self.samples;
+    key->label(key, hists->profile, group, out);
+}
+
+int hists_key_index(const struct hists *hists, const struct sort_key *key)
+{
+    for (size_t i = 0; i < hists->request.key_count; i++)
+        if (hists->request.keys[i] == key)
+            return (int)i;
+    return -1;
+}
+
+function_id hists_row_function(const struct hists *hists, const struct hist_entry *row)
+{
+    size_t settled = hists->request.hierarchy ? row->depth + 1 : hists->request.key_count;
+    for (size_t i = 0; i < MIN(settled, hists->request.key_count); i++) {
+        const struct sort_key *key = hists->request.keys[i];
+        if (key == symbol_key)
+            return (function_id)row->groups[i];
+        if (key->settles_function && row->frame != NO_ID)
+            return profile_frame(hists->profile, row->frame)->function;
+    }
+    return NO_ID;
+}

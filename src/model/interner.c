@@ -1,0 +1,218 @@
+#include "model/interner.h"
+
+#include <stdio.h>
+
+enum { ADDRESS_BITS = 15, RECENT_THREADS = 64 };
+
+/* Saves the search of an address space and of the frame table. */
+struct recent_address {
+    uint64_t address;
+    const struct space *space;
+    frame_id frame_plus_one;
+    uint8_t cpumode;
+    bool is_return;
+};
+
+struct recent_caller {
+    struct stack_entry entry;
+    stack_id stack;
+};
+
+/* A thread's next stack mostly has the same outer frames as its last one. */
+struct recent_thread {
+    struct thread_state state;
+    struct context context;
+    context_id context_id;
+    VEC(struct recent_caller) callers; /* outermost first */
+};
+
+void interner_init(struct interner *interner, struct profile *profile)
+{
+    *interner = (struct interner){.profile = profile};
+}
+
+static void forget_input(struct interner *interner)
+{
+    for (size_t i = 0; interner->threads && i < RECENT_THREADS; i++)
+        vec_deinit(&interner->threads[i].callers);
+    free(interner->threads);
+    free(interner->addresses);
+    stack_reader_destroy(interner->stack_reader);
+}
+
+void interner_deinit(struct interner *interner)
+{
+    forget_input(interner);
+    intern_deinit(&interner->frames);
+    intern_deinit(&interner->stacks);
+    intern_deinit(&interner->contexts);
+    intern_deinit(&interner->buckets);
+    vec_deinit(&interner->costs);
+    *interner = (struct interner){0};
+}
+
+void interner_begin_input(struct interner *interner, size_t input)
+{
+    forget_input(interner);
+    interner->input = (uint8_t)input;
+    interner->stack_reader = stack_reader_create(interner->profile->inputs[input]);
+    interner->addresses = NEW(struct recent_address, 1 << ADDRESS_BITS);
+    interner->threads = NEW(struct recent_thread, RECENT_THREADS);
+}
+
+static struct recent_thread *thread_of(struct interner *interner, const struct sample *sample)
+{
+    struct recent_thread *thread = &interner->threads[(uint32_t)sample->tid % RECENT_THREADS];
+    if (__builtin_expect(thread_state_holds(&thread->state, sample), 1))
+        return thread;
+    const struct machine *machine = interner->profile->inputs[interner->input]->machine;
+    struct thread_state state = machine_thread(machine, sample->pid, sample->tid, sample->moment);
+    if (state.user != thread->state.user || state.kernel != thread->state.kernel)
+        thread->callers.count = 0;
+    if (!state.report_comm || state.report_comm != thread->state.report_comm) {
+        char unnamed[16];
+        snprintf(unnamed, sizeof unnamed, ":%d", state.tid);
+        thread->context.comm = profile_intern(interner->profile, state.report_comm ?: unnamed);
+    }
+    thread->state = state;
+    thread->context.pid = state.pid;
+    thread->context.tid = state.tid;
+    thread->context.input = interner->input;
+    thread->context_id = NO_ID;
+    return thread;
+}
+
+/* Clears *LASTING if the address may mean other code at another time. */
+static inline frame_id frame_of(struct interner *interner, const struct thread_state *thread,
+                                struct stack_entry entry, uint64_t time, bool *lasting)
+{
+    const struct space *space = entry.cpumode == CPUMODE_USER ? thread->user : thread->kernel;
+    struct recent_address *recent =
+        &interner->addresses[entry.address * 0x9e3779b97f4a7c15ULL >> (64 - ADDRESS_BITS)];
+    if (recent->address == entry.address && recent->space == space && recent->frame_plus_one &&
+        recent->cpumode == entry.cpumode && recent->is_return == entry.is_return)
+        return recent->frame_plus_one - 1;
+
+    struct location location =
+        thread_locate(thread, entry.cpumode, entry.address, entry.is_return, time);
+    struct frame_key key = {(uintptr_t)location.object, location.offset, entry.cpumode,
+                            entry.is_return};
+    frame_id frame = intern(&interner->frames, &key, sizeof key);
+    if (location.object && location.mapping->absolute && object_kind(location.object) == OBJECT_JIT)
+        *lasting = false;
+    else
+        *recent = (struct recent_address){entry.address, space, frame + 1, entry.cpumode,
+                                          entry.is_return};
+    return frame;
+}
+
+static bool same_entry(struct stack_entry a, struct stack_entry b)
+{
+    return a.address == b.address && a.cpumode == b.cpumode && a.is_return == b.is_return;
+}
+
+static stack_id stack_of(struct interner *interner, struct recent_thread *thread,
+                         const struct stack_entry *callers, size_t count, uint64_t time)
+{
+    size_t shared = 0;
+    size_t known = MIN(count, thread->callers.count);
+    while (shared < known &&
+           same_entry(thread->callers.items[shared].entry, callers[count - 1 - shared]))
+        shared++;
+    stack_id stack = shared ? thread->callers.items[shared - 1].stack : NO_ID;
+    if (shared == count)
+        return stack;
+    thread->callers.count = shared;
+    vec_reserve(&thread->callers, count - shared);
+    bool lasting = true;
+    for (size_t i = count - shared; i-- > 0;) {
+        struct stack node = {stack, frame_of(interner, &thread->state, callers[i], time, &lasting)};
+        stack = intern(&interner->stacks, &node, sizeof node);
+        if (lasting)
+            thread->callers.items[thread->callers.count++] =
+                (struct recent_caller){callers[i], stack};
+    }
+    return stack;
+}
+
+static inline bucket_id add_bucket(struct interner *interner, struct bucket bucket)
+{
+    bucket_id id = intern(&interner->buckets, &bucket, sizeof bucket);
+    if (id == interner->costs.count)
+        vec_push(&interner->costs, {0, 0});
+    return id;
+}
+
+bucket_id interner_bucket(struct interner *interner, const struct sample *sample, uint16_t event)
+{
+    struct recent_thread *thread = thread_of(interner, sample);
+    struct stack_entry sampled = {sample->ip, sample->cpumode, false};
+    bool lasting;
+    struct bucket bucket = {
+        .frame = frame_of(interner, &thread->state, sampled, sample->time, &lasting),
+        .stack = NO_ID,
+    };
+    enum stack_end end = STACK_NONE;
+    if (!interner->profile->options.skip_stacks && interner->profile->events[event].has_stacks) {
+        struct raw_stack raw = stack_read(interner->stack_reader, sample, &thread->state);
+        size_t repeated = raw.count && raw.entries[0].address == sample->ip;
+        if (raw.count > repeated)
+            bucket.stack = stack_of(interner, thread, raw.entries + repeated, raw.count - repeated,
+                                    sample->time);
+        end = raw.end;
+    }
+    if (thread->context_id == NO_ID || thread->context.event != event ||
+        thread->context.stack_end != end) {
+        thread->context.event = event;
+        thread->context.stack_end = (uint8_t)end;
+        thread->context_id = intern(&interner->contexts, &thread->context, sizeof thread->context);
+    }
+    bucket.context = thread->context_id;
+    return add_bucket(interner, bucket);
+}
+
+bucket_id interner_bucket_for_event(struct interner *interner, bucket_id bucket, uint16_t event)
+{
+    struct bucket copy = ((const struct bucket *)interner->buckets.keys)[bucket];
+    struct context context = ((const struct context *)interner->contexts.keys)[copy.context];
+    context.event = event;
+    copy.context = intern(&interner->contexts, &context, sizeof context);
+    return add_bucket(interner, copy);
+}
+
+static uint32_t *merge_plain_keys(struct intern_table *into, const struct intern_table *from,
+                                  size_t size)
+{
+    uint32_t *ids = NEW(uint32_t, from->count);
+    for (size_t i = 0; i < from->count; i++)
+        ids[i] = intern(into, (const char *)from->keys + i * size, size);
+    return ids;
+}
+
+bucket_id *interner_merge(struct interner *into, const struct interner *from)
+{
+    frame_id *frames = merge_plain_keys(&into->frames, &from->frames, sizeof(struct frame_key));
+    context_id *contexts =
+        merge_plain_keys(&into->contexts, &from->contexts, sizeof(struct context));
+
+    stack_id *stacks = NEW(stack_id, from->stacks.count);
+    for (size_t i = 0; i < from->stacks.count; i++) {
+        struct stack node = ((const struct stack *)from->stacks.keys)[i];
+        node =
+            (struct stack){node.parent == NO_ID ? NO_ID : stacks[node.parent], frames[node.frame]};
+        stacks[i] = intern(&into->stacks, &node, sizeof node);
+    }
+
+    bucket_id *buckets = NEW(bucket_id, from->buckets.count);
+    for (size_t i = 0; i < from->buckets.count; i++) {
+        struct bucket bucket = ((const struct bucket *)from->buckets.keys)[i];
+        buckets[i] =
+            add_bucket(into, (struct bucket){contexts[bucket.context], frames[bucket.frame],
+                                             bucket.stack == NO_ID ? NO_ID : stacks[bucket.stack]});
+        cost_add(&into->costs.items[buckets[i]], from->costs.items[i]);
+    }
+    free(stacks);
+    free(contexts);
+    free(frames);
+    return buckets;
+}

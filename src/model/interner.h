@@ -1,0 +1,37 @@
+/* One loader thread's own tables: it turns samples into buckets, with no locks. The tables of all
+ * threads are merged at the end. */
+#pragma once
+
+#include "model/profile.h"
+#include "model/stack_reader.h"
+
+/* A frame as a key: it has no padding. */
+struct frame_key {
+    uint64_t object, offset;
+    uint32_t cpumode, is_return;
+};
+
+struct interner {
+    struct profile *profile;
+    struct intern_table frames, stacks, contexts, buckets;
+    VEC(struct cost) costs; /* by bucket */
+
+    uint8_t input;
+    struct stack_reader *stack_reader;
+    struct recent_address *addresses;
+    struct recent_thread *threads;
+};
+
+void interner_init(struct interner *interner, struct profile *profile);
+void interner_deinit(struct interner *interner);
+/* The samples that follow come from this input. */
+void interner_begin_input(struct interner *interner, size_t input);
+
+/* The bucket of SAMPLE, counted as the profile's EVENT. Its cost is the caller's to add. */
+bucket_id interner_bucket(struct interner *interner, const struct sample *sample, uint16_t event);
+/* The bucket that is like BUCKET but for its event. */
+bucket_id interner_bucket_for_event(struct interner *interner, bucket_id bucket, uint16_t event);
+
+/* Adds FROM's tables and costs to INTO's. Returns INTO's id for each of FROM's buckets, for the
+ * caller to free. */
+bucket_id *interner_merge(struct interner *into, const struct interner *from);

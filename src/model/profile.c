@@ -1,0 +1,128 @@
+#include "model/branches.h"
+#include "model/profile_cache.h"
+#include "model/shape.h"
+#include "model/stack_reader.h"
+
+struct profile *profile_create(struct input **inputs, size_t count,
+                               const struct profile_options *options)
+{
+    struct profile *profile = NEW(struct profile, 1);
+    profile->options = *options;
+    profile->input_count = count;
+    profile->inputs = memcpy(NEW(struct input *, count), inputs, count * sizeof *inputs);
+    profile->strings_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    profile->cache = NEW(struct profile_cache, 1);
+    profile->cache->event_indexes = NEW(uint16_t *, count);
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&profile->cache->lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
+    return profile;
+}
+
+static struct profile_event describe_event(const struct event *event, uint32_t index, bool grouped)
+{
+    /* Members that are only read take their stacks from the leader's samples. */
+    const struct event *sampled = event_has(event->leader, SAMPLE_READ) ? event->leader : event;
+    return (struct profile_event){
+        .recorded = event,
+        .leader = grouped ? event->leader->index : index,
+        .members = grouped ? MAX(event->member_count, 1) : 1,
+        .has_stacks = event_has_stacks(sampled),
+        .has_stack_dumps = event_has_stack_dumps(sampled),
+        .counts_nanoseconds = event_is_clock(event),
+    };
+}
+
+bool profile_gather_events(struct profile *profile, struct error *error)
+{
+    if (profile->input_count > MAX_INPUTS)
+        return error_set(error, "more than the limit of %d recordings at once", MAX_INPUTS);
+    VEC(struct profile_event) events = {0};
+    VEC(uint32_t) by_name = {0}; /* the first event with each name */
+    struct string_pool names = {0};
+    for (size_t input = 0; input < profile->input_count; input++) {
+        const struct recording *recording = profile->inputs[input]->recording;
+        uint16_t *indexes = NEW(uint16_t, recording->events.count);
+        profile->cache->event_indexes[input] = indexes;
+        vec_each (event, &recording->events) {
+            uint32_t name = string_pool_add(&names, (*event)->name);
+            bool known = name < by_name.count;
+            uint32_t index = known && input ? by_name.items[name] : (uint32_t)events.count;
+            struct profile_event described = describe_event(*event, index, !input);
+            described.has_stacks |=
+                profile->inputs[input]->branch_history && event_has_branches(*event);
+            if (!known)
+                vec_push(&by_name, index);
+            if (index == events.count)
+                vec_push(&events, described);
+            events.items[index].has_stacks |= described.has_stacks;
+            events.items[index].has_stack_dumps |= described.has_stack_dumps;
+            indexes[(*event)->index] = (uint16_t)index;
+        }
+    }
+    string_pool_deinit(&names);
+    vec_deinit(&by_name);
+    profile->events = events.items;
+    profile->event_count = events.count;
+    return events.count <= MAX_PROFILE_EVENTS ||
+           error_set(error, "%s: more than the limit of %d events",
+                     profile->inputs[0]->recording->name, MAX_PROFILE_EVENTS);
+}
+
+static void destroy_cache(struct profile_cache *cache, size_t input_count)
+{
+    for (size_t i = 0; i < input_count; i++)
+        free(cache->event_indexes[i]);
+    free(cache->event_indexes);
+    intern_deinit(&cache->function_keys);
+    intern_deinit(&cache->late_frame_keys);
+    free(cache->inline_starts);
+    vec_deinit(&cache->inline_frames);
+    for (size_t i = 0; i < ARRAY_SIZE(cache->shapes); i++)
+        shape_destroy(cache->shapes[i]);
+    vec_each (column, &cache->columns) {
+        free(column->codes);
+        intern_deinit(&column->groups);
+    }
+    vec_deinit(&cache->columns);
+    free(cache->parents);
+    free(cache->time_order);
+    pthread_mutex_destroy(&cache->lock);
+    free(cache);
+}
+
+void profile_destroy(struct profile *profile)
+{
+    if (!profile)
+        return;
+    destroy_cache(profile->cache, profile->input_count);
+    for (size_t i = 0; i < profile->input_count; i++)
+        input_destroy(profile->inputs[i]);
+    void *arrays[] = {
+        profile->inputs,         profile->events,         profile->contexts,
+        profile->stacks,         profile->buckets,        profile->bucket_costs,
+        profile->samples.time,   profile->samples.period, profile->samples.locator,
+        profile->samples.bucket, profile->samples.cpu,
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(arrays); i++)
+        free(arrays[i]);
+    stable_deinit(&profile->frames);
+    stable_deinit(&profile->functions);
+    string_pool_deinit(&profile->strings);
+    free(profile);
+}
+
+const char *profile_string(const struct profile *profile, uint32_t id)
+{
+    return string_pool_get(&profile->strings, id);
+}
+
+uint32_t profile_intern(struct profile *profile, const char *string)
+{
+    pthread_mutex_lock(&profile->strings_lock);
+    uint32_t id = string_pool_add(&profile->strings, string);
+    pthread_mutex_unlock(&profile->strings_lock);
+    return id;
+}

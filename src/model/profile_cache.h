@@ -1,0 +1,45 @@
+/* The model's private part of a profile: tables that are filled when first needed. Whoever reads or
+ * fills them holds the lock, which a thread may take again. */
+#pragma once
+
+#include "model/profile.h"
+
+struct shape;
+struct sort_key;
+
+/* The groups of a sort key that needs the samples' records. */
+struct key_column {
+    const struct sort_key *key;
+    uint32_t *codes;            /* by sample */
+    struct intern_table groups; /* by code */
+};
+
+struct profile_cache {
+    pthread_mutex_t lock;
+    uint16_t **event_indexes; /* for each input, the profile's index of each of its events */
+
+    struct intern_table function_keys;   /* ids are function ids */
+    struct intern_table late_frame_keys; /* ids count from profile.frame_count */
+    /* A loaded frame's inlined frames, outermost first: inline_frames[inline_starts[frame]]... */
+    uint32_t *inline_starts;
+    VEC(frame_id) inline_frames;
+
+    struct shape *shapes[3]; /* the most recently used first */
+    VEC(struct key_column) columns;
+    function_id *parents;     /* by stack, for the `parent` key */
+    sample_index *time_order; /* the samples by time */
+};
+
+struct profile *profile_create(struct input **inputs, size_t count,
+                               const struct profile_options *options);
+bool profile_gather_events(struct profile *profile, struct error *error);
+
+static inline void profile_lock(const struct profile *profile)
+{
+    pthread_mutex_lock(&profile->cache->lock);
+}
+
+static inline void profile_unlock(const struct profile *profile)
+{
+    pthread_mutex_unlock(&profile->cache->lock);
+}

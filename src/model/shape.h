@@ -1,0 +1,45 @@
+/* The profile's stacks as a selection sees them: with inlines, without hidden frames, and normally
+ * by function rather than by address, which makes the tree several times smaller. A shape does not
+ * depend on which samples are selected, so the profile keeps the last few. Private to the model. */
+#pragma once
+
+#include "model/selection.h"
+
+enum shape_detail {
+    SHAPE_STACKS = 1 << 0, /* without it, a stack may be just its innermost frame */
+    SHAPE_ADDRESSES = 1 << 1,
+};
+
+/* In pre-order. Here the sampled frame is a node too. */
+struct shape_node {
+    uint32_t parent, end;
+    frame_id frame;
+};
+
+/* The buckets with one context and one node. Cells are in node order. */
+struct cell {
+    uint32_t node;
+    context_id context;
+};
+
+struct shape {
+    char *signature;
+    struct shape_node *nodes;
+    struct cell *cells;
+    struct cost *cell_costs; /* of all samples */
+    uint32_t *cell_of_bucket;
+    uint32_t node_count, cell_count;
+};
+
+/* Valid while the caller holds the profile's lock. NULL if cancelled. */
+const struct shape *shape_of(const struct selection *selection, unsigned detail, struct job *job);
+void shape_destroy(struct shape *shape);
+
+/* The frame that takes the Self cost of samples that end at NODE. */
+frame_id shape_self_frame(const struct profile *profile, const struct shape *shape, uint32_t node);
+
+static inline bool takes_self_cost(const struct profile *profile, frame_id frame)
+{
+    return frame < profile->frame_count || profile->options.inlines_stand_alone ||
+           !profile_frame(profile, frame)->inline_depth;
+}
