@@ -21,7 +21,7 @@ struct jit_block {
 
 struct reader {
     struct jitdump *dump;
-    struct intern_table indices;  /* the JIT's own numbers for its codes */
+    struct intern_table indices; /* the JIT's own numbers for its codes */
     VEC(uint32_t) code_of_index;
     uint64_t lines_address; /* lines come before the code that they describe */
     uint32_t first_line;
@@ -154,6 +154,8 @@ static void index_codes(struct jitdump *dump)
             dump->codes.items[index].size == latest->starts[i + 1] - latest->starts[i])
             dump->codes.items[index].overwritten = false;
     }
+    vec_each (code, &dump->codes)
+        dump->reuses_addresses |= code->overwritten;
 }
 
 bool jitdump_init(struct jitdump *dump, const void *bytes, size_t size)
@@ -203,7 +205,7 @@ void jitdump_add_symbols(const struct jitdump *dump, struct symbol_table *table)
                                                 .size = code->size,
                                                 .raw_name = code->name,
                                                 .binding = STB_GLOBAL,
-.rank = RANK_SIZED});
+                                                .rank = RANK_SIZED});
 }
 
 /* The newest code of one block that covered ADDRESS by TIME, or NULL. */

@@ -26,6 +26,7 @@ struct jitdump {
     struct range_map latest;
     uint64_t levels;
     uint16_t machine;
+    bool reuses_addresses;
     bool has_cycle_times; /* which do not compare with the recording's */
     struct string_pool *files;
 };

@@ -64,6 +64,7 @@ void kernel_load_binary(struct object *kernel)
         if (!search.required_id.size && is_host && kernel_is_running(objects))
             search.required_id = running_kernel_build_id();
         search.is_useful = elf_file_has_symtab;
+        search_unidentified(&search, "elf");
         search_caches(&search, "elf");
         search_caches(&search, "debug");
         search_debug_tree(&search);
@@ -177,8 +178,8 @@ static void finish_kallsyms_table(struct symbol_table *table, uint64_t end)
         if (!last || symbol->start >= last->start)
             last = symbol;
     if (last)
-        last->size = MIN(last->size, end > last->start ? end - last->start
-                                                       : PAGE + -last->start % PAGE);
+        last->size =
+            MIN(last->size, end > last->start ? end - last->start : PAGE + -last->start % PAGE);
     symbol_table_finish(table, LAST_ALIAS_WINS);
 }
 

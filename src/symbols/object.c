@@ -228,6 +228,17 @@ const struct object_status *object_status(struct object *object)
     return &object->status;
 }
 
+struct build_id object_true_build_id(struct object *object)
+{
+    struct build_id id = trusted_build_id(object);
+    if (id.size)
+        return id;
+    if (object->identity.kind == OBJECT_KERNEL && kernel_is_running(object->registry))
+        return running_kernel_build_id();
+    object_load(object, STAGE_BINARY);
+    return object->binary ? object->binary->build_id : id;
+}
+
 const struct symbol *object_symbol_at(struct object *object, uint64_t offset)
 {
     object_load(object, STAGE_SYMBOLS);
@@ -277,6 +288,14 @@ uint64_t object_offset_at_time(struct object *object, uint64_t address, uint64_t
     object_load(object, STAGE_SYMBOLS);
     return jitdump_offset_at(&object->jitdump, address,
                              object->registry->host.has_clockid ? time : UINT64_MAX);
+}
+
+bool object_has_timed_code(struct object *object)
+{
+    if (object->identity.kind != OBJECT_JIT)
+        return false;
+    object_load(object, STAGE_SYMBOLS);
+    return object->jitdump.reuses_addresses;
 }
 
 struct object_format object_format(struct object *object)

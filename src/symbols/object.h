@@ -52,6 +52,10 @@ struct object_status {
 
 const struct object_status *object_status(struct object *object);
 
+/* The id of what was mapped: the recorded one unless that is known to be another file's, or else
+ * that of the verified file. None if it cannot be told. Loads no symbols. */
+struct build_id object_true_build_id(struct object *object);
+
 /* Symbols */
 
 struct symbol {
@@ -60,7 +64,7 @@ struct symbol {
     _Atomic(const char *) shown_name; /* private: call symbol_name */
     bool is_thumb, is_data, is_plt;
     uint8_t binding; /* STB_* */
-    uint8_t rank; /* private: decides among aliases */
+    uint8_t rank;    /* private: decides among aliases */
 };
 
 /* The function or variable that covers OFFSET, or NULL. Lock-free once loaded. */
@@ -75,6 +79,8 @@ const char *symbol_name(struct object *object, const struct symbol *symbol);
 /* A JIT may put new code at an old address. For an OBJECT_JIT, this gives the offset that stands
  * for the code at ADDRESS at TIME; for any other object, ADDRESS. */
 uint64_t object_offset_at_time(struct object *object, uint64_t address, uint64_t time);
+/* Whether that offset ever depends on the time. */
+bool object_has_timed_code(struct object *object);
 
 /* Code */
 

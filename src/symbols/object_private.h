@@ -125,8 +125,5 @@ void module_load_symbols(struct object *module);
 bool kernel_is_running(struct objects *objects);
 void kallsyms_file_deinit(struct kallsyms_file *file);
 
-/* object_source.c. PATH in a form that cannot lead out of a folder, for the caller to free. */
-char *source_name_in_bundle(const char *path);
-
 /* jit.c */
 void jit_load(struct object *object);

@@ -1,4 +1,5 @@
 /* An object's source lines, inlined calls and source files. */
+#include "symbols/bundle_layout.h"
 #include "symbols/debug_info.h"
 #include "symbols/debuginfod.h"
 #include "symbols/object_private.h"
@@ -62,9 +63,9 @@ size_t object_inline_names_at(struct object *object, uint64_t offset,
     return inlines_at(object, offset, false, frames);
 }
 
-static char *file_under(const char *folder, const char *subfolder, const char *path)
+static char *file_under(const char *folder, const char *path)
 {
-    char *joined = folder ? xasprintf("%s%s/%s", folder, subfolder, path) : NULL;
+    char *joined = folder ? xasprintf("%s/%s", folder, path) : NULL;
     if (joined && access(joined, R_OK)) {
         free(joined);
         return NULL;
@@ -72,22 +73,14 @@ static char *file_under(const char *folder, const char *subfolder, const char *p
     return joined;
 }
 
-char *source_name_in_bundle(const char *path)
-{
-    char *name = xstrdup(path);
-    for (char *dots = name; (dots = strstr(dots, ".."));)
-        memset(dots, '_', 2);
-    return name;
-}
-
 char *object_source_path(struct object *object, const char *path)
 {
     const struct symbol_options *options = &object->registry->options;
-    char *name = source_name_in_bundle(path);
-    char *found =
-        file_under(options->bundle_dir, "/sources", name) ?: file_under(options->symfs, "", path);
+    char *name = bundle_source_name(path);
+    char *found = file_under(options->bundle_dir, name) ?: file_under(options->symfs, path);
     free(name);
     if (!found && *path == '/' && access(path, R_OK))
-        found = debuginfod_fetch(FETCH_SOURCE, &object_status(object)->build_id, path, options->job);
+        found =
+            debuginfod_fetch(FETCH_SOURCE, &object_status(object)->build_id, path, options->job);
     return found ?: xstrdup(path);
 }

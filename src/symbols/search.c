@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "symbols/bundle_layout.h"
 #include "symbols/debuginfod.h"
 #include "symbols/provenance.h"
 
@@ -98,6 +99,20 @@ void search_caches(struct search *search, const char *member)
     }
 }
 
+void search_unidentified(struct search *search, const char *member)
+{
+    const char *bundle = search->object->registry->options.bundle_dir;
+    if (!bundle)
+        return;
+    struct search unchecked = {.object = search->object, .is_useful = search->is_useful};
+    char *name = bundle_unidentified_name(search->object);
+    if (!search->found) {
+        search_try(&unchecked, "%s/%s/%s", bundle, name, member);
+        search->found = unchecked.found;
+    }
+    free(name);
+}
+
 void search_debug_tree(struct search *search)
 {
     if (!search->required_id.size)
@@ -111,8 +126,9 @@ void search_debuginfod(struct search *search, bool want_debug_file)
 {
     if (search->found || !search->required_id.size)
         return;
-    char *path = debuginfod_fetch(want_debug_file ? FETCH_DEBUG_FILE : FETCH_BINARY,
-                                  &search->required_id, NULL, search->object->registry->options.job);
+    char *path =
+        debuginfod_fetch(want_debug_file ? FETCH_DEBUG_FILE : FETCH_BINARY, &search->required_id,
+                         NULL, search->object->registry->options.job);
     if (path)
         search_try(search, "%s", path);
     free(path);
@@ -182,6 +198,16 @@ static char *path_on_disk(const struct object *object)
     return xstrndup(path, length);
 }
 
+struct build_id trusted_build_id(const struct object *object)
+{
+    struct build_id id = object_recorded_build_id(object);
+    char *path = path_on_disk(object);
+    if (object->identity.kind == OBJECT_FILE && provenance_taints_build_id(object, path, &id))
+        id = (struct build_id){0};
+    free(path);
+    return id;
+}
+
 static const char *object_to_history(const struct search *search, const struct elf_file *file)
 {
     return provenance_objection(search->object, file);
@@ -197,11 +223,8 @@ static void search_file(struct search *search)
     struct object *object = search->object;
     const struct objects *objects = object->registry;
     char *path = path_on_disk(object);
-    if (provenance_taints_build_id(object, path, &search->required_id))
-        search->required_id = (struct build_id){0};
+    search->required_id = trusted_build_id(object);
     search_caches(search, "elf");
-    if (objects->options.bundle_dir && !search->required_id.size)
-        search_try(search, "%s/root/%s", objects->options.bundle_dir, path);
     search->objection = object_to_history;
     search_try(search, "%s%s%s", symfs_of(object), *symfs_of(object) && *path != '/' ? "/" : "",
                path);
@@ -224,8 +247,6 @@ static void search_vdso(struct search *search)
 {
     struct object *object = search->object;
     search_caches(search, "vdso");
-    if (object->registry->options.bundle_dir && !search->required_id.size)
-        search_try(search, "%s/root/%s", object->registry->options.bundle_dir, object->long_name);
     uintptr_t address = getauxval(AT_SYSINFO_EHDR);
     bool same_width = (object->identity.start > UINT32_MAX) == (address > UINT32_MAX);
     if (search->found || !address || *symfs_of(object) ||
@@ -245,8 +266,6 @@ static void search_module(struct search *search)
     struct object *object = search->object;
     const char *path = object->long_name;
     search_caches(search, "elf");
-    if (object->registry->options.bundle_dir && !search->required_id.size)
-        search_try(search, "%s/root/%s", object->registry->options.bundle_dir, path);
     if (*path != '/' ||
         !(search->required_id.size || *symfs_of(object) || kernel_is_running(object->registry)))
         return;
@@ -258,6 +277,7 @@ static void search_module(struct search *search)
 void find_binary(struct object *object)
 {
     struct search search = {.object = object, .required_id = object_recorded_build_id(object)};
+    search_unidentified(&search, "elf");
     if (object->identity.kind == OBJECT_VDSO)
         search_vdso(&search);
     else if (object->identity.kind == OBJECT_MODULE)
@@ -303,6 +323,7 @@ struct elf_file *find_debug_file(struct object *object, bool (*is_useful)(const 
     struct search search = {
         .object = object, .required_id = object->binary->build_id, .is_useful = is_useful};
     char *path = path_on_disk(object);
+    search_unidentified(&search, "debug");
     search_caches(&search, "debug");
     search_debug_tree(&search);
     if (search.required_id.size) {

@@ -23,6 +23,8 @@ void search_try(struct search *search, const char *path_format, ...)
     __attribute__((format(printf, 2, 3)));
 /* Considers the entry for the required id in each build-id cache. MEMBER is elf, debug or vdso. */
 void search_caches(struct search *search, const char *member);
+/* Takes what a bundle holds for an object without a build id: it was verified when packed. */
+void search_unidentified(struct search *search, const char *member);
 /* Considers the required id's file under /usr/lib/debug/.build-id. */
 void search_debug_tree(struct search *search);
 void search_debuginfod(struct search *search, bool want_debug_file);
@@ -34,6 +36,8 @@ char *cache_entry_path(const char *cache, const struct build_id *id);
 /* The --symfs folder, or "". */
 const char *symfs_of(const struct object *object);
 
+/* The recorded id, unless it is known to be that of another file. */
+struct build_id trusted_build_id(const struct object *object);
 /* For a file, a module or the vdso. */
 void find_binary(struct object *object);
 /* A separate debug file that has what IS_USEFUL asks for, or NULL. */

@@ -1,0 +1,172 @@
+#include "symbols/bundle_contents.h"
+
+#include "base/file.h"
+#include "symbols/bundle_layout.h"
+#include "symbols/private_folder.h"
+#include "symbols/search.h"
+
+#include <dirent.h>
+#include <dwarf.h>
+#include <libgen.h>
+#include <unistd.h>
+
+static bool is_readable_file(const char *path)
+{
+    struct stat status;
+    int fd = file_open_regular(path, &status);
+    return fd >= 0 && !close(fd);
+}
+
+/* Takes NAME over. False if the member is neither in the bundle nor fit for it. */
+static bool add_member(struct bundle_contents *contents, char *name, const char *path,
+                       const struct elf_file *image)
+{
+    bool known = string_pool_find(&contents->names, name) != NO_ID;
+    bool added = !known && is_confined_name(name) && (image || is_readable_file(path));
+    if (added)
+        vec_push(&contents->members,
+                 (struct bundle_member){
+                     string_pool_get(&contents->names, string_pool_add(&contents->names, name)),
+                     string_pool_get(&contents->paths, string_pool_add(&contents->paths, path)),
+                     image ? image->bytes : NULL, image ? image->size : 0});
+    free(name);
+    return known || added;
+}
+
+/* Also those of kcore_dir, the one folder that a recording may have. */
+static void add_files_in(struct bundle_contents *contents, const char *folder, const char *name)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        char *path = xasprintf("%s/%s", folder, entries[i]->d_name);
+        if (entries[i]->d_type != DT_LNK)
+            add_member(contents, xasprintf("%s/%s", name, entries[i]->d_name), path, NULL);
+        if (!strcmp(entries[i]->d_name, "kcore_dir") && !strcmp(name, BUNDLE_RECORDING))
+            add_files_in(contents, path, BUNDLE_RECORDING "/kcore_dir");
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+bool bundle_add_recording(struct bundle_contents *contents, const char *path, struct error *error)
+{
+    size_t before = contents->members.count;
+    if (!add_member(contents, xstrdup(BUNDLE_RECORDING), path, NULL))
+        add_files_in(contents, path, BUNDLE_RECORDING);
+    return contents->members.count > before ||
+           error_set(error, "%s: only a file or a directory can be bundled; save it first", path);
+}
+
+static char *entry_name(const struct object *object, const struct build_id *id)
+{
+    if (!id->size)
+        return bundle_unidentified_name(object);
+    char *entry = cache_entry_path("", id);
+    memmove(entry, entry + 1, strlen(entry));
+    return entry;
+}
+
+/* libdw looks for a .dwo file beside the file that names it, before it tries the build folder. */
+static void add_split_units(struct bundle_contents *contents, struct object *object,
+                            const char *entry)
+{
+    struct elf_handle handle;
+    object_open_elf(object, ELF_DEBUG, true, &handle);
+    char *own_path = xstrdup(object->dwarf_file->path);
+    const char *own_folder = dirname(own_path);
+    Dwarf_Die unit;
+    for (Dwarf_CU *at = NULL;
+         handle.dwarf && !dwarf_get_units(handle.dwarf, at, &at, NULL, NULL, &unit, NULL);) {
+        Dwarf_Attribute attribute;
+        const char *name =
+            dwarf_formstring(dwarf_attr(&unit, DW_AT_dwo_name, &attribute)
+                                 ?: dwarf_attr(&unit, DW_AT_GNU_dwo_name, &attribute));
+        const char *folders[] = {own_folder,
+                                 dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute))};
+        for (size_t i = 0; name && is_confined_name(name) && i < 2 && folders[i]; i++) {
+            char *path = xasprintf("%s/%s", folders[i], name);
+            struct elf_file *split = elf_file_open(path);
+            if (split)
+                add_member(contents, xasprintf("%s/%s", entry, name), path, NULL);
+            elf_file_destroy(split);
+            free(path);
+        }
+    }
+    free(own_path);
+    elf_handle_deinit(&handle);
+}
+
+static void add_image(struct bundle_contents *contents, const char *entry, const char *member,
+                      const struct elf_file *image)
+{
+    add_member(contents, xasprintf("%s/%s", entry, member), image->path, image);
+}
+
+static void add_elf_files(struct bundle_contents *contents, struct object *object)
+{
+    object_load(object, STAGE_DWARF);
+    if (!object->binary)
+        return;
+    struct build_id id = object_true_build_id(object);
+    struct build_id recorded = object_recorded_build_id(object);
+    bool identified =
+        build_id_equal(&id, &recorded) && build_id_equal(&id, &object->binary->build_id);
+    char *entry = entry_name(object, identified ? &id : &(struct build_id){0});
+    bool is_vdso = identified && object->identity.kind == OBJECT_VDSO;
+    add_image(contents, entry, is_vdso ? "vdso" : "elf", object->binary);
+    const struct elf_file *debug = object->dwarf_only ?: object->debug;
+    if (debug) {
+        free(entry);
+        entry = entry_name(object, &object->binary->build_id);
+        add_image(contents, entry, "debug", debug);
+    }
+    if (object->has_dwarf)
+        add_split_units(contents, object, entry);
+    free(entry);
+    if (object->alternate) {
+        entry = entry_name(object, &object->alternate->build_id);
+        add_image(contents, entry, "debug", object->alternate);
+        free(entry);
+    }
+}
+
+/* The running kernel's list, if it was needed at all, also has the modules where they were. */
+static void add_kallsyms(struct bundle_contents *contents, struct objects *objects)
+{
+    pthread_mutex_lock(&objects->kallsyms_lock);
+    const char *path = objects->live_kallsyms.path ?: objects->saved_kallsyms.path;
+    pthread_mutex_unlock(&objects->kallsyms_lock);
+    if (!path)
+        return;
+    add_member(contents, xstrdup("kallsyms"), path, NULL);
+    uint32_t known = string_pool_find(&contents->names, "kallsyms");
+    if (known != NO_ID)
+        contents->members.items[known].path = path;
+}
+
+void bundle_add_object(struct bundle_contents *contents, struct object *object)
+{
+    const struct object_status *status = object_status(object);
+    if (object->identity.kind == OBJECT_JIT && object->jit_bytes)
+        add_member(contents, xstrdup(strrchr(status->path, '/') + 1), status->path, NULL);
+    if (object_in_kernel(object))
+        add_kallsyms(contents, object->registry);
+    add_elf_files(contents, object);
+}
+
+bool bundle_add_source(struct bundle_contents *contents, struct object *object, const char *file)
+{
+    char *path = object_source_path(object, file);
+    bool added = add_member(contents, bundle_source_name(file), path, NULL);
+    free(path);
+    return added;
+}
+
+void bundle_contents_deinit(struct bundle_contents *contents)
+{
+    vec_deinit(&contents->members);
+    string_pool_deinit(&contents->names);
+    string_pool_deinit(&contents->paths);
+}
