@@ -1,0 +1,118 @@
+#include "annotate/source_diff.h"
+
+/* Lines are matched within one function, host or inlined, and by name: paths may differ. */
+struct matching {
+    struct string_pool names; /* of sections, and of lines' texts */
+    struct intern_table keys; /* of struct line_key */
+    VEC(uint32_t) rows;       /* by key */
+    bool by_text;
+};
+
+struct line_key {
+    uint32_t section;
+    uint32_t text; /* or the distance from the section's first line */
+    uint32_t occurrence;
+};
+
+/* Walks one listing, giving its rows their keys. */
+struct keying {
+    struct matching *matching;
+    const struct listing *listing;
+    uint32_t section, first_number;
+    struct intern_table seen;
+    VEC(uint32_t) counts;
+    struct text text;
+};
+
+static bool has_own_sources(const struct annotation *annotation)
+{
+    vec_each (source, &annotation->sources)
+        if (source == annotation->sources.items && (source->is_stale || !source->file->text))
+            return false;
+    return true;
+}
+
+static bool key_of_row(struct keying *keying, const struct listing_row *row, struct line_key *key)
+{
+    const struct annotation *annotation = keying->listing->annotation;
+    struct matching *matching = keying->matching;
+    const struct used_source *source = &annotation->sources.items[row->source];
+    text_clear(&keying->text);
+    if (row->kind == ROW_SECTION) {
+        const char *owner = annotation->lines.items[row->line].owner;
+        if (owner || row->source)
+            text_printf(&keying->text, "%s/%s", owner ?: "",
+                        row->source ? basename(source->path) : "");
+        keying->section = string_pool_add(&matching->names, text_string(&keying->text));
+        keying->first_number = row->number;
+    }
+    if (row->kind != ROW_SOURCE)
+        return false;
+    *key = (struct line_key){keying->section, row->number - keying->first_number, 0};
+    if (!matching->by_text || !source->file->text)
+        return true;
+    source_append_line(source->file, row->number, false, &keying->text);
+    key->text = string_pool_add(&matching->names, text_string(&keying->text));
+    uint32_t id = intern(&keying->seen, key, sizeof *key);
+    if (id == keying->counts.count)
+        vec_push(&keying->counts, 0);
+    key->occurrence = ++keying->counts.items[id];
+    return true;
+}
+
+static void keying_deinit(struct keying *keying)
+{
+    intern_deinit(&keying->seen);
+    vec_deinit(&keying->counts);
+    text_deinit(&keying->text);
+}
+
+static void index_new_rows(struct matching *matching, const struct listing *listing)
+{
+    struct keying keying = {.matching = matching, .listing = listing};
+    struct line_key key;
+    vec_each (row, &listing->rows)
+        if (key_of_row(&keying, row, &key) &&
+            intern(&matching->keys, &key, sizeof key) == matching->rows.count)
+            vec_push(&matching->rows, row - listing->rows.items);
+    keying_deinit(&keying);
+}
+
+void source_diff_init(struct source_diff *diff, const struct listing *listing,
+                      const struct annotation *old)
+{
+    struct matching matching = {.by_text =
+                                    has_own_sources(old) && has_own_sources(listing->annotation)};
+    *diff = (struct source_diff){.old_costs = NEW(struct line_cost, listing->rows.count),
+                                 .unmatched.self = old->totals->self,
+                                 .by_text = matching.by_text};
+    index_new_rows(&matching, listing);
+
+    struct listing old_listing;
+    listing_init(&old_listing, old, listing->options, LISTING_SOURCE);
+    struct keying keying = {.matching = &matching, .listing = &old_listing};
+    struct line_key key;
+    for (size_t i = 0; i < old_listing.rows.count && old_listing.mode == LISTING_SOURCE; i++) {
+        const struct listing_row *row = &old_listing.rows.items[i];
+        if (!key_of_row(&keying, row, &key) || row->line == NO_ID)
+            continue;
+        uint32_t id = intern_find(&matching.keys, &key, sizeof key);
+        if (id == NO_ID)
+            continue;
+        const struct line_cost *cost = annotation_line_costs(old, row->line);
+        cost_add(&diff->old_costs[matching.rows.items[id]].self, cost->self);
+        cost_add(&diff->old_costs[matching.rows.items[id]].inclusive, cost->inclusive);
+        diff->unmatched.self = cost_minus(diff->unmatched.self, cost->self);
+    }
+    keying_deinit(&keying);
+    listing_deinit(&old_listing);
+    string_pool_deinit(&matching.names);
+    intern_deinit(&matching.keys);
+    vec_deinit(&matching.rows);
+}
+
+void source_diff_deinit(struct source_diff *diff)
+{
+    free(diff->old_costs);
+    *diff = (struct source_diff){0};
+}

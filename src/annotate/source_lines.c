@@ -1,0 +1,160 @@
+/* Traces each instruction to its source line, through inlining, and adds up the lines' costs. */
+#include "annotate/annotation.h"
+
+#include <sys/stat.h>
+
+/* Under recursion, each level of inlining costs a pass over the stacks. Deeper ones are summed. */
+enum { EXACT_LEVELS = 4 };
+/* A build and a checkout write sources and binaries within moments of each other. */
+enum { STALE_SECONDS = 2 };
+
+struct tracing {
+    struct annotation *annotation;
+    struct intern_table paths, lines, origins;
+};
+
+struct level_query {
+    const struct annotation *annotation;
+    unsigned level;
+};
+
+static uint32_t add_origin(struct tracing *tracing, struct source_line at, const char *owner,
+                           uint32_t caller)
+{
+    struct annotation *annotation = tracing->annotation;
+    if (!at.file || !at.line)
+        return caller;
+    uint32_t source = intern_u64(&tracing->paths, (uintptr_t)at.file);
+    if (source == annotation->sources.count)
+        vec_push(&annotation->sources, (struct used_source){.path = at.file});
+    uint32_t line = intern_u64(&tracing->lines, (uint64_t)source << 32 | at.line);
+    if (line == annotation->lines.count)
+        vec_push(&annotation->lines, (struct annotated_line){source, at.line, owner});
+    if (!owner)
+        annotation->lines.items[line].owner = NULL;
+    /* A function that is inlined into itself must not count a line twice. */
+    const struct origin *origins = tracing->origins.keys;
+    for (uint32_t outer = caller; outer != NO_ID; outer = origins[outer].caller)
+        if (origins[outer].line == line)
+            return outer;
+    return intern(&tracing->origins, &(struct origin){line, caller}, sizeof(struct origin));
+}
+
+static uint32_t trace_instruction(struct tracing *tracing, uint64_t offset)
+{
+    struct object *object = tracing->annotation->code.object;
+    struct inline_frame frames[MAX_INLINE_DEPTH];
+    uint32_t origin = NO_ID;
+    const char *owner = NULL;
+    for (size_t i = object_inlines_at(object, offset, frames); i--; owner = frames[i].name)
+        origin = add_origin(tracing, frames[i].call_site, owner, origin);
+    return add_origin(tracing, object_line_at(object, offset), owner, origin);
+}
+
+static unsigned level_of(const struct annotation *annotation, uint32_t origin)
+{
+    unsigned level = 0;
+    while ((origin = annotation->origins[origin].caller) != NO_ID)
+        level++;
+    return level;
+}
+
+static bool place_in_line(void *context, const struct frame *frame, uint64_t *place)
+{
+    const struct level_query *query = context;
+    const struct annotation *annotation = query->annotation;
+    size_t index = function_code_find(&annotation->code, frame_lookup_offset(frame));
+    if (index == SIZE_MAX || !objects_share_code(frame->object, annotation->code.object))
+        return false;
+    uint32_t origin = annotation->instructions[index].origin;
+    if (origin == NO_ID || level_of(annotation, origin) < query->level)
+        return false;
+    for (unsigned level = level_of(annotation, origin); level > query->level; level--)
+        origin = annotation->origins[origin].caller;
+    *place = annotation->origins[origin].line;
+    return true;
+}
+
+static bool recurses(const struct annotation *annotation, size_t series)
+{
+    uint64_t samples = 0;
+    for (size_t i = 0; i < annotation->count; i++)
+        samples += annotation_costs(annotation, i)[series].inclusive.samples;
+    return samples > annotation->totals[series].inclusive.samples;
+}
+
+static void add_up_lines(struct annotation *annotation, size_t series)
+{
+    unsigned exact_levels = recurses(annotation, series) ? EXACT_LEVELS : 0;
+    for (unsigned level = 0; level < exact_levels; level++) {
+        struct frame_costs costs =
+            frame_costs_of(annotation->selection, annotation->series[series], NO_ID, place_in_line,
+                           &(struct level_query){annotation, level});
+        for (size_t i = 0; i < costs.count; i++)
+            cost_add(&annotation_line_costs(annotation, costs.places[i].place)[series].inclusive,
+                     costs.places[i].inclusive);
+        exact_levels = costs.count ? exact_levels : level;
+        frame_costs_deinit(&costs);
+    }
+    for (size_t i = 0; i < annotation->count; i++) {
+        uint32_t origin = annotation->instructions[i].origin;
+        const struct line_cost *cost = &annotation_costs(annotation, i)[series];
+        if (origin == NO_ID || !cost->inclusive.samples)
+            continue;
+        cost_add(&annotation_line_costs(annotation, annotation->origins[origin].line)[series].self,
+                 cost->self);
+        for (unsigned levels = level_of(annotation, origin) + 1; levels > exact_levels; levels--) {
+            cost_add(&annotation_line_costs(annotation, annotation->origins[origin].line)[series]
+                          .inclusive,
+                     cost->inclusive);
+            origin = annotation->origins[origin].caller;
+        }
+    }
+    struct cost whole = annotation->totals[series].inclusive;
+    for (size_t line = 0; line < annotation->lines.count; line++) {
+        struct cost *inclusive = &annotation_line_costs(annotation, line)[series].inclusive;
+        *inclusive = inclusive->samples > whole.samples ? whole : *inclusive;
+    }
+}
+
+static void read_sources(struct annotation *annotation, struct annotator *annotator,
+                         const struct annotate_options *options)
+{
+    struct object *object = annotation->code.object;
+    const char *binary = object_status(object)->path;
+    struct stat built;
+    bool is_dated = binary && object_kind(object) != OBJECT_JIT && !stat(binary, &built);
+    vec_each (source, &annotation->sources) {
+        char *path = source_locate(object, source->path, options);
+        source->file = annotator_source(annotator, path);
+        /* Reproducible builds date their files at the epoch. */
+        source->is_stale = is_dated && built.st_mtime > 1 &&
+                           source->file->modified > built.st_mtime + STALE_SECONDS;
+        if (source->is_stale)
+            vec_push(&annotation->warnings,
+                     xasprintf("%s is newer than %s, so its lines may not match the code",
+                               basename(path), object_short_name(object)));
+        else if (source->file->trouble && source == annotation->sources.items)
+            vec_push(&annotation->warnings,
+                     xasprintf("%s; if the source has moved, give its folder with --prefix",
+                               source->file->trouble));
+        free(path);
+    }
+}
+
+void annotation_add_source(struct annotation *annotation, struct annotator *annotator,
+                           const struct annotate_options *options)
+{
+    struct tracing tracing = {.annotation = annotation};
+    for (size_t i = 0; i < annotation->count; i++)
+        annotation->instructions[i].origin =
+            trace_instruction(&tracing, function_code_offset(&annotation->code, i));
+    annotation->origins = intern_take_keys(&tracing.origins);
+    intern_deinit(&tracing.paths);
+    intern_deinit(&tracing.lines);
+    annotation->line_costs =
+        NEW(struct line_cost, annotation->lines.count * annotation->series_count);
+    for (size_t series = 0; series < annotation->series_count && annotation->lines.count; series++)
+        add_up_lines(annotation, series);
+    read_sources(annotation, annotator, options);
+}
