@@ -66,6 +66,19 @@ static void copy_costs(struct annotation *annotation, const struct hot_function 
     }
 }
 
+static void add_timing(struct annotation *annotation, const struct branches *branches)
+{
+    const struct profile *profile = annotation->selection->profile;
+    uint64_t unused;
+    /* A short function may have many branches and not one sample. */
+    for (size_t i = 0; i < branches->block_count && annotation->function == NO_ID; i++)
+        place_in_instruction(annotation, profile_frame(profile, branches->blocks[i].first),
+                             &unused);
+    if (annotation->function != NO_ID)
+        timing_init(&annotation->timing, &annotation->code, profile, branches,
+                    annotation->function);
+}
+
 static void measure_instructions(struct annotation *annotation)
 {
     size_t unknown = 0;
@@ -112,7 +125,7 @@ struct annotation *annotation_create(struct annotator *annotator,
     for (size_t i = 0; i < request->series_count && !request->hot; i++)
         query_costs(annotation, i);
     if (request->branches)
-        timing_init(&annotation->timing, &code, request->selection->profile, request->branches);
+        add_timing(annotation, request->branches);
     if (request->with_source)
         annotation_add_source(annotation, annotator, request->options);
     return annotation;

@@ -271,7 +271,7 @@ static void ask_objdump(struct run *run, uint64_t start, uint64_t stop)
         request.options = "force-thumb";
     else if (backend->capstone_arch == CS_ARCH_X86 && disassembler->options.intel_syntax)
         request.options = "intel";
-    if (!disassembler_trouble(disassembler))
+    if (!disassembler->options.without_objdump && !disassembler_trouble(disassembler))
         objdump_run(&request, &disassembler->trouble);
 }
 

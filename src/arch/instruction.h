@@ -53,9 +53,10 @@ struct disassembly {
 };
 
 struct disassembler_options {
-    bool big_endian;     /* the ELF file's or the recording's byte order */
-    bool intel_syntax;   /* x86 only */
-    const char *objdump; /* from the command line, never from a recording; NULL is "objdump" */
+    bool big_endian;      /* the ELF file's or the recording's byte order */
+    bool intel_syntax;    /* x86 only */
+    bool without_objdump; /* for a caller that needs only lengths and flow */
+    const char *objdump;  /* from the command line, never from a recording; NULL is "objdump" */
 };
 
 /* ARCH may be NULL, which fails with a message like any other that we cannot disassemble. */
