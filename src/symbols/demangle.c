@@ -24,12 +24,6 @@ enum {
     LONGEST_MANGLED_D = 1024,
 };
 
-/* The D demangler needs this. libiberty's own would bring an xmalloc that clashes with ours. */
-void *xrealloc(void *old, size_t size)
-{
-    return xreallocarray(old, 1, size);
-}
-
 struct sink {
     struct text *text;
     jmp_buf too_long;
