@@ -1,0 +1,352 @@
+/* The command `script`: every sample as text, or handed to a Python script. */
+#include "base/output_file.h"
+#include "cli/loading.h"
+#include "model/health.h"
+#include "model/time_ranges.h"
+#include "script/dlfilter.h"
+#include "script/python_script.h"
+#include "script/text_output.h"
+#include "script/tracepoints.h"
+#include "trace/trace.h"
+
+#include <limits.h>
+#include <strings.h>
+
+struct script_options {
+    struct format_options format;
+    struct shown_records shown;
+    bool from_first, from_previous, list_plugins, generate;
+    const char *script;
+    const char *trace_letters; /* for --itrace, from --call-trace and its like */
+};
+
+static bool parse_fields(void *field, const char *value, struct error *error)
+{
+    return field_choice_apply(field, value, error);
+}
+
+static void list_fields(struct text *out)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        text_printf(out, "%s ", field_specs[field].name);
+}
+
+static bool parse_language(void *field, const char *value, struct error *error)
+{
+    *(bool *)field = true;
+    return option_pick((const char *const[]){"python", "py", NULL}, value, error) >= 0;
+}
+
+static void list_languages(struct text *out)
+{
+    text_append(out, "python ");
+}
+
+static bool show_trace(struct script_options *options, const char *letters, const char *fields,
+                       struct error *error)
+{
+    options->trace_letters = letters;
+    options->format.nanoseconds = true;
+    return field_choice_apply(&options->format.fields, fields, error);
+}
+
+static bool parse_call_trace(void *options, const char *value, struct error *error)
+{
+    if (!strcmp(value, "no"))
+        return true;
+    ((struct script_options *)options)->format.pad_objects = true;
+    return show_trace(options, "cewp", "-ip,-addr,-event,-period,+callindent", error);
+}
+
+static bool parse_return_trace(void *options, const char *value, struct error *error)
+{
+    return !strcmp(value, "no") ||
+           show_trace(options, "crewp", "-ip,-addr,-event,-period,+callindent,+flags", error);
+}
+
+static bool parse_instruction_trace(void *options, const char *value, struct error *error)
+{
+    int form = option_pick((const char *const[]){"raw", "disasm", NULL}, value, error);
+    return form >= 0 && show_trace(options, "i0nse",
+                                   form ? "+disasm,-event,-period" : "+insn,-event,-period", error);
+}
+
+static void list_instruction_forms(struct text *out)
+{
+    text_append(out, "raw disasm ");
+}
+
+#define SETS(parser, field) OPTION_FIELD(parser, struct script_options, field)
+
+static const struct option_spec output_rows[] = {
+    {"fields", 'F', "LIST",
+     "the fields to print; +FIELD adds one, -FIELD drops one, and hw:, sw:, "
+     "trace:, raw:, break: or synth: in front picks a type of event",
+     SETS(parse_fields, format.fields), .list_values = list_fields},
+    {"hide-call-graph", 'G', NULL, "print no stacks", SETS(option_bool, format.stacks.hidden)},
+    {"ns", 0, NULL, "print times to the nanosecond", SETS(option_bool, format.nanoseconds)},
+    {"reltime", 0, NULL, "count times from the first line", SETS(option_bool, from_first)},
+    {"deltatime", 0, NULL, "count times from the line before", SETS(option_bool, from_previous)},
+    {"max-blocks", 0, "N", "print at most N blocks for brstackinsn",
+     SETS(option_unsigned, format.max_blocks)},
+    {"call-trace", 0, NULL, "print the calls in a hardware trace", .parse = parse_call_trace},
+    {"call-ret-trace", 0, NULL, "print its calls and returns", .parse = parse_return_trace},
+    {"insn-trace", 0, "FORM", "print its instructions, raw or as disasm",
+     .parse = parse_instruction_trace, .implied = "raw", .list_values = list_instruction_forms},
+    {0},
+};
+
+static const struct option_spec record_rows[] = {
+    {"show-task-events", 0, NULL, "also print forks, names and exits",
+     SETS(option_bool, shown.tasks)},
+    {"show-mmap-events", 0, NULL, "also print mappings", SETS(option_bool, shown.mmaps)},
+    {"show-switch-events", 0, NULL, "also print context switches",
+     SETS(option_bool, shown.switches)},
+    {"show-lost-events", 0, NULL, "also print where records were lost",
+     SETS(option_bool, shown.losses)},
+    {"show-namespace-events", 0, NULL, "also print namespaces",
+     SETS(option_bool, shown.namespaces)},
+    {"show-cgroup-events", 0, NULL, "also print control groups", SETS(option_bool, shown.cgroups)},
+    {"show-bpf-events", 0, NULL, "also print BPF programs", SETS(option_bool, shown.bpf)},
+    {0},
+};
+
+static const struct option_spec script_rows[] = {
+    {"script", 's', "FILE", "run this Python script on the samples", SETS(option_string, script)},
+    {"gen-script", 'g', "LANGUAGE", "write perf-script.py, a Python script to start from",
+     SETS(parse_language, generate), .list_values = list_languages},
+    {"list-dlfilters", 0, NULL, "list the plugins that --dlfilter finds; -v says more",
+     SETS(option_bool, list_plugins)},
+    {0},
+};
+
+/* A command at work. */
+struct session {
+    struct settings *settings;
+    const struct script_options *options;
+    struct tracepoints *tracepoints;
+    struct script_run run;
+};
+
+static bool generate_script(const struct session *session, struct error *error)
+{
+    struct output_file file;
+    if (!output_file_init(&file, "perf-script.py", OUTPUT_NEXT_FREE, error))
+        return false;
+    struct text script = {0};
+    python_template(session->run.input->recording, session->tracepoints, &script);
+    fputs(text_string(&script), file.stream);
+    text_deinit(&script);
+    bool written = output_file_commit(&file, error);
+    if (written && !session->settings->quiet)
+        complain("wrote %s; run it with `perfdrill script -s %s`", file.path, file.path);
+    output_file_deinit(&file);
+    return written;
+}
+
+static void warn(const struct session *session, const struct health_tally *tally)
+{
+    if (session->settings->quiet)
+        return;
+    struct health *health = health_of_tally(tally, &session->run.input, 1);
+    (session->settings->verbose ? health_warn_verbosely : health_warn)(health);
+    health_destroy(health);
+}
+
+static void attach_trace(const struct session *session)
+{
+    if (!session->run.input->live_cursor)
+        trace_attach(session->run.input, &session->settings->itrace, TRACE_FOR_SCRIPT,
+                     &session->settings->job);
+}
+
+static bool stream_into(struct session *session, struct consumer *consumer, struct error *error)
+{
+    const struct settings *settings = session->settings;
+    struct script_run *run = &session->run;
+    struct dlfilter_request plugin = {settings->dlfilter, settings->dlfilter_arguments.items,
+                                      settings->dlfilter_arguments.count};
+    if (!plugin.name)
+        return script_run(run, consumer, error);
+    run->dlfilter = dlfilter_start(&plugin, error);
+    return run->dlfilter &&
+           dlfilter_stop(run->dlfilter, script_run(run, consumer, error) ? error : NULL);
+}
+
+static bool print_samples(struct session *session, struct error *error)
+{
+    const struct format_options *format = &session->options->format;
+    attach_trace(session);
+    if (!field_choice_check(&format->fields, session->run.input->recording, error))
+        return false;
+    struct formatter *formatter =
+        formatter_create(session->run.input, session->tracepoints, format);
+    struct text_output output;
+    text_output_init(&output, formatter, session->options->shown, session->settings->dlfilter);
+    bool fine = stream_into(session, &output.consumer, error);
+    if (fine)
+        warn(session, formatter_tally(formatter));
+    text_output_deinit(&output);
+    formatter_destroy(formatter);
+    return fine;
+}
+
+static bool set_itrace(void *context, const char *letters)
+{
+    struct itrace_options *itrace = &((struct settings *)context)->itrace;
+    struct error ignored;
+    return itrace->given || itrace_parse(itrace, letters, &ignored);
+}
+
+static const char *configured(void *context, const char *name)
+{
+    const char *value = NULL;
+    vec_each (entry, &((const struct settings *)context)->config.perfs) {
+        size_t length = strlen(entry->section);
+        if (!strncasecmp(name, entry->section, length) && name[length] == '.' &&
+            !strcasecmp(name + length + 1, entry->name))
+            value = entry->value;
+    }
+    return value;
+}
+
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int number)
+{
+    (void)number;
+    interrupted = true;
+}
+
+static bool run_python(struct session *session, struct error *error)
+{
+    struct settings *settings = session->settings;
+    struct consumer *script = python_script_start(
+        &(struct python_request){session->options->script, settings->operands.items,
+                                 settings->operands.count, session->run.input, session->tracepoints,
+                                 session->run.stacks, set_itrace, configured, settings},
+        error);
+    if (!script)
+        return false;
+    attach_trace(session);
+    /* Behind a running recorder, Ctrl-C asks for the script's summary. A second one ends us. */
+    if (session->run.input->live_cursor)
+        sigaction(SIGINT,
+                  &(struct sigaction){.sa_handler = note_interrupt,
+                                      .sa_flags = SA_RESETHAND | SA_RESTART},
+                  NULL);
+    session->run.stopped = &interrupted;
+    if (!python_script_finish(script, stream_into(session, script, error) ? error : NULL))
+        return false;
+    warn(session, &(struct health_tally){0});
+    return true;
+}
+
+/* A share of the recording, or a time from its start, is known only once all of it is read. */
+static bool needs_whole_span(const struct filters *filters)
+{
+    bool needed = false;
+    vec_each (filter, &filters->list) {
+        struct time_ranges ranges;
+        struct error ignored;
+        if (filter->kind == FILTER_TIME &&
+            time_ranges_init(&ranges, filter->value, (struct time_range){0, 0}, &ignored)) {
+            needed |= ranges.is_relative;
+            time_ranges_deinit(&ranges);
+        }
+    }
+    return needed;
+}
+
+static bool open_and_run(struct settings *settings, const struct script_options *options,
+                         struct error *error)
+{
+    settings->input.live = !needs_whole_span(&settings->filters);
+    struct input *input = load_input(settings, settings_input(settings), error);
+    if (!input)
+        return false;
+    load_print_header(settings, input->recording);
+    fflush(stdout);
+    struct session session = {
+        settings,
+        options,
+        tracepoints_create(input->recording),
+        {.input = input, .filters = &settings->filters, .stacks = options->format.stacks}};
+    if (tracepoints_trouble(session.tracepoints) && !settings->quiet)
+        complain("%s: tracepoint fields are left out: %s", input->recording->name,
+                 tracepoints_trouble(session.tracepoints));
+    bool fine = options->generate ? generate_script(&session, error)
+                : options->script ? run_python(&session, error)
+                                  : print_samples(&session, error);
+    tracepoints_destroy(session.tracepoints);
+    input_destroy(input);
+    return fine;
+}
+
+static int check_usage(const struct settings *settings, const struct script_options *options)
+{
+    if (options->from_first && options->from_previous)
+        return command_misused(settings, "give either --reltime or --deltatime");
+    if (settings->operands.count && !options->script)
+        return command_misused(settings,
+                               "'%s' is not a flag; name a recording with -i, or a "
+                               "script with -s",
+                               settings->operands.items[0]);
+    if (settings->inputs.count > 1)
+        return command_misused(settings,
+                               "script reads one recording; `perfdrill export` merges several");
+    for (enum filter_kind kind = FILTER_HIDE; kind < FILTER_KINDS; kind++)
+        if (filters_have(&settings->filters, kind))
+            return command_misused(settings,
+                                   "script prints stacks as they are, and so takes no "
+                                   "--%s; `perfdrill export` does",
+                                   filter_classes[kind].flag);
+    return STATUS_OK;
+}
+
+static int run(struct settings *settings, void *own)
+{
+    struct script_options *options = own;
+    struct format_options *format = &options->format;
+    struct error error;
+    if (check_usage(settings, options) != STATUS_OK)
+        return STATUS_USAGE;
+    if (options->list_plugins) {
+        struct text list = {0};
+        dlfilter_list(settings->verbose, &list);
+        fputs(text_string(&list), stdout);
+        text_deinit(&list);
+        return STATUS_OK;
+    }
+    if (settings->header_only)
+        return load_header_only(settings);
+    format->time_style = options->from_first      ? TIME_FROM_FIRST
+                         : options->from_previous ? TIME_FROM_PREVIOUS
+                                                  : TIME_ABSOLUTE;
+    format->full_source_path = settings->profile.full_source_path;
+    format->stacks.max_depth = settings->max_stack;
+    format->stacks.inlines = settings->inlines == CHOICE_UNSET ? INLINES_IN_DUMPS
+                             : settings->inlines == CHOICE_YES ? INLINES_ALWAYS
+                                                               : INLINES_NEVER;
+    if (options->trace_letters && !itrace_parse(&settings->itrace, options->trace_letters, &error))
+        return command_failed(&error);
+    return open_and_run(settings, options, &error) ? STATUS_OK : command_failed(&error);
+}
+
+const struct command script_command = {
+    .name = "script",
+    .summary = "Print every sample, or run a Python script on them",
+    .usage = "[OPTIONS] [-s FILE.py [--] [ARGUMENT...]]",
+    .description = "Prints the samples in time order, as perf script does. A pipe is printed as it "
+                   "arrives. A file from perf stat record gives its counts.",
+    .shared = SHARED_PROFILE,
+    .tables = {{"Output", output_rows}, {"Other records", record_rows}, {"Scripts", script_rows}},
+    .refused = "a,all-cpus D,dump-raw-trace debug-mode L,Latency l,list addr-range addr2line "
+               "demangle-kernel dump-unsorted-raw-trace graph-function guest-code guestkallsyms "
+               "guestmodules guestmount guestvmlinux merge-callchains per-event-dump "
+               "show-kernel-path show-on-off-events show-round-events show-text-poke-events "
+               "stitch-lbr stop-bt switch-off switch-on unwind-style xed",
+    .max_operands = UINT_MAX,
+    .options_size = sizeof(struct script_options),
+    .run = run,
+};

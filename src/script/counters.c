@@ -1,0 +1,73 @@
+#include "script/counters.h"
+
+enum { TERM_SCALE = 2 };
+
+static int32_t cpu_number(uint16_t recorded)
+{
+    return recorded == UINT16_MAX ? -1 : recorded;
+}
+
+static void add_count(struct counters *counters, const struct event *event,
+                      const struct sideband *record)
+{
+    struct counter counter = {
+        .event = event,
+        .cpu = -1,
+        .thread = -1,
+        .value = record->stat.value,
+        .enabled = record->stat.enabled,
+        .running = record->stat.running,
+        .thread_index = record->stat.thread_index,
+        .cpu_index = record->stat.cpu_index,
+    };
+    /* An uncore or hybrid event counts on CPUs of its own. */
+    if (counter.cpu_index < event->cpu_count)
+        counter.cpu = cpu_number(event->cpus[counter.cpu_index]);
+    else if (counter.cpu_index < counters->cpus.count)
+        counter.cpu = counters->cpus.items[counter.cpu_index];
+    if (counter.thread_index < counters->threads.count)
+        counter.thread = counters->threads.items[counter.thread_index];
+    if (counters->scaled && counter.running < counter.enabled) {
+        double whole = (double)counter.value * (double)counter.enabled / (double)counter.running;
+        counter.value = !counter.running ? 0 : whole < 0x1p64 ? (uint64_t)whole : UINT64_MAX;
+    }
+    vec_push(&counters->round, counter);
+}
+
+static int compare_counters(const void *left, const void *right)
+{
+    const struct counter *a = left, *b = right;
+    return COMPARE(a->event->index, b->event->index)
+               ?: COMPARE(a->thread_index, b->thread_index) ?: COMPARE(a->cpu_index, b->cpu_index);
+}
+
+void counters_apply(struct counters *counters, const struct recording *recording,
+                    const struct sideband *record)
+{
+    if (record->type == RECORD_THREAD_MAP) {
+        counters->threads.count = 0;
+        for (uint32_t i = 0; i < record->thread_map.count; i++)
+            vec_push(&counters->threads, (int32_t)record->thread_map.entries[i].pid);
+    } else if (record->type == RECORD_CPU_MAP) {
+        counters->cpus.count = 0;
+        for (uint32_t i = 0; i < record->cpu_map.count; i++)
+            vec_push(&counters->cpus, cpu_number(record->cpu_map.cpus[i]));
+    } else if (record->type == RECORD_STAT_CONFIG) {
+        for (uint32_t i = 0; i < record->stat_config.count; i++)
+            if (record->stat_config.terms[i].tag == TERM_SCALE)
+                counters->scaled = record->stat_config.terms[i].value;
+    } else if (record->type == RECORD_STAT) {
+        const struct event *event = recording_event_by_id(recording, record->stat.id);
+        if (event)
+            add_count(counters, event, record);
+    } else if (record->type == RECORD_STAT_ROUND) {
+        vec_sort(&counters->round, compare_counters);
+    }
+}
+
+void counters_deinit(struct counters *counters)
+{
+    vec_deinit(&counters->round);
+    vec_deinit(&counters->cpus);
+    vec_deinit(&counters->threads);
+}

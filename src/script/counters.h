@@ -1,0 +1,23 @@
+/* The counts in a `perf stat record` file, gathered round by round. Zeroed is empty. */
+#pragma once
+
+#include "perfdata/recording.h"
+
+struct counter {
+    const struct event *event;
+    int32_t cpu, thread; /* -1 for any */
+    uint64_t value, enabled, running;
+    uint32_t thread_index, cpu_index;
+};
+
+struct counters {
+    VEC(struct counter) round;
+    VEC(int32_t) cpus, threads;
+    bool scaled; /* for the time that a counter was off the hardware */
+};
+
+/* Takes note of any record. After a STAT_ROUND, `round` holds its counts by event, thread and CPU,
+ * for the caller to use and empty. */
+void counters_apply(struct counters *counters, const struct recording *recording,
+                    const struct sideband *record);
+void counters_deinit(struct counters *counters);

@@ -1,0 +1,150 @@
+#include "script/format.h"
+
+#include "base/escape.h"
+#include "model/stack_reader.h"
+#include "script/sample_line.h"
+
+enum { MAX_EVENT_NAME_PADDING = 1024 };
+
+struct formatter *formatter_create(const struct input *input, struct tracepoints *tracepoints,
+                                   const struct format_options *options)
+{
+    struct formatter *formatter = NEW(struct formatter, 1);
+    formatter->input = input;
+    formatter->tracepoints = tracepoints;
+    formatter->options = *options;
+    formatter->stacks = stack_reader_create(input);
+    return formatter;
+}
+
+void formatter_destroy(struct formatter *formatter)
+{
+    if (!formatter)
+        return;
+    vec_each (layout, &formatter->layouts)
+        free(layout->name);
+    vec_deinit(&formatter->layouts);
+    stack_reader_destroy(formatter->stacks);
+    frame_texts_deinit(&formatter->frames);
+    source_texts_deinit(&formatter->sources);
+    text_deinit(&formatter->scratch);
+    health_tally_deinit(&formatter->tally);
+    text_deinit(&formatter->comm_text);
+    if (formatter->disassembler)
+        disassembler_destroy(formatter->disassembler);
+    intern_deinit(&formatter->source_threads);
+    vec_deinit(&formatter->last_source_lines);
+    free(formatter);
+}
+
+static void add_layout(struct formatter *formatter, const struct event *event, size_t name_width)
+{
+    struct text name = {0};
+    text_repeat(&name, ' ', (long)name_width - (long)strlen(event->name));
+    text_append_escaped(&name, event->name);
+    bool with_stack = !formatter->options.stacks.hidden && event_has_stacks(event);
+    field_set fields = field_choice_for(&formatter->options.fields, event, with_stack);
+    vec_push(&formatter->layouts,
+             (struct event_layout){fields, with_stack && fields & FIELD(IP), text_take(&name)});
+}
+
+const struct event_layout *formatter_layout(struct formatter *formatter, const struct event *event)
+{
+    /* A pipe may bring more events later. */
+    if (event->index >= formatter->layouts.count) {
+        const struct recording *recording = formatter->input->recording;
+        size_t width = 0;
+        vec_each (each, &recording->events)
+            width = MAX(width, MIN(strlen((*each)->name), MAX_EVENT_NAME_PADDING));
+        while (formatter->layouts.count < recording->events.count)
+            add_layout(formatter, recording->events.items[formatter->layouts.count], width);
+    }
+    return &formatter->layouts.items[event->index];
+}
+
+void pad_since(struct text *out, size_t start, size_t width)
+{
+    size_t used = out->length > start ? escaped_width(out->bytes + start, out->length - start) : 0;
+    text_repeat(out, ' ', (long)width - (long)used);
+}
+
+void append_fields(const struct sample_line *line, field_set fields)
+{
+    /* The forms of brstackinsn add up, and it is printed once. */
+    if (fields & BRANCH_CODE_FIELDS)
+        fields = (fields & ~BRANCH_CODE_FIELDS) | FIELD(BRSTACKINSN);
+    for (; fields; fields &= fields - 1) {
+        const struct field_spec *spec = &field_specs[__builtin_ctzll(fields)];
+        if (spec->append)
+            spec->append(line);
+    }
+}
+
+/* "FROM => TO", with the source line of FROM after both. */
+static void append_branch(const struct sample_line *line)
+{
+    struct sample_line plain = *line;
+    if (!line->with_stack)
+        plain.fields &= ~FIELD(SRCLINE);
+    append_fields(&plain, line->fields & ((FIELD(TRACE) - 1) | FIELD(IP)));
+    if (line->fields & FIELD(ADDR)) {
+        text_append(line->out, " => ");
+        append_addr(line);
+    }
+    append_fields(line, line->fields & FIELD(IPC));
+    if (plain.fields != line->fields && line->fields & FIELD(IP))
+        frame_texts_append(
+            &line->formatter->frames, line->full, line->sample->cpumode, line->sample->ip,
+            frame_style_of(FIELD(SRCLINE), line->formatter->options.full_source_path), line->out);
+    append_fields(line, line->fields &
+                            (FIELD(INSNLEN) | FIELD(INSN) | FIELD(DISASM) | BRANCH_CODE_FIELDS));
+}
+
+static void tally_sample(const struct sample_line *line)
+{
+    struct health_sample *health = &line->formatter->health;
+    if (line->fields & FIELD(SYM)) {
+        struct place place = place_of_ip(line->full);
+        health->unnamed = place.symbol ? NULL : place.at.object;
+        health->unmapped = !place.at.object;
+        health->in_kernel = place.cpumode == CPUMODE_KERNEL;
+    }
+    health_tally_add(&line->formatter->tally, health, 1);
+    *health = (struct health_sample){0};
+}
+
+const struct health_tally *formatter_tally(const struct formatter *formatter)
+{
+    return &formatter->tally;
+}
+
+void format_sample(struct formatter *formatter, const struct full_sample *full, struct text *out)
+{
+    const struct event *event = full->sample->event;
+    const struct event_layout *layout = formatter_layout(formatter, event);
+    if (!layout->fields)
+        return;
+    struct sample_line line = {formatter,          full,          full->sample, layout->fields,
+                               layout->with_stack, RECORD_SAMPLE, out};
+    frame_texts_begin(&formatter->frames, full);
+    if (event_is_branches(event))
+        append_branch(&line);
+    else
+        append_fields(&line, line.fields);
+    text_append_char(out, '\n');
+    if (line.fields & FIELD(SRCCODE)) {
+        struct place place = place_of_ip(full);
+        append_source_code(&line, &place);
+    }
+    if (!event->synthesized)
+        tally_sample(&line);
+}
+
+void format_field(struct formatter *formatter, const struct full_sample *full, enum field field,
+                  field_set fields, struct text *out)
+{
+    struct sample_line line = {formatter, full,          full->sample, fields | FIELD_BIT(field),
+                               false,     RECORD_SAMPLE, out};
+    frame_texts_begin(&formatter->frames, full);
+    append_fields(&line, FIELD_BIT(field));
+}

@@ -1,0 +1,37 @@
+/* A sample's stack as perf hands it to its output and to scripts. */
+#pragma once
+
+#include "model/stack_reader.h"
+#include "script/format.h"
+
+struct sample_stack {
+    const struct stack_entry *entries;
+    size_t count;
+    enum stack_end end;
+    bool with_inlines, is_unwound;
+};
+
+static inline struct sample_stack sample_stack_read(struct stack_reader *reader,
+                                                    const struct full_sample *full,
+                                                    const struct stack_options *options)
+{
+    struct raw_stack raw = stack_read(reader, full->sample, &full->thread);
+    bool is_unwound = event_has_stack_dumps(full->sample->event);
+    return (struct sample_stack){
+        .entries = raw.entries,
+        .count = options->max_depth ? MIN(raw.count, options->max_depth) : raw.count,
+        .end = raw.end,
+        .with_inlines = options->inlines == INLINES_ALWAYS ||
+                        (options->inlines == INLINES_IN_DUMPS && is_unwound),
+        .is_unwound = is_unwound,
+    };
+}
+
+/* perf gives an unwound caller as the last byte of its call, not as the return address. */
+static inline struct stack_entry sample_stack_entry(const struct sample_stack *stack, size_t index)
+{
+    struct stack_entry entry = stack->entries[index];
+    if (stack->is_unwound && entry.is_return && entry.cpumode == CPUMODE_USER)
+        return (struct stack_entry){entry.address - 1, CPUMODE_USER, false};
+    return entry;
+}

@@ -1,0 +1,240 @@
+#include "script/trace_guard.h"
+
+#include "config.h"
+
+#ifdef HAVE_LIBTRACEEVENT
+#include <ctype.h>
+#include <errno.h>
+#include <event-parse.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_LENGTH = UINT16_MAX, MAX_WIDTH = 1024, TRIAL_CPU_SECONDS = 2 };
+
+struct tep_event *format_parse(struct tep_handle *handle, const struct format_file *file)
+{
+    struct tep_event *format = NULL;
+    if (file->size > MAX_FORMAT_SIZE ||
+        tep_parse_format(handle, &format, file->text, file->size, file->system) ==
+            TEP_ERRNO__MEM_ALLOC_FAILED)
+        return NULL;
+    /* One whose `print fmt` was not understood still has its fields. */
+    return format && format->tep ? format : NULL;
+}
+
+static _Noreturn void try_formats(struct tep_handle *handle, const struct tracing_data *data,
+                                  int progress)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    prctl(PR_SET_DUMPABLE, 0);
+    setrlimit(RLIMIT_CPU, &(struct rlimit){TRIAL_CPU_SECONDS, TRIAL_CPU_SECONDS});
+    close(STDOUT_FILENO);
+    close(STDERR_FILENO);
+    vec_each (file, &data->formats) {
+        format_parse(handle, file);
+        if (write(progress, "", 1) != 1)
+            break;
+    }
+    _exit(0);
+}
+
+/* How many formats a child process gets through. */
+static size_t count_survived(struct tep_handle *handle, const struct tracing_data *data)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return 0;
+    pid_t child = fork();
+    if (!child)
+        try_formats(handle, data, ends[1]);
+    close(ends[1]);
+    size_t count = 0;
+    char marks[256];
+    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(ends[0], marks, sizeof marks))) > 0;)
+        count += got;
+    close(ends[0]);
+    if (child > 0)
+        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    return count;
+}
+
+void formats_remove_fatal(struct tep_handle *handle, struct tracing_data *data)
+{
+    for (int crashes = 1; data->formats.count; crashes++) {
+        size_t survived = count_survived(handle, data);
+        if (survived == data->formats.count || crashes == MAX_FORMAT_CRASHES) {
+            data->formats.count = survived;
+            return;
+        }
+        data->formats.items[survived] = *vec_last(&data->formats);
+        data->formats.count--;
+    }
+}
+
+static bool is_operator(const struct tep_print_arg *arg, const char *name)
+{
+    return arg && arg->type == TEP_PRINT_OP && arg->op.op && !strcmp(arg->op.op, name);
+}
+
+static const struct tep_print_arg *without_casts(const struct tep_print_arg *arg)
+{
+    while (arg && arg->type == TEP_PRINT_TYPE)
+        arg = arg->typecast.item;
+    return arg;
+}
+
+/* The most that an expression can be for this sample, or UINT64_MAX if we cannot tell. */
+static uint64_t upper_bound(const struct tep_event *format, const struct tep_print_arg *arg,
+                            const uint8_t *raw)
+{
+    arg = without_casts(arg);
+    if (is_operator(arg, "/") || is_operator(arg, ">>"))
+        return upper_bound(format, arg->op.left, raw);
+    if (is_operator(arg, "?"))
+        return upper_bound(format, arg->op.right, raw);
+    if (is_operator(arg, ":")) {
+        uint64_t left = upper_bound(format, arg->op.left, raw);
+        uint64_t right = upper_bound(format, arg->op.right, raw);
+        return MAX(left, right);
+    }
+    if (arg && arg->type == TEP_PRINT_ATOM)
+        return strtoull(arg->atom.atom, NULL, 0);
+    if (arg && arg->type == TEP_PRINT_DYNAMIC_ARRAY_LEN)
+        return MAX_LENGTH;
+    unsigned long long value = UINT64_MAX;
+    if (arg && arg->type == TEP_PRINT_FIELD)
+        tep_read_number_field(tep_find_any_field((struct tep_event *)format, arg->field.name), raw,
+                              &value);
+    return value;
+}
+
+static bool is_field(const struct tep_event *format, const struct tep_print_arg *arg)
+{
+    return arg && arg->type == TEP_PRINT_FIELD && arg->field.name &&
+           tep_find_any_field((struct tep_event *)format, arg->field.name);
+}
+
+static bool is_array(const struct tep_event *format, const struct tep_print_arg *arg)
+{
+    return is_field(format, arg) || (arg && arg->type == TEP_PRINT_DYNAMIC_ARRAY);
+}
+
+static bool is_nonzero_constant(const struct tep_print_arg *arg)
+{
+    return arg && arg->type == TEP_PRINT_ATOM && strtoull(arg->atom.atom, NULL, 0);
+}
+
+static bool can_evaluate(const struct tep_event *format, const struct tep_print_arg *arg,
+                         const uint8_t *raw, int depth);
+
+static bool can_operate(const struct tep_event *format, const struct tep_print_arg *arg,
+                        const uint8_t *raw, int depth)
+{
+    const struct tep_print_arg *left = arg->op.left, *right = arg->op.right;
+    if (!arg->op.op || !can_evaluate(format, left, raw, depth) ||
+        !can_evaluate(format, right, raw, depth))
+        return false;
+    if (arg->op.op[0] == '/' || arg->op.op[0] == '%')
+        return is_nonzero_constant(right);
+    if (arg->op.op[0] == '[')
+        return upper_bound(format, right, raw) <= MAX_WIDTH;
+    return arg->op.op[0] != '?' || is_operator(right, ":");
+}
+
+static bool can_evaluate(const struct tep_event *format, const struct tep_print_arg *arg,
+                         const uint8_t *raw, int depth)
+{
+    if (!arg || ++depth > MAX_EXPRESSION_DEPTH)
+        return false;
+    switch (arg->type) {
+    case TEP_PRINT_OP:
+        return can_operate(format, arg, raw, depth);
+    case TEP_PRINT_ATOM:
+        return arg->atom.atom;
+    case TEP_PRINT_FIELD:
+        return is_field(format, arg);
+    case TEP_PRINT_TYPE:
+        return can_evaluate(format, arg->typecast.item, raw, depth);
+    case TEP_PRINT_FLAGS:
+        return can_evaluate(format, arg->flags.field, raw, depth);
+    case TEP_PRINT_SYMBOL:
+        return can_evaluate(format, arg->symbol.field, raw, depth);
+    case TEP_PRINT_HEX:
+    case TEP_PRINT_HEX_STR:
+        return is_array(format, arg->hex.field) &&
+               can_evaluate(format, arg->hex.size, raw, depth) &&
+               upper_bound(format, arg->hex.size, raw) <= MAX_LENGTH;
+    case TEP_PRINT_INT_ARRAY:
+        return is_array(format, arg->int_array.field) &&
+               can_evaluate(format, arg->int_array.count, raw, depth) &&
+               can_evaluate(format, arg->int_array.el_size, raw, depth) &&
+               upper_bound(format, arg->int_array.count, raw) <= MAX_LENGTH / 2;
+    case TEP_PRINT_DYNAMIC_ARRAY:
+    case TEP_PRINT_DYNAMIC_ARRAY_LEN:
+        return arg->dynarray.field;
+    default:
+        return true;
+    }
+}
+
+/* A width pads without limit, and after `%*p` it is the length of an array. */
+static bool widths_are_modest(const struct tep_event *format, const uint8_t *raw)
+{
+    const struct tep_print_arg *arg = format->print_fmt.args;
+    for (const char *at = format->print_fmt.format; (at = strchr(at, '%')); at += !!*at) {
+        if (*++at == '%')
+            continue;
+        for (; *at && strchr("#-+ .*hlLzZjt0123456789", *at); at++) {
+            bool cuts_string = at[-1] == '.' && at[1] == 's';
+            if (isdigit((unsigned char)*at) && strtoull(at, NULL, 10) > MAX_WIDTH)
+                return false;
+            if (*at == '*' && (!arg || (!cuts_string && upper_bound(format, arg, raw) > MAX_WIDTH)))
+                return false;
+            if (*at == '*')
+                arg = arg->next;
+        }
+        /* After a conversion that it lacks, the library pairs widths and arguments otherwise. */
+        if (*at && !strchr("diuxXocsp", *at))
+            return !strchr(at, '*');
+        arg = arg ? arg->next : NULL;
+    }
+    return true;
+}
+
+static bool fields_are_near(const struct tep_format_field *field)
+{
+    for (; field; field = field->next)
+        if ((unsigned)field->offset > MAX_LENGTH || (unsigned)field->size > MAX_LENGTH ||
+            (field->flags & TEP_FIELD_IS_ARRAY && field->arraylen > MAX_LENGTH))
+            return false;
+    return true;
+}
+
+bool format_can_print(const struct tep_event *format, struct tep_record *record)
+{
+    const uint8_t *raw = record->data;
+    /* The library picks a format by the record's type, which it finds through its first event. */
+    if (!fields_are_near(tep_get_first_event(format->tep)->format.common_fields) ||
+        tep_find_event_by_record(format->tep, record) != format)
+        return false;
+    if (!fields_are_near(format->format.common_fields) || !fields_are_near(format->format.fields))
+        return false;
+    /* Such a sample brings a format of its own. */
+    if (format->flags & TEP_EVENT_FL_ISBPRINT)
+        return false;
+    if (format->flags & TEP_EVENT_FL_FAILED)
+        return true;
+    for (const struct tep_print_arg *arg = format->print_fmt.args; arg; arg = arg->next)
+        if (!can_evaluate(format, arg, raw, 0))
+            return false;
+    return format->print_fmt.format && widths_are_modest(format, raw);
+}
+#endif
