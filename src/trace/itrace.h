@@ -19,15 +19,16 @@ enum {
     ITRACE_NO_LOSS_ERRORS = 1 << 10,
     ITRACE_APPROXIMATE_IPC = 1 << 11,
     ITRACE_TIMELESS = 1 << 12,
+    ITRACE_DEFAULTS = 1 << 13, /* add those of the command */
 };
 
-enum { ITRACE_MAX_DEPTH = 1024 };
+enum { ITRACE_CALLCHAIN_DEPTH = 16, ITRACE_BRANCH_STACK_DEPTH = 64, ITRACE_MAX_DEPTH = 1024 };
 
 enum period_unit { PERIOD_NANOSECONDS, PERIOD_TICKS, PERIOD_INSTRUCTIONS };
 
 /* Zeroed means that the option was not given. */
 struct itrace_options {
-    bool given, disabled;
+    bool given, disabled, has_period;
     unsigned flags;
     uint64_t period; /* of instruction and cycle samples; 0 is every instruction */
     enum period_unit unit;

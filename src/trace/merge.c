@@ -1,0 +1,141 @@
+#include "trace/merge.h"
+
+struct lane {
+    struct step_cursor cursor;
+    const struct trace_queue *queue;
+    uint32_t number;
+    uint64_t tsc;
+    uint64_t due; /* the TSC of its next step; without times, its rank */
+    bool in_lead_up;
+};
+
+struct step_merge {
+    const struct trace_context *context;
+    struct piece_pool *pool;
+    struct lane *lanes;
+    VEC(struct lane *) heap; /* all but the current one */
+    struct lane *current;
+};
+
+static void heap_add(struct step_merge *merge, struct lane *lane)
+{
+    size_t at = merge->heap.count;
+    struct lane **heap = vec_push(&merge->heap, lane) - at;
+    for (; at && heap[(at - 1) / 2]->due > lane->due; at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = lane;
+}
+
+static struct lane *heap_take(struct step_merge *merge)
+{
+    if (!merge->heap.count)
+        return NULL;
+    struct lane **heap = merge->heap.items;
+    struct lane *first = heap[0], *last = heap[--merge->heap.count];
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < merge->heap.count; at = child) {
+        child += child + 1 < merge->heap.count && heap[child + 1]->due <= heap[child]->due;
+        if (heap[child]->due >= last->due)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = last;
+    return first;
+}
+
+static int compare_exits(const void *left, const void *right)
+{
+    const struct lane *a = left, *b = right;
+    return moment_compare(a->queue->exit, b->queue->exit) ?: COMPARE(a->number, b->number);
+}
+
+struct step_merge *step_merge_create(const struct trace_context *context, struct job *job)
+{
+    const struct trace_queues *queues = &context->queues;
+    struct step_merge *merge = NEW(struct step_merge, 1);
+    merge->context = context;
+    merge->pool = piece_pool_create(context, job);
+    merge->lanes = NEW(struct lane, queues->list.count);
+    for (uint32_t i = 0; i < queues->list.count; i++)
+        merge->lanes[i] = (struct lane){.queue = &queues->list.items[i], .number = i};
+    if (context->setup.timeless)
+        qsort(merge->lanes, queues->list.count, sizeof *merge->lanes, compare_exits);
+
+    /* A lane is not decoded until it is due, so that thousands of threads cost no memory. */
+    for (uint32_t i = 0; i < queues->list.count; i++) {
+        struct lane *lane = &merge->lanes[i];
+        lane->cursor.piece = lane->queue->first_piece;
+        if (lane->cursor.piece == lane->queue->end_piece)
+            continue;
+        lane->due = context->setup.timeless ? i : queues->pieces.items[lane->cursor.piece].tsc;
+        heap_add(merge, lane);
+    }
+    return merge;
+}
+
+void step_merge_destroy(struct step_merge *merge)
+{
+    if (!merge)
+        return;
+    for (size_t i = 0; i < merge->context->queues.list.count; i++)
+        step_cursor_close(&merge->lanes[i].cursor, merge->pool);
+    piece_pool_destroy(merge->pool);
+    vec_deinit(&merge->heap);
+    free(merge->lanes);
+    free(merge);
+}
+
+/* Moves on from what the lane gave last. False at its end. */
+static inline bool advance(struct step_merge *merge, struct lane *lane)
+{
+    struct step_cursor *cursor = &lane->cursor;
+    if (lane->in_lead_up) {
+        lane->in_lead_up = false;
+    } else {
+        if (cursor->at) {
+            cursor->at++;
+            cursor->index++;
+        }
+        if (cursor->at == cursor->end &&
+            !step_cursor_refill(cursor, merge->pool, lane->queue->end_piece))
+            return false;
+        lane->in_lead_up = merge->context->all_runs && cursor->at->run > 1;
+    }
+    if (!lane->in_lead_up)
+        lane->tsc = step_advance_time(cursor->at, lane->tsc);
+    if (!merge->context->setup.timeless)
+        lane->due = lane->tsc;
+    return true;
+}
+
+/* The lane whose step is next. Among equals, the one that was running goes on. */
+static inline struct lane *next_lane(struct step_merge *merge)
+{
+    for (struct lane *lane = merge->current;;) {
+        if (lane && advance(merge, lane)) {
+            if (!merge->heap.count || lane->due <= merge->heap.items[0]->due)
+                return lane;
+            heap_add(merge, lane);
+        }
+        lane = heap_take(merge);
+        if (!lane || lane->cursor.at)
+            return lane;
+    }
+}
+
+bool step_merge_next(struct step_merge *merge, struct merged_step *out)
+{
+    const struct trace_setup *setup = &merge->context->setup;
+    const struct lane *lane = merge->current = next_lane(merge);
+    if (!lane)
+        return false;
+    *out = (struct merged_step){
+        .step = lane->cursor.at,
+        .queue = lane->number,
+        .piece = lane->cursor.piece,
+        .index = lane->cursor.index,
+        .moment = trace_moment(setup, lane->queue, lane->tsc),
+        .is_lead_up = lane->in_lead_up,
+    };
+    return true;
+}
