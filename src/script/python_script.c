@@ -156,7 +156,7 @@ static bool pass_sideband(struct consumer *consumer, const struct sideband *reco
     return true;
 }
 
-static bool pass_round(struct consumer *consumer, const struct counter *counters, size_t count,
+static bool pass_round(struct consumer *consumer, const struct stat_count *counters, size_t count,
                        uint64_t time, struct error *error)
 {
     struct python_host *host = (struct python_host *)consumer;
@@ -164,7 +164,7 @@ static bool pass_round(struct consumer *consumer, const struct counter *counters
     struct text name = {0};
     bool fine = true;
     for (size_t i = 0; fine && i < count; i++) {
-        const struct counter *counter = &counters[i];
+        const struct stat_count *counter = &counters[i];
         text_clear(&name);
         text_printf(&name, "stat__%s", counter->event->name);
         python_identifier(&name, 0);

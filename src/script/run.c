@@ -8,7 +8,7 @@ struct loop {
     const struct script_run *run;
     struct consumer *consumer;
     struct stream_filter *filter;
-    struct counters counters;
+    struct stat_counts counters;
 };
 
 static bool pass_sample(struct loop *loop, const struct full_sample *full, struct error *error)
@@ -21,8 +21,8 @@ static bool pass_sample(struct loop *loop, const struct full_sample *full, struc
 
 static bool pass_sideband(struct loop *loop, const struct sideband *record, struct error *error)
 {
-    struct counters *counters = &loop->counters;
-    counters_apply(counters, loop->run->input->recording, record);
+    struct stat_counts *counters = &loop->counters;
+    stat_counts_apply(counters, loop->run->input->recording, record);
     if (record->type == RECORD_STAT_ROUND) {
         size_t count = counters->round.count;
         counters->round.count = 0;
@@ -59,6 +59,6 @@ bool script_run(const struct script_run *run, struct consumer *consumer, struct 
     fine &= consumer->flush(consumer, fine ? error : &ignored);
     sample_stream_destroy(stream);
     stream_filter_destroy(loop.filter);
-    counters_deinit(&loop.counters);
+    stat_counts_deinit(&loop.counters);
     return fine;
 }

@@ -2,8 +2,8 @@
  * output or a Python script. */
 #pragma once
 
-#include "script/counters.h"
 #include "script/format.h"
+#include "script/stat_counts.h"
 
 #include <signal.h>
 
@@ -14,7 +14,7 @@ struct filters;
 struct consumer {
     bool (*sample)(struct consumer *consumer, const struct full_sample *full, struct error *error);
     bool (*sideband)(struct consumer *consumer, const struct sideband *record, struct error *error);
-    bool (*round)(struct consumer *consumer, const struct counter *counters, size_t count,
+    bool (*round)(struct consumer *consumer, const struct stat_count *counters, size_t count,
                   uint64_t time, struct error *error);
     /* Called when the input makes us wait, and at the end. */
     bool (*flush)(struct consumer *consumer, struct error *error);

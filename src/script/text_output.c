@@ -59,7 +59,7 @@ static bool print_sideband(struct consumer *consumer, const struct sideband *rec
     return write_from(output, output->batch_size, error);
 }
 
-static bool print_round(struct consumer *consumer, const struct counter *counters, size_t count,
+static bool print_round(struct consumer *consumer, const struct stat_count *counters, size_t count,
                         uint64_t time, struct error *error)
 {
     struct text_output *output = (struct text_output *)consumer;
@@ -69,7 +69,7 @@ static bool print_round(struct consumer *consumer, const struct counter *counter
                     "TIME");
     output->has_counter_heading = true;
     for (size_t i = 0; i < count; i++) {
-        const struct counter *counter = &counters[i];
+        const struct stat_count *counter = &counters[i];
         text_printf(out, "%3d %8d %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " ",
                     counter->cpu, counter->thread, counter->value, counter->enabled,
                     counter->running, time);

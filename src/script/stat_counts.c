@@ -1,4 +1,4 @@
-#include "script/counters.h"
+#include "script/stat_counts.h"
 
 enum { TERM_SCALE = 2 };
 
@@ -7,10 +7,10 @@ static int32_t cpu_number(uint16_t recorded)
     return recorded == UINT16_MAX ? -1 : recorded;
 }
 
-static void add_count(struct counters *counters, const struct event *event,
+static void add_count(struct stat_counts *counters, const struct event *event,
                       const struct sideband *record)
 {
-    struct counter counter = {
+    struct stat_count counter = {
         .event = event,
         .cpu = -1,
         .thread = -1,
@@ -36,13 +36,13 @@ static void add_count(struct counters *counters, const struct event *event,
 
 static int compare_counters(const void *left, const void *right)
 {
-    const struct counter *a = left, *b = right;
+    const struct stat_count *a = left, *b = right;
     return COMPARE(a->event->index, b->event->index)
                ?: COMPARE(a->thread_index, b->thread_index) ?: COMPARE(a->cpu_index, b->cpu_index);
 }
 
-void counters_apply(struct counters *counters, const struct recording *recording,
-                    const struct sideband *record)
+void stat_counts_apply(struct stat_counts *counters, const struct recording *recording,
+                       const struct sideband *record)
 {
     if (record->type == RECORD_THREAD_MAP) {
         counters->threads.count = 0;
@@ -65,7 +65,7 @@ void counters_apply(struct counters *counters, const struct recording *recording
     }
 }
 
-void counters_deinit(struct counters *counters)
+void stat_counts_deinit(struct stat_counts *counters)
 {
     vec_deinit(&counters->round);
     vec_deinit(&counters->cpus);

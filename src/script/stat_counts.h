@@ -3,21 +3,21 @@
 
 #include "perfdata/recording.h"
 
-struct counter {
+struct stat_count {
     const struct event *event;
     int32_t cpu, thread; /* -1 for any */
     uint64_t value, enabled, running;
     uint32_t thread_index, cpu_index;
 };
 
-struct counters {
-    VEC(struct counter) round;
+struct stat_counts {
+    VEC(struct stat_count) round;
     VEC(int32_t) cpus, threads;
     bool scaled; /* for the time that a counter was off the hardware */
 };
 
 /* Takes note of any record. After a STAT_ROUND, `round` holds its counts by event, thread and CPU,
  * for the caller to use and empty. */
-void counters_apply(struct counters *counters, const struct recording *recording,
-                    const struct sideband *record);
-void counters_deinit(struct counters *counters);
+void stat_counts_apply(struct stat_counts *counters, const struct recording *recording,
+                       const struct sideband *record);
+void stat_counts_deinit(struct stat_counts *counters);
