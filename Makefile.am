@@ -21,3 +21,21 @@ noinst_PROGRAMS =
 include src/files.am
 include tests/files.am
 include tests/local.am
+
+demodir = $(pkgdatadir)
+nobase_demo_DATA = demo/service/perf.data demo/service/opt/demo/svc demo/service/opt/demo/svc.c \
+	demo/branches/perf.data demo/branches/sieve demo/branches/sieve.c
+
+# Folders that no rule builds from, or only in part, go into the tarball whole.
+EXTRA_DIST += bench demo docs tools .ci .clang-format .clang-tidy .flake8
+dist-hook:
+	cd $(srcdir) && find tests -type f ! -name '*.o' ! -name '.*' ! -path '*/.deps/*' \
+		! -path '*/__pycache__/*' ! -path tests/unit/run | tar cf - -T - | \
+		(cd $(abs_builddir) && tar xf - -C $(distdir) --skip-old-files)
+
+# For tools/lint, one a line.
+print-flags:
+	@printf '%s\n' -I$(abs_builddir) -I$(abs_builddir)/src -I$(abs_srcdir)/src $(DEFS) \
+		$(AM_CPPFLAGS) $(AM_CFLAGS) $(PYTHON_CFLAGS) $(CMOCKA_CFLAGS)
+
+.PHONY: print-flags
