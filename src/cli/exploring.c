@@ -82,7 +82,7 @@ static word_list opening_words(const struct settings *settings, bool is_diff)
         symbols->no_demangle ? "--no-demangle" : NULL,
         symbols->skip_identity_check ? "--no-identity-check" : NULL,
         settings->input.libunwind_only ? "--unwinder=libunwind" : NULL,
-        // LATER settings->input.branch_history ? "--branch-history" : NULL,
+        settings->input.branch_history ? "--branch-history" : NULL,
         settings->profile.full_source_path ? "--full-source-path" : NULL,
         settings->itrace_flag,
     };
@@ -97,6 +97,7 @@ int run_explorer(struct settings *settings, struct explore_request request)
 {
     const char *first = settings_input(settings);
     word_list words = opening_words(settings, request.is_diff);
+    settings->exploring = true;
     settings->profile.inlines_stand_alone = true;
     if (!request.title)
         request.title = strcmp(first, "-") ? first : "standard input";

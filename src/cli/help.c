@@ -33,12 +33,17 @@ bool help_lists(const struct option_set *set, const struct option_spec *row)
     return row->help && options_own_name(set, row);
 }
 
+bool help_negates(const struct option_spec *row)
+{
+    return (row->negated || row->parse == option_choice || row->parse == option_not) &&
+           strncmp(row->name, "no-", 3);
+}
+
 void help_append_flag(const struct option_set *set, const struct option_spec *row, struct text *out)
 {
     if (options_own_letter(set, row))
         text_printf(out, "-%c, ", row->letter);
-    bool two_ways = row->negated || row->parse == option_choice || row->parse == option_not;
-    text_printf(out, "--%s%s", two_ways && strncmp(row->name, "no-", 3) ? "[no-]" : "", row->name);
+    text_printf(out, "--%s%s", help_negates(row) ? "[no-]" : "", row->name);
     if (row->value)
         text_printf(out, !row->implied ? " %s" : row->detached ? " [%s]" : "[=%s]", row->value);
 }

@@ -102,7 +102,8 @@ bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inp
             input_list_deinit(inputs);
             return false;
         }
-        trace_attach(input, &settings->itrace, TRACE_FOR_PROFILE, job);
+        trace_attach(input, &settings->itrace,
+                     settings->exploring ? TRACE_FOR_EXPLORER : TRACE_FOR_PROFILE, job);
         vec_push(inputs, input);
     }
     return true;

@@ -46,16 +46,14 @@ bool option_choice(void *field, const char *value, struct error *error)
     return true;
 }
 
-bool option_string(void *field, const char *value, struct error *error)
+bool option_string(void *field, const char *value, struct error *error UNUSED)
 {
-    (void)error;
     *(const char **)field = value;
     return true;
 }
 
-bool option_words(void *field, const char *value, struct error *error)
+bool option_words(void *field, const char *value, struct error *error UNUSED)
 {
-    (void)error;
     vec_push((word_list *)field, value);
     return true;
 }

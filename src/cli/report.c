@@ -33,8 +33,8 @@ static bool settle(struct settings *settings, struct report_options *options, st
         style->chains.key = CHAIN_BY_ADDRESS;
     style->quiet = settings->quiet;
     style->by_parent = options->parent_pattern;
-    // LATER settings->input.branch_history = options->branch_history;
-    // LATER settings->profile.period_from_weight = options->memory;
+    settings->input.branch_history = options->branch_history;
+    settings->profile.period_from_weight = options->memory;
     settings->profile.parent_pattern = options->parent_pattern;
     settings->time_quantum = options->time_quantum;
     return !options->time_quantum ||
@@ -186,7 +186,8 @@ static int run(struct settings *settings, void *context)
         return load_header_only(settings);
     if (options->stats || options->tasks || options->mmaps)
         return print_records(settings, options);
-    if (choice_or(options->explorer, !settings->header && explorer_is_wanted()))
+    if (options->explorer == CHOICE_YES ||
+        (!options->explorer && !settings->header && explorer_is_wanted()))
         return start_explorer(settings, options);
     return print_text(settings, options);
 }

@@ -77,9 +77,8 @@ static void list_chain_words(struct text *out)
             text_printf(out, "%s ", *name);
 }
 
-static bool parse_inverted(void *field, const char *value, struct error *error)
+static bool parse_inverted(void *field, const char *value, struct error *error UNUSED)
 {
-    (void)error;
     *(enum chain_order *)field = strcmp(value, "no") ? ORDER_CALLER : ORDER_CALLEE;
     return true;
 }
@@ -107,9 +106,8 @@ static void list_percentages(struct text *out)
     text_append(out, "absolute relative ");
 }
 
-static bool parse_group(void *field, const char *value, struct error *error)
+static bool parse_group(void *field, const char *value, struct error *error UNUSED)
 {
-    (void)error;
     *(enum event_grouping *)field = strcmp(value, "no") ? GROUP_ALL : GROUP_NONE;
     return true;
 }
@@ -169,14 +167,8 @@ static bool parse_stdio(void *field, const char *value, struct error *error)
     return option_choice(field, strcmp(value, "no") ? "no" : "yes", error);
 }
 
-static bool parse_tui(void *field, const char *value, struct error *error)
+static bool parse_colors(void *field UNUSED, const char *value, struct error *error)
 {
-    return option_choice(field, value, error);
-}
-
-static bool parse_colors(void *field, const char *value, struct error *error)
-{
-    (void)field;
     return !strcmp(value, "never") || !strcmp(value, "auto") ||
            error_set(error, "text is never coloured; the explorer is");
 }
@@ -184,13 +176,13 @@ static bool parse_colors(void *field, const char *value, struct error *error)
 const struct option_spec report_rows[] = {
     {"stdio", 0, NULL, "print text, as when the output is not a terminal",
      OPTION(parse_stdio, explorer)},
-    {"tui", 0, NULL, "open the explorer, as on a terminal", OPTION(parse_tui, explorer)},
+    {"tui", 0, NULL, "open the explorer, as on a terminal", OPTION(option_choice, explorer)},
     {"stdio-color", 0, "WHEN", .parse = parse_colors, .implied = "always", .detached = true},
     {"sort", 's', "KEYS", "what makes a row, such as comm,dso,symbol; +KEYS adds to the default",
      OPTION(option_string, style.sort), .list_values = report_list_columns},
     {OPTION(option_string, style.default_sort), .config = "report.sort_order"},
     {"fields", 'F', "KEYS", "the columns, from the same names; +KEYS adds to the default",
-     OPTION(option_string, style.fields)},
+     OPTION(option_string, style.fields), .list_values = report_list_columns},
     {"children", 0, NULL, "add the cost of callees to their callers (the default)",
      OPTION(option_not, style.no_children), .config = "report.children"},
     {"show-nr-samples", 'n', NULL, "add a column of sample counts",
@@ -202,7 +194,7 @@ const struct option_spec report_rows[] = {
     {"hierarchy", 'H', NULL, "nest the rows, a level for each sort key",
      OPTION(option_bool, style.hierarchy)},
     {"group", 0, NULL, "show all events side by side; --no-group parts even a recorded group",
-     OPTION(parse_group, style.grouping)},
+     OPTION(parse_group, style.grouping), .negated = "no"},
     {OPTION(parse_configured_group, style.grouping), .config = "report.group"},
     {"group-sort-idx", 0, "N", "sort a group by its Nth event, from 0",
      OPTION(option_unsigned, style.group_sort_index)},

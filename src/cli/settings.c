@@ -44,9 +44,8 @@ static bool parse_itrace(void *field, const char *value, struct error *error)
 }
 
 /* For perf's flags that ask for what always holds here. */
-static bool accept_switch(void *field, const char *value, struct error *error)
+static bool accept_switch(void *field UNUSED, const char *value, struct error *error)
 {
-    (void)field;
     return !strcmp(value, "yes") || error_set(error, "this cannot be turned off");
 }
 

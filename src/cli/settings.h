@@ -42,6 +42,7 @@ struct settings {
     char *itrace_flag;
 
     /* Private. */
+    bool exploring;
     VEC(struct unpacked_input *) unpacked;
     struct option_spec filter_rows[FILTER_KINDS + 1];
     struct filter_target filter_targets[FILTER_KINDS];

@@ -36,9 +36,8 @@ static void keep_line(struct config *config, ini_entries *lines, const struct in
         *strings[i] = arena_string(&config->strings, *strings[i], strlen(*strings[i]));
 }
 
-static bool keep_perf_line(void *context, const struct ini_entry *line, struct error *error)
+static bool keep_perf_line(void *context, const struct ini_entry *line, struct error *error UNUSED)
 {
-    (void)error;
     struct config *config = context;
     keep_line(config, &config->perfs, line);
     return true;

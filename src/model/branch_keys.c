@@ -34,10 +34,9 @@ static int order_ends(const struct sort_key *key, const struct profile *profile,
     return sort_key_order(*((const struct end_key *)key->data)->key, profile, a, b);
 }
 
-static void label_address(const struct sort_key *key, const struct profile *profile, uint64_t group,
-                          struct text *out)
+static void label_address(const struct sort_key *key UNUSED, const struct profile *profile,
+                          uint64_t group, struct text *out)
 {
-    (void)key;
     const struct frame *frame = profile_frame(profile, (frame_id)group);
     const struct function *function = profile_function(profile, frame->function);
     text_printf(out, "[%c] ", cpumode_letter(frame->cpumode));
@@ -46,34 +45,23 @@ static void label_address(const struct sort_key *key, const struct profile *prof
         text_printf(out, "+0x%" PRIx64, frame->offset - function->symbol->start);
 }
 
-void frame_label_line(const struct profile *profile, frame_id id, struct text *out)
+void frame_label_line(const struct profile *profile, frame_id frame, struct text *out)
 {
-    const struct frame *frame = profile_frame(profile, id);
-    const struct function *function = profile_function(profile, frame->function);
-    const char *file;
-    unsigned line;
-    if (profile_source_line(profile, id, &file, &line)) {
-        text_printf(out, "%s:%u", profile->options.full_source_path ? file : basename(file), line);
-    } else if (function->symbol) {
-        function_label(function, out);
-        text_printf(out, "+%" PRIu64, frame->offset - function->symbol->start);
-    } else {
-        text_printf(out, "%s[%" PRIx64 "]", profile_string(profile, function->object_name),
-                    frame->offset);
-    }
+    /* All that this key changes in the profile is its strings, which any thread may add to. */
+    uint64_t line = srcline_key->group(srcline_key, (struct profile *)profile,
+                                       &(struct key_input){.frame = frame});
+    srcline_key->label(srcline_key, profile, line, out);
 }
 
-static uint64_t group_block(const struct sort_key *key, struct profile *profile,
+static uint64_t group_block(const struct sort_key *key UNUSED, struct profile *profile UNUSED,
                             const struct key_input *input)
 {
-    (void)key, (void)profile;
     return (uint64_t)input->branch->block_start << 32 | input->branch->from;
 }
 
-static void label_block(const struct sort_key *key, const struct profile *profile, uint64_t group,
-                        struct text *out)
+static void label_block(const struct sort_key *key UNUSED, const struct profile *profile,
+                        uint64_t group, struct text *out)
 {
-    (void)key;
     text_append_char(out, '[');
     frame_label_line(profile, (frame_id)(group >> 32), out);
     text_append(out, " -> ");
@@ -81,39 +69,34 @@ static void label_block(const struct sort_key *key, const struct profile *profil
     text_append_char(out, ']');
 }
 
-static uint64_t group_prediction(const struct sort_key *key, struct profile *profile,
+static uint64_t group_prediction(const struct sort_key *key UNUSED, struct profile *profile UNUSED,
                                  const struct key_input *input)
 {
-    (void)key, (void)profile;
     return input->branch->predicted ? 0 : input->branch->mispredicted ? 1 : 2;
 }
 
-static uint64_t group_transaction(const struct sort_key *key, struct profile *profile,
+static uint64_t group_transaction(const struct sort_key *key UNUSED, struct profile *profile UNUSED,
                                   const struct key_input *input)
 {
-    (void)key, (void)profile;
     return input->branch->in_transaction;
 }
 
-static uint64_t group_abort(const struct sort_key *key, struct profile *profile,
+static uint64_t group_abort(const struct sort_key *key UNUSED, struct profile *profile UNUSED,
                             const struct key_input *input)
 {
-    (void)key, (void)profile;
     return input->branch->aborted;
 }
 
 /* The key's data is a word for each group. */
-static void label_word(const struct sort_key *key, const struct profile *profile, uint64_t group,
-                       struct text *out)
+static void label_word(const struct sort_key *key, const struct profile *profile UNUSED,
+                       uint64_t group, struct text *out)
 {
-    (void)profile;
     text_append(out, ((const char *const *)key->data)[group]);
 }
 
-static uint64_t group_cycles(const struct sort_key *key, struct profile *profile,
+static uint64_t group_cycles(const struct sort_key *key UNUSED, struct profile *profile UNUSED,
                              const struct key_input *input)
 {
-    (void)key, (void)profile;
     return input->branch->cycles;
 }
 

@@ -23,7 +23,6 @@ struct folder {
     struct sample_reader *reader;
     struct intern_table places;
     struct edge_counts edges;
-    uint64_t samples;
 } __attribute__((aligned(64)));
 
 struct folding {
@@ -44,6 +43,14 @@ bool recording_has_branches(const struct recording *recording)
         if (event_has_branches(*event))
             return true;
     return false;
+}
+
+bool profile_may_be_timed(const struct profile *profile)
+{
+    bool traced = false;
+    for (size_t i = 0; i < profile->input_count; i++)
+        traced |= profile->inputs[i]->source && profile->inputs[i]->source->block_count;
+    return traced || profile_has_branches(profile);
 }
 
 bool profile_has_branches(const struct profile *profile)
@@ -84,7 +91,6 @@ static void fold_sample(struct folder *folder, context_id context, const struct 
 {
     bool every_branch = sample->event->attr.branch_sample_type & BRANCH_SAMPLE_ANY;
     uint32_t older_target = NO_ID;
-    folder->samples += sample->branch_count > 0;
     for (size_t i = sample->branch_count; i-- > 0;) {
         const struct branch_entry *entry = &sample->branches[i];
         struct edge_key key = {
@@ -99,6 +105,16 @@ static void fold_sample(struct folder *folder, context_id context, const struct 
     }
 }
 
+static bool is_folded(const struct folding *folding, sample_index sample)
+{
+    const struct profile *profile = folding->selection->profile;
+    const struct context *context =
+        &profile->contexts[profile->buckets[profile->samples.bucket[sample]].context];
+    return series_has(folding->series, context) &&
+           event_has_branches(profile->events[context->event].recorded) &&
+           selection_has_sample(folding->selection, sample);
+}
+
 static void fold_samples(void *context, size_t task, unsigned worker)
 {
     struct folding *folding = context;
@@ -108,15 +124,61 @@ static void fold_samples(void *context, size_t task, unsigned worker)
         folder->reader = sample_reader_create(profile);
     size_t end = MIN((task + 1) * SAMPLES_PER_TASK, profile->samples.count);
     for (sample_index i = task * SAMPLES_PER_TASK; i < end; i++) {
-        context_id id = profile->buckets[profile->samples.bucket[i]].context;
-        const struct context *sampled = &profile->contexts[id];
         struct full_sample full;
-        if (series_has(folding->series, sampled) &&
-            event_has_branches(profile->events[sampled->event].recorded) &&
-            selection_has_sample(folding->selection, i) && sample_read(folder->reader, i, &full))
-            fold_sample(folder, id, full.sample, &full.thread);
+        if (is_folded(folding, i) && sample_read(folder->reader, i, &full))
+            fold_sample(folder, profile->buckets[profile->samples.bucket[i]].context, full.sample,
+                        &full.thread);
     }
     job_advance(folding->job, 1);
+}
+
+/* What tells a synthesised sample from the others. */
+struct sample_name {
+    uint64_t time, offset;
+    int32_t tid;
+    uint32_t event;
+};
+
+/* Samples synthesised from a trace cannot be read again, so the trace is decoded again. */
+static void fold_source(struct folding *folding, const struct input *input, uint8_t input_index)
+{
+    static pthread_mutex_t one_stream = PTHREAD_MUTEX_INITIALIZER;
+    const struct profile *profile = folding->selection->profile;
+    struct intern_table names = {0};
+    VEC(context_id) contexts = {0};
+    for (sample_index i = 0; i < profile->samples.count; i++) {
+        const struct bucket *bucket = &profile->buckets[profile->samples.bucket[i]];
+        const struct context *context = &profile->contexts[bucket->context];
+        if (profile->samples.locator[i] != NO_LOCATOR || context->input != input_index ||
+            !is_folded(folding, i))
+            continue;
+        struct sample_name name = {profile->samples.time[i],
+                                   profile_frame(profile, bucket->frame)->offset, context->tid,
+                                   profile->events[context->event].recorded->index};
+        if (intern(&names, &name, sizeof name) == contexts.count)
+            vec_push(&contexts, bucket->context);
+    }
+    if (!contexts.count)
+        return;
+    const struct sample *sample;
+    const struct sideband *trouble;
+    pthread_mutex_lock(&one_stream);
+    input->source->rewind(input->source);
+    while (!job_cancelled(folding->job) && input->source->next(input->source, &sample, &trouble)) {
+        if (!sample || !sample->branch_count)
+            continue;
+        struct thread_state thread =
+            machine_thread(input->machine, sample->pid, sample->tid, sample->moment);
+        struct location place =
+            thread_locate(&thread, sample->cpumode, sample->ip, false, sample->time);
+        struct sample_name name = {sample->time, place.offset, sample->tid, sample->event->index};
+        uint32_t id = intern_find(&names, &name, sizeof name);
+        if (id != NO_ID)
+            fold_sample(folding->folders, contexts.items[id], sample, &thread);
+    }
+    pthread_mutex_unlock(&one_stream);
+    vec_deinit(&contexts);
+    intern_deinit(&names);
 }
 
 static bool is_block(const struct profile *profile, frame_id first_id, frame_id last_id)
@@ -207,9 +269,35 @@ static int compare_blocks(const void *left, const void *right, void *profile)
                            profile_frame(profile, b->first)->offset);
 }
 
-static void list_blocks(struct branches *branches, struct profile *profile)
+/* A trace's blocks are exact, and cover all of it whatever the filters. */
+static void add_traced_blocks(struct branches *branches, struct block_table *table,
+                              const struct sample_source *source)
+{
+    for (size_t i = 0; i < source->block_count; i++) {
+        const struct source_block *traced = &source->blocks[i];
+        if (!traced->object || !traced->count)
+            continue;
+        uint8_t cpumode = object_in_kernel(traced->object) ? CPUMODE_KERNEL : CPUMODE_USER;
+        frame_id first = profile_frame_at(table->profile, traced->object, traced->first, cpumode);
+        frame_id last = profile_frame_at(table->profile, traced->object, traced->last, cpumode);
+        branches->cycles += traced->cycles;
+        if (!is_block(table->profile, first, last))
+            continue;
+        struct branch_block *block = block_between(table, first, last);
+        block->count += traced->count;
+        block->taken += traced->count;
+        if (traced->cycles)
+            time_block(block, traced->count, traced->cycles);
+    }
+}
+
+static void list_blocks(struct branches *branches, struct profile *profile, struct series series)
 {
     struct block_table table = {.profile = profile};
+    bool traced = series.event != NO_ID && profile->events[series.event].recorded->synthesized;
+    for (size_t i = 0; traced && i < profile->input_count; i++)
+        if (profile->inputs[i]->source && (series.input == NO_ID || series.input == i))
+            add_traced_blocks(branches, &table, profile->inputs[i]->source);
     for (size_t i = 0; i < branches->edge_count; i++) {
         const struct branch_edge *edge = &branches->edges[i];
         if (edge->block_start == NO_ID)
@@ -237,14 +325,17 @@ struct branches *branches_create(const struct selection *selection, struct serie
     size_t tasks =
         profile_has_branches(profile) ? howmany(profile->samples.count, SAMPLES_PER_TASK) : 0;
     job_begin_stage(job, "Reading branches", tasks);
-    bool finished = job_parallel(job, tasks, fold_samples, &folding);
+    job_parallel(job, tasks, fold_samples, &folding);
+    for (size_t i = 0; tasks && i < profile->input_count; i++)
+        if (profile->inputs[i]->source)
+            fold_source(&folding, profile->inputs[i], (uint8_t)i);
+    bool finished = !job_cancelled(job);
     struct branches *branches = NEW(struct branches, 1);
     struct edge_counts merged = {0};
     for (struct folder *folder = folding.folders; folder < folding.folders + MAX_WORKERS;
          folder++) {
         if (finished)
             merge_folder(profile, folder, &merged);
-        branches->samples += folder->samples;
         if (folder->reader)
             sample_reader_destroy(folder->reader);
         intern_deinit(&folder->places);
@@ -252,7 +343,7 @@ struct branches *branches_create(const struct selection *selection, struct serie
     }
     list_edges(branches, &merged);
     edge_counts_deinit(&merged);
-    list_blocks(branches, profile);
+    list_blocks(branches, profile, series);
     if (finished)
         return branches;
     branches_destroy(branches);

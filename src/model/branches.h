@@ -33,8 +33,7 @@ struct branches {
     struct branch_edge *edges;
     struct branch_block *blocks; /* by function, then by the offsets of their last and first */
     size_t edge_count, block_count;
-    uint64_t samples; /* that had a branch stack */
-    uint64_t cycles;  /* of all entries */
+    uint64_t cycles; /* of all entries */
 };
 
 /* The profile must have been loaded with its samples. NULL if cancelled. */
@@ -49,6 +48,8 @@ const struct branch_block *branches_blocks_of(const struct branches *branches, f
 bool event_has_branches(const struct event *event);
 bool recording_has_branches(const struct recording *recording);
 bool profile_has_branches(const struct profile *profile);
+/* Whether there can be blocks: from branch stacks, or from a hardware trace. */
+bool profile_may_be_timed(const struct profile *profile);
 
 /* Rows by this key are of blocks: the period is their cycles, and the samples are their runs. */
 extern const struct sort_key *const block_key;
@@ -60,4 +61,3 @@ void frame_label_line(const struct profile *profile, frame_id frame, struct text
 
 /* The sort keys of branch mode when none are given. */
 #define BRANCH_SORT_ORDER "comm,dso_from,symbol_from,symbol_to,cycles"
-frame_id profile_frame_at(struct profile *, struct object *, uint64_t, uint8_t); // LATER

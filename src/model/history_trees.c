@@ -2,7 +2,6 @@
  * roots, one for each row. */
 #include "model/branch_history.h"
 
-#include "model/branches.h" // LATER
 #include <inttypes.h>
 
 struct node {
@@ -103,7 +102,7 @@ static void add_samples(struct builder *builder)
             if (stacks)
                 stack_reader_destroy(stacks);
             plain = *full.input;
-            // LATER plain.branch_history = false;
+            plain.branch_history = false;
             stacks = stack_reader_create(&plain);
         }
         struct raw_stack stack =

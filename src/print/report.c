@@ -1,4 +1,5 @@
 /* The report's frame: a table for each event or group, under perf's headings. */
+#include "annotate/timing.h"
 #include "base/escape.h"
 #include "print/report_table.h"
 
@@ -125,9 +126,8 @@ struct round {
     struct text texts[TASKS_PER_ROUND];
 };
 
-static void write_rows(void *context, size_t task, unsigned worker)
+static void write_rows(void *context, size_t task, unsigned worker UNUSED)
 {
-    (void)worker;
     struct round *round = context;
     struct text text = round->texts[task]; /* its neighbours share its cache line */
     for (size_t i = round->starts[task]; i < round->starts[task + 1]; i++)
@@ -172,6 +172,42 @@ static struct hists *create_hists(const struct report_plan *plan, const struct s
     return hists_create(selection, &request, job);
 }
 
+/* A row of branches stands for the function of its first key that names one. */
+static function_id function_of_row(const struct hists *hists, const struct hist_entry *row)
+{
+    for (size_t key = 0; key < hists->request.key_count; key++)
+        if (key_groups_functions(hists->request.keys[key]))
+            return (function_id)row->groups[key];
+    return hists_row_function(hists, row);
+}
+
+static struct row_ipc *measure_ipc(const struct report_table *table, struct job *job)
+{
+    const struct hists *hists = table->hists;
+    struct branches *branches = branches_create(hists->selection, hists->request.series[0], job);
+    struct row_ipc *rows = NEW(struct row_ipc, hists->entry_count);
+    struct intern_table functions = {0};
+    VEC(struct row_ipc) known = {0};
+    struct annotator annotator = {0};
+    vec_each (row, &table->rows) {
+        function_id function = function_of_row(hists, *row);
+        if ((*row)->index == NO_ID || function == NO_ID || !report_row_is_shown(table, *row))
+            continue;
+        uint32_t id = intern_u64(&functions, function);
+        if (id == known.count) {
+            struct row_ipc *ipc = vec_push(&known, {0});
+            ipc->is_timed = function_ipc(&annotator, hists->profile, branches, function, &ipc->ipc,
+                                         &ipc->coverage);
+        }
+        rows[(*row)->index] = known.items[id];
+    }
+    annotator_deinit(&annotator);
+    vec_deinit(&known);
+    intern_deinit(&functions);
+    branches_destroy(branches);
+    return rows;
+}
+
 static void print_table(FILE *out, const struct report_plan *plan,
                         const struct selection *selection, const series_list *series, bool grouped,
                         struct job *job)
@@ -183,6 +219,8 @@ static void print_table(FILE *out, const struct report_plan *plan,
         table.history = history_trees_create(table.hists, style->chains.order == ORDER_CALLER);
     report_table_list_rows(&table);
     elide_keys(&table);
+    if (report_plan_shows(plan, COLUMN_IPC) && profile_may_be_timed(selection->profile))
+        table.ipc = measure_ipc(&table, job);
 
     struct text text = {0};
     if (!style->quiet)
@@ -200,6 +238,7 @@ static void print_table(FILE *out, const struct report_plan *plan,
     flush(&text, out);
     text_deinit(&text);
     history_trees_destroy(table.history);
+    free(table.ipc);
     vec_deinit(&table.rows);
     hists_destroy(table.hists);
 }

@@ -100,9 +100,11 @@ static void append_key_label(const struct report_table *table, const struct hist
 static void append_ipc(const struct report_table *table, const struct hist_entry *row,
                        struct text *raw)
 {
-    (void)table;
-    (void)row;
-    text_append(raw, "-      -");
+    const struct row_ipc *ipc = table->ipc && row->index != NO_ID ? &table->ipc[row->index] : NULL;
+    if (ipc && ipc->is_timed)
+        text_printf(raw, "%-5.2f [%5.1f%%]", ipc->ipc, ipc->coverage);
+    else
+        text_append(raw, table->hists->request.branches ? "-" : "-      -");
 }
 
 /* Sets CELL to the escaped text of a column that is no metric. RAW is room to work in. */
@@ -149,7 +151,7 @@ static void measure_rows(void *context, size_t task, unsigned worker)
         const struct hist_entry *row = table->rows.items[r];
         for (size_t c = 0; c < plan->column_count; c++) {
             const struct report_column *column = &plan->columns[c];
-            if ((column->kind != COLUMN_KEY) || !is_at_depth(plan, column, row->depth))
+            if (column->kind == COLUMN_METRIC || !is_at_depth(plan, column, row->depth))
                 continue;
             format_label(table, column, row, &raw, &cell);
             int *width = &measuring->widths[worker][c];

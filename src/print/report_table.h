@@ -6,6 +6,11 @@
 #include "model/branches.h"
 #include "print/report.h"
 
+struct row_ipc {
+    bool is_timed;
+    double ipc, coverage;
+};
+
 struct report_table {
     const struct report_plan *plan;
     struct hists *hists;
@@ -13,7 +18,7 @@ struct report_table {
     VEC(struct hist_entry *) rows; /* as printed, but with those under the percent limit */
     uint32_t elided_keys;          /* a bit for each key that the heading already gives */
     int widths[MAX_REPORT_COLUMNS];
-    struct ipc_table *ipc;         /* or NULL */
+    struct row_ipc *ipc;           /* by the index of a row, or NULL */
     struct history_trees *history; /* or NULL */
 };
 
