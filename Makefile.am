@@ -22,9 +22,16 @@ include src/files.am
 include tests/files.am
 include tests/local.am
 
-demodir = $(pkgdatadir)
-nobase_demo_DATA = demo/service/perf.data demo/service/opt/demo/svc demo/service/opt/demo/svc.c \
+# Not listed as data, since make would rebuild the recorded programs from the sources beside them.
+demo_files = demo/service/perf.data demo/service/opt/demo/svc demo/service/opt/demo/svc.c \
 	demo/branches/perf.data demo/branches/sieve demo/branches/sieve.c
+install-data-local:
+	for file in $(demo_files); do \
+		$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$${file%/*}" && \
+		$(INSTALL_DATA) "$(srcdir)/$$file" "$(DESTDIR)$(pkgdatadir)/$$file" || exit; \
+	done
+uninstall-local:
+	for file in $(demo_files); do rm -f "$(DESTDIR)$(pkgdatadir)/$$file"; done
 
 # Folders that no rule builds from, or only in part, go into the tarball whole.
 EXTRA_DIST += bench demo docs tools .ci .clang-format .clang-tidy .flake8
