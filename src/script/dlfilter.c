@@ -42,7 +42,7 @@ static struct perf_dlfilter_al location_of(const struct place *place)
     struct object *object = place->at.object;
     if (object) {
         const struct build_id *id = &object_status(object)->build_id;
-        location.dso = object_long_name(object);
+        location.dso = place_object_name(place);
         location.is_64_bit = object_format(object).is_64_bit;
         location.buildid = (uint8_t *)id->bytes;
         location.buildid_size = id->size;

@@ -100,9 +100,8 @@ void frame_texts_make(struct frame_texts *texts, const struct full_sample *full,
     size_t start = out->length;
     append_place(&place, key->style, out);
     size_t length = out->length - start;
-    /* What a JIT has at an address depends on the time. */
     if (!length || texts->text.length > MAX_KEPT_BYTES ||
-        (place.at.object && object_kind(place.at.object) == OBJECT_JIT))
+        (place.at.object && object_has_timed_code(place.at.object)))
         return;
     intern(&texts->keys, key, sizeof *key);
     vec_push(&texts->spans, (struct frame_span){texts->text.length, length});

@@ -79,10 +79,21 @@ void place_append_symbol_offset(const struct place *place, struct text *out)
     }
 }
 
+const char *place_object_name(const struct place *place)
+{
+    const struct object *object = place->at.object;
+    if (!object)
+        return "[unknown]";
+    /* perf knows a module by its path only through the table of build ids. */
+    if (object_kind(object) == OBJECT_MODULE && !object_recorded_build_id(object).size)
+        return object_short_name(object);
+    return object_long_name(object);
+}
+
 void place_append_object(const struct place *place, bool with_offset, struct text *out)
 {
     struct object *object = place->at.object;
-    text_append_escaped(out, object ? object_long_name(object) : "[unknown]");
+    text_append_escaped(out, place_object_name(place));
     if (object && with_offset && !object_in_kernel(object)) {
         text_append(out, "+0x");
         text_append_hex(out, object_is_absolute(object) ? place->at.address : place->at.offset, 0,

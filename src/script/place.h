@@ -31,6 +31,8 @@ uint64_t sample_data_source(const struct sample *sample);
 
 /* Not escaped; NULL if unknown. */
 const char *place_symbol_name(const struct place *place);
+/* Not escaped; "[unknown]" if nothing was mapped. */
+const char *place_object_name(const struct place *place);
 struct source_line place_line(const struct place *place);
 /* The functions inlined there, innermost first. */
 size_t place_inlines(const struct place *place, struct inline_frame frames[MAX_INLINE_DEPTH]);

@@ -23,11 +23,6 @@ static void set_string(const struct python_host *host, struct value *into, const
     host->python->set(into, key, python_string(host, string));
 }
 
-static const char *object_name(const struct place *place)
-{
-    return place->at.object ? object_long_name(place->at.object) : "[unknown]";
-}
-
 static struct value *frame(struct python_host *host, const struct place *place, const char *name,
                            struct source_line line)
 {
@@ -48,7 +43,7 @@ static struct value *frame(struct python_host *host, const struct place *place, 
         python->set(node, "sym_srcline", python_scratch(host));
     }
     if (place->at.object)
-        set_string(host, node, "dso", object_name(place));
+        set_string(host, node, "dso", place_object_name(place));
     return node;
 }
 
@@ -96,8 +91,8 @@ static void set_branches(struct python_host *host, struct value *into)
         python->set(entry, "in_tx", python->boolean(branch_in_tx(branch)));
         python->set(entry, "abort", python->boolean(branch_aborted(branch)));
         set_number(host, entry, "cycles", branch_cycles(branch));
-        set_string(host, entry, "from_dsoname", object_name(&from));
-        set_string(host, entry, "to_dsoname", object_name(&to));
+        set_string(host, entry, "from_dsoname", place_object_name(&from));
+        set_string(host, entry, "to_dsoname", place_object_name(&to));
         python->append(by_number, entry);
 
         entry = python->dictionary();
@@ -122,7 +117,7 @@ static void set_place(struct python_host *host, struct value *into, bool is_addr
 #define KEY(name) (is_addr ? "addr_" name : name)
     if (place->at.object) {
         char id[BUILD_ID_TEXT_SIZE];
-        set_string(host, into, KEY("dso"), object_name(place));
+        set_string(host, into, KEY("dso"), place_object_name(place));
         set_string(host, into, KEY("dso_bid"),
                    build_id_format(&object_status(place->at.object)->build_id, id));
         set_number(host, into, KEY("dso_map_start"), place->at.mapping->start);

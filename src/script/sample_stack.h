@@ -11,6 +11,16 @@ struct sample_stack {
     bool with_inlines, is_unwound;
 };
 
+/* perf prints as many frames as the reader's kernel would record, which is usually this many. We
+ * print all, except from kernels so old that the limit could not have been raised on purpose. */
+enum { USUAL_MAX_DEPTH = 127, ATTR_SIZE_WITH_MAX_STACK = 112 };
+
+static inline size_t max_depth_of(const struct event *event, const struct stack_options *options)
+{
+    bool is_old = event->attr.size < ATTR_SIZE_WITH_MAX_STACK && !event->synthesized;
+    return options->max_depth ? options->max_depth : is_old ? USUAL_MAX_DEPTH : SIZE_MAX;
+}
+
 static inline struct sample_stack sample_stack_read(struct stack_reader *reader,
                                                     const struct full_sample *full,
                                                     const struct stack_options *options)
@@ -19,7 +29,7 @@ static inline struct sample_stack sample_stack_read(struct stack_reader *reader,
     bool is_unwound = event_has_stack_dumps(full->sample->event);
     return (struct sample_stack){
         .entries = raw.entries,
-        .count = options->max_depth ? MIN(raw.count, options->max_depth) : raw.count,
+        .count = MIN(raw.count, max_depth_of(full->sample->event, options)),
         .end = raw.end,
         .with_inlines = options->inlines == INLINES_ALWAYS ||
                         (options->inlines == INLINES_IN_DUMPS && is_unwound),
