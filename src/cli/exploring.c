@@ -1,6 +1,7 @@
 #include "cli/exploring.h"
 
 #include "cli/loading.h"
+#include "script/trace_keys.h"
 
 #include <sys/stat.h>
 
@@ -23,15 +24,40 @@ bool option_view(void *field, const char *value, struct error *error)
     return place >= 0;
 }
 
+/* The explorer loads at most a preview and then the whole. */
+struct loader {
+    struct settings *settings;
+    struct {
+        _Atomic(struct profile *) profile;
+        struct trace_keys *keys;
+    } loads[2];
+    pthread_mutex_t keys_lock;
+};
+
+static const struct sort_key *find_key(void *context, struct profile *profile, const char *name)
+{
+    struct loader *loader = context;
+    /* The whole may lie where the preview once did. */
+    struct trace_keys *keys = loader->loads[loader->loads[1].profile == profile].keys;
+    pthread_mutex_lock(&loader->keys_lock);
+    const struct sort_key *key = trace_keys_find(keys, name);
+    pthread_mutex_unlock(&loader->keys_lock);
+    return key;
+}
+
 static bool load(void *context, uint64_t byte_limit, struct loaded_profile *out, struct job *job,
                  struct error *error)
 {
-    struct settings *settings = context;
+    struct loader *loader = context;
+    struct settings *settings = loader->settings;
     input_list inputs = {0};
     struct loaded loaded;
     if (!load_inputs(settings, byte_limit, &inputs, job, error) ||
         !load_profile(settings, &inputs, NEEDS_STACKS | NEEDS_SAMPLES, &loaded, job, error))
         return false;
+    loader->loads[!byte_limit].keys =
+        trace_keys_create(loaded.profile->inputs, loaded.profile->input_count);
+    loader->loads[!byte_limit].profile = loaded.profile;
     *out = (struct loaded_profile){loaded.profile, loaded.sample_mask};
     return true;
 }
@@ -102,7 +128,9 @@ int run_explorer(struct settings *settings, struct explore_request request)
     if (!request.title)
         request.title = strcmp(first, "-") ? first : "standard input";
     request.load = load;
-    request.context = settings;
+    struct loader loader = {settings, .keys_lock = PTHREAD_MUTEX_INITIALIZER};
+    request.find_key = find_key;
+    request.context = &loader;
     request.input_size = previewable_size(settings);
     request.workers = settings->job.workers;
     request.selection = load_selection_request(settings, &(struct loaded){0});
@@ -114,6 +142,9 @@ int run_explorer(struct settings *settings, struct explore_request request)
     request.config_count = settings->config.explorers.count;
     struct error error;
     int status = explore(&request, &error) ? STATUS_OK : command_failed(&error);
+    for (size_t i = 0; i < ARRAY_SIZE(loader.loads); i++)
+        if (loader.loads[i].keys)
+            trace_keys_destroy(loader.loads[i].keys);
     vec_deinit(&words);
     return status;
 }

@@ -1,14 +1,7 @@
 #include "cli/invocation.h"
 
 #pragma weak annotate_command
-#pragma weak script_command
-#pragma weak diff_command
 #pragma weak c2c_command
-#pragma weak buildid_list_command
-#pragma weak export_command
-#pragma weak bundle_command
-#pragma weak record_command
-#pragma weak demo_command
 
 const struct command *commands[12];
 

@@ -2,6 +2,7 @@
 
 #include "model/health.h"
 #include "print/header.h"
+#include "script/dlfilter.h"
 #include "symbols/bundle.h"
 #include "trace/trace.h"
 
@@ -109,6 +110,25 @@ bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inp
     return true;
 }
 
+static bool check_unchanged(const struct profile *profile, struct error *error)
+{
+    for (size_t i = 0; i < profile->input_count; i++)
+        if (!recording_unchanged(profile->inputs[i]->recording, error))
+            return false;
+    return true;
+}
+
+static bool run_plugin(const struct settings *settings, struct loaded *loaded, struct job *job,
+                       struct error *error)
+{
+    if (!settings->dlfilter)
+        return true;
+    struct dlfilter_request request = {settings->dlfilter, settings->dlfilter_arguments.items,
+                                       settings->dlfilter_arguments.count};
+    loaded->sample_mask = dlfilter_mask(loaded->profile, &settings->filters, &request, job, error);
+    return loaded->sample_mask;
+}
+
 bool load_profile(struct settings *settings, input_list *inputs, unsigned needs,
                   struct loaded *loaded, struct job *job, struct error *error)
 {
@@ -119,7 +139,13 @@ bool load_profile(struct settings *settings, input_list *inputs, unsigned needs,
     *loaded = (struct loaded){0};
     loaded->profile = profile_load(inputs->items, inputs->count, &options, job, error);
     vec_deinit(inputs);
-    return loaded->profile;
+    if (loaded->profile && check_unchanged(loaded->profile, error) &&
+        run_plugin(settings, loaded, job, error))
+        return true;
+    if (loaded->profile)
+        profile_destroy(loaded->profile);
+    *loaded = (struct loaded){0};
+    return false;
 }
 
 struct selection_request load_selection_request(const struct settings *settings,

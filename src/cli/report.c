@@ -5,6 +5,7 @@
 #include "model/branches.h"
 #include "model/stack_reader.h"
 #include "print/stats.h"
+#include "script/trace_keys.h"
 
 static void init(void *context)
 {
@@ -98,16 +99,21 @@ static int print_records(struct settings *settings, const struct report_options 
     return STATUS_OK;
 }
 
-static struct report_facts facts_of(input_list *inputs)
+static const struct sort_key *find_trace_key(void *keys, const char *name)
 {
-    struct report_facts facts = {.only_tracepoints = true};
+    return trace_keys_find(keys, name);
+}
+
+static struct report_facts facts_of(input_list *inputs, struct trace_keys *keys)
+{
+    struct report_facts facts = {.only_tracepoints = trace_keys_are_default(keys),
+                                 .find_key = find_trace_key,
+                                 .context = keys};
     vec_each (input, inputs) {
         facts.has_branches |= recording_has_branches((*input)->recording);
         vec_each (event, &(*input)->recording->events) {
             facts.has_stacks |= event_has_stacks(*event);
             facts.has_memory |= event_has(*event, SAMPLE_DATA_SRC | SAMPLE_ADDR);
-            facts.only_tracepoints &=
-                (*event)->attr.type == EVENT_TYPE_TRACEPOINT || event_is_dummy(*event);
         }
     }
     return facts;
@@ -158,7 +164,8 @@ static int print_text(struct settings *settings, const struct report_options *op
     struct error error;
     if (!load_inputs(settings, 0, &inputs, &settings->job, &error))
         return command_failed(&error);
-    struct report_facts facts = facts_of(&inputs);
+    struct trace_keys *keys = trace_keys_create(inputs.items, inputs.count);
+    struct report_facts facts = facts_of(&inputs, keys);
     struct report_plan plan = {0};
     int status;
     if (!check_mode(options->style.mode, &facts, inputs.items[0]->recording->name, &error))
@@ -168,6 +175,7 @@ static int print_text(struct settings *settings, const struct report_options *op
     else
         status = print_loaded(settings, &plan, &inputs);
     report_plan_deinit(&plan);
+    trace_keys_destroy(keys);
     input_list_deinit(&inputs);
     return status;
 }

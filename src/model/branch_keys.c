@@ -18,20 +18,32 @@ static uint64_t group_end(const struct sort_key *key, struct profile *profile,
         input->context, end->is_target ? input->branch->to : input->branch->from,
         NO_ID,          NO_ID,
         NULL,           NULL};
-    return end->key ? (*end->key)->group(*end->key, profile, &at_end) : at_end.frame;
+    uint64_t group = end->key ? (*end->key)->group(*end->key, profile, &at_end) : at_end.frame;
+    /* As in perf, addresses without a symbol share a row only if they were equal at run time. */
+    uint64_t mapping = end->is_target ? input->branch->to_mapping : input->branch->from_mapping;
+    return !end->key || end->key == &symbol_key ? mapping << 32 | group : group;
 }
 
 static void label_end(const struct sort_key *key, const struct profile *profile, uint64_t group,
                       struct text *out)
 {
     const struct sort_key *inner = *((const struct end_key *)key->data)->key;
-    inner->label(inner, profile, group, out);
+    inner->label(inner, profile, (uint32_t)group, out);
 }
 
+/* perf's order: functions by address, and names backwards. */
 static int order_ends(const struct sort_key *key, const struct profile *profile, uint64_t a,
                       uint64_t b)
 {
-    return sort_key_order(*((const struct end_key *)key->data)->key, profile, a, b);
+    const struct sort_key *inner = *((const struct end_key *)key->data)->key;
+    if (inner != symbol_key)
+        return sort_key_order(inner, profile, inner == dso_key ? b : a, inner == dso_key ? a : b);
+    const struct function *left = profile_function(profile, (function_id)a);
+    const struct function *right = profile_function(profile, (function_id)b);
+    return COMPARE(!left->symbol, !right->symbol)
+               ?: COMPARE(a >> 32, b >> 32)
+               ?: COMPARE(left->offset, right->offset)
+               ?: sort_key_order(inner, profile, (function_id)a, (function_id)b);
 }
 
 static void label_address(const struct sort_key *key UNUSED, const struct profile *profile,

@@ -4,13 +4,15 @@ enum { SAMPLES_PER_TASK = 4096, FLAG_BITS = 20, NOT_TAKEN_BIT = 1 << FLAG_BITS }
 
 struct place {
     struct object *object;
-    uint64_t offset, cpumode;
+    uint64_t offset;
+    uint32_t cpumode, mapping;
 };
 
 /* An edge among one worker's places, or once merged among frames. */
 struct edge_key {
     context_id context;
     uint32_t from, to, block_start;
+    uint32_t from_mapping, to_mapping;
     uint32_t flags; /* the entry's lowest, and NOT_TAKEN_BIT */
 };
 
@@ -82,7 +84,8 @@ static uint32_t place_of(struct folder *folder, const struct sample *sample,
     struct location location = thread_locate_anywhere(thread, &cpumode, address, sample->time);
     /* perf marks an address that is in no space as the hypervisor's. */
     struct place place = {location.object, location.offset,
-                          location.mapping ? cpumode : CPUMODE_HYPERVISOR};
+                          location.mapping ? cpumode : CPUMODE_HYPERVISOR,
+                          (uint32_t)((address - location.offset) >> 12)};
     return intern(&folder->places, &place, sizeof place);
 }
 
@@ -98,7 +101,8 @@ static void fold_sample(struct folder *folder, context_id context, const struct 
             place_of(folder, sample, thread, entry->from),
             place_of(folder, sample, thread, entry->to),
             every_branch ? older_target : NO_ID,
-            (entry->flags & (NOT_TAKEN_BIT - 1)) | (branch_not_taken(entry) ? NOT_TAKEN_BIT : 0),
+            .flags = (entry->flags & (NOT_TAKEN_BIT - 1)) |
+                     (branch_not_taken(entry) ? NOT_TAKEN_BIT : 0),
         };
         count_edge(&folder->edges, &key, 1);
         older_target = key.to;
@@ -181,12 +185,17 @@ static void fold_source(struct folding *folding, const struct input *input, uint
     intern_deinit(&names);
 }
 
+static bool is_named(const struct profile *profile, frame_id frame)
+{
+    return profile_function(profile, profile_frame(profile, frame)->function)->symbol;
+}
+
 static bool is_block(const struct profile *profile, frame_id first_id, frame_id last_id)
 {
     const struct frame *first = profile_frame(profile, first_id);
     const struct frame *last = profile_frame(profile, last_id);
     return first->function == last->function && first->object == last->object &&
-           first->offset <= last->offset && profile_function(profile, last->function)->symbol;
+           first->offset <= last->offset && is_named(profile, last_id);
 }
 
 static void merge_folder(struct profile *profile, struct folder *folder, struct edge_counts *merged)
@@ -198,6 +207,8 @@ static void merge_folder(struct profile *profile, struct folder *folder, struct 
             profile_frame_at(profile, places[i].object, places[i].offset, places[i].cpumode);
     for (uint32_t i = 0; i < folder->edges.keys.count; i++) {
         struct edge_key key = ((const struct edge_key *)folder->edges.keys.keys)[i];
+        key.from_mapping = is_named(profile, frames[key.from]) ? 0 : places[key.from].mapping;
+        key.to_mapping = is_named(profile, frames[key.to]) ? 0 : places[key.to].mapping;
         key.from = frames[key.from];
         key.to = frames[key.to];
         bool ends_block =
@@ -220,6 +231,8 @@ static void list_edges(struct branches *branches, const struct edge_counts *merg
             .from = key->from,
             .to = key->to,
             .block_start = key->block_start,
+            .from_mapping = key->from_mapping,
+            .to_mapping = key->to_mapping,
             .cycles = branch_cycles(&entry),
             .mispredicted = branch_mispredicted(&entry),
             .predicted = branch_predicted(&entry),

@@ -12,7 +12,9 @@ struct branch_edge {
     context_id context;
     frame_id from, to;
     frame_id block_start; /* of the block that this branch ended, or NO_ID */
-    uint16_t cycles;      /* since the branch before; 0 if not timed */
+    /* For an end without a symbol, tells apart the places where processes mapped its object. */
+    uint32_t from_mapping, to_mapping;
+    uint16_t cycles; /* since the branch before; 0 if not timed */
     bool mispredicted, predicted, in_transaction, aborted, not_taken;
     uint64_t count;
 };
@@ -53,7 +55,8 @@ bool profile_may_be_timed(const struct profile *profile);
 
 /* Rows by this key are of blocks: the period is their cycles, and the samples are their runs. */
 extern const struct sort_key *const block_key;
-/* Whether KEY's groups are function ids: the symbol, or that of a branch's source or target. */
+/* Whether KEY's groups, cast to function_id, are functions: the symbol, or that of a branch's
+ * source or target. */
 bool key_groups_functions(const struct sort_key *key);
 /* The frame's source line, or else its place in its function or object, as the srcline key has it.
  */

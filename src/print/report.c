@@ -172,10 +172,10 @@ static struct hists *create_hists(const struct report_plan *plan, const struct s
     return hists_create(selection, &request, job);
 }
 
-/* A row of branches stands for the function of its first key that names one. */
+/* A row of branches stands for the function of its last key that names one. */
 static function_id function_of_row(const struct hists *hists, const struct hist_entry *row)
 {
-    for (size_t key = 0; key < hists->request.key_count; key++)
+    for (size_t key = hists->request.key_count; key-- > 0;)
         if (key_groups_functions(hists->request.keys[key]))
             return (function_id)row->groups[key];
     return hists_row_function(hists, row);

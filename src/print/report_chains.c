@@ -50,7 +50,15 @@ static void append_name(struct drawing *drawing, const struct call_branch *branc
     }
     if (name && drawing->style->key != CHAIN_BY_FUNCTION) {
         text_append_char(raw, ' ');
+        size_t start = raw->length;
+        size_t length = strlen(name);
         frame_label_line(profile, branch->frame, raw);
+        /* Without a line it is NAME+OFFSET, and the name is there already. */
+        char *line = raw->bytes + start;
+        if (raw->length - start > length && !memcmp(line, name, length) && line[length] == '+') {
+            raw->length -= length;
+            memmove(line, line + length, raw->length - start);
+        }
     }
     if (function->inlined)
         text_append(raw, " (inlined)");
@@ -206,7 +214,7 @@ static int compare_ends(const void *left, const void *right)
     const struct chain_end *a = left;
     const struct chain_end *b = right;
     int order = COMPARE(b->branch->self.period, a->branch->self.period);
-    return order ? order : COMPARE(a->rank, b->rank);
+    return order ? order : COMPARE(b->rank, a->rank);
 }
 
 static void append_whole_chain(struct drawing *drawing, struct call_branch *end)
@@ -240,8 +248,8 @@ static void append_list(struct drawing *drawing, struct call_branch *root)
         struct call_branch *children = NULL;
         if (branch->total.period - branch->self.period >= least)
             children = children_of(drawing, branch, &count);
-        while (count--)
-            vec_push(&pending, &children[count]);
+        for (size_t i = 0; i < count; i++)
+            vec_push(&pending, &children[i]);
     }
     vec_sort(&ends, compare_ends);
     unsigned limit = drawing->style->print_limit;

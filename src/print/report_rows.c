@@ -112,19 +112,18 @@ static uint32_t *longest_chains(const struct report_table *table)
     const struct call_node *nodes = forest->nodes;
     uint32_t *longest = NEW(uint32_t, table->hists->entry_count);
     uint32_t *lengths = NEW(uint32_t, forest->count);
-    if (table->plan->style.chains.order == ORDER_CALLER) {
-        for (uint32_t i = forest->count; i-- > 0;) {
-            if (nodes[i].parent != NO_ID)
-                lengths[nodes[i].parent] = MAX(lengths[nodes[i].parent], lengths[i] + 1);
-            if (nodes[i].row != NO_ID)
-                longest[nodes[i].row] = MAX(longest[nodes[i].row], lengths[i]);
-        }
-    } else {
-        for (uint32_t i = 0; i < forest->count; i++) {
-            lengths[i] = nodes[i].parent == NO_ID ? 0 : lengths[nodes[i].parent] + 1;
-            if (nodes[i].row != NO_ID)
-                longest[nodes[i].row] = MAX(longest[nodes[i].row], lengths[i]);
-        }
+    bool to_callees = table->plan->style.chains.order == ORDER_CALLER;
+    for (uint32_t i = 0; i < forest->count; i++) {
+        lengths[i] = nodes[i].parent == NO_ID ? 0 : lengths[nodes[i].parent] + 1;
+        if (nodes[i].row != NO_ID && (!to_callees || nodes[i].self.samples))
+            longest[nodes[i].row] = MAX(longest[nodes[i].row], lengths[i]);
+    }
+    memset(lengths, 0, forest->count * sizeof *lengths);
+    for (uint32_t i = forest->count; to_callees && i-- > 0;) {
+        if (nodes[i].parent != NO_ID)
+            lengths[nodes[i].parent] = MAX(lengths[nodes[i].parent], lengths[i] + 1);
+        if (nodes[i].row != NO_ID)
+            longest[nodes[i].row] = MAX(longest[nodes[i].row], lengths[i]);
     }
     free(lengths);
     return longest;
@@ -148,7 +147,8 @@ static int compare_ties(const void *left, const void *right)
     return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->place, b->place);
 }
 
-/* Among one command's rows with equal Children, callers come before the functions that they call.
+/* Among one command's rows with equal Children, those with longer chains come first, as in perf:
+ * this puts callers before the functions that they call.
  */
 static void put_callers_first(struct report_table *table)
 {

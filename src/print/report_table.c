@@ -11,15 +11,26 @@ static const struct key_layout {
     bool ragged; /* not padded in the last column */
     bool right;
 } key_layouts[] = {
-    {"symbol", .ragged = true},       {"symbol_from", .ragged = true},
-    {"symbol_to", .ragged = true},    {"symoff", .ragged = true},
-    {"addr_from", .ragged = true},    {"addr_to", .ragged = true},
-    {"symbol_daddr", .ragged = true}, {"dcacheline", .ragged = true},
-    {"symbol_size", .right = true},   {"dso_size", .right = true},
-    {"socket", .right = true},        {"addr", .least_width = 18},
-    {"time", .least_width = 12},      {"weight", .least_width = 12},
-    {"mem", .least_width = 39},       {"snoop", .least_width = 12},
-    {"tlb", .least_width = 22},       {"blocked", .least_width = 10},
+    {"symbol", .ragged = true},
+    {"symbol_from", .ragged = true},
+    {"symbol_to", .ragged = true},
+    {"symoff", .ragged = true},
+    {"addr_from", .ragged = true},
+    {"addr_to", .ragged = true},
+    {"symbol_daddr", .ragged = true},
+    {"dcacheline", .ragged = true},
+    {"symbol_size", .right = true},
+    {"dso_size", .right = true},
+    {"socket", .right = true},
+    {"addr", .least_width = 18},
+    {"time", .least_width = 12, .ragged = true},
+    {"srcline", .ragged = true},
+    {"srcfile", .ragged = true},
+    {"weight", .least_width = 12},
+    {"mem", .least_width = 39},
+    {"snoop", .least_width = 12},
+    {"tlb", .least_width = 22},
+    {"blocked", .least_width = 10},
 };
 
 static const char *const derived_headings[] = {
