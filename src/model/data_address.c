@@ -1,0 +1,54 @@
+#include "model/data_address.h"
+
+#include "arch/arch.h"
+
+#include <inttypes.h>
+
+/* As the recorded kernel defines it, on every architecture. */
+enum { RECORDED_MAP_SHARED = 1 };
+
+struct data_address data_address_of(const struct full_sample *record)
+{
+    const struct sample *sample = record->sample;
+    struct data_address data = {.cpumode = sample->cpumode, .pid = sample->pid};
+    data.location =
+        thread_locate_anywhere(&record->thread, &data.cpumode, sample->addr, sample->time);
+    if (!data.location.object)
+        data.cpumode = sample->cpumode;
+    return data;
+}
+
+uint32_t cache_line_size(const struct input *input)
+{
+    uint32_t recorded = input->recording->features.cache_line_size;
+    if (recorded >= 8 && recorded <= 4096 && !(recorded & (recorded - 1)))
+        return recorded;
+    return input->arch == &arch_s390x ? 256 : input->arch == &arch_ppc64 ? 128 : 64;
+}
+
+struct cache_line_key cache_line_of(const struct data_address *data, uint32_t line_size)
+{
+    enum { KERNEL, PROCESS };
+    const struct location *at = &data->location;
+    const struct mapping *mapping = at->mapping;
+    uint64_t mask = ~(uint64_t)(line_size - 1);
+    if (at->object ? object_in_kernel(at->object) : at->address >> 63)
+        return (struct cache_line_key){KERNEL, 0, at->address & mask};
+    if (mapping && (mapping->flags & RECORDED_MAP_SHARED))
+        return (struct cache_line_key){(uintptr_t)mapping->object, mapping->inode,
+                                       (at->address - mapping->start + mapping->file_offset) &
+                                           mask};
+    return (struct cache_line_key){PROCESS, (uint32_t)data->pid, at->address & mask};
+}
+
+bool data_address_name(const struct data_address *data, struct text *out)
+{
+    const struct location *at = &data->location;
+    const struct symbol *symbol = at->object ? object_symbol_at(at->object, at->offset) : NULL;
+    if (!symbol)
+        return false;
+    text_append(out, symbol_name(at->object, symbol));
+    if (symbol->is_data)
+        text_printf(out, "+0x%" PRIx64, at->offset - symbol->start);
+    return true;
+}
