@@ -26,6 +26,7 @@ void formatter_destroy(struct formatter *formatter)
     vec_deinit(&formatter->layouts);
     stack_reader_destroy(formatter->stacks);
     frame_texts_deinit(&formatter->frames);
+    stack_texts_deinit(&formatter->stack_texts);
     source_texts_deinit(&formatter->sources);
     text_deinit(&formatter->scratch);
     health_tally_deinit(&formatter->tally);
@@ -93,24 +94,10 @@ static void append_branch(const struct sample_line *line)
     }
     append_fields(line, line->fields & FIELD(IPC));
     if (plain.fields != line->fields && line->fields & FIELD(IP))
-        frame_texts_append(
-            &line->formatter->frames, line->full, line->sample->cpumode, line->sample->ip,
-            frame_style_of(FIELD(SRCLINE), line->formatter->options.full_source_path), line->out);
+        append_address(line, line->sample->ip,
+                       frame_style_of(FIELD(SRCLINE), line->formatter->options.full_source_path));
     append_fields(line, line->fields &
                             (FIELD(INSNLEN) | FIELD(INSN) | FIELD(DISASM) | BRANCH_CODE_FIELDS));
-}
-
-static void tally_sample(const struct sample_line *line)
-{
-    struct health_sample *health = &line->formatter->health;
-    if (line->fields & FIELD(SYM)) {
-        struct place place = place_of_ip(line->full);
-        health->unnamed = place.symbol ? NULL : place.at.object;
-        health->unmapped = !place.at.object;
-        health->in_kernel = place.cpumode == CPUMODE_KERNEL;
-    }
-    health_tally_add(&line->formatter->tally, health, 1);
-    *health = (struct health_sample){0};
 }
 
 const struct health_tally *formatter_tally(const struct formatter *formatter)
@@ -126,7 +113,6 @@ void format_sample(struct formatter *formatter, const struct full_sample *full, 
         return;
     struct sample_line line = {formatter,          full,          full->sample, layout->fields,
                                layout->with_stack, RECORD_SAMPLE, out};
-    frame_texts_begin(&formatter->frames, full);
     if (event_is_branches(event))
         append_branch(&line);
     else
@@ -137,7 +123,8 @@ void format_sample(struct formatter *formatter, const struct full_sample *full, 
         append_source_code(&line, &place);
     }
     if (!event->synthesized)
-        tally_sample(&line);
+        health_tally_add(&formatter->tally, &formatter->health, 1);
+    formatter->health = (struct health_sample){0};
 }
 
 void format_field(struct formatter *formatter, const struct full_sample *full, enum field field,
@@ -145,6 +132,5 @@ void format_field(struct formatter *formatter, const struct full_sample *full, e
 {
     struct sample_line line = {formatter, full,          full->sample, fields | FIELD_BIT(field),
                                false,     RECORD_SAMPLE, out};
-    frame_texts_begin(&formatter->frames, full);
     append_fields(&line, FIELD_BIT(field));
 }

@@ -11,42 +11,44 @@ static unsigned style_of(const struct sample_line *line)
            (options->pad_objects ? PADDED_OBJECT : 0);
 }
 
-static void append_address(const struct sample_line *line, uint64_t address, unsigned style)
+const struct frame_text *append_address(const struct sample_line *line, uint64_t address,
+                                        unsigned style)
 {
-    frame_texts_append(&line->formatter->frames, line->full, line->sample->cpumode, address, style,
-                       line->out);
+    struct frame_texts *frames = &line->formatter->frames;
+    const struct frame_text *frame =
+        frame_texts_find(frames, line->full, line->sample->cpumode, address, style);
+    frame_text_append(frames, frame, line->out);
+    return frame;
 }
 
-static void append_stack(const struct sample_line *line)
+/* Returns the sampled address's text. */
+static const struct frame_text *append_stack(const struct sample_line *line)
 {
     struct formatter *formatter = line->formatter;
     struct sample_stack stack =
         sample_stack_read(formatter->stacks, line->full, &formatter->options.stacks);
-    unsigned style = style_of(line) | SHOW_NUMBER | AS_STACK_LINE;
-    if (stack.with_inlines)
-        style |= SHOW_INLINES;
-    for (size_t i = 0; i < stack.count; i++) {
-        struct stack_entry entry = sample_stack_entry(&stack, i);
-        frame_texts_append(&formatter->frames, line->full, entry.cpumode, entry.address,
-                           style | (entry.is_return ? FIND_RETURN : 0), line->out);
-    }
+    unsigned style =
+        style_of(line) | SHOW_NUMBER | AS_STACK_LINE | (stack.with_inlines ? SHOW_INLINES : 0);
+    formatter->health.outermost = stack_texts_append(&formatter->stack_texts, &formatter->frames,
+                                                     line->full, &stack, style, line->out);
     formatter->health.stack_end = stack.end;
     formatter->health.dump_size = line->sample->event->attr.sample_stack_user;
-    for (size_t i = stack.count; i-- > 0 && !formatter->health.outermost;) {
-        const struct stack_entry *entry = &stack.entries[i];
-        formatter->health.outermost =
-            thread_locate(&line->full->thread, entry->cpumode, entry->address, entry->is_return, 0)
-                .object;
-    }
+    return frame_texts_find(&formatter->frames, line->full, line->sample->cpumode, line->sample->ip,
+                            style);
 }
 
 void append_ip(const struct sample_line *line)
 {
     text_append_char(line->out, line->with_stack ? '\n' : ' ');
-    if (line->with_stack)
-        append_stack(line);
-    else
-        append_address(line, line->sample->ip, style_of(line) | SHOW_NUMBER);
+    const struct frame_text *sampled =
+        line->with_stack ? append_stack(line)
+                         : append_address(line, line->sample->ip, style_of(line) | SHOW_NUMBER);
+    if (line->fields & FIELD(SYM)) {
+        struct health_sample *health = &line->formatter->health;
+        health->unnamed = sampled->is_named ? NULL : sampled->object;
+        health->unmapped = !sampled->object;
+        health->in_kernel = line->sample->cpumode == CPUMODE_KERNEL;
+    }
 }
 
 void append_addr(const struct sample_line *line)

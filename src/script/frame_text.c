@@ -81,37 +81,43 @@ static void append_place(const struct place *place, unsigned style, struct text 
     append_function(place, NULL, line, style, out);
 }
 
-void frame_texts_begin(struct frame_texts *texts, const struct full_sample *full)
+const struct frame_text *frame_texts_make(struct frame_texts *texts, const struct full_sample *full,
+                                          const struct frame_key *key)
 {
-    if (texts->kernel != full->thread.kernel || texts->text.length > MAX_KEPT_BYTES ||
-        texts->keys.count > MAX_KEPT) {
+    if (texts->text.length > MAX_KEPT_BYTES || texts->keys.count > MAX_KEPT)
         frame_texts_deinit(texts);
-        texts->kernel = full->thread.kernel;
+    uint8_t cpumode = key->style >> FIND_MODE_SHIFT;
+    bool is_return = key->style & FIND_RETURN;
+    uint64_t time = full->sample->time;
+    struct location at = key->style & FIND_ANYWHERE
+                             ? thread_locate_anywhere(&full->thread, &cpumode, key->address, time)
+                             : thread_locate(&full->thread, cpumode, key->address, is_return, time);
+    uint32_t id = intern(&texts->keys, key, sizeof *key);
+    bool is_new = id == texts->list.count;
+    if (is_new)
+        vec_push(&texts->list, (struct frame_text){0});
+    /* Most new mappings leave the old addresses as they were. */
+    struct frame_text *frame = &texts->list.items[id];
+    if (is_new || frame->object != at.object || frame->offset != at.offset) {
+        struct place place = place_named(at, cpumode, is_return);
+        size_t start = texts->text.length;
+        append_place(&place, key->style, &texts->text);
+        *frame = (struct frame_text){.object = at.object,
+                                     .offset = at.offset,
+                                     .start = start,
+                                     .length = texts->text.length - start,
+                                     .is_named = place.symbol,
+                                     .is_timed = at.object && object_has_timed_code(at.object)};
     }
-}
-
-void frame_texts_make(struct frame_texts *texts, const struct full_sample *full,
-                      const struct frame_key *key, struct text *out)
-{
-    struct place place =
-        key->style & FIND_ANYWHERE
-            ? place_anywhere(full, key->address)
-            : place_at(full, key->style >> FIND_MODE_SHIFT, key->address, key->style & FIND_RETURN);
-    size_t start = out->length;
-    append_place(&place, key->style, out);
-    size_t length = out->length - start;
-    if (!length || texts->text.length > MAX_KEPT_BYTES ||
-        (place.at.object && object_has_timed_code(place.at.object)))
-        return;
-    intern(&texts->keys, key, sizeof *key);
-    vec_push(&texts->spans, (struct frame_span){texts->text.length, length});
-    text_append_bytes(&texts->text, out->bytes + start, length);
+    frame->user = full->thread.user;
+    frame->kernel = full->thread.kernel;
+    return frame;
 }
 
 void frame_texts_deinit(struct frame_texts *texts)
 {
     intern_deinit(&texts->keys);
-    vec_deinit(&texts->spans);
+    vec_deinit(&texts->list);
     text_deinit(&texts->text);
     *texts = (struct frame_texts){0};
 }

@@ -25,40 +25,52 @@ enum frame_style {
 };
 
 struct frame_key {
-    const struct space *space;
-    uint64_t address, style;
+    uint64_t address;
+    int32_t pid; /* 0 for the kernel */
+    uint32_t style;
 };
 
-struct frame_span {
+struct frame_text {
+    const struct space *user, *kernel; /* in which it was last found to hold */
+    struct object *object;
+    uint64_t offset;
     uint32_t start, length;
+    bool is_named;
+    bool is_timed; /* the code at the address depends on the time, as a JIT's may */
 };
 
 struct frame_texts {
     struct intern_table keys;
-    VEC(struct frame_span) spans;
+    VEC(struct frame_text) list;
     struct text text;
-    const struct space *kernel; /* that the texts hold for */
 };
 
 /* The styles that the fields ask for, without SHOW_NUMBER. */
 unsigned frame_style_of(field_set fields, bool full_source_path);
-/* Call it before the addresses of each sample. */
-void frame_texts_begin(struct frame_texts *texts, const struct full_sample *full);
-void frame_texts_make(struct frame_texts *texts, const struct full_sample *full,
-                      const struct frame_key *key, struct text *out);
+const struct frame_text *frame_texts_make(struct frame_texts *texts, const struct full_sample *full,
+                                          const struct frame_key *key);
 void frame_texts_deinit(struct frame_texts *texts);
 
-static inline void frame_texts_append(struct frame_texts *texts, const struct full_sample *full,
-                                      uint8_t cpumode, uint64_t address, unsigned style,
-                                      struct text *out)
+/* Valid until the next call. */
+static inline const struct frame_text *frame_texts_find(struct frame_texts *texts,
+                                                        const struct full_sample *full,
+                                                        uint8_t cpumode, uint64_t address,
+                                                        unsigned style)
 {
     bool in_kernel = cpumode == CPUMODE_KERNEL && !(style & FIND_ANYWHERE);
-    struct frame_key key = {in_kernel ? NULL : full->thread.user, address,
+    struct frame_key key = {address, in_kernel ? 0 : full->thread.pid,
                             style | (unsigned)cpumode << FIND_MODE_SHIFT};
     uint32_t id = intern_find(&texts->keys, &key, sizeof key);
-    if (id == NO_ID)
-        frame_texts_make(texts, full, &key, out);
-    else
-        text_append_bytes(out, texts->text.bytes + texts->spans.items[id].start,
-                          texts->spans.items[id].length);
+    const struct frame_text *found = id == NO_ID ? NULL : &texts->list.items[id];
+    if (found && (in_kernel || found->user == full->thread.user) &&
+        found->kernel == full->thread.kernel && !found->is_timed)
+        return found;
+    return frame_texts_make(texts, full, &key);
+}
+
+static inline void frame_text_append(const struct frame_texts *texts,
+                                     const struct frame_text *frame, struct text *out)
+{
+    if (frame->length)
+        text_append_bytes(out, texts->text.bytes + frame->start, frame->length);
 }

@@ -8,7 +8,7 @@
 
 enum { SOFTWARE_PAGE_FAULTS = 2, SOFTWARE_MINOR_FAULTS = 5, SOFTWARE_MAJOR_FAULTS = 6 };
 
-static struct place named(struct location at, uint8_t cpumode, bool is_return)
+struct place place_named(struct location at, uint8_t cpumode, bool is_return)
 {
     return (struct place){at, at.object ? object_symbol_at(at.object, at.offset - is_return) : NULL,
                           cpumode, is_return};
@@ -17,8 +17,9 @@ static struct place named(struct location at, uint8_t cpumode, bool is_return)
 struct place place_at(const struct full_sample *full, uint8_t cpumode, uint64_t address,
                       bool is_return)
 {
-    return named(thread_locate(&full->thread, cpumode, address, is_return, full->sample->time),
-                 cpumode, is_return);
+    return place_named(
+        thread_locate(&full->thread, cpumode, address, is_return, full->sample->time), cpumode,
+        is_return);
 }
 
 struct place place_anywhere(const struct full_sample *full, uint64_t address)
@@ -26,7 +27,7 @@ struct place place_anywhere(const struct full_sample *full, uint64_t address)
     uint8_t cpumode = full->sample->cpumode;
     struct location at =
         thread_locate_anywhere(&full->thread, &cpumode, address, full->sample->time);
-    return named(at, cpumode, false);
+    return place_named(at, cpumode, false);
 }
 
 bool event_is_branches(const struct event *event)

@@ -12,6 +12,7 @@ struct place {
     bool is_return; /* the names are those of the byte before */
 };
 
+struct place place_named(struct location at, uint8_t cpumode, bool is_return);
 struct place place_at(const struct full_sample *full, uint8_t cpumode, uint64_t address,
                       bool is_return);
 /* For an address whose mode is not recorded, such as a branch's or a variable's. */

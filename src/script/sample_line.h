@@ -5,6 +5,7 @@
 #include "script/format.h"
 #include "script/frame_text.h"
 #include "script/source_text.h"
+#include "script/stack_text.h"
 
 #define BRANCH_STACK_FIELDS (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF))
 #define BRANCH_CODE_FIELDS (FIELD(BRSTACKINSN) | FIELD(BRSTACKINSNLEN) | FIELD(BRSTACKDISASM))
@@ -23,6 +24,7 @@ struct formatter {
     VEC(struct event_layout) layouts;
     struct stack_reader *stacks;
     struct frame_texts frames;
+    struct stack_texts stack_texts;
     struct source_texts sources;
     struct text scratch;
     struct health_tally tally;
@@ -67,6 +69,9 @@ field_appender append_trace, append_data_source, append_weight, append_instructi
     append_bpf_output, append_physical_address, append_data_page_size, append_code_page_size;
 /* format_addresses.c */
 field_appender append_ip, append_addr, append_call_indent, append_branch_stack;
+/* STYLE is of enum frame_style. */
+const struct frame_text *append_address(const struct sample_line *line, uint64_t address,
+                                        unsigned style);
 /* format_hardware_trace.c */
 field_appender append_flags, append_synth, append_ipc;
 /* format_code.c */
