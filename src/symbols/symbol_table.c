@@ -20,10 +20,12 @@ static bool are_twins(const char *name, const char *rival)
     return *name && *rival ? !strcmp(name + 1, rival + 1) : *name == *rival;
 }
 
-static bool is_better_alias(const struct symbol *symbol, const struct symbol *rival)
+static bool is_better_alias(const struct symbol *symbol, const struct symbol *rival, bool is_last)
 {
-    if (symbol->rank != rival->rank)
-        return symbol->rank > rival->rank;
+    /* perf stretches the last alias up to the next symbol first, which makes it count as sized. */
+    uint8_t rank = symbol->rank | (is_last ? RANK_SIZED : 0);
+    if (rank != rival->rank)
+        return rank > rival->rank;
     if (symbol->raw_name[0] == rival->raw_name[0] && symbol->raw_name[1] == 'Z' &&
         are_twins(symbol->raw_name, rival->raw_name))
         return false;
@@ -36,17 +38,25 @@ static bool is_better_alias(const struct symbol *symbol, const struct symbol *ri
 }
 
 /* Leaves one of the symbols that start at each address. */
-static void drop_aliases(range_list *order, const struct symbol *symbols,
-                         enum symbol_rivalry rivalry)
+static void drop_aliases(range_list *order, struct symbol *symbols, enum symbol_rivalry rivalry)
 {
     size_t kept = 0;
     vec_each (range, order) {
-        struct range *rival = kept ? &order->items[kept - 1] : NULL;
-        if (!rival || rival->start != range->start)
+        struct range *best = kept ? &order->items[kept - 1] : NULL;
+        if (!best || best->start != range->start) {
             order->items[kept++] = *range;
-        else if (rivalry == LAST_ALIAS_WINS ||
-                 is_better_alias(&symbols[range->value], &symbols[rival->value]))
-            *rival = *range;
+            continue;
+        }
+        struct symbol *symbol = &symbols[range->value];
+        const struct symbol *rival = &symbols[best->value];
+        bool is_last = range == vec_last(order) || range[1].start != range->start;
+        if (rivalry == BEST_ALIAS_WINS && !is_better_alias(symbol, rival, is_last))
+            continue;
+        if (rival->rank & ~symbol->rank & RANK_SIZED) {
+            symbol->size = rival->size;
+            symbol->rank |= RANK_SIZED;
+        }
+        *best = *range;
     }
     order->count = kept;
 }
