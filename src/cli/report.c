@@ -113,6 +113,8 @@ static struct report_facts facts_of(input_list *inputs, struct trace_keys *keys)
         facts.has_branches |= recording_has_branches((*input)->recording);
         vec_each (event, &(*input)->recording->events) {
             facts.has_stacks |= event_has_stacks(*event);
+            /* perf sorts by `trace` only if not even a dummy event is among them. */
+            facts.only_tracepoints &= !event_is_dummy(*event);
             facts.has_memory |= event_has(*event, SAMPLE_DATA_SRC | SAMPLE_ADDR);
         }
     }

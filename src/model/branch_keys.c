@@ -121,6 +121,12 @@ static void label_cycles(const struct sort_key *key, const struct profile *profi
         text_append_char(out, '-');
 }
 
+static int order_cycles(const struct sort_key *key UNUSED, const struct profile *profile UNUSED,
+                        uint64_t a, uint64_t b)
+{
+    return COMPARE(b, a);
+}
+
 #define END(key, is_target)                                                                        \
     KEY_BRANCH, NEEDS_RECORD, .group = group_end, .label = label_end, .order = order_ends,         \
                               .data = &(const struct end_key)                                      \
@@ -160,7 +166,8 @@ const struct sort_key branch_keys[] = {
     {"mispredict", NULL, "Branch Mispredicted", "whether the CPU guessed a branch wrong",
      FLAG(group_prediction, "N", "Y", "N/A")},
     {"cycles", NULL, "Basic Block Cycles", "the cycles since the branch before", KEY_BRANCH,
-     NEEDS_RECORD, .is_numeric = true, .group = group_cycles, .label = label_cycles},
+     NEEDS_RECORD, .is_numeric = true, .group = group_cycles, .label = label_cycles,
+     .order = order_cycles},
     {"in_tx", NULL, "Branch in transaction", "whether a branch was within a transaction",
      FLAG(group_transaction, ".", "T")},
     {"abort", NULL, "Transaction abort", "whether a branch was a transaction's abort",
@@ -198,7 +205,10 @@ bool branch_rows_add(struct hists *hists, struct job *job)
             if (!of_blocks || (edge->block_start != NO_ID && edge->cycles))
                 hists_add(hists, series, &input, cost);
         }
-        hists->totals[series] = hists->relative_totals[series] = total;
+        hists->relative_totals[series] = total;
+        struct cost rest = branches->unselected;
+        cost_add(&total, (struct cost){of_blocks ? rest.period : rest.samples, rest.samples});
+        hists->totals[series] = total;
         branches_destroy(branches);
     }
     return true;

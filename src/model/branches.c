@@ -25,6 +25,7 @@ struct folder {
     struct sample_reader *reader;
     struct intern_table places;
     struct edge_counts edges;
+    struct cost unselected;
 } __attribute__((aligned(64)));
 
 struct folding {
@@ -109,14 +110,22 @@ static void fold_sample(struct folder *folder, context_id context, const struct 
     }
 }
 
-static bool is_folded(const struct folding *folding, sample_index sample)
+/* Whether the sample is among those that absolute percentages are of. */
+static bool is_counted(const struct folding *folding, sample_index sample)
 {
     const struct profile *profile = folding->selection->profile;
     const struct context *context =
         &profile->contexts[profile->buckets[profile->samples.bucket[sample]].context];
     return series_has(folding->series, context) &&
            event_has_branches(profile->events[context->event].recorded) &&
-           selection_has_sample(folding->selection, sample);
+           (!folding->selection->sample_kept || folding->selection->sample_kept[sample]);
+}
+
+static void count_unselected(struct folder *folder, const struct sample *sample)
+{
+    folder->unselected.samples += sample->branch_count;
+    for (size_t i = 0; i < sample->branch_count; i++)
+        folder->unselected.period += branch_cycles(&sample->branches[i]);
 }
 
 static void fold_samples(void *context, size_t task, unsigned worker)
@@ -129,9 +138,13 @@ static void fold_samples(void *context, size_t task, unsigned worker)
     size_t end = MIN((task + 1) * SAMPLES_PER_TASK, profile->samples.count);
     for (sample_index i = task * SAMPLES_PER_TASK; i < end; i++) {
         struct full_sample full;
-        if (is_folded(folding, i) && sample_read(folder->reader, i, &full))
+        if (!is_counted(folding, i) || !sample_read(folder->reader, i, &full))
+            continue;
+        if (selection_has_sample(folding->selection, i))
             fold_sample(folder, profile->buckets[profile->samples.bucket[i]].context, full.sample,
                         &full.thread);
+        else
+            count_unselected(folder, full.sample);
     }
     job_advance(folding->job, 1);
 }
@@ -154,7 +167,7 @@ static void fold_source(struct folding *folding, const struct input *input, uint
         const struct bucket *bucket = &profile->buckets[profile->samples.bucket[i]];
         const struct context *context = &profile->contexts[bucket->context];
         if (profile->samples.locator[i] != NO_LOCATOR || context->input != input_index ||
-            !is_folded(folding, i))
+            !is_counted(folding, i) || !selection_has_sample(folding->selection, i))
             continue;
         struct sample_name name = {profile->samples.time[i],
                                    profile_frame(profile, bucket->frame)->offset, context->tid,
@@ -349,6 +362,7 @@ struct branches *branches_create(const struct selection *selection, struct serie
          folder++) {
         if (finished)
             merge_folder(profile, folder, &merged);
+        cost_add(&branches->unselected, folder->unselected);
         if (folder->reader)
             sample_reader_destroy(folder->reader);
         intern_deinit(&folder->places);

@@ -36,6 +36,8 @@ struct branches {
     struct branch_block *blocks; /* by function, then by the offsets of their last and first */
     size_t edge_count, block_count;
     uint64_t cycles; /* of all entries */
+    /* The cycles and entries that absolute percentages count though the filters dropped them. */
+    struct cost unselected;
 };
 
 /* The profile must have been loaded with its samples. NULL if cancelled. */
