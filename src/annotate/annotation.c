@@ -164,14 +164,12 @@ struct series *series_of_group(const struct profile *profile, struct series seri
     return members;
 }
 
-int annotation_compare_heat(const struct annotation *annotation, size_t a, size_t b)
+int compare_heat(const struct line_cost *a, const struct line_cost *b, size_t series_count)
 {
-    const struct line_cost *first = annotation_costs(annotation, a);
-    const struct line_cost *second = annotation_costs(annotation, b);
     int order = 0;
-    for (size_t i = 0; i < annotation->series_count && !order; i++)
-        order = COMPARE(first[i].self.period, second[i].self.period)
-                    ?: COMPARE(first[i].inclusive.period, second[i].inclusive.period);
+    for (size_t i = 0; i < series_count && !order; i++)
+        order = COMPARE(a[i].self.period, b[i].self.period)
+                    ?: COMPARE(a[i].inclusive.period, b[i].inclusive.period);
     return order;
 }
 

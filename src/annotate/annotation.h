@@ -82,8 +82,8 @@ void annotation_destroy(struct annotation *annotation);
 /* One series for each member of SERIES's group, if it leads one. The caller frees them. */
 struct series *series_of_group(const struct profile *profile, struct series series, size_t *count);
 
-/* How hot an instruction is, for ordering: by Self, and only then by what it calls. */
-int annotation_compare_heat(const struct annotation *annotation, size_t a, size_t b);
+/* Orders two rows of costs: by Self, and only then by what they call. */
+int compare_heat(const struct line_cost *a, const struct line_cost *b, size_t series_count);
 /* Whether the instruction comes from LINE, directly or by inlining. */
 bool annotation_stems_from(const struct annotation *annotation, size_t index, uint32_t line);
 

@@ -1,8 +1,16 @@
 #include "annotate/elf_notes.h"
 
+#include "symbols/elf_file.h"
 #include "symbols/object_elf.h"
 
-/* Marks and relocations both begin with their address. */
+struct reading {
+    struct elf_notes *notes;
+    struct elf_handle handle;
+    uint64_t *placed; /* for a module, the address of each section; else NULL */
+    size_t section_count;
+};
+
+/* Marks, relocations and sections all begin with their address. */
 static int by_address(const void *a, const void *b)
 {
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
@@ -26,8 +34,35 @@ static const char *keep(struct elf_notes *notes, const char *string)
     return string && *string ? arena_string(&notes->strings, string, strlen(string)) : NULL;
 }
 
-static void read_sections(struct elf_notes *notes, Elf *elf)
+static bool reading_init(struct reading *reading, struct elf_notes *notes, struct object *object,
+                         enum elf_role role)
 {
+    *reading = (struct reading){.notes = notes};
+    GElf_Ehdr header;
+    if (!object_open_elf(object, role, false, &reading->handle))
+        return false;
+    if (gelf_getehdr(reading->handle.elf, &header) && header.e_type == ET_REL)
+        reading->placed = elf_place_sections(reading->handle.elf, &reading->section_count);
+    return true;
+}
+
+static void reading_deinit(struct reading *reading)
+{
+    free(reading->placed);
+    elf_handle_deinit(&reading->handle);
+}
+
+/* What to add to the addresses within a section. */
+static uint64_t section_base(const struct reading *reading, size_t index)
+{
+    if (!reading->placed)
+        return 0;
+    return index && index < reading->section_count ? reading->placed[index] : NOT_PLACED;
+}
+
+static void read_sections(const struct reading *reading)
+{
+    Elf *elf = reading->handle.elf;
     size_t names;
     GElf_Shdr header;
     if (elf_getshdrstrndx(elf, &names))
@@ -36,28 +71,31 @@ static void read_sections(struct elf_notes *notes, Elf *elf)
         if (!gelf_getshdr(section, &header) ||
             (header.sh_flags & (SHF_ALLOC | SHF_TLS)) != SHF_ALLOC)
             continue;
-        const char *name = keep(notes, elf_strptr(elf, names, header.sh_name));
-        if (name && header.sh_addr && header.sh_size)
-            vec_push(&notes->sections, (struct section_note){header.sh_addr, header.sh_size, name});
+        struct section_note note = {header.sh_addr + section_base(reading, elf_ndxscn(section)),
+                                    header.sh_size,
+                                    keep(reading->notes, elf_strptr(elf, names, header.sh_name))};
+        if (note.name && note.size)
+            vec_push(&reading->notes->sections, note);
     }
-    vec_sort(&notes->sections, by_address);
+    vec_sort(&reading->notes->sections, by_address);
 }
 
-static void read_marks(struct elf_notes *notes, Elf *elf)
+static void read_marks(const struct reading *reading)
 {
     GElf_Shdr header;
-    Elf_Scn *section = elf_section_named(elf, ".symtab", &header);
+    Elf_Scn *section = elf_section_named(reading->handle.elf, ".symtab", &header);
     Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
     GElf_Sym symbol;
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        const char *name = elf_strptr(reading->handle.elf, header.sh_link, symbol.st_name);
+        uint64_t address = symbol.st_value + section_base(reading, symbol.st_shndx);
         if (!name || name[0] != '$' || !name[1] || !strchr("atdx", name[1]) ||
-            !elf_notes_section(notes, symbol.st_value))
+            !elf_notes_section(reading->notes, address))
             continue;
         enum code_mode mode = name[1] == 't'   ? CODE_THUMB
                               : name[1] == 'd' ? CODE_DATA
                                                : CODE_DEFAULT;
-        vec_push(&notes->marks, (struct mode_mark){symbol.st_value, mode});
+        vec_push(&reading->notes->marks, (struct mode_mark){address, mode});
     }
 }
 
@@ -72,9 +110,11 @@ static bool get_relocation(Elf_Data *data, bool has_addend, int index, GElf_Rela
     return true;
 }
 
-static void read_relocation_section(struct elf_notes *notes, Elf *elf, Elf_Scn *section,
-                                    const GElf_Shdr *header, const GElf_Shdr *table)
+/* Keeps those that change the section WANTED. */
+static void read_relocation_section(const struct reading *reading, Elf_Scn *section,
+                                    const GElf_Shdr *header, const GElf_Shdr *wanted)
 {
+    Elf *elf = reading->handle.elf;
     GElf_Shdr symbols_header;
     Elf_Scn *symbols = elf_getscn(elf, header->sh_link);
     Elf_Data *data = elf_getdata(section, NULL);
@@ -82,43 +122,60 @@ static void read_relocation_section(struct elf_notes *notes, Elf *elf, Elf_Scn *
         return;
     Elf_Data *symbol_data = elf_getdata(symbols, NULL);
     GElf_Rela relocation;
-    GElf_Sym symbol;
     for (int i = 0; get_relocation(data, header->sh_type == SHT_RELA, i, &relocation); i++) {
-        if (relocation.r_offset - table->sh_addr >= table->sh_size)
+        GElf_Sym symbol;
+        if (relocation.r_offset - wanted->sh_addr >= wanted->sh_size ||
+            !gelf_getsym(symbol_data, (int)GELF_R_SYM(relocation.r_info), &symbol))
             continue;
-        struct relocation_note note = {relocation.r_offset, NULL, relocation.r_addend};
-        if (gelf_getsym(symbol_data, (int)GELF_R_SYM(relocation.r_info), &symbol))
-            note.name = keep(notes, elf_strptr(elf, symbols_header.sh_link, symbol.st_name));
-        if (note.name || note.addend)
-            vec_push(&notes->relocations, note);
+        struct relocation_note note = {
+            relocation.r_offset + section_base(reading, header->sh_info),
+            keep(reading->notes, elf_strptr(elf, symbols_header.sh_link, symbol.st_name)),
+            relocation.r_addend,
+        };
+        uint64_t base = section_base(reading, symbol.st_shndx);
+        if (reading->placed && base != NOT_PLACED) {
+            note.name = NULL;
+            note.addend += base + symbol.st_value;
+        } else if (reading->placed && !note.name) {
+            note.name = "?";
+        }
+        if (reading->placed || note.name || note.addend)
+            vec_push(&reading->notes->relocations, note);
     }
 }
 
-static void read_relocations(struct elf_notes *notes, Elf *elf)
+static void read_relocations(const struct reading *reading)
 {
-    GElf_Shdr header, table;
-    if (!elf_section_named(elf, ".got", &table))
+    Elf *elf = reading->handle.elf;
+    GElf_Shdr header, wanted;
+    if (!reading->placed && !elf_section_named(elf, ".got", &wanted))
         return;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC &&
-            (header.sh_type == SHT_RELA || header.sh_type == SHT_REL))
-            read_relocation_section(notes, elf, section, &header, &table);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) ||
+            (header.sh_type != SHT_RELA && header.sh_type != SHT_REL))
+            continue;
+        if (reading->placed ? gelf_getshdr(elf_getscn(elf, header.sh_info), &wanted) &&
+                                  wanted.sh_flags & SHF_EXECINSTR
+                            : header.sh_flags & SHF_ALLOC)
+            read_relocation_section(reading, section, &header, &wanted);
+    }
 }
 
 void elf_notes_init(struct elf_notes *notes, struct object *object)
 {
     *notes = (struct elf_notes){0};
-    struct elf_handle handle;
-    if (!object_open_elf(object, ELF_BINARY, false, &handle))
+    struct reading reading;
+    if (!reading_init(&reading, notes, object, ELF_BINARY))
         return;
-    read_sections(notes, handle.elf);
-    read_relocations(notes, handle.elf);
-    elf_handle_deinit(&handle);
+    notes->is_unlinked = reading.placed;
+    read_sections(&reading);
+    read_relocations(&reading);
+    reading_deinit(&reading);
     unsigned machine = object_format(object).machine;
     if ((machine == EM_ARM || machine == EM_AARCH64) &&
-        object_open_elf(object, ELF_DEBUG, false, &handle)) {
-        read_marks(notes, handle.elf);
-        elf_handle_deinit(&handle);
+        reading_init(&reading, notes, object, ELF_DEBUG)) {
+        read_marks(&reading);
+        reading_deinit(&reading);
     }
     vec_sort(&notes->marks, by_address);
     vec_sort(&notes->relocations, by_address);

@@ -18,7 +18,7 @@ struct section_note {
 /* A slot of the global offset table, or in a module a field of an instruction. */
 struct relocation_note {
     uint64_t address;
-    const char *name; /* NULL if it holds the address ADDEND */
+    const char *name; /* NULL if it will hold the address ADDEND */
     uint64_t addend;
 };
 
@@ -26,6 +26,7 @@ struct elf_notes {
     VEC(struct mode_mark) marks; /* by address, as are the relocations */
     VEC(struct relocation_note) relocations;
     VEC(struct section_note) sections;
+    bool is_unlinked; /* a module, whose relocations are still to be done */
     struct arena strings;
 };
 

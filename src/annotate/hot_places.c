@@ -3,6 +3,7 @@
 struct gathering {
     struct intern_table places; /* of struct code_place */
     VEC(function_id) functions;
+    const bool *wanted; /* by function; NULL for all */
 };
 
 static struct build_id code_identity(const struct object *object)
@@ -22,6 +23,8 @@ bool objects_share_code(const struct object *a, const struct object *b)
 static bool gather_frame(void *context, const struct frame *frame, uint64_t *place)
 {
     struct gathering *gathering = context;
+    if (gathering->wanted && !gathering->wanted[frame->function])
+        return false;
     struct code_place key = {frame->object, frame_lookup_offset(frame)};
     *place = intern(&gathering->places, &key, sizeof key);
     if (*place == gathering->functions.count)
@@ -95,11 +98,11 @@ static struct hot_function gather_function(const struct hot_place *first,
     return function;
 }
 
-void hot_places_init(struct hot_places *hot, const struct selection *selection,
-                     const struct series *series, size_t series_count)
+static void gather(struct hot_places *hot, const struct selection *selection,
+                   const struct series *series, size_t series_count, const bool *wanted)
 {
     *hot = (struct hot_places){0};
-    struct gathering gathering = {0};
+    struct gathering gathering = {.wanted = wanted};
     struct intern_table numbers = {0};
     for (size_t i = 0; i < series_count; i++) {
         struct frame_costs costs =
@@ -107,7 +110,7 @@ void hot_places_init(struct hot_places *hot, const struct selection *selection,
         for (const struct place_cost *cost = costs.places;
              cost && cost < costs.places + costs.count; cost++) {
             struct code_place place = gathered_place(&gathering, cost->place);
-            if (cost->self.samples)
+            if ((wanted ? cost->inclusive : cost->self).samples)
                 vec_push(&hot->places,
                          (struct hot_place){place, number_code(&numbers, place.object),
                                             gathering.functions.items[cost->place], i, cost->self});
@@ -121,6 +124,39 @@ void hot_places_init(struct hot_places *hot, const struct selection *selection,
         vec_push(&hot->functions,
                  gather_function(&hot->places.items[i], hot->places.items + hot->places.count));
     vec_sort(&hot->functions, hottest_first);
+}
+
+void hot_places_init(struct hot_places *hot, const struct selection *selection,
+                     const struct series *series, size_t series_count)
+{
+    gather(hot, selection, series, series_count, NULL);
+}
+
+static bool is_called(const struct function *function, const char *name)
+{
+    if (function->symbol)
+        return !strcmp(function->symbol->raw_name, name) || !strcmp(function_name(function), name);
+    if (strncmp(name, "0x", 2))
+        return false;
+    char *end;
+    uint64_t offset = strtoull(name, &end, 16);
+    struct function_bounds bounds;
+    return !*end &&
+           (function->offset == offset ||
+            (function_bounds_at((struct code_place){function->object, function->offset}, &bounds) &&
+             bounds.start == offset));
+}
+
+void hot_places_init_named(struct hot_places *hot, const struct selection *selection,
+                           const struct series *series, size_t series_count, const char *name)
+{
+    const struct profile *profile = selection->profile;
+    uint32_t count = profile->functions.count;
+    bool *wanted = NEW(bool, count);
+    for (function_id id = 0; id < count; id++)
+        wanted[id] = is_called(profile_function(profile, id), name);
+    gather(hot, selection, series, series_count, wanted);
+    free(wanted);
 }
 
 void hot_places_deinit(struct hot_places *hot)

@@ -28,6 +28,10 @@ struct hot_places {
 
 void hot_places_init(struct hot_places *hot, const struct selection *selection,
                      const struct series *series, size_t series_count);
+/* Only the functions called NAME, which may also be an address as the report shows it. They need
+ * not have any Self cost, as long as they are on some stack. */
+void hot_places_init_named(struct hot_places *hot, const struct selection *selection,
+                           const struct series *series, size_t series_count, const char *name);
 void hot_places_deinit(struct hot_places *hot);
 
 /* Where FUNCTION has most of its cost in SERIES, which settles the binary if inputs differ; its

@@ -73,7 +73,9 @@ static uint32_t *hottest_of_lines(const struct annotation *annotation)
         uint32_t origin = annotation->instructions[i].origin;
         for (; origin != NO_ID; origin = annotation->origins[origin].caller) {
             uint32_t *best = &hottest[annotation->origins[origin].line];
-            if (*best == NO_ID || annotation_compare_heat(annotation, i, *best) > 0)
+            if (*best == NO_ID ||
+                compare_heat(annotation_costs(annotation, i), annotation_costs(annotation, *best),
+                             annotation->series_count) > 0)
                 *best = i;
         }
     }

@@ -152,7 +152,11 @@ static void write_operands(const struct listing *listing, size_t index, bool raw
         }
     } else if (!raw && annotated->jump_to != NO_ID) {
         listing_flush(writer, PART_PLAIN);
-        text_append_hex(piece, instruction->target - label_base(listing), 0, '0');
+        uint64_t target =
+            annotated->is_unrelocated
+                ? annotation_instruction(listing->annotation, annotated->jump_to)->address
+                : instruction->target;
+        text_append_hex(piece, target - label_base(listing), 0, '0');
         listing_flush(writer, PART_LABEL);
     } else if (!raw && name) {
         put(writer, PART_SYMBOL, name);

@@ -24,12 +24,11 @@ struct keying {
     struct text text;
 };
 
-static bool has_own_sources(const struct annotation *annotation)
+/* The file that the function begins in, if it can be trusted. */
+static const struct source_file *own_source(const struct annotation *annotation)
 {
-    vec_each (source, &annotation->sources)
-        if (source == annotation->sources.items && (source->is_stale || !source->file->text))
-            return false;
-    return true;
+    const struct used_source *first = annotation->sources.items;
+    return first && !first->is_stale && first->file->text ? first->file : NULL;
 }
 
 static bool key_of_row(struct keying *keying, const struct listing_row *row, struct line_key *key)
@@ -81,8 +80,8 @@ static void index_new_rows(struct matching *matching, const struct listing *list
 void source_diff_init(struct source_diff *diff, const struct listing *listing,
                       const struct annotation *old)
 {
-    struct matching matching = {.by_text =
-                                    has_own_sources(old) && has_own_sources(listing->annotation)};
+    const struct source_file *before = own_source(old), *after = own_source(listing->annotation);
+    struct matching matching = {.by_text = before && after && before != after};
     *diff = (struct source_diff){.old_costs = NEW(struct line_cost, listing->rows.count),
                                  .unmatched.self = old->totals->self,
                                  .by_text = matching.by_text};

@@ -3,18 +3,23 @@
 #include "annotate/annotation.h"
 #include "base/escape.h"
 
-/* Appends "name+0x8", if a symbol covers ADDRESS. */
+static void append_place(const char *name, uint64_t distance, struct text *out)
+{
+    text_append_escaped(out, name);
+    if (distance) {
+        text_append(out, "+0x");
+        text_append_hex(out, distance, 0, '0');
+    }
+}
+
+/* False if no symbol covers ADDRESS. */
 static bool append_symbol(const struct function_code *code, uint64_t address, struct text *out)
 {
     uint64_t offset = object_address_to_offset(code->object, address);
     const struct symbol *symbol = object_symbol_at(code->object, offset);
     if (!symbol || object_offset_to_address(code->object, offset) != address)
         return false;
-    text_append_escaped(out, symbol_name(code->object, symbol));
-    if (offset != symbol->start) {
-        text_append(out, "+0x");
-        text_append_hex(out, offset - symbol->start, 0, '0');
-    }
+    append_place(symbol_name(code->object, symbol), offset - symbol->start, out);
     return true;
 }
 
@@ -46,6 +51,23 @@ static void name_target(struct annotation *annotation, size_t index, struct text
     struct annotated_instruction *annotated = &annotation->instructions[index];
     uint64_t target =
         instruction->role == TARGET_PAGE ? instruction->page_user : instruction->target;
+    const struct relocation_note *pending =
+        code->notes->is_unlinked
+            ? elf_notes_relocation(code->notes, instruction->address, instruction->length)
+            : NULL;
+    if (pending) {
+        annotated->is_unrelocated = true;
+        if (pending->name) {
+            text_append_escaped(name, pending->name);
+            return;
+        }
+        /* x86 counts from the end of the instruction, and the addend from the field. */
+        bool from_end = code->arch == &arch_x86_64 && instruction->role != TARGET_NONE;
+        target = pending->addend +
+                 (from_end ? instruction->address + instruction->length - pending->address : 0);
+    } else if (instruction->role == TARGET_NONE) {
+        return;
+    }
     if (instruction_has_destination(instruction)) {
         size_t inside = disassembly_find(&code->disassembly, target);
         if (inside != SIZE_MAX && (instruction->flow == FLOW_JUMP || inside)) {
@@ -55,19 +77,20 @@ static void name_target(struct annotation *annotation, size_t index, struct text
             set_callee(code, target, annotated);
         }
     }
-    const struct relocation_note *slot = elf_notes_relocation(code->notes, target, 1);
+    const struct relocation_note *slot =
+        code->notes->is_unlinked ? NULL : elf_notes_relocation(code->notes, target, 1);
+    const struct section_note *section = elf_notes_section(code->notes, target);
     if (slot)
         name_table_slot(code, instruction, slot, annotated, name);
-    else if (target)
-        append_symbol(code, target, name);
+    else if ((target || pending) && !append_symbol(code, target, name) && pending)
+        append_place(section ? section->name : "?", section ? target - section->address : 0, name);
 }
 
 void annotation_name_targets(struct annotation *annotation)
 {
     struct text name = {0};
     for (size_t i = 0; i < annotation->count; i++) {
-        if (annotation_instruction(annotation, i)->role == TARGET_NONE)
-            continue;
+
         text_clear(&name);
         name_target(annotation, i, &name);
         if (name.length)

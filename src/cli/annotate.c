@@ -1,0 +1,237 @@
+/* perfdrill annotate */
+#include "cli/annotate_options.h"
+#include "cli/exploring.h"
+#include "cli/loading.h"
+#include "cli/row_keys.h"
+#include "model/metric.h"
+#include "print/annotation.h"
+
+struct annotate_flags {
+    struct annotate_options listing;
+    const char *symbol;
+    bool stdio, stdio2, tui;
+    bool line_summary, no_group, skip_missing;
+    double percent_limit;
+};
+
+struct session {
+    struct settings *settings;
+    const struct annotate_flags *flags;
+    struct annotation_style style;
+    struct annotator annotator;
+    struct annotation_request request;
+    struct string_pool said;
+    size_t printed, failed;
+};
+
+/* Many functions share a missing file or a stale source, which is said once. */
+static void say_once(struct session *session, const char *kind, const char *message)
+{
+    if (string_pool_find(&session->said, message) == NO_ID) {
+        string_pool_add(&session->said, message);
+        complain("%s%s", kind, message);
+    }
+}
+
+static void print_function(struct session *session, struct code_place place,
+                           const struct hot_function *hot)
+{
+    session->request.place = place;
+    session->request.hot = hot;
+    struct error error;
+    struct annotation *annotation =
+        annotation_create(&session->annotator, &session->request, &error);
+    if (!annotation) {
+        session->failed++;
+        if (!hot)
+            error_prefix(&error, "cannot annotate %s", session->flags->symbol);
+        if (!hot || !(session->settings->quiet || session->flags->skip_missing))
+            say_once(session, hot ? "warning: functions are left out: " : "", error.message);
+        return;
+    }
+    vec_each (warning, &annotation->warnings)
+        if (!session->settings->quiet)
+            say_once(session, "warning: ", *warning);
+    if (session->printed++)
+        putchar('\n');
+    print_annotation(annotation, &session->style, &session->flags->listing, stdout);
+    annotation_destroy(annotation);
+}
+
+static bool is_above_limit(const struct session *session, struct cost cost)
+{
+    struct cost total =
+        selection_total(session->request.selection, *session->request.series, false);
+    return percent_of(cost.period, total.period) >= session->flags->percent_limit;
+}
+
+static void print_all_functions(struct session *session)
+{
+    const struct annotation_request *request = &session->request;
+    struct hot_places hot;
+    hot_places_init(&hot, request->selection, request->series, request->series_count);
+    vec_each (function, &hot.functions)
+        if (is_above_limit(session, function->self) && !ferror(stdout))
+            print_function(session, function->place, function);
+    hot_places_deinit(&hot);
+}
+
+static void print_named_functions(struct session *session)
+{
+    const struct annotation_request *request = &session->request;
+    struct hot_places named;
+    hot_places_init_named(&named, request->selection, request->series, request->series_count,
+                          session->flags->symbol);
+    vec_each (function, &named.functions)
+        if (is_above_limit(session, function->self))
+            print_function(session, function->place, NULL);
+    hot_places_deinit(&named);
+}
+
+static void print_event(struct session *session, uint32_t event)
+{
+    struct annotation_request *request = &session->request;
+    const struct profile *profile = request->selection->profile;
+    struct series *series =
+        series_of_group(profile, (struct series){event, NO_ID}, &request->series_count);
+    request->series = series;
+    if (session->flags->no_group || session->settings->event)
+        request->series_count = 1;
+    struct branches *branches =
+        profile_has_branches(profile)
+            ? branches_create(request->selection, *series, &session->settings->job)
+            : NULL;
+    request->branches = branches;
+    (session->flags->symbol ? print_named_functions : print_all_functions)(session);
+    if (branches)
+        branches_destroy(branches);
+    free(series);
+}
+
+static int print_events(struct session *session)
+{
+    const struct profile *profile = session->request.selection->profile;
+    const char *wanted = session->settings->event, *symbol = session->flags->symbol;
+    struct error error;
+    uint32_t only = wanted ? event_named(profile, wanted, &error) : NO_ID;
+    if (wanted && only == NO_ID)
+        return command_failed(&error);
+    for (uint32_t event = 0; event < profile->event_count; event++)
+        if (wanted ? event == only
+                   : session->flags->no_group || profile->events[event].leader == event)
+            print_event(session, event);
+    if (session->printed || (session->failed && session->flags->skip_missing))
+        return STATUS_OK;
+    if (symbol && !session->failed)
+        complain("no selected sample is in or below %s; perfdrill report lists the functions",
+                 symbol);
+    else if (!symbol)
+        complain(session->failed ? "the code of no sampled function was found"
+                                 : "no samples are selected");
+    return STATUS_FAILED;
+}
+
+static bool load(struct settings *settings, const struct annotate_flags *flags,
+                 struct loaded *loaded, struct error *error)
+{
+    /* Inclusive costs take a pass for each function, so only a named one gets them. */
+    unsigned needs = NEEDS_ADDRESSES | (flags->symbol ? NEEDS_STACKS : 0);
+    input_list inputs = {0};
+    settings->inlines = CHOICE_NO;
+    if (!load_inputs(settings, 0, &inputs, &settings->job, error))
+        return false;
+    vec_each (input, &inputs)
+        needs |= recording_has_branches((*input)->recording) ? NEEDS_RECORD : 0;
+    if (!load_profile(settings, &inputs, needs, loaded, &settings->job, error))
+        return false;
+    struct selection_request request = load_selection_request(settings, loaded);
+    loaded->selection = selection_create(loaded->profile, &request, &settings->job);
+    return true;
+}
+
+static int print_text(struct settings *settings, const struct annotate_flags *flags)
+{
+    struct error error;
+    struct loaded loaded = {0};
+    if (!load(settings, flags, &loaded, &error))
+        return command_failed(&error);
+    for (size_t i = 0; i < loaded.profile->input_count; i++)
+        load_print_header(settings, loaded.profile->inputs[i]->recording);
+    load_warn(settings, loaded.selection);
+    struct session session = {
+        .settings = settings,
+        .flags = flags,
+        .style = {flags->stdio2 ? LAYOUT_STDIO2 : LAYOUT_STDIO, flags->line_summary},
+        .request = {.selection = loaded.selection, .options = &flags->listing},
+    };
+    session.request.with_source = annotation_style_needs_source(&session.style, &flags->listing);
+    int status = print_events(&session);
+    annotator_deinit(&session.annotator);
+    string_pool_deinit(&session.said);
+    loaded_abandon(&loaded);
+    return status;
+}
+
+static int run(struct settings *settings, void *data)
+{
+    struct annotate_flags *flags = data;
+    if (settings->operands.count)
+        flags->symbol = settings->operands.items[0];
+    if (flags->listing.prefix_strip && !flags->listing.prefix)
+        return command_misused(settings, "--prefix-strip needs --prefix");
+    if (settings->header_only)
+        return load_header_only(settings);
+    if (flags->stdio || flags->stdio2 || !(flags->tui || explorer_is_wanted()))
+        return print_text(settings, flags);
+    flags->listing.locations |= flags->line_summary;
+    return run_explorer(settings, (struct explore_request){.view = explorer_view_named("annotate"),
+                                                           .function = flags->symbol,
+                                                           .percent_limit = flags->percent_limit,
+                                                           .report.no_group = flags->no_group,
+                                                           .annotate = &flags->listing});
+}
+
+#define FIELD(parser, field) OPTION_FIELD(parser, struct annotate_flags, field)
+
+static const struct option_spec rows[] = {
+    {"symbol", 's', "NAME", "the function, as an alternative to the operand",
+     FIELD(option_string, symbol)},
+    {"stdio", 0, NULL,
+     "print objdump's lines with their costs, as when the output is not a terminal",
+     FIELD(option_bool, stdio)},
+    {"stdio2", 0, NULL, "print the listing as on the screen, with labels and IPC",
+     FIELD(option_bool, stdio2)},
+    {"tui", 0, NULL, "open the explorer, as on a terminal", FIELD(option_bool, tui)},
+    {"print-line", 'l', NULL, "begin with the hottest source lines",
+     FIELD(option_bool, line_summary)},
+    {"full-paths", 'P', NULL, "name binaries and sources by their whole paths",
+     FIELD(option_bool, listing.full_paths)},
+    {"show-nr-samples", 'n', NULL, "show numbers of samples, not percentages",
+     FIELD(option_unit_samples, listing.unit)},
+    {"show-total-period", 0, NULL, "show periods, not percentages",
+     FIELD(option_unit_period, listing.unit)},
+    {"percent-limit", 0, "PERCENT", "leave out functions whose Self is below this share",
+     FIELD(option_percent, percent_limit)},
+    {"group", 0, NULL, "show a group's events side by side (the default)",
+     FIELD(option_not, no_group)},
+    {"skip-missing", 0, NULL, "say nothing of functions whose code cannot be found",
+     FIELD(option_bool, skip_missing)},
+    {0},
+};
+
+const struct command annotate_command = {
+    .name = "annotate",
+    .summary = "Show the cost of each instruction and source line",
+    .usage = "[OPTIONS] [SYMBOL]",
+    .description = "Without a symbol, the explorer begins at the hottest function, and text covers "
+                   "every sampled function, the hottest first. A function of a stripped binary is "
+                   "named by any of its addresses, as the report shows them.",
+    .shared = SHARED_PROFILE | SHARED_EXPLORER,
+    .tables = {{"Annotate", rows},
+               {"Listings", annotate_rows, offsetof(struct annotate_flags, listing)}},
+    .refused = "D,dump-raw-trace m,modules addr2line code-with-type data-type insn-stat type-stat "
+               "skip-empty stdio-color gtk",
+    .max_operands = 1,
+    .options_size = sizeof(struct annotate_flags),
+    .run = run,
+};

@@ -1,0 +1,109 @@
+#include "cli/annotate_options.h"
+
+static bool parse_syntax(void *field, const char *value, struct error *error)
+{
+    int place = option_pick((const char *const[]){"att", "intel", NULL}, value, error);
+    *(bool *)field = place == 1;
+    return place >= 0;
+}
+
+static void list_syntaxes(struct text *out)
+{
+    text_append(out, "att intel ");
+}
+
+static bool parse_mode(void *field, const char *value, struct error *error)
+{
+    int place =
+        option_pick((const char *const[]){"assembly", "mixed", "source", NULL}, value, error);
+    *(enum listing_mode *)field = LISTING_ASSEMBLY + place;
+    return place >= 0;
+}
+
+static void list_modes(struct text *out)
+{
+    text_append(out, "assembly mixed source ");
+}
+
+static bool parse_source(void *field, const char *value, struct error *error)
+{
+    bool shown;
+    return option_bool(&shown, value, error) &&
+           parse_mode(field, shown ? "mixed" : "assembly", error);
+}
+
+static bool parse_hidden_source(void *field, const char *value, struct error *error)
+{
+    bool hidden;
+    return option_bool(&hidden, value, error) && parse_source(field, hidden ? "no" : "yes", error);
+}
+
+static bool parse_percent_type(void *field, const char *value, struct error *error)
+{
+    static const char *const names[] = {"local-period", "local-hits", "global-period",
+                                        "global-hits", NULL};
+    int place = option_pick(names, value, error);
+    *(struct percent_type *)field = (struct percent_type){place >= 2, place % 2 == 1};
+    return place >= 0;
+}
+
+static void list_percent_types(struct text *out)
+{
+    text_append(out, "local-period local-hits global-period global-hits ");
+}
+
+static bool parse_offset_level(void *field, const char *value, struct error *error)
+{
+    int place = option_pick((const char *const[]){"1", "2", "3", NULL}, value, error);
+    *(enum offsets_shown *)field = MAX(place, 0);
+    return place >= 0;
+}
+
+static bool switch_unit(enum cost_unit *field, enum cost_unit unit, const char *value,
+                        struct error *error)
+{
+    bool wanted;
+    if (!option_bool(&wanted, value, error))
+        return false;
+    if (wanted || *field == unit)
+        *field = wanted ? unit : COST_PERCENT;
+    return true;
+}
+
+bool option_unit_samples(void *field, const char *value, struct error *error)
+{
+    return switch_unit(field, COST_SAMPLES, value, error);
+}
+
+bool option_unit_period(void *field, const char *value, struct error *error)
+{
+    return switch_unit(field, COST_PERIOD, value, error);
+}
+
+#define FIELD(parser, field) OPTION_FIELD(parser, struct annotate_options, field)
+
+const struct option_spec annotate_rows[] = {
+    {"source", 0, NULL, "show source lines among the instructions", FIELD(parse_source, mode)},
+    {"listing", 0, "KIND", "assembly, mixed, or source alone with the cost of each line",
+     FIELD(parse_mode, mode), .list_values = list_modes},
+    {"disassembler-style", 'M', "SYNTAX", "att or intel, for x86",
+     FIELD(parse_syntax, intel_syntax), .config = "annotate.disassembler_style",
+     .list_values = list_syntaxes},
+    {"asm-raw", 0, NULL, "show the bytes of each instruction", FIELD(option_bool, bytes)},
+    {"percent-type", 0, "TYPE", "local-period, local-hits, global-period or global-hits",
+     FIELD(parse_percent_type, percent), .list_values = list_percent_types},
+    {"prefix", 0, "FOLDER", "where the sources are now", FIELD(option_string, prefix)},
+    {"prefix-strip", 0, "N", "drop N leading folders of a source's path before adding the prefix",
+     FIELD(option_unsigned, prefix_strip)},
+    {"objdump", 0, "PROGRAM", "the objdump to ask about instructions that the libraries lack",
+     FIELD(option_string, objdump), .config = "annotate.objdump"},
+    {FIELD(parse_hidden_source, mode), .config = "annotate.hide_src_code"},
+    {FIELD(option_not, full_addresses), .config = "annotate.use_offset"},
+    {FIELD(option_not, hide_arrows), .config = "annotate.jump_arrows"},
+    {FIELD(option_not, hide_line_numbers), .config = "annotate.show_linenr"},
+    {FIELD(option_bool, jump_sources), .config = "annotate.show_nr_jumps"},
+    {FIELD(option_unit_samples, unit), .config = "annotate.show_nr_samples"},
+    {FIELD(option_unit_period, unit), .config = "annotate.show_total_period"},
+    {FIELD(parse_offset_level, offsets), .config = "annotate.offset_level"},
+    {0},
+};
