@@ -1,4 +1,5 @@
 /* perfdrill diff */
+#include "cli/exploring.h"
 #include "cli/loading.h"
 #include "cli/row_keys.h"
 #include "print/diff_table.h"
@@ -12,7 +13,6 @@ struct diff_options {
     enum choice stdio;
     double fail_above; /* negative if not asked for */
     word_list comms;
-    const char *event;
 };
 
 static bool parse_weights(struct diff_layout *layout, const char *text, struct error *error)
@@ -131,8 +131,8 @@ static int print_events(struct settings *settings, const struct diff_options *op
 {
     const struct profile *profile = selection->profile;
     struct error error;
-    uint32_t only = options->event ? event_named(profile, options->event, &error) : NO_ID;
-    if (options->event && only == NO_ID)
+    uint32_t only = settings->event ? event_named(profile, settings->event, &error) : NO_ID;
+    if (settings->event && only == NO_ID)
         return command_failed(&error);
     size_t printed = 0;
     bool regressed = false;
@@ -192,7 +192,18 @@ static int run(struct settings *settings, void *data)
     vec_each (names, &options->comms)
         if (!filters_push(&settings->filters, FILTER_COMM, *names, &error))
             return command_misused(settings, "%s", error.message);
-    return print_diff(settings, options);
+    const struct diff_layout *layout = &options->layout;
+    bool only_as_text = options->fail_above >= 0 || layout->computation != COMPUTE_OURS ||
+                        layout->separator || layout->show_periods || layout->baseline_only;
+    if (only_as_text && options->stdio == CHOICE_NO)
+        return command_misused(settings, "--fail-above, -c, -t, -p and -b are for text, not --tui");
+    if (choice_or(options->stdio, only_as_text || !explorer_is_wanted()))
+        return print_diff(settings, options);
+    return run_explorer(settings, (struct explore_request){.is_diff = true,
+                                                           .diff_shares = layout->shares,
+                                                           .relative = layout->relative,
+                                                           .percent_limit = layout->percent_limit,
+                                                           .report.sort = options->sort});
 }
 
 static void init(void *data)
@@ -221,7 +232,6 @@ static const struct option_spec rows[] = {
      FIELD(option_percent, fail_above)},
     {"sort", 's', "KEYS", "what makes a row (dso,symbol)", .parse = parse_sort,
      .list_values = row_keys_list},
-    {"event", 0, "NAME", "only this event", FIELD(option_string, event)},
     {"percent-limit", 0, "PERCENT", "leave out rows below this share in both recordings",
      FIELD(option_percent, layout.percent_limit)},
     {"percentage", 0, "KIND", "absolute: shares of all samples; relative: of the filtered ones",
@@ -245,7 +255,7 @@ const struct command diff_command = {
                    "matched by name, so the binaries may have been rebuilt. Costs are compared as "
                    "they are, so both recordings should hold the same amount of work; if they do "
                    "not, use --shares.",
-    .shared = SHARED_PROFILE,
+    .shared = SHARED_PROFILE | SHARED_EXPLORER,
     .tables = {{"Diff", rows}},
     .refused = "D,dump-raw-trace F,formula m,modules o,order cycles-hist stream",
     .max_operands = DIFF_SIDES,

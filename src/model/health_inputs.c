@@ -133,6 +133,8 @@ void health_add_inputs(struct health *health, struct input *const *inputs, size_
 {
     for (size_t i = 0; i < count; i++) {
         add_damage(health, inputs[i]->recording);
+        if (inputs[i]->source && inputs[i]->source->diagnose)
+            inputs[i]->source->diagnose(inputs[i]->source, health);
     }
     for (size_t i = 0; i < ARRAY_SIZE(absences); i++)
         add_absence(health, &absences[i], inputs, count);

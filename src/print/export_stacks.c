@@ -1,6 +1,7 @@
 #include "print/export_stacks.h"
 
 #include "base/escape.h"
+#include "base/grouping.h"
 
 /* Functions that read alike are one here, so the forest's nodes are merged again, by name. */
 struct merged_key {
@@ -99,8 +100,8 @@ static int compare_names(const void *left, const void *right)
     return order ? order : strcmp(a->object, b->object);
 }
 
-/* Sorts the names and renumbers them in KEYS. */
-static void sort_names(struct builder *builder, struct merged_key *keys)
+/* Sorts the names, and returns each node's name by its new number. */
+static uint32_t *sort_names(struct builder *builder, const struct merged_key *keys)
 {
     struct stack_export *stacks = builder->stacks;
     uint32_t *ranks = NEW(uint32_t, stacks->names.count);
@@ -111,36 +112,28 @@ static void sort_names(struct builder *builder, struct merged_key *keys)
         ranks[intern_find(&builder->name_keys, key, sizeof key)] =
             (uint32_t)(name - stacks->names.items);
     }
+    uint32_t *names = NEW(uint32_t, builder->nodes.count);
     for (size_t i = 0; i < builder->nodes.count; i++)
-        keys[i].name = ranks[keys[i].name];
+        names[i] = ranks[keys[i].name];
     free(ranks);
+    return names;
 }
 
-/* Gives each node its offset from its parent in pre-order, by visiting all in the order of their
- * names: a counting sort. */
+/* Gives each node its offset among its parent's descendants, visiting all in the order of names. */
 static uint32_t *offsets_among_siblings(const struct builder *builder,
-                                        const struct merged_key *keys)
+                                        const struct merged_key *keys, const uint32_t *names)
 {
     size_t count = builder->nodes.count;
-    uint32_t *starts = NEW(uint32_t, builder->stacks->names.count + 1);
-    for (size_t i = 0; i < count; i++)
-        starts[keys[i].name + 1]++;
-    for (size_t i = 0; i < builder->stacks->names.count; i++)
-        starts[i + 1] += starts[i];
-    uint32_t *by_name = NEW(uint32_t, count);
-    for (size_t i = 0; i < count; i++)
-        by_name[starts[keys[i].name]++] = (uint32_t)i;
-
+    struct grouping by_name = grouping_of(names, count, (uint32_t)builder->stacks->names.count);
     uint32_t *offsets = NEW(uint32_t, count);
     uint32_t *filled = NEW(uint32_t, count + 1); /* the last is for the roots */
     for (size_t i = 0; i < count; i++) {
-        uint32_t node = by_name[i];
+        uint32_t node = by_name.members[i];
         uint32_t *room = &filled[MIN(keys[node].parent, count)];
         offsets[node] = *room;
         *room += builder->nodes.items[node].size;
     }
-    free(starts);
-    free(by_name);
+    grouping_deinit(&by_name);
     free(filled);
     return offsets;
 }
@@ -154,7 +147,8 @@ static void lay_out(struct builder *builder, const struct merged_key *keys)
     for (uint32_t i = stacks->node_count; i--;)
         if (keys[i].parent != NO_ID)
             nodes[keys[i].parent].size += nodes[i].size;
-    uint32_t *places = offsets_among_siblings(builder, keys);
+    uint32_t *names = sort_names(builder, keys);
+    uint32_t *places = offsets_among_siblings(builder, keys, names);
     stacks->nodes = NEW(struct export_node, stacks->node_count);
     for (uint32_t i = 0; i < stacks->node_count; i++) {
         uint32_t depth = 0;
@@ -163,10 +157,11 @@ static void lay_out(struct builder *builder, const struct merged_key *keys)
             depth = stacks->nodes[places[keys[i].parent]].depth + 1;
         }
         stacks->nodes[places[i]] =
-            (struct export_node){keys[i].name, depth, nodes[i].self, nodes[i].total};
+            (struct export_node){names[i], depth, nodes[i].self, nodes[i].total};
         stacks->depth_count = MAX(stacks->depth_count, depth + 1);
     }
     free(places);
+    free(names);
 }
 
 bool stack_export_init(struct stack_export *stacks, const struct export_request *request)
@@ -186,7 +181,6 @@ bool stack_export_init(struct stack_export *stacks, const struct export_request 
     merge_forest(&builder, hists);
     hists_destroy(hists);
     struct merged_key *keys = intern_take_keys(&builder.keys);
-    sort_names(&builder, keys);
     lay_out(&builder, keys);
 
     free(keys);

@@ -49,6 +49,7 @@ static int32_t read_factored(struct machine *machine, bool is_signed)
 static struct recovery read_register(struct machine *machine)
 {
     unsigned number = unwind_register(machine->table->arch, cursor_uleb(&machine->code));
+    machine->rule->is_suspect |= number == UNWIND_NO_REGISTER;
     return number == UNWIND_NO_REGISTER ? too_hard : recovery_value(number, 0);
 }
 
@@ -63,6 +64,7 @@ static struct recovery read_expression(struct machine *machine, enum recovery_ki
                               starts_with_cfa, machine->entry->return_column, machine->target,
                               &recovery.formula))
         return recovery;
+    machine->rule->is_suspect |= bytes && memchr(bytes, DW_OP_div, size); /* it can trap */
     return too_hard;
 }
 

@@ -20,6 +20,9 @@ int search_table(unw_addr_space_t space, unw_word_t ip, unw_dyn_info_t *table,
  * no .eh_frame_hdr. The row appears at this address, where no process has memory. */
 enum { ROW_ADDRESS = 0x1000 };
 
+/* An expression can loop for ever, but libunwind fetches each of its bytes through us. */
+enum { SPARE_READS = 10000 };
+
 struct native_unwinder {
     unw_addr_space_t space;
 };
@@ -28,18 +31,19 @@ struct native_step {
     struct unwind_frame *frame;
     const struct unwind_section *frames;
     struct cfi_entry entry;
-    uint64_t bias; /* from the file's addresses to the process's */
-    bool parsing;
+    uint64_t address; /* in the file: libunwind sees the code where it was linked */
+    size_t reads_left;
+    bool parsing, found;
 };
 
 static int find_procedure(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t *info,
                           int need_unwind_info, void *context)
 {
     struct native_step *step = context;
-    uint64_t base = step->frames->address + step->bias + step->entry.position;
+    uint64_t base = step->frames->address + step->entry.position;
     unw_dyn_info_t table = {
-        .start_ip = step->entry.start + step->bias,
-        .end_ip = step->entry.end + step->bias,
+        .start_ip = step->entry.start,
+        .end_ip = step->entry.end,
         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
         .u.rti = {.segbase = base, .table_data = ROW_ADDRESS, .table_len = 1},
     };
@@ -48,6 +52,7 @@ static int find_procedure(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t
     step->parsing = true;
     int status = search_table(space, ip, &table, info, need_unwind_info, step);
     step->parsing = false;
+    step->found |= need_unwind_info && !status;
     return status;
 }
 
@@ -57,7 +62,7 @@ static bool read_frames(const struct native_step *step, uint64_t address, unw_wo
     uint8_t bytes[sizeof *value] = {0};
     bool inside = false;
     for (size_t i = 0; i < sizeof bytes; i++) {
-        uint64_t position = address + i - step->bias - step->frames->address;
+        uint64_t position = address + i - step->frames->address;
         if (position < step->frames->size) {
             bytes[i] = step->frames->bytes[position];
             inside = true;
@@ -72,8 +77,9 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
 {
     (void)space;
     struct native_step *step = context;
-    if (write)
+    if (write || !step->reads_left)
         return -UNW_EINVAL;
+    step->reads_left--;
     if (step->parsing && address == ROW_ADDRESS) {
         int32_t row[2] = {
             (int32_t)(step->entry.start - step->frames->address - step->entry.position), 0};
@@ -94,14 +100,15 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
                            int write, void *context)
 {
     (void)space;
-    const struct unwind_frame *frame = ((struct native_step *)context)->frame;
+    const struct native_step *step = context;
+    const struct unwind_frame *frame = step->frame;
     /* The program counter follows the others. libunwind takes its first frame to be interrupted,
      * so for a return address it is given the call's last byte. */
     int count = frame->arch->unwinding->register_count;
     if (write || number < 0 || number > count ||
         (number < count && !unwind_frame_knows(frame, (unsigned)number)))
         return -UNW_EBADREG;
-    *value = number == count ? frame->pc - frame->is_return : frame->registers[number];
+    *value = number == count ? step->address : frame->registers[number];
     return 0;
 }
 
@@ -182,15 +189,21 @@ enum step native_unwinder_step(struct native_unwinder *native, struct unwind_fra
     if (!native_unwinder_handles(frame->arch) || tables->arch != frame->arch || frame->swapped)
         return STEP_TOO_HARD;
     uint64_t address = object_offset_to_address(tables->object, offset - frame->is_return);
-    struct native_step step = {.frame = frame,
-                               .frames = &tables->eh_frame.frames,
-                               .bias = frame->pc - frame->is_return - address};
-    if (!cfi_find_entry(&tables->eh_frame, address, &step.entry))
+    struct native_step step = {
+        .frame = frame, .frames = &tables->eh_frame.frames, .address = address};
+    /* libunwind trusts its input, so it sees only entries that we can read ourselves. */
+    struct unwind_rule rule;
+    if (!cfi_find_entry(&tables->eh_frame, address, &step.entry) ||
+        step.entry.return_column > frame->arch->unwinding->register_count ||
+        !cfi_rule_at(&tables->eh_frame, &step.entry, address, &rule) || rule.is_suspect)
         return STEP_TOO_HARD;
+    step.reads_left = SPARE_READS + cursor_left(&step.entry.program);
     unw_cursor_t cursor;
     if (unw_init_remote(&cursor, native->space, &step))
         return STEP_FAILED;
     int status = unw_step(&cursor);
+    if (!step.found) /* it only guessed */
+        return STEP_FAILED;
     if (status <= 0)
         return status || frame->saw_end_of_dump ? STEP_FAILED : STEP_OUTERMOST;
     take_registers(&cursor, frame, step.entry.is_signal_frame);
