@@ -14,7 +14,8 @@ struct action {
     /* VIEW is the one on screen. If this opens a prompt or a menu, then `:NAME TEXT` answers it. */
     void (*run)(struct view *view, int value);
     int value;        /* lets rows share a handler */
-    const char *hint; /* a word for the bottom line, which shows the first hints that fit */
+    const char *hint; /* a word for the bottom line, or NULL; "" shares the next one */
+    int hint_rank;    /* where not all fit, lower ranks come first */
     /* Optional: whether the hint is worth its room just now. */
     bool (*is_useful)(struct view *view);
 };

@@ -14,6 +14,7 @@ struct selected {
     function_id function;
     frame_id frame;     /* set only where one place is meant, such as a frame of a sample's stack */
     context_id context; /* for its thread */
+    uint32_t object_name_plus_one; /* a string id, for a row that is an object and no function */
 };
 
 struct browser {
@@ -25,13 +26,17 @@ struct browser {
     struct sample_origin samples; /* for the Script view */
     bool relative;                /* percentages are of the filtered samples */
     bool diff_shares;             /* a diff compares shares, not costs */
+    bool is_inverted;             /* Tree and Flame start from the sampled functions */
     double percent_limit;
+    struct report_settings *report; /* outlives the Report view of a preview */
 };
 
 /* Runs a query in the background, cancelling VIEW's last one of that class. Queries run one at a
  * time. The browser shows their progress, lets Esc cancel them and redraws when they finish. */
 void view_query(struct view *view, const struct task_class *class, void *data);
 bool view_is_waiting(const struct view *view);
+/* An answer may come after the user has gone on; it must then leave the selection alone. */
+bool view_is_on_screen(const struct view *view);
 
 /* Makes FUNCTION the selected one, with no frame or context. It refreshes nothing. */
 void browser_select(struct browser *browser, function_id function);
@@ -39,6 +44,8 @@ void browser_select(struct browser *browser, function_id function);
 void browser_show(struct browser *browser, const struct view_class *class);
 /* Adds a filter, which Esc undoes; a wrong VALUE gets a message. A new scene follows. */
 void browser_push_filter(struct browser *browser, enum filter_kind kind, const char *value);
+/* The text after `/`, for a `struct pattern`; views are refreshed when it changes. */
+const char *browser_search(const struct browser *browser);
 /* The denominator of percentages in SCENE. */
 struct cost browser_total(const struct browser *browser, const struct scene *scene);
 

@@ -41,6 +41,7 @@ struct explore_request {
     bool is_diff;                       /* input 0 is the old recording and input 1 the new */
     bool diff_shares;
     bool relative;
+    bool bottom_up; /* Tree and Flame start from the sampled functions */
     double percent_limit;
     const struct view_class *view; /* the first one; NULL for Report */
     const char *function;          /* the name of the one to select, or NULL */

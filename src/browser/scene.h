@@ -11,11 +11,15 @@ struct scene {
     struct series series;   /* in a diff, the new recording's */
     struct series baseline; /* in a diff, the old recording's */
     bool is_diff;
+    function_id hottest; /* by Self; NO_ID without samples */
     /* Private. */
     unsigned holders;
     struct call_forest *forests[2];
 };
 
+/* Held once. NULL if cancelled. */
+struct scene *scene_create(struct profile *profile, const struct selection_request *request,
+                           uint32_t event, bool is_diff, struct job *job);
 /* Only the UI thread holds and releases. Both take NULL. */
 struct scene *scene_hold(struct scene *scene);
 void scene_release(struct scene *scene);

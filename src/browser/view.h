@@ -39,7 +39,7 @@ static inline struct sample_match sample_origin_match(const struct sample_origin
 struct view_class {
     const char *name;  /* for --view */
     const char *title; /* on its tab */
-    const struct action_table *actions[4];
+    const struct action_table *actions[5];
 
     /* Whether this profile has anything for it; otherwise it gets no tab. */
     bool (*exists)(const struct browser *browser);
@@ -76,5 +76,5 @@ struct view_class {
 extern const struct view_class report_view, annotate_view, script_view, call_trace_view, tree_view,
     calls_view, flame_view, health_view, c2c_view;
 
-/* Appends " --FLAG" and, unless it is NULL, VALUE quoted for a shell. */
+/* Appends " --FLAG" or " --FLAG=VALUE", quoted for a shell. */
 void command_add_flag(struct text *command, const char *flag, const char *value);

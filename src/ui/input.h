@@ -39,7 +39,7 @@ struct mouse {
 
 enum input_kind { INPUT_KEY, INPUT_MOUSE, INPUT_REDRAW, INPUT_CLOSED };
 
-struct input {
+struct input_event {
     enum input_kind kind;
     uint32_t key;
     struct mouse mouse;

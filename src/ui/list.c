@@ -3,8 +3,6 @@
 enum {
     WHEEL_ROWS = 3,
     SIDEWAYS_STEP = 16,
-    /* Moving the cursor resends the highlighted part of two rows; this bounds those bytes. */
-    WIDEST_HIGHLIGHT = 120,
 };
 
 size_t list_count(const struct list *list)
@@ -55,9 +53,10 @@ void list_draw(struct list *list, struct canvas canvas)
         canvas_line(canvas, -list->shift, y, &line);
         list->widest = MAX(list->widest, line.width);
     }
-    if (count && !list->no_cursor)
-        canvas_paint(canvas_part(canvas, 0, (int)(list->cursor - list->top), WIDEST_HIGHLIGHT, 1),
-                     list->unfocused ? ROLE_MARKED : ROLE_SELECTED);
+    if (count && !list->no_cursor && !list->hides_cursor)
+        canvas_paint(
+            canvas_part(canvas, 0, (int)(list->cursor - list->top), LIST_WIDEST_HIGHLIGHT, 1),
+            list->unfocused ? ROLE_MARKED : ROLE_SELECTED);
     line_deinit(&line);
 }
 
@@ -101,6 +100,12 @@ void list_jump(struct list *list, size_t row)
         list->top = row;
 }
 
+void list_reveal(struct list *list, size_t rows)
+{
+    size_t end = list->cursor + MIN(rows + 1, page_of(list));
+    list->top = MAX(list->top, end - MIN(end, page_of(list)));
+}
+
 bool list_mouse(struct list *list, struct mouse mouse)
 {
     if (mouse.action == MOUSE_WHEEL_UP || mouse.action == MOUSE_WHEEL_DOWN)
@@ -131,4 +136,14 @@ void list_print(const struct list *list, FILE *stream)
         line_print(&line, stream);
     }
     line_deinit(&line);
+}
+
+void list_mark_overflow(const struct list *list, struct canvas box)
+{
+    if (list->area.height == box.height)
+        return;
+    if (list->top)
+        canvas_text(box, box.width - 1, 1, ROLE_KEY, "↑");
+    if (list->top < last_top(list, list_count(list)))
+        canvas_text(box, box.width - 1, box.height - 2, ROLE_KEY, "↓");
 }

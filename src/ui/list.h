@@ -8,6 +8,9 @@
 /* The width that rows are formatted for in print, where nothing should be cut. */
 enum { LIST_PRINT_WIDTH = 1 << 16 };
 
+/* Moving the cursor resends the highlighted part of two rows; this bounds those bytes. */
+enum { LIST_WIDEST_HIGHLIGHT = 120 };
+
 struct list_class {
     size_t (*count)(void *context);
     /* Adds row ROW to the empty line OUT. What is wider than WIDTH scrolls sideways. */
@@ -24,6 +27,7 @@ struct list {
     size_t cursor, top;
     int shift;      /* columns scrolled sideways */
     bool no_cursor; /* only scrolls, like a pager */
+    bool hides_cursor;
     bool unfocused; /* the cursor is drawn faintly */
     /* As last drawn: */
     struct rect area; /* of the rows, on the screen */
@@ -36,8 +40,12 @@ void list_draw(struct list *list, struct canvas canvas);
 void list_move(struct list *list, enum movement movement);
 /* Puts the cursor on ROW, without calling `moved`. */
 void list_jump(struct list *list, size_t row);
+/* Scrolls so that as many as fit of the ROWS rows after the cursor are in view. */
+void list_reveal(struct list *list, size_t rows);
 /* A click moves the cursor and the wheel scrolls. True for a click on the cursor's own row, which
  * stands for Enter. */
 bool list_mouse(struct list *list, struct mouse mouse);
 /* The heading and every row. Stops when a write fails. */
 void list_print(const struct list *list, FILE *stream);
+/* Shows on the right border of BOX, which surrounds the list, that rows lie above or below. */
+void list_mark_overflow(const struct list *list, struct canvas box);

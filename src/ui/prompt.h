@@ -39,7 +39,7 @@ struct prompt {
     char *initial;
     struct text before, after; /* the cursor */
     char *stem;                /* while completions take turns, the word that was typed */
-    size_t turn;
+    size_t stem_start, turn;
     struct error refusal; /* shown until the next edit */
 };
 
@@ -49,5 +49,5 @@ void prompt_type(struct prompt *prompt, uint32_t key);
 void prompt_edit(struct prompt *prompt, enum prompt_edit edit);
 /* For the caller to free. */
 char *prompt_text(struct prompt *prompt);
-/* Uses the last row of CANVAS, and the one above it for completions or a refusal. */
+/* Uses the last row of CANVAS, and what lies above it for completions or a refusal. */
 void prompt_draw(struct prompt *prompt, struct canvas canvas);

@@ -50,6 +50,7 @@
     X(FLAME_6, "flame-6")                                                                          \
     X(FLAME_KERNEL, "flame-kernel")                                                                \
     X(FLAME_PLAIN, "flame-plain")                                                                  \
+    X(FLAME_MARKED, "flame-marked")                                                                \
     X(FLAME_BETTER, "flame-better")                                                                \
     X(FLAME_WORSE, "flame-worse")
 

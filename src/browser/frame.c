@@ -1,0 +1,196 @@
+/* Puts a frame together: the tabs, the title, the timeline, the view, a dialog and the last line.
+ */
+#include "browser/explorer.h"
+#include "browser/timeline.h"
+
+enum {
+    /* Quicker answers would only make the bar flicker. */
+    PROGRESS_AFTER_MS = 90,
+    LOADING_BAR_WIDTH = 40,
+    LONGEST_MESSAGE_ROWS = 6,
+    /* With fewer rows, the view gets the tabs' and the title's too. */
+    ROWS_FOR_CHROME = 6,
+};
+
+static void say(struct browser *browser, enum role role, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
+
+static void say(struct browser *browser, enum role role, const char *format, va_list arguments)
+{
+    struct line *message = &explorer_of(browser)->message;
+    struct text raw = {0};
+    text_vprintf(&raw, format, arguments);
+    line_clear(message);
+    line_add(message, role, text_string(&raw));
+    text_deinit(&raw);
+}
+
+void browser_say(struct browser *browser, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(browser, ROLE_STRONG, format, arguments);
+    va_end(arguments);
+}
+
+void browser_warn(struct browser *browser, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(browser, ROLE_ERROR, format, arguments);
+    va_end(arguments);
+}
+
+void line_add_progress(struct line *line, const struct task_progress *progress, int bar_width)
+{
+    enum { PULSE_MS = 100 };
+    int start = 0;
+    int filled = (int)(progress->share * bar_width);
+    if (progress->share < 0) {
+        filled = MAX(bar_width / 5, 1);
+        start = (int)(progress->busy_ms / PULSE_MS % MAX(bar_width - filled + 1, 1));
+    }
+    line_repeat(line, ROLE_BORDER, "░", start);
+    line_repeat(line, ROLE_BAR, "█", filled);
+    line_repeat(line, ROLE_BORDER, "░", bar_width - filled - start);
+    if (progress->share >= 0)
+        line_printf(line, ROLE_NORMAL, " %3.0f%%", 100 * progress->share);
+    else
+        line_repeat(line, ROLE_NORMAL, " ", 5);
+}
+
+static void draw_loading(struct explorer *explorer, struct canvas canvas)
+{
+    struct task_progress progress = {.share = -1};
+    if (!task_queue_progress(explorer->loop.queries, &progress))
+        task_queue_progress(explorer->loop.loads, &progress);
+    struct line line = {0};
+    line_add_progress(&line, &progress, MIN(LOADING_BAR_WIDTH, canvas.width - 7));
+    int x = MAX(canvas.width - line.width, 0) / 2;
+    int y = canvas.height / 3;
+    canvas_text(canvas, x, y, ROLE_STRONG, progress.stage ?: "Loading");
+    canvas_line(canvas, x, y + 1, &line);
+    line_deinit(&line);
+}
+
+static const struct action *action_of_tab(int number)
+{
+    const struct action *first = action_find("global", "view-report");
+    return first + number - first->value;
+}
+
+/* Titles give way where the screen is narrow: first those of the other tabs. */
+static void add_tabs(struct explorer *explorer, struct canvas canvas, struct line *line,
+                     bool titled)
+{
+    struct scopes scopes = {{&global_actions}};
+    struct text key = {0};
+    for (size_t i = 0; i < tab_count; i++) {
+        bool is_active = explorer->views[i] == explorer->view;
+        bool has_twin = false;
+        for (size_t j = 0; j < tab_count; j++)
+            has_twin |= j != i && tabs[j].number == tabs[i].number && explorer->views[j] &&
+                        (explorer->views[j] == explorer->view || (j < i && !is_active));
+        if (!explorer->views[i] || has_twin)
+            continue;
+        const struct action *action = action_of_tab(tabs[i].number);
+        text_clear(&key);
+        text_append_keys(&key, &explorer->keymap, &scopes, action, 1);
+        int start = line->width;
+        enum role role = is_active ? ROLE_ACTIVE_TAB : ROLE_TAB_BAR;
+        line_printf(line, role, " %s ", text_string(&key));
+        if (titled || is_active)
+            line_printf(line, role, "%s ", tabs[i].class->title);
+        vec_push(&explorer->hotspots,
+                 {canvas_rect(canvas_part(canvas, start, 0, line->width - start, 1)), action});
+    }
+    text_deinit(&key);
+}
+
+static void draw_tabs(struct explorer *explorer, struct canvas canvas)
+{
+    struct line line = {0};
+    add_tabs(explorer, canvas, &line, true);
+    if (line.width > canvas.width) {
+        line_clear(&line);
+        explorer->hotspots.count = 0;
+        add_tabs(explorer, canvas, &line, false);
+    }
+    if (!line.width)
+        line_add(&line, ROLE_TAB_BAR, " perfdrill ");
+    canvas_fill(canvas, ROLE_TAB_BAR, " ");
+    int room = canvas.width - canvas_line(canvas, 0, 0, &line) - 2;
+    const char *title = explorer->browser.request->title;
+    if (shown_width(title) > room && !explorer->browser.request->is_diff && strchr(title, '/'))
+        title = strrchr(title, '/') + 1;
+    line_clear(&line);
+    line_add_name(&line, ROLE_TAB_BAR, title, room >= 6 ? room : 0);
+    canvas_line(canvas, canvas.width - line.width - 1, 0, &line);
+    line_deinit(&line);
+}
+
+/* A long message grows upward over the view. */
+static void draw_message(struct explorer *explorer, struct canvas screen)
+{
+    const char *text = text_string(&explorer->message.text);
+    enum role role = explorer->message.spans.items[0].role;
+    int rows = canvas_paragraph(canvas_part(screen, 1, 0, screen.width, 0), role, text);
+    struct canvas place = canvas_take_bottom(&screen, MIN(rows, LONGEST_MESSAGE_ROWS));
+    canvas_fill(place, ROLE_NORMAL, " ");
+    canvas_paragraph(canvas_part(place, 1, 0, place.width, place.height), role, text);
+}
+
+static void draw_query_progress(struct explorer *explorer, struct canvas canvas,
+                                const struct task_progress *progress)
+{
+    struct line line = {0};
+    line_printf(&line, ROLE_NORMAL, " %s ", progress->stage ?: "Working");
+    line_add_progress(&line, progress, 20);
+    line_printf(&line, ROLE_KEY, "  %s", browser_key(&explorer->browser, "global", "undo"));
+    line_add(&line, ROLE_NORMAL, " cancel");
+    canvas_line(canvas, 0, 0, &line);
+    line_deinit(&line);
+}
+
+static void draw_last_line(struct explorer *explorer, struct canvas screen, struct canvas row)
+{
+    struct task_progress progress;
+    bool is_busy = task_queue_progress(explorer->loop.queries, &progress);
+    bool is_loading = explorer->view == &explorer->placeholder;
+    explorer->shows_progress = is_busy && progress.busy_ms >= PROGRESS_AFTER_MS && !is_loading &&
+                               !explorer->dialog && !timeline_is_open(explorer->timeline);
+    if (!is_busy)
+        explorer_note_settled(explorer);
+    if (explorer->dialog && explorer->dialog->kind == DIALOG_PROMPT)
+        prompt_draw(&explorer->dialog->prompt, screen);
+    else if (explorer->shows_progress)
+        draw_query_progress(explorer, row, &progress);
+    else if (explorer->message.width)
+        draw_message(explorer, screen);
+    else
+        explorer_draw_hints(explorer, row);
+}
+
+void explorer_draw(void *context, struct canvas screen)
+{
+    struct explorer *explorer = context;
+    struct canvas rest = screen;
+    bool has_chrome = screen.height >= ROWS_FOR_CHROME;
+    explorer->hotspots.count = 0;
+    draw_tabs(explorer, canvas_take_top(&rest, has_chrome));
+    struct canvas last_row = canvas_take_bottom(&rest, screen.height > 2);
+    struct canvas dialog_area = rest;
+    if (explorer->view == &explorer->placeholder) {
+        draw_loading(explorer, rest);
+    } else {
+        if (has_chrome)
+            explorer_draw_title(explorer, &rest);
+        timeline_draw(explorer->timeline, &rest);
+        explorer->view->class->draw(explorer->view, rest);
+    }
+    if (explorer->dialog && explorer->dialog->kind == DIALOG_MENU)
+        menu_draw(&explorer->dialog->menu, dialog_area);
+    else if (explorer->dialog && explorer->dialog->kind == DIALOG_PAGER)
+        pager_draw(&explorer->dialog->pager, dialog_area);
+    draw_last_line(explorer, screen, last_row);
+}

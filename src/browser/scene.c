@@ -1,0 +1,67 @@
+#include "browser/scene.h"
+
+#include "model/diff.h"
+
+static function_id find_hottest(const struct scene *scene)
+{
+    const struct profile *profile = scene->profile;
+    uint64_t *periods = NEW(uint64_t, profile->functions.count + 1);
+    function_id hottest = NO_ID;
+    for (bucket_id id = 0; id < profile->bucket_count; id++) {
+        const struct bucket *bucket = &profile->buckets[id];
+        struct cost cost = selection_bucket_cost(scene->selection, id);
+        if (!cost.samples || !series_has(scene->series, &profile->contexts[bucket->context]))
+            continue;
+        function_id function = profile_frame(profile, bucket->frame)->function;
+        periods[function] += cost.period;
+        if (hottest == NO_ID || periods[function] > periods[hottest])
+            hottest = function;
+    }
+    free(periods);
+    return hottest;
+}
+
+struct scene *scene_create(struct profile *profile, const struct selection_request *request,
+                           uint32_t event, bool is_diff, struct job *job)
+{
+    struct selection *selection = selection_create(profile, request, job);
+    if (!selection)
+        return NULL;
+    struct scene *scene = NEW(struct scene, 1);
+    *scene = (struct scene){
+        .profile = profile,
+        .selection = selection,
+        .series = {event, is_diff ? DIFF_NEW : NO_ID},
+        .baseline = {event, DIFF_OLD},
+        .is_diff = is_diff,
+        .holders = 1,
+    };
+    scene->hottest = find_hottest(scene);
+    return scene;
+}
+
+struct scene *scene_hold(struct scene *scene)
+{
+    if (scene)
+        scene->holders++;
+    return scene;
+}
+
+void scene_release(struct scene *scene)
+{
+    if (!scene || --scene->holders)
+        return;
+    for (size_t i = 0; i < ARRAY_SIZE(scene->forests); i++)
+        if (scene->forests[i])
+            call_forest_destroy(scene->forests[i]);
+    selection_destroy(scene->selection);
+    free(scene);
+}
+
+const struct call_forest *scene_forest(struct scene *scene, bool baseline, struct job *job)
+{
+    if (!scene->forests[baseline])
+        scene->forests[baseline] =
+            call_forest_create(scene->selection, baseline ? scene->baseline : scene->series, job);
+    return scene->forests[baseline];
+}
