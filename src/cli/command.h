@@ -23,7 +23,7 @@ enum shared_flags {
     SHARED_INPUT = 1 << 0,    /* -i, -f, --header, --header-only, -I */
     SHARED_SYMBOLS = 1 << 1,  /* --symfs, -k, --kallsyms, --inline, --max-stack, --itrace... */
     SHARED_FILTERS = 1 << 2,  /* -c, -d, -S, --pid, --tid, -C, --time, --focus..., --dlfilter */
-    SHARED_EXPLORER = 1 << 3, /* --view, --select, --event */
+    SHARED_EXPLORER = 1 << 3, /* --view, --select, --event, and the flags of listings */
     SHARED_PROFILE = SHARED_INPUT | SHARED_SYMBOLS | SHARED_FILTERS,
 };
 

@@ -119,6 +119,18 @@ static word_list opening_words(const struct settings *settings, bool is_diff)
     return words;
 }
 
+/* The end of the path: the file's name, after its folder's if that name is the usual one. */
+static const char *title_of(const char *path)
+{
+    if (!strcmp(path, "-"))
+        return "standard input";
+    const char *start = basename(path);
+    if (start > path && (!*start || !strcmp(start, "perf.data")))
+        for (start--; start > path && start[-1] != '/'; start--)
+            continue;
+    return start;
+}
+
 int run_explorer(struct settings *settings, struct explore_request request)
 {
     const char *first = settings_input(settings);
@@ -126,7 +138,7 @@ int run_explorer(struct settings *settings, struct explore_request request)
     settings->exploring = true;
     settings->profile.inlines_stand_alone = true;
     if (!request.title)
-        request.title = strcmp(first, "-") ? first : "standard input";
+        request.title = title_of(first);
     request.load = load;
     struct loader loader = {settings, .keys_lock = PTHREAD_MUTEX_INITIALIZER};
     request.find_key = find_key;
@@ -137,6 +149,7 @@ int run_explorer(struct settings *settings, struct explore_request request)
     request.view = settings->view ? settings->view : request.view;
     request.function = settings->function ? settings->function : request.function;
     request.event = settings->event ? settings->event : request.event;
+    request.annotate = request.annotate ? request.annotate : &settings->annotate;
     request.command = request.command ? request.command : words.items;
     request.config = settings->config.explorers.items;
     request.config_count = settings->config.explorers.count;

@@ -1,6 +1,5 @@
 #include "cli/invocation.h"
 
-#pragma weak annotate_command
 #pragma weak c2c_command
 
 const struct command *commands[12];

@@ -1,5 +1,6 @@
 #include "cli/settings.h"
 
+#include "cli/annotate_options.h"
 #include "cli/exploring.h"
 #include "cli/loading.h"
 
@@ -152,6 +153,8 @@ void settings_add_groups(struct settings *settings, struct option_set *set)
     }
     if (shared & SHARED_SYMBOLS)
         vec_push(&set->groups, {"Symbols and stacks", symbol_rows, settings});
+    if (shared & SHARED_EXPLORER)
+        vec_push(&set->groups, {"Listings", annotate_rows, &settings->annotate});
     vec_push(&set->groups, {"General", general_rows, settings});
 }
 

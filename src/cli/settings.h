@@ -2,6 +2,7 @@
  * cli/loading.h turns these into open inputs and profiles. */
 #pragma once
 
+#include "annotate/options.h"
 #include "base/job.h"
 #include "cli/command.h"
 #include "cli/user_config.h"
@@ -37,6 +38,7 @@ struct settings {
 
     const struct view_class *view; /* how the explorer starts; each may be NULL */
     const char *function, *event;
+    struct annotate_options annotate;
     /* As they were typed, or NULL, for the command line that the explorer copies. */
     const char *time_quantum;
     char *itrace_flag;

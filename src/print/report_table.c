@@ -185,6 +185,8 @@ void report_table_measure(struct report_table *table, struct job *job)
             MAX((int)strlen(heading_of(table, column)), layout_of(table, column).least_width);
         for (unsigned worker = 0; worker < job_workers(job); worker++)
             width = MAX(width, measuring.widths[worker][c]);
+        if (column->kind == COLUMN_KEY)
+            width = report_key_width(table, column->key, width);
         int wish = 0;
         if (given && *given) {
             char *rest;
