@@ -47,18 +47,31 @@ static inline uint32_t intern_find(const struct intern_table *table, const void 
     return intern_probe(table, key, size, (uint32_t)hash_bytes(key, size))->id_plus_one - 1;
 }
 
-/* The key's id. A new key gets the table's previous count. */
-static inline uint32_t intern(struct intern_table *table, const void *key, size_t size)
+/* For a caller that can tell a hash before it knows the key, and so can have several slots fetched
+ * at once. All of that table's keys must then be given with their hashes. */
+static inline void intern_prefetch(const struct intern_table *table, uint32_t hash)
+{
+    if (table->slots)
+        __builtin_prefetch(&table->slots[hash & table->mask]);
+}
+
+static inline uint32_t intern_hashed(struct intern_table *table, const void *key, size_t size,
+                                     uint32_t hash)
 {
     if (__builtin_expect(table->count == table->capacity, 0))
         intern_grow(table, size);
-    uint32_t hash = (uint32_t)hash_bytes(key, size);
     struct intern_slot *slot = intern_probe(table, key, size, hash);
     if (!slot->id_plus_one) {
         memcpy((char *)table->keys + table->count * size, key, size);
         *slot = (struct intern_slot){hash, ++table->count};
     }
     return slot->id_plus_one - 1;
+}
+
+/* The key's id. A new key gets the table's previous count. */
+static inline uint32_t intern(struct intern_table *table, const void *key, size_t size)
+{
+    return intern_hashed(table, key, size, (uint32_t)hash_bytes(key, size));
 }
 
 static inline uint32_t intern_u64(struct intern_table *table, uint64_t key)

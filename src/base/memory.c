@@ -3,9 +3,14 @@
 #include "base/error.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20 };
 
 void out_of_memory(void)
 {
@@ -19,6 +24,16 @@ static void *checked(void *memory)
     return memory;
 }
 
+/* Large tables are probed at random, which small pages make much slower. */
+static void *with_huge_pages(void *memory, size_t size)
+{
+    if (size >= HUGE_PAGE) {
+        size_t before = (uintptr_t)memory % (size_t)getpagesize();
+        madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
 void *xmalloc(size_t size)
 {
     return checked(malloc(size ? size : 1));
@@ -26,12 +41,13 @@ void *xmalloc(size_t size)
 
 void *xcalloc(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size ? size : 1));
+    return with_huge_pages(checked(calloc(count ? count : 1, size ? size : 1)), count * size);
 }
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
-    return checked(reallocarray(old, count ? count : 1, size ? size : 1));
+    void *memory = checked(reallocarray(old, count ? count : 1, size ? size : 1));
+    return with_huge_pages(memory, count * size);
 }
 
 void *xrealloc(void *old, size_t size)

@@ -1,4 +1,5 @@
 /* The sort keys that every recording has. */
+#include "model/functions.h"
 #include "model/profile_cache.h"
 #include "model/sort_key.h"
 
@@ -101,11 +102,8 @@ ORDER(symbol_order)
 
 GROUP(dso_size_group)
 {
-    const struct object *object = function_in(profile, input)->object;
-    uint64_t size = 0;
-    for (size_t i = 0; object && !size && i < profile->input_count; i++)
-        size = machine_mapped_size(profile->inputs[i]->machine, object);
-    return size;
+    const struct mapping *code = profile_code_mapping(profile, function_in(profile, input)->object);
+    return code ? code->end - code->start : 0;
 }
 
 GROUP(symbol_size_group)
@@ -293,9 +291,9 @@ const struct sort_key basic_keys[] = {
     {"tgid", NULL, "   Tgid:Command", "the process", KEY_CONTEXT, .group = process_group,
      .label = thread_label, .order = rising},
     {"dso_size", NULL, "DSO size", "the size of the object's code", KEY_FRAME, .is_numeric = true,
-     .group = dso_size_group, .label = size_label, .order = falling},
+     .group = dso_size_group, .label = size_label},
     {"symbol_size", NULL, "Symbol size", "the size of the function", KEY_FRAME, .is_numeric = true,
-     .group = symbol_size_group, .label = size_label, .order = falling},
+     .group = symbol_size_group, .label = size_label},
     {"symoff", NULL, "Symbol Offset", "the function and the offset in it", KEY_FRAME,
      NEEDS_ADDRESSES, .group = symoff_group, .label = symoff_label, .order = symoff_order,
      .settles_function = true},

@@ -44,20 +44,37 @@ static uint32_t object_name_of(struct profile *profile, const struct object *obj
     return profile_intern(profile, across_runs ? "[JIT]" : object_short_name(object));
 }
 
+const struct mapping *profile_code_mapping(const struct profile *profile,
+                                           const struct object *object)
+{
+    const struct mapping *mapping = NULL;
+    for (size_t i = 0; !mapping && i < profile->input_count; i++)
+        mapping = machine_code_mapping(profile->inputs[i]->machine, object);
+    return mapping;
+}
+
+/* A module's offsets are run-time addresses, which mean nothing to someone with only its file. */
+static uint64_t shown_offset(const struct profile *profile, const struct frame *frame)
+{
+    bool in_module = frame->object && object_kind(frame->object) == OBJECT_MODULE;
+    const struct mapping *mapping = in_module ? profile_code_mapping(profile, frame->object) : NULL;
+    return frame->offset - (mapping ? mapping->start : 0);
+}
+
 static function_id function_of(struct profile *profile, const struct frame *frame,
                                const struct symbol *symbol, uint32_t object_name)
 {
     struct function function = {
         .object = frame->object,
         .symbol = symbol,
-        .offset = symbol ? symbol->start : frame->offset,
+        .offset = symbol ? symbol->start : shown_offset(profile, frame),
         .object_name = object_name,
         .cpumode = frame->cpumode,
     };
     bool across_runs = profile->input_count > 1;
     if (symbol && across_runs)
         return add_named_function(profile, function, symbol_name(frame->object, symbol), NO_ID);
-    struct function_key key = {object_name, frame->offset, .identity = BY_ADDRESS};
+    struct function_key key = {object_name, function.offset, .identity = BY_ADDRESS};
     if (symbol)
         key = (struct function_key){0, (uintptr_t)symbol, .identity = BY_SYMBOL};
     return add_function(profile, key, function);

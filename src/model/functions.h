@@ -10,6 +10,10 @@ struct frame_key;
 bool profile_name_frames(struct profile *profile, const struct frame_key *keys, size_t count,
                          struct job *job);
 
+/* The object's latest executable mapping in its input, or NULL. */
+const struct mapping *profile_code_mapping(const struct profile *profile,
+                                           const struct object *object);
+
 /* Looks up the inlined functions of every loaded frame, once. False if cancelled. */
 bool profile_load_inlines(struct profile *profile, struct job *job);
 /* After that, a loaded frame's inlined frames, outermost first. */

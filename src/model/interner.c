@@ -2,19 +2,26 @@
 
 #include <stdio.h>
 
-enum { ADDRESS_BITS = 15, RECENT_THREADS = 64 };
+enum { ADDRESS_BITS = 15, RECENT_THREADS = 64, LOOK_AHEAD = 16 };
 
-/* Saves the search of an address space and of the frame table. */
+/* Saves the search of an address space and of the frame table, and for a sample without a stack
+ * that of the bucket table too. */
 struct recent_address {
     uint64_t address;
     const struct space *space;
     frame_id frame_plus_one;
     uint8_t cpumode;
     bool is_return;
+    context_id context; /* NO_ID until `bucket` is known */
+    bucket_id bucket;
 };
 
+/* A stack node is hashed by the frames on its path, not by its parent's id. So the slots of a whole
+ * stack can be fetched at once, where each would otherwise wait for the one before. */
 struct recent_caller {
     struct stack_entry entry;
+    uint64_t path_hash;
+    frame_id frame;
     stack_id stack;
 };
 
@@ -82,13 +89,17 @@ static struct recent_thread *thread_of(struct interner *interner, const struct s
     return thread;
 }
 
+static inline struct recent_address *recent_slot(const struct interner *interner, uint64_t address)
+{
+    return &interner->addresses[address * 0x9e3779b97f4a7c15ULL >> (64 - ADDRESS_BITS)];
+}
+
 /* Clears *LASTING if the address may mean other code at another time. */
 static inline frame_id frame_of(struct interner *interner, const struct thread_state *thread,
                                 struct stack_entry entry, uint64_t time, bool *lasting)
 {
     const struct space *space = entry.cpumode == CPUMODE_USER ? thread->user : thread->kernel;
-    struct recent_address *recent =
-        &interner->addresses[entry.address * 0x9e3779b97f4a7c15ULL >> (64 - ADDRESS_BITS)];
+    struct recent_address *recent = recent_slot(interner, entry.address);
     if (recent->address == entry.address && recent->space == space && recent->frame_plus_one &&
         recent->cpumode == entry.cpumode && recent->is_return == entry.is_return)
         return recent->frame_plus_one - 1;
@@ -98,11 +109,11 @@ static inline frame_id frame_of(struct interner *interner, const struct thread_s
     struct frame_key key = {(uintptr_t)location.object, location.offset, entry.cpumode,
                             entry.is_return};
     frame_id frame = intern(&interner->frames, &key, sizeof key);
-    if (location.object && location.mapping->absolute && object_kind(location.object) == OBJECT_JIT)
+    if (location.object && location.mapping->absolute && object_has_timed_code(location.object))
         *lasting = false;
     else
-        *recent = (struct recent_address){entry.address, space, frame + 1, entry.cpumode,
-                                          entry.is_return};
+        *recent = (struct recent_address){entry.address,   space, frame + 1, entry.cpumode,
+                                          entry.is_return, NO_ID, NO_ID};
     return frame;
 }
 
@@ -122,15 +133,25 @@ static stack_id stack_of(struct interner *interner, struct recent_thread *thread
     stack_id stack = shared ? thread->callers.items[shared - 1].stack : NO_ID;
     if (shared == count)
         return stack;
+    for (size_t i = 0; i < count - shared; i++)
+        __builtin_prefetch(recent_slot(interner, callers[i].address));
+
     thread->callers.count = shared;
     vec_reserve(&thread->callers, count - shared);
+    struct recent_caller *path = thread->callers.items;
+    uint64_t hash = shared ? path[shared - 1].path_hash : hash_seed;
     bool lasting = true;
-    for (size_t i = count - shared; i-- > 0;) {
-        struct stack node = {stack, frame_of(interner, &thread->state, callers[i], time, &lasting)};
-        stack = intern(&interner->stacks, &node, sizeof node);
-        if (lasting)
-            thread->callers.items[thread->callers.count++] =
-                (struct recent_caller){callers[i], stack};
+    for (size_t i = shared; i < count; i++) {
+        path[i].entry = callers[count - 1 - i];
+        path[i].frame = frame_of(interner, &thread->state, path[i].entry, time, &lasting);
+        path[i].path_hash = hash = hash_step(hash, path[i].frame);
+        intern_prefetch(&interner->stacks, (uint32_t)hash);
+        thread->callers.count += lasting;
+    }
+    for (size_t i = shared; i < count; i++) {
+        struct stack node = {stack, path[i].frame};
+        path[i].stack = stack =
+            intern_hashed(&interner->stacks, &node, sizeof node, (uint32_t)path[i].path_hash);
     }
     return stack;
 }
@@ -146,12 +167,9 @@ static inline bucket_id add_bucket(struct interner *interner, struct bucket buck
 bucket_id interner_bucket(struct interner *interner, const struct sample *sample, uint16_t event)
 {
     struct recent_thread *thread = thread_of(interner, sample);
-    struct stack_entry sampled = {sample->ip, sample->cpumode, false};
-    bool lasting;
-    struct bucket bucket = {
-        .frame = frame_of(interner, &thread->state, sampled, sample->time, &lasting),
-        .stack = NO_ID,
-    };
+    struct recent_address *recent = recent_slot(interner, sample->ip);
+    __builtin_prefetch(recent);
+    struct bucket bucket = {.stack = NO_ID};
     enum stack_end end = STACK_NONE;
     if (!interner->profile->options.skip_stacks && interner->profile->events[event].has_stacks) {
         struct raw_stack raw = stack_read(interner->stack_reader, sample, &thread->state);
@@ -167,8 +185,17 @@ bucket_id interner_bucket(struct interner *interner, const struct sample *sample
         thread->context.stack_end = (uint8_t)end;
         thread->context_id = intern(&interner->contexts, &thread->context, sizeof thread->context);
     }
+    struct stack_entry sampled = {sample->ip, sample->cpumode, false};
+    bool lasting = true;
     bucket.context = thread->context_id;
-    return add_bucket(interner, bucket);
+    bucket.frame = frame_of(interner, &thread->state, sampled, sample->time, &lasting);
+    if (bucket.stack != NO_ID || !lasting)
+        return add_bucket(interner, bucket);
+    if (recent->context != bucket.context) {
+        recent->context = bucket.context;
+        recent->bucket = add_bucket(interner, bucket);
+    }
+    return recent->bucket;
 }
 
 bucket_id interner_bucket_for_event(struct interner *interner, bucket_id bucket, uint16_t event)
@@ -189,30 +216,49 @@ static uint32_t *merge_plain_keys(struct intern_table *into, const struct intern
     return ids;
 }
 
-bucket_id *interner_merge(struct interner *into, const struct interner *from)
+static stack_id *merge_stacks(struct intern_table *into, const struct intern_table *from,
+                              const frame_id *frames)
+{
+    const struct stack *nodes = from->keys;
+    uint64_t *hashes = NEW(uint64_t, from->count + LOOK_AHEAD);
+    for (size_t i = 0; i < from->count; i++)
+        hashes[i] = hash_step(nodes[i].parent == NO_ID ? hash_seed : hashes[nodes[i].parent],
+                              frames[nodes[i].frame]);
+    stack_id *ids = NEW(stack_id, from->count);
+    for (size_t i = 0; i < from->count; i++) {
+        struct stack node = {nodes[i].parent == NO_ID ? NO_ID : ids[nodes[i].parent],
+                             frames[nodes[i].frame]};
+        intern_prefetch(into, (uint32_t)hashes[i + LOOK_AHEAD]);
+        ids[i] = intern_hashed(into, &node, sizeof node, (uint32_t)hashes[i]);
+    }
+    free(hashes);
+    return ids;
+}
+
+bucket_id *interner_merge(struct interner *into, struct interner *from)
 {
     frame_id *frames = merge_plain_keys(&into->frames, &from->frames, sizeof(struct frame_key));
     context_id *contexts =
         merge_plain_keys(&into->contexts, &from->contexts, sizeof(struct context));
+    stack_id *stacks = merge_stacks(&into->stacks, &from->stacks, frames);
 
-    stack_id *stacks = NEW(stack_id, from->stacks.count);
-    for (size_t i = 0; i < from->stacks.count; i++) {
-        struct stack node = ((const struct stack *)from->stacks.keys)[i];
-        node =
-            (struct stack){node.parent == NO_ID ? NO_ID : stacks[node.parent], frames[node.frame]};
-        stacks[i] = intern(&into->stacks, &node, sizeof node);
+    size_t count = from->buckets.count;
+    struct bucket *buckets = intern_take_keys(&from->buckets);
+    for (size_t i = 0; i < count; i++)
+        buckets[i] = (struct bucket){contexts[buckets[i].context], frames[buckets[i].frame],
+                                     buckets[i].stack == NO_ID ? NO_ID : stacks[buckets[i].stack]};
+    bucket_id *ids = NEW(bucket_id, count);
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count)
+            intern_prefetch(&into->buckets,
+                            (uint32_t)hash_bytes(&buckets[i + LOOK_AHEAD], sizeof *buckets));
+        ids[i] = add_bucket(into, buckets[i]);
+        cost_add(&into->costs.items[ids[i]], from->costs.items[i]);
     }
-
-    bucket_id *buckets = NEW(bucket_id, from->buckets.count);
-    for (size_t i = 0; i < from->buckets.count; i++) {
-        struct bucket bucket = ((const struct bucket *)from->buckets.keys)[i];
-        buckets[i] =
-            add_bucket(into, (struct bucket){contexts[bucket.context], frames[bucket.frame],
-                                             bucket.stack == NO_ID ? NO_ID : stacks[bucket.stack]});
-        cost_add(&into->costs.items[buckets[i]], from->costs.items[i]);
-    }
+    free(buckets);
     free(stacks);
     free(contexts);
     free(frames);
-    return buckets;
+    interner_deinit(from);
+    return ids;
 }

@@ -32,6 +32,6 @@ bucket_id interner_bucket(struct interner *interner, const struct sample *sample
 /* The bucket that is like BUCKET but for its event. */
 bucket_id interner_bucket_for_event(struct interner *interner, bucket_id bucket, uint16_t event);
 
-/* Adds FROM's tables and costs to INTO's. Returns INTO's id for each of FROM's buckets, for the
- * caller to free. */
-bucket_id *interner_merge(struct interner *into, const struct interner *from);
+/* Adds FROM's tables and costs to INTO's, and empties FROM. Returns INTO's id for each of FROM's
+ * buckets, for the caller to free. */
+bucket_id *interner_merge(struct interner *into, struct interner *from);

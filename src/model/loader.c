@@ -254,7 +254,6 @@ static void merge_workers(struct loader *loader)
     job_begin_stage(loader->job, "Merging", 0);
     for (struct worker *other = first + 1; other < first + loader->worker_count; other++) {
         other->merged_ids = interner_merge(&first->interner, &other->interner);
-        interner_deinit(&other->interner);
         first->first_time = MIN(first->first_time, other->first_time);
         first->last_time = MAX(first->last_time, other->last_time);
     }

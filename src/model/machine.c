@@ -25,7 +25,7 @@ struct machine {
     struct intern_table cgroup_ids, chain_keys, mapped_objects;
     VEC(const char *) cgroup_paths;
     VEC(struct deferred_chain) chains;
-    VEC(uint64_t) mapped_sizes;
+    VEC(const struct mapping *) code_mappings;
 };
 
 /* Sets the value that belongs to an id from an intern table, which may be the next new one. */
@@ -70,7 +70,7 @@ void machine_destroy(struct machine *machine)
             free((void *)chain->entries);
     vec_deinit(&machine->chains);
     vec_deinit(&machine->cgroup_paths);
-    vec_deinit(&machine->mapped_sizes);
+    vec_deinit(&machine->code_mappings);
     intern_deinit(&machine->chain_keys);
     intern_deinit(&machine->cgroup_ids);
     intern_deinit(&machine->mapped_objects);
@@ -108,7 +108,7 @@ static const struct mapping *lay_mapping(struct machine *machine, int32_t pid, s
     lay_region(machine, pid, moment, (struct region){kept->start, kept->end, kept});
     if (executable) {
         uint32_t id = intern_u64(&machine->mapped_objects, (uintptr_t)mapping.object);
-        SET_BY_ID(&machine->mapped_sizes, id, mapping.end - mapping.start);
+        SET_BY_ID(&machine->code_mappings, id, kept);
     }
     return kept;
 }
@@ -294,10 +294,11 @@ const uint64_t *machine_deferred_chain(const struct machine *machine, int32_t ti
     return found ? machine->chains.items[id].entries : NULL;
 }
 
-uint64_t machine_mapped_size(const struct machine *machine, const struct object *object)
+const struct mapping *machine_code_mapping(const struct machine *machine,
+                                           const struct object *object)
 {
     uint32_t id = intern_find_u64(&machine->mapped_objects, (uintptr_t)object);
-    return id == NO_ID ? 0 : machine->mapped_sizes.items[id];
+    return id == NO_ID ? NULL : machine->code_mappings.items[id];
 }
 
 static int compare_tasks(const void *a, const void *b)

@@ -50,8 +50,9 @@ const char *machine_cgroup(const struct machine *machine, uint64_t id);
 /* The user callchain that the kernel deferred under COOKIE, or NULL. */
 const uint64_t *machine_deferred_chain(const struct machine *machine, int32_t tid, uint64_t cookie,
                                        size_t *count);
-/* The size of the object's latest mapping of code, or 0. */
-uint64_t machine_mapped_size(const struct machine *machine, const struct object *object);
+/* The object's latest executable mapping, or NULL. */
+const struct mapping *machine_code_mapping(const struct machine *machine,
+                                           const struct object *object);
 /* Every thread, by tid, for the caller to free. */
 struct task *machine_tasks(const struct machine *machine, size_t *count);
 

@@ -31,7 +31,7 @@ struct function {
     struct object *object;
     const struct symbol *symbol; /* NULL if unnamed; for an inlined function, its host's */
     const char *name;            /* set where it is not the symbol's: use function_name */
-    uint64_t offset;             /* its start */
+    uint64_t offset;             /* its start; if unnamed in a module, from the module's start */
     uint32_t object_name;        /* a string id: the short name, or "[unknown]" */
     uint8_t cpumode;
     bool inlined;

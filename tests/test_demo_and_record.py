@@ -1,0 +1,77 @@
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.program import Program
+from support.tool import ROOT, need_recording, run
+
+
+def test_the_demo_has_names_stacks_and_source_without_perf():
+    done = run("demo", "--stdio", "--no-children", "-s", "sym", "-g", "folded,5,caller", env={"PATH": ""})
+    assert re.search(r"^ +5\d\.\d\d%  \[\.\] hash_buf", done.stdout, re.M)
+    assert "_start;main;serve;worker;handle;lookup;hash_buf" in done.stdout
+    assert done.stderr == ""
+    assert "16777619U" in run("demo", "annotate", "--stdio2", "hash_buf").stdout
+
+
+def test_the_branch_demo_shows_ipc():
+    assert re.search(r"\d\.\d\d  \[ *\d+\.\d%\]", run("demo", "branches", "--stdio", "-s", "symbol").stdout)
+
+
+def test_an_unknown_demo_is_wrong_usage():
+    assert "service or branches" in run("demo", "nothing", status=2).stderr
+
+
+@pytest.fixture
+def fake_perf():
+    """Notes its arguments, and writes a synthetic recording to $OUT if that is set."""
+    app = Program("work")
+    data = app.recording()
+    data.sample(app.at("work"))
+    data.write("prepared")
+    Path("bin").mkdir()
+    Path("bin/perf").write_text('#!/bin/sh\necho "$*" >arguments\n/bin/cp prepared "$OUT"\nexit 3\n')
+    Path("bin/perf").chmod(0o755)
+    return {"PATH": str(Path("bin").resolve())}
+
+
+@pytest.mark.parametrize("given, added, output", [
+    ("-- ./app -g -o x", "--call-graph=dwarf,16384 --freq=999 --sample-cpu", "perf.data"),
+    ("./app -F 1", "--call-graph=dwarf,16384 --freq=999 --sample-cpu", "perf.data"),
+    ("-gF99 -omine ./app", "--sample-cpu", "mine"),
+    ("--call-graph lbr --output mine -- ./app", "--freq=999 --sample-cpu", "mine"),
+    ("-e intel_pt//u -- ./app", "--sample-cpu", "perf.data"),
+])
+def test_record_adds_only_the_defaults_that_are_open(fake_perf, given, added, output):
+    done = run("record", *given.split(), env=fake_perf | {"OUT": output})
+    assert Path("arguments").read_text() == f"record {added} {given}\n"
+    assert "[.] work" in done.stdout
+
+
+def test_record_does_not_open_an_old_file_when_perf_fails(fake_perf):
+    Path("prepared").rename("perf.data")
+    done = run("record", "--", "./app", env=fake_perf, status=1)
+    assert done.stdout == "" and re.search("perf wrote nothing|not permitted|no perf events", done.stderr)
+
+
+def test_record_says_how_to_get_perf_and_needs_a_command():
+    assert "install linux-perf" in run("record", "--", "true", env={"PATH": "/nowhere"}, status=1).stderr
+    assert "name a command" in run("record", status=2).stderr
+
+
+def test_record_opens_a_real_recording_with_whole_stacks():
+    need_recording()
+    Path("spin.c").write_text("""__attribute__((noinline)) void spin(void) { for (volatile int i = 0; i < 1e8; i++); }
+                                 int main(void) { spin(); return 7; }""")
+    subprocess.run(["gcc", "-O1", "-o", "spin", "spin.c"], check=True)
+    assert re.search(r"^ +(9\d|100)\.\d\d% .*\[\.\] main", run("record", "--", "./spin").stdout, re.M)
+
+
+def test_the_include_check_names_a_layer_that_reaches_up():
+    Path("src/model").mkdir(parents=True)
+    Path("src/model/a.c").write_text('#include "base/vec.h"\n#include "script/x.h"\n#include <curses.h>\n')
+    done = subprocess.run([ROOT / "tools/check-includes", "src"], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stdout.splitlines() == ["src/model/a.c:2: model may not include script/x.h",
+                                        "src/model/a.c:3: only ui may use curses"]
