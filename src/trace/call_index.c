@@ -40,9 +40,17 @@ uint64_t call_index_add(struct call_index *index, struct traced_thread *thread,
         indexed->tid = thread->tid;
         indexed->must_cut = false;
     }
-    slice->has_rows |= step_makes_row(now->step);
-    indexed->call_count += now->step->kind == STEP_BRANCH && step_is_call(now->step);
     indexed->last_position = (indexed->slices.count - 1) << SLICE_STEP_BITS | slice->step_count++;
+    indexed->last_moment = now->moment;
+    if (!slice->has_branches && now->step->kind == STEP_BRANCH) {
+        slice->has_branches = true;
+        slice->first_branch_time = indexed->last_time;
+    }
+    if (step_makes_row(now->step)) {
+        slice->has_rows = indexed->has_rows = true;
+        indexed->last_row = indexed->last_position;
+        indexed->call_count += now->step->to != 0;
+    }
     return indexed->last_position;
 }
 
@@ -54,6 +62,7 @@ static void end_calls(struct indexed_thread *indexed, const call_stack *stack, s
         call->end_position = indexed->last_position + !returned;
         call->end_time = indexed->last_time;
         call->returned = returned;
+        call->has_children = indexed->last_row > call->frame.position;
     }
 }
 

@@ -15,15 +15,16 @@ struct long_call {
     uint32_t parent; /* or NO_ID */
     uint32_t depth;
     uint64_t end_position, end_time;
-    bool returned;
+    bool returned, has_children;
 };
 
 struct trace_slice {
     uint32_t piece, step_count;
     uint64_t first_step;
-    uint64_t time;
+    uint64_t time, first_branch_time;
     uint32_t open_call; /* the innermost one at its start, or NO_ID */
     bool has_rows;      /* a call, a pause or an error */
+    bool has_branches;
 };
 
 struct indexed_thread {
@@ -31,7 +32,10 @@ struct indexed_thread {
     VEC(struct trace_slice) slices;
     VEC(struct long_call) long_calls; /* by position */
     uint64_t call_count, last_time, last_position;
-    bool must_cut;
+    struct moment last_moment;
+    uint64_t last_row; /* its position */
+    bool has_rows;
+    bool must_cut; /* the next step starts a slice */
 };
 
 struct call_index {

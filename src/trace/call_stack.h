@@ -6,7 +6,7 @@
 
 struct call_frame {
     uint64_t return_address;
-    uint64_t from, to, time;
+    uint64_t to, time;
     uint64_t position; /* of the call among its thread's steps, for the call index */
     uint32_t record;   /* likewise; NO_ID unless the index has one for it */
     bool ended_trace;  /* the callee is not traced, so its return will not be seen */
@@ -27,9 +27,8 @@ static inline bool step_is_call(const struct step *branch)
 static inline struct call_frame call_frame_of(const struct step *call, uint64_t time,
                                               uint64_t position)
 {
-    return (struct call_frame){
-        call->from + step_last_length(call), call->from, call->to, time, position, NO_ID,
-        call->flags & IP_FLAG_TRACE_END};
+    return (struct call_frame){call->from + step_last_length(call), call->to, time, position, NO_ID,
+                               call->flags & IP_FLAG_TRACE_END};
 }
 
 /* Writes IP and up to DEPTH - 1 return addresses as a sample's callchain; OUT has room for DEPTH

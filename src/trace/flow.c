@@ -110,7 +110,6 @@ static void resume_at(struct walker *walker, uint64_t address)
 static void begin_at(struct walker *walker, uint64_t address)
 {
     resume_at(walker, address);
-    walker->clock.cycles_fresh = false;
     walker_reach_packet(walker);
     walker_note(walker, STEP_BRANCH, 0, address)->flags =
         IP_FLAG_BRANCH | IP_FLAG_TRACE_BEGIN | (walker->in_transaction ? IP_FLAG_IN_TX : 0);

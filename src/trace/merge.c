@@ -15,6 +15,7 @@ struct step_merge {
     struct lane *lanes;
     VEC(struct lane *) heap; /* all but the current one */
     struct lane *current;
+    size_t next_record;
 };
 
 static void heap_add(struct step_merge *merge, struct lane *lane)
@@ -108,12 +109,29 @@ static inline bool advance(struct step_merge *merge, struct lane *lane)
     return true;
 }
 
-/* The lane whose step is next. Among equals, the one that was running goes on. */
+/* Whether a record comes after one TSC and no later than another. */
+static bool has_record_between(struct step_merge *merge, uint64_t earlier, uint64_t later)
+{
+    const struct trace_setup *setup = &merge->context->setup;
+    const struct recording *recording = merge->context->queues.recording;
+    for (; merge->next_record < recording->sideband_count; merge->next_record++) {
+        uint64_t time = recording_sideband_moment(recording, merge->next_record).time;
+        if (time > trace_time(setup, earlier))
+            return time <= trace_time(setup, later);
+    }
+    return false;
+}
+
+/* The lane whose step is next. Among equals, as in perf, the one that was running goes on unless a
+ * record has interrupted it. */
 static inline struct lane *next_lane(struct step_merge *merge)
 {
     for (struct lane *lane = merge->current;;) {
+        uint64_t before = lane ? lane->due : 0;
         if (lane && advance(merge, lane)) {
-            if (!merge->heap.count || lane->due <= merge->heap.items[0]->due)
+            uint64_t rival = merge->heap.count ? merge->heap.items[0]->due : UINT64_MAX;
+            if (lane->due < rival ||
+                (lane->due == rival && !has_record_between(merge, before, rival)))
                 return lane;
             heap_add(merge, lane);
         }

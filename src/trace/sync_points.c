@@ -73,9 +73,14 @@ static void remove_overlap(struct scanner *scanner, size_t first)
     struct trace_buffer *older = &buffers[points[kept].buffer],
                         *newer = &buffers[points[first].buffer];
     older->size = points[kept].position - older->position;
-    for (struct trace_buffer *between = older + 1; between < newer; between++)
-        between->size = 0;
     trace_buffer_drop_front(newer, points[first].position - newer->position);
+    uint64_t repeated = points[first].position - points[kept].position;
+    for (struct trace_buffer *later = older + 1; later <= newer; later++) {
+        later->position = points[kept].position;
+        later->size = later == newer ? later->size : 0;
+    }
+    for (size_t i = first; i < scanner->points.count; i++)
+        points[i].position -= repeated;
     if (points[kept].tsc == points[first].tsc)
         newer->after_gap = points[first].after_gap = points[kept].after_gap;
     memmove(points + kept, points + first, (scanner->points.count - first) * sizeof *points);
@@ -87,10 +92,12 @@ static bool find_points(struct scanner *scanner, bool snapshots, struct job *job
 {
     bool after_gap = false;
     for (size_t i = 0; i < scanner->queue->buffers.count; i++) {
+        struct trace_buffer *buffer = &scanner->queue->buffers.items[i];
+        buffer->position = i ? buffer[-1].position + buffer[-1].size : 0;
         size_t first = scanner->points.count;
         if (!scan_buffer(scanner, i, job, error))
             return false;
-        after_gap |= scanner->queue->buffers.items[i].after_gap;
+        after_gap |= buffer->after_gap;
         if (first == scanner->points.count)
             continue;
         scanner->points.items[first].after_gap = after_gap;

@@ -4,7 +4,7 @@
     data.write("perf.data")
     truth.branches[tid], truth.instructions[tid]
 
-The threads are given time slices on two made-up CPUs, and move between them.
+The threads are given time slices on two made-up CPUs, and move when theirs is busy.
 """
 import itertools
 from collections import defaultdict, deque
@@ -49,6 +49,7 @@ class Thread:
     tid: int
     blocks: object  # an iterator
     ready: int  # the cycle from which it can run
+    cpu: int = 0
 
 
 def time_at(cycle):
@@ -185,7 +186,7 @@ class Tracer:
         waiting, free = deque([start(PID, FIRST_CYCLE)]), [FIRST_CYCLE, FIRST_CYCLE]
         while waiting:
             thread, ip = waiting.popleft()
-            cpu = free.index(min(free))
+            cpu = thread.cpu = thread.cpu if free[thread.cpu] <= thread.ready else free.index(min(free))
             ip = self.run_slice(thread, cpu, max(free[cpu], thread.ready) + KERNEL_CYCLES, slice_blocks, ip)
             free[cpu] = thread.ready = self.out.cycle
             waiting += [start(*new) for new in self.new_threads] + [(thread, ip)] * bool(ip)

@@ -51,7 +51,7 @@ KEEP static void lap(void)
 
 int main(void)
 {
-    for (int i = 0; i < 8; i++)
+    for (volatile int i = 0; i < 8; i++) /* not unrolled: each lap returns to one place */
         lap();
     return 0;
 }
