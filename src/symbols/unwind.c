@@ -42,6 +42,7 @@ struct walk {
     struct unwind_frame frame;
     struct unwind_mapping mappings[RECENT_MAPPINGS];
     unsigned mapping_count;
+    uint64_t prefetched; /* bytes of the dump */
     bool thorough;
     bool skipped_registers, must_start_over;
     bool in_trampoline;     /* the frame just left was a signal's, which nothing called */
@@ -240,6 +241,19 @@ static inline const struct unwind_mapping *find_mapping(struct walk *walk, uint6
     return kept;
 }
 
+/* A dump is read once, so it is in no cache, and each read decides where the next one goes. */
+static inline void prefetch_stack(struct walk *walk)
+{
+    enum { CACHE_LINE = 64, AHEAD = 1536 };
+    const struct unwind_frame *frame = &walk->frame;
+    uint64_t reached = frame->registers[frame->arch->unwinding->sp] - frame->stack_start;
+    uint64_t end = MIN(reached + AHEAD, frame->stack_size);
+    uint64_t next = MAX(walk->prefetched, reached);
+    for (; next < end; next += CACHE_LINE)
+        __builtin_prefetch(frame->stack + next, 0, 0);
+    walk->prefetched = next;
+}
+
 static enum stack_end walk_stack(struct walk *walk, struct unwound_frame *frames, size_t limit,
                                  size_t *count)
 {
@@ -247,6 +261,7 @@ static enum stack_end walk_stack(struct walk *walk, struct unwound_frame *frames
     const struct arch_unwinding *unwinding = frame->arch->unwinding;
     walk->failure = STACK_BAD;
     for (*count = 0;;) {
+        prefetch_stack(walk);
         const struct unwind_mapping *mapping = find_mapping(walk, frame->pc - frame->is_return);
         if (!mapping && *count)
             return walk->failure;

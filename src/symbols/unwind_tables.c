@@ -51,11 +51,13 @@ static void find_tables(struct unwind_tables *tables, Elf *elf)
         tables->exidx.index = section_named(elf, ".ARM.exidx");
         tables->exidx.extra = section_named(elf, ".ARM.extab");
     }
-    static const char *const plt_names[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
-    for (size_t i = 0; i < ARRAY_SIZE(plt_names); i++) {
-        GElf_Shdr plt;
-        if (elf_section_named(elf, plt_names[i], &plt))
-            tables->plts[i] = (struct address_range){plt.sh_addr, plt.sh_size};
+    /* A new library is first touched at the start of .init, so page faults are sampled there. */
+    static const char *const names[] = {".plt", ".plt.sec", ".plt.got", ".iplt", ".init", ".fini"};
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+        GElf_Shdr code;
+        if (elf_section_named(elf, names[i], &code))
+            tables->frameless[i] =
+                (struct address_range){code.sh_addr, strstr(names[i], "plt") ? code.sh_size : 1};
     }
 }
 
@@ -167,13 +169,13 @@ static bool find_trampoline_rule(struct unwind_tables *tables, uint64_t offset,
 
 /* A stub makes no frame, so its caller is where the call left it. (On x86 that does not hold for
  * the few instructions that bind a symbol on its first call.) */
-static bool find_plt_rule(const struct unwind_tables *tables, uint64_t address,
-                          struct unwind_rule *rule)
+static bool find_frameless_rule(const struct unwind_tables *tables, uint64_t address,
+                                struct unwind_rule *rule)
 {
-    bool in_plt = false;
-    for (size_t i = 0; i < ARRAY_SIZE(tables->plts); i++)
-        in_plt |= address - tables->plts[i].start < tables->plts[i].size;
-    if (!in_plt)
+    bool is_frameless = false;
+    for (size_t i = 0; i < ARRAY_SIZE(tables->frameless); i++)
+        is_frameless |= address - tables->frameless[i].start < tables->frameless[i].size;
+    if (!is_frameless)
         return false;
     const struct arch_unwinding *unwinding = tables->arch->unwinding;
     bool pushed = unwinding->link == UNWIND_NO_REGISTER;
@@ -198,7 +200,7 @@ enum rule_search unwind_tables_rule(struct unwind_tables *tables, uint64_t offse
     const struct cfi_table *table = find_entry(tables, address, &entry);
     if (table)
         return cfi_rule_at(table, &entry, address, rule) ? RULE_FOUND : RULE_ABSENT;
-    if (!is_return && find_plt_rule(tables, address, rule))
+    if (!is_return && find_frameless_rule(tables, address, rule))
         return RULE_FOUND;
     if (exidx_rule_at(&tables->exidx, address, rule))
         return RULE_FOUND;

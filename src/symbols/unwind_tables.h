@@ -15,7 +15,7 @@ struct unwind_tables {
     struct object *object;
     const struct arch *arch; /* NULL without a file that we can unwind */
     uint64_t entry_point;
-    struct address_range plts[4];
+    struct address_range frameless[6]; /* code that has made no frame, and may have no rules */
     struct cfi_table eh_frame;
     struct exidx_table exidx;
     /* Private. */
