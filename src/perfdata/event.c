@@ -72,6 +72,7 @@ static struct event *append_event(struct recording *recording, const struct even
         .unit = "",
         .scale = 1,
     };
+    event->head_size = RECORD_HEADER_SIZE + size_of_fields(event, SAMPLE_HEAD_FIELDS);
     if (event_has(event, SAMPLE_TIME))
         event->time_offset =
             RECORD_HEADER_SIZE + size_of_fields(event, SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID);

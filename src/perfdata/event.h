@@ -45,6 +45,7 @@ struct event {
     uint32_t cpu_count;
     bool synthesized; /* by recording_add_event */
 
+    uint8_t head_size;      /* of a sample, up to its first field of varying size */
     uint8_t time_offset;    /* of the time in its samples, or 0 */
     uint8_t sample_id_size; /* of the fields that end its other records */
 

@@ -89,7 +89,8 @@ static void append_name(struct text *name, const struct event *event)
         text_append(name, "unknown tracepoint");
         return;
     default:
-        text_printf(name, "unknown attr type: %" PRIu32, attr->type);
+        text_printf(name, "unknown event PMU=%" PRIu32 " config=%#" PRIx64, attr->type,
+                    attr->config);
         return;
     }
     append_modifiers(name, event);

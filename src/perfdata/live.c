@@ -273,7 +273,7 @@ bool live_create(struct recording *recording, struct live **result, struct error
         *result = live;
         return true;
     }
-    if (sound) {
+    if (sound && ordered_can_stream(recording->path)) {
         live->fd = -1;
         sound = spool_adopt(recording->path, fd, live->input.bytes, live->input.length, error);
     }

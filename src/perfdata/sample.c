@@ -108,13 +108,14 @@ static void parse_stack(struct cursor *in, struct sample *sample)
     sample->stack_size = (uint32_t)MIN(filled, room);
 }
 
-ALWAYS_INLINE uint64_t word_if(struct cursor *in, uint64_t present, uint64_t otherwise)
+ALWAYS_INLINE uint64_t word_if(struct cursor *in, uint64_t present)
 {
-    return present ? cursor_u64(in) : otherwise;
+    return present ? cursor_u64(in) : 0;
 }
 
 /* The fields after the callchain, which most recordings lack. */
-static bool parse_tail(struct cursor in, uint64_t *host, struct sample *sample)
+static __attribute__((noinline)) bool parse_tail(struct cursor in, uint64_t *host,
+                                                 struct sample *sample)
 {
     const struct event_attr *attr = &sample->event->attr;
     uint64_t type = attr->sample_type;
@@ -129,20 +130,20 @@ static bool parse_tail(struct cursor in, uint64_t *host, struct sample *sample)
         parse_regs(&in, attr->sample_regs_user, host, &sample->user_regs);
     if (type & SAMPLE_STACK_USER)
         parse_stack(&in, sample);
-    sample->weight = word_if(&in, type & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT), 0);
+    sample->weight = word_if(&in, type & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT));
     if (type & SAMPLE_WEIGHT_STRUCT) {
         sample->weight2 = (uint16_t)(sample->weight >> 32);
         sample->weight3 = (uint16_t)(sample->weight >> 48);
         sample->weight &= UINT32_MAX;
     }
-    sample->data_src = word_if(&in, type & SAMPLE_DATA_SRC, 0);
-    sample->transaction = word_if(&in, type & SAMPLE_TRANSACTION, 0);
+    sample->data_src = word_if(&in, type & SAMPLE_DATA_SRC);
+    sample->transaction = word_if(&in, type & SAMPLE_TRANSACTION);
     if (type & SAMPLE_REGS_INTR)
         parse_regs(&in, attr->sample_regs_intr, host, &sample->intr_regs);
-    sample->phys_addr = word_if(&in, type & SAMPLE_PHYS_ADDR, 0);
-    sample->cgroup = word_if(&in, type & SAMPLE_CGROUP, 0);
-    sample->data_page_size = word_if(&in, type & SAMPLE_DATA_PAGE_SIZE, 0);
-    sample->code_page_size = word_if(&in, type & SAMPLE_CODE_PAGE_SIZE, 0);
+    sample->phys_addr = word_if(&in, type & SAMPLE_PHYS_ADDR);
+    sample->cgroup = word_if(&in, type & SAMPLE_CGROUP);
+    sample->data_page_size = word_if(&in, type & SAMPLE_DATA_PAGE_SIZE);
+    sample->code_page_size = word_if(&in, type & SAMPLE_CODE_PAGE_SIZE);
     if (type & SAMPLE_AUX) {
         uint64_t size = cursor_u64(&in);
         sample->aux = cursor_bytes(&in, size);
@@ -165,38 +166,55 @@ ALWAYS_INLINE void parse_callchain(struct cursor *in, uint64_t *host, struct sam
     sample->callchain_count = (uint32_t)count;
 }
 
-ALWAYS_INLINE bool parse_fields(struct cursor in, uint64_t *host, struct sample *sample)
+/* The fields of fixed size lie first, and need one check of bounds between them. */
+struct head {
+    const uint8_t *at;
+    uint64_t type;
+    bool swapped;
+};
+
+ALWAYS_INLINE uint64_t head_word(struct head *head, uint64_t field, uint64_t otherwise)
 {
-    enum {
-        HEAD_FIELDS = SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR |
-                      SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_PERIOD | SAMPLE_READ |
-                      SAMPLE_CALLCHAIN
-    };
-    const struct event_attr *attr = &sample->event->attr;
-    uint64_t type = attr->sample_type;
-    sample->id = word_if(&in, type & SAMPLE_IDENTIFIER, UINT64_MAX);
-    sample->ip = word_if(&in, type & SAMPLE_IP, 0);
-    sample->pid = type & SAMPLE_TID ? (int32_t)cursor_u32(&in) : -1;
-    sample->tid = type & SAMPLE_TID ? (int32_t)cursor_u32(&in) : -1;
-    sample->time = word_if(&in, type & SAMPLE_TIME, 0);
-    sample->addr = word_if(&in, type & SAMPLE_ADDR, 0);
-    sample->id = word_if(&in, type & SAMPLE_ID, sample->id);
-    sample->stream_id = word_if(&in, type & SAMPLE_STREAM_ID, UINT64_MAX);
-    sample->cpu = -1;
-    if (type & SAMPLE_CPU) {
-        sample->cpu = (int32_t)cursor_u32(&in);
-        cursor_u32(&in);
-    }
-    sample->period = word_if(&in, type & SAMPLE_PERIOD, attr->sample_period);
-    if (type & SAMPLE_READ) {
+    if (!(head->type & field))
+        return otherwise;
+    head->at += WORD;
+    return load_u64(head->at - WORD, head->swapped);
+}
+
+ALWAYS_INLINE void parse_head(struct head head, struct sample *sample)
+{
+    int first_half = head.swapped != HOST_BIG_ENDIAN ? 32 : 0;
+    uint64_t identifier = head_word(&head, SAMPLE_IDENTIFIER, UINT64_MAX);
+    sample->ip = head_word(&head, SAMPLE_IP, 0);
+    uint64_t thread = head_word(&head, SAMPLE_TID, UINT64_MAX);
+    sample->pid = (int32_t)(thread >> first_half);
+    sample->tid = (int32_t)(thread >> (32 - first_half));
+    sample->time = head_word(&head, SAMPLE_TIME, 0);
+    sample->addr = head_word(&head, SAMPLE_ADDR, 0);
+    sample->id = head_word(&head, SAMPLE_ID, identifier);
+    sample->stream_id = head_word(&head, SAMPLE_STREAM_ID, UINT64_MAX);
+    sample->cpu = (int32_t)(head_word(&head, SAMPLE_CPU, UINT64_MAX) >> first_half);
+    sample->period = head_word(&head, SAMPLE_PERIOD, sample->event->attr.sample_period);
+}
+
+/* Out of line, so that samples without such fields pay nothing for them. */
+static __attribute__((noinline)) bool parse_rest(const struct record *record, bool swapped,
+                                                 uint64_t *host, struct sample *sample)
+{
+    const struct event *event = sample->event;
+    struct cursor in = record_body(record, swapped);
+    in.at = in.start + event->head_size;
+    if (event_has(event, SAMPLE_READ)) {
         struct cursor copy = in; /* lets IN stay in registers */
-        sample_read_parse(&copy, attr->read_format, host, &sample->read);
+        sample_read_parse(&copy, event->attr.read_format, host, &sample->read);
+        if (copy.failed)
+            return false;
         in.at = copy.at;
-        in.failed = copy.failed;
     }
-    if (type & SAMPLE_CALLCHAIN)
+    if (event_has(event, SAMPLE_CALLCHAIN))
         parse_callchain(&in, host, sample);
-    return !in.failed && (!(type & ~(uint64_t)HEAD_FIELDS) || parse_tail(in, host, sample));
+    uint64_t tail = ~(uint64_t)(SAMPLE_HEAD_FIELDS | SAMPLE_READ | SAMPLE_CALLCHAIN);
+    return !in.failed && (!event_has(event, tail) || parse_tail(in, host, sample));
 }
 
 /* In pieces, since compilers clear anything larger with a string instruction that takes as long as
@@ -213,16 +231,19 @@ bool sample_parse(const struct recording *recording, const struct record *record
                   struct record_scratch *scratch, struct sample *sample)
 {
     const struct event *event = sample_event(recording, record);
-    if (!event)
+    if (!event || record->size < event->head_size)
         return false;
     clear_sample(sample);
     sample->event = event;
     sample->misc = record->misc;
     sample->cpumode = record->misc & MISC_CPUMODE_MASK;
-    bool whole = recording->swapped
-                     ? parse_fields(record_body(record, true), scratch->words, sample)
-                     : parse_fields(record_body(record, false), scratch->words, sample);
+    const uint8_t *body = record->bytes + RECORD_HEADER_SIZE;
+    if (recording->swapped)
+        parse_head((struct head){body, event->attr.sample_type, true}, sample);
+    else
+        parse_head((struct head){body, event->attr.sample_type, false}, sample);
     sample->moment.time = recording->ordered_by_time ? time_or_zero(sample->time) : 0;
     sample->moment.locator = record->locator;
-    return whole;
+    return !event_has(event, ~(uint64_t)SAMPLE_HEAD_FIELDS) ||
+           parse_rest(record, recording->swapped, scratch->words, sample);
 }

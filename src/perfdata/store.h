@@ -8,6 +8,12 @@
 
 enum { MAX_EVENTS = 65535, MAX_DATA_FILES = 16384 };
 
+/* The fields of one word each that a sample begins with. */
+enum {
+    SAMPLE_HEAD_FIELDS = SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR |
+                         SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_PERIOD
+};
+
 struct kept_record {
     struct moment moment;
     const uint8_t *bytes; /* from sideband_keep */

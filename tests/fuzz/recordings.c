@@ -1,0 +1,107 @@
+/* A recording goes through the reader, and then through a whole command. */
+#include "cli/command.h"
+#include "fuzz.h"
+#include "perfdata/ordered.h"
+#include "perfdata/reader.h"
+
+static const char *const command_lines[][10] = {
+    {"report", "--stdio", "--header", "-I"},
+    {"report", "--stdio", "--no-children", "-n", "--inline", "--sort",
+     "pid,cpu,socket,srcline,time"},
+    {"report", "--stdio", "--hierarchy", "--group", "-v"},
+    {"report", "--stdio", "--mem-mode"},
+    {"report", "--stdio", "--branch-history"},
+    {"report", "--stdio", "--total-cycles"},
+    {"report", "--mmaps"},
+    {"report", "--stats"},
+    {"script"},
+    {"script", "--show-task-events", "--show-mmap-events", "--show-switch-events", "-F",
+     "+cpu,+addr"},
+    {"script", "--call-trace"},
+    {"export", "--format", "speedscope"},
+    {"export", "--format", "jsonl", "--samples"},
+    {"c2c", "report", "--stdio"},
+    {"buildid-list", "-H"},
+};
+
+/* The size picks the command, so that the input stays a plain recording. */
+static void run_command(const char *path, size_t size)
+{
+    const char *const common[] = {"-i",
+                                  path,
+                                  "--workers",
+                                  "1",
+                                  "--symfs",
+                                  "root",
+                                  "--kallsyms",
+                                  "root/kallsyms",
+                                  "--buildid-dir",
+                                  "root"};
+    const char *words[ARRAY_SIZE(*command_lines) + ARRAY_SIZE(common) + 1] = {0};
+    const char *const *line = command_lines[size % ARRAY_SIZE(command_lines)];
+    size_t count = 0;
+    for (; line[count]; count++)
+        words[count] = line[count];
+    memcpy(words + count, common, sizeof common);
+    command_line_run(words);
+}
+
+static uint64_t count_in_chunks(const struct recording *recording)
+{
+    struct reader reader;
+    struct sample sample;
+    struct error error;
+    uint64_t count = 0;
+    reader_init(&reader, recording);
+    for (size_t i = 0; i < recording->chunks.count; i++) {
+        fuzz_require(reader_open_chunk(&reader, i, &error));
+        while (reader_next_sample(&reader, &sample))
+            count++;
+    }
+    fuzz_require(count + reader.malformed <= recording->sample_count);
+    reader_deinit(&reader);
+    return count;
+}
+
+static uint64_t count_in_order(struct ordered_cursor *cursor, bool must_ascend)
+{
+    struct ordered_item item;
+    struct error error;
+    struct moment last = {0};
+    uint64_t count = 0;
+    enum ordered_step step;
+    while ((step = ordered_next(cursor, &item, &error)) != ORDERED_END && step != ORDERED_FAILED) {
+        if (step == ORDERED_WAITING)
+            continue;
+        struct moment moment = step == ORDERED_SAMPLE ? item.sample.moment : item.sideband.moment;
+        fuzz_require(!must_ascend || !moment_before(moment, last));
+        last = moment;
+        count += step == ORDERED_SAMPLE;
+    }
+    ordered_destroy(cursor);
+    return count;
+}
+
+void fuzz_file(const uint8_t *bytes, size_t size)
+{
+    const char *path = fuzz_as_file(bytes, size);
+    struct error error;
+    struct recording *recording = recording_open(path, NULL, NULL, &error);
+    if (!recording)
+        return;
+    fuzz_require(count_in_chunks(recording) == count_in_order(ordered_create(recording), true));
+    recording_close(recording);
+    run_command(path, size);
+}
+
+void fuzz_pipe(const uint8_t *bytes, size_t size)
+{
+    struct error error;
+    struct recording *recording;
+    struct ordered_cursor *live =
+        ordered_create_live(fuzz_as_file(bytes, size), &recording, &error);
+    if (live)
+        count_in_order(live, false);
+    recording_close(recording);
+    fuzz_file(bytes, size);
+}

@@ -1,0 +1,177 @@
+"""Valid inputs for the fuzzers to start from: `python3 -m fuzz.seeds FOLDER`, from tests/.
+
+It writes FOLDER/seeds/TARGET/, and in FOLDER/root the binaries that the recordings name.
+"""
+import io
+import struct
+import sys
+import tarfile
+from pathlib import Path
+
+from support import builder as b
+from support import cfi
+from support.builder import Recording
+from support.elf import Elf
+
+TOP = Path(__file__).resolve().parents[2]
+START, LARGEST = 0x400000, 1 << 16
+FUNCTIONS = [(0x1000, 0x40, cfi.cfa(7, 16) + cfi.saved(16, -8) + b"\x44\x0a" + cfi.saved(6, -16) + b"\x48\x0b"),
+             (0x1040, 0x40, cfi.cfa_expression(b"\x77\x08\x80\x00\x3f\x1a\x3b\x2a\x33\x24\x22") + cfi.moved(16, 3)),
+             (0x1080, 0x40, cfi.cfa(6, 16) + cfi.undefined(16))]
+KALLSYMS = (b"ffffffff81000000 T _text\nffffffff81000100 t schedule\nffffffff81000100 W alias\r\n\n"
+            b"0000000000000000 A hidden\nffffffffc0000000 t ext4_read\t[ext4]\nffffffff81001000 D jiffies\n")
+
+
+def program(machine="x86_64"):
+    binary = Elf(machine).function("main", 0x1000, 0x40).function("_ZN1a4workEv", 0x1040, code=b"\x90" * 63 + b"\xc3")
+    binary.function("leaf", 0x1080, 0x40, binding="local")
+    return binary.section(".debug_frame", cfi.frames(binary, 16, FUNCTIONS, debug=True))
+
+
+def started(data):
+    data.topology([0, 0, 1, 1])
+    data.build_id("/app", program().build_id)
+    data.kernel()
+    data.comm(10, "app", exec=True)
+    data.mmap(10, START, 0x2000, "/app")
+    data.fork(11, 10)
+    return data
+
+
+def with_callchains(big_endian):
+    data = Recording(big_endian)
+    leader = data.event("cycles", b.CALLCHAIN | b.CPU | b.READ, read_format=b.READ_ID | b.READ_GROUP,
+                        defer_callchain=1)
+    data.group(leader, data.event("instructions", b.CPU))
+    started(data).event_update(leader, name="c", unit="ns", scale=2.0)
+    data.sample(START + 0x1084, callers=[START + 0x1048, START + 0x1008], read=[5, 9], cpu=1)
+    data.sample(b.KERNEL_START + 0x104, deferred=7, read=[8, 9], pid=11)
+    data.deferred(7, [START + 0x1004], pid=11)
+    data.finished_round()
+    data.switch(out=True, other=(1, 2))
+    data.lost(3), data.lost_samples(3), data.throttle(), data.cgroup(1, "/a"), data.namespaces(10, [(1, 2)])
+    data.ksymbol(0xffffffffc0001000, 64, "bpf_prog_a"), data.bpf(1), data.text_poke(b.KERNEL_START, b"a", b"b")
+    data.record("CPU_MAP", data.pack("HHHI", 1, 1, 4, 5))
+    data.mmap(10, START + 0x1000, 0x80, "//anon")
+    data.exit(11, 10)
+    return data
+
+
+def with_stack_dumps(big_endian):
+    data = Recording(big_endian)
+    data.event("cpu-clock", b.CALLCHAIN | b.REGS_USER | b.STACK_USER, sample_regs_user=0xff0fff,
+               sample_stack_user=64, exclude_callchain_user=1)
+    started(data).sample(START + 0x1004, callchain=[], regs={6: 0x7010, 7: 0x7000, 8: START + 0x1004},
+                         stack=data.words(0x7020, START + 0x1088, 0, START + 0x1044), count=2)
+    return data
+
+
+def with_branches(big_endian):
+    data = Recording(big_endian)
+    data.event("cycles", b.BRANCH_STACK | b.CALLCHAIN)
+    lbr = data.event("branches", b.BRANCH_STACK | b.CALLCHAIN, branch_sample_type=b.BRANCH_CALL_STACK)
+    taken = [b.branch(START + 0x1050, START + 0x1044, cycles=3), b.branch(START + 0x1008, START + 0x1040)]
+    started(data).sample(START + 0x1044, branches=taken)
+    data.sample(START + 0x1044, branches=taken, event=lbr)
+    return data
+
+
+def with_memory(big_endian):
+    data = Recording(big_endian)
+    data.event("mem-loads", b.ADDR | b.CPU | b.DATA_SRC | b.WEIGHT_STRUCT | b.PHYS_ADDR | b.DATA_PAGE_SIZE | b.RAW)
+    started(data)
+    for cpu, source in enumerate((0x800842, 0x144, 0x10268100142)):
+        data.sample(START + 0x1044, addr=START + 0x1800 + cpu, cpu=cpu, data_src=source, weight=(90, 2, 1))
+    return data
+
+
+def recordings(**form):
+    return [make(big_endian).to_bytes(**form) for big_endian in (False, True)
+            for make in (with_callchains, with_stack_dumps, with_branches, with_memory)]
+
+
+def shipped(*starts):
+    paths = sorted(path for folder in ("demo", "tests/fixtures") for path in (TOP / folder).rglob("*"))
+    contents = (path.read_bytes() for path in paths if path.is_file() and path.stat().st_size <= LARGEST)
+    return [content for content in contents if content.startswith(starts)]
+
+
+def unwind_tables():
+    eh_frame = cfi.frames(program(), 16, FUNCTIONS)
+    header = struct.pack("<4BiIii", 1, 0x1b, 0x03, 0x3b, 0x1000 - 4, 1, -0x1000, 0x1000 + 16)
+    index = struct.pack("<4I", -0x1000 % 2**31, 0x80a8b0b0, -0xfc8 % 2**31, 0x1000 - 12)
+    return [b"\0\0" + eh_frame, bytes([0, len(header)]) + header + eh_frame,
+            b"\x1c\0" + cfi.frames(program("s390x"), 14, FUNCTIONS, debug=True),
+            b"\x01\0" + cfi.frames(program("i386"), 8, FUNCTIONS),
+            bytes([0x23, len(index)]) + index + struct.pack("<3I", 0x81019b40, 0x8480b0b0, 0)]
+
+
+def jitdump():
+    def record(kind, time, body):
+        return struct.pack("<IIQ", kind, 16 + len(body), time) + body
+
+    def load(time, address, name):
+        return record(0, time, struct.pack("<IIQQQQ", 1, 1, address, address, 8, time) + name + bytes(9))
+
+    return (struct.pack("<6IQQ", 0x4a695444, 1, 40, 62, 0, 1, 0, 0)
+            + record(2, 1, struct.pack("<QQQII", 0x1000, 1, 0x1004, 7, 0) + b"a.js\0")
+            + load(2, 0x1000, b"first") + load(3, 0x1004, b"second")
+            + record(1, 4, struct.pack("<IIQQQQQ", 1, 1, 0x2000, 0x1004, 0x2000, 8, 3)))
+
+
+def archive(compression):
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode=f"w:{compression}", format=tarfile.GNU_FORMAT) as tar:
+        for name, data in (("perfdrill-bundle", b"format 1\n"), ("perf.data", b"PERFILE2"),
+                           (".build-id/ab/cdef", "../../app/abcdef"), ("app/abcdef/elf", b"\x7fELF"),
+                           ("sources/" + "long/" * 25 + "a.c", b"int a;")):
+            member = tarfile.TarInfo(name)
+            if isinstance(data, str):
+                member.type, member.linkname, data = tarfile.SYMTYPE, data, b""
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
+    return content.getvalue()
+
+
+COMMAND_LINES = """
+report --stdio -s comm,dso,sym -g graph,0.5,caller,function,percent --percent-limit 1% --max-stack=9 -nv
+report -F overhead,period --time 10%/2,35%-55% -C 0-3,7 --pid 1,2 -c a,b --time-quantum 10ms -w 9,9 -t ,
+script -F sw:+ip,-dso --itrace=i100usg16l64be --time 1.2s,1.8s --max-blocks 3 --ns
+annotate --stdio -M intel --percent-type local-period main
+diff -c wdiff:1,2 -o 1 old.data new.data
+export --format svg -o x.svg --focus ^a.*b --ignore c
+c2c report -d rmt -c pid,iaddr -NN
+"""
+CONFIG = (b"\xef\xbb\xbf# a comment\r\n[report]\r\n\tchildren = false\r\n\tpercent-limit = 0.5\nsort_order = dso\n"
+          b"[call-graph]\norder = callee\nthreshold = \"1\"\n[annotate]\nhide_src_code = yes\n"
+          b"[defaults]\nworkers = 2\ntime = 10%/1\n[ui]\ntheme = light\n")
+
+
+def all_seeds():
+    return {
+        "file": recordings() + recordings(unfinished=True)[:1] + shipped(b"PERFILE2", b"2ELIFREP"),
+        "pipe": recordings(pipe=True),
+        # Small pieces stay nearly as they are, so that a mutation changes a record and not the framing.
+        "compressed": recordings(compress=1, piece=90) + recordings(pipe=True, compress=2, piece=90),
+        "unwind": unwind_tables(),
+        "kallsyms": [KALLSYMS],
+        "jit-map": [b"\xef\xbb\xbf1000 40 first\r\n0x1020 0x40 LazyCompile:*second a.js:1\n\n1000 8 third\n"],
+        "jitdump": [jitdump()],
+        "elf": [program(machine).bytes() for machine in ("x86_64", "arm", "s390x")] + shipped(b"\x7fELF"),
+        "bundle": [archive(compression) for compression in ("", "gz", "bz2", "xz")],
+        "options": [line.replace(" ", "\n").encode() for line in COMMAND_LINES.strip().splitlines()],
+        "config": [CONFIG],
+    }
+
+
+def write(folder):
+    program().write(folder / "root/app")
+    (folder / "root/kallsyms").write_bytes(KALLSYMS)
+    for target, inputs in all_seeds().items():
+        (folder / "seeds" / target).mkdir(parents=True, exist_ok=True)
+        for number, content in enumerate(inputs):
+            (folder / "seeds" / target / str(number)).write_bytes(content)
+
+
+if __name__ == "__main__":
+    write(Path(sys.argv[1]))

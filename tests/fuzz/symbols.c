@@ -1,0 +1,163 @@
+/* The files that name samples and unwind stacks. */
+#include "fuzz.h"
+#include "symbols/bundle.h"
+#include "symbols/exidx.h"
+#include "symbols/jitdump.h"
+#include "symbols/objects.h"
+#include "symbols/text_symbols.h"
+#include "symbols/unwind_frame.h"
+
+#include <sys/stat.h>
+
+enum { SYMBOLS_TRIED = 32 };
+
+static void apply_rule(const struct arch *arch, const struct unwind_rule *rule,
+                       struct unwind_section stack)
+{
+    enum { STACK_START = 0x7000 };
+    struct unwind_frame frame = {.arch = arch,
+                                 .stack = stack.bytes,
+                                 .stack_start = STACK_START,
+                                 .stack_size = stack.size,
+                                 .swapped = stack.swapped};
+    for (unsigned number = 0; number < UNWIND_REGISTERS; number++)
+        unwind_frame_set(&frame, number, STACK_START + 8 * number);
+    unwind_frame_apply(&frame, rule);
+}
+
+/* One byte of choices, one for the length of the header or index, and then the two sections. */
+void fuzz_unwind(const uint8_t *bytes, size_t size)
+{
+    static const struct arch *const arches[8] = {&arch_x86_64,  &arch_i386,  &arch_arm64,
+                                                 &arch_arm,     &arch_s390x, &arch_ppc64,
+                                                 &arch_riscv64, &arch_arm};
+    enum {
+        SWAPPED = 8,
+        DEBUG_FRAME = 16,
+        EXIDX = 32,
+        CODE = 0x1000,
+        HEADER = 0x2000,
+        FRAMES = 0x3000
+    };
+    if (size < 2 || bytes[1] > size - 2)
+        return;
+    const struct arch *arch = arches[bytes[0] % ARRAY_SIZE(arches)];
+    char *first = memcpy(xmalloc(bytes[1]), bytes + 2, bytes[1]); /* apart, to show an overrun */
+    struct unwind_section header = {(uint8_t *)first, bytes[1], HEADER, bytes[0] & SWAPPED};
+    struct unwind_section frames = {bytes + 2 + header.size, size - 2 - header.size, FRAMES,
+                                    header.swapped};
+    struct cfi_table table;
+    cfi_table_init(&table, arch, frames, header, bytes[0] & DEBUG_FRAME);
+    cfi_frames_address(arch, header);
+    for (uint64_t address = CODE - 5; address < CODE + 0x100; address += 13) {
+        struct cfi_entry entry;
+        struct unwind_rule rule;
+        if (bytes[0] & EXIDX) {
+            struct exidx_table exidx = {header, frames};
+            exidx_bounds(&exidx, address, &entry.start, &entry.end);
+            if (exidx_rule_at(&exidx, address, &rule))
+                apply_rule(&arch_arm, &rule, frames);
+        } else if (cfi_find_entry(&table, address, &entry) &&
+                   cfi_rule_at(&table, &entry, address, &rule)) {
+            apply_rule(arch, &rule, frames);
+        }
+    }
+    cfi_table_deinit(&table);
+    free(first);
+}
+
+static void check_table(struct symbol_table *table, enum symbol_rivalry rivalry)
+{
+    symbol_table_finish(table, rivalry);
+    vec_each (symbol, &table->symbols) {
+        const struct symbol *found = symbol_table_find(table, symbol->start);
+        fuzz_require(!found || (found->start <= symbol->start &&
+                                symbol->start - found->start <= found->size));
+        fuzz_touch(symbol->raw_name);
+    }
+}
+
+void fuzz_kallsyms(const uint8_t *bytes, size_t size)
+{
+    char *text = fuzz_as_text(bytes, size);
+    struct kallsyms kallsyms = {0};
+    kallsyms_parse(&kallsyms, text, size);
+    kallsyms_module(&kallsyms, "[ext4]");
+    check_table(&kallsyms.kernel, LAST_ALIAS_WINS);
+    vec_each (module, &kallsyms.modules)
+        check_table(module, LAST_ALIAS_WINS);
+    kallsyms_deinit(&kallsyms);
+    free(text);
+}
+
+void fuzz_jit_map(const uint8_t *bytes, size_t size)
+{
+    char *text = fuzz_as_text(bytes, size);
+    struct symbol_table table = {0};
+    jit_map_parse(&table, text, size);
+    check_table(&table, LAST_ENTRY_WINS);
+    symbol_table_deinit(&table);
+    free(text);
+}
+
+void fuzz_jitdump(const uint8_t *bytes, size_t size)
+{
+    struct jitdump dump = {0};
+    struct symbol_table table = {0};
+    if (jitdump_init(&dump, bytes, size)) {
+        jitdump_add_symbols(&dump, &table);
+        check_table(&table, LAST_ENTRY_WINS);
+        vec_each (code, &dump.codes) {
+            uint64_t distance;
+            uint64_t offset = jitdump_offset_at(&dump, code->address + code->size / 2, code->time);
+            const struct jit_code *found = jitdump_code_at(&dump, offset, &distance);
+            fuzz_require(!found || distance < found->size);
+            fuzz_touch(jitdump_line_at(&dump, offset).file);
+        }
+    }
+    symbol_table_deinit(&table);
+    jitdump_deinit(&dump);
+}
+
+static void ask_about(struct object *object, struct unwinder *unwinder, const struct symbol *symbol)
+{
+    struct inline_frame frames[MAX_INLINE_DEPTH];
+    uint8_t code[64];
+    uint64_t offset = symbol->start + symbol->size / 2, start, end;
+    fuzz_touch(symbol_name(object, symbol));
+    fuzz_touch(object_line_at(object, offset).file);
+    for (size_t depth = object_inlines_at(object, offset, frames); depth--;)
+        fuzz_touch(frames[depth].name);
+    object_read_code(object, offset, code, sizeof code);
+    unwind_function_bounds(object, offset, &start, &end);
+    unwind_frame_pointer_use(unwinder, object, offset);
+}
+
+void fuzz_elf(const uint8_t *bytes, size_t size)
+{
+    struct symbol_options options = {.buildid_dir = "root"};
+    struct objects *objects = objects_create(&options, &(struct recorded_host){.arch = "x86_64"});
+    struct object_identity identity = {.kind = OBJECT_FILE, .path = fuzz_as_file(bytes, size)};
+    struct object *object = objects_get(objects, &identity);
+    struct unwinder *unwinder = unwinder_create(UNWIND_CACHED);
+    size_t count;
+    const struct symbol *symbols = object_symbols(object, &count);
+    for (size_t i = 0; i < MIN(count, SYMBOLS_TRIED); i++)
+        ask_about(object, unwinder, &symbols[i]);
+    fuzz_touch(object_status(object)->reason);
+    unwinder_destroy(unwinder);
+    objects_destroy(objects);
+}
+
+void fuzz_bundle(const uint8_t *bytes, size_t size)
+{
+    struct bundle bundle;
+    struct error error;
+    struct stat status;
+    if (!bundle_init(&bundle, fuzz_as_file(bytes, size), NULL, &error))
+        return;
+    if (bundle.folder)
+        fuzz_require(!lstat(bundle.recording, &status) &&
+                     (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)));
+    bundle_deinit(&bundle);
+}
