@@ -62,7 +62,8 @@ static int run_configured(struct invocation *invocation, const char *const *word
         return command_misused(settings, "%s", error.message);
     if (!configured)
         return command_failed(&config_error);
-    settings_finish(settings);
+    if (!settings_finish(settings, &error))
+        return command_failed(&error);
     return command->run(settings, invocation->options);
 }
 

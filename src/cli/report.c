@@ -42,23 +42,46 @@ static bool settle(struct settings *settings, struct report_options *options, st
            option_duration(&settings->profile.time_quantum, options->time_quantum, error);
 }
 
+/* The style's --sort for the explorer, which has defaults of its own; empty for those. */
+static void append_explorer_sort(const struct report_style *style, struct text *sort)
+{
+    if (style->sort) {
+        text_append(sort, style->sort);
+    } else if (style->mode == REPORT_BLOCKS ||
+               (style->default_sort && style->mode <= REPORT_SAMPLES)) {
+        char *names = report_sort_names(style, style->mode ?: REPORT_SAMPLES, false);
+        text_append(sort, names);
+        free(names);
+    }
+    if (style->by_parent)
+        text_append(sort, sort->length ? ",parent" : "+parent");
+}
+
+static void append_explorer_fields(const struct report_style *style, struct text *fields)
+{
+    const char *more[] = {style->show_utilization ? "overhead_sys,overhead_us" : NULL,
+                          style->show_samples ? "sample" : NULL,
+                          style->show_period ? "period" : NULL};
+    text_append(fields, style->fields ?: "");
+    for (size_t i = 0; i < ARRAY_SIZE(more); i++)
+        if (more[i])
+            text_printf(fields, "%c%s", fields->length ? ',' : '+', more[i]);
+}
+
 static int start_explorer(struct settings *settings, const struct report_options *options)
 {
     const struct report_style *style = &options->style;
     struct text sort = {0};
-    if (style->sort || style->default_sort || style->by_parent || style->mode == REPORT_BLOCKS) {
-        char *names = report_sort_names(style, style->mode ? style->mode : REPORT_SAMPLES, false);
-        text_printf(&sort, "%s%s", names,
-                    style->by_parent && !strstr(names, "parent") ? ",parent" : "");
-        free(names);
-    }
+    struct text fields = {0};
+    append_explorer_sort(style, &sort);
+    append_explorer_fields(style, &fields);
     int status = run_explorer(
         settings,
         (struct explore_request){
             .relative = style->relative,
             .percent_limit = style->percent_limit,
             .report = {.sort = sort.length ? text_string(&sort) : NULL,
-                       .fields = style->fields,
+                       .fields = fields.length ? text_string(&fields) : NULL,
                        .symbol_filter = style->symbol_filter,
                        .hierarchy = style->hierarchy,
                        .no_children = style->no_children,
@@ -70,6 +93,7 @@ static int start_explorer(struct settings *settings, const struct report_options
                        .memory = style->mode == REPORT_MEMORY},
         });
     text_deinit(&sort);
+    text_deinit(&fields);
     return status;
 }
 
@@ -196,8 +220,10 @@ static int run(struct settings *settings, void *context)
         return load_header_only(settings);
     if (options->stats || options->tasks || options->mmaps)
         return print_records(settings, options);
-    if (options->explorer == CHOICE_YES ||
-        (!options->explorer && !settings->header && explorer_is_wanted()))
+    const struct report_style *style = &options->style;
+    bool only_for_text =
+        settings->header || style->separator || style->widths || style->exclude_other;
+    if (choice_or(options->explorer, !only_for_text && explorer_is_wanted()))
         return start_explorer(settings, options);
     return print_text(settings, options);
 }

@@ -4,6 +4,7 @@
 #include "cli/exploring.h"
 #include "cli/loading.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -53,7 +54,7 @@ static bool accept_switch(void *field UNUSED, const char *value, struct error *e
 static const struct option_spec general_rows[] = {
     {"buildid-dir", 0, "DIR", "the build-id cache, instead of ~/.debug",
      SETTING(option_string, input.symbols.buildid_dir), .config = "buildid.dir"},
-    {"workers", 0, "N", "use at most N threads, instead of one for each usable CPU",
+    {"workers", 0, "N", "use N threads, instead of one for each usable CPU",
      SETTING(parse_workers, worker_limit)},
     {"quiet", 'q', NULL, "print no warnings and no headings", SETTING(option_bool, quiet)},
     {"verbose", 'v', NULL, "also warn of problems that touch few samples",
@@ -158,10 +159,20 @@ void settings_add_groups(struct settings *settings, struct option_set *set)
     vec_push(&set->groups, {"General", general_rows, settings});
 }
 
-void settings_finish(struct settings *settings)
+/* A mistyped path would otherwise only show as missing symbols. */
+static bool check_path(const char *flag, const char *path, struct error *error)
 {
-    unsigned limit = settings->worker_limit;
-    settings->job.workers = limit ? limit : usable_cpus();
+    return !path || !*path || !access(path, R_OK) ||
+           error_set(error, "%s %s: %s", flag, path, strerror(errno));
+}
+
+bool settings_finish(struct settings *settings, struct error *error)
+{
+    const struct symbol_options *symbols = &settings->input.symbols;
+    settings->job.workers = settings->worker_limit ?: usable_cpus();
+    return check_path("--symfs", symbols->symfs, error) &&
+           check_path("--vmlinux", symbols->vmlinux, error) &&
+           check_path("--kallsyms", symbols->kallsyms, error);
 }
 
 void settings_deinit(struct settings *settings)

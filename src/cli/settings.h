@@ -53,8 +53,8 @@ struct settings {
 void settings_init(struct settings *settings, const struct command *command);
 /* Appends the tables of the shared flags that the command takes. */
 void settings_add_groups(struct settings *settings, struct option_set *set);
-/* Works out what follows from the flags, once all are read. */
-void settings_finish(struct settings *settings);
+/* Checks the paths that the flags name and works out what follows from them, once all are read. */
+bool settings_finish(struct settings *settings, struct error *error);
 void settings_deinit(struct settings *settings);
 
 /* The first -i. Without one, standard input if that is a pipe that brings something, and

@@ -1,0 +1,198 @@
+"""The command line, the configuration, and the help, manual and completions made from their tables."""
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.builder import CALLCHAIN
+from support.program import Program
+from support.tool import BUILD, PERFDRILL, need_programs, run
+
+COMMANDS = "report annotate script diff c2c buildid-list export bundle record demo".split()
+
+
+@pytest.fixture(autouse=True)
+def recording():
+    app = Program("main", "hot", "cold")
+    data = app.recording(CALLCHAIN)
+    app.stack(data, "main;hot", count=9)
+    app.stack(data, "main;cold")
+    return data.write()
+
+
+def configure(text, name=".config/perfdrill/config"):
+    path = Path(os.environ["HOME"], name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+@pytest.mark.parametrize("words", [
+    "report --sort=sym --show-nr-samples --call-graph=none --no-children",
+    "report -nssym -gnone --no-chil",
+    "report --sor sym --show-nr -g none --children --no-children -i perf.data",
+    "--buildid-dir none --workers=1 report -s dso -s sym -n --no-call-graph --no-children",
+    "perf.data -n -s sym -g none --no-children",
+    "-n -s sym -g none --no-children -- perf.data",
+])
+def test_spellings(words):
+    assert run(*words.split()).stdout == run(*"report -s sym -n -g none --no-children".split()).stdout
+
+
+def test_bare_g_takes_no_flag_for_its_value():
+    assert run("report", "-g", "-n").stdout == run("report", "-n").stdout
+
+
+def test_standard_input(recording):
+    expected = run("report").stdout
+    data = recording.read_bytes()
+    recording.unlink()
+    assert run("report", stdin=data).stdout == run("report", "-i", "-", stdin=data).stdout == expected
+
+
+@pytest.mark.parametrize("words, cause", [
+    ("report --nonsense", "unknown option --nonsense"),
+    ("report -Z", "unknown option -Z"),
+    ("report --stitch-lbr", "--stitch-lbr is not supported"),
+    ("report -nD", "--dump-raw-trace (-D) is not supported"),
+    ("report --sho", "ambiguous"),
+    ("report -stdio", "two dashes"),
+    ("report --sort", "needs a value"),
+    ("report --stdio=1", "takes no value"),
+    ("report -s nothing", "'nothing'"),
+    ("report -s symbol_from", "branch mode"),
+    ("report -g sideways", "'sideways'"),
+    ("report --percent-limit 101", "0 to 100"),
+    ("report --workers 0", "--workers"),
+    ("report --time soon", "--time"),
+    ("report -p (", "--parent"),
+    ("report -w 99999", "widths"),
+    ("report --mem-mode -b", "choose one"),
+    ("report one two", "'two'"),
+    ("reprot", "neither a command nor a file"),
+])
+def test_wrong_usage(words, cause):
+    done = run(*words.split(), status=2)
+    assert cause in done.stderr and done.stderr.count("\n") == 1 and not done.stdout
+
+
+def test_missing_file():
+    assert "gone.data" in run("gone.data", status=1).stderr
+
+
+@pytest.mark.parametrize("flag", ["--symfs", "--vmlinux", "--kallsyms"])
+def test_missing_source_of_symbols(flag):
+    assert f"{flag} gone: No such file" in run("report", flag, "gone", status=1).stderr
+
+
+def test_full_disk_is_an_error():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([PERFDRILL, "report", "-i", "perf.data"], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 1 and b"No space left" in done.stderr
+
+
+def test_closed_pipe_ends_quietly():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([PERFDRILL, "report", "-i", "perf.data"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help(command):
+    page = run(command, "--help").stdout
+    assert page.startswith(f"Usage: perfdrill {command}") and page == run("help", command).stdout
+    assert max(map(len, page.splitlines())) < 80
+    assert f"\n  {command} " in run("--help").stdout
+
+
+def test_version_tells_the_features():
+    page = run("--version").stdout
+    features = dict(re.findall(r"^  (\w+) +(on|off) ", page, re.M))
+    assert re.match(r"perfdrill \d", page) and "libipt" in features
+    for name, state in features.items():
+        assert (f"#define HAVE_{name.upper()} 1" in (BUILD / "config.h").read_text()) == (state == "on")
+
+
+SETTINGS = "[defaults]\nshow-nr-samples = yes\n[report]\nsort = sym\nchildren = false\n"
+
+
+@pytest.mark.parametrize("text", [
+    SETTINGS, SETTINGS.replace("\n", "\r\n"), SETTINGS.replace("\n", "\r"), "\ufeff" + SETTINGS,
+    SETTINGS.upper(), SETTINGS.replace("\n", "  \n\n\t"), SETTINGS.replace("-", "_").rstrip(),
+], ids="plain crlf cr bom upper spaces underscores".split())
+def test_configuration_as_people_save_it(text):
+    expected = run("report", "-n", "-s", "sym", "--no-children").stdout
+    configure(text)
+    assert run("report").stdout == expected
+
+
+def test_flags_override_our_file_which_overrides_perfs():
+    configure("[report]\nsort_order = comm\n", ".perfconfig")
+    assert "# Children      Self  Command\n" in run("report").stdout
+    configure("[report]\nsort = dso\n")
+    assert "# Children      Self  Shared Object\n" in run("report").stdout
+    assert "# Children      Self  Command\n" in run("report", "-s", "comm").stdout
+
+
+@pytest.mark.parametrize("text, cause", [
+    ("[report]\n\nsrot = sym\n", ":3: [report] has no setting called 'srot'"),
+    ("[report]\nchildren = perhaps\n", ":2: children: 'perhaps'"),
+    ("[report]\njust words\n", ":2: expected"),
+    ("sort = sym\n", ":1: 'sort' needs a section"),
+    (SETTINGS.encode("utf-16"), "UTF-8"),
+])
+def test_wrong_configuration_names_file_and_line(text, cause):
+    path = configure(text)
+    errors = run("report", status=1).stderr
+    assert str(path) in errors and cause in errors
+
+
+def test_perfconfig_in_gits_syntax():
+    expected = run(*"report --no-children --percent-limit 20 -g folded,caller".split()).stdout
+    configure('[colors]\n\ttop = red, default\n[man "x"]\n\tbare\n[Report]\n\tchildren = "false" # why\n'
+              "\tpercent-limit = 20\n\tqueue-size = 0\n[call-graph]\n\trecord-mode = fp\n"
+              "\tprint-type = folded\n\torder = caller\n", ".perfconfig")
+    done = run("report")
+    assert (done.stdout, done.stderr) == (expected, "")
+
+
+def test_wrong_value_in_perfconfig_only_warns():
+    configure("[report]\nchildren = perhaps\n", ".perfconfig")
+    assert ".perfconfig:2:" in run("report").stderr
+
+
+def test_manual_has_every_flag_and_sort_key():
+    need_programs("groff")
+    done = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou", BUILD / "man/perfdrill.1"],
+                          capture_output=True, text=True, check=True)
+    assert not done.stderr and not re.search(r"^ *@\w+@$", done.stdout, re.M)
+    for command in COMMANDS:
+        for flag in re.findall(r"^ +(?:-\w, )?(--[\w\[\]-]+)", run(command, "-h").stdout, re.M):
+            assert flag in done.stdout
+    assert re.search(r"^ +symbol_from\b", done.stdout, re.M) and "(:quit)" in done.stdout
+
+
+@pytest.mark.parametrize("line, expected", [
+    ("rep", ["report"]),
+    ("report --hier", ["--hierarchy"]),
+    ("report --no-chi", ["--no-children"]),
+    ("report -s comm,srcf", ["comm,srcfile"]),
+    ("report --percentage = rel", ["relative"]),
+    ("annotate -i perf.d", ["perf.data"]),
+    ("script --hier", []),
+])
+def test_bash_completion(line, expected):
+    script = ('source "$0"; COMP_WORDS=(perfdrill "$@"); COMP_CWORD=$#; _perfdrill; echo "${COMPREPLY[@]}"')
+    assert subprocess.check_output(["bash", "-c", script, BUILD / "man/perfdrill", *line.split()],
+                                   text=True).split() == expected
+
+
+def test_zsh_completion_offers_the_commands_flags():
+    need_programs("zsh")
+    script = '_arguments() { print -l -- $@ }; words=(perfdrill annotate -); CURRENT=3; source $0'
+    offered = subprocess.check_output(["zsh", "-fc", script, BUILD / "man/_perfdrill"], text=True)
+    assert "*--stdio2[" in offered and "*--hierarchy[" not in offered
