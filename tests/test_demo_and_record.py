@@ -6,13 +6,15 @@ import pytest
 from support.program import Program
 from support.tool import ROOT, need_recording, run
 
+ALL_DEFAULTS = "--call-graph=dwarf,16384 --freq=999 --sample-cpu --output=perf.data"
+
 
 def test_the_demo_has_names_stacks_and_source_without_perf():
     done = run("demo", "--stdio", "--no-children", "-s", "sym", "-g", "folded,5,caller", env={"PATH": ""})
     assert re.search(r"^ +5\d\.\d\d%  \[\.\] hash_buf", done.stdout, re.M)
     assert "_start;main;serve;worker;handle;lookup;hash_buf" in done.stdout
     assert done.stderr == ""
-    assert "16777619U" in run("demo", "annotate", "--stdio2", "hash_buf").stdout
+    assert "16777619U" in run("demo", "annotate", "--stdio2", "--source", "hash_buf").stdout
 
 
 def test_the_branch_demo_shows_ipc():
@@ -37,11 +39,11 @@ def fake_perf():
 
 
 @pytest.mark.parametrize("given, added, output", [
-    ("-- ./app -g -o x", "--call-graph=dwarf,16384 --freq=999 --sample-cpu", "perf.data"),
-    ("./app -F 1", "--call-graph=dwarf,16384 --freq=999 --sample-cpu", "perf.data"),
+    ("-- ./app -g -o x", ALL_DEFAULTS, "perf.data"),
+    ("./app -F 1", ALL_DEFAULTS, "perf.data"),
     ("-gF99 -omine ./app", "--sample-cpu", "mine"),
     ("--call-graph lbr --output mine -- ./app", "--freq=999 --sample-cpu", "mine"),
-    ("-e intel_pt//u -- ./app", "--sample-cpu", "perf.data"),
+    ("-e intel_pt//u -- ./app", "--sample-cpu --output=perf.data", "perf.data"),
 ])
 def test_record_adds_only_the_defaults_that_are_open(fake_perf, given, added, output):
     done = run("record", *given.split(), env=fake_perf | {"OUT": output})
@@ -62,7 +64,8 @@ def test_record_says_how_to_get_perf_and_needs_a_command():
 
 def test_record_opens_a_real_recording_with_whole_stacks():
     need_recording()
-    Path("spin.c").write_text("""__attribute__((noinline)) void spin(void) { for (volatile int i = 0; i < 1e8; i++); }
+    Path("spin.c").write_text("""__attribute__((noinline)) void spin(void)
+                                 { for (volatile int i = 0; i < 1e8; i++); }
                                  int main(void) { spin(); return 7; }""")
     subprocess.run(["gcc", "-O1", "-o", "spin", "spin.c"], check=True)
     assert re.search(r"^ +(9\d|100)\.\d\d% .*\[\.\] main", run("record", "--", "./spin").stdout, re.M)

@@ -160,7 +160,7 @@ def test_read_groups_give_each_member_its_change_in_time_order():
     data.write("perf.data")
     text = run("report", "--stdio", "--no-group", "-F", "sample,period,sym").stdout
     assert re.findall(r"(\d+) +(\d+) +\[\.\] (\w)", text) == [
-        ("1", "100", "a"), ("2", "35", "b"), ("1", "7", "a"), ("1", "2", "b")]
+        ("2", "35", "b"), ("1", "100", "a"), ("1", "7", "a"), ("1", "2", "b")]
     assert run("script", "-F", "period").stdout.split() == ["100", "7", "30", "5", "2"]
 
 

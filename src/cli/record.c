@@ -27,6 +27,8 @@ static const struct perf_default {
     /* Off the beat of timers, and low enough for stack dumps. */
     {"--freq=999", "Fce", {"--freq", "--count", "--event"}},
     {"--sample-cpu", "", {"--sample-cpu", "--no-sample-cpu"}},
+    /* Otherwise perf writes to standard output where that is a pipe. */
+    {"--output=perf.data", "o", {"--output"}},
 };
 
 /* perf record's letters that take a value, which ends a bundle such as `-gF99`. */

@@ -201,10 +201,14 @@ static enum stack_end finish_frame_pointer_chain(struct stack_reader *reader)
         correct_leaf_caller(reader);
     if (full)
         return STACK_CUT_BY_DEPTH;
-    if (!user_count)
-        return STACK_NONE;
     if (event->synthesized)
-        return STACK_COMPLETE;
+        return user_count ? STACK_COMPLETE : STACK_NONE;
+    if (!user_count) {
+        bool expected = reader->sample->cpumode == CPUMODE_USER &&
+                        event_has(event, SAMPLE_CALLCHAIN) &&
+                        !event_flag(event, ATTR_EXCLUDE_CALLCHAIN_USER);
+        return expected ? STACK_NO_FRAME_POINTER : STACK_NONE;
+    }
     /* Some ABIs end a chain with a return address of zero. */
     const struct stack_entry *last = vec_last(&reader->entries);
     if (!last->address && last->is_return)

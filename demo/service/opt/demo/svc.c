@@ -154,4 +154,5 @@ int main(void)
 }
 
 __asm__(".text\n.globl _start\n.type _start, @function\n"
-        "_start: xor %ebp, %ebp\ncall main\nhlt\n.size _start, . - _start");
+        "_start: .cfi_startproc\n.cfi_undefined rip\ncall main\nhlt\n.cfi_endproc\n"
+        ".size _start, . - _start");

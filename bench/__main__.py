@@ -1,0 +1,31 @@
+"""Measures perfdrill beside perf, on recordings that it makes, and prints Markdown tables.
+
+All parts take about half an hour and 10 GB of disk the first time. Run it on an idle machine.
+"""
+import argparse
+from pathlib import Path
+
+from bench import batch, explorer, growth
+from bench.measure import Bench
+from bench.recordings import ROOT, Recordings
+
+PARTS = {
+    "jobs": batch.jobs,
+    "samply": batch.samply,
+    "trace": batch.trace,
+    "workers": growth.workers,
+    "growth": growth.growth,
+    "explorer": explorer.large_recording,
+    "browsers": explorer.beside_perf,
+}
+
+parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default all")
+parser.add_argument("--folder", type=Path, default=ROOT / "build/bench", help="where recordings are kept")
+parser.add_argument("--perf", action="append", default=["perf"], help="another perf; the best one counts")
+arguments = parser.parse_args()
+if unknown := set(arguments.parts) - PARTS.keys():
+    parser.error(f"there is no part {unknown.pop()}")
+bench = Bench(str(ROOT / "build/perfdrill"), arguments.perf, Recordings(arguments.folder))
+for part in arguments.parts or PARTS:
+    PARTS[part](bench)

@@ -1,0 +1,51 @@
+"""Text output, beside perf and samply."""
+import shutil
+
+from bench.measure import Bench, heading, once, row, typical
+
+TABLE = "report --stdio --no-inline -g none"
+JOBS = [  # name, recording, command, goal
+    ("flat", "flat", "report --stdio", 8),
+    ("self", "deep", f"{TABLE} --no-children", 6),
+    ("children", "deep", TABLE, 30),
+    ("graphs", "deep", "report --stdio --no-inline", 50),
+    ("script", "deep", "script --no-inline", 10),
+    ("dwarf", "dwarf", TABLE, 15),
+    ("inlines", "dwarf", "report --stdio -g none", 25),
+    ("processes", "build", TABLE, 10),
+    ("templates", "templates", TABLE, 10),
+    ("annotate", "flat", "annotate --stdio2 _PyEval_EvalFrameDefault", 4),
+]
+
+
+def race(bench: Bench, jobs: list[tuple[str, str, str, int]]) -> None:
+    heading("Job", "perfdrill", "perf", "Speed", "Goal", "Memory", "perf's")
+    for name, recording, command, goal in jobs:
+        words = bench.recordings.words(recording, command)
+        ours = typical([bench.tool, *words])
+        theirs = [once([perf, *words]) for perf in bench.perfs]
+        seconds, leanest = min(cost.seconds for cost in theirs), min(cost.megabytes for cost in theirs)
+        speed = seconds / ours.seconds
+        row(name, f"{ours.seconds:.2f} s", f"{seconds:.2f} s", f"{speed:.1f}x", f"{goal}x",
+            f"{ours.megabytes:.0f} MB", f"{leanest:.0f} MB", holds=speed >= goal and ours.megabytes <= leanest)
+
+
+def jobs(bench: Bench) -> None:
+    race(bench, JOBS)
+
+
+def trace(bench: Bench) -> None:
+    race(bench, [("call trace (synthetic)", "trace", "script --call-trace", 3)])
+
+
+def samply(bench: Bench) -> None:
+    if not shutil.which("samply"):
+        print("\nsamply is not on PATH; skipped.")
+        return
+    heading("Recording", "perfdrill", "samply import", "Speed", "Goal")
+    for name in ("flat", "deep", "dwarf", "build"):
+        ours = typical([bench.tool, *bench.recordings.words(name, TABLE)])
+        theirs = typical(["samply", "import", "--save-only", "-o", f"{bench.recordings.folder}/samply.json",
+                          str(bench.recordings.path(name))], runs=3)
+        speed = theirs.seconds / ours.seconds
+        row(name, f"{ours.seconds:.2f} s", f"{theirs.seconds:.2f} s", f"{speed:.1f}x", "3x", holds=speed >= 3)
