@@ -8,6 +8,7 @@
 
 struct view_class;
 struct annotate_options;
+struct contention_request;
 
 struct loaded_profile {
     struct profile *profile;
@@ -48,6 +49,7 @@ struct explore_request {
     const char *event;             /* the name of the one to show, or NULL */
     struct report_layout report;
     const struct annotate_options *annotate; /* NULL for the defaults */
+    const struct contention_request *contention; /* from `c2c`, or NULL */
 
     /* For `y`: the command and the flags that open these inputs, ended by NULL, such as
      * {"report", "-i", "perf.data", "--symfs", "/mnt"}. The explorer adds filters and the rest. */

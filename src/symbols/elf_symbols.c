@@ -96,21 +96,12 @@ static bool follow_descriptor(const struct elf_file *binary, uint64_t *address)
     return !opd.failed;
 }
 
-static void note_resolver(struct elf_symbol_reader *reader, uint64_t address, const char *name)
-{
-    uint32_t id = intern_u64(&reader->resolvers, address);
-    if (id == reader->resolver_names.count)
-        vec_push(&reader->resolver_names, name);
-    else if (strspn(name, "_") < strspn(reader->resolver_names.items[id], "_"))
-        reader->resolver_names.items[id] = name;
-}
-
-static void read_symtab(struct elf_symbol_reader *reader, const struct elf_symtab *symtab,
+static void read_symtab(struct symbol_table *table, const struct elf_symtab *symtab,
                         const struct elf_file *file, const struct elf_file *binary)
 {
     size_t section_count;
     struct section *sections = describe_sections(file, &section_count);
-    vec_reserve(&reader->table->symbols, symtab->count);
+    vec_reserve(&table->symbols, symtab->count);
     for (size_t i = 1; i < symtab->count; i++) {
         GElf_Sym entry;
         const char *name = elf_symtab_get(symtab, i, &entry);
@@ -121,8 +112,6 @@ static void read_symtab(struct elf_symbol_reader *reader, const struct elf_symta
         int type = GELF_ST_TYPE(entry.st_info);
         bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
         uint64_t address = section->base + entry.st_value;
-        if (type == STT_GNU_IFUNC)
-            note_resolver(reader, address, name);
         bool is_thumb = file->header.e_machine == EM_ARM && is_function && (address & 1);
         address -= is_thumb;
         if (!entry.st_size && address >= section->end)
@@ -130,7 +119,7 @@ static void read_symtab(struct elf_symbol_reader *reader, const struct elf_symta
         uint64_t size = entry.st_size ?: section->end - address;
         if (!*name || (section->has_descriptors && !follow_descriptor(binary, &address)))
             continue;
-        symbol_table_add(reader->table,
+        symbol_table_add(table,
                          (struct symbol){.start = address,
                                          .size = size,
                                          .raw_name = name,
@@ -152,20 +141,14 @@ static bool find_symtab(struct elf_symtab *symtab, const struct elf_file *file, 
     return false;
 }
 
-void elf_read_symbols(struct elf_symbol_reader *reader, const struct elf_file *file,
+void elf_read_symbols(struct symbol_table *table, const struct elf_file *file,
                       const struct elf_file *binary)
 {
     struct elf_symtab symtab;
     if (find_symtab(&symtab, file, SHT_SYMTAB))
-        read_symtab(reader, &symtab, file, binary);
+        read_symtab(table, &symtab, file, binary);
     if (find_symtab(&symtab, file, SHT_DYNSYM))
-        read_symtab(reader, &symtab, file, binary);
-}
-
-void elf_symbol_reader_deinit(struct elf_symbol_reader *reader)
-{
-    intern_deinit(&reader->resolvers);
-    vec_deinit(&reader->resolver_names);
+        read_symtab(table, &symtab, file, binary);
 }
 
 bool elf_symbol_value(const struct elf_file *file, const char *name, uint64_t *value)

@@ -5,19 +5,11 @@
 #include "symbols/elf_file.h"
 #include "symbols/symbol_table.h"
 
-/* Zeroed but for the table. */
-struct elf_symbol_reader {
-    struct symbol_table *table;
-    struct intern_table resolvers; /* the addresses of indirect functions */
-    VEC(const char *) resolver_names;
-};
-
 /* Adds .symtab and .dynsym. BINARY, which may be NULL, has the contents that FILE may lack. */
-void elf_read_symbols(struct elf_symbol_reader *reader, const struct elf_file *file,
+void elf_read_symbols(struct symbol_table *table, const struct elf_file *file,
                       const struct elf_file *binary);
 /* Adds NAME@plt for each stub. Call it last: stubs of indirect functions take their names. */
-void elf_read_plt(struct elf_symbol_reader *reader, const struct elf_file *binary);
-void elf_symbol_reader_deinit(struct elf_symbol_reader *reader);
+void elf_read_plt(struct symbol_table *table, const struct elf_file *binary);
 
 /* The value of the first symbol with that name. */
 bool elf_symbol_value(const struct elf_file *file, const char *name, uint64_t *value);

@@ -96,12 +96,10 @@ void object_read_elf_symbols(struct object *object)
         object->debug = find_debug_file(object, elf_file_has_symtab, true);
     if (stripped && !object->debug)
         object->mini_debug = open_mini_debug_info(binary);
-    struct elf_symbol_reader reader = {.table = &object->table};
     if (object->debug || object->mini_debug)
-        elf_read_symbols(&reader, object->debug ?: object->mini_debug, binary);
-    elf_read_symbols(&reader, binary, binary);
-    elf_read_plt(&reader, binary);
-    elf_symbol_reader_deinit(&reader);
+        elf_read_symbols(&object->table, object->debug ?: object->mini_debug, binary);
+    elf_read_symbols(&object->table, binary, binary);
+    elf_read_plt(&object->table, binary);
     place_symbols(object);
     symbol_table_finish(&object->table, BEST_ALIAS_WINS);
 

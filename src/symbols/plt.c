@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 struct plt {
-    struct elf_symbol_reader *reader;
+    struct symbol_table *table;
     const struct elf_file *file;
     struct intern_table slots;
     VEC(const char *) slot_names;
@@ -131,15 +131,17 @@ static uint32_t slot_contents(const struct plt *plt, const elf_layout *layout, u
     return cursor_u32(&image);
 }
 
-static const char *resolver_name(struct elf_symbol_reader *reader, uint64_t address)
+static const char *resolver_name(struct symbol_table *table, uint64_t address)
 {
-    uint32_t id = intern_find_u64(&reader->resolvers, address);
-    if (id != NO_ID)
-        return reader->resolver_names.items[id];
+    if (!table->map.starts)
+        symbol_table_finish(table, BEST_ALIAS_WINS);
+    const struct symbol *resolver = symbol_table_find(table, address);
+    if (resolver && resolver->start == address)
+        return resolver->raw_name;
     struct text name = {0};
     text_append(&name, "*ABS*+0x");
     text_append_hex(&name, address, 0, '0');
-    const char *lasting = arena_string(&reader->table->names, name.bytes, name.length);
+    const char *lasting = arena_string(&table->names, name.bytes, name.length);
     text_deinit(&name);
     return lasting;
 }
@@ -174,7 +176,7 @@ static void name_slots(struct plt *plt, const struct stub_format *format, const 
         if (is_lazy)
             vec_push(&plt->lazy_slots, slot);
         if (GELF_R_TYPE(relocation.r_info) == format->indirect_relocation)
-            name = resolver_name(plt->reader, (uint64_t)relocation.r_addend
+            name = resolver_name(plt->table, (uint64_t)relocation.r_addend
                                                   ?: slot_contents(plt, &layout, slot));
         else if (GELF_R_SYM(relocation.r_info))
             name = elf_symtab_get(&symtab, GELF_R_SYM(relocation.r_info), &symbol);
@@ -187,7 +189,7 @@ static void name_slots(struct plt *plt, const struct stub_format *format, const 
 static void add_stub(struct plt *plt, uint64_t start, const char *name, const char *suffix)
 {
     enum { LONGEST_NAME = 8192 };
-    struct symbol_table *table = plt->reader->table;
+    struct symbol_table *table = plt->table;
     size_t length = strnlen(name, LONGEST_NAME);
     char *joined = arena_alloc(&table->names, length + strlen(suffix) + 1);
     strcpy(mempcpy(joined, name, length), suffix);
@@ -217,7 +219,7 @@ static void name_stubs(struct plt *plt, const struct stub_format *format, const 
     }
 }
 
-void elf_read_plt(struct elf_symbol_reader *reader, const struct elf_file *binary)
+void elf_read_plt(struct symbol_table *table, const struct elf_file *binary)
 {
     static const char *const relocations[] = {".rela.plt", ".rel.plt",  ".rela.iplt",
                                               ".rel.iplt", ".rela.dyn", ".rel.dyn"};
@@ -226,7 +228,7 @@ void elf_read_plt(struct elf_symbol_reader *reader, const struct elf_file *binar
     while (format->machine != binary->header.e_machine)
         if (++format == stub_formats + ARRAY_SIZE(stub_formats))
             return;
-    struct plt plt = {.reader = reader, .file = binary};
+    struct plt plt = {.table = table, .file = binary};
     GElf_Shdr got;
     if (elf_section_named(binary->elf, ".got.plt", &got) ||
         elf_section_named(binary->elf, ".got", &got))

@@ -61,6 +61,22 @@ static void drop_aliases(range_list *order, struct symbol *symbols, enum symbol_
     order->count = kept;
 }
 
+/* A label inside a function of known size would take samples from it. */
+static void drop_inner_labels(range_list *order, const struct symbol *symbols)
+{
+    size_t kept = 0;
+    uint64_t function_end = 0;
+    vec_each (range, order) {
+        const struct symbol *symbol = &symbols[range->value];
+        if (symbol->rank & RANK_SIZED)
+            function_end = MAX(function_end, symbol->start + symbol->size);
+        else if (symbol->start < function_end && !(symbol->rank & RANK_TYPED))
+            continue;
+        order->items[kept++] = *range;
+    }
+    order->count = kept;
+}
+
 static void rearrange(struct symbol_table *table, const range_list *order)
 {
     bool in_place = true;
@@ -103,12 +119,15 @@ static void map_innermost_symbols(struct symbol_table *table, range_list *order)
 void symbol_table_finish(struct symbol_table *table, enum symbol_rivalry rivalry)
 {
     range_list order = {0};
+    range_map_deinit(&table->map);
     vec_reserve(&order, table->symbols.count);
     vec_each (symbol, &table->symbols)
         vec_push(&order, (struct range){symbol->start, symbol->start + symbol->size, order.count});
     ranges_sort(&order);
     if (rivalry != LAST_ENTRY_WINS)
         drop_aliases(&order, table->symbols.items, rivalry);
+    if (rivalry == BEST_ALIAS_WINS)
+        drop_inner_labels(&order, table->symbols.items);
     rearrange(table, &order);
     if (rivalry == LAST_ENTRY_WINS)
         map_latest_entries(table, &order);

@@ -32,6 +32,7 @@ static inline void symbol_table_add(struct symbol_table *table, struct symbol sy
     vec_push(&table->symbols, symbol);
 }
 
+/* More symbols may be added afterwards, if it is finished again. */
 void symbol_table_finish(struct symbol_table *table, enum symbol_rivalry rivalry);
 void symbol_table_deinit(struct symbol_table *table);
 
