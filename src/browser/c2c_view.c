@@ -1,6 +1,6 @@
 /* The Cache lines view: contended lines, and for an opened line its sites, which unfold to their
  * callchains. */
-#include "browser/browser.h"
+#include "browser/format.h"
 #include "model/contention.h"
 
 #include <inttypes.h>
@@ -40,10 +40,7 @@ static const char *ranked_heading(const struct contention_view *view)
 
 static void add_function(struct line *out, const struct profile *profile, frame_id frame, int width)
 {
-    struct text label = {0};
-    function_label(profile_function(profile, profile_frame(profile, frame)->function), &label);
-    line_add_name(out, ROLE_SYMBOL, text_string(&label), width);
-    text_deinit(&label);
+    line_add_function(out, profile, profile_frame(profile, frame)->function, width);
 }
 
 static void add_count(struct line *out, uint64_t count, int width)
@@ -211,10 +208,11 @@ static void select_site(void *context)
 {
     struct contention_view *view = context;
     const struct contention_site *site = site_under_cursor(view);
-    if (site)
+    if (site && view_is_on_screen(&view->view))
         view->view.browser->selected = (struct selected){
-            profile_frame(view->contention->profile, site->frame)->function, site->frame,
-            site->context};
+            .function = profile_frame(view->contention->profile, site->frame)->function,
+            .frame = site->frame,
+            .context = site->context};
 }
 
 static const struct list_class line_list = {count_lines, format_line, head_lines, select_site};
@@ -272,7 +270,8 @@ static void finish_query(void *data)
     if (!query->result)
         return;
     bool was_open = view->open;
-    uint64_t address = count_lines(view) ? view->contention->lines.items[view->lines.cursor].address : 0;
+    uint64_t address =
+        count_lines(view) ? view->contention->lines.items[view->lines.cursor].address : 0;
     close_line(view);
     contention_destroy(view->contention);
     scene_release(view->shown);
@@ -364,11 +363,13 @@ static bool has_open_line(struct view *base)
 static const struct action_table actions = {
     "c2c", "Cache lines",
     (const struct action[]){
-        {"open-line", "open a line, or unfold a row's callchains", open_or_unfold, 0, "open", NULL},
-        {"rank-lines", "rank by all, local, remote HITM or peer hits", next_ranking, 0, "rank", NULL},
+        {"open-line", "open a line, or unfold a row's callchains", open_or_unfold, 0, "open", 0,
+         NULL},
+        {"rank-lines", "rank by all, local, remote HITM or peer hits", next_ranking, 0, "rank", 3,
+         NULL},
         {"split-threads", "one row for each thread, or merge them", split_by_thread, 0, "threads",
-         has_open_line},
-        {"pair-lines", "treat adjacent lines as one, or not", pair_lines, 0, NULL, NULL},
+         3, has_open_line},
+        {"pair-lines", "treat adjacent lines as one, or not", pair_lines, 0, NULL, 0, NULL},
         {0},
     }};
 

@@ -19,7 +19,7 @@ const struct tab tabs[] = {
 
     // HEALTH
 
-    // C2C
+    {&c2c_view, 8},
 };
 const size_t tab_count = ARRAY_SIZE(tabs);
 _Static_assert(ARRAY_SIZE(tabs) <= MAX_TABS, "raise MAX_TABS");

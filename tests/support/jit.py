@@ -1,0 +1,45 @@
+"""Synthetic jitdump files, and recordings of the process that wrote them."""
+import struct
+from pathlib import Path
+
+from . import builder
+
+PID, CODE = 4190001, 0x7f0000100000
+
+
+class Jitdump:
+    def __init__(self, order="<"):
+        self.order, self.count = order, 0
+        self.bytes = struct.pack(order + "IIIIIIQQ", 0x4a695444, 1, 40, 62, 0, PID, 0, 0)
+
+    def _record(self, kind, time, layout, *values, tail=b""):
+        body = struct.pack(self.order + layout, *values) + tail
+        self.bytes += struct.pack(self.order + "IIQ", kind, 16 + len(body), time) + body
+
+    def load(self, time, name, address, code, lines=()):
+        """LINES are (distance, file, line). Returns the code's index."""
+        if lines:
+            self._record(2, time, "QQ", address, len(lines), tail=b"".join(
+                struct.pack(self.order + "QII", address + at, line, 0) + file + b"\0" for at, file, line in lines))
+        self.count += 1
+        self._record(0, time, "IIQQQQ", PID, PID, address, address, len(code), self.count,
+                     tail=name.encode() + b"\0" + code)
+        return self.count
+
+    def move(self, time, index, old, new, size):
+        self._record(1, time, "IIQQQQQ", PID, PID, new, old, new, size, index)
+
+    def write(self):
+        path = Path(f"jit-{PID}.dump").absolute()
+        path.write_bytes(self.bytes)
+        return path
+
+
+def jit_recording(dump=None, **attr):
+    data = builder.Recording()
+    data.event("cycles", builder.CALLCHAIN, **attr)
+    data.comm(PID, "vm", time=1)
+    data.mmap(PID, CODE, 0x100000, "//anon", offset=CODE, prot=7, time=2)
+    if dump:
+        data.mmap(PID, 0x10000, 0x1000, str(dump), time=3)
+    return data

@@ -1,0 +1,91 @@
+"""Code that a JIT made: perf-PID.map and jitdump files."""
+import os
+import random
+from pathlib import Path
+
+import pytest
+from support.jit import CODE, PID, Jitdump, jit_recording
+from support.names import names, rows, tool, warnings
+from support.tool import need_programs, need_recording, run
+
+MAP = Path(f"perf-{PID}.map")
+ENTRIES = f"{CODE:x} 40 stale_one\n{CODE:x} 20 stale_two\n{CODE:x} 6 JS:*current a.js:1\n"
+MONOTONIC = dict(use_clockid=1, clockid=1)
+
+
+def at(*distances, dump=None):
+    data = jit_recording(dump)
+    for distance in distances:
+        data.sample(CODE + distance)
+    return data
+
+
+@pytest.mark.parametrize("text", [
+    ENTRIES, "\ufeff" + ENTRIES.replace("\n", "\r\n"), "\n" + ENTRIES.replace("\n", " \n\n"), ENTRIES.rstrip(),
+    ENTRIES.replace(f"{CODE:x} ", f"0X{CODE:X}\t0x")])
+def test_the_last_entry_wins_however_the_map_was_saved(text):
+    MAP.write_bytes(text.encode())
+    assert names(at(0, 6, 0x20, 0x40)) == ["JS:*current a.js:1", "stale_two", "stale_one", "[unknown]"]
+    assert rows(at(0), "dso") == [f"[JIT] tid {PID}"] and warnings() == ""
+
+
+def test_a_wrong_line_is_reported_and_the_rest_is_used():
+    MAP.write_text(f"\n{CODE:x} 10 good\nnonsense\n{CODE + 16:x} 10 after\n")
+    assert names(at(0, 16, 32)) == ["good", "after", "[unknown]"]
+    assert "line 3" in warnings() and MAP.name in warnings()
+
+
+def test_a_map_in_utf_16_is_reported():
+    MAP.write_text(ENTRIES, encoding="utf-16")
+    assert names(at(0)) == ["[unknown]"] and "UTF-16" in warnings()
+
+
+def test_a_fifo_is_no_map():
+    os.mkfifo(MAP)
+    assert names(at(0), timeout=20) == ["[unknown]"] and "not a regular file" in warnings()
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_a_jitdump_names_each_sample_by_the_code_of_its_time(order):
+    chance, dump, loads, expected = random.Random(5), Jitdump(order), [], []
+    data = jit_recording(Path(f"jit-{PID}.dump").absolute(), **MONOTONIC)
+    for index in range(300):
+        loads.append((chance.randrange(0x2000), chance.randrange(1, 1 << chance.randrange(1, 11)), f"code{index}"))
+        dump.load(100 + 10 * index, loads[-1][2], CODE + loads[-1][0], bytes(loads[-1][1]))
+        start, size, _ = chance.choice(loads)
+        distance = start + chance.randrange(size)
+        data.sample(CODE + distance, time=105 + 10 * index)
+        expected.append(next(name for first, length, name in reversed(loads) if 0 <= distance - first < length))
+    dump.write()
+    assert names(data) == expected
+    assert rows(data, "sym") == sorted({f"[.] {name}" for name in expected})
+
+
+def test_without_a_common_clock_the_last_code_wins():
+    dump = Jitdump()
+    dump.load(10, "old", CODE, bytes(16))
+    dump.load(2**62, "new", CODE, bytes(16))
+    assert names(at(4, dump=dump.write())) == ["new"]
+
+
+def test_moved_code_lines_and_a_cut_record():
+    dump = Jitdump()
+    index = dump.load(10, "hot", CODE, bytes(32), [(0, b"/src/a.js", 7), (16, b"\xff", 9)])
+    dump.move(20, index, CODE, CODE + 0x100, 32)
+    dump.load(30, "cut", CODE + 0x200, bytes(32))
+    dump.bytes = dump.bytes[:-5]
+    data = at(4, 0x114, 0x200, dump=dump.write())
+    assert names(data) == ["hot", "hot", "[unknown]"]
+    assert {"a.js:7", "a.js:9"} < set(rows(data, "srcline"))
+
+
+def test_node_through_its_jitdump_and_through_perf_inject():
+    need_recording()
+    need_programs("node")
+    Path("work.js").write_text("function spin(n) { let s = 0; for (let i = 0; i < n; i++) s = (s + i) % 977; return s }"
+                               "for (let i = 0; i < 300; i++) spin(100000)")
+    tool("perf", "record", "-q", "-N", "-k", "mono", "-e", "cpu-clock:u", "-F", "997", "node", "--perf-prof", "work.js")
+    direct = run("script", "-F", "ip,sym").stdout.count("spin")
+    assert direct > 5
+    tool("perf", "inject", "--jit", "-i", "perf.data", "-o", "injected.data")
+    assert run("script", "-F", "ip,sym", "-i", "injected.data").stdout.count("spin") == direct
