@@ -80,6 +80,7 @@ def test_total_cycles(app):
 def test_blocks_need_branches_of_every_type(app):
     write_loop(app, BRANCH_ANY_CALL)
     assert rows("--total-cycles") == []
+    assert "# No blocks" in run("report", "--total-cycles").stdout
 
 
 def test_history_folds_loops_and_repeats_no_call(app):

@@ -142,6 +142,7 @@ def test_flags_override_our_file_which_overrides_perfs():
     ("[report]\n\nsrot = sym\n", ":3: [report] has no setting called 'srot'"),
     ("[report]\nchildren = perhaps\n", ":2: children: 'perhaps'"),
     ("[report]\njust words\n", ":2: expected"),
+    ("[reprot]\nsort = sym\n", ":2: no section is called [reprot]"),
     ("sort = sym\n", ":1: 'sort' needs a section"),
     (SETTINGS.encode("utf-16"), "UTF-8"),
 ])

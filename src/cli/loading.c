@@ -1,11 +1,13 @@
 #include "cli/loading.h"
 
+#include "model/branches.h"
 #include "model/health.h"
 #include "print/header.h"
 #include "script/dlfilter.h"
 #include "symbols/bundle.h"
 #include "trace/trace.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 struct unpacked_input {
@@ -91,6 +93,24 @@ void input_list_deinit(input_list *inputs)
     vec_deinit(inputs);
 }
 
+static bool check_contents(const struct settings *settings, const input_list *inputs,
+                           struct error *error)
+{
+    bool has_branches = false;
+    bool has_memory = false;
+    vec_each (input, inputs) {
+        has_branches |= recording_has_branches((*input)->recording);
+        vec_each (event, &(*input)->recording->events)
+            has_memory |= event_has(*event, SAMPLE_DATA_SRC | SAMPLE_ADDR);
+    }
+    const char *name = inputs->items[0]->recording->name;
+    if (settings->wants_memory && !has_memory)
+        return error_set(error, "%s has no memory accesses: record with `perf mem record`", name);
+    if (settings->wants_branches && !has_branches)
+        return error_set(error, "%s has no branch stacks: record with `perf record -b`", name);
+    return true;
+}
+
 bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inputs,
                  struct job *job, struct error *error)
 {
@@ -107,7 +127,10 @@ bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inp
                      settings->exploring ? TRACE_FOR_EXPLORER : TRACE_FOR_PROFILE, job);
         vec_push(inputs, input);
     }
-    return true;
+    if (check_contents(settings, inputs, error))
+        return true;
+    input_list_deinit(inputs);
+    return false;
 }
 
 static bool check_unchanged(const struct profile *profile, struct error *error)
@@ -176,9 +199,11 @@ void load_warn(const struct settings *settings, const struct selection *selectio
 {
     if (settings->quiet)
         return;
+    int write_error = errno; /* main may yet report it */
     struct health *health = health_of_profile(selection->profile);
     (settings->verbose ? health_warn_verbosely : health_warn)(health);
     health_destroy(health);
+    errno = write_error;
 }
 
 /* A sanitizer's runtime defines this. */

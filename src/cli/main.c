@@ -21,8 +21,9 @@ static void end_quietly(int number)
 
 static void handle_signals(void)
 {
-    static const int deadly[] = {SIGHUP,  SIGINT, SIGQUIT, SIGTERM, SIGXCPU,
-                                 SIGSEGV, SIGBUS, SIGILL,  SIGFPE,  SIGABRT};
+    static const int deadly[] = {SIGHUP,  SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGSEGV, SIGBUS,
+                                 SIGILL,  SIGFPE, SIGABRT, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM,
+                                 SIGPROF, SIGIO,  SIGPWR,  SIGSYS,  SIGTRAP};
     const struct sigaction ending = {.sa_handler = end_by_signal, .sa_flags = SA_RESETHAND};
     for (size_t i = 0; i < ARRAY_SIZE(deadly); i++) {
         struct sigaction old;

@@ -32,6 +32,8 @@ static bool settle(struct settings *settings, struct report_options *options, st
                                                        : REPORT_AUTOMATIC;
     if (options->branch_history)
         style->chains.key = CHAIN_BY_ADDRESS;
+    settings->wants_memory = options->memory;
+    settings->wants_branches = branches || options->total_cycles || options->branch_history;
     style->quiet = settings->quiet;
     style->by_parent = options->parent_pattern;
     settings->input.branch_history = options->branch_history;
@@ -139,22 +141,9 @@ static struct report_facts facts_of(input_list *inputs, struct trace_keys *keys)
             facts.has_stacks |= event_has_stacks(*event);
             /* perf sorts by `trace` only if not even a dummy event is among them. */
             facts.only_tracepoints &= !event_is_dummy(*event);
-            facts.has_memory |= event_has(*event, SAMPLE_DATA_SRC | SAMPLE_ADDR);
         }
     }
     return facts;
-}
-
-/* Whether the recordings hold what the mode is about. */
-static bool check_mode(enum report_mode mode, const struct report_facts *facts, const char *name,
-                       struct error *error)
-{
-    if (mode == REPORT_MEMORY && !facts->has_memory)
-        return error_set(error, "%s has no memory accesses: record with `perf mem record`", name);
-    if ((mode == REPORT_BRANCHES || mode == REPORT_BLOCKS || mode == REPORT_HISTORY) &&
-        !facts->has_branches)
-        return error_set(error, "%s has no branch stacks: record with `perf record -b`", name);
-    return true;
 }
 
 static int print_loaded(struct settings *settings, const struct report_plan *plan,
@@ -194,9 +183,7 @@ static int print_text(struct settings *settings, const struct report_options *op
     struct report_facts facts = facts_of(&inputs, keys);
     struct report_plan plan = {0};
     int status;
-    if (!check_mode(options->style.mode, &facts, inputs.items[0]->recording->name, &error))
-        status = command_failed(&error);
-    else if (!report_plan_init(&plan, &options->style, &facts, &error))
+    if (!report_plan_init(&plan, &options->style, &facts, &error))
         status = command_misused(settings, "%s", error.message);
     else
         status = print_loaded(settings, &plan, &inputs);

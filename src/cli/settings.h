@@ -26,6 +26,7 @@ struct settings {
 
     word_list inputs; /* each -i; see settings_input */
     bool header, header_only, full_header;
+    bool wants_branches, wants_memory; /* recordings without them are refused */
     struct input_options input;
     struct profile_options profile;
     enum choice inlines; /* unset: in DWARF stacks only */

@@ -48,7 +48,14 @@ static bool keep_our_line(void *context, const struct ini_entry *line, struct er
     struct config *config = context;
     if (!*line->section)
         return error_set(error, "'%s' needs a section above it, such as [defaults]", line->name);
-    keep_line(config, is_options_section(line->section) ? &config->ours : &config->explorers, line);
+    bool is_explorers = same_name(line->section, "ui") || same_name(line->section, "keys") ||
+                        same_name(line->section, "colors");
+    if (!is_explorers && !is_options_section(line->section))
+        return error_set(
+            error,
+            "no section is called [%s]: try [defaults], [ui], [keys], [colors] or a command's name",
+            line->section);
+    keep_line(config, is_explorers ? &config->explorers : &config->ours, line);
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* The user's defaults: ~/.perfconfig, and then $XDG_CONFIG_HOME/perfdrill/config. A line sets the
  * option whose row has its name in perf's configuration. In our own file, a line under [defaults]
- * or under a command's name also sets the flag that it names. Any other section of our file
- * belongs to the explorer. */
+ * or under a command's name also sets the flag that it names. [ui], [keys] and [colors]
+ * belong to the explorer. */
 #pragma once
 
 #include "base/arena.h"

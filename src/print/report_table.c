@@ -29,6 +29,8 @@ static const struct key_layout {
     {"weight", .least_width = 12},
     {"mem", .least_width = 39},
     {"snoop", .least_width = 12},
+    {"dso_daddr", .least_width = 16},
+    {"trace", .ragged = true},
     {"tlb", .least_width = 22},
     {"blocked", .least_width = 10},
 };
