@@ -57,7 +57,11 @@ static uint64_t section_base(const struct reading *reading, size_t index)
 {
     if (!reading->placed)
         return 0;
-    return index && index < reading->section_count ? reading->placed[index] : NOT_PLACED;
+    if (!index || index >= reading->section_count)
+        return NOT_PLACED;
+    /* Sections whose place is not known are kept apart all the same, to be named by. */
+    return reading->placed[index] == NOT_PLACED ? NOT_PLACED + ((uint64_t)index << 32)
+                                                : reading->placed[index];
 }
 
 static void read_sections(const struct reading *reading)
@@ -71,16 +75,16 @@ static void read_sections(const struct reading *reading)
         if (!gelf_getshdr(section, &header) ||
             (header.sh_flags & (SHF_ALLOC | SHF_TLS)) != SHF_ALLOC)
             continue;
-        struct section_note note = {header.sh_addr + section_base(reading, elf_ndxscn(section)),
-                                    header.sh_size,
-                                    keep(reading->notes, elf_strptr(elf, names, header.sh_name))};
+        struct named_range note = {header.sh_addr + section_base(reading, elf_ndxscn(section)),
+                                   header.sh_size,
+                                   keep(reading->notes, elf_strptr(elf, names, header.sh_name))};
         if (note.name && note.size)
             vec_push(&reading->notes->sections, note);
     }
     vec_sort(&reading->notes->sections, by_address);
 }
 
-static void read_marks(const struct reading *reading)
+static void read_symbols(const struct reading *reading)
 {
     GElf_Shdr header;
     Elf_Scn *section = elf_section_named(reading->handle.elf, ".symtab", &header);
@@ -89,8 +93,12 @@ static void read_marks(const struct reading *reading)
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
         const char *name = elf_strptr(reading->handle.elf, header.sh_link, symbol.st_name);
         uint64_t address = symbol.st_value + section_base(reading, symbol.st_shndx);
+        if (name && reading->placed && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT)
+            vec_push(
+                &reading->notes->variables,
+                (struct named_range){address, symbol.st_size, keep(reading->notes, name) ?: "?"});
         if (!name || name[0] != '$' || !name[1] || !strchr("atdx", name[1]) ||
-            !elf_notes_section(reading->notes, address))
+            !named_range_at(&reading->notes->sections, address))
             continue;
         enum code_mode mode = name[1] == 't'   ? CODE_THUMB
                               : name[1] == 'd' ? CODE_DATA
@@ -172,12 +180,13 @@ void elf_notes_init(struct elf_notes *notes, struct object *object)
     read_relocations(&reading);
     reading_deinit(&reading);
     unsigned machine = object_format(object).machine;
-    if ((machine == EM_ARM || machine == EM_AARCH64) &&
+    if ((notes->is_unlinked || machine == EM_ARM || machine == EM_AARCH64) &&
         reading_init(&reading, notes, object, ELF_DEBUG)) {
-        read_marks(&reading);
+        read_symbols(&reading);
         reading_deinit(&reading);
     }
     vec_sort(&notes->marks, by_address);
+    vec_sort(&notes->variables, by_address);
     vec_sort(&notes->relocations, by_address);
 }
 
@@ -186,6 +195,7 @@ void elf_notes_deinit(struct elf_notes *notes)
     vec_deinit(&notes->marks);
     vec_deinit(&notes->relocations);
     vec_deinit(&notes->sections);
+    vec_deinit(&notes->variables);
     arena_deinit(&notes->strings);
 }
 
@@ -204,9 +214,9 @@ const struct relocation_note *elf_notes_relocation(const struct elf_notes *notes
                                                                                    : NULL;
 }
 
-const struct section_note *elf_notes_section(const struct elf_notes *notes, uint64_t address)
+const struct named_range *named_range_at(const named_ranges *ranges, uint64_t address)
 {
-    const struct section_note *all = notes->sections.items;
-    size_t after = first_at_or_after(all, notes->sections.count, sizeof *all, address + 1);
+    const struct named_range *all = ranges->items;
+    size_t after = first_at_or_after(all, ranges->count, sizeof *all, address + 1);
     return after && address - all[after - 1].address < all[after - 1].size ? &all[after - 1] : NULL;
 }

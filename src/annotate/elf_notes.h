@@ -10,10 +10,12 @@ struct mode_mark {
     enum code_mode mode;
 };
 
-struct section_note {
+struct named_range {
     uint64_t address, size;
     const char *name;
 };
+
+typedef VEC(struct named_range) named_ranges;
 
 /* A slot of the global offset table, or in a module a field of an instruction. */
 struct relocation_note {
@@ -25,8 +27,9 @@ struct relocation_note {
 struct elf_notes {
     VEC(struct mode_mark) marks; /* by address, as are the relocations */
     VEC(struct relocation_note) relocations;
-    VEC(struct section_note) sections;
-    bool is_unlinked; /* a module, whose relocations are still to be done */
+    named_ranges sections;
+    named_ranges variables; /* of a module, whose data has no known address */
+    bool is_unlinked;       /* a module, whose relocations are still to be done */
     struct arena strings;
 };
 
@@ -40,4 +43,4 @@ size_t elf_notes_first_mark(const struct elf_notes *notes, uint64_t address);
 const struct relocation_note *elf_notes_relocation(const struct elf_notes *notes, uint64_t address,
                                                    uint64_t size);
 /* Or NULL. */
-const struct section_note *elf_notes_section(const struct elf_notes *notes, uint64_t address);
+const struct named_range *named_range_at(const named_ranges *ranges, uint64_t address);

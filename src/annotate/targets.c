@@ -2,6 +2,7 @@
  */
 #include "annotate/annotation.h"
 #include "base/escape.h"
+#include "symbols/demangle.h"
 
 static void append_place(const char *name, uint64_t distance, struct text *out)
 {
@@ -35,55 +36,74 @@ static void name_table_slot(const struct function_code *code, const struct instr
                             const struct relocation_note *slot,
                             struct annotated_instruction *annotated, struct text *name)
 {
-    if (slot->name)
-        text_append_escaped(name, slot->name);
-    else if (!append_symbol(code, slot->addend, name))
+    if (slot->name) {
+        char *readable = demangle(slot->name);
+        text_append_escaped(name, readable ?: slot->name);
+        free(readable);
+    } else if (!append_symbol(code, slot->addend, name)) {
         return;
+    }
     text_append(name, "@got");
     if (!slot->name && instruction->flow != FLOW_NEXT)
         set_callee(code, slot->addend, annotated);
+}
+
+static void link_destination(struct annotation *annotation, size_t index, uint64_t target)
+{
+    const struct instruction *instruction = annotation_instruction(annotation, index);
+    size_t inside = disassembly_find(&annotation->code.disassembly, target);
+    if (!instruction_has_destination(instruction))
+        return;
+    if (inside != SIZE_MAX && (instruction->flow == FLOW_JUMP || inside)) {
+        annotation->instructions[index].jump_to = inside;
+        annotation->instructions[inside].jump_sources++;
+    } else {
+        set_callee(&annotation->code, target, &annotation->instructions[index]);
+    }
+}
+
+/* A module's file holds placeholders where the kernel will put addresses. */
+static void name_pending_target(struct annotation *annotation, size_t index,
+                                const struct relocation_note *pending, struct text *name)
+{
+    const struct function_code *code = &annotation->code;
+    const struct instruction *instruction = annotation_instruction(annotation, index);
+    annotation->instructions[index].is_unrelocated = true;
+    if (pending->name) {
+        text_append_escaped(name, pending->name);
+        return;
+    }
+    /* x86 counts from the end of the instruction, and the addend from the field. */
+    uint64_t target = pending->addend;
+    if (code->arch == &arch_x86_64 && instruction->role != TARGET_NONE)
+        target += instruction->address + instruction->length - pending->address;
+    link_destination(annotation, index, target);
+    const struct named_range *range = named_range_at(&code->notes->variables, target);
+    if (range || !append_symbol(code, target, name)) {
+        range = range ?: named_range_at(&code->notes->sections, target);
+        append_place(range ? range->name : "?", range ? target - range->address : 0, name);
+    }
 }
 
 static void name_target(struct annotation *annotation, size_t index, struct text *name)
 {
     const struct function_code *code = &annotation->code;
     const struct instruction *instruction = annotation_instruction(annotation, index);
-    struct annotated_instruction *annotated = &annotation->instructions[index];
-    uint64_t target =
-        instruction->role == TARGET_PAGE ? instruction->page_user : instruction->target;
-    const struct relocation_note *pending =
-        code->notes->is_unlinked
-            ? elf_notes_relocation(code->notes, instruction->address, instruction->length)
-            : NULL;
-    if (pending) {
-        annotated->is_unrelocated = true;
-        if (pending->name) {
-            text_append_escaped(name, pending->name);
-            return;
-        }
-        /* x86 counts from the end of the instruction, and the addend from the field. */
-        bool from_end = code->arch == &arch_x86_64 && instruction->role != TARGET_NONE;
-        target = pending->addend +
-                 (from_end ? instruction->address + instruction->length - pending->address : 0);
-    } else if (instruction->role == TARGET_NONE) {
+    const struct relocation_note *relocation;
+    if (code->notes->is_unlinked && (relocation = elf_notes_relocation(
+                                         code->notes, instruction->address, instruction->length))) {
+        name_pending_target(annotation, index, relocation, name);
         return;
     }
-    if (instruction_has_destination(instruction)) {
-        size_t inside = disassembly_find(&code->disassembly, target);
-        if (inside != SIZE_MAX && (instruction->flow == FLOW_JUMP || inside)) {
-            annotated->jump_to = inside;
-            annotation->instructions[inside].jump_sources++;
-        } else {
-            set_callee(code, target, annotated);
-        }
-    }
-    const struct relocation_note *slot =
-        code->notes->is_unlinked ? NULL : elf_notes_relocation(code->notes, target, 1);
-    const struct section_note *section = elf_notes_section(code->notes, target);
-    if (slot)
-        name_table_slot(code, instruction, slot, annotated, name);
-    else if ((target || pending) && !append_symbol(code, target, name) && pending)
-        append_place(section ? section->name : "?", section ? target - section->address : 0, name);
+    uint64_t target =
+        instruction->role == TARGET_PAGE ? instruction->page_user : instruction->target;
+    if (!target && !instruction_has_destination(instruction))
+        return;
+    link_destination(annotation, index, target);
+    if (!code->notes->is_unlinked && (relocation = elf_notes_relocation(code->notes, target, 1)))
+        name_table_slot(code, instruction, relocation, &annotation->instructions[index], name);
+    else
+        append_symbol(code, target, name);
 }
 
 void annotation_name_targets(struct annotation *annotation)

@@ -7,7 +7,7 @@
 const struct tab tabs[] = {
     {&report_view, 1},
 
-    // ANNOTATE
+    {&annotate_view, 2},
 
     // CALL TRACE
 

@@ -7,7 +7,8 @@
 #include "print/annotation.h"
 
 struct annotate_flags {
-    struct annotate_options listing;
+    enum cost_unit unit;
+    bool full_paths;
     const char *symbol;
     bool stdio, stdio2, tui;
     bool line_summary, no_group, skip_missing;
@@ -54,7 +55,7 @@ static void print_function(struct session *session, struct code_place place,
             say_once(session, "warning: ", *warning);
     if (session->printed++)
         putchar('\n');
-    print_annotation(annotation, &session->style, &session->flags->listing, stdout);
+    print_annotation(annotation, &session->style, &session->settings->annotate, stdout);
     annotation_destroy(annotation);
 }
 
@@ -162,9 +163,10 @@ static int print_text(struct settings *settings, const struct annotate_flags *fl
         .settings = settings,
         .flags = flags,
         .style = {flags->stdio2 ? LAYOUT_STDIO2 : LAYOUT_STDIO, flags->line_summary},
-        .request = {.selection = loaded.selection, .options = &flags->listing},
+        .request = {.selection = loaded.selection, .options = &settings->annotate},
     };
-    session.request.with_source = annotation_style_needs_source(&session.style, &flags->listing);
+    session.request.with_source =
+        annotation_style_needs_source(&session.style, &settings->annotate);
     int status = print_events(&session);
     annotator_deinit(&session.annotator);
     string_pool_deinit(&session.said);
@@ -177,18 +179,19 @@ static int run(struct settings *settings, void *data)
     struct annotate_flags *flags = data;
     if (settings->operands.count)
         flags->symbol = settings->operands.items[0];
-    if (flags->listing.prefix_strip && !flags->listing.prefix)
+    settings->annotate.unit = flags->unit ?: settings->annotate.unit;
+    settings->annotate.full_paths = flags->full_paths || settings->profile.full_source_path;
+    if (settings->annotate.prefix_strip && !settings->annotate.prefix)
         return command_misused(settings, "--prefix-strip needs --prefix");
     if (settings->header_only)
         return load_header_only(settings);
     if (flags->stdio || flags->stdio2 || !(flags->tui || explorer_is_wanted()))
         return print_text(settings, flags);
-    flags->listing.locations |= flags->line_summary;
+    settings->annotate.locations |= flags->line_summary;
     return run_explorer(settings, (struct explore_request){.view = explorer_view_named("annotate"),
                                                            .function = flags->symbol,
                                                            .percent_limit = flags->percent_limit,
-                                                           .report.no_group = flags->no_group,
-                                                           .annotate = &flags->listing});
+                                                           .report.no_group = flags->no_group});
 }
 
 #define FIELD(parser, field) OPTION_FIELD(parser, struct annotate_flags, field)
@@ -205,11 +208,11 @@ static const struct option_spec rows[] = {
     {"print-line", 'l', NULL, "begin with the hottest source lines",
      FIELD(option_bool, line_summary)},
     {"full-paths", 'P', NULL, "name binaries and sources by their whole paths",
-     FIELD(option_bool, listing.full_paths)},
+     FIELD(option_bool, full_paths)},
     {"show-nr-samples", 'n', NULL, "show numbers of samples, not percentages",
-     FIELD(option_unit_samples, listing.unit)},
+     FIELD(option_unit_samples, unit)},
     {"show-total-period", 0, NULL, "show periods, not percentages",
-     FIELD(option_unit_period, listing.unit)},
+     FIELD(option_unit_period, unit)},
     {"percent-limit", 0, "PERCENT", "leave out functions whose Self is below this share",
      FIELD(option_percent, percent_limit)},
     {"group", 0, NULL, "show a group's events side by side (the default)",
@@ -227,8 +230,7 @@ const struct command annotate_command = {
                    "every sampled function, the hottest first. A function of a stripped binary is "
                    "named by any of its addresses, as the report shows them.",
     .shared = SHARED_PROFILE | SHARED_EXPLORER,
-    .tables = {{"Annotate", rows},
-               {"Listings", annotate_rows, offsetof(struct annotate_flags, listing)}},
+    .tables = {{"Annotate", rows}},
     .refused = "D,dump-raw-trace m,modules addr2line code-with-type data-type insn-stat type-stat "
                "skip-empty stdio-color gtk",
     .max_operands = 1,

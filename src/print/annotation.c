@@ -121,7 +121,7 @@ static void print_stdio_heading(struct printer *printer)
     text_repeat(line, '-', (long)length);
     end_line(printer);
 
-    const struct section_note *section = elf_notes_section(code->notes, code->address);
+    const struct named_range *section = named_range_at(&code->notes->sections, code->address);
     begin_costless_line(printer);
     text_append(line, "Disassembly of section ");
     text_append_escaped(line, section ? section->name : ".text");
