@@ -9,7 +9,7 @@ const struct tab tabs[] = {
 
     {&annotate_view, 2},
 
-    // CALL TRACE
+    {&call_trace_view, 3},
 
     // SCRIPT
 

@@ -34,6 +34,7 @@ uint64_t call_index_add(struct call_index *index, struct traced_thread *thread,
                 .piece = now->piece,
                 .first_step = now->index,
                 .time = indexed->last_time,
+                .interrupted_at = thread->stack.interrupted_at,
                 .open_call = thread->stack.count ? vec_last(&thread->stack)->record : NO_ID,
             });
         indexed->pid = thread->pid;

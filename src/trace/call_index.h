@@ -22,8 +22,9 @@ struct trace_slice {
     uint32_t piece, step_count;
     uint64_t first_step;
     uint64_t time, first_branch_time;
-    uint32_t open_call; /* the innermost one at its start, or NO_ID */
-    bool has_rows;      /* a call, a pause or an error */
+    uint64_t interrupted_at; /* as in the stack at its start */
+    uint32_t open_call;      /* the innermost one at its start, or NO_ID */
+    bool has_rows;           /* a call, a pause or an error */
     bool has_branches;
 };
 

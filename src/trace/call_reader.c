@@ -185,6 +185,7 @@ static void decode_slice(struct call_reader *reader, uint32_t thread, size_t num
     const struct trace_slice *slice = out->slice = &replay.thread->slices.items[number];
     out->rows.count = 0;
     inherit_stack(&replay, slice->open_call);
+    replay.stack.interrupted_at = slice->interrupted_at;
     const struct step *step;
     for (uint32_t i = 0;
          i < slice->step_count && (step = step_at(reader, slice->piece, slice->first_step + i));

@@ -17,8 +17,14 @@ static size_t depth_on_return(const call_stack *stack, uint64_t address)
     return stack->count;
 }
 
-size_t call_stack_depth_after(const call_stack *stack, const struct step *branch)
+size_t call_stack_depth_after(call_stack *stack, const struct step *branch)
 {
+    if (branch->flags & IP_FLAG_ASYNC && !branch->to)
+        stack->interrupted_at = branch->from;
+    if (branch->flags & IP_FLAG_TRACE_BEGIN && branch->to == stack->interrupted_at) {
+        stack->interrupted_at = 0;
+        return stack->count;
+    }
     if (branch->flags & IP_FLAG_CALL)
         return stack->count < MAX_CALL_DEPTH ? stack->count : 0;
     if (!(branch->flags & (IP_FLAG_RETURN | IP_FLAG_TRACE_BEGIN)))

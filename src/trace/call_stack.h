@@ -12,10 +12,17 @@ struct call_frame {
     bool ended_trace;  /* the callee is not traced, so its return will not be seen */
 };
 
-typedef VEC(struct call_frame) call_stack;
+typedef struct {
+    struct call_frame *items; /* a vector */
+    size_t count, capacity;
+    uint64_t interrupted_at; /* where tracing will resume, which is then no return; or 0 */
+} call_stack;
+
+/* The flags of the branches that matter to a stack. */
+enum { CALL_STACK_FLAGS = IP_FLAG_CALL | IP_FLAG_RETURN | IP_FLAG_TRACE_BEGIN | IP_FLAG_ASYNC };
 
 /* How many frames are left once the branch is taken; they are not removed. */
-size_t call_stack_depth_after(const call_stack *stack, const struct step *branch);
+size_t call_stack_depth_after(call_stack *stack, const struct step *branch);
 
 /* Whether the branch opens a frame. A call to the next instruction only reads the address. */
 static inline bool step_is_call(const struct step *branch)

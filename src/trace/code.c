@@ -3,7 +3,6 @@
 #include "arch/instruction.h"
 #include "base/intern.h"
 #include "symbols/object.h"
-#include "trace/setup.h"
 
 #include <pthread.h>
 
@@ -146,16 +145,10 @@ const struct block *code_find(struct code_map *map, struct code_cache *cache,
                               const struct code_request *request)
 {
     uint64_t address = request->address;
-    const struct space *space =
-        address >= KERNEL_START ? request->thread->kernel : request->thread->user;
-    struct code_cache_entry *entry =
-        &cache->entries[(address ^ address >> 13) % ARRAY_SIZE(cache->entries)];
-    if (entry->address == address && entry->space == space && entry->block &&
-        entry->block->is_64_bit == request->is_64_bit)
-        return entry->block;
     const struct block *block = find_shared(map, request);
     /* A JIT's code can change while the address space stays the same. */
     if (block->object && object_kind(block->object) != OBJECT_JIT)
-        *entry = (struct code_cache_entry){address, space, block};
+        *code_cache_slot(cache, address) =
+            (struct code_cache_entry){address, space_holding(request->thread, address), block};
     return block;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/machine.h"
+#include "trace/setup.h"
 
 enum { MAX_BLOCK_INSTRUCTIONS = 64 };
 
@@ -44,6 +45,28 @@ struct code_cache {
         const struct block *block;
     } entries[1 << 13];
 };
+
+static inline struct code_cache_entry *code_cache_slot(struct code_cache *cache, uint64_t address)
+{
+    return &cache->entries[(address ^ address >> 13) % ARRAY_SIZE(cache->entries)];
+}
+
+static inline const struct space *space_holding(const struct thread_state *thread, uint64_t address)
+{
+    return address >= KERNEL_START ? thread->kernel : thread->user;
+}
+
+/* NULL unless code_find has lately given the block. */
+static inline const struct block *code_recall(struct code_cache *cache,
+                                              const struct thread_state *thread, uint64_t address,
+                                              bool is_64_bit)
+{
+    const struct code_cache_entry *entry = code_cache_slot(cache, address);
+    return entry->address == address && entry->space == space_holding(thread, address) &&
+                   entry->block && entry->block->is_64_bit == is_64_bit
+               ? entry->block
+               : NULL;
+}
 
 struct code_request {
     const struct thread_state *thread;

@@ -17,7 +17,7 @@ struct flow {
     struct packet_reader reader;
     struct walker walker;
     uint64_t last_address;
-    bool has_last_address, started, finished;
+    bool started, finished;
     struct pending_event pending[4];
     unsigned pending_count;
 };
@@ -63,11 +63,11 @@ static uint64_t take_address(struct flow *flow, const struct packet *packet)
     if (!packet->detail)
         return 0;
     flow->last_address = packet_address(packet, flow->last_address);
-    flow->has_last_address |= packet_has_whole_address(packet);
-    /* Without its code, wait for a jump far enough to need a whole address: it may leave it. */
-    if (flow->walker.lacks_code && !packet_has_whole_address(packet))
+    /* Of the jumps within missing code, only the far ones are worth another error. */
+    if (flow->walker.lacks_code && !packet_has_whole_address(packet) &&
+        !walker_has_code(&flow->walker, flow->last_address))
         return 0;
-    return flow->has_last_address ? flow->last_address : 0;
+    return flow->last_address;
 }
 
 /* Takes in a packet that only changes how the code is read. False if it is another. */
@@ -142,6 +142,8 @@ static void take_bit(struct flow *flow, bool taken)
             break;
         else if (block->exit == EXIT_INDIRECT && tip.type == PACKET_TIP)
             target = take_address(flow, &tip);
+        if (!target && block->exit == EXIT_RETURN && walker->missed_calls)
+            break;
         if (!target) {
             walker_fail(walker, TRACE_MISMATCH, block);
             return;
@@ -316,7 +318,6 @@ static void on_damage(struct flow *flow, const struct packet *packet)
                 NULL);
     clock_set_tracing(&walker->clock, false);
     walker->in_transaction = false;
-    walker->return_count = 0;
     flow->pending_count = 0;
 }
 
@@ -345,10 +346,9 @@ static uint64_t read_psb_header(struct flow *flow)
     struct walker *walker = &flow->walker;
     uint64_t address = 0;
     flow->last_address = 0;
-    flow->has_last_address = true;
     flow->pending_count = 0;
     walker->return_count = 0;
-    walker->lacks_code = walker->in_guest = false;
+    walker->lacks_code = walker->missed_calls = walker->in_guest = false;
     struct packet packet = {0};
     for (const struct packet *next;
          packet.type != PACKET_PSBEND && (next = packet_peek(&flow->reader, 0));) {

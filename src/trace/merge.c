@@ -100,7 +100,7 @@ static inline bool advance(struct step_merge *merge, struct lane *lane)
         if (cursor->at == cursor->end &&
             !step_cursor_refill(cursor, merge->pool, lane->queue->end_piece))
             return false;
-        lane->in_lead_up = merge->context->all_runs && cursor->at->run > 1;
+        lane->in_lead_up = merge->context->detail == DETAIL_RUNS && cursor->at->run > 1;
     }
     if (!lane->in_lead_up)
         lane->tsc = step_advance_time(cursor->at, lane->tsc);

@@ -9,7 +9,7 @@ struct merged_step {
     uint32_t queue, piece;
     uint64_t index; /* in its piece */
     struct moment moment;
-    /* With all_runs, a step of several instructions comes twice: first for all but the last one,
+    /* With DETAIL_RUNS, a step of several instructions comes twice: first for all but the last one,
      * which ran before the step's time was known. */
     bool is_lead_up;
 };

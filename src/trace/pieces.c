@@ -1,6 +1,11 @@
 #include "trace/pieces.h"
 
-enum { MAX_PIECES_AHEAD = 32 };
+#include <pthread.h>
+
+/* One consumer cannot keep more helpers busy than this. */
+enum { MAX_HELPERS = 7, PIECES_AHEAD_PER_HELPER = 3 };
+
+enum piece_state { PIECE_UNTOUCHED, PIECE_DECODING, PIECE_DECODED };
 
 struct open_piece {
     struct flow *flow; /* NULL once it has given its last steps */
@@ -15,15 +20,84 @@ struct ranked_piece {
 struct piece_pool {
     const struct trace_context *context;
     struct job *job;
-    struct code_cache *caches[MAX_WORKERS];
+    struct code_cache cache; /* the consumer's */
+    pthread_t helpers[MAX_HELPERS];
+    unsigned helper_count;
+
+    pthread_mutex_t lock; /* of all below */
+    pthread_cond_t has_room, has_decoded;
+    bool closing;
     struct ranked_piece *by_time;
     size_t next_by_time;
-    bool *started;               /* by piece */
-    struct open_piece **waiting; /* by piece: decoded, and not yet asked for */
-    VEC(uint32_t) batch;
-    size_t waiting_count;
+    uint8_t *states;             /* by piece */
+    struct open_piece **decoded; /* by piece, until it is asked for */
+    size_t ahead, max_ahead;
     VEC(struct open_piece *) spares; /* keep their memory, which is costly to fault in */
 };
+
+static void decode_more(struct open_piece *open, struct code_cache *cache)
+{
+    /* On the stack, since neighbours in memory are being written by other threads. */
+    step_list steps = open->steps;
+    if (!flow_decode(open->flow, cache, &steps)) {
+        flow_destroy(open->flow);
+        open->flow = NULL;
+    }
+    open->steps = steps;
+}
+
+/* Called with the lock, which it lets go of meanwhile. */
+static void decode_piece(struct piece_pool *pool, uint32_t piece, struct code_cache *cache)
+{
+    struct open_piece *open =
+        pool->spares.count ? pool->spares.items[--pool->spares.count] : NEW(struct open_piece, 1);
+    pool->states[piece] = PIECE_DECODING;
+    pool->ahead++;
+    pthread_mutex_unlock(&pool->lock);
+    open->flow = flow_create(pool->context, &pool->context->queues.pieces.items[piece]);
+    decode_more(open, cache);
+    pthread_mutex_lock(&pool->lock);
+    pool->states[piece] = PIECE_DECODED;
+    pool->decoded[piece] = open;
+    pthread_cond_signal(&pool->has_decoded);
+}
+
+/* Decodes the piece that will be needed soonest. False if there is none, or no room for it. */
+static bool decode_ahead(struct piece_pool *pool, struct code_cache *cache)
+{
+    while (pool->ahead < pool->max_ahead &&
+           pool->next_by_time < pool->context->queues.pieces.count) {
+        uint32_t piece = pool->by_time[pool->next_by_time++].piece;
+        if (pool->states[piece] == PIECE_UNTOUCHED) {
+            decode_piece(pool, piece, cache);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void *help(void *context)
+{
+    struct piece_pool *pool = context;
+    struct code_cache *cache = NEW(struct code_cache, 1);
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->closing)
+        if (!decode_ahead(pool, cache))
+            pthread_cond_wait(&pool->has_room, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+    free(cache);
+    return NULL;
+}
+
+static void start_helpers(struct piece_pool *pool)
+{
+    size_t wanted = MIN(job_workers(pool->job) - 1, MAX_HELPERS);
+    wanted = MIN(wanted, pool->context->queues.pieces.count / 2);
+    pool->max_ahead = wanted * PIECES_AHEAD_PER_HELPER + 1;
+    while (pool->helper_count < wanted &&
+           !pthread_create(&pool->helpers[pool->helper_count], NULL, help, pool))
+        pool->helper_count++;
+}
 
 static int compare_ranks(const void *left, const void *right)
 {
@@ -36,11 +110,14 @@ struct piece_pool *piece_pool_create(const struct trace_context *context, struct
     const struct trace_queues *queues = &context->queues;
     size_t count = queues->pieces.count;
     struct piece_pool *pool = NEW(struct piece_pool, 1);
-    *pool = (struct piece_pool){.context = context,
-                                .job = job,
-                                .by_time = NEW(struct ranked_piece, count),
-                                .started = NEW(bool, count),
-                                .waiting = NEW(struct open_piece *, count)};
+    pool->context = context;
+    pool->job = job;
+    pool->by_time = NEW(struct ranked_piece, count);
+    pool->states = NEW(uint8_t, count);
+    pool->decoded = NEW(struct open_piece *, count);
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->has_room, NULL);
+    pthread_cond_init(&pool->has_decoded, NULL);
     for (uint32_t i = 0; i < count; i++) {
         const struct trace_piece *piece = &queues->pieces.items[i];
         pool->by_time[i].piece = i;
@@ -48,6 +125,7 @@ struct piece_pool *piece_pool_create(const struct trace_context *context, struct
                                                        : (struct moment){.time = piece->tsc};
     }
     qsort(pool->by_time, count, sizeof *pool->by_time, compare_ranks);
+    start_helpers(pool);
     return pool;
 }
 
@@ -56,77 +134,49 @@ static void retire(struct piece_pool *pool, struct open_piece *open)
     if (!open)
         return;
     flow_destroy(open->flow);
+    pthread_mutex_lock(&pool->lock);
     vec_push(&pool->spares, open);
+    pthread_mutex_unlock(&pool->lock);
 }
 
 void piece_pool_destroy(struct piece_pool *pool)
 {
-    if (!pool)
-        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->has_room);
+    pthread_mutex_unlock(&pool->lock);
+    for (unsigned i = 0; i < pool->helper_count; i++)
+        pthread_join(pool->helpers[i], NULL);
+
     for (size_t i = 0; i < pool->context->queues.pieces.count; i++)
-        retire(pool, pool->waiting[i]);
+        retire(pool, pool->decoded[i]);
     vec_each (spare, &pool->spares) {
         vec_deinit(&(*spare)->steps);
         free(*spare);
     }
-    for (size_t i = 0; i < MAX_WORKERS; i++)
-        free(pool->caches[i]);
     vec_deinit(&pool->spares);
-    vec_deinit(&pool->batch);
+    pthread_cond_destroy(&pool->has_room);
+    pthread_cond_destroy(&pool->has_decoded);
+    pthread_mutex_destroy(&pool->lock);
     free(pool->by_time);
-    free(pool->started);
-    free(pool->waiting);
+    free(pool->states);
+    free(pool->decoded);
     free(pool);
-}
-
-static void decode_more(struct piece_pool *pool, struct open_piece *open, unsigned worker)
-{
-    if (!pool->caches[worker])
-        pool->caches[worker] = NEW(struct code_cache, 1);
-    /* On the stack, since neighbours in memory are being written by other threads. */
-    step_list steps = open->steps;
-    if (!flow_decode(open->flow, pool->caches[worker], &steps)) {
-        flow_destroy(open->flow);
-        open->flow = NULL;
-    }
-    open->steps = steps;
-}
-
-static void decode_task(void *context, size_t index, unsigned worker)
-{
-    struct piece_pool *pool = context;
-    decode_more(pool, pool->waiting[pool->batch.items[index]], worker);
-}
-
-static void add_to_batch(struct piece_pool *pool, uint32_t piece)
-{
-    if (pool->started[piece])
-        return;
-    struct open_piece *open =
-        pool->spares.count ? pool->spares.items[--pool->spares.count] : NEW(struct open_piece, 1);
-    open->flow = flow_create(pool->context, &pool->context->queues.pieces.items[piece]);
-    pool->started[piece] = true;
-    pool->waiting[piece] = open;
-    pool->waiting_count++;
-    vec_push(&pool->batch, piece);
 }
 
 static struct open_piece *take_piece(struct piece_pool *pool, uint32_t piece)
 {
-    const struct trace_queues *queues = &pool->context->queues;
-    if (!pool->started[piece]) {
-        unsigned workers = job_workers(pool->job);
-        size_t wanted = workers == 1 ? 1 : MIN(2 * workers, MAX_PIECES_AHEAD);
-        pool->batch.count = 0;
-        add_to_batch(pool, piece);
-        while (pool->waiting_count < wanted && pool->next_by_time < queues->pieces.count)
-            add_to_batch(pool, pool->by_time[pool->next_by_time++].piece);
-        if (!job_parallel(pool->job, pool->batch.count, decode_task, pool))
-            return NULL;
-    }
-    struct open_piece *open = pool->waiting[piece];
-    pool->waiting[piece] = NULL;
-    pool->waiting_count--;
+    pthread_mutex_lock(&pool->lock);
+    if (pool->states[piece] == PIECE_UNTOUCHED)
+        decode_piece(pool, piece, &pool->cache);
+    while (pool->states[piece] != PIECE_DECODED)
+        if (!decode_ahead(pool, &pool->cache))
+            pthread_cond_wait(&pool->has_decoded, &pool->lock);
+    struct open_piece *open = pool->decoded[piece];
+    pool->decoded[piece] = NULL;
+    pool->ahead--;
+    pthread_cond_signal(&pool->has_room);
+    pthread_mutex_unlock(&pool->lock);
     job_advance(pool->job, 1);
     return open;
 }
@@ -143,14 +193,15 @@ bool step_cursor_refill(struct step_cursor *cursor, struct piece_pool *pool, uin
         if (job_cancelled(pool->job))
             return false;
         if (cursor->open && cursor->open->flow) {
-            decode_more(pool, cursor->open, 0);
+            decode_more(cursor->open, &pool->cache);
             continue;
         }
         cursor->piece += cursor->open != NULL;
         cursor->index = 0;
         step_cursor_close(cursor, pool);
-        if (cursor->piece >= end_piece || !(cursor->open = take_piece(pool, cursor->piece)))
+        if (cursor->piece >= end_piece)
             return false;
+        cursor->open = take_piece(pool, cursor->piece);
     } while (!cursor->open->steps.count);
     cursor->at = cursor->open->steps.items;
     cursor->end = cursor->at + cursor->open->steps.count;

@@ -1,5 +1,5 @@
-/* Hands out each queue's steps in order, decoding the pieces that will be needed next in parallel.
- * Only a few pieces are held at a time. */
+/* Hands out each queue's steps in order, while other threads decode the pieces that will be needed
+ * next. Only a few pieces are held at a time. */
 #pragma once
 
 #include "trace/flow.h"

@@ -217,7 +217,7 @@ static bool take_branch(struct synthesis *synthesis, struct queue_state *queue, 
 {
     const struct step *step = synthesis->now.step;
     struct traced_thread *thread = queue->thread;
-    if (step->flags & (IP_FLAG_CALL | IP_FLAG_RETURN | IP_FLAG_TRACE_BEGIN)) {
+    if (step->flags & CALL_STACK_FLAGS) {
         size_t depth = call_stack_depth_after(&thread->stack, step);
         if (synthesis->plan.calls)
             call_index_close(synthesis->plan.calls, thread, depth);
@@ -327,7 +327,7 @@ static inline void count_step(struct synthesis *synthesis, struct queue_state *q
 {
     const struct merged_step *now = &synthesis->now;
     const struct step *step = now->step;
-    if (now->is_lead_up || step->run <= 1 || !synthesis->plan.context->all_runs)
+    if (now->is_lead_up || step->run <= 1 || synthesis->plan.context->detail != DETAIL_RUNS)
         queue->total.instructions += step->instructions;
     if (now->is_lead_up)
         return;
@@ -384,7 +384,7 @@ static inline enum outcome run_phase(struct synthesis *synthesis)
         synthesis->phase = PHASE_INSTRUCTION;
         return make_periodic_sample(synthesis, queue, true) ? MADE_SAMPLE : MADE_NOTHING;
     }
-    if (synthesis->plan.context->all_runs && find_sampled_instruction(now, queue)) {
+    if (synthesis->plan.context->detail == DETAIL_RUNS && find_sampled_instruction(now, queue)) {
         synthesis->phase = PHASE_CYCLES;
         return make_periodic_sample(synthesis, queue, false) ? MADE_SAMPLE : MADE_NOTHING;
     }

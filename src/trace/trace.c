@@ -169,6 +169,15 @@ static uint64_t find_switch_address(const struct trace_context *context)
     return 0;
 }
 
+static enum trace_detail detail_needed(const struct itrace_options *options, enum trace_use use)
+{
+    if (use != TRACE_FOR_SCRIPT || options->flags & (ITRACE_INSTRUCTIONS | ITRACE_CYCLES))
+        return DETAIL_RUNS;
+    bool all_branches =
+        options->flags & ITRACE_BRANCHES && !(options->flags & (ITRACE_CALLS | ITRACE_RETURNS));
+    return all_branches || options->branch_stack_depth ? DETAIL_BRANCHES : DETAIL_CALLS;
+}
+
 static bool prepare(struct trace *trace, struct input *input, const struct sideband *info,
                     struct job *job, struct error *error)
 {
@@ -186,8 +195,7 @@ static bool prepare(struct trace *trace, struct input *input, const struct sideb
     context->machine = input->machine;
     context->code = code_map_create();
     context->switch_address = find_switch_address(context);
-    context->all_runs = trace->use != TRACE_FOR_SCRIPT ||
-                        trace->options.flags & (ITRACE_INSTRUCTIONS | ITRACE_CYCLES);
+    context->detail = detail_needed(&trace->options, trace->use);
     trace_events_add(&trace->events, input->recording, &context->setup, &trace->options);
     return true;
 }

@@ -120,6 +120,18 @@ static inline void claim_cycles(struct walker *walker, struct step *step)
     walker->clock.cycles_fresh = false;
 }
 
+/* A jump that nobody asked for needs no step, unless its time decides the order of queues or
+ * threads. */
+static inline bool can_omit_jump(const struct walker *walker)
+{
+    const struct trace_context *context = walker->context;
+    if (context->detail != DETAIL_CALLS)
+        return false;
+    return walker->reached_tsc <= walker->tsc ||
+           (context->setup.has_cyc && context->queues.list.count == 1 &&
+            walker->reached_tsc < walker->thread_check_tsc);
+}
+
 /* Runs the block's first COUNT instructions, of which the last is at LAST. */
 static inline struct step *run(struct walker *walker, const struct block *block, unsigned count,
                                uint64_t last, enum step_kind kind, uint64_t to)
@@ -127,7 +139,7 @@ static inline struct step *run(struct walker *walker, const struct block *block,
     uint64_t run_tsc = walker->clock.now + walker->clock.instructions;
     walker->clock.instructions += count;
     walker->instructions += count;
-    if (kind == STEP_RUN && !walker->context->all_runs)
+    if (kind == STEP_RUN && walker->context->detail != DETAIL_RUNS)
         return NULL;
     struct step *step = add_step(walker, kind, last, to);
     step->block = block;
@@ -144,10 +156,17 @@ static inline struct step *run_straight(struct walker *walker, const struct bloc
     return run(walker, block, block->count, walker->ip - block->last_length, STEP_RUN, 0);
 }
 
+/* Returns NULL if the branch needs no step. */
 static inline struct step *run_branch(struct walker *walker, const struct block *block,
-                                      uint64_t target)
+                                      uint64_t target, unsigned flags)
 {
     uint64_t end = walker->ip + block->size;
+    bool switches =
+        target && target == walker->context->switch_address && block->exit != EXIT_CONDITIONAL;
+    flags |= block->flags;
+    walker->ip = target;
+    if (!(flags & ~(IP_FLAG_BRANCH | IP_FLAG_CONDITIONAL)) && !switches && can_omit_jump(walker))
+        return run(walker, block, block->count, 0, STEP_RUN, 0);
     if (block->exit == EXIT_RETURN && walker->return_count) {
         walker->return_top--;
         walker->return_count--;
@@ -156,10 +175,9 @@ static inline struct step *run_branch(struct walker *walker, const struct block 
         walker->returns[++walker->return_top] = end;
         walker->return_count += walker->return_count < UINT8_MAX;
     }
-    walker->ip = target;
-    run(walker, block, block->count, end - block->last_length, STEP_BRANCH, target);
+    run(walker, block, block->count, end - block->last_length, STEP_BRANCH, target)->flags |= flags;
     size_t index = walker->steps->count - 1;
-    if (target && target == walker->context->switch_address && block->exit != EXIT_CONDITIONAL)
+    if (switches)
         switch_by_code(walker);
     return &walker->steps->items[index];
 }
@@ -167,9 +185,7 @@ static inline struct step *run_branch(struct walker *walker, const struct block 
 void walker_take(struct walker *walker, const struct block *block, uint64_t target, unsigned flags)
 {
     walker_reach_packet(walker);
-    struct step *step = run_branch(walker, block, target);
-    step->flags |= flags;
-    claim_cycles(walker, step);
+    claim_cycles(walker, run_branch(walker, block, target, flags));
 }
 
 void walker_fall_through(struct walker *walker, const struct block *block)
@@ -211,16 +227,30 @@ void walker_fail(struct walker *walker, enum trace_error error, const struct blo
     step->block = block;
     walker->state = WALKER_LOST;
     walker->lacks_code = error == TRACE_NO_CODE;
+    walker->missed_calls = true;
+    walker->return_count = 0;
+}
+
+static const struct block *find_block(struct walker *walker, uint64_t address)
+{
+    static const struct block guest_code;
+    struct code_request request = {&walker->thread, address, moment_now(walker).time,
+                                   walker->is_64_bit};
+    return walker->in_guest ? &guest_code
+                            : code_find(walker->context->code, walker->cache, &request);
+}
+
+bool walker_has_code(struct walker *walker, uint64_t address)
+{
+    return find_block(walker, address)->count;
 }
 
 static inline const struct block *next_block(struct walker *walker)
 {
-    static const struct block guest_code;
-    const struct trace_context *context = walker->context;
-    struct code_request request = {&walker->thread, walker->ip, moment_now(walker).time,
-                                   walker->is_64_bit};
     const struct block *block =
-        walker->in_guest ? &guest_code : code_find(context->code, walker->cache, &request);
+        code_recall(walker->cache, &walker->thread, walker->ip, walker->is_64_bit);
+    if (!block || walker->in_guest)
+        block = find_block(walker, walker->ip);
     if (block->count && walker->budget--)
         return block;
     walker_fail(walker, block->count ? TRACE_ENDLESS_LOOP : TRACE_NO_CODE,
@@ -238,7 +268,7 @@ static inline void pass(struct walker *walker, const struct block *block)
     }
     if (target == walker->ip)
         walker->budget = MIN(walker->budget, 1);
-    run_branch(walker, block, target);
+    run_branch(walker, block, target, 0);
 }
 
 const struct block *walk_to_decision(struct walker *walker, uint64_t exit)

@@ -5,6 +5,9 @@
 #include "trace/clock.h"
 #include "trace/step.h"
 
+/* Which steps are wanted, besides the events. */
+enum trace_detail { DETAIL_CALLS, DETAIL_BRANCHES, DETAIL_RUNS };
+
 /* What all decoding of one trace shares. Only the code map changes, under its own lock. */
 struct trace_context {
     struct trace_setup setup;
@@ -12,7 +15,7 @@ struct trace_context {
     const struct machine *machine;
     struct code_map *code;
     uint64_t switch_address; /* of the kernel's __switch_to, or 0 */
-    bool all_runs;           /* STEP_RUN is wanted */
+    enum trace_detail detail;
 };
 
 enum walker_state {
@@ -32,7 +35,9 @@ struct walker {
     uint64_t ip;
     bool is_64_bit, in_guest, in_transaction;
     bool lacks_code; /* the latest error was of that kind */
-    unsigned budget; /* of blocks to walk before a packet must be used */
+    bool
+        missed_calls; /* since the last sync point, so a compressed return may lead nowhere known */
+    unsigned budget;  /* of blocks to walk before a packet must be used */
 
     struct thread_state thread;
     size_t next_switch;
@@ -65,6 +70,7 @@ bool walk_to_address(struct walker *walker, uint64_t address);
 /* Runs a block from walk_to_decision. A TARGET of 0 is unknown. */
 void walker_take(struct walker *walker, const struct block *block, uint64_t target, unsigned flags);
 void walker_fall_through(struct walker *walker, const struct block *block);
+bool walker_has_code(struct walker *walker, uint64_t address);
 /* Where a compressed return goes, or 0. */
 uint64_t walker_return_address(const struct walker *walker);
 

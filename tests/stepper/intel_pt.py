@@ -59,7 +59,8 @@ def time_at(cycle):
 class Tracer:
     """Runs the threads, and keeps an encoder for each CPU or thread."""
 
-    def __init__(self, data, config, per_cpu, incidents, keep_truth):
+    def __init__(self, data, config, per_cpu, incidents, keep_truth, stop_after):
+        self.stop_after = stop_after
         self.data, self.config, self.per_cpu, self.incidents = data, config, per_cpu, dict(incidents)
         self.truth = Truth() if keep_truth else None
         self.encoders = defaultdict(lambda: Encoder(config))
@@ -162,7 +163,7 @@ class Tracer:
             ip = block.next_ip
             self.blocks_run += 1
             # Only where the last packet says exactly how far the thread got.
-            if not ip or block.last.kind not in ("conditional", "return") or self.out.in_transaction:
+            if not ip or block.last.kind != self.stop_after or self.out.in_transaction:
                 continue
             if self.incidents and self.blocks_run >= min(self.incidents):
                 ip = self.have_incident(self.incidents.pop(min(self.incidents)), ip)
@@ -224,14 +225,14 @@ def replayed(run, function, branches):
 
 
 def record_trace(run, config=Config(), per_cpu=False, slice_blocks=700, incidents=(), snapshots=False,
-                 replay=None, keep_truth=True):
+                 replay=None, keep_truth=True, stop_after="conditional"):
     """INCIDENTS maps a count of blocks to "overflow", "gap" or "nap". REPLAY is a function's name and a
-    number of branches. The data is written with `write`, as a file or with pipe=True."""
+    number of branches. Time slices end after a STOP_AFTER, which may also be "return"."""
     data = sideband.new_recording("Intel PT", run.program)
     add_events(data, config, per_cpu, snapshots)
     sideband.add_program(data, run, time_at(FIRST_CYCLE))
     first_record = len(data.entries)
-    tracer = Tracer(data, config, per_cpu, incidents, keep_truth)
+    tracer = Tracer(data, config, per_cpu, incidents, keep_truth, stop_after)
     tracer.run(run.threads | ({PID: replayed(run, *replay)} if replay else {}), slice_blocks)
     data.entries[first_record:] = sorted(data.entries[first_record:], key=lambda entry: entry.where["time"])
     side_band = data.entries[first_record:]
