@@ -123,7 +123,8 @@ SETTINGS = "[defaults]\nshow-nr-samples = yes\n[report]\nsort = sym\nchildren = 
 @pytest.mark.parametrize("text", [
     SETTINGS, SETTINGS.replace("\n", "\r\n"), SETTINGS.replace("\n", "\r"), "\ufeff" + SETTINGS,
     SETTINGS.upper(), SETTINGS.replace("\n", "  \n\n\t"), SETTINGS.replace("-", "_").rstrip(),
-], ids="plain crlf cr bom upper spaces underscores".split())
+    SETTINGS.replace("sym", '"sym"').replace("yes", "yes  # why"),
+], ids="plain crlf cr bom upper spaces underscores quotes".split())
 def test_configuration_as_people_save_it(text):
     expected = run("report", "-n", "-s", "sym", "--no-children").stdout
     configure(text)

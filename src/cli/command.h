@@ -57,7 +57,7 @@ extern const struct command report_command, annotate_command, script_command, di
     c2c_command, buildid_list_command, export_command, bundle_command, record_command, demo_command;
 
 /* Ended by NULL. */
-extern const struct command *commands[];
+extern const struct command *const commands[];
 
 /* Runs the NULL-ended WORDS as if they followed the program's name, and returns the exit status. */
 int command_line_run(const char *const *words);

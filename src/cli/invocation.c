@@ -1,19 +1,18 @@
 #include "cli/invocation.h"
 
-#pragma weak c2c_command
-
-const struct command *commands[12];
-
-__attribute__((constructor)) static void list_commands(void)
-{
-    const struct command *all[] = {
-        &report_command,       &annotate_command, &script_command, &diff_command,   &c2c_command,
-        &buildid_list_command, &export_command,   &bundle_command, &record_command, &demo_command,
-    };
-    for (size_t i = 0, count = 0; i < ARRAY_SIZE(all); i++)
-        if (all[i])
-            commands[count++] = all[i];
-}
+const struct command *const commands[] = {
+    &report_command,
+    &annotate_command,
+    &script_command,
+    &diff_command,
+    &c2c_command,
+    &buildid_list_command,
+    &export_command,
+    &bundle_command,
+    &record_command,
+    &demo_command,
+    NULL,
+};
 
 const struct command *command_named(const char *name)
 {

@@ -43,6 +43,20 @@ static bool keep_perf_line(void *context, const struct ini_entry *line, struct e
     return true;
 }
 
+/* VALUE without the quotes around it or a comment after it, for the caller to free. */
+static char *bare_value(const char *value)
+{
+    const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+    if (closing)
+        return xstrndup(value + 1, closing - value - 1);
+    size_t length = 0;
+    for (size_t i = 0; value[i] && !(i && value[i] == '#' && isspace((unsigned char)value[i - 1]));
+         i++)
+        if (!isspace((unsigned char)value[i]))
+            length = i + 1;
+    return xstrndup(value, length);
+}
+
 static bool keep_our_line(void *context, const struct ini_entry *line, struct error *error)
 {
     struct config *config = context;
@@ -55,7 +69,11 @@ static bool keep_our_line(void *context, const struct ini_entry *line, struct er
             error,
             "no section is called [%s]: try [defaults], [ui], [keys], [colors] or a command's name",
             line->section);
-    keep_line(config, is_explorers ? &config->explorers : &config->ours, line);
+    struct ini_entry plain = *line;
+    char *value = is_explorers ? xstrdup(line->value) : bare_value(line->value);
+    plain.value = value;
+    keep_line(config, is_explorers ? &config->explorers : &config->ours, &plain);
+    free(value);
     return true;
 }
 
