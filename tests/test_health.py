@@ -2,9 +2,11 @@
 from pathlib import Path
 
 import pytest
+from support import cfi
 from support.builder import KERNEL_START
 from support.call_scene import CallScene
 from support.elf import Elf
+from support.screen import Explorer
 from support.tool import run
 
 TEXT_COMMANDS = [("report", "--stdio"), ("script",), ("export", "--format", "folded"),
@@ -130,3 +132,34 @@ def test_an_incomplete_file_always_warns(scene, unfinished):
 def test_a_hostile_path_stays_on_its_line(scene):
     add_object(scene, "/opt/a\nb\x1b[2J")
     assert "/opt/a\\x0ab\\x1b[2J" in warnings() and len(warnings().splitlines()) == 2
+
+
+def test_the_view_of_a_healthy_recording(scene):
+    with Explorer("-i", scene.write()) as ui:
+        ui.press("7")
+        assert "This recording is healthy" in ui.text and "⚠" not in ui.text
+
+
+def test_the_title_flags_the_worst_and_the_view_lists_all(scene):
+    scene.data.lost(1)
+    for index in range(7):
+        scene.data.mmap(10, OTHER + 0x1000 * index, 0x1000, f"/opt/absent{index}.so")
+        scene.sample(["_start", "main", OTHER + 0x1000 * index], 1 + index)
+    with Explorer("-i", scene.write(), size=(80, 40)) as ui:
+        assert "⚠ 24% binary missing" in ui.lines[1]
+        ui.press("7")
+        assert "5.9%" in ui.row("/opt/absent6.so") and "0.8%" in ui.row("were lost")
+        assert "--symfs" in ui.text and "and 2 more" in ui.text and "absent0" not in ui.text
+        ui.press("+", "p")
+        assert "absent0" in ui.text and "absent0" in Path("perfdrill-health.txt").read_text()
+
+
+def test_a_leaf_without_a_frame_is_listed_but_raises_no_warning(scene):
+    elf = Elf().function("tiny", 0x1000).function("framed", 0x1010)
+    rules = [(0x1000, 0x10, cfi.cfa(7, 8) + cfi.saved(16, -8)), (0x1010, 0x10, cfi.cfa(6, 16) + cfi.saved(16, -8))]
+    add_object(scene, elf.section(".eh_frame", cfi.frames(elf, 16, rules)).write("other"), 20)
+    scene.sample(["_start", "main", OTHER + 0x1018], 90).write()
+    with Explorer() as ui:
+        ui.press("7")
+        assert "10% of samples lack their direct caller" in ui.text and "10%" in ui.row("tiny")
+        assert "framed" not in ui.text and "⚠" not in ui.text

@@ -177,6 +177,13 @@ def test_a_dump_that_the_kernel_could_not_fill_is_not_blamed_on_its_size():
     assert "could not be unwound" in scene.warnings and "truncated" not in scene.warnings
 
 
+def test_an_empty_dump_is_normal():
+    scene = Scene("x86_64")
+    scene.dump_size = 0
+    assert scene.stack("-v") == WHOLE[:1]
+    assert "note: 100% of samples have no user callers" in scene.warnings and "warning" not in scene.warnings
+
+
 def test_code_without_rules():
     scene = Scene("x86_64")
     scene.memory[0] = inside("bare")

@@ -17,7 +17,7 @@ const struct tab tabs[] = {
     {&calls_view, 5},
     {&flame_view, 6},
 
-    // HEALTH
+    {&health_view, 7},
 
     {&c2c_view, 8},
 };

@@ -32,6 +32,15 @@ static const char *keep(struct health *health, const char *string)
     return string ? arena_string(&health->arena, string, strlen(string)) : "";
 }
 
+static int compare_culprits(const void *left, const void *right)
+{
+    const struct health_culprit *a = left;
+    const struct health_culprit *b = right;
+    int order =
+        a->percent != b->percent ? COMPARE(b->percent, a->percent) : strcmp(a->name, b->name);
+    return order ? order : strcmp(a->detail, b->detail);
+}
+
 void health_add(struct health *health, const struct health_finding *finding)
 {
     struct health_finding copy = *finding;
@@ -44,6 +53,8 @@ void health_add(struct health *health, const struct health_finding *finding)
         culprits[i] = (struct health_culprit){keep(health, finding->culprits[i].name),
                                               keep(health, finding->culprits[i].detail),
                                               finding->culprits[i].percent};
+    if (finding->culprit_count)
+        qsort(culprits, finding->culprit_count, sizeof *culprits, compare_culprits);
     copy.culprits = culprits;
 
     struct health_finding *place = vec_push(&health->findings, copy);
@@ -120,11 +131,4 @@ void health_warn(const struct health *health)
 void health_warn_verbosely(const struct health *health)
 {
     write_findings(health, true);
-}
-
-void health_warn_of_profile(const struct profile *profile)
-{
-    struct health *health = health_of_profile(profile);
-    health_warn(health);
-    health_destroy(health);
 }

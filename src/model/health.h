@@ -10,7 +10,7 @@
 #define HEALTH_WARNING_PERCENT 5.0
 
 struct health_culprit {
-    const char *name;   /* an object's long name */
+    const char *name;   /* as a rule, an object's long name */
     const char *detail; /* such as why its file was rejected; may be "" */
     double percent;
 };
@@ -34,9 +34,11 @@ struct health {
 
 /* It includes the troubles of the inputs' sample sources. */
 struct health *health_of_profile(const struct profile *profile);
+/* One more finding, which never warns and takes longer: callers that frame pointers skip. */
+void health_add_skipped_callers(struct health *health, const struct profile *profile);
 void health_destroy(struct health *health);
 
-/* Adds a finding in its place by rank, copying its texts and culprits. */
+/* Adds a finding in its place by rank, copying its texts and sorting its culprits. */
 void health_add(struct health *health, const struct health_finding *finding);
 bool health_finding_warns(const struct health_finding *finding);
 /* The worst finding if it deserves a warning, or else NULL. */
@@ -52,8 +54,6 @@ void health_finding_sentence(const struct health_finding *finding, struct text *
 void health_warn(const struct health *health);
 /* For -v: the lesser findings too. */
 void health_warn_verbosely(const struct health *health);
-/* The first in one call, for text commands. */
-void health_warn_of_profile(const struct profile *profile);
 
 /* For streams. Zeroed is empty. */
 struct health_tally {

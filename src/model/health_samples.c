@@ -20,6 +20,7 @@ enum problem {
     CUT_BY_DEPTH,
     NO_RULES,
     NO_FRAME_POINTERS,
+    NOT_COPIED,
     BAD_STACKS,
     PROBLEMS
 };
@@ -77,9 +78,13 @@ static const struct health_finding wordings[PROBLEMS] = {
                            "have stacks that break off in code without frame pointers",
                            "record with `perf record --call-graph dwarf`, or build with "
                            "-fno-omit-frame-pointer (java: -XX:+PreserveFramePointer)"},
+    [NOT_COPIED] = {"no user stack",
+                    "have no user callers, since the kernel could not copy the stack",
+                    "none is needed: this happens during exec and while a stack grows",
+                    .never_warn = true},
     [BAD_STACKS] = {"stacks broken", "have stacks that could not be unwound to their end",
-                    "this is normal during exec and while a stack grows; otherwise suspect "
-                    "assembly with wrong unwind rules, and compare with `perf record -g`"},
+                    "suspect assembly with wrong unwind rules, or a switch of stacks, and compare "
+                    "with `perf record -g`"},
 };
 
 void health_tally_add(struct health_tally *tally, const struct health_sample *sample,
@@ -143,7 +148,7 @@ static enum problem stack_problem(const struct health_sample *sample)
     static const enum problem problems[STACK_END_COUNT] = {
         [STACK_CUT_BY_DUMP] = CUT_BY_DUMP, [STACK_CUT_BY_DEPTH] = CUT_BY_DEPTH,
         [STACK_NO_RULES] = NO_RULES,       [STACK_NO_FRAME_POINTER] = NO_FRAME_POINTERS,
-        [STACK_BAD] = BAD_STACKS,
+        [STACK_NOT_COPIED] = NOT_COPIED,   [STACK_BAD] = BAD_STACKS,
     };
     if (sample->stack_end == STACK_CUT_BY_DUMP && sample->dump_size >= LARGEST_DUMP)
         return CUT_BY_LARGEST_DUMP;
@@ -196,15 +201,6 @@ static int compare_blames(const void *left, const void *right)
     return order ? order : strcmp(a->detail, b->detail);
 }
 
-static int compare_culprits(const void *left, const void *right)
-{
-    const struct health_culprit *a = left;
-    const struct health_culprit *b = right;
-    int order =
-        a->percent != b->percent ? COMPARE(b->percent, a->percent) : strcmp(a->name, b->name);
-    return order ? order : strcmp(a->detail, b->detail);
-}
-
 /* Makes one finding of the sorted blames from FIRST that share its problem; returns the next. */
 static const struct blame *add_finding(struct health *health, const struct blame *first,
                                        const struct blame *end, uint64_t samples)
@@ -223,7 +219,6 @@ static const struct blame *add_finding(struct health *health, const struct blame
                                                         percent_of(culprit_count, samples)});
         culprit_count = 0;
     }
-    vec_sort(&culprits, compare_culprits);
     struct health_finding finding = wordings[first->problem];
     finding.percent = percent_of(count, samples);
     finding.culprits = culprits.items;

@@ -6,6 +6,7 @@ enum stack_end {
     STACK_COMPLETE,         /* it reached the thread's first function */
     STACK_CUT_BY_DUMP,      /* the rest lay beyond the bytes that perf copied */
     STACK_CUT_BY_DEPTH,     /* it reached the most frames allowed */
+    STACK_NOT_COPIED,       /* the kernel could not read it, as in exec or while it grows */
     STACK_NO_BINARY,        /* the last frame's file is missing */
     STACK_NO_RULES,         /* the last frame's file has no unwind rule for it */
     STACK_NO_FRAME_POINTER, /* a frame-pointer chain led nowhere */

@@ -298,6 +298,8 @@ enum stack_end unwind_stack(struct unwinder *unwinder, const struct unwind_sampl
         if (!unwind_frame_init(&walk.frame, sample))
             return STACK_NONE;
         enum stack_end end = walk_stack(&walk, frames, limit, count);
+        if (end == STACK_BAD && !sample->stack_size)
+            return STACK_NOT_COPIED;
         if (!walk.must_start_over)
             return end;
     }
@@ -310,19 +312,11 @@ bool unwind_caller_is_in_link_register(struct unwinder *unwinder, struct object 
            quick_rule(unwinder, object, offset, false)->kind == QUICK_FROM_LINK;
 }
 
-enum frame_pointer_use unwind_frame_pointer_use(struct unwinder *unwinder, struct object *object,
-                                                uint64_t offset)
+bool unwind_omits_frame_pointer(struct unwinder *unwinder, struct object *object, uint64_t offset)
 {
     if (object_is_absolute(object))
-        return FRAME_POINTER_UNKNOWN;
+        return false;
     const struct quick_rule *rule = quick_rule(unwinder, object, offset, false);
-    if (rule->kind > QUICK_FROM_LINK)
-        return FRAME_POINTER_UNKNOWN;
-    const struct arch *arch = unwind_tables_of(object)->arch;
-    /* Where calls push nothing, compilers keep a frame record and still describe the frame by sp.
-     */
-    bool has_record = arch->unwinding->link != UNWIND_NO_REGISTER && rule->saves_fp &&
-                      rule->return_slot == rule->fp_slot + arch->word_size;
-    return rule->cfa_base == arch->unwinding->fp || has_record ? FRAME_POINTER_KEPT
-                                                               : FRAME_POINTER_OMITTED;
+    return rule->kind <= QUICK_FROM_LINK &&
+           rule->cfa_base == unwind_tables_of(object)->arch->unwinding->sp;
 }

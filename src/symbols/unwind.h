@@ -60,11 +60,9 @@ bool unwind_caller_is_in_link_register(struct unwinder *unwinder, struct object 
 /* The sample's link register as a code address, or 0. Needs no stack and no mappings. */
 uint64_t unwind_link_register(const struct unwind_sample *sample);
 
-/* Whether the rules at file OFFSET find the frame through the frame pointer. If not, a
- * frame-pointer chain loses this function's caller. */
-enum frame_pointer_use { FRAME_POINTER_UNKNOWN, FRAME_POINTER_KEPT, FRAME_POINTER_OMITTED };
-enum frame_pointer_use unwind_frame_pointer_use(struct unwinder *unwinder, struct object *object,
-                                                uint64_t offset);
+/* Whether the rules at file OFFSET find the frame by the stack pointer. On x86, a frame-pointer
+ * chain from there skips the function's caller. */
+bool unwind_omits_frame_pointer(struct unwinder *unwinder, struct object *object, uint64_t offset);
 
 /* The file offsets [START, END) of the function at file OFFSET, by the object's unwind tables. */
 bool unwind_function_bounds(struct object *object, uint64_t offset, uint64_t *start, uint64_t *end);
