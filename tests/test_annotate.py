@@ -1,6 +1,7 @@
 """perfdrill annotate as text: costs, layouts, source, timing, and what is said when there is no code."""
 import os
 import re
+import struct
 import subprocess
 
 import pytest
@@ -123,6 +124,30 @@ def test_kernel_code_comes_from_vmlinux_wherever_it_was_loaded():
     data.write("perf.data")
     assert rows(annotate("-k", "vmlinux", "loop"))[1] == ([100], start + 4, f"jne {start:x} <loop>")
     assert "name its vmlinux with -k" in run("annotate", "--kallsyms", "kallsyms", "loop", status=1).stderr
+
+
+def test_jit_code_comes_from_its_dump_and_not_from_a_map(tmp_path):
+    address, name = 0x7f0000001000, b"jitted\0"
+    load = struct.pack("<IIQQQQ", 1, 1, address, address, len(LOOP), 1) + name + LOOP
+    header = struct.pack("<IIIIIIQQ", 0x4A695444, 1, 40, 62, 0, 1, 0, 0)
+    (tmp_path / "jit-1.dump").write_bytes(header + struct.pack("<IIQ", 0, 16 + len(load), 1) + load)
+    data = Recording()
+    data.event()
+    data.mmap(1, BASE, 0x1000, str(tmp_path / "jit-1.dump"))
+    data.mmap(1, address, 0x1000, "//anon")
+    data.sample(address + 4, pid=1)
+    data.write("perf.data")
+    assert rows(annotate("jitted"))[1] == ([100], address + 4, f"jne {address:x} <jitted>")
+    os.remove("jit-1.dump")
+    (tmp_path / "perf-1.map").write_text(f"{address:x} c jitted\n")
+    assert "write a jitdump file" in run("annotate", "jitted", status=1).stderr
+
+
+def test_a_function_past_the_size_limit_is_refused():
+    data = mapped(Elf().function("huge", 0x1000, (4 << 20) + 1).write("prog"))
+    data.sample(START, pid=1)
+    data.write("perf.data")
+    assert "over the limit of 4 MiB" in run("annotate", "huge", status=1).stderr
 
 
 def test_a_module_names_what_its_relocations_will_point_at(tmp_path):

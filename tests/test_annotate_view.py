@@ -177,6 +177,20 @@ def test_source_and_assembly_are_linked_both_ways(tmp_path):
         assert "leaf();" in ui.text and "spin.c:18" not in ui.text
 
 
+def test_an_inlined_function_is_shown_in_its_hottest_host(tmp_path):
+    program = Compiled(tmp_path, SPIN.replace("energy ^= 0x5a", "energy = mix(energy)"))
+    for hot, cold in (("spin", "leaf"), ("leaf", "spin")):
+        data = mapped(program.path, CALLCHAIN)
+        data.sample(program.at(hot, r"add +\$0x4d"), pid=1, count=3, callers=[])
+        data.sample(program.at(cold, r"add +\$0x4d"), pid=1, count=2, callers=[])
+        data.sample(program.at(hot, "ret"), pid=1, count=4, callers=[])
+        data.write("perf.data")
+        with Explorer("--inline") as ui:
+            ui.move_to("mix")
+            ui.press("a")
+            assert ui.row(f" {hot}  spin") and "$0x4d" in ui.selected
+
+
 def test_a_wide_screen_shows_the_lines_instructions_beside_it(tmp_path):
     Compiled(tmp_path).record()
     with Explorer("annotate", "--tui", "--listing=source", "spin", size=(200, 50)) as ui:

@@ -118,9 +118,14 @@ static bool get_relocation(Elf_Data *data, bool has_addend, int index, GElf_Rela
     return true;
 }
 
-/* Keeps those that change the section WANTED. */
+static bool in_offset_table(const struct elf_notes *notes, uint64_t address)
+{
+    const struct named_range *section = named_range_at(&notes->sections, address);
+    return section && !strncmp(section->name, ".got", strlen(".got"));
+}
+
 static void read_relocation_section(const struct reading *reading, Elf_Scn *section,
-                                    const GElf_Shdr *header, const GElf_Shdr *wanted)
+                                    const GElf_Shdr *header)
 {
     Elf *elf = reading->handle.elf;
     GElf_Shdr symbols_header;
@@ -132,7 +137,7 @@ static void read_relocation_section(const struct reading *reading, Elf_Scn *sect
     GElf_Rela relocation;
     for (int i = 0; get_relocation(data, header->sh_type == SHT_RELA, i, &relocation); i++) {
         GElf_Sym symbol;
-        if (relocation.r_offset - wanted->sh_addr >= wanted->sh_size ||
+        if ((!reading->placed && !in_offset_table(reading->notes, relocation.r_offset)) ||
             !gelf_getsym(symbol_data, (int)GELF_R_SYM(relocation.r_info), &symbol))
             continue;
         struct relocation_note note = {
@@ -155,17 +160,16 @@ static void read_relocation_section(const struct reading *reading, Elf_Scn *sect
 static void read_relocations(const struct reading *reading)
 {
     Elf *elf = reading->handle.elf;
-    GElf_Shdr header, wanted;
-    if (!reading->placed && !elf_section_named(elf, ".got", &wanted))
-        return;
+    GElf_Shdr header, changed;
+
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (!gelf_getshdr(section, &header) ||
             (header.sh_type != SHT_RELA && header.sh_type != SHT_REL))
             continue;
-        if (reading->placed ? gelf_getshdr(elf_getscn(elf, header.sh_info), &wanted) &&
-                                  wanted.sh_flags & SHF_EXECINSTR
+        if (reading->placed ? gelf_getshdr(elf_getscn(elf, header.sh_info), &changed) &&
+                                  changed.sh_flags & SHF_EXECINSTR
                             : header.sh_flags & SHF_ALLOC)
-            read_relocation_section(reading, section, &header, &wanted);
+            read_relocation_section(reading, section, &header);
     }
 }
 

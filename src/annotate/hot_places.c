@@ -165,16 +165,37 @@ void hot_places_deinit(struct hot_places *hot)
     vec_deinit(&hot->functions);
 }
 
+/* Only the places that the gathering already knows. */
+static bool place_known_frame(void *context, const struct frame *frame, uint64_t *place)
+{
+    const struct gathering *gathering = context;
+    struct code_place key = {frame->object, frame_lookup_offset(frame)};
+    *place = intern_find(&gathering->places, &key, sizeof key);
+    return *place != NO_ID;
+}
+
+static struct frame_costs inlined_costs(const struct selection *selection, struct series series,
+                                        function_id function, struct gathering *gathering)
+{
+    const struct profile *profile = selection->profile;
+    uint64_t place;
+    for (frame_id id = profile->frame_count; id < profile->frames.count; id++)
+        if (profile_frame(profile, id)->function == function)
+            gather_frame(gathering, profile_frame(profile, id), &place);
+    return frame_costs_of(selection, series, NO_ID, place_known_frame, gathering);
+}
+
 struct code_place function_place(const struct selection *selection, struct series series,
                                  function_id function)
 {
     const struct function *named = profile_function(selection->profile, function);
     struct code_place best = {named->object, named->symbol ? named->symbol->start : named->offset};
-    if (selection->profile->input_count == 1)
+    if (selection->profile->input_count == 1 && !named->inlined)
         return best;
     struct gathering gathering = {0};
     struct frame_costs costs =
-        frame_costs_of(selection, series, function, gather_frame, &gathering);
+        named->inlined ? inlined_costs(selection, series, function, &gathering)
+                       : frame_costs_of(selection, series, function, gather_frame, &gathering);
     uint64_t most = 0;
     for (size_t i = 0; i < costs.count; i++) {
         if (costs.places[i].inclusive.period > most) {

@@ -34,8 +34,8 @@ void hot_places_init_named(struct hot_places *hot, const struct selection *selec
                            const struct series *series, size_t series_count, const char *name);
 void hot_places_deinit(struct hot_places *hot);
 
-/* Where FUNCTION has most of its cost in SERIES, which settles the binary if inputs differ; its
- * start if it has none. */
+/* Where FUNCTION has most of its cost in SERIES, which settles the binary if inputs differ, and the
+ * host if it is inlined. Its start if it has no cost. */
 struct code_place function_place(const struct selection *selection, struct series series,
                                  function_id function);
 

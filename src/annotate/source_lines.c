@@ -136,8 +136,7 @@ static void read_sources(struct annotation *annotation, struct annotator *annota
                                basename(path), object_short_name(object)));
         else if (source->file->trouble && source == annotation->sources.items)
             vec_push(&annotation->warnings,
-                     xasprintf("%s; if the source has moved, give its folder with --prefix",
-                               source->file->trouble));
+                     xasprintf("%s; --prefix finds moved sources", source->file->trouble));
         free(path);
     }
 }

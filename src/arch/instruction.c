@@ -3,7 +3,10 @@
 #include "arch/objdump.h"
 #include "base/intern.h"
 
-/* What objdump said of single instructions, since each question costs a process. */
+/* Data can split a function into any number of pieces, and each question costs a process. */
+enum { MAX_OBJDUMP_RUNS = 64 };
+
+/* What objdump said of single instructions. */
 struct remembered {
     struct intern_table questions;
     VEC(struct instruction) answers;
@@ -27,6 +30,7 @@ struct run {
     struct disassembler *disassembler;
     const struct code *code;
     struct disassembly *disassembly;
+    unsigned objdump_runs;
 };
 
 bool is_one_of(const char *word, const char *words)
@@ -327,7 +331,7 @@ static void decode_piece(struct run *run)
         at += instruction.length;
     }
     free(is_data);
-    if (unknown_stop)
+    if (unknown_stop && run->objdump_runs++ < MAX_OBJDUMP_RUNS)
         ask_objdump(run, unknown_start, unknown_stop);
 }
 
@@ -335,8 +339,9 @@ void disassemble(struct disassembler *disassembler, const struct code *pieces, s
                  struct disassembly *disassembly)
 {
     *disassembly = (struct disassembly){0};
-    for (size_t i = 0; i < count; i++)
-        decode_piece(&(struct run){disassembler, &pieces[i], disassembly});
+    struct run run = {disassembler, pieces, disassembly, 0};
+    for (size_t i = 0; i < count; i++, run.code++)
+        decode_piece(&run);
     if (disassembler->backend->track)
         follow_registers(disassembler->backend, disassembler->options.big_endian, pieces, count,
                          disassembly);
@@ -354,7 +359,7 @@ static struct instruction recall_or_ask_objdump(struct disassembler *disassemble
     uint32_t id = intern(&remembered->questions, &question, sizeof question);
     if (id == remembered->answers.count) {
         struct disassembly answer = {.strings = remembered->strings};
-        decode_piece(&(struct run){disassembler, code, &answer});
+        decode_piece(&(struct run){disassembler, code, &answer, 0});
         vec_push(&remembered->answers, answer.instructions.items[0]);
         remembered->strings = answer.strings;
         vec_deinit(&answer.instructions);

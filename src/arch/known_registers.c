@@ -2,8 +2,8 @@
 
 #include "base/intern.h"
 
-/* Real code settles in three or four passes. Code that does not is left without names. */
-enum { MAX_PASSES = 16 };
+/* Real code settles in three or four passes. Code past these limits is left without names. */
+enum { MAX_PASSES = 16, MAX_JOINS = 1 << 16 };
 
 struct join {
     struct known_registers known;
@@ -155,8 +155,9 @@ void follow_registers(const struct arch_instructions *backend, bool big_endian,
     vec_each (instruction, &disassembly->instructions)
         if (instruction->flow == FLOW_JUMP && instruction->role == TARGET_BRANCH)
             intern_u64(&walk.join_ids, instruction->target);
-    walk.joins = NEW(struct join, walk.join_ids.count);
-    for (int i = 0; i < MAX_PASSES && walk.changed; i++) {
+    if (walk.join_ids.count <= MAX_JOINS)
+        walk.joins = NEW(struct join, walk.join_ids.count + 1);
+    for (int i = 0; walk.joins && i < MAX_PASSES && walk.changed; i++) {
         walk.changed = false;
         pass(&walk);
     }

@@ -70,8 +70,9 @@ static bool is_left_to_objdump(const struct x86_encoding *encoding)
         if (x86_in_map(encoding, rare_forms[i].map, rare_forms[i].first, rare_forms[i].last) &&
             !(rare_forms[i].prefixes & ~present))
             return true;
-    if (x86_is(encoding, 0, 0xff))
-        return encoding->operand_override && (encoding->reg == 2 || encoding->reg == 4);
+    if (x86_is(encoding, 0, 0xff)) /* far and 16-bit jumps and calls */
+        return encoding->reg == 3 || encoding->reg == 5 ||
+               (encoding->operand_override && (encoding->reg == 2 || encoding->reg == 4));
     /* monitor, mwait and AMD's virtual machines, whose operands are implicit */
     return x86_is(encoding, 1, 0x01) && encoding->mod == 3 &&
            (encoding->reg == 3 || (encoding->reg == 1 && encoding->rm < 2));

@@ -228,9 +228,9 @@ static void draw_refusal(struct annotate_state *state, struct canvas canvas)
         function_label(profile_function(answer->scene->profile, answer->function), &notice);
     }
     text_printf(&notice, ": %s\n\n", answer->refusal.message);
-    text_printf(&notice, "Press %s for the next function that has one, or %s to go back.",
+    text_printf(&notice, "Press %s for the next function that has one, or %s for the report.",
                 browser_key(browser, "annotate", "next-function"),
-                browser_key(browser, "global", "back"));
+                browser_key(browser, "global", "view-report"));
     canvas_notice(canvas, text_string(&notice));
     text_deinit(&notice);
 }
