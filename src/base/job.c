@@ -1,5 +1,6 @@
 #include "base/job.h"
 
+#include "base/current_job.h"
 #include "base/vec.h"
 
 #include <libgen.h>
@@ -9,6 +10,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+_Thread_local struct job *job_of_thread;
 
 struct batch {
     struct job *job;
@@ -36,9 +39,12 @@ void job_advance(struct job *job, uint64_t amount)
 
 static void work(struct batch *batch, unsigned worker)
 {
+    struct job *outer = job_of_thread;
     size_t index;
+    job_of_thread = batch->job ?: outer;
     while (!job_cancelled(batch->job) && (index = batch->next_index++) < batch->count)
         batch->task(batch->context, index, worker);
+    job_of_thread = outer;
 }
 
 static void *start_worker(void *argument)
