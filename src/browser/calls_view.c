@@ -148,11 +148,10 @@ static void format(void *context, size_t row, int width, struct line *out)
                       outline->first_depth, width, out);
 }
 
-static struct view *create(struct browser *browser)
+static struct view *create(struct browser *browser UNUSED)
 {
     static const struct list_class class = {
         .count = outline_count, .format = format, .moved = moved};
-    (void)browser;
     struct calls_view *view = NEW(struct calls_view, 1);
     for (int pane = 0; pane < PANES; pane++)
         outline_init(&view->panes[pane], &view->view, &class, unfold_all);
@@ -181,6 +180,8 @@ static char *callees_title(const struct calls_answer *answer)
     const struct chain_rows *rows = &answer->rows[CALLEES];
     struct text title = {0};
     text_append(&title, rows->tree.rows.count ? "Callees" : "No callees");
+    if (!rows->top->self[DIFF_OLD].samples && !rows->top->self[DIFF_NEW].samples)
+        return text_take(&title);
     text_append(&title, "; Self ");
     if (answer->scene->is_diff) {
         text_append_period(&title, answer->scene, rows->top->self[DIFF_OLD].period);
@@ -284,9 +285,8 @@ static bool move(struct view *base, enum movement movement)
             enter_pane(view, is_up ? CALLERS : CALLEES, is_up || movement == MOVE_LAST);
         return true;
     }
-    bool is_at_top = is_up && list->cursor == 0;
-    bool is_at_bottom = is_down && list->cursor + 1 == list_count(list);
-    if (is_at_top || (is_at_bottom && view->focus == CALLERS)) {
+    if (view->focus == CALLERS ? is_down && list->cursor + 1 == list_count(list)
+                               : is_up && list->cursor == 0) {
         view->is_on_centre = true;
         note_cursor(view);
         return true;
@@ -354,9 +354,8 @@ static void samples_behind(struct view *base, struct sample_origin *origin)
         chain_describe_samples(&rows->chains, chain, base->browser->profile, false, origin);
 }
 
-static void recentre(struct view *base, int value)
+static void recentre(struct view *base, int value UNUSED)
 {
-    (void)value;
     struct calls_view *view = (struct calls_view *)base;
     function_id function = function_at_cursor(view);
     if (function == view->centre) {
@@ -367,9 +366,8 @@ static void recentre(struct view *base, int value)
     ask(view, function, false);
 }
 
-static void switch_pane(struct view *base, int value)
+static void switch_pane(struct view *base, int value UNUSED)
 {
-    (void)value;
     struct calls_view *view = (struct calls_view *)base;
     moved(&view->panes[view->is_on_centre ? CALLERS : !view->focus]);
 }

@@ -210,9 +210,8 @@ void chain_describe_samples(const struct chains *chains, const struct chain *cha
     }
 }
 
-void invert_stacks(struct view *view, int value)
+void invert_stacks(struct view *view, int value UNUSED)
 {
-    (void)value;
     view->browser->is_inverted ^= true;
     view->class->refresh(view);
 }

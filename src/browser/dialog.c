@@ -127,16 +127,14 @@ void dialog_take_mouse(struct explorer *explorer, struct mouse mouse)
         confirm(explorer);
 }
 
-static void accept_dialog(struct view *view, int value)
+static void accept_dialog(struct view *view, int value UNUSED)
 {
-    (void)value;
     if (explorer_of(view->browser)->dialog)
         confirm(explorer_of(view->browser));
 }
 
-static void cancel_dialog(struct view *view, int value)
+static void cancel_dialog(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct explorer *explorer = explorer_of(view->browser);
     struct dialog *dialog = explorer->dialog;
     if (dialog && dialog->kind == DIALOG_PROMPT && dialog->prompt.request.changed)
@@ -149,9 +147,8 @@ static void edit(struct view *view, int how)
     prompt_edit(&explorer_of(view->browser)->dialog->prompt, how);
 }
 
-static void quit(struct view *view, int value)
+static void quit(struct view *view, int value UNUSED)
 {
-    (void)value;
     explorer_of(view->browser)->loop.quit = true;
 }
 

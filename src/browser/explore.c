@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 enum {
+    FIRST_ROWS_WAIT_MS = 300,
     PREVIEW_BYTES = 4 << 20,
     /* Below this, the whole file is about as quick. */
     PREVIEW_FROM_BYTES = 24 << 20,
@@ -53,9 +54,11 @@ static void finish_load(void *data)
     struct explorer *explorer = load->explorer;
     /* Only the whole file can tell whether it is wrong, or has no samples. */
     if (load->byte_limit && (!load->succeeded || is_partial(load->loaded.profile))) {
-        start_load(explorer, 0);
-        if (!load->succeeded || !load->loaded.profile->samples.count)
+        if (!load->succeeded || !load->loaded.profile->samples.count) {
+            start_load(explorer, 0);
             return;
+        }
+        explorer->awaits_whole_load = true;
     }
     if (!load->succeeded) {
         *explorer->error = load->error;
@@ -81,6 +84,13 @@ static void start_load(struct explorer *explorer, uint64_t byte_limit)
     load->explorer = explorer;
     load->byte_limit = byte_limit;
     task_start(explorer->loop.loads, explorer, &class, load);
+}
+
+void explorer_resume_loading(struct explorer *explorer)
+{
+    if (explorer->awaits_whole_load)
+        start_load(explorer, 0);
+    explorer->awaits_whole_load = false;
 }
 
 static void drop_profile(struct explorer *explorer)
@@ -154,6 +164,8 @@ void explorer_adopt_arrival(struct explorer *explorer)
     explorer->arrived = (struct loaded_profile){0};
     browser_select(browser, function);
     explorer_refocus(explorer);
+    /* The last frame stays up meanwhile, rather than a blank one. */
+    loop_await_queries(&explorer->loop, monotonic_ms() + FIRST_ROWS_WAIT_MS);
 }
 
 static void explorer_init(struct explorer *explorer, const struct explore_request *request,

@@ -56,6 +56,7 @@ struct explorer {
 
     uint8_t *sample_mask;
     struct loaded_profile arrived; /* waits for a dialog to close before it is shown */
+    bool awaits_whole_load;        /* it starts once the preview has had the CPUs for its rows */
     bool is_touched;               /* the user has done something since the rows came */
 
     struct lens lens;
@@ -85,6 +86,7 @@ static inline struct explorer *explorer_of(const struct browser *browser)
 
 /* explore.c */
 void explorer_adopt_arrival(struct explorer *explorer);
+void explorer_resume_loading(struct explorer *explorer);
 
 /* preferences.c */
 void keymap_init_default(struct keymap *keymap);

@@ -120,7 +120,8 @@ void flame_draw_status(const struct flame_picture *picture, const struct chain *
 
     line_clear(&line);
     add_cost(picture, chain->total, &line);
-    if (chain->parent && picture->chains.direction == TOWARD_CALLEES && !scene->is_diff) {
+    if (chain->self[DIFF_NEW].samples && picture->chains.direction == TOWARD_CALLEES &&
+        !scene->is_diff) {
         line_add(&line, ROLE_DIM, "   Self ");
         add_cost(picture, chain->self, &line);
     }

@@ -142,9 +142,8 @@ static void refresh(struct view *base)
     ask(view, view->answer ? view->answer->picture.zoom : NULL);
 }
 
-static struct view *create(struct browser *browser)
+static struct view *create(struct browser *browser UNUSED)
 {
-    (void)browser;
     return &NEW(struct flame_view, 1)->view;
 }
 
@@ -229,9 +228,8 @@ static bool move(struct view *base, enum movement movement)
     return true;
 }
 
-static void zoom(struct view *base, int value)
+static void zoom(struct view *base, int value UNUSED)
 {
-    (void)value;
     struct flame_view *view = (struct flame_view *)base;
     if (!view->answer || cursor_box(view)->chain == view->answer->picture.zoom)
         return;
@@ -273,9 +271,8 @@ static bool mouse(struct view *base, struct mouse event)
     return true;
 }
 
-static void next_match(struct view *base, int value)
+static void next_match(struct view *base, int value UNUSED)
 {
-    (void)value;
     struct flame_view *view = (struct flame_view *)base;
     struct flame_picture *picture = view->answer ? &view->answer->picture : NULL;
     for (size_t i = 1; picture && flame_is_searched(picture) && i <= picture->layout.boxes.count;

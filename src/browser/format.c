@@ -68,8 +68,8 @@ struct diff_change yardstick_change(const struct yardstick *yardstick,
 void line_add_percent(struct line *line, uint64_t part, uint64_t total)
 {
     double share = share_of(part, total);
-    if (part && share < 0.0005)
-        line_add_right(line, ROLE_HEAT_COLD, "<0.1%", PERCENT_WIDTH);
+    if (share < 0.0005)
+        line_add_right(line, ROLE_HEAT_COLD, part ? "<0.1%" : "-", PERCENT_WIDTH);
     else
         line_printf(line, heat_role(share), "%*.1f%%", PERCENT_WIDTH - 1, 100 * share);
 }
@@ -87,7 +87,7 @@ void line_add_period(struct line *line, const struct scene *scene, uint64_t peri
         text_append_period(&text, scene, period);
     else
         text_append(&text, "-");
-    add_and_free(line, ROLE_NORMAL, &text, TIME_WIDTH);
+    add_and_free(line, period ? ROLE_NORMAL : ROLE_DIM, &text, TIME_WIDTH);
 }
 
 enum role change_role(const struct diff_change *change)

@@ -159,8 +159,10 @@ static void draw_last_line(struct explorer *explorer, struct canvas screen, stru
     bool is_loading = explorer->view == &explorer->placeholder;
     explorer->shows_progress = is_busy && progress.busy_ms >= PROGRESS_AFTER_MS && !is_loading &&
                                !explorer->dialog && !timeline_is_open(explorer->timeline);
-    if (!is_busy)
+    if (!is_busy) {
         explorer_note_settled(explorer);
+        explorer_resume_loading(explorer);
+    }
     if (explorer->dialog && explorer->dialog->kind == DIALOG_PROMPT)
         prompt_draw(&explorer->dialog->prompt, screen);
     else if (explorer->shows_progress)
@@ -169,6 +171,15 @@ static void draw_last_line(struct explorer *explorer, struct canvas screen, stru
         draw_message(explorer, screen);
     else
         explorer_draw_hints(explorer, row);
+}
+
+/* Only one cursor may look active. */
+static void draw_menu(struct menu *menu, struct canvas canvas)
+{
+    for (int i = 0; i < canvas.grid->width * canvas.grid->height; i++)
+        if (canvas.grid->cells[i].role == ROLE_SELECTED)
+            canvas.grid->cells[i].role = ROLE_MARKED;
+    menu_draw(menu, canvas);
 }
 
 void explorer_draw(void *context, struct canvas screen)
@@ -189,7 +200,7 @@ void explorer_draw(void *context, struct canvas screen)
         explorer->view->class->draw(explorer->view, rest);
     }
     if (explorer->dialog && explorer->dialog->kind == DIALOG_MENU)
-        menu_draw(&explorer->dialog->menu, dialog_area);
+        draw_menu(&explorer->dialog->menu, dialog_area);
     else if (explorer->dialog && explorer->dialog->kind == DIALOG_PAGER)
         pager_draw(&explorer->dialog->pager, dialog_area);
     draw_last_line(explorer, screen, last_row);

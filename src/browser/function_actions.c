@@ -19,9 +19,8 @@ static void show_function_in(struct view *view, int is_calls)
         browser_show(view->browser, explorer_view_named(is_calls ? "calls" : "annotate"));
 }
 
-static void show_samples(struct view *view, int value)
+static void show_samples(struct view *view, int value UNUSED)
 {
-    (void)value;
     explorer_show_samples(explorer_of(view->browser));
 }
 
@@ -74,9 +73,8 @@ static void filter_by_function(struct view *view, int kind)
     text_deinit(&label);
 }
 
-static void show_full_name(struct view *view, int value)
+static void show_full_name(struct view *view, int value UNUSED)
 {
-    (void)value;
     const struct function *function = selected_function(view->browser);
     if (!function)
         return;
@@ -107,9 +105,8 @@ static void preview_search(void *view, const char *text)
     set_search(explorer_of(((struct view *)view)->browser), text);
 }
 
-static bool accept_search(void *view, const char *text, struct error *error)
+static bool accept_search(void *view, const char *text, struct error *error UNUSED)
 {
-    (void)error;
     struct explorer *explorer = explorer_of(((struct view *)view)->browser);
     if (strcmp(text, explorer->search_before)) {
         explorer_remember_lens(explorer);
@@ -121,9 +118,8 @@ static bool accept_search(void *view, const char *text, struct error *error)
     return true;
 }
 
-static void ask_search(struct view *view, int value)
+static void ask_search(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct explorer *explorer = explorer_of(view->browser);
     free(explorer->search_before);
     explorer->search_before = xstrdup(explorer->lens.search);
@@ -136,9 +132,8 @@ static void ask_search(struct view *view, int value)
                                             .context = view});
 }
 
-static void toggle_inlines(struct view *view, int value)
+static void toggle_inlines(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct explorer *explorer = explorer_of(view->browser);
     struct lens *lens = &explorer->lens;
     bool shown = lens->inlines && (!lens->inlines_in_dumps_only ||
@@ -150,9 +145,8 @@ static void toggle_inlines(struct view *view, int value)
     explorer_refocus(explorer);
 }
 
-static void toggle_relative(struct view *view, int value)
+static void toggle_relative(struct view *view, int value UNUSED)
 {
-    (void)value;
     view->browser->relative ^= true;
     browser_say(view->browser, "Percentages are of %s",
                 view->browser->relative ? "the filtered samples" : "all samples");
@@ -164,9 +158,8 @@ static bool is_diff(struct view *view)
     return view->browser->scene->is_diff;
 }
 
-static void toggle_shares(struct view *view, int value)
+static void toggle_shares(struct view *view, int value UNUSED)
 {
-    (void)value;
     if (!is_diff(view)) {
         browser_say(view->browser, "This is for a diff: perfdrill diff OLD NEW");
         return;
@@ -189,9 +182,8 @@ static bool accept_limit(void *view, const char *text, struct error *error)
     return true;
 }
 
-static void ask_limit(struct view *view, int value)
+static void ask_limit(struct view *view, int value UNUSED)
 {
-    (void)value;
     browser_prompt(view->browser, &(struct prompt_request){.label = "Hide rows below (%): ",
                                                            .placeholder = "0.5, or 0 to show all",
                                                            .accept = accept_limit,
@@ -228,9 +220,8 @@ static void run_menu_row(void *view, int row)
     action->run(view, action->value);
 }
 
-static void show_menu(struct view *view, int value)
+static void show_menu(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct browser *browser = view->browser;
     struct text name = {0};
     struct text label = {0};
@@ -254,9 +245,8 @@ static void show_menu(struct view *view, int value)
     text_deinit(&name);
 }
 
-static void zoom_thread(struct view *view, int value)
+static void zoom_thread(struct view *view, int value UNUSED)
 {
-    (void)value;
     if (!zoomed_out(view->browser, FILTER_TID))
         zoom_to_thread(view);
 }

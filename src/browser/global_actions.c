@@ -15,9 +15,8 @@ static bool view_went_back(struct view *view)
     return view->class->back && view->class->back(view);
 }
 
-static void undo(struct view *view, int value)
+static void undo(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct explorer *explorer = explorer_of(view->browser);
     struct filters *filters = &explorer->lens.filters;
     if (explorer->shows_progress && task_pending(explorer->loop.queries, NULL)) {
@@ -47,9 +46,8 @@ static bool is_filtered(struct view *view)
     return lens->filters.list.count || *lens->search;
 }
 
-static void back(struct view *view, int value)
+static void back(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct explorer *explorer = explorer_of(view->browser);
     if (explorer->dialog)
         explorer_close_dialog(explorer);
@@ -57,15 +55,13 @@ static void back(struct view *view, int value)
         explorer->loop.quit = true;
 }
 
-static void quit(struct view *view, int value)
+static void quit(struct view *view, int value UNUSED)
 {
-    (void)value;
     explorer_of(view->browser)->loop.quit = true;
 }
 
-static void clear_filters(struct view *view, int value)
+static void clear_filters(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct explorer *explorer = explorer_of(view->browser);
     if (!is_filtered(view))
         return;
@@ -93,16 +89,14 @@ static bool accept_filter(void *view, const char *text, struct error *error)
     return error_set(error, "No filter is called '%.*s'; Tab offers them", (int)length, text);
 }
 
-static void offer_filters(void *view, struct completions *completions)
+static void offer_filters(void *view UNUSED, struct completions *completions)
 {
-    (void)view;
     for (int kind = 0; kind < FILTER_KINDS; kind++)
         completions_offer(completions, filter_classes[kind].flag);
 }
 
-static void add_filter(struct view *view, int value)
+static void add_filter(struct view *view, int value UNUSED)
 {
-    (void)value;
     browser_prompt(view->browser, &(struct prompt_request){.label = "Add filter: ",
                                                            .placeholder = "focus main, or tid 1234",
                                                            .accept = accept_filter,
@@ -141,9 +135,8 @@ static void step_event(struct view *view, int step)
         browser_say(view->browser, "No other event has samples");
 }
 
-static void show_events(struct view *view, int value)
+static void show_events(struct view *view, int value UNUSED)
 {
-    (void)value;
     const struct profile *profile = view->browser->profile;
     struct menu *menu = browser_menu(view->browser, "Event", choose_event, view);
     struct text note = {0};
@@ -156,9 +149,8 @@ static void show_events(struct view *view, int value)
     text_deinit(&note);
 }
 
-static void show_header(struct view *view, int value)
+static void show_header(struct view *view, int value UNUSED)
 {
-    (void)value;
     const struct profile *profile = view->browser->profile;
     struct pager *pager = explorer_pager(explorer_of(view->browser), "File header");
     struct text header = {0};
@@ -182,33 +174,29 @@ static bool accept_theme(void *view, const char *name, struct error *error)
     return loaded;
 }
 
-static void offer_themes(void *view, struct completions *completions)
+static void offer_themes(void *view UNUSED, struct completions *completions)
 {
-    (void)view;
     for (size_t i = 0; shipped_name("themes", i); i++)
         completions_offer(completions, shipped_name("themes", i));
 }
 
-static void choose_theme(struct view *view, int value)
+static void choose_theme(struct view *view, int value UNUSED)
 {
-    (void)value;
     browser_prompt(
         view->browser,
         &(struct prompt_request){
             .label = "Theme: ", .accept = accept_theme, .complete = offer_themes, .context = view});
 }
 
-static void redraw(struct view *view, int value)
+static void redraw(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct display *display = explorer_of(view->browser)->loop.display;
     if (display->class->repaint)
         display->class->repaint(display);
 }
 
-static void suspend(struct view *view, int value)
+static void suspend(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct display *display = explorer_of(view->browser)->loop.display;
     if (display->class->suspend)
         display->class->suspend(display);

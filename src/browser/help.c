@@ -27,9 +27,8 @@ static void add_table(struct explorer *explorer, struct pager *pager, const stru
     text_deinit(&keys);
 }
 
-void show_help(struct view *view, int value)
+void show_help(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct explorer *explorer = explorer_of(view->browser);
     struct scopes scopes = explorer_scopes(explorer);
     struct pager *pager = explorer_pager(explorer, "Keys, and their actions' names");
@@ -98,9 +97,8 @@ static bool run_command(void *context, const char *text, struct error *error)
     return true;
 }
 
-void show_command_prompt(struct view *view, int value)
+void show_command_prompt(struct view *view, int value UNUSED)
 {
-    (void)value;
     browser_prompt(view->browser, &(struct prompt_request){.label = ":",
                                                            .accept = run_command,
                                                            .complete = offer_actions,

@@ -79,9 +79,8 @@ static void unfold(struct outline *outline, struct tree_node *node)
     list_reveal(&outline->list, tree_rows_under(outline->tree, outline->list.cursor));
 }
 
-static void fold(struct view *view, int value)
+static void fold(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct outline *outline = outline_of(view);
     struct tree_node *node = outline_node(outline);
     if (node && !node->is_unfolded && node->depth)
@@ -109,15 +108,13 @@ static void toggle(struct view *view, int value)
         browser_say(view->browser, "Nothing lies under this row");
 }
 
-static void unfold_all(struct view *view, int value)
+static void unfold_all(struct view *view, int value UNUSED)
 {
-    (void)value;
     outline_of(view)->unfold_all(view);
 }
 
-static void fold_all(struct view *view, int value)
+static void fold_all(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct outline *outline = outline_of(view);
     struct tree_node *node = outline_node(outline);
     if (!node)
@@ -138,9 +135,8 @@ static bool is_hot_way(const struct tree_node *node)
            chain->self[DIFF_OLD].period + chain->self[DIFF_NEW].period;
 }
 
-static void unfold_hot_path(struct view *view, int value)
+static void unfold_hot_path(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct outline *outline = outline_of(view);
     struct tree_node *node = outline_node(outline);
     if (!node)

@@ -47,9 +47,8 @@ static void print_contents(struct view *view, FILE *stream)
         list_print(list, stream);
 }
 
-void print_view(struct view *view, int value)
+void print_view(struct view *view, int value UNUSED)
 {
-    (void)value;
     char *name = file_name_for(view, explorer_of(view->browser)->dialog);
     struct output_file file = {0};
     struct error error;
@@ -122,9 +121,8 @@ static void add_shared_flags(const struct explorer *explorer, struct text *comma
         command_add_flag(command, "event", scene_event(browser->scene)->recorded->name);
 }
 
-void copy_command(struct view *view, int value)
+void copy_command(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct browser *browser = view->browser;
     struct explorer *explorer = explorer_of(browser);
     struct text command = {0};

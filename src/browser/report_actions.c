@@ -113,9 +113,8 @@ static void offer_keys(void *view, struct completions *completions)
     report_plan_deinit(&plan);
 }
 
-static void ask_sort(struct view *view, int value)
+static void ask_sort(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct report_plan plan = present_plan(view);
     char *names = key_names(&plan, NULL);
     browser_prompt(view->browser, &(struct prompt_request){.label = "Sort keys: ",
@@ -153,9 +152,8 @@ static void flip_metric(void *context, int metric)
     apply(context);
 }
 
-static void show_column_menu(struct view *base, int value)
+static void show_column_menu(struct view *base, int value UNUSED)
 {
-    (void)value;
     struct report_view *view = report_of(base);
     const struct profile_event *event = scene_event(base->browser->scene);
     if (!view->sheet || base->browser->scene->is_diff) {
@@ -184,18 +182,16 @@ static void step_order(struct view *base, int step)
     report_view_order_by(view, &view->sheet->columns.items[index]);
 }
 
-static void invert(struct view *view, int value)
+static void invert(struct view *view, int value UNUSED)
 {
-    (void)value;
     settings_of(view)->toward_callees ^= true;
     browser_say(view->browser, "Rows unfold to their %s",
                 settings_of(view)->toward_callees ? "callees" : "callers");
     apply(view);
 }
 
-static void toggle_hierarchy(struct view *view, int value)
+static void toggle_hierarchy(struct view *view, int value UNUSED)
 {
-    (void)value;
     settings_of(view)->hierarchy ^= true;
     apply(view);
 }
@@ -206,9 +202,8 @@ static bool is_in_group(struct view *view)
     return !scene->is_diff && scene->profile->events[scene_event(scene)->leader].members > 1;
 }
 
-static void toggle_group(struct view *view, int value)
+static void toggle_group(struct view *view, int value UNUSED)
 {
-    (void)value;
     if (!is_in_group(view)) {
         browser_say(view->browser, "This event is in no group");
         return;
@@ -223,12 +218,11 @@ static bool has_other_modes(struct view *view)
            report_mode_is_possible(view->browser->profile, REPORT_MEMORY);
 }
 
-static void next_mode(struct view *view, int value)
+static void next_mode(struct view *view, int value UNUSED)
 {
     static const char *const names[] = {[REPORT_SAMPLES] = "samples",
                                         [REPORT_BRANCHES] = "branches",
                                         [REPORT_MEMORY] = "memory accesses"};
-    (void)value;
     if (!has_other_modes(view)) {
         browser_say(view->browser, "Record branches with perf record -b, or memory accesses with "
                                    "perf mem record");
@@ -243,7 +237,10 @@ static void next_mode(struct view *view, int value)
     settings_of(view)->mode = mode;
     replace(&settings_of(view)->sort, NULL);
     replace(&settings_of(view)->fields, NULL);
-    browser_say(view->browser, "Rows of %s", names[mode]);
+    bool lacks_weights =
+        mode == REPORT_MEMORY && !view->browser->profile->options.period_from_weight;
+    browser_say(view->browser, "Rows of %s%s", names[mode],
+                lacks_weights ? "; start with --mem-mode to weigh their shares by latency" : "");
     apply(view);
 }
 

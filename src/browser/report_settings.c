@@ -60,9 +60,9 @@ static const struct sort_key *find_key(void *context, const char *name)
 static const char *usual_keys(const struct report_settings *settings, enum report_mode mode)
 {
     if (mode == REPORT_BRANCHES)
-        return "symbol_from,symbol_to,dso_from";
+        return "symbol_from,symbol_to,cycles,dso_from";
     if (mode == REPORT_MEMORY)
-        return "mem,symbol,symbol_daddr,snoop,tlb,locked,dso,dso_daddr";
+        return "local_weight,mem,symbol,symbol_daddr,snoop,tlb,locked,dso,dso_daddr";
     return settings->hierarchy ? "comm,dso,symbol" : "symbol,dso";
 }
 
@@ -73,7 +73,6 @@ bool report_settings_plan(const struct report_settings *settings, const struct b
     struct report_facts facts = {
         .has_stacks = event->has_stacks,
         .has_branches = event_has_branches(event->recorded),
-        .has_memory = report_mode_is_possible(browser->profile, REPORT_MEMORY),
         .find_key = find_key,
         .context = (void *)browser,
     };

@@ -150,10 +150,9 @@ static void format(void *context, size_t row, int width, struct line *out)
                      width, out);
 }
 
-static struct view *create(struct browser *browser)
+static struct view *create(struct browser *browser UNUSED)
 {
     static const struct list_class class = {outline_count, format, heading, moved};
-    (void)browser;
     struct report_view *view = NEW(struct report_view, 1);
     outline_init(&view->outline, &view->view, &class, unfold_all);
     return &view->view;
@@ -203,7 +202,18 @@ static bool mouse(struct view *base, struct mouse event)
 
 static void add_flags(struct view *view, struct text *command)
 {
-    report_settings_add_flags(view->browser->report, command);
+    const struct sheet *sheet = ((struct report_view *)view)->sheet;
+    struct report_settings settings = *view->browser->report;
+    const struct column_name *order = &settings.order;
+    struct text sort = {0};
+    if (sheet && settings.has_order && order->kind == SHEET_METRIC && order->member < 0) {
+        text_append(&sort, metrics[order->metric].name);
+        for (size_t i = 0; i < sheet->plan.key_count; i++)
+            text_printf(&sort, ",%s", sheet->plan.keys[i]->name);
+        settings.sort = (char *)text_string(&sort);
+    }
+    report_settings_add_flags(&settings, command);
+    text_deinit(&sort);
 }
 
 static void samples_behind(struct view *base, struct sample_origin *origin)
@@ -239,7 +249,7 @@ static void samples_behind(struct view *base, struct sample_origin *origin)
 const struct view_class report_view = {
     .name = "report",
     .title = "Report",
-    .actions = {&fold_actions, &report_actions, &function_actions},
+    .actions = {&function_actions, &fold_actions, &report_actions},
     .create = create,
     .destroy = destroy,
     .refresh = refresh,

@@ -67,6 +67,7 @@ void sheet_destroy(struct sheet *sheet)
     if (source && !--source->holders) {
         if (source->hists)
             hists_destroy(source->hists);
+        ipc_table_destroy(source->ipc);
         scene_release(source->scene);
         free(source);
     }
@@ -249,8 +250,16 @@ static bool fill_source(struct sheet *sheet, struct job *job)
         .branches = plan->style.mode == REPORT_BRANCHES,
     };
     memcpy(request.keys, plan->keys, sizeof request.keys);
-    sheet->source->hists = hists_create(sheet->source->scene->selection, &request, job);
-    return sheet->source->hists;
+    struct sheet_source *source = sheet->source;
+    const struct scene *scene = source->scene;
+    bool has_symbol = false;
+    for (size_t key = 0; key < plan->key_count; key++)
+        has_symbol |= plan->keys[key] == symbol_key;
+    if (has_symbol && !source->ipc && !scene->is_diff && profile_has_branches(scene->profile) &&
+        !(source->ipc = ipc_table_create(scene->selection, scene->series, job)))
+        return false;
+    source->hists = hists_create(scene->selection, &request, job);
+    return source->hists;
 }
 
 void sheet_build(struct sheet *sheet, const struct tree_shape *shape, bool unfold_all,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "browser/format.h"
+#include "browser/ipc_table.h"
 #include "browser/outline.h"
 #include "browser/report_settings.h"
 #include "model/branches.h"

@@ -91,7 +91,9 @@ bool column_can_order(const struct sheet_column *column)
 static void choose_order(struct sheet *sheet)
 {
     const struct column_name *wanted = &sheet->settings->order;
-    const struct report_column *named = &sheet->plan.order[0];
+    char *first_key = xstrndup(sheet->plan.sort, strcspn(sheet->plan.sort, ","));
+    const struct metric *named = sort_key_find(first_key) ? NULL : metric_find(first_key);
+    free(first_key);
     for (size_t i = 0; i < sheet->columns.count; i++) {
         const struct column_name *name = &sheet->columns.items[i].name;
         bool is_wanted = name->kind == wanted->kind && name->metric == wanted->metric &&
@@ -101,9 +103,7 @@ static void choose_order(struct sheet *sheet)
             return;
         }
         /* A metric that --sort starts with orders the rows, as in perf. */
-        if (name->kind == SHEET_METRIC && name->member < 0 &&
-            named->metric == &metrics[name->metric] &&
-            !strncmp(sheet->plan.sort, named->metric->name, strlen(named->metric->name)))
+        if (name->kind == SHEET_METRIC && name->member < 0 && named == &metrics[name->metric])
             sheet->order_column = i;
     }
 }

@@ -103,8 +103,23 @@ static void add_key(const struct sheet *sheet, const struct sheet_column *column
     hists_label(hists, entry, index, &label);
     if (!is_left_aligned(sheet, column))
         line_pad(out, column->x + width - shown_width(text_string(&label)));
-    line_add_name(out, key == dso_key ? ROLE_OBJECT : ROLE_NORMAL, text_string(&label), width);
+    /* A place in code needs its end to be known; anything else is known by its start. */
+    if (key->needs & NEEDS_ADDRESSES)
+        line_add_name(out, ROLE_NORMAL, text_string(&label), width);
+    else
+        line_add(out, key == dso_key ? ROLE_OBJECT : ROLE_NORMAL, text_string(&label));
+    line_cut(out, column->x + column->width);
     text_deinit(&label);
+}
+
+static void add_ipc(const struct sheet *sheet, const struct tree_node *node, struct line *out)
+{
+    const struct function_ipc *ipc =
+        ipc_table_find(sheet->source->ipc, sheet_selected(sheet, node).function);
+    if (ipc)
+        line_printf(out, ROLE_NORMAL, "%-5.2f [%5.1f%%]", ipc->ipc, ipc->coverage);
+    else
+        line_add(out, ROLE_DIM, "-      -");
 }
 
 static void add_cell(const struct sheet *sheet, const struct sheet_column *column,
@@ -132,6 +147,7 @@ static void add_cell(const struct sheet *sheet, const struct sheet_column *colum
         line_add_growth(out, &change);
         break;
     case SHEET_IPC:
+        add_ipc(sheet, node, out);
         break;
     }
 }

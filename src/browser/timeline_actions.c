@@ -22,9 +22,8 @@ bool timeline_exists(struct view *view)
     return profile_span(view->browser->profile) && !view->browser->request->is_diff;
 }
 
-void timeline_open(struct view *view, int value)
+void timeline_open(struct view *view, int value UNUSED)
 {
-    (void)value;
     if (!timeline_exists(view)) {
         browser_say(view->browser, view->browser->request->is_diff
                                        ? "Two recordings have no common timeline"
@@ -112,9 +111,8 @@ static void go_to_peak(struct view *view, int of_function)
     set_columns(timeline, first, end, activity->request.bin_count);
 }
 
-static void take_whole(struct view *view, int value)
+static void take_whole(struct view *view, int value UNUSED)
 {
-    (void)value;
     set_filter(timeline_of(view), NULL);
 }
 
@@ -128,9 +126,8 @@ static bool accept_time(void *view, const char *text, struct error *error)
     return is_valid;
 }
 
-void timeline_ask_range(struct view *view, int value)
+void timeline_ask_range(struct view *view, int value UNUSED)
 {
-    (void)value;
     timeline_of(view)->has_step &= timeline_of(view)->is_open;
     browser_prompt(view->browser, &(struct prompt_request){.label = "Time: ",
                                                            .placeholder = "1.2s,1.8s or 35%-55%",
@@ -143,9 +140,8 @@ static bool has_cpus(struct view *view)
     return view->browser->profile->samples.cpu;
 }
 
-static void switch_lanes(struct view *view, int value)
+static void switch_lanes(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct timeline *timeline = timeline_of(view);
     if (has_cpus(view))
         timeline->lanes = timeline->lanes == LANES_CPUS ? LANES_THREADS : LANES_CPUS;
@@ -210,7 +206,7 @@ static const struct action rows[] = {
     {"widen", "make the range longer", resize, 1, .hint = "size"},
     {"busiest", "choose the busiest stretch", go_to_peak, false, .hint = "busiest"},
     {"function", "choose when the selected function ran most", go_to_peak, true,
-     .hint = "function"},
+     .hint = "its peak"},
     {"type", "type the range, as for --time", timeline_ask_range, .hint = "type", .hint_rank = 2},
     {"whole", "choose all of the time", take_whole, .hint = "all", .hint_rank = 1},
     {"lanes", "a lane for each thread, or each CPU", switch_lanes, .hint = "CPUs", .hint_rank = 1,

@@ -160,10 +160,9 @@ static void format(void *context, size_t row, int width, struct line *out)
                       outline->first_depth, width, out);
 }
 
-static struct view *create(struct browser *browser)
+static struct view *create(struct browser *browser UNUSED)
 {
     static const struct list_class class = {outline_count, format, heading, moved};
-    (void)browser;
     struct tree_view *view = NEW(struct tree_view, 1);
     outline_init(&view->outline, &view->view, &class, unfold_all);
     return &view->view;

@@ -83,6 +83,11 @@ static int put_escaped(struct canvas canvas, int x, int y, enum role role, const
                        size_t length)
 {
     while (length && x < canvas.width) {
+        if (!(escaped[0] & 0x80) && (length == 1 || !(escaped[1] & 0x80))) {
+            put_cell(canvas, x++, y, role, escaped++, 1);
+            length--;
+            continue;
+        }
         size_t taken = escaped_prefix(escaped, length, 1);
         if (!taken)
             taken = escaped_prefix(escaped, length, 2);

@@ -9,6 +9,7 @@ struct display {
     const struct display_class *class;
     int input_fd;
     int width, height;
+    int loads_left;   /* how many more loads may be delivered; negative: all */
     bool awaits_idle; /* has no more input until all tasks have finished */
 };
 
@@ -32,6 +33,7 @@ struct display *terminal_create(int wake_fd, bool use_mouse, struct error *error
  *
  *     key NAME | type TEXT | size WIDTH HEIGHT
  *     press X Y | drag X Y | release X Y | wheel-up X Y | wheel-down X Y
+ *     loads N   hold back the results of loads after the next N; -1 lets all through
  *     wait      until all tasks have finished
  *     screen    "HEIGHT CLIPBOARD", then two lines a row: its text, and its runs as ROLE:CELLS
  */

@@ -9,7 +9,7 @@
 enum { LIST_PRINT_WIDTH = 1 << 16 };
 
 /* Moving the cursor resends the highlighted part of two rows; this bounds those bytes. */
-enum { LIST_WIDEST_HIGHLIGHT = 120 };
+enum { LIST_WIDEST_HIGHLIGHT = 100 };
 
 struct list_class {
     size_t (*count)(void *context);

@@ -39,16 +39,23 @@ bool loop_init(struct loop *loop, unsigned workers, bool use_mouse, struct error
 
 static bool is_busy(const struct loop *loop)
 {
-    return task_pending(loop->queries, NULL) || task_pending(loop->loads, NULL);
+    return task_pending(loop->queries, NULL) ||
+           (loop->display->loads_left && task_pending(loop->loads, NULL));
 }
 
-/* Delivers what has ended, and what ends by DEADLINE. One answer often starts the next query. */
-static void settle(struct loop *loop, int64_t deadline)
+void loop_await_queries(struct loop *loop, int64_t deadline)
 {
-    task_queue_deliver(loop->loads);
+    /* One answer often starts the next query. */
     do
         task_queue_wait(loop->queries, (int)MAX(deadline - monotonic_ms(), 0));
     while (task_queue_deliver(loop->queries) && monotonic_ms() < deadline);
+}
+
+static void settle(struct loop *loop, int64_t deadline)
+{
+    if (loop->display->loads_left && task_queue_deliver(loop->loads))
+        loop->display->loads_left--;
+    loop_await_queries(loop, deadline);
 }
 
 static void take_input(struct loop *loop, const struct loop_handler *handler, void *context)

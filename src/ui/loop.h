@@ -23,6 +23,8 @@ struct loop_handler {
 bool loop_init(struct loop *loop, unsigned workers, bool use_mouse, struct error *error);
 /* Returns when `quit` is set or the display is gone. */
 void loop_run(struct loop *loop, const struct loop_handler *handler, void *context);
+/* Delivers the queries that end by DEADLINE, as monotonic_ms counts. */
+void loop_await_queries(struct loop *loop, int64_t deadline);
 /* Gives the terminal back and cancels all tasks. False if one still runs a moment later. */
 bool loop_stop(struct loop *loop);
 void loop_deinit(struct loop *loop);

@@ -7,9 +7,8 @@ static size_t count_rows(void *context)
     return ((struct pager *)context)->rows.count;
 }
 
-static void format_row(void *context, size_t index, int width, struct line *out)
+static void format_row(void *context, size_t index, int width UNUSED, struct line *out)
 {
-    (void)width;
     const struct pager *pager = context;
     const struct pager_row *row = &pager->rows.items[index];
     const struct line *line = &pager->lines.items[row->line];

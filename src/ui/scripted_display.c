@@ -45,6 +45,8 @@ static struct input_event run_command(struct scripted_display *script, char *arg
     } else if (!strcmp(verb, "size") && MIN(x, y) > 0 && MAX(x, y) <= LARGEST_SIDE) {
         script->display.width = x;
         script->display.height = y;
+    } else if (!strcmp(verb, "loads")) {
+        script->display.loads_left = x;
     } else if (!strcmp(verb, "wait")) {
         script->display.awaits_idle = true;
     } else if (!strcmp(verb, "screen")) {
@@ -123,6 +125,6 @@ struct display *scripted_display_create(const char *path, struct error *error)
         return NULL;
     }
     struct scripted_display *script = NEW(struct scripted_display, 1);
-    script->display = (struct display){&class, fd, 80, 24, false};
+    script->display = (struct display){&class, fd, 80, 24, .loads_left = -1};
     return &script->display;
 }

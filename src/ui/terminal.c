@@ -68,9 +68,8 @@ static void suspend(struct display *display)
     take_screen((struct terminal *)display);
 }
 
-static void repaint(struct display *display)
+static void repaint(struct display *display UNUSED)
 {
-    (void)display;
     clearok(curscr, TRUE);
 }
 
@@ -247,7 +246,7 @@ struct display *terminal_create(int wake_fd, bool use_mouse, struct error *error
     static const struct display_class class = {read_input, show,    copy,   destroy,
                                                set_theme,  repaint, suspend};
     struct terminal *terminal = NEW(struct terminal, 1);
-    terminal->display.class = &class;
+    terminal->display = (struct display){&class, .loads_left = -1};
     if (!start_curses(terminal, wake_fd, error)) {
         destroy(&terminal->display);
         return NULL;

@@ -16,11 +16,13 @@ PATIENCE = 60
 
 
 class Explorer:
-    def __init__(self, *words, size=(80, 24), env=None, stdin=subprocess.DEVNULL):
+    def __init__(self, *words, size=(80, 24), env=None, stdin=subprocess.DEVNULL, loads=-1):
+        """With LOADS of 1, a preview stays until send("loads -1")."""
         words = [str(word) for word in words]
         if not words or words[0].startswith("-"):
             words.insert(0, "report")
         commands, self._commands = os.pipe()
+        self._write(f"loads {loads}\n")
         self._errors = tempfile.TemporaryFile()
         self._unread = b""
         self._screen = None
@@ -84,6 +86,12 @@ class Explorer:
     def run(self, action):
         self.press(":")
         self.answer(action)
+
+    def print(self):
+        """Presses `p` and returns what it wrote."""
+        self.press("p")
+        with open(self.row("Printed to").split("Printed to ")[1]) as file:
+            return file.read()
 
     def resize(self, width, height):
         self._screen = None
