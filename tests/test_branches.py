@@ -67,7 +67,8 @@ def test_ipc_column_equals_the_ground_truth():
     data.write("perf.data")
     for function in ("digit_sum", "fibonacci"):
         [row] = rows("-s", "symbol", function)
-        assert row.endswith(f"[.] {function} {truth.ipc(function):.2f} [{100 * truth.coverage(function):.1f}%]")
+        ipc, coverage = truth.ipc(function), truth.coverage(function)
+        assert row.endswith(f"[.] {function} {ipc:.2f} [{coverage:.1%}]")
 
 
 def test_total_cycles(app):

@@ -73,6 +73,7 @@ def test_layout(two_commands):
 def test_children_come_first_and_can_be_turned_off(stacks):
     assert rows("-s", "sym") == ["100.00% 0.00% [.] main", "65.00% 20.00% [.] parse",
                                  "60.00% 60.00% [.] hash", "35.00% 19.60% [.] lookup", "0.40% 0.40% [.] rare"]
+    assert rows("-s", "overhead,sym")[0] == "60.00% 60.00% [.] hash"
     assert rows("-s", "sym", "--no-children")[0] == "60.00% [.] hash"
 
 
@@ -145,7 +146,8 @@ def test_hierarchy(two_commands):
     30.00%     helper
        30.00%     [.] hash
 """
-    assert rows("-H", "-s", "{comm,dso},sym", "--percent-limit", "60") == ["70.00% app app", "no entry >= 60.00%"]
+    assert rows("-H", "-s", "{comm,dso},sym", "--percent-limit", "60") == [
+        "70.00% app app", "no entry >= 60.00%"]
     assert rows("-H", "-s", "comm,sym", "pars") == ["20.00% app", "20.00% [.] parse"]
 
 

@@ -7,7 +7,7 @@
  *     };
  *     const struct command export_command = {
  *         .name = "export", .summary = "Write the profile for other tools", .usage = "[OPTIONS]",
- *         .shared = SHARED_PROFILE, .tables = {{"Export", rows}},
+ *         .shared = SHARED_PROFILE, .tables = {{"Export", rows, 0}},
  *         .options_size = sizeof(struct mine), .run = run,
  *     };
  */

@@ -31,7 +31,7 @@ static void handle_signals(void)
         if (!sigaction(deadly[i], NULL, &old) && old.sa_handler == SIG_DFL)
             sigaction(deadly[i], &ending, NULL);
     }
-    signal(SIGPIPE, end_quietly);
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = end_quietly}, NULL);
     signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
 }
 

@@ -217,7 +217,7 @@ static int run(struct settings *settings, void *context)
 
 #define REPORT_COMMAND                                                                             \
     .name = "report", .shared = SHARED_PROFILE | SHARED_EXPLORER,                                  \
-    .tables = {{"Report", report_rows}, {"Callchains and branches", report_chain_rows}},           \
+    .tables = {{"Report", report_rows, 0}, {"Callchains and branches", report_chain_rows, 0}},     \
     .refused = "D,dump-raw-trace m,modules T,threads addr2line addr2line-style demangle-kernel "   \
                "disable-order gtk ignore-callees ignore-vmlinux latency ns parallelism pretty "    \
                "raw-trace samples show-on-off-events show-ref-call-graph socket-filter "           \

@@ -15,13 +15,14 @@ static const struct {
     {"callchain_branch_cycles", COLUMN_BRANCH_CYCLES},
 };
 
+static const char memory_order[] =
+    "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,"
+    "local_ins_lat,local_p_stage_cyc";
+
 static const char *const default_orders[] = {
-    [REPORT_SAMPLES] = "comm,dso,symbol",
-    [REPORT_BRANCHES] = BRANCH_SORT_ORDER,
-    [REPORT_BLOCKS] = "block,dso",
-    [REPORT_HISTORY] = "srcline,symbol,dso",
-    [REPORT_MEMORY] = "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,"
-                      "local_ins_lat,local_p_stage_cyc",
+    [REPORT_SAMPLES] = "comm,dso,symbol", [REPORT_BRANCHES] = BRANCH_SORT_ORDER,
+    [REPORT_BLOCKS] = "block,dso",        [REPORT_HISTORY] = "srcline,symbol,dso",
+    [REPORT_MEMORY] = memory_order,
 };
 
 static bool replaces_default(const char *names)
@@ -225,9 +226,10 @@ static bool choose_columns(struct report_plan *plan, const struct report_facts *
     if (!add_implied_keys(plan, &sort, error))
         return false;
     if (!replaces_default(fields)) {
-        if (!list_holds(&sort, metric_column(METRIC_CHILDREN)))
+        bool by_self = list_holds(&sort, metric_column(METRIC_OVERHEAD));
+        if (!by_self && !list_holds(&sort, metric_column(METRIC_CHILDREN)))
             list_add(&order, metric_column(METRIC_CHILDREN));
-        if (!list_holds(&sort, metric_column(METRIC_OVERHEAD)))
+        if (!by_self)
             list_add(&order, metric_column(METRIC_OVERHEAD));
     }
     list_add_all(&order, &sort);

@@ -58,11 +58,9 @@ static const char *heading_of(const struct report_table *table, const struct rep
         return plan->keys[column->key]->heading;
     if (column->kind != COLUMN_METRIC)
         return derived_headings[column->kind];
-    bool beside_children = false;
-    for (size_t i = 0; i < plan->column_count; i++)
-        beside_children |= plan->columns[i].metric == &metrics[METRIC_CHILDREN];
-    return beside_children && column->metric == &metrics[METRIC_OVERHEAD] ? "Self"
-                                                                          : column->metric->heading;
+    bool usual_columns = !plan->style.fields || *plan->style.fields == '+';
+    bool is_self = column->metric == &metrics[METRIC_OVERHEAD];
+    return is_self && plan->children && usual_columns ? "Self" : column->metric->heading;
 }
 
 /* The first key of the level of the hierarchy that ends with KEY or goes on after it. */
