@@ -161,6 +161,7 @@ def all_seeds():
         "bundle": [archive(compression) for compression in ("", "gz", "bz2", "xz")],
         "options": [line.replace(" ", "\n").encode() for line in COMMAND_LINES.strip().splitlines()],
         "config": [CONFIG],
+        "theme": [path.read_bytes() for pattern in ("themes/*", "keymaps/*") for path in TOP.glob(pattern)],
     }
 
 

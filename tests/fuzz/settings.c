@@ -2,6 +2,9 @@
 #include "cli/invocation.h"
 #include "fuzz.h"
 #include "model/time_ranges.h"
+#include "ui/input.h"
+#include "ui/keymap.h"
+#include "ui/theme.h"
 
 /* A command's name and its words, a line for each. */
 void fuzz_options(const uint8_t *bytes, size_t size)
@@ -46,4 +49,31 @@ void fuzz_config(const uint8_t *bytes, size_t size)
     else
         fuzz_require(!strncmp(error.message, "config", strlen("config")));
     config_deinit(&config);
+}
+
+/* Any name is an action. */
+static const void *find_action(const char *scope, const char *name, struct error *error)
+{
+    static const char actions[8];
+    (void)error;
+    return &actions[(strlen(scope) + strlen(name)) % sizeof actions];
+}
+
+/* The same bytes as a theme and as a keymap. */
+void fuzz_theme(const uint8_t *bytes, size_t size)
+{
+    struct error error;
+    struct theme theme = {0};
+    ini_file_parse("theme", (const char *)bytes, size, theme_take_entry, &theme, &error);
+    for (struct style *style = theme.styles; style < theme.styles + ROLE_COUNT; style++)
+        fuzz_require(style->foreground.full < 256 && style->foreground.basic < 8 &&
+                     style->background.full < 256 && style->background.basic < 8);
+
+    struct keymap keymap = {.find_action = find_action};
+    struct text name = {0};
+    ini_file_parse("keymap", (const char *)bytes, size, keymap_take_entry, &keymap, &error);
+    vec_each (binding, &keymap.bindings)
+        text_append_key_name(&name, binding->key);
+    text_deinit(&name);
+    keymap_deinit(&keymap);
 }
