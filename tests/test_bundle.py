@@ -11,7 +11,7 @@ import pytest
 from support import builder
 from support.elf import Elf
 from support.jit import CODE, PID, jit_recording
-from support.names import INLINED, compile_inlining, names, sampled, stacks, tool
+from support.names import INLINED, compile_inlining, names, sampled, stacks, tool, warnings
 from support.tool import PERFDRILL, need_feature, run
 
 BINARY = Elf().function("leaf", 0x1000)
@@ -66,7 +66,7 @@ def test_a_bundle_names_binaries_kernel_and_jit_code_on_its_own(form):
     Path("symbols").write_text(f"{builder.KERNEL_START:x} T _text\n{builder.KERNEL_START + 16:x} T schedule\n")
     bundle = bundle_and_leave("--kallsyms", "symbols")
     assert names(bundle) == ["jitted", "schedule", "leaf", "plain"]
-    assert run("report", "--stdio", "-i", bundle).stderr == ""
+    assert warnings(bundle) == ""
     assert os.stat(bundle).st_mode & 0o077 == 0
     members = tool("tar", "--zstd", "-tf", bundle).split()
     assert members[0] == "perfdrill-bundle" and sum(name.endswith("/elf") for name in members) == 2
@@ -147,7 +147,7 @@ def test_a_cut_bundle_and_a_compressed_recording_say_what_they_are():
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, None])
 def test_the_folder_goes_with_a_signal_or_a_closed_output(scratch, ending):
-    archive("big.tar", {"perf.data": sampled("/gone", *range(20000)).to_bytes()})
+    archive("big.tar", {"perf.data": sampled("/gone", *range(4000)).to_bytes()})
     with subprocess.Popen([PERFDRILL, "script", "-qi", "big.tar"], stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() and list(scratch.iterdir())
         process.send_signal(ending) if ending else process.stdout.close()

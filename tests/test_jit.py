@@ -89,3 +89,15 @@ def test_node_through_its_jitdump_and_through_perf_inject():
     assert direct > 5
     tool("perf", "inject", "--jit", "-i", "perf.data", "-o", "injected.data")
     assert run("script", "-F", "ip,sym", "-i", "injected.data").stdout.count("spin") == direct
+
+
+def test_annotate_shows_the_code_that_was_overwritten():
+    dump = Jitdump()
+    dump.load(10, "old", CODE, b"\x0f\x31\xc3")
+    dump.load(30, "new", CODE, b"\x0f\xa2\xc3")
+    data = jit_recording(dump.write(), **MONOTONIC)
+    data.sample(CODE, time=20)
+    data.sample(CODE, time=40)
+    data.write("perf.data")
+    assert "rdtsc" in run("annotate", "--stdio", "old").stdout
+    assert "cpuid" in run("annotate", "--stdio", "new").stdout

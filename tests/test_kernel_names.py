@@ -7,6 +7,7 @@ import pytest
 from support import builder
 from support.elf import Elf
 from support.names import INLINED, INLINING, address_of, build_id_of, cache_entry, names, rows, stacks, tool, warnings
+from support.tool import run
 
 LINKED = builder.KERNEL_START
 MOVED = LINKED + 0x1e000000
@@ -59,7 +60,7 @@ def test_a_vmlinux_is_moved_and_verified():
     vmlinux = Elf(base=LINKED - 0x400).function("_text", LINKED, 0).function("schedule", LINKED + 0x1000)
     vmlinux.write("image")
     assert names(kernel_samples(MOVED + 0x1004), "-k", "image") == ["[unknown]"]
-    assert "mismatch" in warnings("perf.data", "-k", "image")
+    assert vmlinux.build_id.hex() in warnings("perf.data", "-k", "image")
     data = kernel_samples(MOVED + 0x1004, build_id=vmlinux.build_id)
     assert names(data, "-k", "image") == ["schedule"]
     vmlinux.write("root/usr/lib/debug/boot/vmlinux-6.1.0-synthetic")
@@ -98,3 +99,12 @@ def test_bpf_programs_that_take_turns_at_one_address():
         data.sample(MODULE + 8)
         data.ksymbol(MODULE, 0x100, name, unregister=True)
     assert names(data) == ["bpf_prog_1111_first", "bpf_prog_2222_second"]
+
+
+def test_code_comes_from_the_kcore_that_was_recorded():
+    data = kernel_samples(MOVED + 0x1000)
+    data.write("perf.data", threads=1)
+    Elf(base=MOVED).function("memory", MOVED + 0x1000, code=b"\x0f\x01\xf8" + b"\x90" * 0x100).write(
+        "perf.data/kcore_dir/kcore")
+    Path("perf.data/kcore_dir/kallsyms").write_text(KALLSYMS)
+    assert "swapgs" in run("annotate", "--stdio", "schedule").stdout

@@ -104,7 +104,7 @@ def test_names_that_would_explode_or_recurse_stay_as_they_are():
     digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
     doubling = "_Z1fI1AIiiE" + "".join(f"S0_IS{d}_S{d}_E" for d in digits[1:]) + "Evv"
     hostile = [doubling, "_Z1fI" + "P" * 8000 + "iEvv", "_Z1fI" + "P" * 200000 + "iEvv",
-               "_RIC1a" + "R" * 8000 + "uE", "_D1a" + "P" * 8000 + "i"]
+               "_RIC1a" + "R" * 8000 + "uE", "_D1a" + "P" * 8000 + "i", "_D1aFHii" + "HQeQgHQgQi" * 40 + "Zv"]
     assert spelled(hostile) == hostile
 
 
@@ -142,6 +142,8 @@ def test_each_call_lands_on_the_stub_of_its_callee(compiler, flags):
     targets = [int(target, 16) for target, label in re.findall(r"\t(?:call[lq]?|bl)\t0x(\w+) <(.*)>", listing)
                if "get_pc_thunk" not in label]
     expected = [f"{name}@plt" for name in ("first", "indirect", "second", "third", "first")]
+    if "aarch64" in str(flags) and len(targets) == 4:
+        expected.remove("indirect@plt")  # clang calls it through a register
     for distance in (0, 5):
         assert names(sampled("calls.so", *(file_offset("calls.so", at) + distance for at in targets))) == expected
 

@@ -13,10 +13,10 @@ static uint64_t keep_label(struct profile *profile, struct text *label)
     return id;
 }
 
-static uint64_t address_label(struct profile *profile, const struct data_address *data)
+static uint64_t address_label(struct profile *profile, const struct data_address *data, char letter)
 {
     struct text label = {0};
-    text_printf(&label, "[%c] ", cpumode_letter(data->cpumode));
+    text_printf(&label, "[%c] ", letter);
     if (!data_address_name(data, &label))
         text_printf(&label, "0x%016" PRIx64, data->location.address);
     return keep_label(profile, &label);
@@ -28,7 +28,7 @@ static uint64_t data_symbol_group(const struct sort_key *key UNUSED, struct prof
     if (!input->record)
         return profile_intern(profile, "N/A");
     struct data_address data = data_address_of(input->record);
-    return address_label(profile, &data);
+    return address_label(profile, &data, cpumode_letter(data.cpumode));
 }
 
 static uint64_t data_object_group(const struct sort_key *key UNUSED, struct profile *profile,
@@ -51,7 +51,8 @@ static uint64_t cache_line_group(const struct sort_key *key UNUSED, struct profi
     uint64_t into_line = data.location.address % size;
     data.location.address -= into_line;
     data.location.offset -= into_line;
-    return line.inode << 32 | address_label(profile, &data);
+    char letter = data.location.object ? cpumode_letter(data.cpumode) : 'X';
+    return line.inode << 32 | address_label(profile, &data, letter);
 }
 
 static void cache_line_label(const struct sort_key *key, const struct profile *profile,

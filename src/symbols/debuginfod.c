@@ -4,17 +4,20 @@
 
 #ifdef HAVE_DEBUGINFOD
 
+#include "base/job.h"
+
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#define FUNCTIONS(X)                                                                               \
-    X(begin)                                                                                       \
-    X(end)                                                                                         \
-    X(find_debuginfo)                                                                              \
-    X(find_executable) X(find_source) X(set_progressfn) X(set_user_data) X(get_user_data)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(begin) X(end) X(find_debuginfo) X(find_executable) X(find_source) \
+    X(set_progressfn) X(set_user_data) X(get_user_data)
+/* clang-format on */
 
 #define DECLARE(name) __typeof__(debuginfod_##name) *name;
 static struct {
@@ -29,21 +32,32 @@ static void load_library(void)
     library.loaded = handle FUNCTIONS(LOAD);
 }
 
+struct watcher {
+    struct job *job;
+    bool announce, announced;
+    char id[BUILD_ID_TEXT_SIZE];
+};
+
 static int show_progress(debuginfod_client *client, long done, long total)
 {
-    struct job *job = library.get_user_data(client);
-    job_begin_stage(job, "Downloading from debuginfod", total > 0 ? total : 0);
-    job_advance(job, done > 0 ? done : 0);
-    return job_cancelled(job);
+    struct watcher *watcher = library.get_user_data(client);
+    job_begin_stage(watcher->job, "Downloading from debuginfod", total > 0 ? total : 0);
+    job_advance(watcher->job, done > 0 ? done : 0);
+    if (watcher->announce) {
+        fprintf(stderr, "\rperfdrill: downloading %.12s from debuginfod: %ld of %ld KiB ", watcher->id,
+                done / 1024, total / 1024);
+        watcher->announced = true;
+    }
+    return job_cancelled(watcher->job);
 }
 
 static char *download(enum fetch_kind kind, const struct build_id *id, const char *source_path,
-                      struct job *job)
+                      struct watcher *watcher)
 {
     debuginfod_client *client = library.begin();
     if (!client)
         return NULL;
-    library.set_user_data(client, job);
+    library.set_user_data(client, watcher);
     library.set_progressfn(client, show_progress);
     char *path = NULL;
     int fd = kind == FETCH_SOURCE
@@ -58,7 +72,7 @@ static char *download(enum fetch_kind kind, const struct build_id *id, const cha
 }
 
 char *debuginfod_fetch(enum fetch_kind kind, const struct build_id *id, const char *source_path,
-                       struct job *job)
+bool announce)
 {
     /* One download at a time, since the job has one progress bar. */
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
@@ -66,11 +80,16 @@ char *debuginfod_fetch(enum fetch_kind kind, const struct build_id *id, const ch
     const char *urls = getenv("DEBUGINFOD_URLS");
     if (!urls || !*urls || !id->size || pthread_once(&once, load_library) || !library.loaded)
         return NULL;
+    struct job *job = job_of_thread;
+    struct watcher watcher = {.job = job, .announce = announce};
+    build_id_format(id, watcher.id);
     pthread_mutex_lock(&turn);
     const char *stage = job ? job->stage : NULL;
     uint64_t total = job ? job->total : 0;
     uint64_t done = job ? job->done : 0;
-    char *path = job_cancelled(job) ? NULL : download(kind, id, source_path, job);
+    char *path = job_cancelled(job) ? NULL : download(kind, id, source_path, &watcher);
+    if (watcher.announced)
+        fputc('\n', stderr);
     job_begin_stage(job, stage, total);
     job_advance(job, done);
     pthread_mutex_unlock(&turn);
@@ -80,9 +99,9 @@ char *debuginfod_fetch(enum fetch_kind kind, const struct build_id *id, const ch
 #else
 
 char *debuginfod_fetch(enum fetch_kind kind, const struct build_id *id, const char *source_path,
-                       struct job *job)
+bool announce)
 {
-    (void)kind, (void)id, (void)source_path, (void)job;
+    (void)kind, (void)id, (void)source_path, (void)announce;
     return NULL;
 }
 

@@ -20,8 +20,9 @@ enum {
     LONGEST_MANGLED = 8192,
     /* Back references let a short name expand exponentially. */
     LONGEST_DEMANGLED = 1 << 16,
-    /* The D demangler cannot be stopped midway, so its input is kept short. */
-    LONGEST_MANGLED_D = 1024,
+    /* The D demangler cannot be stopped midway, so its input is bounded instead. */
+    LONGEST_MANGLED_D = 2048,
+    MOST_D_BACK_REFERENCES = 30,
 };
 
 struct sink {
@@ -50,7 +51,11 @@ static bool try_demangler(demangler *run, int options, const char *name, struct 
 
 static bool demangle_d(const char *name, struct text *out)
 {
-    char *plain = strlen(name) <= LONGEST_MANGLED_D ? dlang_demangle(name, DMGL_DLANG) : NULL;
+    size_t references = 0;
+    for (const char *at = name; (at = strchr(at, 'Q')); at++)
+        references++;
+    bool bounded = strlen(name) <= LONGEST_MANGLED_D && references <= MOST_D_BACK_REFERENCES;
+    char *plain = bounded ? dlang_demangle(name, DMGL_DLANG) : NULL;
     if (!plain)
         return false;
     text_append(out, plain);

@@ -21,10 +21,15 @@ static bool read_jitdump(struct object *object, const char *path, size_t size)
 
 static bool read_map(struct object *object, const char *path, size_t size)
 {
+    const char *name = strrchr(path, '/') + 1;
+    bool is_wide = !strncmp(object->jit_bytes, "\xff\xfe", 2) || !strncmp(object->jit_bytes, "\xfe\xff", 2);
     size_t wrong_line = jit_map_parse(&object->table, object->jit_bytes, size);
-    if (wrong_line)
+    if (is_wide)
         object_set_status(object, &object->status, OBJECT_UNREADABLE, path,
-                          "line %zu is not of the form START SIZE NAME", wrong_line);
+                          "%s is in UTF-16; save it as UTF-8", name);
+    else if (wrong_line)
+        object_set_status(object, &object->status, OBJECT_UNREADABLE, path,
+                          "line %zu of %s is not of the form START SIZE NAME", wrong_line, name);
     else
         object_set_status(object, &object->status, OBJECT_FINE, path, "%s", "");
     return object->table.symbols.count;
@@ -43,8 +48,7 @@ static bool try_file(struct object *object, jit_reader *read_file, const char *f
     bool exists = !access(path, F_OK);
     object->jit_bytes = exists ? file_read_whole(path, LARGEST_JIT_FILE, &size, &error) : NULL;
     if (exists && !object->jit_bytes)
-        object_set_status(object, &object->status, OBJECT_UNREADABLE, path, "%s",
-                          error.message + MIN(strlen(path) + 2, strlen(error.message)));
+        object_set_status(object, &object->status, OBJECT_UNREADABLE, path, "%s", error.message);
     if (object->jit_bytes && !read_file(object, path, size)) {
         free(object->jit_bytes);
         object->jit_bytes = NULL;

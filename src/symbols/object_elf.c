@@ -132,6 +132,17 @@ static void relocate_dwarf(const struct elf_file *file)
     }
 }
 
+/* dwz may leave a shared file that has only strings, and libdw refuses a file without entries,
+ * lines or frames. In our private copy, the note section is renamed to pass for frames. */
+static void admit_strings_alone(const struct elf_file *copy)
+{
+    GElf_Shdr note;
+    if (!elf_file_has_dwarf(copy) && !copy->header.e_phnum &&
+        elf_section_named(copy->elf, ".debug_str", &note) &&
+        elf_section_named(copy->elf, ".note.gnu.build-id", &note))
+        strcpy((char *)elf_section_name(copy->elf, &note), ".debug_frame");
+}
+
 static bool open_handle(struct elf_handle *handle, const struct elf_file *file, bool with_dwarf)
 {
     *handle = (struct elf_handle){0};
@@ -143,6 +154,7 @@ static bool open_handle(struct elf_handle *handle, const struct elf_file *file, 
         handle->storage->file = copy;
         if (with_dwarf) {
             prepare_sections(handle->storage);
+            admit_strings_alone(copy);
             if (copy->header.e_type == ET_REL)
                 relocate_dwarf(copy);
             handle->dwarf = dwarf_begin_elf(copy->elf, DWARF_C_READ, NULL);

@@ -81,6 +81,6 @@ char *object_source_path(struct object *object, const char *path)
     free(name);
     if (!found && *path == '/' && access(path, R_OK))
         found =
-            debuginfod_fetch(FETCH_SOURCE, &object_status(object)->build_id, path, options->job);
+            debuginfod_fetch(FETCH_SOURCE, &object_status(object)->build_id, path, options->announce_downloads);
     return found ?: xstrdup(path);
 }

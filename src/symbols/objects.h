@@ -15,7 +15,7 @@ struct symbol_options {
     const char *bundle_dir; /* an unpacked bundle or `perf archive`, searched first */
     bool no_demangle;
     bool skip_identity_check;
-    struct job *job; /* shows and cancels downloads from debuginfod; may be NULL */
+    bool announce_downloads; /* on standard error */
 };
 
 /* What is known of the recording and of the machine that made it. Any field may be zero. */

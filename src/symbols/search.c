@@ -128,7 +128,7 @@ void search_debuginfod(struct search *search, bool want_debug_file)
         return;
     char *path =
         debuginfod_fetch(want_debug_file ? FETCH_DEBUG_FILE : FETCH_BINARY, &search->required_id,
-                         NULL, search->object->registry->options.job);
+                         NULL, search->object->registry->options.announce_downloads);
     if (path)
         search_try(search, "%s", path);
     free(path);

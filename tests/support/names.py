@@ -49,16 +49,18 @@ def rows(data, keys, *flags):
     """The report's rows without their percentage, each as one string with single spaces."""
     path = data.write("perf.data") if isinstance(data, builder.Recording) else data
     text = run("report", "-i", path, "--stdio", "--no-children", "-g", "none", "-s", keys, *flags).stdout
-    return sorted(" ".join(line.split()[1:]) for line in text.splitlines() if re.match(r"\s*[\d.]+%", line))
+    return sorted(" ".join(line.split()[1:]).removesuffix(" - -") for line in text.splitlines() if re.match(r"\s*[\d.]+%", line))
 
 
 def warnings(path="perf.data", *flags):
-    return run("report", "-i", path, "--stdio", *flags).stderr
+    """Without that about frame pointers, which stacks of one frame bring on."""
+    lines = run("report", "-i", path, "--stdio", *flags).stderr.splitlines(keepends=True)
+    return "".join(line for line in lines if not re.search("frame.pointer", line))
 
 
 def tool(*command, **options):
     need_programs(command[0])
-    return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True, **options).stdout
+    return subprocess.run(list(map(str, command)), check=True, capture_output=True, errors="replace", **options).stdout
 
 
 def build_id_of(path):
