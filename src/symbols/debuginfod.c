@@ -4,6 +4,7 @@
 
 #ifdef HAVE_DEBUGINFOD
 
+#include "base/current_job.h"
 #include "base/job.h"
 
 #include <dlfcn.h>
@@ -44,8 +45,8 @@ static int show_progress(debuginfod_client *client, long done, long total)
     job_begin_stage(watcher->job, "Downloading from debuginfod", total > 0 ? total : 0);
     job_advance(watcher->job, done > 0 ? done : 0);
     if (watcher->announce) {
-        fprintf(stderr, "\rperfdrill: downloading %.12s from debuginfod: %ld of %ld KiB ", watcher->id,
-                done / 1024, total / 1024);
+        fprintf(stderr, "\rperfdrill: downloading %.12s from debuginfod: %ld of %ld KiB ",
+                watcher->id, done / 1024, total / 1024);
         watcher->announced = true;
     }
     return job_cancelled(watcher->job);
@@ -72,7 +73,7 @@ static char *download(enum fetch_kind kind, const struct build_id *id, const cha
 }
 
 char *debuginfod_fetch(enum fetch_kind kind, const struct build_id *id, const char *source_path,
-bool announce)
+                       bool announce)
 {
     /* One download at a time, since the job has one progress bar. */
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
@@ -99,7 +100,7 @@ bool announce)
 #else
 
 char *debuginfod_fetch(enum fetch_kind kind, const struct build_id *id, const char *source_path,
-bool announce)
+                       bool announce)
 {
     (void)kind, (void)id, (void)source_path, (void)announce;
     return NULL;
