@@ -11,7 +11,7 @@ const struct tab tabs[] = {
 
     {&call_trace_view, 3},
 
-    // SCRIPT
+    {&script_view, 3},
 
     {&tree_view, 4},
     {&calls_view, 5},

@@ -160,34 +160,36 @@ static void attach_trace(const struct session *session)
                      &session->settings->job);
 }
 
-static bool stream_into(struct session *session, struct consumer *consumer, struct error *error)
+static bool start_plugin(struct session *session, struct error *error)
 {
     const struct settings *settings = session->settings;
-    struct script_run *run = &session->run;
     struct dlfilter_request plugin = {settings->dlfilter, settings->dlfilter_arguments.items,
                                       settings->dlfilter_arguments.count};
-    if (!plugin.name)
-        return script_run(run, consumer, error);
-    run->dlfilter = dlfilter_start(&plugin, error);
-    return run->dlfilter &&
-           dlfilter_stop(run->dlfilter, script_run(run, consumer, error) ? error : NULL);
+    session->run.dlfilter = plugin.name ? dlfilter_start(&plugin, error) : NULL;
+    return !plugin.name || session->run.dlfilter;
+}
+
+/* FINE is the outcome of the run, which a failure here overturns. */
+static bool stop_plugin(const struct session *session, bool fine, struct error *error)
+{
+    return session->run.dlfilter ? dlfilter_stop(session->run.dlfilter, fine ? error : NULL) : fine;
 }
 
 static bool print_samples(struct session *session, struct error *error)
 {
-    const struct format_options *format = &session->options->format;
+    const struct script_options *options = session->options;
     attach_trace(session);
-    if (!field_choice_check(&format->fields, session->run.input->recording, error))
+    if (!field_choice_check(&options->format.fields, session->run.input->recording, error) ||
+        !start_plugin(session, error))
         return false;
-    struct formatter *formatter =
-        formatter_create(session->run.input, session->tracepoints, format);
-    struct text_output output;
-    text_output_init(&output, formatter, session->options->shown, session->settings->dlfilter);
-    bool fine = stream_into(session, &output.consumer, error);
+    struct text_request request = {&options->format, options->shown, session->tracepoints,
+                                   &session->settings->job};
+    struct health_tally tally = {0};
+    bool fine =
+        stop_plugin(session, text_output_run(&session->run, &request, &tally, error), error);
     if (fine)
-        warn(session, formatter_tally(formatter));
-    text_output_deinit(&output);
-    formatter_destroy(formatter);
+        warn(session, &tally);
+    health_tally_deinit(&tally);
     return fine;
 }
 
@@ -236,7 +238,9 @@ static bool run_python(struct session *session, struct error *error)
                                       .sa_flags = SA_RESETHAND | SA_RESTART},
                   NULL);
     session->run.stopped = &interrupted;
-    if (!python_script_finish(script, stream_into(session, script, error) ? error : NULL))
+    bool fine = start_plugin(session, error) &&
+                stop_plugin(session, script_run(&session->run, script, error), error);
+    if (!python_script_finish(script, fine ? error : NULL))
         return false;
     warn(session, &(struct health_tally){0});
     return true;

@@ -72,7 +72,7 @@ static const struct perf_dlfilter_al *resolve_ip(void *context)
 static const struct perf_dlfilter_al *resolve_addr(void *context)
 {
     struct dlfilter *plugin = context;
-    if (!plugin->full || !sample_names_addr(plugin->full->sample))
+    if (!plugin->full || !event_names_addr(plugin->full->sample->event))
         return NULL;
     struct place place = place_anywhere(plugin->full, plugin->full->sample->addr);
     plugin->addr = location_of(&place);
@@ -224,7 +224,7 @@ static struct perf_dlfilter_sample plugin_sample(const struct sample *sample)
         .code_page_size = sample->code_page_size,
         .cgroup = sample->cgroup,
         .cpumode = sample->cpumode,
-        .addr_correlates_sym = sample_names_addr(sample),
+        .addr_correlates_sym = event_names_addr(sample->event),
         .misc = sample->misc,
         .raw_size = sample->raw_size,
         .raw_data = sample->raw,

@@ -100,6 +100,15 @@ static void append_branch(const struct sample_line *line)
                             (FIELD(INSNLEN) | FIELD(INSN) | FIELD(DISASM) | BRANCH_CODE_FIELDS));
 }
 
+bool formatter_has_memory(struct formatter *formatter)
+{
+    field_set fields = 0;
+    vec_each (event, &formatter->input->recording->events)
+        fields |= formatter_layout(formatter, *event)->fields;
+    return formatter->options.time_style != TIME_ABSOLUTE ||
+           fields & (FIELD(DATA_SRC) | FIELD(CALLINDENT) | FIELD(SRCCODE));
+}
+
 const struct health_tally *formatter_tally(const struct formatter *formatter)
 {
     return &formatter->tally;

@@ -39,6 +39,8 @@ void format_field(struct formatter *formatter, const struct full_sample *full, e
 /* Appends the record's line, if it is of a type that has one. */
 void format_sideband(struct formatter *formatter, const struct sideband *record, struct text *out);
 
+/* Whether a line's text can depend on the lines before it. */
+bool formatter_has_memory(struct formatter *formatter);
 /* What was doubtful about the samples so far. */
 const struct health_tally *formatter_tally(const struct formatter *formatter);
 

@@ -53,7 +53,7 @@ void append_ip(const struct sample_line *line)
 
 void append_addr(const struct sample_line *line)
 {
-    if (sample_names_addr(line->sample))
+    if (event_names_addr(line->sample->event))
         append_address(line, line->sample->addr,
                        (style_of(line) & ~SHOW_LINE) | SHOW_NUMBER | FIND_ANYWHERE);
     else

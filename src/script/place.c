@@ -41,9 +41,8 @@ uint64_t sample_data_source(const struct sample *sample)
     return event_has(sample->event, SAMPLE_DATA_SRC) ? sample->data_src : DATA_SOURCE_NONE;
 }
 
-bool sample_names_addr(const struct sample *sample)
+bool event_names_addr(const struct event *event)
 {
-    const struct event *event = sample->event;
     uint64_t config = event->attr.config;
     if (!event_has(event, SAMPLE_ADDR))
         return false;

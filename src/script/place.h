@@ -25,8 +25,8 @@ static inline struct place place_of_ip(const struct full_sample *full)
 
 /* Each of its samples is one branch, from `ip` to `addr`. */
 bool event_is_branches(const struct event *event);
-/* Its `addr` is worth naming: a branch's target or a page fault's address. */
-bool sample_names_addr(const struct sample *sample);
+/* Its samples' `addr` is worth naming: a branch's target or a page fault's address. */
+bool event_names_addr(const struct event *event);
 /* DATA_SOURCE_NONE if it was not recorded. */
 uint64_t sample_data_source(const struct sample *sample);
 

@@ -122,7 +122,8 @@ static void set_place(struct python_host *host, struct value *into, bool is_addr
                    build_id_format(&object_status(place->at.object)->build_id, id));
         set_number(host, into, KEY("dso_map_start"), place->at.mapping->start);
         set_number(host, into, KEY("dso_map_end"), place->at.mapping->end);
-        set_number(host, into, KEY("map_pgoff"), place->at.mapping->file_offset);
+        set_number(host, into, KEY("map_pgoff"),
+                   place->at.mapping->absolute ? 0 : place->at.mapping->file_offset);
     }
     if (place->symbol) {
         set_string(host, into, KEY("symbol"), place_symbol_name(place));
@@ -176,7 +177,7 @@ static struct value *recorded_fields(struct python_host *host)
     data_source_describe(sample_data_source(sample), &host->scratch);
     python->set(fields, "datasrc_decode", python_scratch(host));
     set_number(host, fields, "cpumode", sample->cpumode);
-    if (sample_names_addr(sample)) {
+    if (event_names_addr(sample->event)) {
         struct place place = place_anywhere(host->full, sample->addr);
         python->set(fields, "addr_correlates_sym", python->boolean(true));
         set_place(host, fields, true, &place);

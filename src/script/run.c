@@ -39,6 +39,8 @@ bool script_run(const struct script_run *run, struct consumer *consumer, struct 
                         .consumer = consumer,
                         .filter = stream_filter_create(run->input, run->filters, &run->stacks)};
     struct sample_stream *stream = sample_stream_create(run->input);
+    if (run->span)
+        sample_stream_seek(stream, run->span[0], run->span[1]);
     struct stream_item item;
     bool fine = true;
     while (fine && !(run->stopped && *run->stopped) && sample_stream_next(stream, &item)) {

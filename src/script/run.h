@@ -24,7 +24,8 @@ struct script_run {
     struct input *input;
     const struct filters *filters;
     struct stack_options stacks;
-    struct dlfilter *dlfilter;            /* started by the caller; or NULL */
+    const struct moment *span; /* the first moment, and the one after the last; or NULL for all */
+    struct dlfilter *dlfilter; /* started by the caller; or NULL */
     const volatile sig_atomic_t *stopped; /* ends the run early, without an error; or NULL */
 };
 

@@ -1,6 +1,8 @@
-/* The consumer that prints perf's text on standard output. */
+/* Prints perf's text on standard output. Where lines do not depend on earlier ones, several threads
+ * format slices of the recording's time, and take turns to write them. */
 #pragma once
 
+#include "model/health.h"
 #include "script/run.h"
 
 /* The --show-*-events flags. */
@@ -8,16 +10,13 @@ struct shown_records {
     bool tasks, mmaps, switches, losses, namespaces, cgroups, bpf;
 };
 
-struct text_output {
-    struct consumer consumer;
-    struct formatter *formatter;
+struct text_request {
+    const struct format_options *format;
     struct shown_records shown;
-    size_t batch_size;
-    bool has_counter_heading;
-    struct text pending;
+    struct tracepoints *tracepoints;
+    struct job *job;
 };
 
-/* With SHARED_STREAM someone else prints too, so nothing is held back between samples. */
-void text_output_init(struct text_output *output, struct formatter *formatter,
-                      struct shown_records shown, bool shared_stream);
-void text_output_deinit(struct text_output *output);
+/* Adds what was doubtful about the samples to TALLY. */
+bool text_output_run(const struct script_run *run, const struct text_request *request,
+                     struct health_tally *tally, struct error *error);

@@ -1,83 +1,13 @@
+/* Judging what a format would do with one sample. */
 #include "script/trace_guard.h"
 
 #include "config.h"
 
 #ifdef HAVE_LIBTRACEEVENT
 #include <ctype.h>
-#include <errno.h>
 #include <event-parse.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-enum { MAX_LENGTH = UINT16_MAX, MAX_WIDTH = 1024, TRIAL_CPU_SECONDS = 2 };
-
-struct tep_event *format_parse(struct tep_handle *handle, const struct format_file *file)
-{
-    struct tep_event *format = NULL;
-    if (file->size > MAX_FORMAT_SIZE ||
-        tep_parse_format(handle, &format, file->text, file->size, file->system) ==
-            TEP_ERRNO__MEM_ALLOC_FAILED)
-        return NULL;
-    /* One whose `print fmt` was not understood still has its fields. */
-    return format && format->tep ? format : NULL;
-}
-
-static _Noreturn void try_formats(struct tep_handle *handle, const struct tracing_data *data,
-                                  int progress)
-{
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    for (int number = 1; number < NSIG; number++)
-        signal(number, SIG_DFL);
-    prctl(PR_SET_DUMPABLE, 0);
-    setrlimit(RLIMIT_CPU, &(struct rlimit){TRIAL_CPU_SECONDS, TRIAL_CPU_SECONDS});
-    close(STDOUT_FILENO);
-    close(STDERR_FILENO);
-    vec_each (file, &data->formats) {
-        format_parse(handle, file);
-        if (write(progress, "", 1) != 1)
-            break;
-    }
-    _exit(0);
-}
-
-/* How many formats a child process gets through. */
-static size_t count_survived(struct tep_handle *handle, const struct tracing_data *data)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC))
-        return 0;
-    pid_t child = fork();
-    if (!child)
-        try_formats(handle, data, ends[1]);
-    close(ends[1]);
-    size_t count = 0;
-    char marks[256];
-    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(ends[0], marks, sizeof marks))) > 0;)
-        count += got;
-    close(ends[0]);
-    if (child > 0)
-        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    return count;
-}
-
-void formats_remove_fatal(struct tep_handle *handle, struct tracing_data *data)
-{
-    for (int crashes = 1; data->formats.count; crashes++) {
-        size_t survived = count_survived(handle, data);
-        if (survived == data->formats.count || crashes == MAX_FORMAT_CRASHES) {
-            data->formats.count = survived;
-            return;
-        }
-        data->formats.items[survived] = *vec_last(&data->formats);
-        data->formats.count--;
-    }
-}
+enum { MAX_LENGTH = UINT16_MAX, MAX_WIDTH = 1024 };
 
 static bool is_operator(const struct tep_print_arg *arg, const char *name)
 {
@@ -218,12 +148,11 @@ static bool fields_are_near(const struct tep_format_field *field)
     return true;
 }
 
-bool format_can_print(const struct tep_event *format, struct tep_record *record)
+static bool can_print(const struct tep_event *format, struct tep_record *record)
 {
     const uint8_t *raw = record->data;
-    /* The library picks a format by the record's type, which it finds through its first event. */
-    if (!fields_are_near(tep_get_first_event(format->tep)->format.common_fields) ||
-        tep_find_event_by_record(format->tep, record) != format)
+    /* The library picks a format by the record's own type. */
+    if (tep_find_event_by_record(format->tep, record) != format)
         return false;
     if (!fields_are_near(format->format.common_fields) || !fields_are_near(format->format.fields))
         return false;
@@ -236,5 +165,17 @@ bool format_can_print(const struct tep_event *format, struct tep_record *record)
         if (!can_evaluate(format, arg, raw, 0))
             return false;
     return format->print_fmt.format && widths_are_modest(format, raw);
+}
+
+bool format_print(const struct tep_event *format, struct tep_record *record, struct text *out)
+{
+    if (!can_print(format, record))
+        return false;
+    struct trace_seq sequence;
+    trace_seq_init(&sequence);
+    tep_print_event(format->tep, &sequence, record, "%s", TEP_PRINT_INFO);
+    text_append_bytes(out, sequence.buffer, sequence.len);
+    trace_seq_destroy(&sequence);
+    return true;
 }
 #endif

@@ -2,6 +2,7 @@
  * checks stand between the two. */
 #pragma once
 
+#include "base/text.h"
 #include "script/tracing_data.h"
 
 struct tep_event;
@@ -16,10 +17,13 @@ enum {
     RAW_REACH = 8 << 16,
 };
 
+/* An empty handle for the machine that DATA came from. */
+struct tep_handle *formats_handle(const struct tracing_data *data);
+/* Tries the formats in a child process, and removes those that are malformed, or that crash or hang
+ * the library. */
+void formats_keep_sound(struct tracing_data *data);
 /* Parses the format into the handle. NULL if it gives no event. */
 struct tep_event *format_parse(struct tep_handle *handle, const struct format_file *file);
-/* Tries the formats in a child process, and removes those that crash or hang the parser. */
-void formats_remove_fatal(struct tep_handle *handle, struct tracing_data *data);
-/* Whether printing the record, whose bytes are followed by zeroes up to RAW_REACH, stays within
- * that, divides by no zero and gives text of a bounded length. */
-bool format_can_print(const struct tep_event *format, struct tep_record *record);
+/* Appends the text of the record, whose bytes are followed by zeroes up to RAW_REACH. False, with
+ * nothing appended, if that might read further, divide by zero or give text without bound. */
+bool format_print(const struct tep_event *format, struct tep_record *record, struct text *out);

@@ -65,22 +65,6 @@ static bool key_covers(const struct trace_key *key, const struct tracepoint *tra
             !strcmp(key->event, event->name));
 }
 
-/* A format may show a number as a name or an address: `gfp_flags=GFP_KERNEL`. */
-static bool append_as_printed(struct tracepoints *tracepoints, const struct full_sample *full,
-                              const char *field, struct text *out)
-{
-    struct text whole = {0};
-    text_append_char(&whole, ' ');
-    tracepoints_print(tracepoints, full, &whole);
-    char *label = xasprintf(" %s=", field);
-    const char *found = strstr(text_string(&whole), label);
-    if (found)
-        text_append_bytes(out, found + strlen(label), strcspn(found + strlen(label), " "));
-    free(label);
-    text_deinit(&whole);
-    return found;
-}
-
 static void append_value(const struct trace_key *key, const struct key_input *input,
                          struct text *out)
 {
@@ -94,10 +78,10 @@ static void append_value(const struct trace_key *key, const struct key_input *in
         tracepoint_print_fields(tracepoint, full, out);
     } else if (!key->field) {
         tracepoints_print(tracepoints, full, out);
+    } else if (key->raw) {
+        trace_field_print(tracepoint_field(tracepoint, key->field), full, out);
     } else {
-        const struct trace_field *field = tracepoint_field(tracepoint, key->field);
-        if (key->raw || field->is_array || !append_as_printed(tracepoints, full, field->name, out))
-            trace_field_print(field, full, out);
+        tracepoints_print_field(tracepoints, tracepoint_field(tracepoint, key->field), full, out);
     }
 }
 

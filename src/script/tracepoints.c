@@ -141,16 +141,9 @@ static void load_formats(struct tracepoints *tracepoints, const struct recording
     tracing_data_init(&data, recording, &tracepoints->trouble);
     keep_used_formats(tracepoints, &data);
     pthread_mutex_lock(&library_lock);
-    struct tep_handle *handle = tracepoints->handle = tep_alloc();
-    if (!handle)
-        out_of_memory();
-    tep_set_loglevel(TEP_LOG_NONE);
-    tep_set_flag(handle, TEP_NSEC_OUTPUT);
-    tep_set_file_bigendian(handle, data.big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-    tep_set_local_bigendian(handle, HOST_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-    tep_set_long_size(handle, data.long_size);
+    formats_keep_sound(&data);
+    struct tep_handle *handle = tracepoints->handle = formats_handle(&data);
     tep_set_function_resolver(handle, name_kernel_address, tracepoints);
-    formats_remove_fatal(handle, &data);
     register_strings(handle, &data);
     vec_each (file, &data.formats) {
         struct tep_event *format = format_parse(handle, file);
@@ -176,18 +169,11 @@ static bool print_by_format(struct tracepoints *tracepoints, const struct tracep
                                 .cpu = sample->cpu};
     pthread_mutex_lock(&library_lock);
     memcpy(record.data, sample->raw, record.size);
-    bool printable = format_can_print(tracepoint->format, &record);
-    if (printable) {
-        struct trace_seq sequence;
-        trace_seq_init(&sequence);
-        tracepoints->printing = full;
-        tep_print_event(tracepoints->handle, &sequence, &record, "%s", TEP_PRINT_INFO);
-        text_append_bytes(out, sequence.buffer, sequence.len);
-        trace_seq_destroy(&sequence);
-    }
+    tracepoints->printing = full;
+    bool printed = format_print(tracepoint->format, &record, out);
     memset(record.data, 0, record.size);
     pthread_mutex_unlock(&library_lock);
-    return printable;
+    return printed;
 }
 
 #else
@@ -257,4 +243,21 @@ void tracepoints_print(struct tracepoints *tracepoints, const struct full_sample
     const struct tracepoint *tracepoint = tracepoints_find(tracepoints, full->sample->event);
     if (tracepoint && full->sample->raw && !print_by_format(tracepoints, tracepoint, full, out))
         tracepoint_print_fields(tracepoint, full, out);
+}
+
+void tracepoints_print_field(struct tracepoints *tracepoints, const struct trace_field *field,
+                             const struct full_sample *full, struct text *out)
+{
+    struct text whole = {0};
+    text_append_char(&whole, ' ');
+    if (!field->is_array)
+        tracepoints_print(tracepoints, full, &whole);
+    char *label = xasprintf(" %s=", field->name);
+    const char *found = strstr(text_string(&whole), label);
+    if (found)
+        text_append_bytes(out, found + strlen(label), strcspn(found + strlen(label), " "));
+    else
+        trace_field_print(field, full, out);
+    free(label);
+    text_deinit(&whole);
 }

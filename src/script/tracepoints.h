@@ -47,6 +47,10 @@ const struct tracepoint *tracepoints_find(const struct tracepoints *tracepoints,
 /* Appends the sample as the kernel would print it, not escaped. */
 void tracepoints_print(struct tracepoints *tracepoints, const struct full_sample *full,
                        struct text *out);
+/* Appends one field of that text, such as the GFP_KERNEL of `gfp_flags=GFP_KERNEL`; or else its
+ * bare value. Not escaped. */
+void tracepoints_print_field(struct tracepoints *tracepoints, const struct trace_field *field,
+                             const struct full_sample *full, struct text *out);
 
 /* Among the event's own fields and then the common ones; or NULL. */
 const struct trace_field *tracepoint_field(const struct tracepoint *tracepoint, const char *name);
