@@ -84,10 +84,13 @@ def test_durations_are_the_true_ones():
 
 @pytest.mark.threads
 def test_every_call_of_a_long_trace_is_a_row_from_either_end():
-    truth = trace("loop", config=Config(psb_bytes=4096), per_cpu=True, slice_blocks=9000, replay=("lap", 50000))
+    truth = trace("loop", config=Config(psb_bytes=4096), per_cpu=True, slice_blocks=9000,
+                  replay=("lap", 50000))
     run = stepped("loop")
-    names = {addresses.start: name for name, addresses in run.functions.items() if name.startswith(("parse", "lap"))}
-    true = [names[branch.target] for branch in truth.branches[PID] if branch.flags == "call" and branch.target in names]
+    names = {addresses.start: name for name, addresses in run.functions.items()
+             if name.startswith(("parse", "lap"))}
+    true = [names[branch.target] for branch in truth.branches[PID]
+            if branch.flags == "call" and branch.target in names]
     with Explorer("--view", "call-trace", size=(100, 30)) as ui:
         ui.press("E")
         rows = printed_rows(ui)

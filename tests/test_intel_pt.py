@@ -219,7 +219,7 @@ def test_a_loss_is_reported_in_place_and_decoding_goes_on(incident, message, qui
 
 
 def test_missing_code_is_named_and_the_rest_is_decoded(tmp_path):
-    truth = trace("shared")
+    truth = trace("shared", config=Config(psb_bytes=200))
     for mapping in stepped("shared").maps:
         if mapping.path.startswith("/") and "libshared" not in mapping.path:
             (copy := tmp_path / "root" / mapping.path[1:]).parent.mkdir(parents=True, exist_ok=True)
@@ -228,7 +228,8 @@ def test_missing_code_is_named_and_the_rest_is_decoded(tmp_path):
     assert done.stdout.count("code 5: Failed to get instruction") == 1
     assert "that code is missing" in done.stderr and "libshared.so" in done.stderr
     assert "code 6" not in done.stdout
-    found = [(int(source, 16), int(target, 16)) for source, target in re.findall(r"(\w+) => +(\w+)", done.stdout)]
+    found = [(int(source, 16), int(target, 16))
+             for source, target in re.findall(r"(\w+) => +(\w+)", done.stdout)]
     true = [(branch.source, branch.target) for branch in truth.branches[PID]]
     assert found[-1] == true[-1] and {branch for branch in found if branch[0]} <= set(true)
 

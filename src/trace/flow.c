@@ -300,9 +300,8 @@ static void on_cbr(struct flow *flow, const struct packet *packet)
     note_event(&flow->walker, STEP_CBR, packet->payload);
 }
 
-static void on_stop(struct flow *flow, const struct packet *packet)
+static void on_stop(struct flow *flow, const struct packet *packet UNUSED)
 {
-    (void)packet;
     stop_tracing(&flow->walker);
     flow->walker.in_transaction = flow->walker.clock.crystal.aligned = false;
 }

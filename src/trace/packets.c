@@ -26,10 +26,9 @@ size_t psb_find(const uint8_t *bytes, size_t size)
 const bool packets_can_be_decoded = true;
 
 /* The sizes of the event trace packets CFE and EVD, which libipt may not know. */
-static int size_of_unknown(struct pt_packet_unknown *unknown, const struct pt_config *config,
-                           const uint8_t *at, void *context)
+static int size_of_unknown(struct pt_packet_unknown *unknown UNUSED, const struct pt_config *config,
+                           const uint8_t *at, void *context UNUSED)
 {
-    (void)unknown, (void)context;
     if (config->end - at < 2 || at[0] != 0x02 || (at[1] != 0x13 && at[1] != 0x53))
         return -pte_bad_opc;
     int size = at[1] == 0x13 ? 4 : 11;
@@ -64,51 +63,60 @@ static uint64_t raw_payload(const uint8_t *bytes, unsigned size)
     return payload;
 }
 
-static struct packet translate(const struct pt_packet *from, const uint8_t *bytes)
+static void translate(const struct pt_packet *from, const uint8_t *bytes, struct packet *to)
 {
     static const uint8_t address_bits[8] = {0, 16, 32, 49, 48, 0, 64, 0};
     static const enum packet_type types[] = {
         [ppt_psb] = PACKET_PSB,     [ppt_psbend] = PACKET_PSBEND,   [ppt_fup] = PACKET_FUP,
         [ppt_tip] = PACKET_TIP,     [ppt_tip_pge] = PACKET_TIP_PGE, [ppt_tip_pgd] = PACKET_TIP_PGD,
-        [ppt_stop] = PACKET_STOP,   [ppt_ovf] = PACKET_OVF,         [ppt_cbr] = PACKET_CBR,
+        [ppt_tnt_8] = PACKET_TNT,   [ppt_tnt_64] = PACKET_TNT,      [ppt_mode] = PACKET_MODE_TSX,
+        [ppt_pip] = PACKET_PIP,     [ppt_cbr] = PACKET_CBR,         [ppt_tsc] = PACKET_TSC,
+        [ppt_tma] = PACKET_TMA,     [ppt_mtc] = PACKET_MTC,         [ppt_cyc] = PACKET_CYC,
+        [ppt_stop] = PACKET_STOP,   [ppt_ovf] = PACKET_OVF,         [ppt_exstop] = PACKET_EXSTOP,
         [ppt_mwait] = PACKET_MWAIT, [ppt_pwre] = PACKET_PWRE,       [ppt_pwrx] = PACKET_PWRX,
+        [ppt_ptw] = PACKET_PTW,
     };
     const __typeof__(from->payload) *is = &from->payload;
-    switch (from->type) {
-    case ppt_tnt_8:
-    case ppt_tnt_64:
-        return (struct packet){PACKET_TNT, is->tnt.bit_size, .payload = is->tnt.payload};
-    case ppt_fup:
-    case ppt_tip:
-    case ppt_tip_pge:
-    case ppt_tip_pgd:
-        return (struct packet){types[from->type], address_bits[is->ip.ipc & 7],
-                               .payload = is->ip.ip};
-    case ppt_cyc:
-        return (struct packet){PACKET_CYC, .payload = is->cyc.value};
-    case ppt_mtc:
-        return (struct packet){PACKET_MTC, .payload = is->mtc.ctc};
-    case ppt_tsc:
-        return (struct packet){PACKET_TSC, .payload = is->tsc.tsc};
-    case ppt_tma:
-        return (struct packet){PACKET_TMA, is->tma.fc, .payload = is->tma.ctc};
-    case ppt_mode:
-        if (is->mode.leaf == pt_mol_exec)
-            return (struct packet){PACKET_MODE_EXEC, .payload = is->mode.bits.exec.csl};
-        return (struct packet){PACKET_MODE_TSX, .payload = bytes[1] & (TSX_INSIDE | TSX_ABORTED)};
-    case ppt_pip:
-        return (struct packet){PACKET_PIP, .payload = is->pip.nr};
-    case ppt_ptw:
-        return (struct packet){PACKET_PTW, is->ptw.ip, .payload = is->ptw.payload};
-    case ppt_exstop:
-        return (struct packet){PACKET_EXSTOP, .detail = is->exstop.ip};
-    case ppt_cbr:
-    case ppt_mwait:
-    case ppt_pwre:
-    case ppt_pwrx:
-        return (struct packet){types[from->type], .payload = raw_payload(bytes, from->size)};
+    to->type = from->type < ARRAY_SIZE(types) ? types[from->type] : PACKET_OTHER;
+    to->detail = 0;
+    switch (to->type) {
+    case PACKET_TNT:
+        to->detail = is->tnt.bit_size;
+        to->payload = is->tnt.payload;
+        break;
+    case PACKET_TIP ... PACKET_FUP:
+        to->detail = address_bits[is->ip.ipc & 7];
+        to->payload = is->ip.ip;
+        break;
+    case PACKET_CYC:
+        to->payload = is->cyc.value;
+        break;
+    case PACKET_MTC:
+        to->payload = is->mtc.ctc;
+        break;
+    case PACKET_TSC:
+        to->payload = is->tsc.tsc;
+        break;
+    case PACKET_TMA:
+        to->detail = is->tma.fc;
+        to->payload = is->tma.ctc;
+        break;
+    case PACKET_MODE_TSX:
+        to->type = is->mode.leaf == pt_mol_exec ? PACKET_MODE_EXEC : PACKET_MODE_TSX;
+        to->payload = is->mode.leaf == pt_mol_exec ? is->mode.bits.exec.csl
+                                                   : bytes[1] & (TSX_INSIDE | TSX_ABORTED);
+        break;
+    case PACKET_PIP:
+        to->payload = is->pip.nr;
+        break;
+    case PACKET_PTW:
+        to->detail = is->ptw.ip;
+        to->payload = is->ptw.payload;
+        break;
     default:
-        return (struct packet){.type = from->type < ARRAY_SIZE(types) ? types[from->type] : 0};
+        to->detail = to->type == PACKET_EXSTOP && is->exstop.ip;
+        to->payload = raw_payload(bytes, from->size);
+        break;
     }
 }
 
@@ -120,7 +128,7 @@ static unsigned decode(struct packet_reader *reader, struct packet *packet)
     struct pt_packet decoded;
     if (pt_pkt_next(reader->decoder, &decoded, sizeof decoded) <= 0)
         return 0;
-    *packet = translate(&decoded, reader->window + (reader->position - reader->window_start));
+    translate(&decoded, reader->window + (reader->position - reader->window_start), packet);
     return decoded.size;
 }
 
@@ -128,14 +136,12 @@ static unsigned decode(struct packet_reader *reader, struct packet *packet)
 
 const bool packets_can_be_decoded = false;
 
-static void close_decoder(struct packet_reader *reader)
+static void close_decoder(struct packet_reader *reader UNUSED)
 {
-    (void)reader;
 }
 
-static unsigned decode(struct packet_reader *reader, struct packet *packet)
+static unsigned decode(struct packet_reader *reader UNUSED, struct packet *packet UNUSED)
 {
-    (void)reader, (void)packet;
     return 0;
 }
 

@@ -20,7 +20,7 @@ struct trace {
 
     struct job stream_job;
     struct synthesis *stream;
-    struct losses losses;
+    struct losses loaded_losses, streamed_losses; /* a later stream may stop short */
     struct block_times *block_times;
     struct call_index calls;
 };
@@ -72,14 +72,15 @@ static void forget_pass(struct sample_source *source)
     block_times_destroy(trace->block_times);
     trace->block_times = NULL;
     source->block_count = 0;
-    losses_deinit(&trace->losses);
+    losses_deinit(&trace->loaded_losses);
+    losses_deinit(&trace->streamed_losses);
     call_index_deinit(&trace->calls);
 }
 
-static struct synthesis_plan plan_of(struct trace *trace)
+static struct synthesis_plan plan_of(struct trace *trace, struct losses *losses)
 {
     return (struct synthesis_plan){&trace->context, &trace->options, &trace->events,
-                                   .losses = &trace->losses};
+                                   .losses = losses};
 }
 
 /* Stacks need all that came before, so to the loader a trace is a single piece. */
@@ -89,7 +90,7 @@ static void load(struct sample_source *source, size_t piece UNUSED, unsigned wor
 
     struct trace *trace = trace_of(source);
     forget_pass(source);
-    struct synthesis_plan plan = plan_of(trace);
+    struct synthesis_plan plan = plan_of(trace, &trace->loaded_losses);
     plan.block_times = trace->block_times = block_times_create(trace->context.queues.list.count);
     plan.calls = trace->use == TRACE_FOR_EXPLORER ? &trace->calls : NULL;
     job_begin_stage(job, "Decoding the trace", trace->context.queues.pieces.count);
@@ -110,8 +111,8 @@ static bool next(struct sample_source *source, const struct sample **sample,
     if (!trace->stream) {
         if (!source->piece_count)
             return false;
-        struct synthesis_plan plan = plan_of(trace);
-        losses_deinit(&trace->losses);
+        struct synthesis_plan plan = plan_of(trace, &trace->streamed_losses);
+        losses_deinit(plan.losses);
         trace->stream = synthesis_create(&plan, &trace->stream_job);
     }
     return synthesis_next(trace->stream, sample, error);
@@ -126,7 +127,7 @@ static void rewind_stream(struct sample_source *source)
 static void diagnose(struct sample_source *source, struct health *health)
 {
     struct trace *trace = trace_of(source);
-    losses_explain(&trace->losses, health);
+    losses_explain(trace->block_times ? &trace->loaded_losses : &trace->streamed_losses, health);
     if (!*trace->refusal.message)
         return;
     char *problem = xasprintf("The recording's hardware trace is left out, and only its ordinary "

@@ -17,7 +17,8 @@ from .steps import HERE, CannotStep, step, step_example
 
 
 def parse_arguments():
-    parser = argparse.ArgumentParser("stepper", description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser("stepper", description=__doc__,
+                                     formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("kind", choices=["branches", "trace"])
     parser.add_argument("output", type=Path)
     parser.add_argument("program")
@@ -41,8 +42,8 @@ def main():
         rename = {run.program.name: options.recorded_path} if options.recorded_path else None
         data, _ = record_branches(run, options.period, rename=rename, only_program=bool(rename))
     elif options.replay:
-        data, _ = record_trace(run, Config(psb_bytes=16384), options.per_cpu, slice_blocks=10**6, keep_truth=False,
-                               replay=(options.replay[0], int(options.replay[1])))
+        data, _ = record_trace(run, Config(psb_bytes=16384), options.per_cpu, slice_blocks=10**6,
+                               keep_truth=False, replay=(options.replay[0], int(options.replay[1])))
     else:
         data, _ = record_trace(run, per_cpu=options.per_cpu)
     data.write(options.output, pipe=options.pipe)

@@ -23,6 +23,7 @@ CYC_BIT, POWER_BIT, MTC_BIT, TSC_BIT, NO_COMPRESSION_BIT, PTW_BITS, BRANCH_BIT =
     2, 0x10, 0x200, 0x400, 0x800, 0x1020, 0x2000)
 KERNEL_CYCLES = 900
 LOST_BLOCKS = 40
+AUX_TRUNCATED = 1
 FLAGS = {"call": "call", "indirect call": "call", "jump": "jmp", "indirect jump": "jmp", "return": "return",
          "conditional": "jcc"}
 
@@ -141,7 +142,8 @@ class Tracer:
             self.note(0, lost[-1].next_ip, "tr strt")
         else:
             self.out.flush_tnt()
-            self.data.aux(self.out.cuts[-1], len(self.out.bytes) - self.out.cuts[-1], 1, pid=PID, **self.where())
+            start = self.out.cuts[-1]
+            self.data.aux(start, len(self.out.bytes) - start, AUX_TRUNCATED, pid=PID, **self.where())
             self.out.synchronize()
             self.begin(lost[-1].next_ip)
         return lost[-1].next_ip
@@ -196,14 +198,15 @@ class Tracer:
 
 def add_events(data, config, per_cpu, snapshots):
     bits = (1 | BRANCH_BIT | POWER_BIT | PTW_BITS | config.tsc * TSC_BIT | config.cyc * CYC_BIT
-            | config.mtc * (MTC_BIT | config.mtc_period << 14) | (not config.compress_returns) * NO_COMPRESSION_BIT)
-    data.event("intel_pt//u", CPU * per_cpu, without=PERIOD | TIME * (not config.tsc), type=PMU_TYPE, config=bits,
-               exclude_kernel=1, exclude_hv=1, context_switch=per_cpu)
+            | config.mtc * (MTC_BIT | config.mtc_period << 14)
+            | (not config.compress_returns) * NO_COMPRESSION_BIT)
+    data.event("intel_pt//u", CPU * per_cpu, without=PERIOD | TIME * (not config.tsc), type=PMU_TYPE,
+               config=bits, exclude_kernel=1, exclude_hv=1, context_switch=per_cpu)
     data.pmus(intel_pt=PMU_TYPE)
     data.time_conv(TIME_SHIFT, TIME_MULT, TIME_ZERO)
-    data.auxtrace_info([PMU_TYPE, TIME_SHIFT, TIME_MULT, TIME_ZERO, 1, TSC_BIT, NO_COMPRESSION_BIT, 2 * per_cpu,
-                        snapshots, per_cpu, MTC_BIT, 0xf << 14, 2 * TICKS_PER_CRYSTAL_TICK, 2, CYC_BIT,
-                        NOMINAL_RATIO, 0])
+    data.auxtrace_info([PMU_TYPE, TIME_SHIFT, TIME_MULT, TIME_ZERO, 1, TSC_BIT, NO_COMPRESSION_BIT,
+                        2 * per_cpu, snapshots, per_cpu, MTC_BIT, 0xf << 14, 2 * TICKS_PER_CRYSTAL_TICK, 2,
+                        CYC_BIT, NOMINAL_RATIO, 0])
 
 
 def buffer_ranges(encoder, snapshots):
@@ -217,8 +220,8 @@ def buffer_ranges(encoder, snapshots):
 
 def replayed(run, function, branches):
     """The main thread's blocks, with one call of FUNCTION repeated until there are BRANCHES."""
-    blocks = run.threads[PID]
-    entries = [at for at, block in enumerate(blocks) if block.instructions[0].ip == run.functions[function].start]
+    blocks, start = run.threads[PID], run.functions[function].start
+    entries = [at for at, block in enumerate(blocks) if block.instructions[0].ip == start]
     lap = blocks[entries[-2]:entries[-1]]
     laps = -(-branches // sum(block.taken for block in lap))
     return itertools.chain(blocks[:entries[-2]], *[lap] * laps, blocks[entries[-1]:])

@@ -41,11 +41,13 @@ class Truth:
 
     def blocks_of(self, function):
         inside = self.run.functions[function]
-        return {block: runs for block, runs in self.blocks.items() if block[0] in inside and block[-1] in inside}
+        return {block: runs for block, runs in self.blocks.items()
+                if block[0] in inside and block[-1] in inside}
 
     def ipc(self, function, address=None):
         """Of a function, or of its instruction at ADDRESS."""
-        blocks = [(block, runs) for block, runs in self.blocks_of(function).items() if address in (None, *block)]
+        blocks = [(block, runs) for block, runs in self.blocks_of(function).items()
+                  if address in (None, *block)]
         return sum(len(block) * len(runs) for block, runs in blocks) / sum(sum(runs) for _, runs in blocks)
 
     def coverage(self, function):
@@ -57,6 +59,10 @@ class Truth:
         blocks = self.blocks_of(self.run.function_at(address))
         runs = [cycles for block, times in blocks.items() if block[-1] == address for cycles in times]
         return sum(runs) / len(runs)
+
+
+def time_at(cycle):
+    return START_TIME + 2 + cycle // CYCLES_PER_NANOSECOND
 
 
 def with_fault(entries, truth):
@@ -74,9 +80,10 @@ def with_fault(entries, truth):
         return [replace(entry, cycles=0) if at == middle[0] else entry for at, entry in enumerate(entries)]
     if truth.samples % 7 == 6:
         for at in middle:
-            if entries[at].kind in CALLS and function_at(entries[at].source) != function_at(entries[at + 1].source):
+            call, following = entries[at:at + 2]
+            if call.kind in CALLS and function_at(call.source) != function_at(following.source):
                 truth.faults["dropped"] += 1
-                return [*entries[:at], replace(entries[at + 1], block=()), *entries[at + 2:]]
+                return [*entries[:at], replace(following, block=()), *entries[at + 2:]]
     return entries
 
 
@@ -100,8 +107,8 @@ def record_branches(run, period=101, depth=16, faults=True, timed=True, rename=N
     """Samples every PERIOD cycles. ONLY_PROGRAM keeps the samples that lie wholly in the program's own
     functions. For RENAME see sideband.add_map."""
     data, truth = sideband.new_recording("branch stacks", run.program), Truth(run)
-    data.event("cycles:u", BRANCH_STACK | CPU, branch_sample_type=BRANCH_ANY | BRANCH_USER, sample_period=period,
-               exclude_kernel=1, exclude_hv=1)
+    data.event("cycles:u", BRANCH_STACK | CPU, branch_sample_type=BRANCH_ANY | BRANCH_USER,
+               sample_period=period, exclude_kernel=1, exclude_hv=1)
     sideband.add_program(data, run, START_TIME, rename)
     for cpu, (tid, blocks) in enumerate(run.threads.items()):
         if tid != PID:
@@ -118,11 +125,11 @@ def record_branches(run, period=101, depth=16, faults=True, timed=True, rename=N
                 places = [instruction.ip, *(entry.source for entry in entries)]
                 if not only_program or all(map(run.function_at, places)):
                     add_sample(data, truth, entries, depth, faults, ip=instruction.ip, pid=PID, tid=tid,
-                               cpu=cpu % 4, period=period, time=START_TIME + 2 + clock // CYCLES_PER_NANOSECOND)
+                               cpu=cpu % 4, period=period, time=time_at(clock))
             clock += block.cycles - sum(instruction.cycles for instruction in block.instructions)
             for what, mapping in block.notes:
                 if what == "map":
-                    sideband.add_map(data, mapping, rename, time=START_TIME + 2 + clock // CYCLES_PER_NANOSECOND)
+                    sideband.add_map(data, mapping, rename, time=time_at(clock))
             if block.taken:
                 entries.append(Entry(block.last.ip, block.next_ip, min(clock - last_branch, 0xffff) * timed,
                                      block.mispredicted, block.last.kind, tuple(straight)))

@@ -78,9 +78,9 @@ class Encoder:
 
     def address(self, opcode, ip):
         """An IP of 0 is suppressed."""
-        form, size = (0, 0) if not ip else (
-            (1, 2) if ip >> 16 == self.last_ip >> 16 else (2, 4) if ip >> 32 == self.last_ip >> 32 else (3, 6))
-        self.put(bytes([form << 5 | opcode]) + little(ip, size), timed=opcode != FUP)
+        changed = ip ^ self.last_ip
+        words = 0 if not ip else 1 if changed < 1 << 16 else 2 if changed < 1 << 32 else 3
+        self.put(bytes([words << 5 | opcode]) + little(ip, 2 * words), timed=opcode != FUP)
         self.last_ip = ip or self.last_ip
 
     def cbr(self):
