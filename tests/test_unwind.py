@@ -191,6 +191,15 @@ def test_code_without_rules():
     assert "without unwind tables" in scene.warnings
 
 
+def test_a_program_with_frame_pointers_and_no_rules_at_all():
+    scene = Scene("x86_64")
+    scene.rules = {}
+    scene.regs[6] = STACK + 16
+    scene.memory = {16: STACK + 64, 24: inside("middle"), 64: 0, 72: inside("root")}
+    assert scene.stack() == ["leaf", "middle", "root"]
+    assert not scene.warnings
+
+
 def test_without_the_binary_the_sampled_address_still_counts():
     scene = Scene("x86_64")
     assert len(scene.stack(binary="absent")) == 1

@@ -82,9 +82,10 @@ static const struct health_finding wordings[PROBLEMS] = {
                     "have no user callers, since the kernel could not copy the stack",
                     "none is needed: this happens during exec and while a stack grows",
                     .never_warn = true},
-    [BAD_STACKS] = {"stacks broken", "have stacks that could not be unwound to their end",
-                    "suspect assembly with wrong unwind rules, or a switch of stacks, and compare "
-                    "with `perf record -g`"},
+    [BAD_STACKS] =
+        {"stacks broken", "have stacks that could not be unwound to their end",
+         "Self is still right; the usual cause is assembly, such as OpenSSL's, with wrong rules or "
+         "with its frame below the stack pointer, which perf does not copy"},
 };
 
 void health_tally_add(struct health_tally *tally, const struct health_sample *sample,

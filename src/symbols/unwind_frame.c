@@ -154,6 +154,9 @@ enum step unwind_frame_follow_pointer(struct unwind_frame *frame)
         return STEP_FAILED;
     uint64_t word = frame->arch->word_size;
     uint64_t record = frame->registers[unwinding->fp];
+    /* A zero ends a chain of records, but elsewhere may be any number that the code kept there. */
+    if (!record && frame->record_led_to == frame->pc)
+        return STEP_OUTERMOST;
     if (unwinding->frame_layout == FRAME_RECORD_BELOW)
         record -= 2 * word;
     uint64_t caller_fp;
@@ -163,6 +166,7 @@ enum step unwind_frame_follow_pointer(struct unwind_frame *frame)
         return STEP_FAILED;
     frame->known = 0;
     frame->is_return = true;
+    frame->record_led_to = frame->pc & ~unwinding->not_address_bits;
     unwind_frame_set(frame, unwinding->fp, caller_fp);
     unwind_frame_set(frame, unwinding->sp, record + 2 * word);
     /* Unless a call pushed it, such a record may lie anywhere in its frame. */

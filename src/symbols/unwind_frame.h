@@ -15,7 +15,8 @@ struct unwind_frame {
     bool is_return;
     uint64_t known; /* a bit for each register */
     uint64_t registers[UNWIND_REGISTERS];
-    bool saw_end_of_dump; /* something that we needed lay beyond it */
+    uint64_t record_led_to; /* the return address in the last frame record followed */
+    bool saw_end_of_dump;   /* something that we needed lay beyond it */
 };
 
 /* How a step to the caller went. */
