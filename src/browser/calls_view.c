@@ -354,6 +354,11 @@ static void samples_behind(struct view *base, struct sample_origin *origin)
         chain_describe_samples(&rows->chains, chain, base->browser->profile, false, origin);
 }
 
+static function_id subject(struct view *view)
+{
+    return ((struct calls_view *)view)->centre;
+}
+
 static void recentre(struct view *base, int value UNUSED)
 {
     struct calls_view *view = (struct calls_view *)base;
@@ -394,5 +399,6 @@ const struct view_class calls_view = {
     .mouse = mouse,
     .back = back,
     .print = print,
+    .subject = subject,
     .samples_behind = samples_behind,
 };

@@ -105,6 +105,7 @@ static void drop_profile(struct explorer *explorer)
     scene_release(browser->scene);
     loaded_deinit(&(struct loaded_profile){browser->profile, explorer->sample_mask});
     browser->scene = NULL;
+    explorer->settled_view = NULL;
     browser_select(browser, NO_ID);
     vec_each (step, &explorer->steps)
         step->selected = browser->selected;

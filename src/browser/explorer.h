@@ -62,6 +62,7 @@ struct explorer {
     struct lens lens;
     struct lens settled_lens; /* what cancelling a slow query goes back to */
     size_t settled_steps;
+    const struct view_class *settled_view; /* NULL until the first rows have come */
     VEC(struct step) steps;
 
     struct view *views[MAX_TABS]; /* by tab; NULL where there is none */

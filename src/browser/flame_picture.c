@@ -5,13 +5,16 @@ bool flame_is_searched(const struct flame_picture *picture)
     return *picture->search.pattern.text;
 }
 
-/* By the object's name, so that it keeps its color from run to run. hash.h's are seeded. */
+/* By the object's name, so that it keeps its color from run to run; hash.h's hashes are seeded. A
+ * program never has the color of a library. */
 static enum role role_of_object(const char *name)
 {
+    bool is_library = strstr(name, ".so") || *name == '[';
     unsigned sum = 0;
     for (; *name; name++)
         sum = sum * 31 + (unsigned char)*name;
-    return ROLE_FLAME_1 + sum % (ROLE_FLAME_KERNEL - ROLE_FLAME_1);
+    return is_library ? ROLE_FLAME_3 + sum % (ROLE_FLAME_KERNEL - ROLE_FLAME_3)
+                      : ROLE_FLAME_1 + sum % (ROLE_FLAME_3 - ROLE_FLAME_1);
 }
 
 static enum role role_of(const struct flame_picture *picture, const struct chain *chain)

@@ -146,8 +146,10 @@ static void draw_query_progress(struct explorer *explorer, struct canvas canvas,
     struct line line = {0};
     line_printf(&line, ROLE_NORMAL, " %s ", progress->stage ?: "Working");
     line_add_progress(&line, progress, 20);
-    line_printf(&line, ROLE_KEY, "  %s", browser_key(&explorer->browser, "global", "undo"));
-    line_add(&line, ROLE_NORMAL, " cancel");
+    if (explorer->settled_view) {
+        line_printf(&line, ROLE_KEY, "  %s", browser_key(&explorer->browser, "global", "undo"));
+        line_add(&line, ROLE_NORMAL, " cancel");
+    }
     canvas_line(canvas, 0, 0, &line);
     line_deinit(&line);
 }

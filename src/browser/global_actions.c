@@ -19,7 +19,8 @@ static void undo(struct view *view, int value UNUSED)
 {
     struct explorer *explorer = explorer_of(view->browser);
     struct filters *filters = &explorer->lens.filters;
-    if (explorer->shows_progress && task_pending(explorer->loop.queries, NULL)) {
+    if (explorer->shows_progress && explorer->settled_view &&
+        task_pending(explorer->loop.queries, NULL)) {
         explorer_cancel_queries(explorer);
     } else if (view_went_back(view)) {
         return;

@@ -148,6 +148,8 @@ void explorer_note_settled(struct explorer *explorer)
     lens_deinit(&explorer->settled_lens);
     explorer->settled_lens = lens_copy(&explorer->lens);
     explorer->settled_steps = explorer->steps.count;
+    explorer->settled_view =
+        explorer->view == &explorer->placeholder ? NULL : explorer->view->class;
 }
 
 static bool lens_equal(const struct lens *a, const struct lens *b)
@@ -173,11 +175,13 @@ void explorer_cancel_queries(struct explorer *explorer)
     while (explorer->steps.count > explorer->settled_steps)
         explorer_undo_step(explorer);
     /* The rows on screen must not stand under breadcrumbs that they do not obey. */
-    if (explorer->settled_lens.search && !lens_equal(&explorer->lens, &explorer->settled_lens)) {
+    if (!lens_equal(&explorer->lens, &explorer->settled_lens)) {
         lens_deinit(&explorer->lens);
         explorer->lens = lens_copy(&explorer->settled_lens);
         explorer_refocus(explorer);
     }
+    if (explorer->view->class != explorer->settled_view)
+        explorer_switch(explorer, explorer->settled_view);
     browser_say(&explorer->browser, "Cancelled");
 }
 

@@ -136,9 +136,11 @@ void copy_command(struct view *view, int value UNUSED)
         view->class->add_flags(view, &command);
     if (view->class != &report_view)
         command_add_flag(&command, "view", view->class->name);
-    if (browser->selected.function != NO_ID) {
+    function_id subject =
+        view->class->subject ? view->class->subject(view) : browser->selected.function;
+    if (subject != NO_ID) {
         struct text label = {0};
-        function_label(profile_function(browser->profile, browser->selected.function), &label);
+        function_label(profile_function(browser->profile, subject), &label);
         command_add_flag(&command, "select", text_string(&label));
         text_deinit(&label);
     }

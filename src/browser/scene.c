@@ -2,7 +2,7 @@
 
 #include "model/diff.h"
 
-static function_id find_hottest(const struct scene *scene)
+function_id scene_hottest(const struct scene *scene)
 {
     const struct profile *profile = scene->profile;
     uint64_t *periods = NEW(uint64_t, profile->functions.count + 1);
@@ -36,7 +36,6 @@ struct scene *scene_create(struct profile *profile, const struct selection_reque
         .is_diff = is_diff,
         .holders = 1,
     };
-    scene->hottest = find_hottest(scene);
     return scene;
 }
 

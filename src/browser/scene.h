@@ -11,7 +11,6 @@ struct scene {
     struct series series;   /* in a diff, the new recording's */
     struct series baseline; /* in a diff, the old recording's */
     bool is_diff;
-    function_id hottest; /* by Self; NO_ID without samples */
     /* Private. */
     unsigned holders;
     struct call_forest *forests[2];
@@ -26,6 +25,9 @@ void scene_release(struct scene *scene);
 
 /* The forest of the series or the baseline, made once. Only for queries; NULL if cancelled. */
 const struct call_forest *scene_forest(struct scene *scene, bool baseline, struct job *job);
+
+/* The function with the most Self; NO_ID without samples. It looks at every bucket. */
+function_id scene_hottest(const struct scene *scene);
 
 static inline const struct profile_event *scene_event(const struct scene *scene)
 {

@@ -163,10 +163,11 @@ void sheet_measure(struct sheet *sheet, size_t rows)
 
 static int place_columns(struct sheet *sheet)
 {
-    int x = MARGIN;
+    int x = MARGIN + sheet->yardstick.scene->is_diff;
     vec_each (column, &sheet->columns) {
         bool is_near_bar = column->name.kind == SHEET_BAR ||
-                           (column > sheet->columns.items && column[-1].name.kind == SHEET_BAR);
+                           (column > sheet->columns.items && column[-1].name.kind == SHEET_BAR &&
+                            column[-1].width);
         if (column->width && column > sheet->columns.items)
             x += is_near_bar ? 1 : GAP;
         column->x = x;

@@ -74,7 +74,7 @@ static void put_on_screen(struct explorer *explorer, struct view *view)
 {
     struct browser *browser = &explorer->browser;
     if (browser->selected.function == NO_ID && view->class != &report_view)
-        browser_select(browser, browser->scene->hottest);
+        browser_select(browser, scene_hottest(browser->scene));
     explorer->view = view;
     explorer->wanted_view = view->class;
 }

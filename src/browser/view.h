@@ -66,6 +66,8 @@ struct view_class {
     void (*print_name)(struct view *view, struct text *out);
     /* `y`: adds the flags that reproduce its own settings, with command_add_flag. */
     void (*add_flags)(struct view *view, struct text *command);
+    /* `y`: the function that it is about, where that need not be the selected one. */
+    function_id (*subject)(struct view *view);
     /* `r`: fills the empty ORIGIN. Without this, the samples through the selected function. */
     void (*samples_behind)(struct view *view, struct sample_origin *origin);
     /* Adds a few words to the title, whichever view is on screen, as Health does for its worst

@@ -1,5 +1,6 @@
 #include "ui/task.h"
 
+#include "base/current_job.h"
 #include "base/error.h"
 #include "base/vec.h"
 
@@ -45,8 +46,10 @@ static void *serve(void *argument)
         }
         struct task *task = queue->tasks.items[queue->ended];
         pthread_mutex_unlock(&queue->lock);
+        job_of_thread = &task->job;
         if (!job_cancelled(&task->job))
             task->class->run(task->data, &task->job);
+        job_of_thread = NULL;
         pthread_mutex_lock(&queue->lock);
         queue->ended++;
         pthread_cond_broadcast(&queue->changed);
