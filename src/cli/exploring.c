@@ -3,6 +3,7 @@
 #include "cli/loading.h"
 #include "script/trace_keys.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 
 void list_views(struct text *out)
@@ -84,7 +85,7 @@ static void push_flag(word_list *words, const char *flag, const char *value)
 }
 
 /* The command line that opens the same inputs in the same way. */
-static word_list opening_words(const struct settings *settings, bool is_diff)
+static word_list opening_words(const struct settings *settings, bool is_diff, const char *max_stack)
 {
     const struct symbol_options *symbols = &settings->input.symbols;
     word_list words = {0};
@@ -98,6 +99,7 @@ static word_list opening_words(const struct settings *settings, bool is_diff)
     push_flag(&words, "--symfs", symbols->symfs);
     push_flag(&words, "--vmlinux", symbols->vmlinux);
     push_flag(&words, "--kallsyms", symbols->kallsyms);
+    push_flag(&words, "--max-stack", settings->max_stack ? max_stack : NULL);
     push_flag(&words, "--parent", settings->profile.parent_pattern);
     push_flag(&words, "--time-quantum", settings->time_quantum);
     push_flag(&words, "--dlfilter", settings->dlfilter);
@@ -134,7 +136,9 @@ static const char *title_of(const char *path)
 int run_explorer(struct settings *settings, struct explore_request request)
 {
     const char *first = settings_input(settings);
-    word_list words = opening_words(settings, request.is_diff);
+    char max_stack[16];
+    snprintf(max_stack, sizeof max_stack, "%u", settings->max_stack);
+    word_list words = opening_words(settings, request.is_diff, max_stack);
     settings->exploring = true;
     settings->profile.inlines_stand_alone = true;
     if (!request.title)
@@ -149,6 +153,7 @@ int run_explorer(struct settings *settings, struct explore_request request)
     request.view = settings->view ? settings->view : request.view;
     request.function = settings->function ? settings->function : request.function;
     request.event = settings->event ? settings->event : request.event;
+    request.bottom_up |= settings->bottom_up;
     request.annotate = request.annotate ? request.annotate : &settings->annotate;
     request.command = request.command ? request.command : words.items;
     request.config = settings->config.explorers.items;

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 struct unpacked_input {
     const char *path;
@@ -53,6 +54,8 @@ static struct input *open_input(struct settings *settings, const char *path, uin
     struct input_options options = settings->input;
     options.recording.byte_limit = byte_limit;
     options.symbols.bundle_dir = bundle->folder;
+    options.symbols.announce_downloads =
+        !settings->exploring && !settings->quiet && isatty(STDERR_FILENO);
     return input_open(bundle->recording, &options, job, error);
 }
 

@@ -112,6 +112,8 @@ static const struct option_spec explorer_rows[] = {
     {"view", 0, "NAME", "the view to start in", SETTING(option_view, view),
      .list_values = list_views},
     {"select", 0, "SYMBOL", "the function to start on", SETTING(option_string, function)},
+    {"bottom-up", 0, NULL, "start the Tree and Flame views at the sampled functions",
+     SETTING(option_bool, bottom_up)},
     {"event", 0, "NAME", "the event to start with", SETTING(option_string, event)},
     {0},
 };

@@ -39,6 +39,7 @@ struct settings {
 
     const struct view_class *view; /* how the explorer starts; each may be NULL */
     const char *function, *event;
+    bool bottom_up;
     struct annotate_options annotate;
     /* As they were typed, or NULL, for the command line that the explorer copies. */
     const char *time_quantum;

@@ -80,7 +80,7 @@ struct report_plan {
 
 /* What a plan must know of the recordings. */
 struct report_facts {
-    bool has_stacks, has_branches, has_memory, only_tracepoints;
+    bool has_stacks, has_branches, only_tracepoints;
     /* A key that is not built in, or NULL. The function may be NULL too. */
     const struct sort_key *(*find_key)(void *context, const char *name);
     void *context;

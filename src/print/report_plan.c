@@ -15,14 +15,14 @@ static const struct {
     {"callchain_branch_cycles", COLUMN_BRANCH_CYCLES},
 };
 
-static const char memory_order[] =
+static const char memory_sort_names[] =
     "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,"
     "local_ins_lat,local_p_stage_cyc";
 
 static const char *const default_orders[] = {
     [REPORT_SAMPLES] = "comm,dso,symbol", [REPORT_BRANCHES] = BRANCH_SORT_ORDER,
     [REPORT_BLOCKS] = "block,dso",        [REPORT_HISTORY] = "srcline,symbol,dso",
-    [REPORT_MEMORY] = memory_order,
+    [REPORT_MEMORY] = memory_sort_names,
 };
 
 static bool replaces_default(const char *names)
