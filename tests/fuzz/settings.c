@@ -40,7 +40,7 @@ void fuzz_config(const uint8_t *bytes, size_t size)
     struct error error;
     config_parse(&config, "perfconfig", (const char *)bytes, size, CONFIG_PERFS, &error);
     if (config_parse(&config, "config", (const char *)bytes, size, CONFIG_OURS, &error))
-        for (const struct command **command = commands; *command; command++) {
+        for (const struct command *const *command = commands; *command; command++) {
             struct invocation invocation;
             invocation_init(&invocation, *command);
             config_apply(&config, (*command)->name, &invocation.set, &error);

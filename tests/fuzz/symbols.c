@@ -130,7 +130,7 @@ static void ask_about(struct object *object, struct unwinder *unwinder, const st
         fuzz_touch(frames[depth].name);
     object_read_code(object, offset, code, sizeof code);
     unwind_function_bounds(object, offset, &start, &end);
-    unwind_frame_pointer_use(unwinder, object, offset);
+    unwind_omits_frame_pointer(unwinder, object, offset);
 }
 
 void fuzz_elf(const uint8_t *bytes, size_t size)
