@@ -45,7 +45,7 @@ def test_shares():
 
 
 def test_children():
-    assert ["1.00", "s", "500", "ms", "-500", "ms", "-50%", "better", "[.]", "main"] in rows("--children", "-s", "sym")
+    assert "1.00 s 500 ms -500 ms -50% better [.] main".split() in rows("--children", "-s", "sym")
 
 
 def test_perfs_columns():
@@ -87,6 +87,12 @@ def test_fail_above_sees_a_total_that_grew_everywhere_a_little():
     record("slower.data", dict(steady=360, fixed=740, gone=70))
     failed = run("diff", "--fail-above", "10", "slower.data", status=1)
     assert failed.stderr.count("regression") == 1 and "the total grew by 17.0%" in failed.stderr
+
+
+def test_an_empty_recording_passes_no_check():
+    record("empty.data", {})
+    assert "empty.data has no samples" in run("diff", "empty.data").stderr
+    run("diff", "--fail-above", "5", "empty.data", status=1)
 
 
 def test_noise_never_fails():

@@ -113,13 +113,14 @@ def output_of(*command):
 
 def test_sqlite_loads_the_csv(hostile):
     export("csv", "--samples", "-o", "samples.csv")
-    names = output_of("sqlite3", ":memory:", ".import --csv samples.csv t", "select symbol from t").splitlines()
-    assert names[:len(HOSTILE)] == list(HOSTILE.values())
+    names = output_of("sqlite3", ":memory:", ".import --csv samples.csv t", "select symbol from t")
+    assert names.splitlines()[:len(HOSTILE)] == list(HOSTILE.values())
 
 
 def test_jq_loads_the_json_lines(hostile):
     export("jsonl", "--samples", "-o", "samples.jsonl")
-    assert output_of("jq", "-r", ".stack[0]", "samples.jsonl").splitlines()[:len(HOSTILE)] == list(HOSTILE.values())
+    names = output_of("jq", "-r", ".stack[0]", "samples.jsonl")
+    assert names.splitlines()[:len(HOSTILE)] == list(HOSTILE.values())
 
 
 def test_go_reads_the_pprof_with_the_same_totals(scene, monkeypatch):

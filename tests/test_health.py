@@ -156,7 +156,8 @@ def test_the_title_flags_the_worst_and_the_view_lists_all(scene):
 
 def test_a_leaf_without_a_frame_is_listed_but_raises_no_warning(scene):
     elf = Elf().function("tiny", 0x1000).function("framed", 0x1010)
-    rules = [(0x1000, 0x10, cfi.cfa(7, 8) + cfi.saved(16, -8)), (0x1010, 0x10, cfi.cfa(6, 16) + cfi.saved(16, -8))]
+    rules = [(0x1000, 0x10, cfi.cfa(7, 8) + cfi.saved(16, -8)),
+             (0x1010, 0x10, cfi.cfa(6, 16) + cfi.saved(16, -8))]
     add_object(scene, elf.section(".eh_frame", cfi.frames(elf, 16, rules)).write("other"), 20)
     scene.sample(["_start", "main", OTHER + 0x1018], 90).write()
     with Explorer() as ui:

@@ -99,7 +99,7 @@ def check_rows(flags, costs):
         assert +Counter({row["symbol"]: int(row["period"]) // MS for row in rows}) == costs.own
         assert {row["symbol"]: int(row["children_period"]) // MS for row in rows} == costs.inclusive
     text = run("report", "--stdio", "-q", "-g", "none", "--no-children", "-F", "period,sym", *flags).stdout
-    assert {row.split()[2]: int(row.split()[0]) // MS for row in text.splitlines() if row.strip()} == costs.own
+    assert {row[2]: int(row[0]) // MS for row in map(str.split, text.splitlines()) if row} == costs.own
 
 
 def check_report(ui, costs):

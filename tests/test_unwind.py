@@ -65,7 +65,7 @@ class Scene:
             struct.pack_into(self.elf.order + "IQ"[self.elf.word // 8], dump, offset, value)
         data = Recording(big_endian=self.elf.order == ">", arch=host or self.name)
         data.event("cpu-clock", CALLCHAIN | REGS_USER | STACK_USER, exclude_callchain_user=1,
-                   sample_regs_user=sum(1 << number for number in self.regs), sample_stack_user=self.requested)
+                   sample_regs_user=sum(1 << bit for bit in self.regs), sample_stack_user=self.requested)
         data.comm(1, "prog")
         data.mmap(1, BASE, 0x2000, str(path))
         data.mmap(1, JIT, 0x1000, "//anon")
@@ -244,7 +244,8 @@ def record_stacks(*compiler_flags):
         pytest.skip("the program is for x86-64")
     subprocess.run(["gcc", "-O2", "-fno-builtin", *compiler_flags, "-o", "stacks",
                     ROOT / "tests/programs/stacks.c"], check=True)
-    subprocess.run("perf record -q -e cpu-clock:u -F 3000 --call-graph dwarf,16384 ./stacks".split(), check=True)
+    subprocess.run("perf record -q -e cpu-clock:u -F 3000 --call-graph dwarf,16384 ./stacks".split(),
+                   check=True)
 
 
 def folded(*flags):

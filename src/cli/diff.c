@@ -126,6 +126,22 @@ static bool recorded_in(const struct profile *profile, enum diff_side side, uint
     return false;
 }
 
+/* Everything looks better or worse beside nothing, which must not pass a check. */
+static bool one_side_is_empty(const struct selection *selection, uint32_t event)
+{
+    struct series series[DIFF_SIDES];
+    diff_series(event, series);
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        if (!selection_total(selection, series[side], false).samples) {
+            complain("warning: %s has no samples of %s to compare",
+                     selection->profile->inputs[side]->recording->name,
+                     selection->profile->events[event].recorded->name);
+            return true;
+        }
+    }
+    return false;
+}
+
 static int print_events(struct settings *settings, const struct diff_options *options,
                         const struct selection *selection)
 {
@@ -135,6 +151,7 @@ static int print_events(struct settings *settings, const struct diff_options *op
     if (settings->event && only == NO_ID)
         return command_failed(&error);
     size_t printed = 0;
+    size_t empty = 0;
     bool regressed = false;
     for (uint32_t event = 0; event < profile->event_count; event++) {
         if ((only != NO_ID && event != only) || !profile->events[event].total.samples)
@@ -143,6 +160,8 @@ static int print_events(struct settings *settings, const struct diff_options *op
         if (in_old && recorded_in(profile, DIFF_NEW, event)) {
             fputs(printed++ ? "\n" : "", stdout);
             regressed |= print_event(settings, options, selection, event);
+            if (options->fail_above >= 0 || !settings->quiet)
+                empty += one_side_is_empty(selection, event);
         } else if (!settings->quiet) {
             complain("warning: only %s has the event %s",
                      profile->inputs[in_old ? DIFF_OLD : DIFF_NEW]->recording->name,
@@ -151,7 +170,8 @@ static int print_events(struct settings *settings, const struct diff_options *op
     }
     if (!printed)
         complain("the recordings have no sampled event in common; record both with the same -e");
-    return printed && !regressed ? STATUS_OK : STATUS_FAILED;
+    bool unchecked = options->fail_above >= 0 && empty == printed;
+    return printed && !regressed && !unchecked ? STATUS_OK : STATUS_FAILED;
 }
 
 static int print_diff(struct settings *settings, const struct diff_options *options)

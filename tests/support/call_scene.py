@@ -26,7 +26,8 @@ class CallScene:
     def sample(self, path, count=1, period=1_000_000, comm=None, **fields):
         names = path.split(";") if isinstance(path, str) else path
         leaf, *callers = (self.addresses.get(name, name) for name in reversed(names))
-        self.data.sample(leaf, callers=callers, count=count, period=period, pid=self.pids.get(comm, 10), **fields)
+        self.data.sample(leaf, callers=callers, count=count, period=period,
+                         pid=self.pids.get(comm, 10), **fields)
         return self
 
     def write(self, path="perf.data", **form):

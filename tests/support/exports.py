@@ -95,7 +95,8 @@ def csv_stacks(*flags):
 
 
 def jsonl_stacks(*flags):
-    return summed(([line["comm"], *line["stack"]], line["period"]) for line in json_lines("--samples", *flags))
+    return summed(([line["comm"], *line["stack"]], line["period"])
+                  for line in json_lines("--samples", *flags))
 
 
 STACK_READERS = [folded_stacks, speedscope_stacks, pprof_stacks, svg_stacks, csv_stacks, jsonl_stacks]
