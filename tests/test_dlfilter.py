@@ -1,4 +1,5 @@
 """Plugins: our own probe and example, and those that come with an installed perf."""
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -109,7 +110,7 @@ def test_the_example(arguments, lines):
 def test_perfs_own_test_plugins(version, early):
     """They check each field and helper against the one sample below."""
     name = f"dlfilter-test-api-v{version}.so"
-    if name not in run("script", "--list-dlfilters").stdout:
+    if not re.search(rf"{name} +dlfilter", run("script", "--list-dlfilters").stdout):
         pytest.skip(f"perf's {name} is not installed")
     binary = Elf().function("foo", 0x1000, 0x20).function("bar", 0x1020, 0x20).write("program")
     data = b.Recording(cpus=32)

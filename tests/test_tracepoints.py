@@ -100,6 +100,12 @@ def test_modest_lengths_are_followed():
     assert script(data, "-F", "trace") == "01 02  1\nfine 7\n"
 
 
+def test_a_string_that_starts_beyond_the_sample():
+    data = lone_tracepoint('"%s", REC->buf', lambda text: text.replace("u8 buf[2];\toffset:12;\tsize:2",
+                                                                      "char buf[];\toffset:900;\tsize:0"))
+    assert words_of(script(data, "-F", "trace")) == ["n=0 buf=ARRAY[]", "fine 7"]
+
+
 def test_a_field_outside_the_sample_reads_as_zero():
     data = lone_tracepoint('"%d", REC->n', lambda text: text.replace("offset:8", "offset:2000000000"), 5)
     assert words_of(script(data, "-F", "trace")) == ["n=0 buf=ARRAY[01, 02]", "fine 7"]

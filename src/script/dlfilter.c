@@ -168,7 +168,7 @@ static bool load(struct dlfilter *plugin, struct error *error)
     plugin->library = dlopen(path, RTLD_NOW);
     free(path);
     if (!plugin->library)
-        return error_set(error, "cannot load the plugin %s", dlerror());
+        return error_set(error, "cannot load the plugin %s: %s", plugin->name, dlerror());
     __typeof__(start) *begin = dlsym(plugin->library, "start");
     plugin->early = dlsym(plugin->library, "filter_event_early");
     plugin->late = dlsym(plugin->library, "filter_event");

@@ -73,8 +73,10 @@ static void describe(const char *path, const char *name, bool verbose, struct te
         return;
     }
     void *library = dlopen(path, RTLD_LAZY);
-    if (!library)
+    if (!library) {
+        append_entry(name, "(cannot be loaded: --dlfilter says why)", out);
         return;
+    }
     if (dlsym(library, "filter_event") || dlsym(library, "filter_event_early")) {
         __typeof__(filter_description) *ask = dlsym(library, "filter_description");
         const char *details = NULL, *summary = ask ? ask(&details) : NULL;

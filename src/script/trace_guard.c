@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <event-parse.h>
 
-enum { MAX_LENGTH = UINT16_MAX, MAX_WIDTH = 1024 };
+enum { MAX_LENGTH = UINT16_MAX, MAX_WIDTH = 1024, MAX_ARGUMENTS = 128 };
 
 static bool is_operator(const struct tep_print_arg *arg, const char *name)
 {
@@ -139,10 +139,11 @@ static bool widths_are_modest(const struct tep_event *format, const uint8_t *raw
     return true;
 }
 
-static bool fields_are_near(const struct tep_format_field *field)
+/* A field without a size is taken to run from its offset to the end of the record. */
+static bool fields_are_near(const struct tep_format_field *field, unsigned record_size)
 {
     for (; field; field = field->next)
-        if ((unsigned)field->offset > MAX_LENGTH || (unsigned)field->size > MAX_LENGTH ||
+        if ((unsigned)field->offset > record_size || (unsigned)field->size > MAX_LENGTH ||
             (field->flags & TEP_FIELD_IS_ARRAY && field->arraylen > MAX_LENGTH))
             return false;
     return true;
@@ -154,15 +155,17 @@ static bool can_print(const struct tep_event *format, struct tep_record *record)
     /* The library picks a format by the record's own type. */
     if (tep_find_event_by_record(format->tep, record) != format)
         return false;
-    if (!fields_are_near(format->format.common_fields) || !fields_are_near(format->format.fields))
+    if (!fields_are_near(format->format.common_fields, record->size) ||
+        !fields_are_near(format->format.fields, record->size))
         return false;
     /* Such a sample brings a format of its own. */
     if (format->flags & TEP_EVENT_FL_ISBPRINT)
         return false;
     if (format->flags & TEP_EVENT_FL_FAILED)
         return true;
+    int count = 0;
     for (const struct tep_print_arg *arg = format->print_fmt.args; arg; arg = arg->next)
-        if (!can_evaluate(format, arg, raw, 0))
+        if (++count > MAX_ARGUMENTS || !can_evaluate(format, arg, raw, 0))
             return false;
     return format->print_fmt.format && widths_are_modest(format, raw);
 }

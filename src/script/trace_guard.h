@@ -12,6 +12,7 @@ struct tep_record;
 enum {
     MAX_FORMAT_SIZE = 256 << 10,
     MAX_FORMAT_CRASHES = 8,
+    MAX_FORMAT_FIELDS = 512,
     MAX_EXPRESSION_DEPTH = 200,
     /* No format that passes the checks reads further from the start of a sample's raw bytes. */
     RAW_REACH = 8 << 16,

@@ -31,6 +31,8 @@ static bool is_sound(struct tep_handle *handle, const struct format_file *file, 
         format ? tep_find_common_field(format, "common_type") : NULL;
     if (!type || type->offset || type->size != sizeof(uint16_t) || (uint64_t)format->id != file->id)
         return false;
+    if (format->format.nr_common + format->format.nr_fields > MAX_FORMAT_FIELDS)
+        return false;
     uint16_t id = format->id;
     id = tep_read_number(handle, &id, sizeof id);
     memcpy(raw, &id, sizeof id);
