@@ -32,7 +32,7 @@ def printed_rows(ui):
     ui.press("p")
     assert "call-trace" in ui.lines[-1]
     text = Path("perfdrill-call-trace.txt").read_text()
-    return re.findall(r"^ *([\d.]+) +(?:>?[\d.]+ \S*s +)?(\d+) +[▸▾]? *(\S+)", text, re.M)
+    return re.findall(r"^ *([-\d.]+) +(?:>?[\d.]+ \S*s +)?(\d+) +[▸▾]? *(\S+)", text, re.M)
 
 
 def test_a_trace_feeds_report_and_tree():

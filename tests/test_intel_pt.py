@@ -213,8 +213,8 @@ def test_a_loss_is_reported_in_place_and_decoding_goes_on(incident, message, qui
     lines = done.stdout.splitlines()
     [place] = [at for at, line in enumerate(lines) if "error" in line]
     assert message in lines[place] and "tr strt" in lines[place + 1]
-    assert "The trace breaks off in 1 place" in done.stderr
-    assert "The trace breaks off in 1 place" in run("report", "--stdio").stderr
+    assert "the trace breaks off in 1 place" in done.stderr
+    assert "the trace breaks off in 1 place" in run("report", "--stdio").stderr
     assert script(f"--itrace={quiet}") == ""
 
 

@@ -12,6 +12,7 @@ enum {
     DURATION_WIDTH = 10,
     DEPTH_WIDTH = 6,
     OBJECT_WIDTH = 14,
+    WIDE_OBJECT_WIDTH = 22,
     WIDEST_ROW = 120,
     NAME_ROOM = 28,
     INDENT = 2,
@@ -25,7 +26,7 @@ static bool has_times(const struct call_layout *layout)
 
 static int object_column(int width)
 {
-    return MIN(width, WIDEST_ROW) - OBJECT_WIDTH;
+    return width < WIDEST_ROW ? width - OBJECT_WIDTH : WIDEST_ROW - WIDE_OBJECT_WIDTH;
 }
 
 void call_trace_heading(struct call_layout *layout, uint32_t depth, int width, struct line *out)
@@ -50,9 +51,10 @@ static void add_times(const struct call_layout *layout, const struct call_row *r
                       struct line *out)
 {
     struct text text = {0};
-    uint64_t start = row->time - MIN(row->time, layout->start_time);
-    text_printf(&text, "%" PRIu64 ".%09" PRIu64, start / NANOSECONDS_PER_SECOND,
-                start % NANOSECONDS_PER_SECOND);
+    bool is_early = row->time < layout->start_time; /* the trace begins before its first sample */
+    uint64_t start = is_early ? layout->start_time - row->time : row->time - layout->start_time;
+    text_printf(&text, "%s%" PRIu64 ".%09" PRIu64, is_early ? "-" : "",
+                start / NANOSECONDS_PER_SECOND, start % NANOSECONDS_PER_SECOND);
     line_add_right(out, ROLE_DIM, text_string(&text), START_WIDTH);
 
     text_clear(&text);

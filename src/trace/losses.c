@@ -9,30 +9,29 @@ static const struct explanation {
 } explanations[TRACE_ENDLESS_LOOP + 1] = {
     [TRACE_UNREADABLE] = {"Failed to read the trace", "trace unreadable",
                           "the recording could no longer be read",
-                          "Check that the file was not cut or replaced, and open it again"},
+                          "check that the file was not cut or replaced, and open it again"},
     [TRACE_BAD_PACKET] = {"Bad packet", "trace damaged",
                           "the data is damaged, or holds packets that libipt does not know",
-                          "Copy or record it again, without aux-output events"},
-    [TRACE_NO_CODE] =
-        {"Failed to get instruction", "code missing",
-         "a trace can only be followed through the very code that ran, and that "
-         "code is missing",
-         "Supply the recorded binaries with --symfs or --buildid-dir; for the kernel, "
-         "record with perf record --kcore"},
+                          "copy or record it again, without aux-output events"},
+    [TRACE_NO_CODE] = {"Failed to get instruction", "code missing",
+                       "a trace can only be followed through the very code that ran, and that "
+                       "code is missing",
+                       "supply the recorded binaries with --symfs DIR; for the kernel, "
+                       "record with perf record --kcore"},
     [TRACE_MISMATCH] = {"Trace doesn't match instruction", "code differs",
                         "the code at hand is not the code that ran, as when it modifies itself",
-                        "For the kernel, record with perf record --kcore; for a JIT, use perf "
+                        "for the kernel, record with perf record --kcore; for a JIT, use perf "
                         "inject --jit"},
     [TRACE_OVERFLOW] =
         {"Overflow packet", "trace overflow",
          "the CPU made packets faster than it could write them",
-         "Record fewer timing packets (cyc=0, or a higher cyc_thresh or mtc_period), "
+         "record fewer timing packets (cyc=0, or a higher cyc_thresh or mtc_period), "
          "or use --filter"},
     [TRACE_LOST_DATA] = {"Lost trace data", "trace gaps", "the trace buffer was full",
-                         "Record with a larger buffer (perf record -m,256M), or trace less"},
+                         "record with a larger buffer (perf record -m,256M), or trace less"},
     [TRACE_ENDLESS_LOOP] = {"Never-ending loop", "endless loop",
                             "the code loops without any branch that the trace records",
-                            "Unless it does spin like that, check that the binaries are the "
+                            "unless it does spin like that, check that the binaries are the "
                             "recorded ones"},
 };
 
@@ -58,6 +57,16 @@ static int compare_culprits(const void *left, const void *right)
     return COMPARE(b->percent, a->percent) ?: strcmp(a->name, b->name);
 }
 
+static const char *why_no_code(struct object *object)
+{
+    if (!object)
+        return "nothing was mapped there";
+    if (object_in_kernel(object))
+        return "no copy of its code was found";
+    const char *reason = object_status(object)->reason;
+    return *reason ? reason : "it has no instruction there";
+}
+
 /* Their shares are of the places where code was missing. */
 static struct health_culprit *list_culprits(const struct losses *losses)
 {
@@ -65,8 +74,7 @@ static struct health_culprit *list_culprits(const struct losses *losses)
     for (uint32_t i = 0; i < losses->objects.count; i++) {
         struct object *object = ((struct object **)losses->objects.keys)[i];
         culprits[i] = (struct health_culprit){
-            object ? object_long_name(object) : "[unknown]",
-            object ? object_status(object)->reason : "nothing was mapped there",
+            object ? object_long_name(object) : "[unknown]", why_no_code(object),
             100.0 * (double)losses->object_counts.items[i] / (double)losses->counts[TRACE_NO_CODE]};
     }
     qsort(culprits, losses->objects.count, sizeof *culprits, compare_culprits);
@@ -80,7 +88,7 @@ void losses_explain(const struct losses *losses, struct health *health)
         if (!count)
             continue;
         const struct explanation *row = &explanations[error];
-        char *problem = xasprintf("The trace breaks off in %" PRIu64 " place%s: %s", count,
+        char *problem = xasprintf("the trace breaks off in %" PRIu64 " place%s: %s", count,
                                   count == 1 ? "" : "s", row->cause);
         struct health_culprit *culprits = error == TRACE_NO_CODE ? list_culprits(losses) : NULL;
         health_add(health,

@@ -144,13 +144,14 @@ static size_t split_at_gaps(struct collector *collector, uint32_t index, size_t 
 bool trace_queues_init(struct trace_queues *queues, const struct recording *recording,
                        const struct trace_setup *setup, struct job *job, struct error *error)
 {
-    *queues = (struct trace_queues){.recording = recording};
+    queues->recording = recording;
     struct collector collector = {.queues = queues, .setup = setup};
     struct sideband record;
     for (size_t i = 0; i < recording->sideband_count; i++) {
         if (recording_sideband_type(recording, i) != RECORD_AUXTRACE)
             continue;
         recording_sideband(recording, i, &record);
+        record.auxtrace.size = MIN(record.auxtrace.size, queues->limit - queues->size);
         if (record.auxtrace.size)
             add_buffer(&collector, &record.auxtrace);
     }

@@ -47,10 +47,10 @@ struct trace_queues {
     VEC(struct trace_queue) list;
     VEC(struct trace_piece) pieces; /* queue after queue */
     VEC(struct trace_notice) notices;
-    uint64_t size;
+    uint64_t size, limit; /* bytes past the limit are left out */
 };
 
-/* Reads the whole trace once, to find its sync points. */
+/* Reads the trace once, to find its sync points. QUEUES is zero but for its limit. */
 bool trace_queues_init(struct trace_queues *queues, const struct recording *recording,
                        const struct trace_setup *setup, struct job *job, struct error *error);
 void trace_queues_deinit(struct trace_queues *queues);

@@ -8,6 +8,7 @@ enum {
     EXPLORER_CALLCHAIN_DEPTH = 128,
     /* A byte of trace stands for some 10 instructions, so this keeps to about 250,000 samples. */
     EXPLORER_BYTES_PER_PERIOD = 25000,
+    PREVIEW_BYTES = 1 << 18,
 };
 
 struct trace {
@@ -130,15 +131,15 @@ static void diagnose(struct sample_source *source, struct health *health)
     losses_explain(trace->block_times ? &trace->loaded_losses : &trace->streamed_losses, health);
     if (!*trace->refusal.message)
         return;
-    char *problem = xasprintf("The recording's hardware trace is left out, and only its ordinary "
+    char *problem = xasprintf("the recording's hardware trace is left out, and only its ordinary "
                               "samples are shown: %s",
                               trace->refusal.message);
     health_add(health, &(struct health_finding){
                            .label = "trace not decoded",
                            .problem = problem,
                            .remedy = packets_can_be_decoded
-                                         ? "Pass --no-itrace to leave it out without this warning"
-                                         : "Install libipt's headers, and build perfdrill again",
+                                         ? "pass --no-itrace to leave it out without this warning"
+                                         : "install libipt's headers, and build perfdrill again",
                            .always_warn = true});
     free(problem);
 }
@@ -190,6 +191,7 @@ static bool prepare(struct trace *trace, struct input *input, const struct sideb
     context->setup.timeless |= trace->options.flags & ITRACE_TIMELESS;
     if (!trace_queues_init(&context->queues, input->recording, &context->setup, job, error))
         return false;
+    input->recording->partial |= context->queues.size == context->queues.limit;
     if (context->queues.size && !context->queues.pieces.count)
         return error_set(error, "it has no sync point (PSB packet) to start from");
     apply_defaults(&trace->options, trace->use, context->queues.size);
@@ -227,7 +229,8 @@ void trace_attach(struct input *input, const struct itrace_options *options, enu
                                            .diagnose = diagnose,
                                            .destroy = destroy};
     trace->options = *options;
-    trace->use = use;
+    trace->use = use == TRACE_FOR_PREVIEW ? TRACE_FOR_EXPLORER : use;
+    trace->context.queues.limit = use == TRACE_FOR_PREVIEW ? PREVIEW_BYTES : UINT64_MAX;
     trace->stream_job.workers = job_workers(job);
     trace->calls.context = &trace->context;
     trace->source.piece_count = prepare(trace, input, &info, job, &trace->refusal);

@@ -10,7 +10,13 @@
 #include "trace/itrace.h"
 
 /* Decides the defaults, as perf's commands do, and what is kept besides the samples. */
-enum trace_use { TRACE_FOR_SCRIPT, TRACE_FOR_PROFILE, TRACE_FOR_EXPLORER };
+enum trace_use {
+    TRACE_FOR_SCRIPT,
+    TRACE_FOR_PROFILE,
+    TRACE_FOR_EXPLORER,
+    TRACE_FOR_PREVIEW, /* the explorer's first look: a long trace is cut, and marks the recording
+                          partial */
+};
 
 /* Sets the input's source if its recording holds a trace. A trace that cannot be decoded is no
  * failure: the source then has no samples and a trouble that says why. The recording must have
