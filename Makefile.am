@@ -3,7 +3,8 @@ ARFLAGS = cr
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -Isrc $(REQUIRED_CFLAGS) $(OPTIONAL_CFLAGS) \
 	-DSOURCE_DIR='"$(abs_srcdir)"' -DPKGDATADIR='"$(pkgdatadir)"' -DPKGLIBDIR='"$(pkglibdir)"'
-AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wno-missing-field-initializers
 AM_LDFLAGS = -Wl,--as-needed
 LDADD = libperfdrill.a $(REQUIRED_LIBS) $(OPTIONAL_LIBS) -lm
 

@@ -82,7 +82,7 @@ def large_recording(bench: Bench) -> None:
     words = bench.recordings.words("deep-10M", "report")
     heading("Explorer on deep-10M", "Measured", "Goal")
     terminal = Terminal([bench.tool, *words])
-    delay("First frame", terminal.until(rb"deep-10M"), 0.05)
+    delay("First frame", terminal.until(rb"perfdrill|Report"), 0.05)
     delay("First rows, marked partial", terminal.until(ROWS), 0.5)
     row("All rows", f"{time.monotonic() - terminal.started + terminal.press(b'', 1)[0]:.1f} s", "")
     delay("Move one row, the slowest of 20", max(terminal.press(DOWN, 0.1)[0] for _ in range(20)), 0.016)

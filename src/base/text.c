@@ -18,27 +18,36 @@ void text_repeat(struct text *text, char c, long count)
         memset(text_extend(text, (size_t)count), c, (size_t)count);
 }
 
-static inline void append_number(struct text *text, uint64_t value, unsigned base, int width,
-                                 char fill)
+/* Adds room for DIGITS, after the padding, and returns its end. */
+static inline char *make_room(struct text *text, int digits, int width, char fill)
 {
-    char digits[20];
-    int length = 0;
-    do {
-        digits[sizeof digits - ++length] = "0123456789abcdef"[value % base];
-        value /= base;
-    } while (value);
-    text_repeat(text, fill, width - length);
-    text_append_bytes(text, digits + sizeof digits - length, (size_t)length);
+    int padding = MAX(width - digits, 0);
+    char *start = text_extend(text, (size_t)padding + (size_t)digits);
+    if (padding)
+        memset(start, fill, (size_t)padding);
+    return start + padding + digits;
 }
 
 void text_append_decimal(struct text *text, uint64_t value, int width, char fill)
 {
-    append_number(text, value, 10, width, fill);
+    int digits = 1;
+    for (uint64_t limit = 10; digits < 20 && value >= limit; limit *= 10)
+        digits++;
+    char *at = make_room(text, digits, width, fill);
+    for (; digits > 1; digits -= 2, value /= 100) {
+        unsigned pair = (unsigned)(value % 100);
+        *--at = (char)('0' + pair % 10);
+        *--at = (char)('0' + pair / 10);
+    }
+    if (digits)
+        *--at = (char)('0' + value);
 }
 
 void text_append_hex(struct text *text, uint64_t value, int width, char fill)
 {
-    append_number(text, value, 16, width, fill);
+    int digits = (67 - __builtin_clzll(value | 1)) / 4;
+    for (char *at = make_room(text, digits, width, fill); digits--; value >>= 4)
+        *--at = "0123456789abcdef"[value & 15];
 }
 
 void text_vprintf(struct text *text, const char *format, va_list arguments)

@@ -109,7 +109,8 @@ static void decode_chunk(struct worker *worker, size_t index)
 {
     struct samples *samples = &worker->loader->profile->samples;
     if (!reader_open_chunk(&worker->reader, index, &worker->error)) {
-        worker->failed = worker->loader->failed = true;
+        worker->failed = true;
+        worker->loader->failed = true;
         return;
     }
     bool by_weight = worker->loader->profile->options.period_from_weight;

@@ -1,6 +1,7 @@
 """Running the program under test, and skipping tests whose needs this machine lacks."""
 import functools
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -45,7 +46,7 @@ def need_shared(path):
 
 
 def is_sanitized():
-    return "-fsanitize" in (BUILD / "Makefile").read_text()
+    return bool(re.search(r"^CFLAGS = .*-fsanitize", (BUILD / "Makefile").read_text(), re.M))
 
 
 @functools.cache

@@ -1,10 +1,12 @@
 #include "base/cursor.h"
 #include "base/escape.h"
 #include "base/job.h"
+#include "base/memory.h"
 #include "base/output_file.h"
 #include "base/string_pool.h"
 #include "unit.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 UNIT_TEST(intern_gives_dense_ids_across_growth)
@@ -52,6 +54,20 @@ UNIT_TEST(escaping_keeps_text_and_shows_other_bytes)
     text_append_fitted(&text, "日本語", 5);
     assert_string_equal(text_string(&text), "日本 ");
     text_deinit(&text);
+}
+
+UNIT_TEST(numbers_are_appended_as_printf_would)
+{
+    for (uint64_t value = 0, step = 0; step < 130;
+         step++, value = step % 2 ? value + 1 : value * 2) {
+        struct text ours = {0};
+        char *expected = xasprintf("%7" PRIu64 "%09" PRIx64, value, value);
+        text_append_decimal(&ours, value, 7, ' ');
+        text_append_hex(&ours, value, 9, '0');
+        assert_string_equal(text_string(&ours), expected);
+        free(expected);
+        text_deinit(&ours);
+    }
 }
 
 UNIT_TEST(file_names_are_made_safe)
