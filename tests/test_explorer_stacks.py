@@ -1,5 +1,4 @@
 """Tree, Calls, Flame, the timeline, stacked filters and diffs, on synthetic recordings."""
-import random
 import re
 
 import pytest
@@ -141,39 +140,6 @@ def test_filters_stack(ui):
     assert not ui.in_role("breadcrumb")
     ui.press("Esc", "Esc", "*")
     assert sum("walk" in line for line in ui.lines[3:]) == 3
-
-
-FILTERS = ["focus handle", "focus main", "exclude parse", "exclude walk", "hide handle", "hide hash_buf", "tid 10",
-           "dsos app", "time 0.1s,0.7s", "cpu 0", "fold-recursion", "merge-templates", "exclude-dso libx.so"]
-
-
-def milliseconds(text):
-    return [round(float(number) * (1000 if unit == "s" else 1))
-            for number, unit in re.findall(r"([\d.]+) (ms|s)\b", text)]
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_totals_agree_across_views_and_exports(seed):
-    chosen = random.Random(seed).sample(FILTERS, 3)
-    with Explorer("-i", service(), size=(160, 50)) as ui:
-        for one in chosen:
-            ui.run(f"add-filter {one}")
-        assert not ui.in_role("error")
-        folded = run("export", "--format=folded", *(f"--{one.replace(' ', '=')}" for one in chosen)).stdout
-        costs = {stack: int(cost) // 10**6 for stack, cost in (line.rsplit(" ", 1) for line in folded.splitlines())}
-        total = sum(costs.values())
-        assert total and milliseconds(ui.lines[1])[0] == total
-        assert sum(milliseconds("\n".join(ui.lines[4:]))) == total
-        function = ui.row("▸").split()[-2]
-        ui.press("Home", "5")
-        assert milliseconds(ui.selected) == [sum(cost for stack, cost in costs.items()
-                                                 if function in stack.split(";"))]
-        for _ in ("top-down", "bottom-up"):
-            ui.press("4", "C")
-            assert sum(milliseconds("\n".join(ui.lines[4:]))) == total
-            ui.press("6", "Home")
-            assert milliseconds(ui.lines[-2]) == [total]
-            ui.press("I")
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MARGIN = 2, GAP = 2, BAR_WIDTH = 10, IPC_WIDTH = 20, LONGEST_EVENT_HEADING = 14 };
+enum { MARGIN = 3, GAP = 2, BAR_WIDTH = 10, IPC_WIDTH = 20, LONGEST_EVENT_HEADING = 14 };
 
 static const char *const metric_headings[METRICS] = {
     [METRIC_OVERHEAD] = "Self",  [METRIC_CHILDREN] = "Children",      [METRIC_SYS] = "Kernel",
@@ -163,7 +163,7 @@ void sheet_measure(struct sheet *sheet, size_t rows)
 
 static int place_columns(struct sheet *sheet)
 {
-    int x = MARGIN + sheet->yardstick.scene->is_diff;
+    int x = MARGIN;
     vec_each (column, &sheet->columns) {
         bool is_near_bar = column->name.kind == SHEET_BAR ||
                            (column > sheet->columns.items && column[-1].name.kind == SHEET_BAR &&
