@@ -34,9 +34,11 @@ def with_stacks(count=300, size=16000):
 
 
 def cut_everywhere(content, *words):
-    for size in range(len(content) + 1):
-        Path(str(size)).write_bytes(content[:size])
-    return listings(*words, *range(len(content) + 1))
+    """The listing of each length, from 0 up."""
+    Path("perf.data").write_bytes(content)
+    found = listings(*words, "-c", "perf.data")[::-1]
+    assert len(found) == len(content) + 1
+    return found
 
 
 @pytest.mark.parametrize("form, mode", [

@@ -25,9 +25,8 @@ void fuzz_options(const uint8_t *bytes, size_t size)
     const struct command *command = command_named(words.items[0]);
     struct invocation invocation;
     invocation_init(&invocation, command ? command : &explore_command);
-    if (invocation_parse(&invocation, words.items + 1, &error))
-        settings_finish(&invocation.settings);
-    else
+    if (!invocation_parse(&invocation, words.items + 1, &error) ||
+        !settings_finish(&invocation.settings, &error))
         fuzz_touch(error.message);
     invocation_deinit(&invocation);
     vec_deinit(&words);

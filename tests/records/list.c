@@ -1,13 +1,16 @@
 /* Lists what the reader makes of recordings, one line of `name=value` words for each thing.
  *
- *     list [-j WORKERS] [-l BYTE_LIMIT] [-m ordered|chunks|fetch|slices|live|none] [-p] PATH...
+ *     list [-j WORKERS] [-l BYTE_LIMIT] [-m ordered|chunks|fetch|slices|live|none] [-p] [-c]
+ *          PATH...
  *
- * With -p it says "opened" and waits for a line on standard input before it reads the samples. */
+ * With -p it says "opened" and waits for a line on standard input before it reads the samples.
+ * With -c it lists the file again and again, cutting a byte off it each time. */
 #include "perfdata/ordered.h"
 #include "perfdata/reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void show_number(const char *name, int64_t value)
@@ -239,7 +242,7 @@ struct request {
     struct recording_options options;
     struct job job;
     const char *mode;
-    bool pause;
+    bool pause, cut;
 };
 
 static bool list(const char *path, struct request *request, struct error *error)
@@ -275,7 +278,7 @@ static bool list(const char *path, struct request *request, struct error *error)
 int main(int count, char **words)
 {
     struct request request = {.mode = "ordered"};
-    for (int flag; (flag = getopt(count, words, "j:l:m:p")) != -1;) {
+    for (int flag; (flag = getopt(count, words, "j:l:m:pc")) != -1;) {
         if (flag == 'j')
             request.job.workers = (unsigned)strtoul(optarg, NULL, 10);
         else if (flag == 'l')
@@ -283,12 +286,17 @@ int main(int count, char **words)
         else if (flag == 'm')
             request.mode = optarg;
         request.pause |= flag == 'p';
+        request.cut |= flag == 'c';
     }
     for (; optind < count; optind++) {
+        const char *path = words[optind];
         struct error error;
-        puts("file");
-        if (!list(words[optind], &request, &error))
-            printf("error %s\n", error.message);
+        struct stat status;
+        do {
+            puts("file");
+            if (!list(path, &request, &error))
+                printf("error %s\n", error.message);
+        } while (request.cut && !stat(path, &status) && !truncate(path, status.st_size - 1));
     }
     return 0;
 }
