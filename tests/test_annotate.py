@@ -290,7 +290,7 @@ def test_ipc_equals_the_single_stepped_truth(example):
 def test_branches_show_their_taken_and_mispredicted_share():
     data = mapped(Elf().function("f", 0x1000, code=bytes.fromhex("90" "75fd" "c3")).write("prog"), BRANCH_STACK)
     for source, wrong, count in ((1, 0, 2), (1, 1, 1), (3, 0, 1)):
-        data.sample(START, pid=1, count=count,
+        data.sample(BASE, pid=1, count=count,  # the function itself is never sampled
                     branches=[branch(START + source, START, mispredicted=wrong), branch(BASE, START)])
     data.write("perf.data")
     assert "jne 0   # taken 75.0%, mispredicted 25.0%" in annotate("--stdio2", "f")

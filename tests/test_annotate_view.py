@@ -227,3 +227,14 @@ def test_a_diff_compares_lines_that_have_moved(tmp_path, old_source_survives):
         assert words(ui.row("energy >>= 9")).startswith("100 ms 100 ms")
         ui.press("Home")
         assert "better" == ui.role_of("-300 ms")
+
+
+def test_a_diff_follows_lines_by_their_code_when_the_old_source_is_gone(tmp_path):
+    old = Compiled(tmp_path / "old")
+    old.record("old.data", mixing=400, shifting=100, in_leaf=50, period=10**6, event="cpu-clock")
+    old.source.unlink()
+    new = Compiled(tmp_path / "new", SPIN.replace("    for (", "    energy = 0;\n\n\n    for ("))
+    new.record("new.data", mixing=100, shifting=70, in_leaf=20, period=10**6, event="cpu-clock")
+    with Explorer("diff", "--tui", "--view=annotate", "--select=spin", "old.data", "new.data") as ui:
+        assert words(ui.row("energy >>= 9")).startswith("100 ms 70.0 ms")
+        assert words(ui.row("leaf();")).startswith("50.0 ms 20.0 ms")

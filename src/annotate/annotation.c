@@ -77,6 +77,7 @@ static void add_timing(struct annotation *annotation, const struct branches *bra
     if (annotation->function != NO_ID)
         timing_init(&annotation->timing, &annotation->code, profile, branches,
                     annotation->function);
+    annotation->timing.is_traced = profile->events[annotation->series->event].recorded->synthesized;
 }
 
 static void measure_instructions(struct annotation *annotation)

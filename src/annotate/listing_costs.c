@@ -88,7 +88,8 @@ static void write_timing(const struct listing *listing, const struct listing_row
     struct text cycles = {0};
     if (timing->timed_ends)
         text_printf(&cycles, "%.0f", (double)timing->end_cycles / (double)timing->timed_ends);
-    if (timing->timed_ends && listing->options->cycle_ranges)
+    if (timing->timed_ends && listing->options->cycle_ranges &&
+        !listing->annotation->timing.is_traced)
         text_printf(&cycles, " (%u/%u)", timing->min_cycles, timing->max_cycles);
     text_printf(piece, "%*s ", cycles_width(listing), text_string(&cycles));
     text_deinit(&cycles);

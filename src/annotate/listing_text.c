@@ -176,7 +176,8 @@ static void write_remarks(const struct listing *listing, size_t index, bool *com
         open_comment(listing, commented, writer);
         text_printf(&writer->piece, "taken %.1f%%", percent_of(timing->taken, timing->runs));
     }
-    if (timing && timing->taken && (instruction->conditional || timing->mispredicted)) {
+    if (timing && timing->taken && !annotation->timing.is_traced &&
+        (instruction->conditional || timing->mispredicted)) {
         open_comment(listing, commented, writer);
         text_printf(&writer->piece, "mispredicted %.1f%%",
                     percent_of(timing->mispredicted, timing->runs));

@@ -1,6 +1,7 @@
 #include "annotate/source_diff.h"
 
-/* Lines are matched within one function, host or inlined, and by name: paths may differ. */
+#include "annotate/line_shifts.h"
+
 struct matching {
     struct string_pool names; /* of sections, and of lines' texts */
     struct intern_table keys; /* of struct line_key */
@@ -10,7 +11,7 @@ struct matching {
 
 struct line_key {
     uint32_t section;
-    uint32_t text; /* or the distance from the section's first line */
+    uint32_t text; /* or else the number in the new source */
     uint32_t occurrence;
 };
 
@@ -18,7 +19,9 @@ struct line_key {
 struct keying {
     struct matching *matching;
     const struct listing *listing;
-    uint32_t section, first_number;
+    const struct line_shift *shifts; /* NULL for the new listing */
+    uint32_t section;
+    struct line_shift shift; /* of the nearest line above that has its own */
     struct intern_table seen;
     VEC(uint32_t) counts;
     struct text text;
@@ -38,16 +41,15 @@ static bool key_of_row(struct keying *keying, const struct listing_row *row, str
     const struct used_source *source = &annotation->sources.items[row->source];
     text_clear(&keying->text);
     if (row->kind == ROW_SECTION) {
-        const char *owner = annotation->lines.items[row->line].owner;
-        if (owner || row->source)
-            text_printf(&keying->text, "%s/%s", owner ?: "",
-                        row->source ? basename(source->path) : "");
-        keying->section = string_pool_add(&matching->names, text_string(&keying->text));
-        keying->first_number = row->number;
+        keying->section = section_of_line(&matching->names, annotation, row->line);
+        keying->shift.is_own = false;
     }
     if (row->kind != ROW_SOURCE)
         return false;
-    *key = (struct line_key){keying->section, row->number - keying->first_number, 0};
+    if (keying->shifts && row->line != NO_ID &&
+        keying->shifts[row->line].is_own >= keying->shift.is_own)
+        keying->shift = keying->shifts[row->line];
+    *key = (struct line_key){keying->section, row->number + keying->shift.distance, 0};
     if (!matching->by_text || !source->file->text)
         return true;
     source_append_line(source->file, row->number, false, &keying->text);
@@ -83,13 +85,13 @@ void source_diff_init(struct source_diff *diff, const struct listing *listing,
     const struct source_file *before = own_source(old), *after = own_source(listing->annotation);
     struct matching matching = {.by_text = before && after && before != after};
     *diff = (struct source_diff){.old_costs = NEW(struct line_cost, listing->rows.count),
-                                 .unmatched.self = old->totals->self,
-                                 .by_text = matching.by_text};
+                                 .unmatched = old->totals->self};
     index_new_rows(&matching, listing);
 
     struct listing old_listing;
     listing_init(&old_listing, old, listing->options, LISTING_SOURCE);
-    struct keying keying = {.matching = &matching, .listing = &old_listing};
+    struct line_shift *shifts = line_shifts_between(old, listing->annotation);
+    struct keying keying = {.matching = &matching, .listing = &old_listing, .shifts = shifts};
     struct line_key key;
     for (size_t i = 0; i < old_listing.rows.count && old_listing.mode == LISTING_SOURCE; i++) {
         const struct listing_row *row = &old_listing.rows.items[i];
@@ -101,9 +103,10 @@ void source_diff_init(struct source_diff *diff, const struct listing *listing,
         const struct line_cost *cost = annotation_line_costs(old, row->line);
         cost_add(&diff->old_costs[matching.rows.items[id]].self, cost->self);
         cost_add(&diff->old_costs[matching.rows.items[id]].inclusive, cost->inclusive);
-        diff->unmatched.self = cost_minus(diff->unmatched.self, cost->self);
+        diff->unmatched = cost_minus(diff->unmatched, cost->self);
     }
     keying_deinit(&keying);
+    free(shifts);
     listing_deinit(&old_listing);
     string_pool_deinit(&matching.names);
     intern_deinit(&matching.keys);

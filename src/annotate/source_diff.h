@@ -1,14 +1,13 @@
 /* Sets an old build's costs beside the lines of a new build's source. Lines are matched by their
- * text when both sources can be trusted. Usually only the new one is on disk, and then they are
- * matched by their distance from the start of the function. */
+ * text when both sources can be read. Usually only the new one is on disk, and then the code tells
+ * how far the lines have moved: see line_shifts.h. */
 #pragma once
 
 #include "annotate/listing.h"
 
 struct source_diff {
     struct line_cost *old_costs; /* by row of the new listing */
-    struct line_cost unmatched;  /* the Self of old lines that have no row */
-    bool by_text;
+    struct cost unmatched;       /* the Self of old lines that have no row */
 };
 
 /* LISTING is in source mode; OLD has its source lines. */

@@ -21,6 +21,8 @@ struct instruction_timing {
 struct timing {
     struct instruction_timing *instructions; /* NULL if no block counts */
     bool is_timed;
+    bool is_traced;       /* from a hardware trace, which knows neither mispredictions nor ranges of
+                             cycles */
     double ipc, coverage; /* the latter in percent */
 };
 

@@ -198,9 +198,9 @@ static bool add_note(struct annotate_state *state, size_t index, struct line *ou
         line_printf(out, ROLE_WARNING, " ⚠ %s", annotation->warnings.items[index]);
     } else if (index > annotation->warnings.count) {
         return false;
-    } else if (state->diff.old_costs && state->diff.unmatched.self.samples) {
+    } else if (state->diff.old_costs && state->diff.unmatched.samples) {
         struct text cost = {0};
-        text_append_period(&cost, state->answer.scene, state->diff.unmatched.self.period);
+        text_append_period(&cost, state->answer.scene, state->diff.unmatched.period);
         line_printf(out, ROLE_DIM, " %s of the old cost was on lines that are gone",
                     text_string(&cost));
         text_deinit(&cost);

@@ -115,7 +115,7 @@ void annotate_query_run(struct annotate_query *query, struct job *job)
     if (cache->scene_serial != query->scene_serial)
         forget_scene(cache);
     cache->scene_serial = query->scene_serial;
-    if (!cache->branches && profile_has_branches(scene->profile))
+    if (!cache->branches && profile_may_be_timed(scene->profile))
         cache->branches = branches_create(scene->selection, scene->series, job);
     job_begin_stage(job, query->with_source ? "Reading source lines" : "Disassembling", 0);
     if (job_cancelled(job) || !locate(query))

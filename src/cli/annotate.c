@@ -86,6 +86,15 @@ static void print_named_functions(struct session *session)
     vec_each (function, &named.functions)
         if (is_above_limit(session, function->self))
             print_function(session, function->place, NULL);
+    /* A short function may have branches and no sample. */
+    function_id unsampled =
+        !named.functions.count && request->branches
+            ? profile_find_function(request->selection->profile, session->flags->symbol, NULL)
+            : NO_ID;
+    size_t blocks = 0;
+    if (unsampled != NO_ID && branches_blocks_of(request->branches, unsampled, &blocks) && blocks)
+        print_function(session, function_place(request->selection, *request->series, unsampled),
+                       NULL);
     hot_places_deinit(&named);
 }
 
@@ -99,7 +108,7 @@ static void print_event(struct session *session, uint32_t event)
     if (session->flags->no_group || session->settings->event)
         request->series_count = 1;
     struct branches *branches =
-        profile_has_branches(profile)
+        profile_may_be_timed(profile)
             ? branches_create(request->selection, *series, &session->settings->job)
             : NULL;
     request->branches = branches;
