@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from support import builder
 from support.elf import Elf
-from support.names import (START, build_id_of, cache_entry, inode_of, names, offset_of, recorded_here, sampled,
-                           tool, warnings)
+from support.names import (START, build_id_of, cache_entry, compile_inlining, inode_of, names, offset_of,
+                           recorded_here, sampled, tool, warnings)
 from support.tool import need_programs, run
 
 UNKNOWN = ["[unknown]"]
@@ -201,3 +201,14 @@ def test_buildid_list_with_hits():
     data.write("perf.data")
     assert run("buildid-list").stdout == f"{IMPOSTOR.build_id.hex()} /lib/idle.so\n"
     assert run("buildid-list", "-H").stdout == f"{ORIGINAL.build_id.hex()} {Path('app').absolute()}\n"
+
+
+@pytest.mark.threads
+def test_workers_that_meet_in_the_same_objects_agree_with_one():
+    data = builder.Recording()
+    spot = compile_inlining()
+    for index in range(24):
+        sampled(shutil.copy("prog", f"prog{index}"), *range(spot - 8, spot + 8), data=data)
+    data.write("perf.data")
+    one, many = (run("report", "--stdio", "--inline", "-s", "dso,sym,srcline", "--workers", n).stdout for n in (1, 4))
+    assert one == many and one.count("prog.c:2") >= 24

@@ -2,11 +2,12 @@
 import random
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import builder
 from support.false_sharing import CODE, COUNTERS, HEAP, data_source, false_sharing
-from support.names import rows
+from support.names import address_of, offset_of, rows, tool
 from support.screen import Explorer
 from support.tool import need_programs, run
 
@@ -37,6 +38,20 @@ def test_memory_keys():
     assert "[.] counters+0x8 app L1 hit None Yes L1 hit" in found
     assert "[.] 0x00007f0000000160 anon L3 hit HitM No L1 hit" in found
     assert {"[.] counters+0x0", "[.] 0x00007f0000000140"} < set(rows("perf.data", "dcacheline", "--mem-mode"))
+
+
+def test_a_variable_in_the_anonymous_part_of_bss_has_its_name():
+    Path("prog.c").write_text("char zeroed[1 << 16]; int main(void) {}")
+    tool("gcc", "-no-pie", "-o", "prog", "prog.c")
+    start = address_of("prog", "__data_start") & ~0xfff
+    data = builder.Recording()
+    data.event("loads", builder.ADDR | builder.DATA_SRC | builder.WEIGHT)
+    data.mmap(10, start, 0x1000, str(Path("prog").absolute()), offset_of("prog", "__data_start") & ~0xfff, prot=3)
+    data.mmap(10, start + 0x1000, 0x20000, "//anon", prot=3)
+    for distance in (0x8000, 0x18000):
+        access(data, address_of("prog", "zeroed") + distance, "load", "L1", weight=1)
+    assert [row[:6] for row in rows(data, "symbol_daddr", "--mem-mode")] == ["[.] 0x", "[.] ze"]
+    assert "[.] zeroed+0x8000" in rows(data, "symbol_daddr", "--mem-mode")
 
 
 def test_lines_are_ranked_by_hitm_loads_and_open_to_their_sites():

@@ -7,6 +7,16 @@
 /* As the recorded kernel defines it, on every architecture. */
 enum { RECORDED_MAP_SHARED = 1 };
 
+/* The part of .bss beyond a file's last page is anonymous memory that follows the file's. */
+static const struct mapping *image_of(const struct mapping *mapping, const struct space *space)
+{
+    if (!mapping || !mapping->object || object_kind(mapping->object) != OBJECT_OTHER)
+        return mapping;
+    const struct region *before = space_find(space, mapping->start - 1);
+    const struct object *file = before && before->mapping ? before->mapping->object : NULL;
+    return file && object_kind(file) == OBJECT_FILE ? before->mapping : NULL;
+}
+
 struct data_address data_address_of(const struct full_sample *record)
 {
     const struct sample *sample = record->sample;
@@ -15,6 +25,7 @@ struct data_address data_address_of(const struct full_sample *record)
         thread_locate_anywhere(&record->thread, &data.cpumode, sample->addr, sample->time);
     if (!data.location.object)
         data.cpumode = sample->cpumode;
+    data.image = image_of(data.location.mapping, record->thread.user);
     return data;
 }
 
@@ -43,12 +54,13 @@ struct cache_line_key cache_line_of(const struct data_address *data, uint32_t li
 
 bool data_address_name(const struct data_address *data, struct text *out)
 {
-    const struct location *at = &data->location;
-    const struct symbol *symbol = at->object ? object_symbol_at(at->object, at->offset) : NULL;
-    if (!symbol)
+    struct object *object = data->image ? data->image->object : NULL;
+    uint64_t offset = object ? mapping_offset(data->image, data->location.address) : 0;
+    const struct symbol *symbol = object ? object_symbol_at(object, offset) : NULL;
+    if (!symbol || (data->image != data->location.mapping && !symbol->is_data))
         return false;
-    text_append(out, symbol_name(at->object, symbol));
+    text_append(out, symbol_name(object, symbol));
     if (symbol->is_data)
-        text_printf(out, "+0x%" PRIx64, at->offset - symbol->start);
+        text_printf(out, "+0x%" PRIx64, offset - symbol->start);
     return true;
 }

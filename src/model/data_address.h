@@ -6,6 +6,7 @@
 
 struct data_address {
     struct location location;
+    const struct mapping *image; /* of the object whose symbols may name it, or NULL */
     uint8_t cpumode;
     int32_t pid;
 };

@@ -48,9 +48,7 @@ static uint64_t cache_line_group(const struct sort_key *key UNUSED, struct profi
     struct data_address data = data_address_of(input->record);
     uint32_t size = cache_line_size(input->record->input);
     struct cache_line_key line = cache_line_of(&data, size);
-    uint64_t into_line = data.location.address % size;
-    data.location.address -= into_line;
-    data.location.offset -= into_line;
+    data.location.address -= data.location.address % size;
     char letter = data.location.object ? cpumode_letter(data.cpumode) : 'X';
     return line.inode << 32 | address_label(profile, &data, letter);
 }
