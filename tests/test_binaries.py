@@ -71,6 +71,7 @@ def test_a_short_id_that_an_old_perf_padded():
 def test_symfs_replaces_this_machines_files():
     IMPOSTOR.write("app")
     data = sampled("app", 0x1000)
+    os.mkdir("root")
     assert names(data, "--symfs", "root") == UNKNOWN
     ORIGINAL.write(f"root/{Path('app').absolute()}")
     assert names(data, "--symfs", "root") == ["original"]
@@ -167,7 +168,7 @@ def test_what_is_no_elf_file_is_reported_without_waiting(make):
 
 
 def test_damaged_binaries_never_crash():
-    Path("prog.c").write_text("#include <stdio.h>\nstatic inline void f(void) { puts(0); } int main() { f(); }")
+    Path("prog.c").write_text("int puts(const char *); static void f(void) { puts(0); } int main() { f(); }")
     tool("gcc", "-O1", "-g", "-o", "prog", "prog.c")
     whole, main, chance = Path("prog").read_bytes(), offset_of("prog", "main"), random.Random(3)
     data = builder.Recording()
@@ -210,5 +211,6 @@ def test_workers_that_meet_in_the_same_objects_agree_with_one():
     for index in range(24):
         sampled(shutil.copy("prog", f"prog{index}"), *range(spot - 8, spot + 8), data=data)
     data.write("perf.data")
-    one, many = (run("report", "--stdio", "--inline", "-s", "dso,sym,srcline", "--workers", n).stdout for n in (1, 4))
+    one, many = (run("report", "--stdio", "--inline", "-s", "dso,sym,srcline", "--workers", workers).stdout
+                 for workers in (1, 4))
     assert one == many and one.count("prog.c:2") >= 24

@@ -63,7 +63,8 @@ def test_a_bundle_names_binaries_kernel_and_jit_code_on_its_own(form):
     data.mmap(10, 0x1000, 0x1000, str(Elf().function("idle", 0x1000).write("idle")))
     data.write("perf.data", **form)
     Path(f"perf-{PID}.map").write_text(f"{CODE:x} 10 jitted\n")
-    Path("symbols").write_text(f"{builder.KERNEL_START:x} T _text\n{builder.KERNEL_START + 16:x} T schedule\n")
+    text = builder.KERNEL_START
+    Path("symbols").write_text(f"{text:x} T _text\n{text + 16:x} T schedule\n")
     bundle = bundle_and_leave("--kallsyms", "symbols")
     assert names(bundle) == ["jitted", "schedule", "leaf", "plain"]
     assert warnings(bundle) == ""

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.names import (INLINED, build_id_of, cache_entry, compile_inlining, names, offset_of, rows, sampled,
-                           stacks, tool)
+from support.names import (INLINED, build_id_of, cache_entry, compile_inlining, names, offset_of, rows,
+                           sampled, stacks, tool)
 from support.tool import PERFDRILL, need_feature, need_programs
 
 
@@ -50,7 +50,8 @@ def test_inlines_in_a_lambda_within_a_namespace():
         }
         int main() { engine::run(); }""")
     tool("g++", "-O0", "-g", "-o", "prog", "prog.cc")
-    assert inlined_at(offset_of("prog", "spot")) == ["engine::Part::step", "engine::run()::{lambda()#1}::operator()"]
+    assert inlined_at(offset_of("prog", "spot")) == [
+        "engine::Part::step", "engine::run()::{lambda()#1}::operator()"]
 
 
 @pytest.mark.parametrize("place", ["prog.dbg", ".debug/prog.dbg"])

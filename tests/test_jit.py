@@ -21,8 +21,8 @@ def at(*distances, dump=None):
 
 
 @pytest.mark.parametrize("text", [
-    ENTRIES, "\ufeff" + ENTRIES.replace("\n", "\r\n"), "\n" + ENTRIES.replace("\n", " \n\n"), ENTRIES.rstrip(),
-    ENTRIES.replace(f"{CODE:x} ", f"0X{CODE:X}\t0x")])
+    ENTRIES, "\ufeff" + ENTRIES.replace("\n", "\r\n"), "\n" + ENTRIES.replace("\n", " \n\n"),
+    ENTRIES.rstrip(), ENTRIES.replace(f"{CODE:x} ", f"0X{CODE:X}\t0x")])
 def test_the_last_entry_wins_however_the_map_was_saved(text):
     MAP.write_bytes(text.encode())
     assert names(at(0, 6, 0x20, 0x40)) == ["JS:*current a.js:1", "stale_two", "stale_one", "[unknown]"]
@@ -50,12 +50,13 @@ def test_a_jitdump_names_each_sample_by_the_code_of_its_time(order):
     chance, dump, loads, expected = random.Random(5), Jitdump(order), [], []
     data = jit_recording(Path(f"jit-{PID}.dump").absolute(), **MONOTONIC)
     for index in range(300):
-        loads.append((chance.randrange(0x2000), chance.randrange(1, 1 << chance.randrange(1, 11)), f"code{index}"))
-        dump.load(100 + 10 * index, loads[-1][2], CODE + loads[-1][0], bytes(loads[-1][1]))
+        start, size = chance.randrange(0x2000), chance.randrange(1, 1 << chance.randrange(1, 11))
+        loads.append((start, size, f"code{index}"))
+        dump.load(100 + 10 * index, f"code{index}", CODE + start, bytes(size))
         start, size, _ = chance.choice(loads)
         distance = start + chance.randrange(size)
         data.sample(CODE + distance, time=105 + 10 * index)
-        expected.append(next(name for first, length, name in reversed(loads) if 0 <= distance - first < length))
+        expected.append(next(name for first, size, name in reversed(loads) if 0 <= distance - first < size))
     dump.write()
     assert names(data) == expected
     assert rows(data, "sym") == sorted({f"[.] {name}" for name in expected})
@@ -82,9 +83,11 @@ def test_moved_code_lines_and_a_cut_record():
 def test_node_through_its_jitdump_and_through_perf_inject():
     need_recording()
     need_programs("node")
-    Path("work.js").write_text("function spin(n) { let s = 0; for (let i = 0; i < n; i++) s = (s + i) % 977; return s }"
-                               "for (let i = 0; i < 300; i++) spin(100000)")
-    tool("perf", "record", "-q", "-N", "-k", "mono", "-e", "cpu-clock:u", "-F", "997", "node", "--perf-prof", "work.js")
+    Path("work.js").write_text(
+        "function spin(n) { let s = 0; for (let i = 0; i < n; i++) s = (s + i) % 977; return s }"
+        "for (let i = 0; i < 300; i++) spin(100000)")
+    tool("perf", "record", "-q", "-N", "-k", "mono", "-e", "cpu-clock:u", "-F", "997", "-o", "perf.data",
+         "node", "--perf-prof", "work.js")
     direct = run("script", "-F", "ip,sym").stdout.count("spin")
     assert direct > 5
     tool("perf", "inject", "--jit", "-i", "perf.data", "-o", "injected.data")

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from support import builder
 from support.elf import Elf
-from support.names import INLINED, INLINING, address_of, build_id_of, cache_entry, names, rows, stacks, tool, warnings
+from support.names import (INLINED, INLINING, address_of, build_id_of, cache_entry, names, rows, stacks, tool,
+                           warnings)
 from support.tool import run
 
 LINKED = builder.KERNEL_START

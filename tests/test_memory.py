@@ -29,7 +29,8 @@ def lines_of(text):
 
 
 def access(data, address, *source, count=1, **fields):
-    data.sample(CODE + 0x1083, addr=address, data_src=data_source(*source), count=count, **{"pid": 10, **fields})
+    data.sample(CODE + 0x1083, addr=address, data_src=data_source(*source), count=count,
+                **{"pid": 10, **fields})
 
 
 def test_memory_keys():
@@ -46,7 +47,8 @@ def test_a_variable_in_the_anonymous_part_of_bss_has_its_name():
     start = address_of("prog", "__data_start") & ~0xfff
     data = builder.Recording()
     data.event("loads", builder.ADDR | builder.DATA_SRC | builder.WEIGHT)
-    data.mmap(10, start, 0x1000, str(Path("prog").absolute()), offset_of("prog", "__data_start") & ~0xfff, prot=3)
+    offset = offset_of("prog", "__data_start") & ~0xfff
+    data.mmap(10, start, 0x1000, str(Path("prog").absolute()), offset, prot=3)
     data.mmap(10, start + 0x1000, 0x20000, "//anon", prot=3)
     for distance in (0x8000, 0x18000):
         access(data, address_of("prog", "zeroed") + distance, "load", "L1", weight=1)
@@ -56,17 +58,17 @@ def test_a_variable_in_the_anonymous_part_of_bss_has_its_name():
 
 def test_lines_are_ranked_by_hitm_loads_and_open_to_their_sites():
     false_sharing(".").write("perf.data")
-    text = c2c("-NN")
+    text = c2c("-NN", "--no-source")
     assert lines_of(text) == [(COUNTERS, 60), (HEAP + 0x140, 15), (0x1000, 3)]
-    for row in ("0.00% 100.00% 0.00% 0.00% 0.00% 0x0 N/A 0 0x401083 0 107 0 40 2 [.] read_total app read_total+3 0{0-1}",
-                "0.00% 0.00% 100.00% 100.00% 0.00% 0x10 N/A 0 0x4010c3 0 0 0 30 2 [.] add_hit app add_hit+3 0{1} 1{3}",
+    for row in ("0.00% 100.00% 0.00% 0.00% 0.00% 0x0 N/A 0 0x401083 0 107 0 40 2 [.] read_total app 0{0-1}",
+                "0.00% 0.00% 100.00% 100.00% 0.00% 0x10 N/A 0 0x4010c3 0 0 0 30 2 [.] add_hit app 0{1} 1{3}",
                 "75.00% read_total <- tally <- main", "25.00% read_total <- main"):
         assert row.split() in table_rows(text)
     assert lines_of(c2c("--cpu", "2")) == [(COUNTERS, 20)]
 
 
 @pytest.mark.parametrize("flags", [[], ["-N"], ["-NN"], ["-d", "lcl"], ["-d", "rmt"], ["-d", "peer"],
-                                   ["-c", "pid,tid,dso", "--no-source"], ["--stats"]])
+                                   ["-c", "pid,tid,dso"], ["--stats"]])
 def test_the_numbers_are_those_of_perf(flags):
     need_programs("perf")
     data = false_sharing(".", callchains=False)
@@ -74,16 +76,15 @@ def test_the_numbers_are_those_of_perf(flags):
     for _ in range(300):
         level = chance.choice(["L1", "LFB", "L3", "RAM", "remote RAM", "remote cache"])
         access(data, COUNTERS + 8 * chance.randrange(16), chance.choice(["load", "store"]), level,
-               chance.choice(["none", "hit", "hitm"]), chance.random() < 0.8, cpu=chance.randrange(4), weight=100)
+               chance.choice(["none", "hit", "hitm"]), chance.random() < 0.8,
+               cpu=chance.randrange(4), weight=100)
     data.write("perf.data")
-    theirs = subprocess.run(["perf", "c2c", "report", "--stdio", "--full-symbols", *flags], capture_output=True,
-                            text=True)
+    flags = ["--no-source", "--full-symbols", *flags]
+    theirs = subprocess.run(["perf", "c2c", "report", "--stdio", "-i", "perf.data", *flags],
+                            capture_output=True, text=True)
     if "Load HIT Local Peer" not in theirs.stdout:
         pytest.skip("perf is too old")
-
-    def comparable(text):
-        return sorted([word for word in row if not word.startswith("read_total+")] for row in table_rows(text))
-    assert comparable(c2c(*flags)) == comparable(theirs.stdout)
+    assert sorted(table_rows(c2c(*flags))) == sorted(table_rows(theirs.stdout))
 
 
 def test_the_line_size_comes_from_the_recording():

@@ -145,7 +145,8 @@ def test_each_call_lands_on_the_stub_of_its_callee(compiler, flags):
     if "aarch64" in str(flags) and len(targets) == 4:
         expected.remove("indirect@plt")  # clang calls it through a register
     for distance in (0, 5):
-        assert names(sampled("calls.so", *(file_offset("calls.so", at) + distance for at in targets))) == expected
+        offsets = [file_offset("calls.so", target) + distance for target in targets]
+        assert names(sampled("calls.so", *offsets)) == expected
 
 
 def test_stubs_on_risc_v():
@@ -163,4 +164,5 @@ def test_any_linkers_layout(flags):
     need_programs(*(flag.replace("-fuse-ld=", "ld.") for flag in flags if "-fuse" in flag))
     Path("prog.c").write_text("void leaf(void) {} int main(void) { leaf(); }")
     tool("gcc", *flags, "-o", "prog", "prog.c")
-    assert names(sampled("prog", offset_of("prog", "leaf"), offset_of("prog", "main") + 1)) == ["leaf", "main"]
+    data = sampled("prog", offset_of("prog", "leaf"), offset_of("prog", "main") + 1)
+    assert names(data) == ["leaf", "main"]

@@ -171,7 +171,8 @@ static void format_site(const struct contention_view *view, const struct content
     text_deinit(&text);
     line_add(out, ROLE_NORMAL, "  ");
     add_function(out, contention->profile, site->frame, MAX(width - out->width, 12));
-    line_printf(out, ROLE_LOCATION, "  %s", site->source);
+    if (site->has_line)
+        line_printf(out, ROLE_LOCATION, "  %s", site->source);
     if (site->data_name && width >= WIDE)
         line_printf(out, ROLE_COMMENT, "  %s", site->data_name);
     line_cut(out, width);

@@ -189,6 +189,15 @@ static void gather_chains(const struct survey *survey, struct members members,
     intern_deinit(&ends);
 }
 
+static void find_source(struct profile *profile, struct contention_site *site)
+{
+    struct key_input place = {.context = &profile->contexts[site->context], .frame = site->frame};
+    const char *file;
+    unsigned line;
+    site->has_line = profile_source_line(profile, site->frame, &file, &line);
+    site->source = profile_string(profile, srcline_key->group(srcline_key, profile, &place));
+}
+
 static struct contention_site describe_site(struct survey *survey, struct members members,
                                             struct contended_line *line)
 {
@@ -200,10 +209,8 @@ static struct contention_site describe_site(struct survey *survey, struct member
                                    .context = bucket_of(profile, first->sample)->context,
                                    .totals = add_up(survey, members)};
     gather_chains(survey, members, &site);
-    struct key_input place = {.context = &profile->contexts[site.context], .frame = site.frame};
-    site.source = survey->contention->request.no_source
-                      ? ""
-                      : profile_string(profile, srcline_key->group(srcline_key, profile, &place));
+    if (!survey->contention->request.no_source)
+        find_source(profile, &site);
     struct full_sample record;
     if (!sample_read(survey->reader, first->sample, &record))
         return site;

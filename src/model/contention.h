@@ -63,8 +63,9 @@ struct contention_site {
     frame_id frame;
     context_id context;
     uint64_t code_address;
-    const char *source;    /* as the srcline key shows it */
+    const char *source;    /* as the srcline key shows it; NULL under no_source */
     const char *data_name; /* `variable+0x8`, or NULL */
+    bool has_line;         /* otherwise the source only repeats the symbol */
     struct contention_totals totals;
     VEC(struct site_chain) chains; /* commonest first; empty without callchains */
 };

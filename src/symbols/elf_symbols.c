@@ -119,14 +119,14 @@ static void read_symtab(struct symbol_table *table, const struct elf_symtab *sym
         uint64_t size = entry.st_size ?: section->end - address;
         if (!*name || (section->has_descriptors && !follow_descriptor(binary, &address)))
             continue;
-        symbol_table_add(table,
-                         (struct symbol){.start = address,
-                                         .size = size,
-                                         .raw_name = name,
-                                         .is_thumb = is_thumb,
-                                         .is_data = !is_function && !section->executable,
-                                         .binding = GELF_ST_BIND(entry.st_info),
-.rank = rank_of(&entry)});
+        symbol_table_add(table, (struct symbol){.start = address,
+                                                .size = size,
+                                                .raw_name = name,
+                                                .is_thumb = is_thumb,
+                                                .is_data = type == STT_OBJECT ||
+                                                           (!is_function && !section->executable),
+                                                .binding = GELF_ST_BIND(entry.st_info),
+                                                .rank = rank_of(&entry)});
     }
     free(sections);
 }

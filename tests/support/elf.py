@@ -80,7 +80,8 @@ class Elf:
         return bytes(text)
 
     def _symbol_sections(self):
-        kept = sorted((s for s in self.symbols if s.binding or not self.stripped), key=lambda s: s.binding > 0)
+        kept = [s for s in self.symbols if s.binding or not self.stripped]
+        kept.sort(key=lambda s: s.binding > 0)
         entry_size = 24 if self.word == 8 else 16
         names, entries = bytearray(1), bytearray(entry_size)
         for s in kept:

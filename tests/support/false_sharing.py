@@ -10,8 +10,8 @@ SNOOPS = {"none": 2, "hit": 4, "hitm": 16}
 
 
 def data_source(operation, level, snoop="none", hit=True, locked=False, peer=False):
-    return ({"load": 2, "store": 4}[operation] | (LEVELS[level] | (2 if hit else 4)) << 5 | SNOOPS[snoop] << 19
-            | locked << 25 | 0x0a << 26 | peer << 39)
+    return ({"load": 2, "store": 4}[operation] | (LEVELS[level] | (2 if hit else 4)) << 5
+            | SNOOPS[snoop] << 19 | locked << 25 | 0x0a << 26 | peer << 39)
 
 
 def false_sharing(folder, callchains=True, sockets=(0, 0, 1, 1)):

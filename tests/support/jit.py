@@ -20,7 +20,8 @@ class Jitdump:
         """LINES are (distance, file, line). Returns the code's index."""
         if lines:
             self._record(2, time, "QQ", address, len(lines), tail=b"".join(
-                struct.pack(self.order + "QII", address + at, line, 0) + file + b"\0" for at, file, line in lines))
+                struct.pack(self.order + "QII", address + at, line, 0) + file + b"\0"
+                for at, file, line in lines))
         self.count += 1
         self._record(0, time, "IIQQQQ", PID, PID, address, address, len(code), self.count,
                      tail=name.encode() + b"\0" + code)

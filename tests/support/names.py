@@ -49,7 +49,8 @@ def rows(data, keys, *flags):
     """The report's rows without their percentage, each as one string with single spaces."""
     path = data.write("perf.data") if isinstance(data, builder.Recording) else data
     text = run("report", "-i", path, "--stdio", "--no-children", "-g", "none", "-s", keys, *flags).stdout
-    return sorted(" ".join(line.split()[1:]).removesuffix(" - -") for line in text.splitlines() if re.match(r"\s*[\d.]+%", line))
+    return sorted(" ".join(line.split()[1:]).removesuffix(" - -")
+                  for line in text.splitlines() if re.match(r"\s*[\d.]+%", line))
 
 
 def warnings(path="perf.data", *flags):
@@ -60,7 +61,8 @@ def warnings(path="perf.data", *flags):
 
 def tool(*command, **options):
     need_programs(command[0])
-    return subprocess.run(list(map(str, command)), check=True, capture_output=True, errors="replace", **options).stdout
+    words = [str(word) for word in command]
+    return subprocess.run(words, check=True, capture_output=True, errors="replace", **options).stdout
 
 
 def build_id_of(path):
