@@ -87,7 +87,8 @@ def test_listing_and_finding(probe, tmp_path):
     Path("other.so").write_text("no plugin")
     env = {"PERF_EXEC_PATH": str(tmp_path / "perf")}
     assert words_of(run("script", "--list-dlfilters", env=env).stdout)[1:] == [
-        "mine.so Prints what it is told", "cycles.so Start each line with the cycles so far, and their change",
+        "mine.so Prints what it is told",
+        "cycles.so Start each line with the cycles so far, and their change",
         "shared.so (not loaded: another user could have written it)"]
     assert "At length" in run("script", "--list-dlfilters", "-v", env=env).stdout
     for name in "mine.so", "shared.so":

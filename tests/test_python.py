@@ -42,8 +42,7 @@ def traced(fields=("int ret", "char name[4]", "u8 mac[2]", "u32 mode"), name="sy
     need_feature("libtraceevent")
     data = app_recording(event=None)
     tracing = Tracing(data)
-    mode = fields[3].split()[1]
-    event = tracing.event(name, list(fields), f'"%s", __print_flags(REC->{mode}, "|", {{1, "R"}}, {{2, "W"}})')
+    event = tracing.event(name, list(fields), '"%s", __print_flags(REC->mode, "|", {1, "R"}, {2, "W"})')
     tracing.sample(event, -2, b"ab", b"\1\0", 3, time=2 * 10**9 + 5, cpu=1)
     return data
 
@@ -65,8 +64,8 @@ def test_begin_end_arguments_and_extension_modules():
 def test_a_sample():
     data = one_sample()
     whole, = printed(data, "def process_event(whole): print(whole)")
-    assert {key: whole[key] for key in ("ev_name", "comm", "symbol", "symoff", "dso", "dso_map_start")} == dict(
-        ev_name="cycles", comm="app", symbol="parse", symoff=1, dso=data.app, dso_map_start=0x400000)
+    assert whole.items() >= dict(ev_name="cycles", comm="app", symbol="parse", symoff=1, dso=data.app,
+                                 dso_map_start=0x400000).items()
     assert {key: whole["sample"][key] for key in ("pid", "cpu", "ip", "time", "period", "cpumode")} == dict(
         pid=10, cpu=2, ip=PARSE + 1, time=2 * 10**9, period=7, cpumode=b.USER)
     assert whole["callchain"][1] == {"ip": MAIN + 5, "sym_off": 5, "dso": data.app,
@@ -88,8 +87,8 @@ def test_the_context_module():
     code = ("from perf_trace_context import *\n"
             "def process_event(whole):\n"
             "    c = perf_script_context\n"
-            "    print((perf_sample_insn(c), perf_sample_srccode(c), common_pc(c), perf_config_get('mine.key'),\n"
-            "           perf_set_itrace_options(c, 'b')))\n")
+            "    print((perf_sample_insn(c), perf_sample_srccode(c), common_pc(c),\n"
+            "           perf_config_get('mine.key'), perf_set_itrace_options(c, 'b')))\n")
     assert printed(one_sample(), code) == [(b"\x31\xc0", (None, 0, None), -1, "value", 1)]
 
 

@@ -24,10 +24,11 @@ def three_samples(fields=b.CALLCHAIN | b.CPU):
 
 def test_default_text_without_stacks():
     data = three_samples(b.CPU)
-    assert script(data).splitlines() == [
-        f"             app      10 [003]     2.000001:         70 cycles:            401204 hash+0x4 ({data.app})",
-        f"          worker      11 [000]     3.000000:          5 cycles:            401100 parse+0x0 ({data.app})",
-        "             app      10 [000]     5.000000:          1 cycles:               999 [unknown] ([unknown])"]
+    assert script(data).replace(data.app, "app").splitlines() == [
+        "             app      10 [003]     2.000001:         70 cycles:            401204 hash+0x4 (app)",
+        "          worker      11 [000]     3.000000:          5 cycles:            401100 parse+0x0 (app)",
+        "             app      10 [000]     5.000000:          1 cycles:               999 [unknown] "
+        "([unknown])"]
 
 
 def test_default_text_with_stacks():
@@ -186,7 +187,8 @@ def test_registers():
 ])
 def test_memory_fields(source, words):
     data = app_recording(b.ADDR | b.DATA_SRC | b.WEIGHT_STRUCT | b.PHYS_ADDR | b.DATA_PAGE_SIZE, "mem-loads")
-    data.sample(HASH, addr=0xbeef, data_src=source, weight=(225, 9, 0), phys_addr=0xabc, data_page_size=1 << 21)
+    data.sample(HASH, addr=0xbeef, data_src=source, weight=(225, 9, 0), phys_addr=0xabc,
+                data_page_size=1 << 21)
     assert script(data, "-F", "-comm,-tid,-time,-period,-event,-ip") == (
         f"{0xbeef:16x}{source:16x} {words}{225:16}{9:16}{0:16}{0xabc:16x} 2M\n")
 
@@ -293,6 +295,6 @@ def test_several_workers_print_the_same():
         data.sample(HASH + index % 7, callers=[PARSE + index % 3] * (100 + index % 50), time=time,
                     cpu=index // 500 % 2)
     data.comm(10, "renamed", time=2 * SECOND + 900)
-    words = ["script", "-i", data.write(), "--ns", "--show-task-events", "-F", "comm,cpu,time,ip", "--workers"]
-    alone, shared = (run(*words, count).stdout for count in (1, 2))
+    words = ["script", "-i", data.write(), "--ns", "--show-task-events", "-F", "comm,cpu,time,ip"]
+    alone, shared = (run(*words, "--workers", count).stdout for count in (1, 2))
     assert alone.count("[00") == 4002 and shared == alone

@@ -101,8 +101,8 @@ def test_modest_lengths_are_followed():
 
 
 def test_a_string_that_starts_beyond_the_sample():
-    data = lone_tracepoint('"%s", REC->buf', lambda text: text.replace("u8 buf[2];\toffset:12;\tsize:2",
-                                                                      "char buf[];\toffset:900;\tsize:0"))
+    change = "u8 buf[2];\toffset:12;\tsize:2", "char buf[];\toffset:900;\tsize:0"
+    data = lone_tracepoint('"%s", REC->buf', lambda text: text.replace(*change))
     assert words_of(script(data, "-F", "trace")) == ["n=0 buf=ARRAY[]", "fine 7"]
 
 

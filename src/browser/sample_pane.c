@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { INDENT = 3, GAP = 2, LABEL_WIDTH = 16, WIDEST_OBJECT = 20, WIDEST_LINE = 24 };
+enum { INDENT = 3, GAP = 2, LABEL_WIDTH = 16, WIDEST_OBJECT = 20 };
 
 static struct line *add_row(struct sample_pane *pane)
 {
@@ -217,7 +217,7 @@ void sample_pane_format(const struct sample_pane *pane, const struct profile *pr
         function_id function = profile_frame(profile, shown->frame)->function;
         int object_width = MIN(pane->object_width, MIN(WIDEST_OBJECT, width / 4));
         int rest =
-            object_width + GAP + (pane->line_width ? MIN(pane->line_width, WIDEST_LINE) + GAP : 0);
+            object_width + GAP + (pane->line_width ? MIN(pane->line_width, width / 6) + GAP : 0);
         int name_width = MIN(pane->name_width, MAX(width - INDENT - rest, width / 2));
         line_pad(out, INDENT);
         line_add_function(out, profile, function, name_width);

@@ -344,7 +344,9 @@ const struct command script_command = {
     .description = "Prints the samples in time order, as perf script does. A pipe is printed as it "
                    "arrives. A file from perf stat record gives its counts.",
     .shared = SHARED_PROFILE,
-    .tables = {{"Output", output_rows}, {"Other records", record_rows}, {"Scripts", script_rows}},
+    .tables = {{"Output", .rows = output_rows},
+               {"Other records", .rows = record_rows},
+               {"Scripts", .rows = script_rows}},
     .refused = "a,all-cpus D,dump-raw-trace debug-mode L,Latency l,list addr-range addr2line "
                "demangle-kernel dump-unsorted-raw-trace graph-function guest-code guestkallsyms "
                "guestmodules guestmount guestvmlinux merge-callchains per-event-dump "

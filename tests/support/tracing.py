@@ -33,7 +33,8 @@ class Tracing:
         for declaration in COMMON + fields:
             layout = layout_of(declaration)
             size = struct.calcsize(layout)
-            lines.append(f"\tfield:{declaration};\toffset:{offset};\tsize:{size};\tsigned:{layout in 'bhiq':d};")
+            signed = int(layout in "bhiq")
+            lines.append(f"\tfield:{declaration};\toffset:{offset};\tsize:{size};\tsigned:{signed};")
             lines += [""] * (declaration == COMMON[-1])
             offset += size
         self.formats.append((name.split(":")[0], edit("\n".join([*lines, "", f"print fmt: {printed}", ""]))))
