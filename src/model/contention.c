@@ -309,7 +309,7 @@ static bool choose_lines(struct survey *survey, struct job *job)
         members.indexes = grouping_members(&by_line, line, &members.count);
         count_accesses(survey, members, &counts);
         uint64_t ranked = contention_ranked(contention, &counts);
-        if (ranked || counts.samples[STORE_ANY]) {
+        if (access_count(&counts, LOADS_HITM | LOADS_PEER | ACCESS(STORE_ANY))) {
             contention->shared_lines++;
             count_accesses(survey, members, &contention->shared);
         }

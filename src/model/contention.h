@@ -83,7 +83,7 @@ struct contention {
     struct contention_request request; /* with the rank and the fields settled */
     uint32_t line_size;
     struct access_counts all;
-    struct access_counts shared; /* on lines with a ranked load or a store */
+    struct access_counts shared; /* on lines with a HITM, a peer hit or a store */
     uint32_t shared_lines;
     VEC(struct contended_line) lines; /* by rank */
 };

@@ -46,7 +46,8 @@ static bool same_device(const struct object *object, const struct elf_file *file
 
 bool provenance_same_inode(const struct object *object, const struct elf_file *file)
 {
-    uint32_t generation = object->identity.generation;
+    /* `perf inject --jit` writes 1 for every file. */
+    uint32_t generation = object->identity.generation > 1 ? object->identity.generation : 0;
     return file->status.st_ino == object->identity.inode &&
            (!generation || !file->generation || generation == file->generation);
 }
