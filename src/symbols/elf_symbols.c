@@ -144,11 +144,13 @@ static bool find_symtab(struct elf_symtab *symtab, const struct elf_file *file, 
 void elf_read_symbols(struct symbol_table *table, const struct elf_file *file,
                       const struct elf_file *binary)
 {
-    struct elf_symtab symtab;
-    if (find_symtab(&symtab, file, SHT_SYMTAB))
-        read_symtab(table, &symtab, file, binary);
-    if (find_symtab(&symtab, file, SHT_DYNSYM))
-        read_symtab(table, &symtab, file, binary);
+    struct elf_symtab full = {0};
+    struct elf_symtab exported;
+    if (find_symtab(&full, file, SHT_SYMTAB))
+        read_symtab(table, &full, file, binary);
+    /* Unless it was thinned out, .symtab has the exported symbols too. */
+    if (find_symtab(&exported, file, SHT_DYNSYM) && exported.count > full.count)
+        read_symtab(table, &exported, file, binary);
 }
 
 bool elf_symbol_value(const struct elf_file *file, const char *name, uint64_t *value)
