@@ -6,7 +6,7 @@
 
 #define OPTION(parser, field) OPTION_FIELD(parser, struct report_options, field)
 
-enum { WIDEST_COLUMN = 4096 };
+enum { WIDEST_COLUMN = 1000 };
 
 static const char *const forms[] = {"graph", "fractal", "flat", "folded", "none", NULL};
 static const char *const orders[] = {"caller", "callee", NULL};

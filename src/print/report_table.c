@@ -3,6 +3,8 @@
 #include "base/escape.h"
 
 enum { LEVEL_INDENT = 3, SHARE_WIDTH = 8, NUMBER_WIDTH = 12, ROWS_PER_TASK = 256 };
+/* A longer label overflows, since one huge name must not widen every row. */
+enum { WIDEST_PADDING = 1024 };
 
 /* Where perf's layout of a key departs from "as wide as its labels, and padded on the right". */
 static const struct key_layout {
@@ -187,6 +189,7 @@ void report_table_measure(struct report_table *table, struct job *job)
             width = MAX(width, measuring.widths[worker][c]);
         if (column->kind == COLUMN_KEY)
             width = report_key_width(table, column->key, width);
+        width = MIN(width, WIDEST_PADDING);
         int wish = 0;
         if (given && *given) {
             char *rest;
@@ -330,7 +333,9 @@ static void append_label(const struct report_table *table, size_t c, const struc
     const struct report_column *column = &table->plan->columns[c];
     format_label(table, column, row, &line->raw, &line->cell);
     const char *label = text_string(&line->cell);
-    size_t length = escaped_prefix(label, line->cell.length, table->widths[c]);
+    size_t length = line->cell.length;
+    if (table->widths[c] < WIDEST_PADDING)
+        length = escaped_prefix(label, length, table->widths[c]);
     long room = table->widths[c] - (long)escaped_width(label, length);
     struct key_layout layout = layout_of(table, column);
     size_t skipped = table->plan->style.hierarchy ? MIN(strspn(label, " "), length) : 0;
