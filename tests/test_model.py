@@ -1,4 +1,5 @@
 """What the numbers mean, on synthetic recordings whose answers are worked out here independently."""
+import json
 import random
 import re
 from collections import Counter
@@ -223,3 +224,11 @@ def test_the_number_of_workers_changes_no_output():
     for flags in ([], ["-s", "pid,time,sym", "--time-quantum", "1ms", "-g", "callee"], ["--hierarchy"]):
         one, several = (run("report", "--stdio", "--workers", count, *flags).stdout for count in (1, 8))
         assert one == several and "[.] main" in one
+
+
+@pytest.mark.parametrize("flags", [[], ["--fold-recursion", "--hide", "d"], ["--max-stack", "3", "--time", "5%-95%"]])
+def test_single_stacks_agree_with_merged_ones(flags):
+    random_stacks(9)
+    samples = map(json.loads, run("export", "--format", "jsonl", "--samples", *flags).stdout.splitlines())
+    found = chains("--no-children", "-g", "folded,0,caller,period", *flags)[1]
+    assert summed((tuple(sample["stack"]), sample["period"]) for sample in samples) == sum(found.values(), Counter())

@@ -68,13 +68,15 @@ struct frame_costs frame_costs_of(const struct selection *selection, struct seri
     struct cost *below = NEW(struct cost, profile->stack_count);
     for (bucket_id i = 0; i < profile->bucket_count; i++) {
         const struct bucket *bucket = &profile->buckets[i];
+        uint32_t place = placing.place_of_frame[bucket->frame];
+        if (place == NO_ID && (bucket->stack == NO_ID || placing.nearest[bucket->stack] == NO_ID))
+            continue;
         struct cost cost = selection_bucket_cost(selection, i);
         if (!cost.samples || !series_has(series, &profile->contexts[bucket->context]))
             continue;
         stack_id callers = bucket_callers(profile, bucket);
-        uint32_t place = placing.place_of_frame[bucket->frame];
-        if (callers != NO_ID)
-            cost_add(&below[callers], cost);
+        if (callers != NO_ID && placing.nearest[callers] != NO_ID)
+            cost_add(&below[placing.nearest[callers]], cost);
         if (place == NO_ID)
             continue;
         cost_add(&placing.places.items[place].self, cost);
@@ -82,11 +84,13 @@ struct frame_costs frame_costs_of(const struct selection *selection, struct seri
             cost_add(&placing.places.items[place].inclusive, cost);
     }
     for (stack_id i = profile->stack_count; i-- > 0;) {
+        if (placing.nearest[i] != i)
+            continue;
         struct stack stack = profile->stacks[i];
         uint32_t place = placing.place_of_frame[stack.frame];
-        if (stack.parent != NO_ID)
-            cost_add(&below[stack.parent], below[i]);
-        if (place != NO_ID && below[i].samples && !passes(&placing, stack.parent, place)) {
+        if (stack.parent != NO_ID && placing.nearest[stack.parent] != NO_ID)
+            cost_add(&below[placing.nearest[stack.parent]], below[i]);
+        if (below[i].samples && !passes(&placing, stack.parent, place)) {
             cost_add(&placing.places.items[place].calls, below[i]);
             cost_add(&placing.places.items[place].inclusive, below[i]);
         }

@@ -222,26 +222,3 @@ function_id profile_find_function(const struct profile *profile, const char *lab
     text_deinit(&text);
     return found;
 }
-
-int function_order(const struct profile *profile, function_id a, function_id b)
-{
-    const struct function *left = profile_function(profile, a);
-    const struct function *right = profile_function(profile, b);
-    const char *left_name = function_name(left);
-    const char *right_name = function_name(right);
-    int order =
-        left_name && right_name ? strcmp(left_name, right_name) : COMPARE(!left_name, !right_name);
-    if (order || a == b)
-        return order;
-    if (left->inlined != right->inlined)
-        return COMPARE(left->inlined, right->inlined);
-    order = strcmp(profile_string(profile, left->object_name),
-                   profile_string(profile, right->object_name));
-    if (!order)
-        order = COMPARE(left->offset, right->offset);
-    if (!order)
-        order = COMPARE(left->cpumode, right->cpumode);
-    if (!order && left->object && right->object)
-        order = COMPARE(object_id(left->object), object_id(right->object));
-    return order;
-}

@@ -14,6 +14,9 @@ bool profile_name_frames(struct profile *profile, const struct frame_key *keys, 
 const struct mapping *profile_code_mapping(const struct profile *profile,
                                            const struct object *object);
 
+/* Makes function_order fast, at the price of demangling every name. Needs no lock. */
+void profile_rank_functions(struct profile *profile);
+
 /* Looks up the inlined functions of every loaded frame, once. False if cancelled. */
 bool profile_load_inlines(struct profile *profile, struct job *job);
 /* After that, a loaded frame's inlined frames, outermost first. */

@@ -1,3 +1,4 @@
+#include "model/functions.h"
 #include "model/hists_storage.h"
 #include "model/profile_cache.h"
 #include "model/shape.h"
@@ -137,18 +138,33 @@ static struct hists *create_empty(const struct selection *selection,
     return hists;
 }
 
+struct filling {
+    struct hists *hists;
+    struct job *job;
+};
+
+/* Names are ranked for the sort that follows while the rows are added up. */
+static void fill_half(void *context, size_t half, unsigned worker UNUSED)
+{
+    const struct filling *filling = context;
+    struct hists *hists = filling->hists;
+    if (half) {
+        profile_rank_functions(hists->profile);
+    } else if (hists->request.branches) {
+        branch_rows_add(hists, filling->job);
+    } else {
+        profile_lock(hists->profile);
+        sample_rows_add(hists, filling->job);
+        profile_unlock(hists->profile);
+    }
+}
+
 struct hists *hists_create(const struct selection *selection, const struct hists_request *request,
                            struct job *job)
 {
     struct hists *hists = create_empty(selection, request);
-    bool whole;
-    if (request->branches) {
-        whole = branch_rows_add(hists, job);
-    } else {
-        profile_lock(hists->profile);
-        whole = sample_rows_add(hists, job);
-        profile_unlock(hists->profile);
-    }
+    bool ranks = hists_key_index(hists, symbol_key) >= 0;
+    bool whole = job_parallel(job, 1 + ranks, fill_half, &(struct filling){hists, job});
     if (!whole) {
         hists_destroy(hists);
         return NULL;

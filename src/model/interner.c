@@ -44,6 +44,7 @@ static void forget_input(struct interner *interner)
         vec_deinit(&interner->threads[i].callers);
     free(interner->threads);
     free(interner->addresses);
+    chain_cache_deinit(&interner->chains);
     stack_reader_destroy(interner->stack_reader);
 }
 
@@ -123,7 +124,8 @@ static bool same_entry(struct stack_entry a, struct stack_entry b)
 }
 
 static stack_id stack_of(struct interner *interner, struct recent_thread *thread,
-                         const struct stack_entry *callers, size_t count, uint64_t time)
+                         const struct stack_entry *callers, size_t count, uint64_t time,
+                         bool *lasting)
 {
     size_t shared = 0;
     size_t known = MIN(count, thread->callers.count);
@@ -140,13 +142,12 @@ static stack_id stack_of(struct interner *interner, struct recent_thread *thread
     vec_reserve(&thread->callers, count - shared);
     struct recent_caller *path = thread->callers.items;
     uint64_t hash = shared ? path[shared - 1].path_hash : hash_seed;
-    bool lasting = true;
     for (size_t i = shared; i < count; i++) {
         path[i].entry = callers[count - 1 - i];
-        path[i].frame = frame_of(interner, &thread->state, path[i].entry, time, &lasting);
+        path[i].frame = frame_of(interner, &thread->state, path[i].entry, time, lasting);
         path[i].path_hash = hash = hash_step(hash, path[i].frame);
         intern_prefetch(&interner->stacks, (uint32_t)hash);
-        thread->callers.count += lasting;
+        thread->callers.count += *lasting;
     }
     for (size_t i = shared; i < count; i++) {
         struct stack node = {stack, path[i].frame};
@@ -154,6 +155,27 @@ static stack_id stack_of(struct interner *interner, struct recent_thread *thread
             intern_hashed(&interner->stacks, &node, sizeof node, (uint32_t)path[i].path_hash);
     }
     return stack;
+}
+
+static struct chain_result callers_of(struct interner *interner, struct recent_thread *thread,
+                                      const struct sample *sample)
+{
+    struct chain_key key;
+    struct chain_result result;
+    bool lasting = stack_is_plain_chain(interner->profile->inputs[interner->input], sample) &&
+                   chain_key_init(&key, sample, &thread->state);
+    if (lasting && chain_cache_find(&interner->chains, &key, &result))
+        return result;
+    bool code_lasts = true;
+    struct raw_stack raw = stack_read(interner->stack_reader, sample, &thread->state);
+    size_t repeated = raw.count && raw.entries[0].address == sample->ip;
+    result = (struct chain_result){NO_ID, raw.end};
+    if (raw.count > repeated)
+        result.stack = stack_of(interner, thread, raw.entries + repeated, raw.count - repeated,
+                                sample->time, &code_lasts);
+    if (lasting && code_lasts)
+        chain_cache_add(&interner->chains, &key, result);
+    return result;
 }
 
 static inline bucket_id add_bucket(struct interner *interner, struct bucket bucket)
@@ -172,12 +194,9 @@ bucket_id interner_bucket(struct interner *interner, const struct sample *sample
     struct bucket bucket = {.stack = NO_ID};
     enum stack_end end = STACK_NONE;
     if (!interner->profile->options.skip_stacks && interner->profile->events[event].has_stacks) {
-        struct raw_stack raw = stack_read(interner->stack_reader, sample, &thread->state);
-        size_t repeated = raw.count && raw.entries[0].address == sample->ip;
-        if (raw.count > repeated)
-            bucket.stack = stack_of(interner, thread, raw.entries + repeated, raw.count - repeated,
-                                    sample->time);
-        end = raw.end;
+        struct chain_result callers = callers_of(interner, thread, sample);
+        bucket.stack = callers.stack;
+        end = callers.end;
     }
     if (thread->context_id == NO_ID || thread->context.event != event ||
         thread->context.stack_end != end) {
@@ -235,9 +254,13 @@ static stack_id *merge_stacks(struct intern_table *into, const struct intern_tab
     return ids;
 }
 
-bucket_id *interner_merge(struct interner *into, struct interner *from)
+frame_id *interner_merge_frames(struct interner *into, const struct interner *from)
 {
-    frame_id *frames = merge_plain_keys(&into->frames, &from->frames, sizeof(struct frame_key));
+    return merge_plain_keys(&into->frames, &from->frames, sizeof(struct frame_key));
+}
+
+bucket_id *interner_merge(struct interner *into, struct interner *from, const frame_id *frames)
+{
     context_id *contexts =
         merge_plain_keys(&into->contexts, &from->contexts, sizeof(struct context));
     stack_id *stacks = merge_stacks(&into->stacks, &from->stacks, frames);
@@ -258,7 +281,6 @@ bucket_id *interner_merge(struct interner *into, struct interner *from)
     free(buckets);
     free(stacks);
     free(contexts);
-    free(frames);
     interner_deinit(from);
     return ids;
 }

@@ -2,6 +2,7 @@
  * threads are merged at the end. */
 #pragma once
 
+#include "model/chain_cache.h"
 #include "model/profile.h"
 #include "model/stack_reader.h"
 
@@ -18,6 +19,7 @@ struct interner {
 
     uint8_t input;
     struct stack_reader *stack_reader;
+    struct chain_cache chains;
     struct recent_address *addresses;
     struct recent_thread *threads;
 };
@@ -32,6 +34,7 @@ bucket_id interner_bucket(struct interner *interner, const struct sample *sample
 /* The bucket that is like BUCKET but for its event. */
 bucket_id interner_bucket_for_event(struct interner *interner, bucket_id bucket, uint16_t event);
 
-/* Adds FROM's tables and costs to INTO's, and empties FROM. Returns INTO's id for each of FROM's
- * buckets, for the caller to free. */
-bucket_id *interner_merge(struct interner *into, struct interner *from);
+/* These add FROM's tables to INTO's: first the frames, and then all the rest, which empties FROM.
+ * Each returns INTO's ids for FROM's, for the caller to free. */
+frame_id *interner_merge_frames(struct interner *into, const struct interner *from);
+bucket_id *interner_merge(struct interner *into, struct interner *from, const frame_id *frames);

@@ -32,6 +32,8 @@ struct worker {
     struct part *part;
     struct reader reader;
     uint64_t first_time, last_time;
+    uint32_t frames_checked;
+    frame_id *merged_frames;
     bucket_id *merged_ids;
     struct error error;
     bool failed;
@@ -43,7 +45,9 @@ struct loader {
     VEC(struct part) parts;
     size_t first_part; /* of the input being decoded */
     size_t input;
-    uint16_t *events; /* the profile's event for each of that input's */
+    uint16_t *events;             /* the profile's event for each of that input's */
+    atomic_bool *symbols_claimed; /* for each of its objects */
+    uint32_t object_count;
     atomic_bool failed;
     unsigned worker_count;
     struct worker *workers;
@@ -132,6 +136,21 @@ static void decode_chunk(struct worker *worker, size_t index)
     worker->part->count = row - worker->part->first;
 }
 
+/* The first worker to meet an object reads its symbols while the others go on decoding. */
+static void read_new_symbols(struct worker *worker)
+{
+    const struct frame_key *frames = worker->interner.frames.keys;
+    for (; worker->frames_checked < worker->interner.frames.count; worker->frames_checked++) {
+        const struct frame_key *frame = &frames[worker->frames_checked];
+        struct object *object = (struct object *)(uintptr_t)frame->object;
+        if (!object || object_id(object) >= worker->loader->object_count)
+            continue;
+        atomic_bool *claimed = &worker->loader->symbols_claimed[object_id(object)];
+        if (!*claimed && !atomic_exchange(claimed, true))
+            object_symbol_at(object, frame->offset);
+    }
+}
+
 static void decode_part(void *context, size_t index, unsigned worker_index)
 {
     struct loader *loader = context;
@@ -147,6 +166,7 @@ static void decode_part(void *context, size_t index, unsigned worker_index)
     else
         input->source->decode_piece(input->source, index - chunk_count, worker_index, loader->job,
                                     add_synthesised, worker);
+    read_new_symbols(worker);
     job_advance(loader->job, 1);
 }
 
@@ -192,9 +212,12 @@ static bool decode_input(struct loader *loader, size_t first_row, struct error *
         interner_begin_input(&loader->workers[i].interner, loader->input);
         reader_init(&loader->workers[i].reader, input->recording);
     }
+    loader->object_count = objects_count(input->objects);
+    loader->symbols_claimed = NEW(atomic_bool, loader->object_count);
     job_begin_stage(loader->job, "Reading samples", count);
     bool whole =
         job_parallel(loader->job, count, decode_part, loader) || error_set(error, "cancelled");
+    free(loader->symbols_claimed);
     for (unsigned i = 0; i < loader->worker_count; i++) {
         loader->profile->damaged_samples += loader->workers[i].reader.malformed;
         reader_deinit(&loader->workers[i].reader);
@@ -252,9 +275,9 @@ static void merge_workers(struct loader *loader)
 {
     struct profile *profile = loader->profile;
     struct worker *first = &loader->workers[0];
-    job_begin_stage(loader->job, "Merging", 0);
     for (struct worker *other = first + 1; other < first + loader->worker_count; other++) {
-        other->merged_ids = interner_merge(&first->interner, &other->interner);
+        other->merged_ids =
+            interner_merge(&first->interner, &other->interner, other->merged_frames);
         first->first_time = MIN(first->first_time, other->first_time);
         first->last_time = MAX(first->last_time, other->last_time);
     }
@@ -275,6 +298,17 @@ static void merge_workers(struct loader *loader)
     for (size_t i = 0; i < profile->bucket_count; i++)
         cost_add(&profile->events[profile->contexts[profile->buckets[i].context].event].total,
                  profile->bucket_costs[i]);
+}
+
+/* Naming the frames needs none of the other tables, and so goes on beside their merging. */
+static void finish_half(void *context, size_t half, unsigned worker UNUSED)
+{
+    struct loader *loader = context;
+    const struct intern_table *frames = &loader->workers[0].interner.frames;
+    if (half)
+        profile_name_frames(loader->profile, frames->keys, frames->count, loader->job);
+    else
+        merge_workers(loader);
 }
 
 static bool reserve_columns(struct profile *profile, struct error *error)
@@ -307,10 +341,11 @@ static bool load(struct loader *loader, struct error *error)
             return false;
         first_row += profile->inputs[loader->input]->recording->sample_count;
     }
-    merge_workers(loader);
-    const struct intern_table *frames = &loader->workers[0].interner.frames;
-    return profile_name_frames(profile, frames->keys, frames->count, loader->job) ||
-           error_set(error, "cancelled");
+    for (struct worker *other = loader->workers + 1; other < loader->workers + loader->worker_count;
+         other++)
+        other->merged_frames =
+            interner_merge_frames(&loader->workers[0].interner, &other->interner);
+    return job_parallel(loader->job, 2, finish_half, loader) || error_set(error, "cancelled");
 }
 
 struct profile *profile_load(struct input **inputs, size_t count,
@@ -330,6 +365,7 @@ struct profile *profile_load(struct input **inputs, size_t count,
     bool loaded = load(&loader, error);
     for (unsigned i = 0; i < loader.worker_count; i++) {
         interner_deinit(&loader.workers[i].interner);
+        free(loader.workers[i].merged_frames);
         free(loader.workers[i].merged_ids);
     }
     free(loader.workers);

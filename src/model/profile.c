@@ -82,6 +82,14 @@ static void destroy_cache(struct profile_cache *cache, size_t input_count)
     vec_deinit(&cache->inline_frames);
     for (size_t i = 0; i < ARRAY_SIZE(cache->shapes); i++)
         shape_destroy(cache->shapes[i]);
+    for (size_t i = 0; i < ARRAY_SIZE(cache->steps); i++) {
+        free(cache->steps[i].signature);
+        frame_steps_deinit(&cache->steps[i].steps);
+    }
+    for (struct function_ranks *ranks = cache->ranks, *older; ranks; ranks = older) {
+        older = ranks->older;
+        free(ranks);
+    }
     vec_each (column, &cache->columns) {
         free(column->codes);
         intern_deinit(&column->groups);

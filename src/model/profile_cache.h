@@ -2,7 +2,7 @@
  * fills them holds the lock, which a thread may take again. */
 #pragma once
 
-#include "model/profile.h"
+#include "model/frame_steps.h"
 
 struct shape;
 struct sort_key;
@@ -12,6 +12,18 @@ struct key_column {
     const struct sort_key *key;
     uint32_t *codes;            /* by sample */
     struct intern_table groups; /* by code */
+};
+
+struct kept_steps {
+    char *signature;
+    struct frame_steps steps;
+};
+
+/* Each function's place by function_order. Once published it is read without the lock. */
+struct function_ranks {
+    struct function_ranks *older;
+    uint32_t count;
+    uint32_t of_function[];
 };
 
 struct profile_cache {
@@ -24,7 +36,9 @@ struct profile_cache {
     uint32_t *inline_starts;
     VEC(frame_id) inline_frames;
 
-    struct shape *shapes[3]; /* the most recently used first */
+    struct shape *shapes[3];    /* the most recently used first */
+    struct kept_steps steps[2]; /* for single stacks, without inlines and with them */
+    _Atomic(struct function_ranks *) ranks;
     VEC(struct key_column) columns;
     function_id *parents;     /* by stack, for the `parent` key */
     sample_index *time_order; /* the samples by time */

@@ -29,10 +29,10 @@ static uint8_t *matching_cells(struct profile *profile, const struct shape *shap
 {
     enum { UNASKED, NO, YES };
     uint8_t *on_path = NEW(uint8_t, shape->node_count);
-    for (uint32_t node = 0; node < shape->node_count; node++) {
+    memset(on_path, true, match->path_length ? 0 : shape->node_count);
+    for (uint32_t node = 0; match->path_length && node < shape->node_count; node++) {
         uint32_t parent = shape->nodes[node].parent;
-        on_path[node] = !match->path_length ||
-                        (!match->to_leaf && parent != NO_ID && on_path[parent]) ||
+        on_path[node] = (!match->to_leaf && parent != NO_ID && on_path[parent]) ||
                         path_ends_at(profile, shape, match, node);
     }
     uint8_t *frames = NEW(uint8_t, profile->frames.count);
@@ -78,9 +78,13 @@ static void sort_by_time(const uint64_t *time, sample_index *order, size_t count
                          sample_index *spare)
 {
     size_t half = count / 2;
-    if (!half)
+    size_t rising = 1;
+    while (rising < count && time[order[rising - 1]] <= time[order[rising]])
+        rising++;
+    if (rising >= count)
         return;
-    sort_by_time(time, order, half, spare);
+    if (rising < half)
+        sort_by_time(time, order, half, spare);
     sort_by_time(time, order + half, count - half, spare);
     size_t out = half;
     while (out && time[order[out - 1]] > time[order[half]])
@@ -147,18 +151,4 @@ void sample_list_deinit(struct sample_list *list)
 {
     free(list->samples);
     *list = (struct sample_list){0};
-}
-
-frame_id *selection_stack(const struct selection *selection, sample_index sample, size_t *count)
-{
-    struct profile *profile = selection->profile;
-    VEC(frame_id) frames = {0};
-    profile_lock(profile);
-    const struct shape *shape = shape_of(selection, SHAPE_STACKS | SHAPE_ADDRESSES, NULL);
-    uint32_t node = shape->cells[shape->cell_of_bucket[profile->samples.bucket[sample]]].node;
-    for (; node != NO_ID; node = shape->nodes[node].parent)
-        vec_push(&frames, shape->nodes[node].frame);
-    profile_unlock(profile);
-    *count = frames.count;
-    return frames.items;
 }

@@ -4,26 +4,81 @@
 #include "model/functions.h"
 #include "model/profile_cache.h"
 
-static void select_samples(struct selection *selection, const struct matcher *matcher,
-                           const uint8_t *mask)
+enum { LOOK_AHEAD = 24 };
+
+static void drop_by_time(const struct selection *selection, const char *value, bool per_input,
+                         uint8_t *restrict kept)
 {
     const struct profile *profile = selection->profile;
     const struct samples *samples = &profile->samples;
-    bool by_time = filters_have(&selection->filters, FILTER_TIME);
+    size_t count = per_input ? profile->input_count : 1;
+    struct time_ranges *ranges = NEW(struct time_ranges, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct recording *recording = profile->inputs[i]->recording;
+        struct time_range span = {profile->first_time, profile->last_time};
+        if (per_input)
+            span = (struct time_range){recording->first_time, recording->last_time};
+        struct error checked_when_pushed;
+        time_ranges_init(&ranges[i], value, span, &checked_when_pushed);
+    }
+    if (count == 1 && ranges->list.count == 1 &&
+        ranges->list.items->last >= ranges->list.items->first) {
+        struct time_range range = *ranges->list.items;
+        for (size_t i = 0; i < samples->count; i++)
+            kept[i] &= samples->time[i] - range.first <= range.last - range.first;
+    } else {
+        for (size_t i = 0; i < samples->count; i++) {
+            const struct bucket *bucket = &profile->buckets[samples->bucket[i]];
+            size_t input = per_input ? profile->contexts[bucket->context].input : 0;
+            kept[i] &= time_ranges_hold(&ranges[input], samples->time[i]);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        time_ranges_deinit(&ranges[i]);
+    free(ranges);
+}
+
+/* Adds the kept samples up, or takes the others from the totals, whichever are fewer. */
+static struct cost *costs_of_kept(const struct profile *profile, const uint8_t *kept)
+{
+    const struct samples *samples = &profile->samples;
+    size_t kept_count = 0;
+    for (size_t i = 0; i < samples->count; i += 64)
+        kept_count += 64 * kept[i];
+    bool adds = kept_count < samples->count / 2;
+    uint64_t sign = adds ? 1 : UINT64_MAX;
+    struct cost *costs = NEW(struct cost, profile->bucket_count);
+    if (!adds && profile->bucket_count)
+        memcpy(costs, profile->bucket_costs, profile->bucket_count * sizeof *costs);
+    const uint8_t *end = kept + samples->count;
+    for (const uint8_t *at = kept; (at = memchr(at, adds, (size_t)(end - at)));) {
+        for (; at < end && *at == adds; at++) {
+            size_t i = (size_t)(at - kept);
+            __builtin_prefetch(&costs[samples->bucket[MIN(i + LOOK_AHEAD, samples->count - 1)]]);
+            cost_add(&costs[samples->bucket[i]], (struct cost){sign * samples->period[i], sign});
+        }
+    }
+    return costs;
+}
+
+static void select_samples(struct selection *selection, const struct matcher *matcher,
+                           const struct selection_request *request)
+{
+    const struct profile *profile = selection->profile;
+    const struct samples *samples = &profile->samples;
+    const uint8_t *mask = request->sample_mask;
     bool by_cpu = filters_have(&selection->filters, FILTER_CPU);
     selection->bucket_costs = profile->bucket_costs;
-    if (!by_time && !by_cpu && !mask)
+    if (!filters_have(&selection->filters, FILTER_TIME) && !by_cpu && !mask)
         return;
-    struct cost *costs = NEW(struct cost, profile->bucket_count);
-    uint8_t *kept = NEW(uint8_t, samples->count);
-    for (size_t i = 0; i < samples->count; i++) {
-        if ((mask && !mask[i]) || (by_time && !matcher_keeps_time(matcher, samples->time[i])) ||
-            (by_cpu && !matcher_keeps_cpu(matcher, samples->cpu ? samples->cpu[i] : NO_CPU)))
-            continue;
-        kept[i] = true;
-        cost_add(&costs[samples->bucket[i]], (struct cost){samples->period[i], 1});
-    }
-    selection->bucket_costs = costs;
+    uint8_t *kept = memset(xreallocarray(NULL, samples->count, 1), true, samples->count);
+    for (size_t i = 0; (mask || by_cpu) && i < samples->count; i++)
+        kept[i] = (!mask || mask[i]) &&
+                  matcher_keeps_cpu(matcher, samples->cpu ? samples->cpu[i] : NO_CPU);
+    vec_each (filter, &selection->filters.list)
+        if (filter->kind == FILTER_TIME)
+            drop_by_time(selection, filter->value, request->time_per_input, kept);
+    selection->bucket_costs = costs_of_kept(profile, kept);
     selection->sample_kept = kept;
 }
 
@@ -161,7 +216,7 @@ struct selection *selection_create(struct profile *profile, const struct selecti
     };
     struct matcher *matcher = matcher_create(
         &selection->filters, (struct time_range){profile->first_time, profile->last_time});
-    select_samples(selection, matcher, request->sample_mask);
+    select_samples(selection, matcher, request);
     bool whole = !job_cancelled(job) && select_buckets(selection, matcher, job);
     matcher_destroy(matcher);
     if (!whole) {

@@ -12,6 +12,7 @@ struct selection_request {
     bool inlines_in_dumps_only;    /* ...but only for events with DWARF stacks */
     unsigned max_stack;            /* keep this many innermost frames; 0 keeps all */
     const uint8_t *sample_mask;    /* NULL, or nonzero for each sample that a plugin kept */
+    bool time_per_input;           /* relative times count from each recording's own start */
 };
 
 struct selection {

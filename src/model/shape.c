@@ -197,7 +197,7 @@ static struct shape *build(const struct selection *selection, unsigned detail, s
     return shape;
 }
 
-static char *signature_of(const struct selection *selection, unsigned detail)
+char *shape_signature(const struct selection *selection, unsigned detail)
 {
     struct text text = {0};
     text_printf(&text, "%u %d %d %u", detail, selection->inlines, selection->inlines_in_dumps_only,
@@ -217,7 +217,7 @@ const struct shape *shape_of(const struct selection *selection, unsigned detail,
         seen.inlines = false;
 
     struct shape **shapes = seen.profile->cache->shapes;
-    char *signature = signature_of(&seen, detail);
+    char *signature = shape_signature(&seen, detail);
     size_t slot = 0;
     while (slot + 1 < ARRAY_SIZE(seen.profile->cache->shapes) && shapes[slot] &&
            strcmp(shapes[slot]->signature, signature))

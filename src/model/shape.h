@@ -33,6 +33,8 @@ struct shape {
 
 /* Valid while the caller holds the profile's lock. NULL if cancelled. */
 const struct shape *shape_of(const struct selection *selection, unsigned detail, struct job *job);
+/* A text that is equal where shapes are, for the caller to free. */
+char *shape_signature(const struct selection *selection, unsigned detail);
 void shape_destroy(struct shape *shape);
 
 /* The frame that takes the Self cost of samples that end at NODE. */

@@ -218,6 +218,12 @@ static enum stack_end finish_frame_pointer_chain(struct stack_reader *reader)
                : STACK_NO_FRAME_POINTER;
 }
 
+bool stack_is_plain_chain(const struct input *input, const struct sample *sample)
+{
+    return !sample->deferred && !sample->user_regs.abi && !sample->branch_count &&
+           !input->branch_history && input->arch != &arch_ppc64;
+}
+
 struct raw_stack stack_read(struct stack_reader *reader, const struct sample *sample,
                             const struct thread_state *thread)
 {

@@ -26,6 +26,9 @@ void stack_reader_destroy(struct stack_reader *reader);
 struct raw_stack stack_read(struct stack_reader *reader, const struct sample *sample,
                             const struct thread_state *thread);
 
+/* Whether the sample's stack follows from its callchain and address spaces alone. */
+bool stack_is_plain_chain(const struct input *input, const struct sample *sample);
+
 /* Whether the event's samples hold stacks of any kind, and whether they need unwinding. */
 bool event_has_stacks(const struct event *event);
 bool event_has_stack_dumps(const struct event *event);

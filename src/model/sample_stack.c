@@ -1,0 +1,71 @@
+/* One sample's stack under the rules of a shape, without building one. See sample_list.h. */
+#include "model/functions.h"
+#include "model/profile_cache.h"
+#include "model/sample_list.h"
+#include "model/shape.h"
+
+typedef VEC(frame_id) frame_list;
+
+static const struct frame_steps *steps_for(const struct selection *selection, bool inlines)
+{
+    struct kept_steps *kept = &selection->profile->cache->steps[inlines];
+    char *signature = shape_signature(selection, SHAPE_ADDRESSES);
+    if (!kept->signature || strcmp(kept->signature, signature)) {
+        if (inlines)
+            profile_load_inlines(selection->profile, NULL);
+        frame_steps_deinit(&kept->steps);
+        kept->steps = frame_steps_of(selection, inlines, true);
+    }
+    free(kept->signature);
+    kept->signature = signature;
+    return &kept->steps;
+}
+
+static void add_innermost_first(frame_list *frames, const struct frame_steps *steps,
+                                frame_id loaded)
+{
+    for (uint32_t i = steps->starts[loaded + 1]; i-- > steps->starts[loaded];)
+        vec_push(frames, steps->frames.items[i]);
+}
+
+/* Works from the outermost frame in, gathering the result at the end of the list. */
+static void fold_recursion(const struct profile *profile, frame_list *frames)
+{
+    size_t top = frames->count;
+    for (size_t i = frames->count; i-- > 0;) {
+        frame_id frame = frames->items[i];
+        size_t at = top;
+        while (at < frames->count && profile_frame(profile, frames->items[at])->function !=
+                                         profile_frame(profile, frame)->function)
+            at++;
+        top = at < frames->count ? at : top - 1;
+        frames->items[top] = frame;
+    }
+    frames->count -= top;
+    memmove(frames->items, frames->items + top, frames->count * sizeof *frames->items);
+}
+
+frame_id *selection_stack(const struct selection *selection, sample_index sample, size_t *count)
+{
+    struct profile *profile = selection->profile;
+    const struct bucket *bucket = &profile->buckets[profile->samples.bucket[sample]];
+    frame_list frames = {0};
+    profile_lock(profile);
+    const struct frame_steps *steps = steps_for(
+        selection, selection_expands_inlines(selection, profile->contexts[bucket->context].event));
+    add_innermost_first(&frames, steps, bucket->frame);
+    for (stack_id at = bucket_callers(profile, bucket); at != NO_ID;
+         at = profile->stacks[at].parent)
+        add_innermost_first(&frames, steps, profile->stacks[at].frame);
+    if (!frames.count)
+        vec_push(&frames, profile_hidden_frame(profile));
+    profile_unlock(profile);
+
+    if (filters_have(&selection->filters, FILTER_FOLD_RECURSION))
+        fold_recursion(profile, &frames);
+    size_t limit = selection->max_stack ?: SIZE_MAX;
+    *count = 0;
+    for (size_t real = 0; *count < frames.count && real < limit; ++*count)
+        real += !profile_frame(profile, frames.items[*count])->inline_depth;
+    return frames.items;
+}
