@@ -126,8 +126,8 @@ bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inp
             input_list_deinit(inputs);
             return false;
         }
-        trace_attach(input, &settings->itrace,
-                     settings->exploring ? TRACE_FOR_EXPLORER : TRACE_FOR_PROFILE, job);
+        enum trace_use use = settings->exploring ? TRACE_FOR_EXPLORER : TRACE_FOR_PROFILE;
+        trace_attach(input, &settings->itrace, byte_limit ? TRACE_FOR_PREVIEW : use, job);
         vec_push(inputs, input);
     }
     if (check_contents(settings, inputs, error))
