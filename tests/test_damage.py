@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from support import builder as b
 from support.builder import Recording
+from support.encoder import zstd_pieces
 from support.records import CUT, GARBAGE, LISTER, MALFORMED, UNFINISHED, Listing, listing, listings
 from support.tool import is_sanitized, run
 
@@ -42,8 +43,8 @@ def cut_everywhere(content, *words):
 
 
 @pytest.mark.parametrize("form, mode", [
-    ({}, "ordered"), (dict(pipe=True), "ordered"), (dict(unfinished=True), "chunks"), (dict(pipe=True), "live")],
-    ids=str)
+    ({}, "ordered"), (dict(pipe=True), "ordered"), (dict(unfinished=True), "chunks"),
+    (dict(pipe=True), "live")], ids=str)
 @pytest.mark.parametrize("big_endian", [False, True])
 def test_a_file_cut_anywhere_gives_exactly_its_whole_records(form, mode, big_endian):
     data = small(big_endian)
@@ -228,7 +229,7 @@ def repeated(data, record, count):
     """A pipe of COUNT copies of RECORD, compressed."""
     each = (4 << 20) // len(record)
     return data.to_bytes(pipe=True) + b"".join(
-        data.frame("COMPRESSED", 0, piece) for piece in b.zstd_pieces([record * each] * -(-count // each)))
+        data.frame("COMPRESSED", 0, piece) for piece in zstd_pieces([record * each] * -(-count // each)))
 
 
 @pytest.mark.parametrize("command", [("report", "--stats"), ("script",)], ids=str)

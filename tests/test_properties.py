@@ -31,7 +31,8 @@ def random_recording(seed, big_endian=False, samples=300, padding=0):
             data.comm(chance.choice(pids), f"name{chance.randrange(4)}", **where)
         stack = chance.choices(FUNCTIONS[:chance.randint(2, 12)], k=chance.randint(1, 9))
         truth.append((stack, chance.randint(1, 10**6)))
-        app.stack(data, ";".join(stack), pid=chance.choice(pids), period=truth[-1][1], raw=bytes(padding), **where)
+        app.stack(data, ";".join(stack), pid=chance.choice(pids), period=truth[-1][1],
+                  raw=bytes(padding), **where)
     data.entries[first:] = sorted(data.entries[first:], key=lambda entry: -entry.where["cpu"])
     return data, truth
 
@@ -47,7 +48,8 @@ def test_the_form_of_a_recording_changes_no_result(seed):
     forms = [(True, {}), (False, dict(pipe=True)), (False, dict(compress=1)), (False, dict(threads=3)),
              (True, dict(pipe=True, compress=2))]
     for number, (big_endian, form) in enumerate(forms):
-        assert results(random_recording(seed, big_endian)[0].write(f"{number}.data", **form)) == expected, form
+        data, _ = random_recording(seed, big_endian)
+        assert results(data.write(f"{number}.data", **form)) == expected, form
 
 
 @seeded
@@ -64,7 +66,8 @@ def test_self_sums_to_the_total_and_children_stays_within_it(seed):
     for stack, period in truth:
         own[stack[-1]] += period
         within.update(dict.fromkeys(stack, period))
-    report = run("report", "--stdio", "-g", "none", "--sort", "sym", "--show-total-period", "-i", data.write()).stdout
+    report = run("report", "--stdio", "-g", "none", "--sort", "sym", "--show-total-period",
+                 "-i", data.write()).stdout
     rows = re.findall(r"^ +([\d.]+)% +([\d.]+)% +(\d+) +\[\.\] (\w+)", report, re.M)
     total = int(re.search(r"Event count \(approx.\): (\d+)", report)[1])
     assert total == own.total() == sum(int(period) for _, _, period, _ in rows)

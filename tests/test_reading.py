@@ -20,12 +20,12 @@ both_orders = pytest.mark.parametrize("big_endian", [False, True], ids=["little"
 @every_form
 def test_every_sample_field(big_endian, form):
     data = Recording(big_endian)
-    data.event("cycles", (b.WEIGHT_STRUCT * 2 - 1) & ~b.WEIGHT, sample_regs_user=0b1010, sample_regs_intr=0b11,
-               read_format=31, sample_stack_user=16,
+    data.event("cycles", (b.WEIGHT_STRUCT * 2 - 1) & ~b.WEIGHT, sample_regs_user=0b1010,
+               sample_regs_intr=0b11, read_format=31, sample_stack_user=16,
                branch_sample_type=b.BRANCH_ANY | b.BRANCH_HW_INDEX | b.BRANCH_COUNTERS)
     data.event("instructions")
-    plain = dict(pid=10, tid=11, time=12, cpu=1, period=13, addr=14, stream_id=15, data_src=16, transaction=17,
-                 phys_addr=18, cgroup=19, data_page_size=20, code_page_size=21)
+    plain = dict(pid=10, tid=11, time=12, cpu=1, period=13, addr=14, stream_id=15, data_src=16,
+                 transaction=17, phys_addr=18, cgroup=19, data_page_size=20, code_page_size=21)
     data.sample(9, callers=[7, 8], read=[22, 23], enabled=24, running=25, raw=b"abcd", weight=(26, 27, 28),
                 branches=[b.branch(1, 2, mispredicted=1, cycles=300, type=5), b.branch(3, 4)], hw_index=29,
                 branch_counters=[30, 31], regs={1: 32, 3: 33}, intr_regs={0: 34, 1: 35}, stack=b"12345678",
@@ -33,8 +33,9 @@ def test_every_sample_field(big_endian, form):
     assert listing(data.write(**form)).samples == [dict(
         plain, event="cycles", ip=9, cpumode=b.USER, callchain=[-512, 9, 7, 8], read=[22, 100, 23, 101],
         time_enabled=24, time_running=25, raw="x61626364", weight=26, weight2=27, weight3=28,
-        branches=[1, 2, 1, 300, 5, 3, 4, 0, 0, 0], branch_hw_index=29, branch_counters=[30, 31], regs=[32, 33],
-        intr_regs=[34, 35], stack="x3132333435363738", stack_requested=16, aux="x4142434445464748")]
+        branches=[1, 2, 1, 300, 5, 3, 4, 0, 0, 0], branch_hw_index=29, branch_counters=[30, 31],
+        regs=[32, 33], intr_regs=[34, 35], stack="x3132333435363738", stack_requested=16,
+        aux="x4142434445464748")]
 
 
 def test_absent_fields_have_their_defaults():
@@ -43,7 +44,8 @@ def test_absent_fields_have_their_defaults():
                sample_period=4000, sample_regs_user=3)
     data.sample(5, weight=1 << 40)
     assert listing(data.write()).samples == [
-        dict(event="cycles", ip=5, pid=-1, tid=-1, cpu=-1, period=4000, cpumode=2, stream_id=-1, weight=1 << 40)]
+        dict(event="cycles", ip=5, pid=-1, tid=-1, cpu=-1, period=4000, cpumode=2, stream_id=-1,
+             weight=1 << 40)]
 
 
 @pytest.mark.parametrize("layout", [0, 3, 4, 7, 23])
@@ -149,7 +151,8 @@ def test_nameless_events_are_named_from_their_attrs(attr, name):
     data.event(None, **attr)
     layout = b"name: wake\nID: 7\nformat:\n"
     data.feature("TRACING_DATA", b"\x17\x08Dtracing0.6\0\0\x08" + bytes(4) + b"header_page\0" + bytes(8)
-                 + b"header_event\0" + bytes(8) + struct.pack("<II6sIQ", 0, 1, b"sched", 1, len(layout)) + layout)
+                 + b"header_event\0" + bytes(8) + struct.pack("<II6sIQ", 0, 1, b"sched", 1, len(layout))
+                 + layout)
     assert listing(data.write(pipe=True)).events[0]["name"] == name
 
 
@@ -269,7 +272,8 @@ def test_a_piped_hardware_trace_is_opened_whole():
     data.auxtrace_info([1])
     data.sample(1)
     data.auxtrace(b"\2" * 8)
-    assert listing("-m", "live", "-", stdin=data.to_bytes(pipe=True)).of("AUXTRACE")[0]["payload"] == "x" + "02" * 8
+    found = listing("-m", "live", "-", stdin=data.to_bytes(pipe=True))
+    assert found.of("AUXTRACE")[0]["payload"] == "x" + "02" * 8
 
 
 @pytest.fixture(scope="module")

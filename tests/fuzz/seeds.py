@@ -15,15 +15,18 @@ from support.elf import Elf
 
 TOP = Path(__file__).resolve().parents[2]
 START, LARGEST = 0x400000, 1 << 16
-FUNCTIONS = [(0x1000, 0x40, cfi.cfa(7, 16) + cfi.saved(16, -8) + b"\x44\x0a" + cfi.saved(6, -16) + b"\x48\x0b"),
-             (0x1040, 0x40, cfi.cfa_expression(b"\x77\x08\x80\x00\x3f\x1a\x3b\x2a\x33\x24\x22") + cfi.moved(16, 3)),
-             (0x1080, 0x40, cfi.cfa(6, 16) + cfi.undefined(16))]
+PLT_FORMULA = b"\x77\x08\x80\x00\x3f\x1a\x3b\x2a\x33\x24\x22"
+FUNCTIONS = [
+    (0x1000, 0x40, cfi.cfa(7, 16) + cfi.saved(16, -8) + b"\x44\x0a" + cfi.saved(6, -16) + b"\x48\x0b"),
+    (0x1040, 0x40, cfi.cfa_expression(PLT_FORMULA) + cfi.moved(16, 3)),
+    (0x1080, 0x40, cfi.cfa(6, 16) + cfi.undefined(16))]
 KALLSYMS = (b"ffffffff81000000 T _text\nffffffff81000100 t schedule\nffffffff81000100 W alias\r\n\n"
             b"0000000000000000 A hidden\nffffffffc0000000 t ext4_read\t[ext4]\nffffffff81001000 D jiffies\n")
 
 
 def program(machine="x86_64"):
-    binary = Elf(machine).function("main", 0x1000, 0x40).function("_ZN1a4workEv", 0x1040, code=b"\x90" * 63 + b"\xc3")
+    binary = Elf(machine).function("main", 0x1000, 0x40)
+    binary.function("_ZN1a4workEv", 0x1040, code=b"\x90" * 63 + b"\xc3")
     binary.function("leaf", 0x1080, 0x40, binding="local")
     return binary.section(".debug_frame", cfi.frames(binary, 16, FUNCTIONS, debug=True))
 
@@ -50,7 +53,8 @@ def with_callchains(big_endian):
     data.finished_round()
     data.switch(out=True, other=(1, 2))
     data.lost(3), data.lost_samples(3), data.throttle(), data.cgroup(1, "/a"), data.namespaces(10, [(1, 2)])
-    data.ksymbol(0xffffffffc0001000, 64, "bpf_prog_a"), data.bpf(1), data.text_poke(b.KERNEL_START, b"a", b"b")
+    data.ksymbol(0xffffffffc0001000, 64, "bpf_prog_a"), data.bpf(1)
+    data.text_poke(b.KERNEL_START, b"a", b"b")
     data.record("CPU_MAP", data.pack("HHHI", 1, 1, 4, 5))
     data.mmap(10, START + 0x1000, 0x80, "//anon")
     data.exit(11, 10)
@@ -78,7 +82,8 @@ def with_branches(big_endian):
 
 def with_memory(big_endian):
     data = Recording(big_endian)
-    data.event("mem-loads", b.ADDR | b.CPU | b.DATA_SRC | b.WEIGHT_STRUCT | b.PHYS_ADDR | b.DATA_PAGE_SIZE | b.RAW)
+    data.event("mem-loads",
+               b.ADDR | b.CPU | b.DATA_SRC | b.WEIGHT_STRUCT | b.PHYS_ADDR | b.DATA_PAGE_SIZE | b.RAW)
     started(data)
     for cpu, source in enumerate((0x800842, 0x144, 0x10268100142)):
         data.sample(START + 0x1044, addr=START + 0x1800 + cpu, cpu=cpu, data_src=source, weight=(90, 2, 1))
@@ -142,9 +147,9 @@ diff -c wdiff:1,2 -o 1 old.data new.data
 export --format svg -o x.svg --focus ^a.*b --ignore c
 c2c report -d rmt -c pid,iaddr -NN
 """
-CONFIG = (b"\xef\xbb\xbf# a comment\r\n[report]\r\n\tchildren = false\r\n\tpercent-limit = 0.5\nsort_order = dso\n"
-          b"[call-graph]\norder = callee\nthreshold = \"1\"\n[annotate]\nhide_src_code = yes\n"
-          b"[defaults]\nworkers = 2\ntime = 10%/1\n[ui]\ntheme = light\n")
+CONFIG = (b"\xef\xbb\xbf# a comment\r\n[report]\r\n\tchildren = false\r\n\tpercent-limit = 0.5\n"
+          b"sort_order = dso\n[call-graph]\norder = callee\nthreshold = \"1\"\n"
+          b"[annotate]\nhide_src_code = yes\n[defaults]\nworkers = 2\ntime = 10%/1\n[ui]\ntheme = light\n")
 
 
 def all_seeds():

@@ -39,7 +39,8 @@ class Listing:
 
 
 def listings(*words, stdin=b"", **options):
-    done = subprocess.run([LISTER, *map(str, words)], input=stdin, capture_output=True, timeout=120, **options)
+    done = subprocess.run([LISTER, *map(str, words)], input=stdin, capture_output=True,
+                          timeout=120, **options)
     assert (done.returncode, done.stderr) == (0, b""), done.stderr.decode()
     return [Listing(text) for text in ("\n" + done.stdout.decode()).split("\nfile\n")[1:]]
 
