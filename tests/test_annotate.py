@@ -53,7 +53,8 @@ def test_stdio2_has_labels_marks_and_a_column_as_wide_as_the_longest_mnemonic(lo
 
 def test_stdio_has_objdumps_lines(loop):
     lines = annotate("--stdio", "--asm-raw", "-s", "loop").splitlines()
-    assert lines[0] == " Percent |\tSource code & Disassembly of prog for cycles (5 samples, percent: local period)"
+    assert lines[0] == (" Percent |\tSource code & Disassembly of prog for cycles "
+                        "(5 samples, percent: local period)")
     assert lines[-3] == "   25.00 :   1004:   75 fa          jne       1000 <loop>"
 
 
@@ -114,9 +115,11 @@ def test_each_lack_is_explained(loop):
 
 def test_kernel_code_comes_from_vmlinux_wherever_it_was_loaded():
     start = KERNEL_START + 0x1000
-    Elf(base=KERNEL_START).function("_text", start - 0x100).function("loop", start, code=LOOP).write("vmlinux")
+    kernel = Elf(base=KERNEL_START).function("_text", start - 0x100).function("loop", start, code=LOOP)
+    kernel.write("vmlinux")
     with open("kallsyms", "w") as kallsyms:
-        kallsyms.write(f"{start + 0x1fff00:x} T _text\n{start + 0x200000:x} T loop\n{start + 0x20000c:x} T end\n")
+        for name, offset in (("_text", 0x1fff00), ("loop", 0x200000), ("end", 0x20000c)):
+            kallsyms.write(f"{start + offset:x} T {name}\n")
     data = Recording()
     data.event()
     data.kernel(start + 0x1fff00)
@@ -275,7 +278,8 @@ def test_ipc_equals_the_single_stepped_truth(example):
     with open(os.path.expanduser("~/.perfconfig"), "w") as config:
         config.write("[annotate]\n use_offset = false\n")
     checked = 0
-    for name, title, body in re.findall(r"(?ms)^(\w+)\(\) (.*?)\n.*?\n(.*?)(?:\n\n|\Z)", annotate("--stdio2")):
+    text = annotate("--stdio2")
+    for name, title, body in re.findall(r"(?ms)^(\w+)\(\) (.*?)\n.*?\n(.*?)(?:\n\n|\Z)", text):
         if str(steps.program) not in title or name not in steps.functions or not truth.blocks_of(name):
             continue
         assert f"IPC: {truth.ipc(name):.2f}, IPC Coverage: {100 * truth.coverage(name):.1f}%" in title
@@ -288,7 +292,8 @@ def test_ipc_equals_the_single_stepped_truth(example):
 
 
 def test_branches_show_their_taken_and_mispredicted_share():
-    data = mapped(Elf().function("f", 0x1000, code=bytes.fromhex("90" "75fd" "c3")).write("prog"), BRANCH_STACK)
+    binary = Elf().function("f", 0x1000, code=bytes.fromhex("90" "75fd" "c3"))
+    data = mapped(binary.write("prog"), BRANCH_STACK)
     for source, wrong, count in ((1, 0, 2), (1, 1, 1), (3, 0, 1)):
         data.sample(BASE, pid=1, count=count,  # the function itself is never sampled
                     branches=[branch(START + source, START, mispredicted=wrong), branch(BASE, START)])

@@ -43,8 +43,8 @@ def test_a_lands_on_the_hottest_instruction_and_tab_walks_down_the_ranks():
         for key in ("Tab", "Tab", "Tab", "Shift-Tab", "H"):
             seen.append(words(ui.selected))
             ui.press(key)
-        assert seen == ["60.00 nop", "30.00 ┌─ ↓ je c", "10.00 0: vpmovmskb %ymm0,%ecx", "20.00 → call callee",
-                        "10.00 0: vpmovmskb %ymm0,%ecx"]
+        assert seen == ["60.00 nop", "30.00 ┌─ ↓ je c", "10.00 0: vpmovmskb %ymm0,%ecx",
+                        "20.00 → call callee", "10.00 0: vpmovmskb %ymm0,%ecx"]
         assert "nop" in ui.selected
         assert (ui.role_of("30.00"), ui.role_of("10.00")) == ("heat-hottest", "heat-hot")
 

@@ -1,12 +1,13 @@
 """The text of instructions, on each architecture, with and without objdump's help."""
 import platform
+import random
 import struct
 import subprocess
 
 import pytest
 from disassembly.compare import compare
 from support.elf import Elf
-from support.listings import listing_of
+from support.listings import listing_of, rows
 from support.tool import BUILD, PERFDRILL, need_feature, need_programs, need_shared, run
 
 NO_OBJDUMP = ("--objdump", "/nonexistent")
@@ -113,8 +114,9 @@ def test_adrp_names_the_variable_only_where_every_path_agrees(between, named):
 
 
 def test_thumb_without_marks_keeps_literals_and_tables_as_data():
-    check("arm", [("dfe800f0", "tbb [pc, r0]"), ("0102", ".short 0x0201"), ("0148", "ldr r0, [pc, #4] @ 100c <f+0xc>"),
-                  ("08bf", "it eq"), ("7047", "bxeq lr"), ("70477047", ".word 0x47704770")], address=0x1001)
+    check("arm", [("dfe800f0", "tbb [pc, r0]"), ("0102", ".short 0x0201"),
+                  ("0148", "ldr r0, [pc, #4] @ 100c <f+0xc>"), ("08bf", "it eq"),
+                  ("7047", "bxeq lr"), ("70477047", ".word 0x47704770")], address=0x1001)
 
 
 def test_power_keeps_signs_and_steps_over_prefixed_instructions():
@@ -137,6 +139,19 @@ def test_an_unknown_architecture_gets_its_own_message():
     binary.machine = 258
     binary.write("prog")
     assert "architecture that perfdrill cannot disassemble" in run("annotate", "f", status=1).stderr
+
+
+@pytest.mark.parametrize("machine, address", [
+    ("x86_64", 0x1000), ("i386", 0x1000), ("aarch64", 0x1000), ("arm", 0x1000), ("arm", 0x1001),
+    ("s390x", 0x1000), ("ppc64le", 0x1000), ("riscv64", 0x1000)])
+def test_random_bytes_are_listed_whole(machine, address):
+    code = random.Random(address).randbytes(40001)
+    listing_of(code, machine, *NO_OBJDUMP, address=address)
+    listing = rows(run("annotate", "--asm-raw", *NO_OBJDUMP).stdout)
+    edges = [row.address - 0x1000 for row in listing] + [len(code)]
+    assert edges[0] == 0 and len(listing) > len(code) / 8
+    for row, start, end in zip(listing, edges, edges[1:]):
+        assert 0 < end - start <= 15 and row.text.startswith(code[start:end].hex(" ") + " ")
 
 
 def test_the_dynamic_loader_reads_as_in_objdump():

@@ -347,8 +347,8 @@ static struct view *create(struct browser *browser)
     state->search = "";
     struct annotate_pane *panes[] = {&state->code, &state->source};
     for (size_t i = 0; i < ARRAY_SIZE(panes); i++)
-        *panes[i] =
-            (struct annotate_pane){.state = state, .list = {&annotate_rows_class, panes[i]}};
+        *panes[i] = (struct annotate_pane){
+            .state = state, .list = {.class = &annotate_rows_class, .context = panes[i]}};
     return &state->view;
 }
 

@@ -239,7 +239,7 @@ const struct command annotate_command = {
                    "every sampled function, the hottest first. A function of a stripped binary is "
                    "named by any of its addresses, as the report shows them.",
     .shared = SHARED_PROFILE | SHARED_EXPLORER,
-    .tables = {{"Annotate", rows}},
+    .tables = {{"Annotate", rows, 0}},
     .refused = "D,dump-raw-trace m,modules addr2line code-with-type data-type insn-stat type-stat "
                "skip-empty stdio-color gtk",
     .max_operands = 1,
