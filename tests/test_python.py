@@ -1,5 +1,6 @@
 """`script -s` and `-g python`."""
 import ast
+import signal
 import subprocess
 from pathlib import Path
 
@@ -182,3 +183,20 @@ def test_our_util_module():
 ])
 def test_perfs_scripts_by_name(name, recording, output):
     assert words_of(script(recording(), "-s", name)) == [output]
+
+
+def test_ctrl_c_behind_a_recorder_still_gives_the_summary():
+    data = app_recording()
+    for _ in range(3):
+        data.sample(HASH)
+        data.finished_round()
+    Path("test.py").write_text("def process_event(whole): print('sample')\ndef trace_end(): print('summary')")
+    with subprocess.Popen([PERFDRILL, "script", "-i", "-", "-s", "test.py"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as child:
+        child.stdin.write(data.to_bytes(pipe=True))
+        child.stdin.flush()
+        assert child.stdout.readline() == b"sample\n"
+        child.send_signal(signal.SIGINT)
+        child.stdin.close()
+        assert child.stdout.read().endswith(b"summary\n")
+    assert child.returncode == 0
