@@ -1,6 +1,7 @@
 """perfdrill diff, as text"""
 import pytest
 from support.call_scene import CallScene
+from support.screen import Explorer
 from support.tool import run
 
 
@@ -74,6 +75,17 @@ def test_filters_and_limits():
     assert [row[-1] for row in rows("-S", "gone,fresh")] == ["fresh", "gone"]
     assert [row[-1] for row in rows("--percent-limit", "25")] == ["fixed", "steady"]
     assert rows("-C", "other") == []
+
+
+def test_a_time_range_counts_from_each_recordings_start():
+    for path, start in (("perf.data.old", 10), ("perf.data", 500)):
+        scene = CallScene(["main", "early", "late"])
+        for second in range(10):
+            scene.sample("main;early" if second < 5 else "main;late", time=(start + second) * 10**9)
+        scene.write(path)
+    assert rows("--time", "4.5s,20s") == ["5.00 ms 5.00 ms 0 0% noise app [.] late".split()]
+    with Explorer("diff", "--time", "4.5s,20s") as ui:
+        assert ui.row("late").count("5.00 ms") == 2 and "early" not in ui.text
 
 
 def test_fail_above_names_what_grew():

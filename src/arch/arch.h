@@ -22,14 +22,6 @@ enum frame_layout {
                            the return address */
 };
 
-/* The code that a signal handler returns to, where it has no usable unwind rules. The offsets are
- * from the stack pointer to the interrupted frame's saved state. */
-struct signal_trampoline {
-    char code[8];
-    uint8_t code_size, register_count;
-    uint16_t pc_offset, registers_offset;
-};
-
 struct arch_unwinding {
     const uint8_t *perf_registers; /* perf's number for each of the unwinder's registers */
     uint8_t register_count;
@@ -39,7 +31,6 @@ struct arch_unwinding {
     uint8_t thumb_fp;       /* a second frame pointer, or 0 */
     uint8_t call_frame_gap; /* how far the caller's stack pointer lies below the CFA */
     enum frame_layout frame_layout;
-    const struct signal_trampoline *trampolines; /* NULL, or ended by a zeroed one */
     uint64_t not_address_bits; /* of a return address: the Thumb bit, a pointer's signature */
 };
 

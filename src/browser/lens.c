@@ -65,8 +65,13 @@ struct selection_request explorer_selection_request(const struct explorer *explo
                                                     const struct filters *filters)
 {
     return (struct selection_request){
-        filters, explorer->lens.inlines, explorer->lens.inlines_in_dumps_only,
-        explorer->browser.request->selection.max_stack, explorer->sample_mask};
+        .filters = filters,
+        .inlines = explorer->lens.inlines,
+        .inlines_in_dumps_only = explorer->lens.inlines_in_dumps_only,
+        .max_stack = explorer->browser.request->selection.max_stack,
+        .sample_mask = explorer->sample_mask,
+        .time_per_input = explorer->browser.request->is_diff,
+    };
 }
 
 void explorer_refocus(struct explorer *explorer)

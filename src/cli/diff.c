@@ -184,8 +184,15 @@ static int print_diff(struct settings *settings, const struct diff_options *opti
         settings->inlines = CHOICE_NO;
     settings->profile.inlines_stand_alone = settings->inlines == CHOICE_YES;
     needs |= settings->inlines == CHOICE_YES ? NEEDS_STACKS : 0;
-    if (!load_selection(settings, needs, &loaded, &error))
+    input_list inputs = {0};
+    if (!load_inputs(settings, 0, &inputs, &settings->job, &error) ||
+        !load_profile(settings, &inputs, needs, &loaded, &settings->job, &error))
         return command_failed(&error);
+    struct selection_request request = load_selection_request(settings, &loaded);
+    request.time_per_input = true;
+    loaded.selection = selection_create(loaded.profile, &request, &settings->job);
+    for (int side = 0; side < DIFF_SIDES; side++)
+        load_print_header(settings, loaded.profile->inputs[side]->recording);
     load_warn(settings, loaded.selection);
     int status = print_events(settings, options, loaded.selection);
     loaded_abandon(&loaded);
@@ -214,9 +221,10 @@ static int run(struct settings *settings, void *data)
             return command_misused(settings, "%s", error.message);
     const struct diff_layout *layout = &options->layout;
     bool only_as_text = options->fail_above >= 0 || layout->computation != COMPUTE_OURS ||
-                        layout->separator || layout->show_periods || layout->baseline_only;
+                        layout->separator || layout->show_periods || layout->baseline_only ||
+                        settings->header;
     if (only_as_text && options->stdio == CHOICE_NO)
-        return command_misused(settings, "--fail-above, -c, -t, -p and -b are for text, not --tui");
+        return command_misused(settings, "--fail-above, --header, -c, -t, -p and -b are for text");
     if (choice_or(options->stdio, only_as_text || !explorer_is_wanted()))
         return print_diff(settings, options);
     return run_explorer(settings, (struct explore_request){.is_diff = true,

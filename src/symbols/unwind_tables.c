@@ -1,5 +1,6 @@
 #include "symbols/unwind_tables.h"
 
+#include "symbols/signal_trampolines.h"
 #include "symbols/unwind.h"
 
 /* The loader's entry code has no rules, and is this long at most. */
@@ -144,29 +145,6 @@ static const struct cfi_table *find_entry(struct unwind_tables *tables, uint64_t
     return cfi_find_entry(debug_frame, address, entry) ? debug_frame : NULL;
 }
 
-static bool find_trampoline_rule(struct unwind_tables *tables, uint64_t offset,
-                                 struct unwind_rule *rule)
-{
-    const struct arch_unwinding *unwinding = tables->arch->unwinding;
-    const struct signal_trampoline *trampoline = unwinding->trampolines;
-    char code[sizeof trampoline->code] = {0};
-    if (!trampoline || !object_read_code(tables->object, offset, code, sizeof code))
-        return false;
-    while (trampoline->code_size && memcmp(code, trampoline->code, trampoline->code_size) != 0)
-        trampoline++;
-    if (!trampoline->code_size)
-        return false;
-    *rule = (struct unwind_rule){
-        .cfa = recovery_value(unwinding->sp, 0),
-        .return_address = recovery_saved_at(BASE_CFA, trampoline->pc_offset),
-        .is_signal_frame = true,
-    };
-    for (int i = 0; i < trampoline->register_count; i++)
-        rule->registers[i] =
-            recovery_saved_at(BASE_CFA, trampoline->registers_offset + i * tables->arch->word_size);
-    return true;
-}
-
 /* A stub makes no frame, so its caller is where the call left it. (On x86 that does not hold for
  * the few instructions that bind a symbol on its first call.) */
 static bool find_frameless_rule(const struct unwind_tables *tables, uint64_t address,
@@ -193,7 +171,7 @@ enum rule_search unwind_tables_rule(struct unwind_tables *tables, uint64_t offse
 {
     if (!tables->arch)
         return tables->binary.elf ? RULE_ABSENT : RULE_NO_BINARY;
-    if (find_trampoline_rule(tables, offset, rule))
+    if (signal_trampoline_rule(tables->arch, tables->object, offset, rule))
         return RULE_FOUND;
     uint64_t address = object_offset_to_address(tables->object, offset - is_return);
     struct cfi_entry entry;
