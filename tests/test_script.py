@@ -279,11 +279,13 @@ def test_stat_file(big_endian, pipe):
     data.event_update(unnamed, name="uncore/reads/")
     start_stat(data, cpus=[2, 5], threads=[-1])
     stat_round(data, 1000, [(unnamed, 0, 0, 7, 10, 10), (cycles, 1, 0, 30, 10, 5), (cycles, 0, 0, 9, 10, 0)])
+    stat_round(data, 2000, [(cycles, 1, 0, 34, 20, 15)])
     assert run("script", "-i", "-", stdin=data.to_bytes(pipe=pipe)).stdout.splitlines() == [
         "CPU   THREAD             VAL             ENA             RUN            TIME EVENT",
         "  2       -1               0              10               0            1000 cycles",
         "  5       -1              60              10               5            1000 cycles",
-        "  2       -1               7              10              10            1000 uncore/reads/"]
+        "  2       -1               7              10              10            1000 uncore/reads/",
+        "  5       -1               4              10              10            2000 cycles"]
 
 
 @pytest.mark.threads

@@ -7,6 +7,20 @@ static int32_t cpu_number(uint16_t recorded)
     return recorded == UINT16_MAX ? -1 : recorded;
 }
 
+/* The file holds running totals. */
+static void subtract_last_round(struct stat_counts *counters, struct stat_count *counter)
+{
+    uint32_t place[] = {counter->event->index, counter->thread_index, counter->cpu_index};
+    uint32_t id = intern(&counters->places, place, sizeof place);
+    if (id == counters->totals.count)
+        vec_push(&counters->totals, (struct stat_count){0});
+    struct stat_count last = counters->totals.items[id];
+    counters->totals.items[id] = *counter;
+    counter->value -= MIN(last.value, counter->value);
+    counter->enabled -= MIN(last.enabled, counter->enabled);
+    counter->running -= MIN(last.running, counter->running);
+}
+
 static void add_count(struct stat_counts *counters, const struct event *event,
                       const struct sideband *record)
 {
@@ -27,6 +41,7 @@ static void add_count(struct stat_counts *counters, const struct event *event,
         counter.cpu = counters->cpus.items[counter.cpu_index];
     if (counter.thread_index < counters->threads.count)
         counter.thread = counters->threads.items[counter.thread_index];
+    subtract_last_round(counters, &counter);
     if (counters->scaled && counter.running < counter.enabled) {
         double whole = (double)counter.value * (double)counter.enabled / (double)counter.running;
         counter.value = !counter.running ? 0 : whole < 0x1p64 ? (uint64_t)whole : UINT64_MAX;
@@ -68,6 +83,8 @@ void stat_counts_apply(struct stat_counts *counters, const struct recording *rec
 void stat_counts_deinit(struct stat_counts *counters)
 {
     vec_deinit(&counters->round);
+    intern_deinit(&counters->places);
+    vec_deinit(&counters->totals);
     vec_deinit(&counters->cpus);
     vec_deinit(&counters->threads);
 }
