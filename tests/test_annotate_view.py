@@ -1,5 +1,6 @@
 """The Annotate view, key by key."""
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -189,6 +190,36 @@ def test_an_inlined_function_is_shown_in_its_hottest_host(tmp_path):
             ui.move_to("mix")
             ui.press("a")
             assert ui.row(f" {hot}  spin") and "$0x4d" in ui.selected
+
+
+def test_source_follows_the_assembly_of_a_large_binary(tmp_path):
+    program = Compiled(tmp_path)
+    os.truncate(program.path, 40 << 20)
+    program.record()
+    with Explorer() as ui:
+        ui.press("a")
+        assert "$0x4d" in ui.selected and ui.row("2654435761u")
+
+
+def test_an_address_of_a_stripped_binary_opens_its_whole_function(tmp_path):
+    program = Compiled(tmp_path)
+    program.record()
+    subprocess.run(["strip", program.path], check=True)
+    with Explorer() as ui:
+        ui.press("a")
+        assert "$0x4d" in ui.selected and "70.0% self" in ui.text
+        ui.move_to("call")
+        ui.click_on("call")
+        assert "xor" in ui.selected
+        ui.press("s")
+        assert "build with -g" in ui.lines[-1]
+
+
+def test_keys_go_on_to_the_samples_and_back(ui):
+    ui.press(">", "r")
+    assert "Script" in ui.in_role("active-tab")[0] and "callee" in ui.selected
+    ui.press("2")
+    assert ui.row("callee  prog")
 
 
 def test_a_wide_screen_shows_the_lines_instructions_beside_it(tmp_path):
