@@ -8,7 +8,7 @@
 
 struct block_times *block_times_create(size_t queue_count);
 void block_times_destroy(struct block_times *times);
-/* Takes every step of a queue once, STEP_RUN included. */
-void block_times_add(struct block_times *times, uint32_t queue, const struct step *step);
+/* Takes every step of the queue with this NUMBER once, STEP_RUN included. */
+void block_times_add(struct block_times *times, uint32_t number, const struct step *step);
 /* The blocks that got a time. They last until the next call. */
 const struct source_block *block_times_finish(struct block_times *times, size_t *count);

@@ -128,6 +128,8 @@ static void rewind_stream(struct sample_source *source)
 static void diagnose(struct sample_source *source, struct health *health)
 {
     struct trace *trace = trace_of(source);
+    if (trace->context.queues.size == trace->context.queues.limit)
+        return; /* a preview, which breaks off wherever it was cut */
     losses_explain(trace->block_times ? &trace->loaded_losses : &trace->streamed_losses, health);
     if (!*trace->refusal.message)
         return;
