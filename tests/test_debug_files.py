@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support.names import (INLINED, build_id_of, cache_entry, compile_inlining, names, offset_of, rows,
                            sampled, stacks, tool)
-from support.tool import PERFDRILL, need_feature, need_programs
+from support.tool import BUILD, PERFDRILL, ROOT, need_feature, need_programs
 
 
 def inlined_at(spot, *flags, **mapping):
@@ -118,11 +118,20 @@ sys.exit("debuginfod never served the file")
 """
 
 
-def test_debuginfod_is_asked_only_when_its_address_is_set():
+def need_network_namespace():
     need_feature("debuginfod")
-    need_programs("debuginfod", "unshare", "ip")
+    need_programs("unshare", "ip")
     if subprocess.run(["unshare", "-rn", "true"]).returncode:
         pytest.skip("no network namespaces")
+
+
+def without_proxies():
+    return {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+
+
+def test_debuginfod_is_asked_only_when_its_address_is_set():
+    need_network_namespace()
+    need_programs("debuginfod")
     os.mkdir("served")
     spot = compile_inlining(output="served/prog")
     build_id = build_id_of("served/prog")
@@ -134,7 +143,36 @@ def test_debuginfod_is_asked_only_when_its_address_is_set():
         "$0" -c "$1" http://127.0.0.1:8002/buildid/{build_id}/debuginfo
         {ask} >without
         DEBUGINFOD_URLS=http://127.0.0.1:8002 {ask} >with"""
-    clean = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-    tool("unshare", "-rn", "sh", "-ec", script, sys.executable, WAIT_FOR_SERVER, env=clean, timeout=120)
+    tool("unshare", "-rn", "sh", "-ec", script, sys.executable, WAIT_FOR_SERVER, env=without_proxies(),
+         timeout=120)
     assert "[unknown]" in Path("without").read_text()
     assert [line.split()[1] for line in Path("with").read_text().splitlines() if line.strip()] == INLINED
+
+
+STALLED_DOWNLOAD = """
+import socket, subprocess, time
+from support.screen import Explorer
+subprocess.run("ip link set lo up".split(), check=True)
+server = socket.create_server(("127.0.0.1", 8002))
+server.settimeout(60)
+with Explorer("--no-inline", env={"DEBUGINFOD_URLS": "http://127.0.0.1:8002"}) as ui:
+    ui.patient = False
+    client, _ = server.accept()
+    client.sendall(b"HTTP/1.1 200 OK\\r\\nContent-Length: 1000000\\r\\n\\r\\n" + bytes(1000))
+    deadline = time.monotonic() + 60
+    while "Downloading from debuginfod" not in ui.text:
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+        ui.resize(80, 24)
+    ui.press("q")
+    assert ui.has_quit()
+"""
+
+
+def test_a_download_shows_on_screen_and_can_be_abandoned():
+    need_network_namespace()
+    sampled("/gone/prog", 0x1000, build_id=bytes(range(20))).write("perf.data")
+    environment = {**without_proxies(), "PYTHONPATH": str(ROOT / "tests"), "PERFDRILL_BUILD": str(BUILD)}
+    done = subprocess.run(["unshare", "-rn", sys.executable, "-Bc", STALLED_DOWNLOAD], env=environment,
+                          capture_output=True, text=True, timeout=200)
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -22,7 +22,7 @@ def at(*distances, dump=None):
 
 @pytest.mark.parametrize("text", [
     ENTRIES, "\ufeff" + ENTRIES.replace("\n", "\r\n"), "\n" + ENTRIES.replace("\n", " \n\n"),
-    ENTRIES.rstrip(), ENTRIES.replace(f"{CODE:x} ", f"0X{CODE:X}\t0x")])
+    ENTRIES.replace("\n", "\r"), ENTRIES.rstrip(), ENTRIES.replace(f"{CODE:x} ", f"0X{CODE:X}\t0x")])
 def test_the_last_entry_wins_however_the_map_was_saved(text):
     MAP.write_bytes(text.encode())
     assert names(at(0, 6, 0x20, 0x40)) == ["JS:*current a.js:1", "stale_two", "stale_one", "[unknown]"]
@@ -38,6 +38,11 @@ def test_a_wrong_line_is_reported_and_the_rest_is_used():
 def test_a_map_in_utf_16_is_reported():
     MAP.write_text(ENTRIES, encoding="utf-16")
     assert names(at(0)) == ["[unknown]"] and "UTF-16" in warnings()
+
+
+def test_an_empty_map_is_reported():
+    MAP.write_text("\n")
+    assert names(at(0)) == ["[unknown]"] and "is empty" in warnings()
 
 
 def test_a_fifo_is_no_map():

@@ -118,8 +118,12 @@ def test_levels_given_only_as_numbers_and_physical_addresses():
     assert ["0", "0x1000", "1", "1", "100.00%", "3", "3", "0"] in [row[:8] for row in table_rows(c2c())]
 
 
-def test_a_recording_without_memory_samples_says_how_to_get_them():
+@pytest.mark.parametrize("event, fields", [
+    ("cycles", 0), ("cpu-clock", builder.ADDR | builder.DATA_SRC),
+    ("cycles", builder.ADDR | builder.DATA_SRC | builder.STACK_USER)])
+def test_a_recording_without_memory_samples_says_how_to_get_them(event, fields):
     data = builder.Recording()
+    data.event(event, fields)
     data.sample(1)
     data.write("perf.data")
     assert "perf c2c record" in run("c2c", status=1).stderr

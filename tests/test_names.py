@@ -134,12 +134,13 @@ def link_calls(compiler, *flags):
     ("clang", ["-fuse-ld=lld", "--target=aarch64-linux-gnu"]),
     ("clang", ["-fuse-ld=lld", "--target=aarch64-linux-gnu", "-Wl,-z,force-bti,-z,pac-plt"]),
     ("clang", ["-fuse-ld=lld", "--target=armv7-linux-gnueabihf", "-marm"]),
+    ("clang", ["-fuse-ld=lld", "--target=armv7-linux-gnueabihf", "-mthumb"]),
 ])
 def test_each_call_lands_on_the_stub_of_its_callee(compiler, flags):
     need_programs("llvm-objdump")
     link_calls(compiler, *flags)
     listing = tool("llvm-objdump", "--disassemble-symbols=entry", "calls.so")
-    targets = [int(target, 16) for target, label in re.findall(r"\t(?:call[lq]?|bl)\t0x(\w+) <(.*)>", listing)
+    targets = [int(target, 16) for target, label in re.findall(r"\t(?:call[lq]?|blx?)\t0x(\w+) <(.*)>", listing)
                if "get_pc_thunk" not in label]
     expected = [f"{name}@plt" for name in ("first", "indirect", "second", "third", "first")]
     if "aarch64" in str(flags) and len(targets) == 4:

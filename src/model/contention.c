@@ -42,9 +42,14 @@ struct members {
     size_t count;
 };
 
+/* perf also asks for both fields, in vain, whenever it records stack dumps. */
 static bool is_memory_event(const struct profile_event *event)
 {
-    return event_has(event->recorded, SAMPLE_DATA_SRC) && event_has(event->recorded, SAMPLE_ADDR);
+    const struct event *recorded = event->recorded;
+    return event_has(recorded, SAMPLE_DATA_SRC) && event_has(recorded, SAMPLE_ADDR) &&
+           recorded->attr.type != EVENT_TYPE_SOFTWARE &&
+           (event_has(recorded, SAMPLE_WEIGHT) || event_has(recorded, SAMPLE_WEIGHT_STRUCT) ||
+            !event_has(recorded, SAMPLE_STACK_USER));
 }
 
 bool profile_has_memory_samples(const struct profile *profile)

@@ -22,7 +22,8 @@ static bool read_jitdump(struct object *object, const char *path, size_t size)
 static bool read_map(struct object *object, const char *path, size_t size)
 {
     const char *name = strrchr(path, '/') + 1;
-    bool is_wide = !strncmp(object->jit_bytes, "\xff\xfe", 2) || !strncmp(object->jit_bytes, "\xfe\xff", 2);
+    bool is_wide =
+        !strncmp(object->jit_bytes, "\xff\xfe", 2) || !strncmp(object->jit_bytes, "\xfe\xff", 2);
     size_t wrong_line = jit_map_parse(&object->table, object->jit_bytes, size);
     if (is_wide)
         object_set_status(object, &object->status, OBJECT_UNREADABLE, path,
@@ -30,6 +31,8 @@ static bool read_map(struct object *object, const char *path, size_t size)
     else if (wrong_line)
         object_set_status(object, &object->status, OBJECT_UNREADABLE, path,
                           "line %zu of %s is not of the form START SIZE NAME", wrong_line, name);
+    else if (!object->table.symbols.count)
+        object_set_status(object, &object->status, OBJECT_UNREADABLE, path, "%s is empty", name);
     else
         object_set_status(object, &object->status, OBJECT_FINE, path, "%s", "");
     return object->table.symbols.count;

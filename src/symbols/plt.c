@@ -125,8 +125,8 @@ static const struct stub_format {
 static uint32_t slot_contents(const struct plt *plt, const elf_layout *layout, uint64_t slot)
 {
     const struct segment *segment = layout_find_address(layout, slot);
-    struct cursor image =
-        cursor_over(plt->file->bytes, segment ? plt->file->size : 0, elf_file_is_swapped(plt->file));
+    struct cursor image = cursor_over(plt->file->bytes, segment ? plt->file->size : 0,
+                                      elf_file_is_swapped(plt->file));
     cursor_bytes(&image, segment ? slot - segment->address + segment->offset : 0);
     return cursor_u32(&image);
 }
@@ -136,7 +136,7 @@ static const char *resolver_name(struct symbol_table *table, uint64_t address)
     if (!table->map.starts)
         symbol_table_finish(table, BEST_ALIAS_WINS);
     const struct symbol *resolver = symbol_table_find(table, address);
-    if (resolver && resolver->start == address)
+    if (resolver && resolver->start + resolver->is_thumb == address)
         return resolver->raw_name;
     struct text name = {0};
     text_append(&name, "*ABS*+0x");
@@ -177,7 +177,7 @@ static void name_slots(struct plt *plt, const struct stub_format *format, const 
             vec_push(&plt->lazy_slots, slot);
         if (GELF_R_TYPE(relocation.r_info) == format->indirect_relocation)
             name = resolver_name(plt->table, (uint64_t)relocation.r_addend
-                                                  ?: slot_contents(plt, &layout, slot));
+                                                 ?: slot_contents(plt, &layout, slot));
         else if (GELF_R_SYM(relocation.r_info))
             name = elf_symtab_get(&symtab, GELF_R_SYM(relocation.r_info), &symbol);
         if (*name && intern_u64(&plt->slots, slot) == plt->slot_names.count)
@@ -197,7 +197,7 @@ static void add_stub(struct plt *plt, uint64_t start, const char *name, const ch
                                             .size = plt->size - start,
                                             .raw_name = joined,
                                             .is_plt = true,
-.binding = STB_GLOBAL,
+                                            .binding = STB_GLOBAL,
                                             .rank = *suffix ? RANK_TYPED | RANK_NOT_WEAK : 0});
 }
 

@@ -13,7 +13,7 @@ static struct lines lines_over(char *text, size_t size)
 
 static bool is_blank(char c)
 {
-    return c == ' ' || c == '\t' || c == '\r';
+    return c == ' ' || c == '\t';
 }
 
 static char *skip_blanks(char *at)
@@ -29,8 +29,8 @@ static char *next_line(struct lines *lines)
     if (lines->at >= lines->end)
         return NULL;
     char *line = lines->at;
-    char *end = memchr(line, '\n', lines->end - line) ?: lines->end;
-    lines->at = end == lines->end ? end : end + 1;
+    char *end = line + strcspn(line, "\r\n");
+    lines->at = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end < lines->end);
     while (end > line && is_blank(end[-1]))
         end--;
     *end = '\0';
@@ -91,7 +91,7 @@ void kallsyms_parse(struct kallsyms *kallsyms, char *text, size_t size)
                                                 .size = LONGEST_SYMBOL,
                                                 .raw_name = name,
                                                 .is_data = !is_code,
-.binding = binding});
+                                                .binding = binding});
     }
 }
 
