@@ -148,6 +148,19 @@ def test_a_missing_binary_is_explained():
         assert "There is no listing" in ui.text and "--symfs" in ui.text
 
 
+def test_a_group_has_whole_names_where_there_is_room_and_one_inclusive_column():
+    binary = Elf().function("loop", 0x1000, code=LOOP).function("callee", 0x1100)
+    data = mapped(binary.write("prog"), CALLCHAIN, ("cycles", "instructions", "cache-misses"))
+    data.group(*data.events)
+    for event in data.events:
+        data.sample(CALLEE, pid=1, period=1, callers=[START + 0xb], event=event)
+    data.write("perf.data")
+    with Explorer("annotate", "--tui", "loop") as ui:
+        assert words(ui.row("Incl.")) == "cycles instruc cache-m Incl."
+        ui.resize(120, 30)
+        assert words(ui.row("Incl.")) == "cycles instructions cache-misses Incl."
+
+
 def test_timing_is_in_the_title_and_beside_each_instruction():
     data = mapped(Elf().function("f", 0x1000, code=b"\x90\x90\x90\xc3").write("prog"), BRANCH_STACK)
     for cycles in (2, 6):

@@ -23,7 +23,8 @@ struct listing {
     const struct annotation *annotation;
     const struct annotate_options *options;
     enum listing_mode mode;
-    bool as_perf; /* only the columns that perf has: the cost of calls goes into comments */
+    bool as_perf;       /* only the columns that perf has: the cost of calls goes into comments */
+    int room_for_costs; /* cells that a group's columns may grow to in all, to fit their names */
     VEC(struct listing_row) rows;
     uint32_t *row_of; /* by instruction: its own row, or in source mode its line's, or NO_ID */
 };

@@ -10,6 +10,11 @@ static const struct {
     int width;
 } units[COST_UNITS] = {{"Percent", 7}, {"Period", 11}, {"Samples", 7}};
 
+static const char *event_name(const struct annotation *annotation, size_t series)
+{
+    return annotation->selection->profile->events[annotation->series[series].event].recorded->name;
+}
+
 const char *listing_unit_name(const struct listing *listing)
 {
     return units[listing->options->unit].name;
@@ -27,6 +32,9 @@ int listing_cost_width(const struct listing *listing)
             digits++;
         width = MAX(width, digits);
     }
+    int most = listing->room_for_costs / (int)(annotation->series_count + 1) - 1;
+    for (size_t i = 0; i < annotation->series_count && annotation->series_count > 1; i++)
+        width = MAX(width, MIN((int)strlen(event_name(annotation, i)), most));
     return width;
 }
 
@@ -122,10 +130,10 @@ void listing_write_costs(const struct listing *listing, const struct listing_row
         sampled |= costs[i].self.samples > 0;
     for (size_t i = 0; i < annotation->series_count; i++)
         write_cost(listing, i, (costs ? &costs[i] : &none)->self, sampled, in_source, writer);
-    for (size_t i = 0; i < annotation->series_count && shows_inclusive(listing); i++) {
-        const struct line_cost *cost = costs ? &costs[i] : &none;
+    if (shows_inclusive(listing)) { /* of a group's leader only, to leave room for the code */
+        const struct line_cost *cost = costs ?: &none;
         bool shown = cost->inclusive.samples > (in_source ? 0 : cost->self.samples);
-        write_cost(listing, i, cost->inclusive, shown, true, writer);
+        write_cost(listing, 0, cost->inclusive, shown, true, writer);
     }
     if (shows_timing(listing))
         write_timing(listing, row, writer);
@@ -146,16 +154,16 @@ static void write_column_name(const struct listing *listing, const char *name, s
 void listing_write_heading(const struct listing *listing, struct listing_writer *writer)
 {
     const struct annotation *annotation = listing->annotation;
-    const struct profile_event *events = annotation->selection->profile->events;
+
     const char *self = listing->mode == LISTING_SOURCE ? "Self" : listing_unit_name(listing);
     for (size_t i = 0; i < annotation->series_count; i++) {
-        const char *name = events[annotation->series[i].event].recorded->name;
+        const char *name = event_name(annotation, i);
         if (listing->as_perf) /* perf's layout names only the unit */
             name = i ? "" : self;
         write_column_name(listing, annotation->series_count > 1 ? name : self, &writer->piece);
     }
-    for (size_t i = 0; i < annotation->series_count && shows_inclusive(listing); i++)
-        write_column_name(listing, i ? "" : "Incl.", &writer->piece);
+    if (shows_inclusive(listing))
+        write_column_name(listing, "Incl.", &writer->piece);
     if (shows_timing(listing))
         text_printf(&writer->piece, "%*s%*s ", IPC_WIDTH - 1, "IPC", cycles_width(listing),
                     listing->options->cycle_ranges ? "Cycles (min/max)" : "Cycles");

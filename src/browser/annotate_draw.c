@@ -8,7 +8,8 @@
 
 /* Source mode shows the cursor's instructions too, on a screen this wide or with this many rows to
  * spare. */
-enum { SPLIT_WIDTH = 150, SPLIT_HEIGHT = 6, MOST_WARNINGS = 2 };
+enum { SPLIT_WIDTH = 150, SPLIT_HEIGHT = 6 };
+enum { CODE_WIDTH = 50, MOST_WARNINGS = 2 };
 
 static const enum role roles[LISTING_PARTS] = {
     [PART_PLAIN] = ROLE_NORMAL,    [PART_TIMING] = ROLE_NORMAL,     [PART_LABEL] = ROLE_LABEL,
@@ -124,7 +125,8 @@ static void format_row(void *context, size_t index, int width, struct line *out)
 
 static void format_heading(void *context, int width, struct line *out)
 {
-    const struct annotate_pane *pane = context;
+    struct annotate_pane *pane = context;
+    pane->listing.room_for_costs = width - CODE_WIDTH;
     struct text text = {0};
     struct listing_writer writer = listing_plain_writer(&text);
     if (shows_diff(pane))
