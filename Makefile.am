@@ -25,7 +25,7 @@ include tests/local.am
 
 # Not listed as data, since make would rebuild the recorded programs from the sources beside them.
 demo_files = demo/service/perf.data demo/service/opt/demo/svc demo/service/opt/demo/svc.c \
-	demo/branches/perf.data demo/branches/sieve demo/branches/sieve.c
+	demo/branches/synthetic.data demo/branches/sieve demo/branches/sieve.c
 install-data-local:
 	for file in $(demo_files); do \
 		$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$${file%/*}" && \

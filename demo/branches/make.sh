@@ -7,4 +7,4 @@ cd "$(dirname "$0")"
 here=$(pwd -P)
 cc -O1 -gdwarf-4 -Wl,--build-id,-z,noseparate-code -fdebug-prefix-map="$here"= -o sieve "$here/sieve.c"
 cd ../../tests
-python3 -B -m stepper branches "$here/perf.data" "$here/sieve" --period 307 --recorded-path /sieve
+python3 -B -m stepper branches "$here/synthetic.data" "$here/sieve" --period 307 --recorded-path /sieve

@@ -5,10 +5,10 @@
 
 static const struct demo {
     const char *name;
-    const char *title;
+    const char *recording;
 } demos[] = {
-    {"service", "demo"},
-    {"branches", "demo (synthetic)"},
+    {"service", "perf.data"},
+    {"branches", "synthetic.data"},
 };
 
 /* The installed copy, or else the one in the source tree that this program was built from. */
@@ -57,7 +57,7 @@ static int run(struct settings *settings, void *options UNUSED)
         complain("the demo is not in %s/demo; install perfdrill again", PKGDATADIR);
         return STATUS_FAILED;
     }
-    char *recording = xasprintf("%s/perf.data", folder);
+    char *recording = xasprintf("%s/%s", folder, demo->recording);
     const char *opening[] = {command ?: "report", "--force", "--input",
                              recording,           "--symfs", folder};
     word_list words = {0};

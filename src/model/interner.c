@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-enum { ADDRESS_BITS = 15, RECENT_THREADS = 64, LOOK_AHEAD = 16 };
+enum { ADDRESS_BITS = 15, RECENT_THREADS = 64, LOOK_AHEAD = 16, BATCH = 32 };
 
 /* Saves the search of an address space and of the frame table, and for a sample without a stack
  * that of the bucket table too. */
@@ -33,6 +33,19 @@ struct recent_thread {
     VEC(struct recent_caller) callers; /* outermost first */
 };
 
+/* Samples are finished in batches, a step at a time, so that their cache misses overlap. */
+struct pending_sample {
+    const struct thread_state *thread;
+    struct stack_entry sampled;
+    uint64_t time;
+    struct cost cost;
+    struct bucket bucket;
+    uint32_t hash;
+    bucket_id id;
+    bool lasting;
+    bucket_id *out;
+};
+
 void interner_init(struct interner *interner, struct profile *profile)
 {
     *interner = (struct interner){.profile = profile};
@@ -44,6 +57,7 @@ static void forget_input(struct interner *interner)
         vec_deinit(&interner->threads[i].callers);
     free(interner->threads);
     free(interner->addresses);
+    free(interner->pending);
     chain_cache_deinit(&interner->chains);
     stack_reader_destroy(interner->stack_reader);
 }
@@ -65,6 +79,7 @@ void interner_begin_input(struct interner *interner, size_t input)
     interner->input = (uint8_t)input;
     interner->stack_reader = stack_reader_create(interner->profile->inputs[input]);
     interner->addresses = NEW(struct recent_address, 1 << ADDRESS_BITS);
+    interner->pending = NEW(struct pending_sample, BATCH);
     interner->threads = NEW(struct recent_thread, RECENT_THREADS);
 }
 
@@ -73,6 +88,7 @@ static struct recent_thread *thread_of(struct interner *interner, const struct s
     struct recent_thread *thread = &interner->threads[(uint32_t)sample->tid % RECENT_THREADS];
     if (__builtin_expect(thread_state_holds(&thread->state, sample), 1))
         return thread;
+    interner_flush(interner);
     const struct machine *machine = interner->profile->inputs[interner->input]->machine;
     struct thread_state state = machine_thread(machine, sample->pid, sample->tid, sample->moment);
     if (state.user != thread->state.user || state.kernel != thread->state.kernel)
@@ -178,43 +194,100 @@ static struct chain_result callers_of(struct interner *interner, struct recent_t
     return result;
 }
 
-static inline bucket_id add_bucket(struct interner *interner, struct bucket bucket)
+static inline uint32_t bucket_hash(struct bucket bucket)
 {
-    bucket_id id = intern(&interner->buckets, &bucket, sizeof bucket);
+    return (uint32_t)hash_step(hash_step(hash_seed, (uint64_t)bucket.stack << 32 | bucket.frame),
+                               bucket.context);
+}
+
+static inline bucket_id add_bucket(struct interner *interner, const struct bucket *bucket,
+                                   uint32_t hash)
+{
+    bucket_id id = intern_hashed(&interner->buckets, bucket, sizeof *bucket, hash);
     if (id == interner->costs.count)
         vec_push(&interner->costs, {0, 0});
     return id;
 }
 
-bucket_id interner_bucket(struct interner *interner, const struct sample *sample, uint16_t event)
+static inline void find_frame(struct interner *interner, struct pending_sample *sample)
+{
+    sample->bucket.frame =
+        frame_of(interner, sample->thread, sample->sampled, sample->time, &sample->lasting);
+    const struct recent_address *recent = recent_slot(interner, sample->sampled.address);
+    sample->lasting &= sample->bucket.stack == NO_ID;
+    sample->id =
+        sample->lasting && recent->context == sample->bucket.context ? recent->bucket : NO_ID;
+    if (sample->id == NO_ID) {
+        sample->hash = bucket_hash(sample->bucket);
+        intern_prefetch(&interner->buckets, sample->hash);
+    }
+}
+
+static inline void prefetch_bucket(const struct interner *interner,
+                                   const struct pending_sample *sample)
+{
+    const struct intern_table *buckets = &interner->buckets;
+    bucket_id likely = sample->id;
+    if (likely == NO_ID && buckets->slots) {
+        likely = buckets->slots[sample->hash & buckets->mask].id_plus_one - 1;
+        if (likely != NO_ID)
+            __builtin_prefetch((const struct bucket *)buckets->keys + likely);
+    }
+    if (likely != NO_ID)
+        __builtin_prefetch(&interner->costs.items[likely]);
+}
+
+static inline void find_bucket(struct interner *interner, struct pending_sample *sample)
+{
+    if (sample->id == NO_ID) {
+        sample->id = add_bucket(interner, &sample->bucket, sample->hash);
+        struct recent_address *recent = recent_slot(interner, sample->sampled.address);
+        if (sample->lasting && recent->frame_plus_one == sample->bucket.frame + 1) {
+            recent->context = sample->bucket.context;
+            recent->bucket = sample->id;
+        }
+    }
+    cost_add(&interner->costs.items[sample->id], sample->cost);
+    if (sample->out)
+        *sample->out = sample->id;
+}
+
+void interner_flush(struct interner *interner)
+{
+    size_t count = interner->pending_count;
+    for (size_t i = 0; i < count; i++)
+        find_frame(interner, &interner->pending[i]);
+    for (size_t i = 0; i < count; i++)
+        prefetch_bucket(interner, &interner->pending[i]);
+    for (size_t i = 0; i < count; i++)
+        find_bucket(interner, &interner->pending[i]);
+    interner->pending_count = 0;
+}
+
+void interner_add(struct interner *interner, const struct sample *sample, uint16_t event,
+                  struct cost cost, bucket_id *out)
 {
     struct recent_thread *thread = thread_of(interner, sample);
-    struct recent_address *recent = recent_slot(interner, sample->ip);
-    __builtin_prefetch(recent);
-    struct bucket bucket = {.stack = NO_ID};
-    enum stack_end end = STACK_NONE;
-    if (!interner->profile->options.skip_stacks && interner->profile->events[event].has_stacks) {
-        struct chain_result callers = callers_of(interner, thread, sample);
-        bucket.stack = callers.stack;
-        end = callers.end;
-    }
+    struct chain_result callers = {NO_ID, STACK_NONE};
+    __builtin_prefetch(recent_slot(interner, sample->ip));
+    if (!interner->profile->options.skip_stacks && interner->profile->events[event].has_stacks)
+        callers = callers_of(interner, thread, sample);
     if (thread->context_id == NO_ID || thread->context.event != event ||
-        thread->context.stack_end != end) {
+        thread->context.stack_end != callers.end) {
         thread->context.event = event;
-        thread->context.stack_end = (uint8_t)end;
+        thread->context.stack_end = (uint8_t)callers.end;
         thread->context_id = intern(&interner->contexts, &thread->context, sizeof thread->context);
     }
-    struct stack_entry sampled = {sample->ip, sample->cpumode, false};
-    bool lasting = true;
-    bucket.context = thread->context_id;
-    bucket.frame = frame_of(interner, &thread->state, sampled, sample->time, &lasting);
-    if (bucket.stack != NO_ID || !lasting)
-        return add_bucket(interner, bucket);
-    if (recent->context != bucket.context) {
-        recent->context = bucket.context;
-        recent->bucket = add_bucket(interner, bucket);
-    }
-    return recent->bucket;
+    struct pending_sample *pending = &interner->pending[interner->pending_count++];
+    pending->thread = &thread->state;
+    pending->sampled = (struct stack_entry){sample->ip, sample->cpumode, false};
+    pending->time = sample->time;
+    pending->cost = cost;
+    pending->bucket = (struct bucket){thread->context_id, NO_ID, callers.stack};
+    pending->lasting = true;
+    pending->out = out;
+    if (interner->pending_count == BATCH)
+        interner_flush(interner);
 }
 
 bucket_id interner_bucket_for_event(struct interner *interner, bucket_id bucket, uint16_t event)
@@ -223,7 +296,7 @@ bucket_id interner_bucket_for_event(struct interner *interner, bucket_id bucket,
     struct context context = ((const struct context *)interner->contexts.keys)[copy.context];
     context.event = event;
     copy.context = intern(&interner->contexts, &context, sizeof context);
-    return add_bucket(interner, copy);
+    return add_bucket(interner, &copy, bucket_hash(copy));
 }
 
 static uint32_t *merge_plain_keys(struct intern_table *into, const struct intern_table *from,
@@ -273,9 +346,8 @@ bucket_id *interner_merge(struct interner *into, struct interner *from, const fr
     bucket_id *ids = NEW(bucket_id, count);
     for (size_t i = 0; i < count; i++) {
         if (i + LOOK_AHEAD < count)
-            intern_prefetch(&into->buckets,
-                            (uint32_t)hash_bytes(&buckets[i + LOOK_AHEAD], sizeof *buckets));
-        ids[i] = add_bucket(into, buckets[i]);
+            intern_prefetch(&into->buckets, bucket_hash(buckets[i + LOOK_AHEAD]));
+        ids[i] = add_bucket(into, &buckets[i], bucket_hash(buckets[i]));
         cost_add(&into->costs.items[ids[i]], from->costs.items[i]);
     }
     free(buckets);

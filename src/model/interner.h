@@ -22,6 +22,8 @@ struct interner {
     struct chain_cache chains;
     struct recent_address *addresses;
     struct recent_thread *threads;
+    struct pending_sample *pending;
+    size_t pending_count;
 };
 
 void interner_init(struct interner *interner, struct profile *profile);
@@ -29,8 +31,11 @@ void interner_deinit(struct interner *interner);
 /* The samples that follow come from this input. */
 void interner_begin_input(struct interner *interner, size_t input);
 
-/* The bucket of SAMPLE, counted as the profile's EVENT. Its cost is the caller's to add. */
-bucket_id interner_bucket(struct interner *interner, const struct sample *sample, uint16_t event);
+/* Adds COST to the bucket of SAMPLE, counted as the profile's EVENT, and stores that bucket in *OUT
+ * unless OUT is NULL. Both may wait until the next flush. */
+void interner_add(struct interner *interner, const struct sample *sample, uint16_t event,
+                  struct cost cost, bucket_id *out);
+void interner_flush(struct interner *interner);
 /* The bucket that is like BUCKET but for its event. */
 bucket_id interner_bucket_for_event(struct interner *interner, bucket_id bucket, uint16_t event);
 

@@ -58,20 +58,30 @@ static uint16_t cpu_of(const struct sample *sample)
     return sample->cpu < 0 || sample->cpu > NO_CPU ? NO_CPU : (uint16_t)sample->cpu;
 }
 
-static inline bucket_id bucket_of(struct worker *worker, const struct sample *sample)
+static inline void add_sample(struct worker *worker, const struct sample *sample, struct cost cost,
+                              bucket_id *bucket)
 {
     if (sample->time) {
         worker->first_time = MIN(worker->first_time, sample->time);
         worker->last_time = MAX(worker->last_time, sample->time);
     }
-    return interner_bucket(&worker->interner, sample, worker->loader->events[sample->event->index]);
+    interner_add(&worker->interner, sample, worker->loader->events[sample->event->index], cost,
+                 bucket);
+}
+
+static bucket_id add_at_once(struct worker *worker, const struct sample *sample, struct cost cost)
+{
+    bucket_id bucket;
+    add_sample(worker, sample, cost, &bucket);
+    interner_flush(&worker->interner);
+    return bucket;
 }
 
 static void add_readings(struct worker *worker, const struct sample *sample)
 {
     const struct loader *loader = worker->loader;
     const struct recording *recording = loader->profile->inputs[loader->input]->recording;
-    bucket_id bucket = bucket_of(worker, sample);
+    bucket_id bucket = add_at_once(worker, sample, (struct cost){0, 0});
     for (uint32_t i = 0; i < sample->read.count; i++) {
         struct late_sample late = {.moment = sample->moment, .time = sample->time};
         const struct event *event = sample_counter(recording, sample, i, &late.reading);
@@ -88,8 +98,7 @@ static void add_readings(struct worker *worker, const struct sample *sample)
 static void add_synthesised(void *context, const struct sample *sample)
 {
     struct worker *worker = context;
-    bucket_id bucket = bucket_of(worker, sample);
-    cost_add(&worker->interner.costs.items[bucket], (struct cost){sample->period, 1});
+    bucket_id bucket = add_at_once(worker, sample, (struct cost){sample->period, 1});
     if (!worker->loader->profile->options.skip_samples)
         vec_push(&worker->part->late, {.moment = {sample->time, NO_LOCATOR},
                                        .time = sample->time,
@@ -127,12 +136,15 @@ static void decode_chunk(struct worker *worker, size_t index)
         }
         if (by_weight)
             sample.period = sample.weight ?: 1;
-        bucket_id bucket = bucket_of(worker, &sample);
-        cost_add(&worker->interner.costs.items[bucket], (struct cost){sample.period, 1});
-        if (samples->time)
-            set_row(samples, row++, sample.time, sample.period, sample.moment.locator, bucket,
+        bucket_id *bucket = NULL;
+        if (samples->time) {
+            set_row(samples, row, sample.time, sample.period, sample.moment.locator, NO_ID,
                     cpu_of(&sample));
+            bucket = &samples->bucket[row++];
+        }
+        add_sample(worker, &sample, (struct cost){sample.period, 1}, bucket);
     }
+    interner_flush(&worker->interner);
     worker->part->count = row - worker->part->first;
 }
 
