@@ -1,5 +1,6 @@
 """The Report view and the frame around it, on synthetic recordings."""
 import os
+import random
 import shlex
 from pathlib import Path
 
@@ -311,3 +312,23 @@ def test_a_large_file_is_previewed_and_the_selection_survives():
         ui.press("Enter")
         assert "partial" not in ui.text and names(ui) == ["late", "early", "chosen"]
         assert "chosen" in ui.selected
+
+
+def test_a_small_file_that_expands_far_is_previewed_too():
+    app = Program("early", "late")
+    data = app.recording()
+    app.stack(data, "early")
+    for seed in range(500):
+        data.record(200, random.Random(seed).randbytes(1000) + bytes(59000))
+    app.stack(data, "late")
+    with Explorer("-i", data.write(compress=2, piece=60000), loads=1) as ui:
+        assert "partial" in ui.lines[1] and names(ui) == ["early"]
+
+
+def test_inlines_come_and_go_by_a_key():
+    with Explorer("demo", size=(120, 50)) as ui:
+        was_shown = "(inlined)" in ui.text
+        ui.press("n")
+        assert ("(inlined)" in ui.text) != was_shown
+        ui.press("n")
+        assert ("(inlined)" in ui.text) == was_shown

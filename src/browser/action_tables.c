@@ -52,15 +52,20 @@ struct scopes view_scopes(const struct view_class *class)
     return scopes;
 }
 
+struct scopes explorer_scopes_under_dialog(const struct explorer *explorer)
+{
+    if (timeline_is_open(explorer->timeline))
+        return (struct scopes){{&timeline_actions, &global_actions}};
+    return view_scopes(explorer->view->class);
+}
+
 struct scopes explorer_scopes(const struct explorer *explorer)
 {
     if (explorer->dialog && explorer->dialog->kind == DIALOG_PROMPT)
         return (struct scopes){{&prompt_actions}};
     if (explorer->dialog)
         return (struct scopes){{&dialog_actions, &global_actions}};
-    if (timeline_is_open(explorer->timeline))
-        return (struct scopes){{&timeline_actions, &global_actions}};
-    return view_scopes(explorer->view->class);
+    return explorer_scopes_under_dialog(explorer);
 }
 
 static bool is_in_scopes(const void *scopes, const void *action)

@@ -35,6 +35,8 @@ static void run_action(struct explorer *explorer, const struct action *action)
         !(action->run == print_view && explorer->dialog->kind == DIALOG_PAGER))
         return;
     explorer->is_touched |= !is_loading;
+    /* Until the next frame, a click must not reach the actions of a view that has been left. */
+    explorer->hotspots.count = 0;
     action->run(explorer->view, action->value);
 }
 

@@ -10,6 +10,8 @@ enum {
     PREVIEW_BYTES = 4 << 20,
     /* Below this, the whole file is about as quick. */
     PREVIEW_FROM_BYTES = 24 << 20,
+    /* A smaller file can be that large only once it is decompressed. */
+    SURELY_SMALL_BYTES = 256 << 10,
 };
 
 struct load {
@@ -215,6 +217,13 @@ static void explorer_deinit(struct explorer *explorer)
         text_deinit(&explorer->key_names[i]);
 }
 
+static uint64_t first_byte_limit(uint64_t input_size)
+{
+    if (input_size <= SURELY_SMALL_BYTES)
+        return 0;
+    return input_size > PREVIEW_FROM_BYTES ? PREVIEW_BYTES : PREVIEW_FROM_BYTES;
+}
+
 static bool run(struct explorer *explorer, bool use_mouse)
 {
     static const struct loop_handler handler = {explorer_take_input, explorer_draw};
@@ -222,7 +231,7 @@ static bool run(struct explorer *explorer, bool use_mouse)
     explorer->failed = !loop_init(&explorer->loop, request->workers, use_mouse, explorer->error);
     if (!explorer->failed) {
         explorer_apply_theme(explorer);
-        start_load(explorer, request->input_size > PREVIEW_FROM_BYTES ? PREVIEW_BYTES : 0);
+        start_load(explorer, first_byte_limit(request->input_size));
         loop_run(&explorer->loop, &handler, explorer);
     }
     /* A task that cannot be cancelled, such as a read from a silent pipe, must not keep the user.

@@ -73,7 +73,8 @@ struct explorer {
     struct dialog *dialog;
 
     char *search_before; /* the prompt for it opened */
-    bool shows_progress; /* so Esc cancels */
+    bool is_slow;        /* a query is taking long enough to show its progress */
+    bool shows_progress; /* on the last line, where it offers to cancel */
     struct line message;
     VEC(struct hotspot) hotspots;
     struct text key_names[4];
@@ -136,6 +137,7 @@ struct scopes {
 };
 struct scopes view_scopes(const struct view_class *class);
 struct scopes explorer_scopes(const struct explorer *explorer);
+struct scopes explorer_scopes_under_dialog(const struct explorer *explorer);
 const struct action *scopes_action(const struct scopes *scopes, const struct keymap *keymap,
                                    uint32_t key);
 /* Appends the first COUNT keys that run ACTION. False if there is none. */

@@ -100,6 +100,8 @@ static void finish_query(void *data)
     struct flame_view *view = answer->view;
     struct flame_picture *picture = &answer->picture;
     bool is_turned = view->answer && view->answer->direction != answer->direction;
+    function_id selected = view->view.browser->selected.function;
+    bool was_on_selected = view->cursor && view->cursor->function == selected;
     chain_path path = path_to(is_turned ? NULL : view->cursor);
     flame_lay_out(&picture->layout, picture->zoom, view->area.width ?: answer->prepared_width);
     view->cursor = follow(&picture->chains, &path);
@@ -108,6 +110,12 @@ static void finish_query(void *data)
     view->answer = answer;
     answer->is_shown = true;
     seek_selected(view);
+    if (view->cursor->function == selected || !view_is_on_screen(&view->view))
+        return;
+    if (was_on_selected)
+        put_cursor(view, view->cursor);
+    else if (selected != NO_ID && picture->chains.root.child_count)
+        browser_say(view->view.browser, "The selected function has no box that is wide enough");
 }
 
 static void destroy_query(void *answer)

@@ -159,8 +159,9 @@ static void draw_last_line(struct explorer *explorer, struct canvas screen, stru
     struct task_progress progress;
     bool is_busy = task_queue_progress(explorer->loop.queries, &progress);
     bool is_loading = explorer->view == &explorer->placeholder;
-    explorer->shows_progress = is_busy && progress.busy_ms >= PROGRESS_AFTER_MS && !is_loading &&
-                               !explorer->dialog && !timeline_is_open(explorer->timeline);
+    explorer->is_slow = is_busy && progress.busy_ms >= PROGRESS_AFTER_MS;
+    explorer->shows_progress = explorer->is_slow && !is_loading && !explorer->dialog &&
+                               !timeline_is_open(explorer->timeline);
     if (!is_busy) {
         explorer_note_settled(explorer);
         explorer_resume_loading(explorer);

@@ -41,9 +41,7 @@ void show_help(struct view *view, int value UNUSED)
 
 static struct scopes scopes_under_prompt(struct view *view)
 {
-    struct explorer under = *explorer_of(view->browser);
-    under.dialog = NULL;
-    return explorer_scopes(&under);
+    return explorer_scopes_under_dialog(explorer_of(view->browser));
 }
 
 static void offer_actions(void *view, struct completions *completions)

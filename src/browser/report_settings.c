@@ -1,6 +1,7 @@
 #include "browser/report_settings.h"
 
 #include "model/branches.h"
+#include "model/contention.h"
 
 static char *copy_or_null(const char *text)
 {
@@ -43,9 +44,8 @@ bool report_mode_is_possible(const struct profile *profile, enum report_mode mod
 {
     if (mode == REPORT_BRANCHES)
         return profile_has_branches(profile);
-    for (size_t i = 0; mode == REPORT_MEMORY && i < profile->event_count; i++)
-        if (event_has(profile->events[i].recorded, SAMPLE_DATA_SRC))
-            return true;
+    if (mode == REPORT_MEMORY)
+        return profile->options.period_from_weight || profile_has_memory_samples(profile);
     return mode == REPORT_SAMPLES;
 }
 

@@ -94,6 +94,12 @@ static void add_flags(struct line *line, struct explorer *explorer)
             line_add_progress(line, &progress, PARTIAL_BAR_WIDTH);
         return;
     }
+    /* Where a dialog or the timeline has the last line. */
+    if (explorer->is_slow && !explorer->shows_progress &&
+        task_queue_progress(explorer->loop.queries, &progress)) {
+        line_add_progress(line, &progress, PARTIAL_BAR_WIDTH);
+        return;
+    }
     for (size_t i = 0; i < tab_count; i++)
         if (explorer->views[i] && tabs[i].class->flag)
             tabs[i].class->flag(explorer->views[i], line);
