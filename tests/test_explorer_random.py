@@ -12,18 +12,21 @@ from support.service import service
 
 STEPS = int(os.environ.get("PERFDRILL_RANDOM_STEPS", 600))
 SEEDS = int(os.environ.get("PERFDRILL_RANDOM_SEEDS", 2))
-NAMED = "Up Down Down Down Left Right Right PgUp PgDn Home End Enter Enter Esc Esc Esc Tab Shift-Tab Backspace Space"
+NAMED = """Up Down Down Down Left Right Right PgUp PgDn Home End Enter Enter Esc Esc Esc Tab Shift-Tab
+    Backspace Space"""
 KEYS = [chr(code) for code in range(33, 127) if chr(code) != "q"] + NAMED.split() * 3 + list("12345678") * 2
 SIZES = [(1, 1), (2, 1), (1, 30), (3, 3), (9, 5), (200, 2), (20, 8), (41, 12), (80, 24), (80, 24), (200, 50)]
 
 
 def branches():
     app = Program("main", "名前", "leaf")
-    data = app.recording(CALLCHAIN | BRANCH_STACK, events=("cycles", "instructions"), branch_sample_type=BRANCH_ANY)
+    data = app.recording(CALLCHAIN | BRANCH_STACK, events=("cycles", "instructions"),
+                         branch_sample_type=BRANCH_ANY)
     data.group(*data.events)
     for i in range(20):
         app.stack(data, "main;" + "名前;" * (i * 7) + "leaf", event=data.events[i % 2], period=i,
-                  branches=[branch(app.at("leaf", 8), app.at("main"), cycles=i), branch(app.at("main"), app.at("leaf"))])
+                  branches=[branch(app.at("leaf", 8), app.at("main"), cycles=i),
+                            branch(app.at("main"), app.at("leaf"))])
     return ["-i", data.write()]
 
 

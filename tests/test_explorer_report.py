@@ -167,9 +167,11 @@ def test_branch_mode_and_its_ipc_column():
                 + [branch(app.at("b", 8), app.at("a"), cycles=2)])
     data.sample(app.at("b"))
     with Explorer("-i", data.write(), size=(120, 24)) as ui:
-        assert [cells(row)[:5] for row in rows(ui)] == [["75.0%", "3", "a", "b", "7"], ["25.0%", "1", "b", "a", "2"]]
+        assert [cells(row)[:5] for row in rows(ui)] == [["75.0%", "3", "a", "b", "7"],
+                                                        ["25.0%", "1", "b", "a", "2"]]
         ui.press("b")
-        assert "IPC   [IPC Coverage]" in ui.text and "0.14  [" in ui.row(" a ") and "-      -" in ui.row(" b ")
+        assert "IPC   [IPC Coverage]" in ui.text
+        assert "0.14  [" in ui.row(" a ") and "-      -" in ui.row(" b ")
 
 
 def test_memory_mode_weighs_by_latency():

@@ -32,7 +32,8 @@ def test_tree_opens_at_the_selected_function(ui):
 
 def test_tree_bottom_up_and_filtered(ui):
     ui.press("4", "I", "+")
-    assert "Bottom-up" in ui.text and shares(ui.selected) == ["40.0%"] and shares(ui.row("lookup")) == ["10.0%"]
+    assert "Bottom-up" in ui.text and shares(ui.selected) == ["40.0%"]
+    assert shares(ui.row("lookup")) == ["10.0%"]
     ui.press("I", "/")
     ui.answer("hash_b")
     assert shares(ui.row("main")) == ["30.0%"] and "rehash" not in ui.text
@@ -119,7 +120,8 @@ def test_a_drag_selects_a_range_that_text_reproduces(ui):
         ui.send(step)
     assert "rehash" in ui.selected and "100.0%" in ui.selected
     count = re.search(r"(\d+) samples", ui.lines[1])[1]
-    text = run("report", "--stdio", "-n", "--no-children", "--time", ui.in_role("breadcrumb")[0].split()[-1]).stdout
+    text = run("report", "--stdio", "-n", "--no-children", "--time",
+               ui.in_role("breadcrumb")[0].split()[-1]).stdout
     assert re.search(rf"100.00% +{count} .*rehash", text)
     ui.run("time soon")
     assert "soon" in ui.in_role("error")[0]

@@ -17,7 +17,8 @@ def recordings(tmp_path_factory):
     paths = []
     for version in ("SLOW", "FIXED"):
         folder = tmp_path_factory.mktemp(version)
-        subprocess.run(["cc", "-O0", "-g", f"-D{version}", ROOT / "tests/programs/slow_phase.c", "-o", "server"],
+        subprocess.run(["cc", "-O0", "-g", f"-D{version}", ROOT / "tests/programs/slow_phase.c", "-o",
+                        "server"],
                        cwd=folder, check=True)
         subprocess.run(["perf", "record", "-qgN", "-e", "cpu-clock:u", "./server"], cwd=folder, check=True,
                        env={**os.environ, "HOME": str(folder)})

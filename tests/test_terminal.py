@@ -31,7 +31,8 @@ def eventually(condition):
 
 
 class Terminal:
-    def __init__(self, *words, term="xterm-256color", size=(80, 24), stdin=None, hangup=signal.SIG_DFL, **env):
+    def __init__(self, *words, term="xterm-256color", size=(80, 24), stdin=None, hangup=signal.SIG_DFL,
+                 **env):
         self.master, self.slave = pty.openpty()
         self.resize(*size)
         self.modes = termios.tcgetattr(self.slave)
@@ -136,7 +137,8 @@ def test_a_dropped_connection_ends_the_program(hangup):
 
 
 def test_keys_come_from_the_terminal_when_the_recording_is_piped():
-    with open(service(pipe=True), "rb") as recording, Terminal("report", "-i", "-", stdin=recording) as terminal:
+    with open(service(pipe=True), "rb") as recording, Terminal("report", "-i", "-",
+                                                               stdin=recording) as terminal:
         terminal.expect(b"hash_buf")
         assert b"Top-down" in terminal.answer_to(b"4")
 
@@ -163,7 +165,8 @@ def test_a_terminal_that_cannot_be_drawn_on_gets_advice(term):
 def test_only_what_the_terminal_can_show_is_sent(term, env, colors, is_ascii):
     with Terminal(service(), term=term, **env) as terminal:
         terminal.expect(b"hash_buf")
-        sent = terminal.output + b"".join(terminal.answer_to(key) for key in (b"+", b"\x1b[6~", b"5", b"6", b"T", b"?"))
+        sent = terminal.output + b"".join(terminal.answer_to(key)
+                                          for key in (b"+", b"\x1b[6~", b"5", b"6", b"T", b"?"))
         assert sent.isascii() == is_ascii and b"??" not in sent
         assert (b"38;5;" in sent) == (colors == 256)
         assert bool(re.search(rb"\x1b\[[34][0-8][m;]", sent)) == (colors > 0)
@@ -172,7 +175,8 @@ def test_only_what_the_terminal_can_show_is_sent(term, env, colors, is_ascii):
 
 @pytest.mark.parametrize("term", ["xterm-256color", "tmux-256color"])
 def test_moving_sends_little_and_idling_nothing(term):
-    app = Program(*(f"space_{n}::" + "".join(chr(97 + (n * i * i + i) % 26) for i in range(150)) for n in range(60)))
+    app = Program(*(f"space_{n}::" + "".join(chr(97 + (n * i * i + i) % 26) for i in range(150))
+                    for n in range(60)))
     data = app.recording(CALLCHAIN, events=("cpu-clock",))
     for n, name in enumerate(app.functions):
         app.stack(data, name, period=10**9 // (n + 1) ** 2)
@@ -199,13 +203,15 @@ def test_copy_uses_osc_52():
 
 @pytest.mark.parametrize("term, encode", [
     ("xterm-256color", lambda button, x, y, up=False: b"\x1b[<%d;%d;%d%c" % (button, x, y, b"Mm"[up])),
-    ("screen", lambda button, x, y, up=False: b"\x1b[M" + bytes([32 + (3 if up else button), 32 + x, 32 + y]))])
+    ("screen", lambda button, x, y,
+     up=False: b"\x1b[M" + bytes([32 + (3 if up else button), 32 + x, 32 + y]))])
 def test_a_drag_in_either_mouse_protocol(term, encode):
     with Terminal(service(), term=term) as terminal:
         terminal.expect(b"hash_buf")
         terminal.settle()
         os.write(terminal.master, encode(0, 33, 3))
-        assert b"0.41" in terminal.answer_to(encode(32, 36, 3) + encode(32, 43, 3) + encode(0, 43, 3, up=True))
+        assert b"0.41" in terminal.answer_to(encode(32, 36, 3) + encode(32, 43, 3) + encode(0, 43, 3,
+                                                                                            up=True))
 
 
 @pytest.fixture

@@ -26,7 +26,8 @@ def service(path="perf.data", changes=None, rehashes=20, scale=1, **form):
     samples[40:40] = [("main;rehash", 10)] * rehashes
     for index, (stack, tid) in enumerate(samples):
         *callers, leaf = stack.split(";")
-        data.sample(library.at(leaf, 4) if leaf == "library" else app.at(leaf, 4), count=scale, pid=10, tid=tid,
+        data.sample(library.at(leaf, 4) if leaf == "library" else app.at(leaf, 4), count=scale, pid=10,
+                    tid=tid,
                     callers=[app.at(name, 8) for name in reversed(callers)], cpu=tid - 10,
                     period=10 * MILLISECOND // scale, time=(2000 + 10 * index) * MILLISECOND)
     return data.write(path, **form)
