@@ -21,10 +21,7 @@ struct data_address data_address_of(const struct full_sample *record)
 {
     const struct sample *sample = record->sample;
     struct data_address data = {.cpumode = sample->cpumode, .pid = sample->pid};
-    data.location =
-        thread_locate_anywhere(&record->thread, &data.cpumode, sample->addr, sample->time);
-    if (!data.location.object)
-        data.cpumode = sample->cpumode;
+    data.location = thread_locate(&record->thread, data.cpumode, sample->addr, false, sample->time);
     data.image = image_of(data.location.mapping, record->thread.user);
     return data;
 }
