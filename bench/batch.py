@@ -27,7 +27,8 @@ def race(bench: Bench, jobs: list[tuple[str, str, str, int]]) -> None:
         seconds, leanest = min(cost.seconds for cost in theirs), min(cost.megabytes for cost in theirs)
         speed = seconds / ours.seconds
         row(name, f"{ours.seconds:.2f} s", f"{seconds:.2f} s", f"{speed:.1f}x", f"{goal}x",
-            f"{ours.megabytes:.0f} MB", f"{leanest:.0f} MB", holds=speed >= goal and ours.megabytes <= leanest)
+            f"{ours.megabytes:.0f} MB", f"{leanest:.0f} MB",
+            holds=speed >= goal and ours.megabytes <= leanest)
 
 
 def jobs(bench: Bench) -> None:

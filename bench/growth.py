@@ -11,7 +11,8 @@ def growth(bench: Bench) -> None:
     heading("Recording", "Size", "Time", "Input grew", "Time grew", "Memory", "Of the file")
     for small, large in PAIRS:
         sizes = [megabytes(bench.recordings.path(name)) for name in (small, large)]
-        costs = [typical([bench.tool, *bench.recordings.words(name, TABLE)], runs=3) for name in (small, large)]
+        costs = [typical([bench.tool, *bench.recordings.words(name, TABLE)], runs=3)
+                 for name in (small, large)]
         larger, slower = sizes[1] / sizes[0], costs[1].seconds / costs[0].seconds
         share = costs[1].megabytes / sizes[1]
         row(large, f"{sizes[1]:.0f} MB", f"{costs[1].seconds:.2f} s", f"{larger:.1f}x", f"{slower:.1f}x",

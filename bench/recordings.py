@@ -1,4 +1,5 @@
 """The benchmarks' recordings. Each is made when first needed, of processes that we start, and kept."""
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -52,7 +53,7 @@ class Recordings:
             print(f"recording {path.name}", file=sys.stderr, flush=True)
             draft = path.with_suffix(".part")
             subprocess.run(self.command(name, draft), cwd=self.folder, stdout=subprocess.DEVNULL, check=True,
-                           env=None if name != "trace" else {"PYTHONPATH": f"{ROOT}/tests", "PATH": "/usr/bin"})
+                           env={**os.environ, "PYTHONPATH": f"{ROOT}/tests"})
             draft.rename(path)
         return path
 

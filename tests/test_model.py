@@ -226,9 +226,11 @@ def test_the_number_of_workers_changes_no_output():
         assert one == several and "[.] main" in one
 
 
-@pytest.mark.parametrize("flags", [[], ["--fold-recursion", "--hide", "d"], ["--max-stack", "3", "--time", "5%-95%"]])
+@pytest.mark.parametrize("flags", [[], ["--fold-recursion", "--hide", "d"],
+                                   ["--max-stack", "3", "--time", "5%-95%"]])
 def test_single_stacks_agree_with_merged_ones(flags):
     random_stacks(9)
     samples = map(json.loads, run("export", "--format", "jsonl", "--samples", *flags).stdout.splitlines())
     found = chains("--no-children", "-g", "folded,0,caller,period", *flags)[1]
-    assert summed((tuple(sample["stack"]), sample["period"]) for sample in samples) == sum(found.values(), Counter())
+    single = summed((tuple(sample["stack"]), sample["period"]) for sample in samples)
+    assert single == sum(found.values(), Counter())
