@@ -273,3 +273,23 @@ def test_real_recording_has_perfs_rows():
     words = ["--stdio", "-q", "-n", "--show-total-period", "-s", "comm,dso"]
     theirs = subprocess.run(["perf", "report", *words], capture_output=True, text=True, check=True).stdout
     assert "%" in theirs and report(*words).split() == theirs.split()
+
+
+@pytest.mark.parametrize("words, advice", [
+    (["-c", "AP"], "no sample passes --comms 'AP'; did you mean 'app'?"),
+    (["-d", "ap"], "no sample passes --dsos 'ap'; did you mean 'app'?"),
+    (["-S", "hash(char const*)"], "; did you mean 'hash'?"),
+    (["-S", "main"], "no sample passes --symbols 'main'; it only calls others, so try --focus"),
+    (["--focus", "a"], "; did you mean 'hash' or 'main' or 'rare'?"),
+    (["-c", "app", "--pid", "99"], "no sample passes --pid '99'\n"),
+    (["--time", "9000,9001"], "a bare number is seconds since boot"),
+    (["-S", "rare", "--focus", "parse"], "each filter keeps some samples, but no sample passes them all"),
+])
+def test_filters_that_leave_nothing_say_why(stacks, words, advice):
+    assert advice in run("report", *words).stderr
+    assert run("report", "-q", *words).stderr == ""
+
+
+def test_a_cpu_filter_says_when_no_cpu_was_recorded(two_commands):
+    assert "perf record --sample-cpu" in run("report", "-C", "0").stderr
+    assert run("report", "-c", "helper").stderr == ""

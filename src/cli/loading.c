@@ -1,5 +1,6 @@
 #include "cli/loading.h"
 
+#include "cli/filter_advice.h"
 #include "model/branches.h"
 #include "model/health.h"
 #include "print/header.h"
@@ -206,6 +207,7 @@ void load_warn(const struct settings *settings, const struct selection *selectio
     struct health *health = health_of_profile(selection->profile);
     (settings->verbose ? health_warn_verbosely : health_warn)(health);
     health_destroy(health);
+    advise_on_filters(selection, NULL);
     errno = write_error;
 }
 

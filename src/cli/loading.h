@@ -25,7 +25,8 @@ struct loaded {
  * the command will ask for, beyond what the filters do. */
 bool load_selection(struct settings *settings, unsigned needs, struct loaded *loaded,
                     struct error *error);
-/* Says on standard error what makes the selection's numbers doubtful, unless -q forbids it. */
+/* Says on standard error what makes the selection's numbers doubtful, or leaves it empty, unless -q
+ * forbids it. */
 void load_warn(const struct settings *settings, const struct selection *selection);
 /* For the end of a command. Freeing a large profile takes time that exiting does not, so this frees
  * only under a sanitizer. */
