@@ -140,8 +140,8 @@ def test_each_call_lands_on_the_stub_of_its_callee(compiler, flags):
     need_programs("llvm-objdump")
     link_calls(compiler, *flags)
     listing = tool("llvm-objdump", "--disassemble-symbols=entry", "calls.so")
-    targets = [int(target, 16) for target, label in re.findall(r"\t(?:call[lq]?|blx?)\t0x(\w+) <(.*)>", listing)
-               if "get_pc_thunk" not in label]
+    calls = re.findall(r"\t(?:call[lq]?|blx?)\t0x(\w+) <(.*)>", listing)
+    targets = [int(target, 16) for target, label in calls if "get_pc_thunk" not in label]
     expected = [f"{name}@plt" for name in ("first", "indirect", "second", "third", "first")]
     if "aarch64" in str(flags) and len(targets) == 4:
         expected.remove("indirect@plt")  # clang calls it through a register
