@@ -51,44 +51,120 @@ static uint32_t *add_cpu_lanes(struct activity *activity, const struct samples *
     return lanes;
 }
 
+/* What a bucket's samples count for, in two bytes, so that a pass over all samples stays in cache.
+ */
+enum { MARK_LANE = 0x3ff, MARK_SELECTED = 1 << 10, MARK_FUNCTION = 1 << 11 };
+_Static_assert((int)MAX_LANES < MARK_LANE, "a lane must fit its mark");
+
+/* A worker's bins are rows: these, and then one for each lane. */
+enum { ROW_ALL, ROW_FUNCTION, ROW_FIRST_LANE };
+enum { SAMPLES_PER_TASK = 1 << 18 };
+
+struct binning {
+    const struct selection *selection;
+    const uint16_t *marks;
+    const uint32_t *cpu_lanes; /* NULL unless the lanes are CPUs */
+    size_t bin_count, row_count;
+    uint64_t *rows[MAX_WORKERS];
+};
+
+static uint16_t *mark_buckets(const struct selection *selection, struct series series,
+                              function_id function, const uint32_t *context_lanes, struct job *job)
+{
+    const struct profile *profile = selection->profile;
+    uint8_t *through = NULL;
+    if (function != NO_ID)
+        through = matching_buckets(
+            selection, series, &(struct sample_match){.path = &function, .path_length = 1}, job);
+    uint16_t *marks = NEW(uint16_t, profile->bucket_count + 1);
+    for (bucket_id id = 0; id < profile->bucket_count; id++) {
+        context_id context = profile->buckets[id].context;
+        if ((!selection->bucket_kept || selection->bucket_kept[id]) &&
+            series_has(series, &profile->contexts[context]))
+            marks[id] = MARK_SELECTED | (through && through[id] ? MARK_FUNCTION : 0) |
+                        (context_lanes ? context_lanes[context] & MARK_LANE : MARK_LANE);
+    }
+    free(through);
+    return marks;
+}
+
+/* Neighbours mostly share a bin, so their sums stay in registers until the bin changes. */
+static void bin_samples(void *context, size_t task, unsigned worker)
+{
+    struct binning *binning = context;
+    const struct profile *profile = binning->selection->profile;
+    const struct samples samples = profile->samples;
+    const uint8_t *kept = binning->selection->sample_kept;
+    const uint16_t *marks = binning->marks;
+    const uint32_t *cpu_lanes = binning->cpu_lanes;
+    const size_t bins = binning->bin_count;
+    const bool has_lanes = binning->row_count > ROW_FIRST_LANE;
+    const uint64_t bin_length = profile_span(profile) / bins + 1;
+    if (!binning->rows[worker])
+        binning->rows[worker] = NEW(uint64_t, binning->row_count * bins);
+
+    size_t end = MIN((task + 1) * SAMPLES_PER_TASK, samples.count);
+    for (size_t i = task * SAMPLES_PER_TASK; i < end;) {
+        uint64_t bin = (samples.time[i] - profile->first_time) / bin_length;
+        uint64_t start = profile->first_time + bin * bin_length;
+        uint64_t *column = binning->rows[worker] + MIN(bin, bins - 1);
+        uint64_t all = 0;
+        uint64_t of_function = 0;
+        for (; i < end && samples.time[i] - start < bin_length; i++) {
+            unsigned mark = marks[samples.bucket[i]];
+            uint64_t period = samples.period[i] * (!kept || kept[i]) * !!(mark & MARK_SELECTED);
+            all += period;
+            of_function += period * !!(mark & MARK_FUNCTION);
+            if (!has_lanes)
+                continue;
+            uint32_t lane = (cpu_lanes ? cpu_lanes[samples.cpu[i]] : mark) & MARK_LANE;
+            if (lane != MARK_LANE)
+                column[(ROW_FIRST_LANE + lane) * bins] += period;
+        }
+        column[ROW_ALL * bins] += all;
+        column[ROW_FUNCTION * bins] += of_function;
+    }
+}
+
+static void add_rows(struct activity *activity, const uint64_t *rows, size_t row_count)
+{
+    size_t bins = activity->request.bin_count;
+    for (size_t row = 0; row < row_count; row++) {
+        uint64_t *sums = row == ROW_ALL        ? activity->all
+                         : row == ROW_FUNCTION ? activity->of_function
+                                               : activity->lanes.items[row - ROW_FIRST_LANE].bins;
+        for (size_t bin = 0; bin < bins; bin++)
+            sums[bin] += rows[row * bins + bin];
+    }
+}
+
 void activity_init(struct activity *activity, const struct selection *selection,
                    struct series series, const struct activity_request *request, struct job *job)
 {
-    const struct profile *profile = selection->profile;
-    const struct samples *samples = &profile->samples;
+    const struct samples *samples = &selection->profile->samples;
     *activity = (struct activity){.request = *request,
                                   .all = NEW(uint64_t, request->bin_count),
                                   .of_function = NEW(uint64_t, request->bin_count)};
-    uint8_t *selected = matching_buckets(selection, series, &(struct sample_match){0}, job);
-    uint8_t *through = NULL;
-    if (request->function != NO_ID)
-        through = matching_buckets(
-            selection, series, &(struct sample_match){.path = &request->function, .path_length = 1},
-            job);
     bool by_cpu = request->lanes == LANES_CPUS && samples->cpu;
     uint32_t *lanes = NULL;
     if (request->lanes != LANES_NONE)
         lanes = by_cpu ? add_cpu_lanes(activity, samples)
                        : add_thread_lanes(activity, selection, series);
-
-    double scale = request->bin_count / (double)MAX(profile_span(profile), 1);
-    for (sample_index i = 0; selected && i < samples->count; i++) {
-        bucket_id bucket = samples->bucket[i];
-        if (!selected[bucket] || (selection->sample_kept && !selection->sample_kept[i]))
-            continue;
-        double place = (double)(samples->time[i] - profile->first_time) * scale;
-        int bin = (int)MIN(place, request->bin_count - 1);
-        activity->all[bin] += samples->period[i];
-        if (through && through[bucket])
-            activity->of_function[bin] += samples->period[i];
-        uint32_t lane =
-            lanes ? lanes[by_cpu ? samples->cpu[i] : profile->buckets[bucket].context] : NO_ID;
-        if (lane != NO_ID)
-            activity->lanes.items[lane].bins[bin] += samples->period[i];
+    uint16_t *marks =
+        mark_buckets(selection, series, request->function, by_cpu ? NULL : lanes, job);
+    struct binning binning = {.selection = selection,
+                              .marks = marks,
+                              .cpu_lanes = by_cpu ? lanes : NULL,
+                              .bin_count = request->bin_count,
+                              .row_count = ROW_FIRST_LANE + activity->lanes.count};
+    job_parallel(job, howmany(samples->count, SAMPLES_PER_TASK), bin_samples, &binning);
+    for (size_t worker = 0; worker < MAX_WORKERS; worker++) {
+        if (binning.rows[worker])
+            add_rows(activity, binning.rows[worker], binning.row_count);
+        free(binning.rows[worker]);
     }
+    free(marks);
     free(lanes);
-    free(through);
-    free(selected);
 }
 
 void activity_deinit(struct activity *activity)

@@ -56,7 +56,7 @@ void browser_warn(struct browser *browser, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* The key now bound to an action, such as "a", or else ":NAME"; for notices. Valid for the next
  * few calls. */
-const char *browser_key(struct browser *browser, const char *scope, const char *action);
+const char *browser_key(struct browser *browser, const char *scope, const char *name);
 
 /* Dialogs. One is open at a time; it closes before the views go, so CONTEXT may be a view. */
 void browser_prompt(struct browser *browser, const struct prompt_request *request);

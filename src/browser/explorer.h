@@ -158,7 +158,7 @@ struct list *dialog_list(struct dialog *dialog);
 void dialog_take_mouse(struct explorer *explorer, struct mouse mouse);
 
 /* frame.c, title.c, hints.c */
-void explorer_draw(void *context, struct canvas canvas);
+void explorer_draw(void *context, struct canvas screen);
 void explorer_draw_title(struct explorer *explorer, struct canvas *canvas);
 void explorer_draw_hints(struct explorer *explorer, struct canvas canvas);
 void line_add_summary(struct line *line, const struct explorer *explorer);

@@ -46,8 +46,7 @@ void line_add_heading(struct line *line, const char *heading, int width);
 
 enum role function_role(const struct function *function);
 /* The name in at most WIDTH cells, marked if it is inlined. */
-void line_add_function(struct line *line, const struct profile *profile, function_id function,
-                       int width);
+void line_add_function(struct line *line, const struct profile *profile, function_id id, int width);
 /* Why SCENE shows nothing, and what to do about it. */
 void draw_emptiness(struct browser *browser, const struct scene *scene, struct canvas canvas);
 /* Without callchains, takes a row off the top of CANVAS to say so. */

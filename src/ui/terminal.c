@@ -98,7 +98,7 @@ static void put_cell(const struct terminal *terminal, const struct cell *cell, e
 {
     wchar_t characters[sizeof cell->glyph] = {0};
     if (terminal->in_ascii || (cell->glyph[0] && !cell->glyph[1]))
-        characters[0] = glyph_in_ascii(cell->glyph);
+        characters[0] = (unsigned char)glyph_in_ascii(cell->glyph);
     else if (!cell->glyph[0] || mbstowcs(characters, cell->glyph, CCHARW_MAX) == (size_t)-1)
         return;
     cchar_t packed;
