@@ -282,6 +282,7 @@ def large():
 
 
 @pytest.mark.parametrize("form", [{}, dict(pipe=True), dict(compress=2, piece=60000)], ids=str)
+@pytest.mark.threads
 def test_a_parallel_scan_finds_what_a_serial_one_does(large, form):
     path = large.write(**form)
     serial = listing(path)
@@ -289,6 +290,7 @@ def test_a_parallel_scan_finds_what_a_serial_one_does(large, form):
     assert listing("-j", 3, path).lines == serial.lines
 
 
+@pytest.mark.threads
 def test_a_parallel_scan_is_not_fooled_by_records_within_a_stack():
     data = Recording()
     data.event("cycles", b.STACK_USER, sample_stack_user=60000)
