@@ -106,6 +106,11 @@ def test_missing_frame_pointers(scene):
     assert "25% of samples have stacks that break off" in warnings() and "--call-graph dwarf" in warnings()
 
 
+def test_a_chain_that_reaches_the_programs_start_is_whole(scene):
+    scene.sample([1, "_start", "main", "work"], 30).write()
+    assert warnings() == ""
+
+
 def test_lost_samples_count_once(scene):
     scene.data.lost(10)
     scene.data.lost_samples(10)
@@ -126,7 +131,7 @@ def test_an_incomplete_file_always_warns(scene, unfinished):
     whole = scene.data.to_bytes(unfinished=unfinished)
     Path("perf.data").write_bytes(whole[:scene.data.spans[-1][2] - 4])
     done = run("report", "--stdio", "-n", "--no-children", "-g", "none")
-    assert "perf.data is incomplete" in done.stderr and " 89 " in done.stdout
+    assert done.stderr.count("incomplete") == 1 and " 89 " in done.stdout
 
 
 def test_a_hostile_path_stays_on_its_line(scene):

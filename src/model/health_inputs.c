@@ -20,8 +20,10 @@ static const struct {
 static void add_damage(struct health *health, const struct recording *recording)
 {
     vec_each (damage, &recording->damage) {
-        char *problem = xasprintf("%s is %s: %s", recording->name,
-                                  damage_wordings[damage->kind].state, damage->sentence);
+        const char *state = damage_wordings[damage->kind].state;
+        char *problem = strstr(damage->sentence, state)
+                            ? xasprintf("%s: %s", recording->name, damage->sentence)
+                            : xasprintf("%s is %s: %s", recording->name, state, damage->sentence);
         health_add(health, &(struct health_finding){damage_wordings[damage->kind].label, problem,
                                                     damage_wordings[damage->kind].remedy,
                                                     .always_warn = true});

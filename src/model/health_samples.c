@@ -2,6 +2,7 @@
 #include "model/health.h"
 #include "model/health_inputs.h"
 #include "model/metric.h"
+#include "symbols/unwind.h"
 
 enum problem {
     NO_PROBLEM,
@@ -188,9 +189,12 @@ static void blame_sample(blame_list *blames, const struct health_sample *sample,
         add_blame(blames, naming, sample->unnamed, count);
     if (sample->stack_end == STACK_NO_BINARY && sample->outermost && !spoils_callees(naming))
         add_blame(blames, naming_problem(sample->outermost), sample->outermost, count);
+    /* It is the user stack that ended early, so the kernel is not to blame. */
+    struct object *last =
+        sample->outermost && !object_in_kernel(sample->outermost) ? sample->outermost : NULL;
     /* One cause gets one finding. */
     if (!sample->unmapped || sample->in_kernel)
-        add_blame(blames, stack_problem(sample), sample->outermost, count);
+        add_blame(blames, stack_problem(sample), last, count);
 }
 
 static int compare_blames(const void *left, const void *right)
@@ -291,6 +295,13 @@ static struct object *object_of(const struct profile *profile, const frame_id *b
     return profile_frame(profile, by_stack[stack])->object;
 }
 
+static bool starts_program(const struct profile *profile, const frame_id *outermost, stack_id stack)
+{
+    struct object *object = object_of(profile, outermost, stack);
+    return object && unwind_is_program_start(
+                         object, frame_lookup_offset(profile_frame(profile, outermost[stack])));
+}
+
 static void tally_profile(struct health_tally *tally, const struct profile *profile)
 {
     frame_id *lost = find_lost_callers(profile);
@@ -304,6 +315,9 @@ static void tally_profile(struct health_tally *tally, const struct profile *prof
                                        .in_kernel = frame->cpumode == CPUMODE_KERNEL};
         sample.in_caller = profile_function(profile, frame->function)->symbol != NULL;
         sample.unnamed = sample.in_caller ? object_of(profile, lost, bucket->stack) : frame->object;
+        if (sample.stack_end == STACK_NO_FRAME_POINTER &&
+            starts_program(profile, outermost, bucket->stack))
+            sample.stack_end = STACK_COMPLETE;
         if (sample.stack_end > STACK_COMPLETE) {
             struct object *last = object_of(profile, outermost, bucket->stack);
             sample.outermost = last ? last : frame->object;

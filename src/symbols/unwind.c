@@ -289,6 +289,20 @@ static enum stack_end walk_stack(struct walk *walk, struct unwound_frame *frames
     }
 }
 
+bool unwind_is_program_start(struct object *object, uint64_t offset)
+{
+    const struct symbol *symbol = object ? object_symbol_at(object, offset) : NULL;
+    return symbol && !strcmp(symbol->raw_name, "_start");
+}
+
+static bool reached_program_start(struct walk *walk, const struct unwound_frame *last)
+{
+    uint64_t address = last->address - last->is_return;
+    const struct unwind_mapping *mapping = find_mapping(walk, address);
+    return mapping &&
+           unwind_is_program_start(mapping->object, address - mapping->start + mapping->offset);
+}
+
 enum stack_end unwind_stack(struct unwinder *unwinder, const struct unwind_sample *sample,
                             struct unwound_frame *frames, size_t limit, size_t *count)
 {
@@ -300,6 +314,8 @@ enum stack_end unwind_stack(struct unwinder *unwinder, const struct unwind_sampl
         enum stack_end end = walk_stack(&walk, frames, limit, count);
         if (end == STACK_BAD && !sample->stack_size)
             return STACK_NOT_COPIED;
+        if (end == STACK_BAD && *count && reached_program_start(&walk, &frames[*count - 1]))
+            return STACK_COMPLETE;
         if (!walk.must_start_over)
             return end;
     }

@@ -64,5 +64,9 @@ uint64_t unwind_link_register(const struct unwind_sample *sample);
  * chain from there skips the function's caller. */
 bool unwind_omits_frame_pointer(struct unwinder *unwinder, struct object *object, uint64_t offset);
 
+/* Whether file OFFSET is in `_start`. A stack that reaches it is whole, whatever seems to follow.
+ */
+bool unwind_is_program_start(struct object *object, uint64_t offset);
+
 /* The file offsets [START, END) of the function at file OFFSET, by the object's unwind tables. */
 bool unwind_function_bounds(struct object *object, uint64_t offset, uint64_t *start, uint64_t *end);
