@@ -334,3 +334,10 @@ def test_inlines_come_and_go_by_a_key():
         assert ("(inlined)" in ui.text) != was_shown
         ui.press("n")
         assert ("(inlined)" in ui.text) == was_shown
+
+
+def test_tabs_keep_their_titles_as_long_as_they_can(ui):
+    ui.resize(64, 24)
+    assert ui.lines[0] == " 1 Report  2 Annotate 3 Script 4 Tree 5 Calls 6 Flame 7 Health"
+    ui.resize(40, 24)
+    assert ui.lines[0].startswith(" 1 Report  2  3 ")

@@ -58,13 +58,16 @@ _Static_assert((int)MAX_LANES < MARK_LANE, "a lane must fit its mark");
 
 /* A worker's bins are rows: these, and then one for each lane. */
 enum { ROW_ALL, ROW_FUNCTION, ROW_FIRST_LANE };
-enum { SAMPLES_PER_TASK = 1 << 18 };
+enum { SAMPLES_PER_TASK = 1 << 18, SAMPLES_PER_RUN = 128 };
+/* The closed strip is seven steps high: this many samples draw it as well as all would. */
+enum { ENOUGH_SAMPLES = 1 << 19 };
 
 struct binning {
     const struct selection *selection;
     const uint16_t *marks;
     const uint32_t *cpu_lanes; /* NULL unless the lanes are CPUs */
     size_t bin_count, row_count;
+    size_t stride; /* one run of samples in this many is counted */
     uint64_t *rows[MAX_WORKERS];
 };
 
@@ -89,9 +92,8 @@ static uint16_t *mark_buckets(const struct selection *selection, struct series s
 }
 
 /* Neighbours mostly share a bin, so their sums stay in registers until the bin changes. */
-static void bin_samples(void *context, size_t task, unsigned worker)
+static void bin_run(const struct binning *binning, uint64_t *rows, size_t first, size_t end)
 {
-    struct binning *binning = context;
     const struct profile *profile = binning->selection->profile;
     const struct samples samples = profile->samples;
     const uint8_t *kept = binning->selection->sample_kept;
@@ -100,14 +102,10 @@ static void bin_samples(void *context, size_t task, unsigned worker)
     const size_t bins = binning->bin_count;
     const bool has_lanes = binning->row_count > ROW_FIRST_LANE;
     const uint64_t bin_length = profile_span(profile) / bins + 1;
-    if (!binning->rows[worker])
-        binning->rows[worker] = NEW(uint64_t, binning->row_count * bins);
-
-    size_t end = MIN((task + 1) * SAMPLES_PER_TASK, samples.count);
-    for (size_t i = task * SAMPLES_PER_TASK; i < end;) {
+    for (size_t i = first; i < end;) {
         uint64_t bin = (samples.time[i] - profile->first_time) / bin_length;
         uint64_t start = profile->first_time + bin * bin_length;
-        uint64_t *column = binning->rows[worker] + MIN(bin, bins - 1);
+        uint64_t *column = rows + MIN(bin, bins - 1);
         uint64_t all = 0;
         uint64_t of_function = 0;
         for (; i < end && samples.time[i] - start < bin_length; i++) {
@@ -124,6 +122,17 @@ static void bin_samples(void *context, size_t task, unsigned worker)
         column[ROW_ALL * bins] += all;
         column[ROW_FUNCTION * bins] += of_function;
     }
+}
+
+static void bin_samples(void *context, size_t task, unsigned worker)
+{
+    struct binning *binning = context;
+    size_t end = MIN((task + 1) * SAMPLES_PER_TASK, binning->selection->profile->samples.count);
+    if (!binning->rows[worker])
+        binning->rows[worker] = NEW(uint64_t, binning->row_count * binning->bin_count);
+    for (size_t at = task * SAMPLES_PER_TASK; at < end; at += SAMPLES_PER_RUN)
+        if (at / SAMPLES_PER_RUN % binning->stride == 0)
+            bin_run(binning, binning->rows[worker], at, MIN(at + SAMPLES_PER_RUN, end));
 }
 
 static void add_rows(struct activity *activity, const uint64_t *rows, size_t row_count)
@@ -157,6 +166,8 @@ void activity_init(struct activity *activity, const struct selection *selection,
                               .cpu_lanes = by_cpu ? lanes : NULL,
                               .bin_count = request->bin_count,
                               .row_count = ROW_FIRST_LANE + activity->lanes.count};
+    uint64_t selected = selection_total(selection, series, true).samples;
+    binning.stride = request->lanes == LANES_NONE ? MAX(selected / ENOUGH_SAMPLES, 1) : 1;
     job_parallel(job, howmany(samples->count, SAMPLES_PER_TASK), bin_samples, &binning);
     for (size_t worker = 0; worker < MAX_WORKERS; worker++) {
         if (binning.rows[worker])

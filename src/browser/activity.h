@@ -21,8 +21,8 @@ struct lane {
 /* Zeroed is empty. */
 struct activity {
     struct activity_request request;
-    uint64_t *all, *of_function;
-    VEC(struct lane) lanes; /* the busiest threads first, or the CPUs by number */
+    uint64_t *all, *of_function; /* without lanes, only in proportion to the cost */
+    VEC(struct lane) lanes;      /* the busiest threads first, or the CPUs by number */
     size_t lanes_left_out;
 };
 

@@ -79,9 +79,11 @@ static const struct action *action_of_tab(int number)
     return first + number - first->value;
 }
 
-/* Titles give way where the screen is narrow: first those of the other tabs. */
+/* What gives way where the screen is narrow: the spacing, and then the titles of the other tabs. */
+enum tab_style { TABS_SPACED, TABS_TIGHT, TABS_NUMBERED };
+
 static void add_tabs(struct explorer *explorer, struct canvas canvas, struct line *line,
-                     bool titled)
+                     enum tab_style style)
 {
     struct scopes scopes = {{&global_actions}};
     struct text key = {0};
@@ -98,9 +100,11 @@ static void add_tabs(struct explorer *explorer, struct canvas canvas, struct lin
         text_append_keys(&key, &explorer->keymap, &scopes, action, 1);
         int start = line->width;
         enum role role = is_active ? ROLE_ACTIVE_TAB : ROLE_TAB_BAR;
-        line_printf(line, role, " %s ", text_string(&key));
-        if (titled || is_active)
-            line_printf(line, role, "%s ", tabs[i].class->title);
+        line_printf(line, role, " %s", text_string(&key));
+        if (style != TABS_NUMBERED || is_active)
+            line_printf(line, role, " %s", tabs[i].class->title);
+        if (style != TABS_TIGHT || is_active)
+            line_add(line, role, " ");
         vec_push(&explorer->hotspots,
                  {canvas_rect(canvas_part(canvas, start, 0, line->width - start, 1)), action});
     }
@@ -110,11 +114,12 @@ static void add_tabs(struct explorer *explorer, struct canvas canvas, struct lin
 static void draw_tabs(struct explorer *explorer, struct canvas canvas)
 {
     struct line line = {0};
-    add_tabs(explorer, canvas, &line, true);
-    if (line.width > canvas.width) {
+    add_tabs(explorer, canvas, &line, TABS_SPACED);
+    for (enum tab_style style = TABS_TIGHT; style <= TABS_NUMBERED && line.width > canvas.width;
+         style++) {
         line_clear(&line);
         explorer->hotspots.count = 0;
-        add_tabs(explorer, canvas, &line, false);
+        add_tabs(explorer, canvas, &line, style);
     }
     if (!line.width)
         line_add(&line, ROLE_TAB_BAR, " perfdrill ");

@@ -1,14 +1,14 @@
 /* A mostly idle server that stalls once, when it reloads. -DFIXED cures the stall. */
 #include <unistd.h>
 
-enum { REQUESTS = 400, KEYS = 8000 };
+enum { REQUESTS = 400, KEYS = 6000 };
 
 static int keys[KEYS];
 static volatile unsigned sink;
 
 static void checksum(void)
 {
-    for (int i = 0; i < 250000; i++)
+    for (int i = 0; i < 20000; i++)
         sink += i;
 }
 
@@ -24,16 +24,18 @@ static int is_duplicate(int count, int key)
 #endif
 }
 
-static void load_keys(int count)
+static void check_key(int key)
 {
-    for (int i = 0; i < count; i++)
-        keys[i] = is_duplicate(i, i) ? 0 : i;
+    sink += is_duplicate(key, key);
 }
 
-static void check_keys(void)
+static void load_keys(void)
 {
-    for (int i = 0; i < KEYS / 50; i++)
-        sink += is_duplicate(KEYS / 2, i);
+    for (int i = 0; i < KEYS; i++) {
+        keys[i] = is_duplicate(i, i) ? 0 : i;
+        if (i % 10 == 0)
+            check_key(i);
+    }
 }
 
 int main(void)
@@ -41,10 +43,8 @@ int main(void)
     for (int request = 0; request < REQUESTS; request++) {
         checksum();
         usleep(4000);
-        if (request == REQUESTS * 2 / 3) {
-            load_keys(KEYS / 2);
-            check_keys();
-        }
+        if (request == REQUESTS * 2 / 3)
+            load_keys();
     }
     return 0;
 }
