@@ -107,6 +107,7 @@ def test_names_cannot_reach_the_terminal():
 
 def test_each_lack_is_explained(loop):
     assert "no selected sample is in or below nosuch" in run("annotate", "nosuch", status=1).stderr
+    assert "did you mean 'loop'?" in run("annotate", "loo(int)", status=1).stderr
     assert "--prefix-strip needs --prefix" in run("annotate", "--prefix-strip=1", status=2).stderr
     os.remove("prog")
     errors = run("annotate", status=1).stderr

@@ -6,6 +6,7 @@ from textwrap import dedent
 import pytest
 
 from support.builder import CALLCHAIN, CPU, KERNEL_START, Recording
+from support.names import START, compile_inlining, sampled
 from support.program import Program
 from support.tool import need_recording, run
 
@@ -293,3 +294,20 @@ def test_filters_that_leave_nothing_say_why(stacks, words, advice):
 def test_a_cpu_filter_says_when_no_cpu_was_recorded(two_commands):
     assert "perf record --sample-cpu" in run("report", "-C", "0").stderr
     assert run("report", "-c", "helper").stderr == ""
+
+
+def test_the_line_that_calls_inlined_code_has_it_among_its_children():
+    spot = compile_inlining()
+    sampled("prog", spot).write()
+    assert rows("--inline", "-s", "srcline") == [
+        "100.00% 100.00% prog.c:2", "100.00% 0.00% prog.c:3", "100.00% 0.00% prog.c:4"]
+    assert "100.00% 100.00% [.] carrier prog.c:2" in rows("--inline", "-s", "sym,srcline")
+
+
+def test_a_caller_stands_at_its_own_line_above_inlined_frames():
+    spot = compile_inlining()
+    data = sampled("prog")
+    data.sample(0x10, callers=[START + spot + 1])
+    data.write()
+    assert {"100.00% 0.00% [.] carrier prog.c:4", "100.00% 0.00% [.] outer (inlined) prog.c:3",
+            "100.00% 0.00% [.] inner (inlined) prog.c:2"} < set(rows("--inline", "-s", "sym,srcline"))

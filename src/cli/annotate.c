@@ -1,6 +1,7 @@
 /* perfdrill annotate */
 #include "cli/annotate_options.h"
 #include "cli/exploring.h"
+#include "cli/filter_advice.h"
 #include "cli/loading.h"
 #include "cli/row_keys.h"
 #include "model/metric.h"
@@ -118,6 +119,16 @@ static void print_event(struct session *session, uint32_t event)
     free(series);
 }
 
+static void explain_missing(const struct profile *profile, const char *symbol)
+{
+    struct text advice = {0};
+    if (profile_find_function(profile, symbol, NULL) == NO_ID)
+        append_similar_functions(profile, symbol, &advice);
+    complain("no selected sample is in or below %s%s", symbol,
+             advice.length ? text_string(&advice) : "; perfdrill report lists the functions");
+    text_deinit(&advice);
+}
+
 static int print_events(struct session *session)
 {
     const struct profile *profile = session->request.selection->profile;
@@ -133,8 +144,7 @@ static int print_events(struct session *session)
     if (session->printed || (session->failed && session->flags->skip_missing))
         return STATUS_OK;
     if (symbol && !session->failed)
-        complain("no selected sample is in or below %s; perfdrill report lists the functions",
-                 symbol);
+        explain_missing(profile, symbol);
     else if (!symbol)
         complain(session->failed ? "the code of no sampled function was found"
                                  : "no samples are selected");

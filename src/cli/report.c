@@ -146,11 +146,28 @@ static struct report_facts facts_of(input_list *inputs, struct trace_keys *keys)
     return facts;
 }
 
+/* Whether the rows are source lines or files, and nothing asks for a sample's real function. */
+static bool is_by_source_alone(const struct settings *settings, const struct report_plan *plan)
+{
+    bool by_source = false;
+    for (size_t i = 0; i < plan->key_count; i++) {
+        const struct sort_key *key = plan->keys[i];
+        bool is_source = key == srcline_key || !strcmp(key->name, "srcfile");
+        if (key->level == KEY_FRAME && !is_source && key != dso_key)
+            return false;
+        by_source |= is_source;
+    }
+    return by_source && !filters_have(&settings->filters, FILTER_SYMBOL);
+}
+
 static int print_loaded(struct settings *settings, const struct report_plan *plan,
                         input_list *inputs)
 {
     struct loaded loaded;
     struct error error;
+    /* The line that calls inlined code then has that code among its Children. */
+    settings->profile.inlines_stand_alone =
+        plan->needs & NEEDS_STACKS && is_by_source_alone(settings, plan);
     if (!load_profile(settings, inputs, plan->needs, &loaded, &settings->job, &error))
         return command_failed(&error);
     struct selection_request request = load_selection_request(settings, &loaded);

@@ -90,7 +90,11 @@ struct frame_steps frame_steps_of(const struct selection *selection, bool inline
     for (frame_id frame = 0; frame < profile->frame_count; frame++) {
         size_t count = 0;
         const frame_id *inlined = inlines ? profile_inlined_frames(profile, frame, &count) : NULL;
-        add_step(&maker, frame);
+        /* A host that takes the Self cost of inlined code keeps that code's line. */
+        bool only_calls =
+            profile->options.inlines_stand_alone || profile_frame(profile, frame)->is_return;
+        add_step(&maker,
+                 count && by_address && only_calls ? profile_host_frame(profile, frame) : frame);
         for (size_t i = 0; i < count; i++)
             add_step(&maker, inlined[i]);
         maker.steps.starts[frame + 1] = (uint32_t)maker.steps.frames.count;

@@ -128,7 +128,8 @@ static frame_id add_late_frame(struct profile *profile, struct frame frame)
 {
     uint64_t key[] = {(uintptr_t)frame.object, frame.offset,
                       (uint64_t)frame.function << 32 | (uint64_t)frame.inline_depth << 16 |
-                          (uint64_t)frame.cpumode << 8 | frame.is_return};
+                          (uint64_t)frame.cpumode << 8 | (uint64_t)frame.calls_inlined << 1 |
+                          frame.is_return};
     frame_id id = profile->frame_count + intern(&profile->cache->late_frame_keys, key, sizeof key);
     if (id == profile->frames.count)
         stable_append(&profile->frames, &frame, sizeof frame);
@@ -155,7 +156,14 @@ frame_id profile_inlined_frame(struct profile *profile, frame_id host, const cha
     like.inlined = true;
     frame.function = add_named_function(
         profile, like, name, profile->options.inlines_stand_alone ? NO_ID : frame.function);
-    frame.inline_depth = (uint16_t)depth;
+    frame.inline_depth = (uint8_t)depth;
+    return add_late_frame(profile, frame);
+}
+
+frame_id profile_host_frame(struct profile *profile, frame_id host)
+{
+    struct frame frame = *profile_frame(profile, host);
+    frame.calls_inlined = true;
     return add_late_frame(profile, frame);
 }
 

@@ -26,6 +26,8 @@ const frame_id *profile_inlined_frames(const struct profile *profile, frame_id f
 /* The frame that is inlined DEPTH deep at HOST, in a function with this name. */
 frame_id profile_inlined_frame(struct profile *profile, frame_id host, const char *name,
                                unsigned depth);
+/* HOST as the caller of what is inlined there: its source line is that of the call. */
+frame_id profile_host_frame(struct profile *profile, frame_id host);
 /* FRAME, in a function that stands for all instances of its template. */
 frame_id profile_frame_without_template(struct profile *profile, frame_id frame);
 /* Stands in for a stack whose frames are all hidden. */

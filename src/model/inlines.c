@@ -66,8 +66,8 @@ bool profile_source_line(const struct profile *profile, frame_id id, const char 
     if (!frame->object)
         return false;
     struct source_line place = object_line_at(frame->object, frame_lookup_offset(frame));
-    if (frame->inline_depth) {
-        /* An inlined frame that is not the innermost stands where it calls the next one. */
+    if (frame->inline_depth || frame->calls_inlined) {
+        /* A frame that is not the innermost stands where it calls the next one. */
         struct inline_frame chain[MAX_INLINE_DEPTH];
         size_t count = object_inlines_at(frame->object, frame_lookup_offset(frame), chain);
         if (frame->inline_depth < count)

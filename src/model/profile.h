@@ -20,7 +20,8 @@ struct frame {
     struct object *object; /* NULL where nothing was mapped */
     uint64_t offset;       /* in the object, or else the address */
     function_id function;
-    uint16_t inline_depth; /* 0: a real frame; N: the Nth function inlined at this place */
+    uint8_t inline_depth; /* 0: a real frame; N: the Nth function inlined at this place */
+    bool calls_inlined;   /* a real frame that is shown above those inlined in it */
     uint8_t cpumode;
     bool is_return; /* a return address: the call is the instruction before it */
 };
