@@ -28,8 +28,8 @@ frame_id profile_inlined_frame(struct profile *profile, frame_id host, const cha
                                unsigned depth);
 /* HOST as the caller of what is inlined there: its source line is that of the call. */
 frame_id profile_host_frame(struct profile *profile, frame_id host);
-/* FRAME, in a function that stands for all instances of its template. */
-frame_id profile_frame_without_template(struct profile *profile, frame_id frame);
+/* The frame ID, in a function that stands for all instances of its template. */
+frame_id profile_frame_without_template(struct profile *profile, frame_id id);
 /* Stands in for a stack whose frames are all hidden. */
 frame_id profile_hidden_frame(struct profile *profile);
 

@@ -60,7 +60,8 @@ void hists_sort(struct hists *hists, const struct hists_order *order, size_t cou
 /* Sorts a caller's own list of the rows likewise, leaving HISTS as it is. */
 void hists_sort_rows(const struct hists *hists, struct hist_entry **rows, size_t row_count,
                      const struct hists_order *order, size_t count);
-void hists_label(const struct hists *hists, const struct hist_entry *row, size_t key,
+/* INDEX is the key's. */
+void hists_label(const struct hists *hists, const struct hist_entry *row, size_t index,
                  struct text *out);
 /* The position of KEY among the request's keys, or -1. */
 int hists_key_index(const struct hists *hists, const struct sort_key *key);
