@@ -300,3 +300,10 @@ def test_several_workers_print_the_same():
     words = ["script", "-i", data.write(), "--ns", "--show-task-events", "-F", "comm,cpu,time,ip"]
     alone, shared = (run(*words, "--workers", count).stdout for count in (1, 2))
     assert alone.count("[00") == 4002 and shared == alone
+
+
+@pytest.mark.parametrize("flag", ["--call-trace", "--call-ret-trace", "--insn-trace"])
+def test_a_trace_flag_says_when_there_is_no_trace(flag):
+    path = three_samples().write()
+    assert "has no hardware trace" in run("script", "-i", path, flag).stderr
+    assert "hardware trace" not in run("script", "-i", path).stderr

@@ -157,3 +157,15 @@ def test_an_empty_list_says_what_to_press():
         assert "Press A" in ui.text
         ui.press("Enter", "n", "Esc", "A")
         assert "40 samples" in ui.lines[3]
+
+
+def test_in_a_diff_times_count_from_the_new_recording():
+    old = app_recording(b.CALLCHAIN)
+    old.sample(HASH, time=START // 2)
+    old_path = Path(old.write()).rename("old.data")
+    with Explorer("diff", old_path, workload()) as ui:
+        ui.move_to("hash")
+        ui.press("3")
+        assert cursor(ui).startswith("0.000000")
+        ui.press("g", *"20ms", "Enter")
+        assert cursor(ui).startswith("0.020000")

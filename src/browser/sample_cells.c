@@ -4,9 +4,20 @@
 #include "script/place.h"
 #include "script/tracepoints.h"
 
-void sample_formats_init(struct sample_formats *formats, const struct profile *profile)
+struct time_range sample_span(const struct scene *scene)
 {
-    *formats = (struct sample_formats){profile, NEW(struct tracepoints *, profile->input_count)};
+    const struct profile *profile = scene->profile;
+    if (!scene->is_diff)
+        return (struct time_range){profile->first_time, profile->last_time};
+    const struct recording *recording = profile->inputs[scene->series.input]->recording;
+    return (struct time_range){recording->first_time, recording->last_time};
+}
+
+void sample_formats_init(struct sample_formats *formats, const struct scene *scene)
+{
+    const struct profile *profile = scene->profile;
+    *formats = (struct sample_formats){profile, NEW(struct tracepoints *, profile->input_count),
+                                       sample_span(scene).first};
     for (size_t i = 0; i < profile->input_count; i++)
         formats->tracepoints[i] = tracepoints_create(profile->inputs[i]->recording);
 }
@@ -61,7 +72,7 @@ static void add_cpu(struct sample_cells *cells, UNUSED field_set fields)
 static void add_time(struct sample_cells *cells, UNUSED field_set fields)
 {
     uint64_t time = cells->full.sample->time;
-    uint64_t microseconds = (time - MIN(time, cells->formats->profile->first_time)) / 1000;
+    uint64_t microseconds = (time - MIN(time, cells->formats->start_time)) / 1000;
     text_append_decimal(&cells->text, microseconds / 1000000, 0, ' ');
     text_append_char(&cells->text, '.');
     text_append_decimal(&cells->text, microseconds % 1000000, 6, '0');

@@ -1,6 +1,8 @@
 /* The fields of a profile's samples as short texts, for the Script view's columns and its pane. */
 #pragma once
 
+#include "browser/scene.h"
+#include "model/time_ranges.h"
 #include "script/format.h"
 #include "script/recall.h"
 
@@ -8,9 +10,13 @@
 struct sample_formats {
     const struct profile *profile;
     struct tracepoints **tracepoints;
+    uint64_t start_time;
 };
 
-void sample_formats_init(struct sample_formats *formats, const struct profile *profile);
+/* What listed times count within: in a diff, the new recording alone. */
+struct time_range sample_span(const struct scene *scene);
+
+void sample_formats_init(struct sample_formats *formats, const struct scene *scene);
 void sample_formats_deinit(struct sample_formats *formats);
 
 /* Serves one thread. */

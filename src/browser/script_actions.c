@@ -87,20 +87,20 @@ static void search_again(struct view *view, int forward)
         ask_search(view, 0);
 }
 
-static bool parse_time(const struct profile *profile, const char *text, uint64_t *time)
+static bool parse_time(struct time_range whole, const char *text, uint64_t *time)
 {
-    uint64_t span = profile->last_time - profile->first_time;
+    uint64_t span = whole.last - whole.first;
     char *end;
     double percent = strtod(text, &end);
     if (end != text && !strcmp(end, "%") && percent >= 0 && percent <= 100) {
-        *time = profile->first_time + (uint64_t)((double)span * MIN(percent / 100, 1 - 0x1p-53));
+        *time = whole.first + (uint64_t)((double)span * MIN(percent / 100, 1 - 0x1p-53));
         return true;
     }
     if (!duration_parse(text, 1000000000, time))
         return false;
     /* A bare number is seconds since boot where the recording holds that time and is shorter. */
-    if (*end || *time <= span || *time < profile->first_time - MIN(profile->first_time, span))
-        *time = profile->first_time + MIN(*time, span);
+    if (*end || *time <= span || *time < whole.first - MIN(whole.first, span))
+        *time = whole.first + MIN(*time, span);
     return true;
 }
 
@@ -108,7 +108,7 @@ static bool accept_time(void *context, const char *text, struct error *error)
 {
     struct script_view *script = context;
     uint64_t time;
-    if (!parse_time(script->view.browser->profile, text, &time))
+    if (!parse_time(sample_span(script->view.browser->scene), text, &time))
         return error_set(error, "Give a time such as 1.2s, 300ms or 50%%, or seconds since boot");
     script->pane_focused = false;
     script_view_go_to(script, time);

@@ -53,7 +53,7 @@ static void run_list(void *data, struct job *job)
     struct query *query = data;
     struct sample_listing *listing = query->listing;
     if (!query->script->formats.profile)
-        sample_formats_init(&query->script->formats, listing->scene->profile);
+        sample_formats_init(&query->script->formats, listing->scene);
     struct sample_match match = sample_origin_match(&listing->origin);
     sample_list_init(&listing->list, listing->scene->selection, listing->series, &match, job);
 }
