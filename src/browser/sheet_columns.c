@@ -3,7 +3,14 @@
 
 #include <math.h>
 
-enum { MARGIN = 3, GAP = 2, BAR_WIDTH = 10, IPC_WIDTH = 20, LONGEST_EVENT_HEADING = 14 };
+enum {
+    MARGIN = 3,
+    GAP = 2,
+    BAR_WIDTH = 10,
+    IPC_WIDTH = 20,
+    SCROLLING_KEY_WIDTH = 24,
+    LONGEST_EVENT_HEADING = 14
+};
 
 static const char *const metric_headings[METRICS] = {
     [METRIC_OVERHEAD] = "Self",  [METRIC_CHILDREN] = "Children",      [METRIC_SYS] = "Kernel",
@@ -220,5 +227,11 @@ void sheet_lay_out(struct sheet *sheet, int width)
         vec_last(&sheet->columns)->width = width;
     for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
         narrow(sheet, steps[i].sort, steps[i].least, place_columns(sheet) - width);
+    if (place_columns(sheet) <= width || sheet->plan.key_count < 3)
+        return;
+    /* It scrolls anyway, so squeezing would only cost the labels their sense. */
+    vec_each (column, &sheet->columns)
+        if (column->name.kind == SHEET_KEY)
+            column->width = MAX(column->width, MIN(column->natural_width, SCROLLING_KEY_WIDTH));
     place_columns(sheet);
 }

@@ -21,7 +21,8 @@ void sheet_format_heading(const struct sheet *sheet, struct line *out)
             continue;
         int slack = MAX(column->width - shown_width(column->heading), 0);
         line_pad(out, column->x + (is_left_aligned(sheet, column) ? 0 : slack));
-        line_add_name(out, role, column->heading, column->width);
+        line_add(out, role, column->heading);
+        line_cut(out, column->x + column->width);
         if (column->name.kind == SHEET_KEY && sheet->plan.style.hierarchy)
             for (size_t key = 1; key < sheet->plan.key_count; key++)
                 line_printf(out, role, " / %s",
