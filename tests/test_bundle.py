@@ -153,3 +153,13 @@ def test_the_folder_goes_with_a_signal_or_a_closed_output(scratch, ending):
         assert process.stdout.readline() and list(scratch.iterdir())
         process.send_signal(ending) if ending else process.stdout.close()
         process.wait(60)
+
+
+def test_a_bundle_goes_by_its_own_name(scratch):
+    data = builder.Recording()
+    data.sample(0x1000)
+    data.write("perf.data")
+    bundle = bundle_and_leave()
+    for command in ("diff", "--stdio", bundle, bundle), ("report", "--stdio", "-s", "file", "-i", bundle):
+        text = run(*command).stdout
+        assert bundle in text and str(scratch) not in text

@@ -57,6 +57,14 @@ def test_record_does_not_open_an_old_file_when_perf_fails(fake_perf):
     assert done.stdout == "" and re.search("perf wrote nothing|not permitted|no perf events", done.stderr)
 
 
+def test_record_fails_when_perf_could_not_start_the_command(fake_perf):
+    unfinished = bytearray(Path("prepared").read_bytes())
+    unfinished[48:56] = bytes(8)  # the size of the data, which perf writes last
+    Path("prepared").write_bytes(unfinished[:int.from_bytes(unfinished[40:48], "little")])
+    done = run("record", "--", "./app", env=fake_perf | {"OUT": "perf.data"}, status=1)
+    assert done.stdout == "" and re.search("perf wrote nothing|not permitted|no perf events", done.stderr)
+
+
 def test_record_says_how_to_get_perf_and_needs_a_command():
     assert "install linux-perf" in run("record", "--", "true", env={"PATH": "/nowhere"}, status=1).stderr
     assert "name a command" in run("record", status=2).stderr

@@ -108,7 +108,7 @@ def test_missing_frame_pointers(scene):
 
 def test_a_chain_that_reaches_the_programs_start_is_whole(scene):
     scene.sample([1, "_start", "main", "work"], 30).write()
-    assert warnings() == ""
+    assert warnings() == "" == run("script").stderr
 
 
 def test_lost_samples_count_once(scene):

@@ -38,12 +38,23 @@ static const struct bundle *unpack(struct settings *settings, const char *path, 
     return &unpacked->bundle;
 }
 
+/* A bundle goes by its own name, not by that of a temporary file. */
+static void name_after_bundle(struct recording *recording, const struct bundle *bundle,
+                              const char *path)
+{
+    if (recording && strcmp(bundle->recording, path) != 0)
+        recording->name = path;
+}
+
 struct recording *load_recording(struct settings *settings, const char *path, struct error *error)
 {
     const struct bundle *bundle = unpack(settings, path, &settings->job, error);
     if (!bundle)
         return NULL;
-    return recording_open(bundle->recording, &settings->input.recording, &settings->job, error);
+    struct recording *recording =
+        recording_open(bundle->recording, &settings->input.recording, &settings->job, error);
+    name_after_bundle(recording, bundle, path);
+    return recording;
 }
 
 static struct input *open_input(struct settings *settings, const char *path, uint64_t byte_limit,
@@ -57,7 +68,9 @@ static struct input *open_input(struct settings *settings, const char *path, uin
     options.symbols.bundle_dir = bundle->folder;
     options.symbols.announce_downloads =
         !settings->exploring && !settings->quiet && isatty(STDERR_FILENO);
-    return input_open(bundle->recording, &options, job, error);
+    struct input *input = input_open(bundle->recording, &options, job, error);
+    name_after_bundle(input ? input->recording : NULL, bundle, path);
+    return input;
 }
 
 struct input *load_input(struct settings *settings, const char *path, struct error *error)
@@ -109,9 +122,11 @@ static bool check_contents(const struct settings *settings, const input_list *in
     }
     const char *name = inputs->items[0]->recording->name;
     if (settings->wants_memory && !has_memory)
-        return error_set(error, "%s has no memory accesses: record with `perf mem record`", name);
+        return error_set(error, "%s has no memory accesses: record with `perf mem record COMMAND`",
+                         name);
     if (settings->wants_branches && !has_branches)
-        return error_set(error, "%s has no branch stacks: record with `perf record -b`", name);
+        return error_set(error, "%s has no branch stacks: record with `perf record -b COMMAND`",
+                         name);
     return true;
 }
 

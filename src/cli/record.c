@@ -149,6 +149,22 @@ static bool is_new_recording(const char *path, const struct stat *before)
            memcmp(&now.st_mtim, &before->st_mtim, sizeof now.st_mtim) != 0;
 }
 
+/* When it cannot start the command, perf fails and leaves a header that it never finished. */
+static bool was_abandoned(const char *path, int status)
+{
+    if (!WIFEXITED(status) || !WEXITSTATUS(status))
+        return false;
+    struct error ignored;
+    struct job job = {0};
+    struct recording *recording =
+        recording_open(path, &(struct recording_options){0}, &job, &ignored);
+    bool abandoned =
+        recording && !recording->record_counts[RECORD_SAMPLE] && recording->damage.count;
+    if (recording)
+        recording_close(recording);
+    return abandoned;
+}
+
 static word_list begin_words(const struct settings *settings, const char *program,
                              const char *command)
 {
@@ -180,7 +196,7 @@ static bool record(const struct settings *settings, const char *path, struct err
     bool ran = run_perf(words.items, &status, error);
     vec_deinit(&words);
     /* perf passes the command's status on, so only the file tells whether it recorded. */
-    if (!ran || is_new_recording(path, &before))
+    if (!ran || (is_new_recording(path, &before) && !was_abandoned(path, status)))
         return ran;
     return check_permission(error) &&
            error_set(error, "perf wrote nothing to %s; its message above says why", path);

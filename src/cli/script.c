@@ -151,7 +151,7 @@ static void warn(const struct session *session, const struct health_tally *tally
     const struct recording *recording = session->run.input->recording;
     if (session->options->trace_letters && !recording->record_counts[RECORD_AUXTRACE_INFO])
         complain("warning: %s has no hardware trace, so these are only its samples; record with "
-                 "`perf record -e intel_pt//`",
+                 "`perf record -e intel_pt// COMMAND`",
                  recording->name);
     struct health *health = health_of_tally(tally, &session->run.input, 1);
     (session->settings->verbose ? health_warn_verbosely : health_warn)(health);

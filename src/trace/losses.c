@@ -17,18 +17,20 @@ static const struct explanation {
                        "a trace can only be followed through the very code that ran, and that "
                        "code is missing",
                        "supply the recorded binaries with --symfs DIR; for the kernel, "
-                       "record with perf record --kcore"},
-    [TRACE_MISMATCH] = {"Trace doesn't match instruction", "code differs",
-                        "the code at hand is not the code that ran, as when it modifies itself",
-                        "for the kernel, record with perf record --kcore; for a JIT, use perf "
-                        "inject --jit"},
+                       "record with perf record --kcore COMMAND"},
+    [TRACE_MISMATCH] =
+        {"Trace doesn't match instruction", "code differs",
+         "the code at hand is not the code that ran, as when it modifies itself",
+         "for the kernel, record with perf record --kcore COMMAND; for a JIT, use perf "
+         "inject --jit"},
     [TRACE_OVERFLOW] =
         {"Overflow packet", "trace overflow",
          "the CPU made packets faster than it could write them",
          "record fewer timing packets (cyc=0, or a higher cyc_thresh or mtc_period), "
          "or use --filter"},
-    [TRACE_LOST_DATA] = {"Lost trace data", "trace gaps", "the trace buffer was full",
-                         "record with a larger buffer (perf record -m,256M), or trace less"},
+    [TRACE_LOST_DATA] =
+        {"Lost trace data", "trace gaps", "the trace buffer was full",
+         "record with a larger buffer (perf record -m,256M COMMAND), or trace less"},
     [TRACE_ENDLESS_LOOP] = {"Never-ending loop", "endless loop",
                             "the code loops without any branch that the trace records",
                             "unless it does spin like that, check that the binaries are the "
