@@ -131,6 +131,19 @@ def test_address_spaces_follow_fork_and_mmap_in_time():
     assert rows(sort="dso,sym") == {"old old_work": 5, "new new_work": 2, f"[unknown] {address:#018x}": 8}
 
 
+def test_a_repeated_chain_follows_what_is_mapped_at_its_time():
+    app, one, two = Program("leaf"), Program("first", name="one"), Program("second", name="two")
+    data = app.recording(CALLCHAIN)
+    far, start = 0x7000000, data.now
+    for library, time in ((one, 2000), (two, 4000)):
+        data.mmap(10, far, SIZE, str(Path(library.name).resolve()), offset=0x1000, time=start + time)
+    for period, time in ((1, 1000), (2, 3000), (4, 1500), (8, 3500), (16, 5000)):
+        data.sample(app.at("leaf"), callers=[far + 8], period=period, time=start + time)
+    data.write("perf.data")
+    assert chains("--no-children", "-g", "folded,0,caller,period")[1]["leaf"] == {
+        (f"{far + 8:#x}", "leaf"): 5, ("first", "leaf"): 10, ("second", "leaf"): 16}
+
+
 def test_a_first_name_covers_earlier_samples_and_a_fork_replaces_a_thread():
     data = Recording()
     data.sample(1, pid=5, period=1)

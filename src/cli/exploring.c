@@ -3,6 +3,7 @@
 #include "cli/loading.h"
 #include "script/trace_keys.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -133,6 +134,15 @@ static const char *title_of(const char *path)
     return start;
 }
 
+/* Each query allocates about what the last one freed, and fresh pages would take a third of its
+ * time. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+    mallopt(M_TOP_PAD, 32 << 20);
+}
+
 int run_explorer(struct settings *settings, struct explore_request request)
 {
     const char *first = settings_input(settings);
@@ -140,6 +150,7 @@ int run_explorer(struct settings *settings, struct explore_request request)
     snprintf(max_stack, sizeof max_stack, "%u", settings->max_stack);
     word_list words = opening_words(settings, request.is_diff, max_stack);
     settings->exploring = true;
+    keep_freed_memory();
     settings->profile.inlines_stand_alone = true;
     if (!request.title)
         request.title = title_of(first);

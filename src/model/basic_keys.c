@@ -102,13 +102,14 @@ ORDER(symbol_order)
 
 GROUP(dso_size_group)
 {
-    const struct mapping *code = profile_code_mapping(profile, function_in(profile, input)->object);
+    const struct mapping *code =
+        profile_code_mapping(profile, profile_frame(profile, input->frame)->object);
     return code ? code->end - code->start : 0;
 }
 
 GROUP(symbol_size_group)
 {
-    const struct symbol *symbol = function_in(profile, input)->symbol;
+    const struct symbol *symbol = frame_symbol(profile_frame(profile, input->frame));
     return symbol ? symbol->size : 0;
 }
 
@@ -290,10 +291,10 @@ const struct sort_key basic_keys[] = {
      .label = thread_label, .order = rising},
     {"tgid", NULL, "   Tgid:Command", "the process", KEY_CONTEXT, .group = process_group,
      .label = thread_label, .order = rising},
-    {"dso_size", NULL, "DSO size", "the size of the object's code", KEY_FRAME, .is_numeric = true,
-     .group = dso_size_group, .label = size_label},
-    {"symbol_size", NULL, "Symbol size", "the size of the function", KEY_FRAME, .is_numeric = true,
-     .group = symbol_size_group, .label = size_label},
+    {"dso_size", NULL, "DSO size", "the size of the object's code", KEY_FRAME, NEEDS_ADDRESSES,
+     .is_numeric = true, .group = dso_size_group, .label = size_label},
+    {"symbol_size", NULL, "Symbol size", "the size of the function", KEY_FRAME, NEEDS_ADDRESSES,
+     .is_numeric = true, .group = symbol_size_group, .label = size_label},
     {"symoff", NULL, "Symbol Offset", "the function and the offset in it", KEY_FRAME,
      NEEDS_ADDRESSES, .group = symoff_group, .label = symoff_label, .order = symoff_order,
      .settles_function = true},

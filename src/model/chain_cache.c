@@ -9,7 +9,8 @@ struct chain_slot {
 
 /* In the ring, followed by the callers. */
 struct chain_entry {
-    uint64_t head[4];
+    uint64_t head[3];
+    struct space_stamp stamp;
     struct chain_result result;
 };
 
@@ -24,12 +25,12 @@ bool chain_key_init(struct chain_key *key, const struct sample *sample,
         return false;
     key->callers = chain + 2;
     key->count = sample->callchain_count - 2;
-    key->head[0] = (uintptr_t)thread->user;
-    key->head[1] = (uintptr_t)thread->kernel;
+    key->stamp = thread->user_stamp;
+    key->head[0] = (uint64_t)thread->user_stamp.lineage << 32 | thread->kernel_stamp.lineage;
+    key->head[1] = (uint64_t)sample->event->index << 32 | key->count << 8 | sample->cpumode;
     key->head[2] = chain[0];
-    key->head[3] = (uint64_t)sample->event->index << 32 | key->count << 8 | sample->cpumode;
     /* Two sums are enough to spread chains, and far cheaper than mixing each address. */
-    uint64_t sum = key->head[0] + key->head[3];
+    uint64_t sum = key->head[0] + key->head[1];
     uint64_t sum_of_sums = 0;
     for (size_t i = 0; i < key->count; i++) {
         sum += key->callers[i];
@@ -56,7 +57,8 @@ bool chain_cache_find(const struct chain_cache *cache, const struct chain_key *k
     const uint64_t *words = cache->ring + slot.position % RING_WORDS;
     const struct chain_entry *entry = (const struct chain_entry *)words;
     *result = entry->result;
-    return !memcmp(entry->head, key->head, sizeof key->head) &&
+    return stamp_still_holds(entry->stamp, result->all_mapped, key->stamp) &&
+           !memcmp(entry->head, key->head, sizeof key->head) &&
            !memcmp(words + ENTRY_WORDS, key->callers, key->count * sizeof *words);
 }
 
@@ -71,6 +73,7 @@ void chain_cache_add(struct chain_cache *cache, const struct chain_key *key,
     uint64_t *words = cache->ring + cache->written % RING_WORDS;
     struct chain_entry *entry = (struct chain_entry *)words;
     memcpy(entry->head, key->head, sizeof key->head);
+    entry->stamp = key->stamp;
     entry->result = result;
     memcpy(words + ENTRY_WORDS, key->callers, key->count * sizeof *words);
     *slot_of(cache, key) = (struct chain_slot){(uint32_t)key->hash, (uint32_t)cache->written};

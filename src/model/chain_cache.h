@@ -13,7 +13,8 @@ struct chain_cache {
 
 /* Everything that decides a plain callchain's stack. The sampled address is no part of it. */
 struct chain_key {
-    uint64_t head[4];
+    uint64_t head[3];
+    struct space_stamp stamp;
     const uint64_t *callers;
     size_t count;
     uint64_t hash;
@@ -21,7 +22,8 @@ struct chain_key {
 
 struct chain_result {
     stack_id stack;
-    uint32_t end; /* enum stack_end */
+    uint8_t end; /* enum stack_end */
+    bool all_mapped;
 };
 
 /* False if the sample's chain is too long, or does not begin with a marker and its address. */

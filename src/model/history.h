@@ -3,14 +3,16 @@
 
 #include "base/intern.h"
 #include "base/vec.h"
+#include "model/space.h"
 #include "perfdata/moment.h"
-
-struct space;
 
 struct version {
     struct moment since;
     union {
-        const struct space *space;
+        struct {
+            const struct space *space;
+            struct space_stamp stamp;
+        };
         struct {
             const char *comm, *report_comm;
             int32_t pid, parent_tid;

@@ -8,10 +8,10 @@ enum { ADDRESS_BITS = 15, RECENT_THREADS = 64, LOOK_AHEAD = 16, BATCH = 32 };
  * that of the bucket table too. */
 struct recent_address {
     uint64_t address;
-    const struct space *space;
+    struct space_stamp stamp;
     frame_id frame_plus_one;
     uint8_t cpumode;
-    bool is_return;
+    bool is_return, is_mapped;
     context_id context; /* NO_ID until `bucket` is known */
     bucket_id bucket;
 };
@@ -23,6 +23,7 @@ struct recent_caller {
     uint64_t path_hash;
     frame_id frame;
     stack_id stack;
+    bool all_mapped; /* from the outermost to here */
 };
 
 /* A thread's next stack mostly has the same outer frames as its last one. */
@@ -44,6 +45,12 @@ struct pending_sample {
     bucket_id id;
     bool lasting;
     bucket_id *out;
+};
+
+/* Why an answer may not be kept for long. */
+enum doubt {
+    DOUBT_TIMED = 1 << 0,    /* the address may mean other code at another time */
+    DOUBT_UNMAPPED = 1 << 1, /* a later mapping may give it a meaning */
 };
 
 void interner_init(struct interner *interner, struct profile *profile)
@@ -111,27 +118,31 @@ static inline struct recent_address *recent_slot(const struct interner *interner
     return &interner->addresses[address * 0x9e3779b97f4a7c15ULL >> (64 - ADDRESS_BITS)];
 }
 
-/* Clears *LASTING if the address may mean other code at another time. */
 static inline frame_id frame_of(struct interner *interner, const struct thread_state *thread,
-                                struct stack_entry entry, uint64_t time, bool *lasting)
+                                struct stack_entry entry, uint64_t time, unsigned *doubts)
 {
-    const struct space *space = entry.cpumode == CPUMODE_USER ? thread->user : thread->kernel;
+    struct space_stamp stamp =
+        entry.cpumode == CPUMODE_USER ? thread->user_stamp : thread->kernel_stamp;
     struct recent_address *recent = recent_slot(interner, entry.address);
-    if (recent->address == entry.address && recent->space == space && recent->frame_plus_one &&
-        recent->cpumode == entry.cpumode && recent->is_return == entry.is_return)
-        return recent->frame_plus_one - 1;
-
-    struct location location =
-        thread_locate(thread, entry.cpumode, entry.address, entry.is_return, time);
-    struct frame_key key = {(uintptr_t)location.object, location.offset, entry.cpumode,
-                            entry.is_return};
-    frame_id frame = intern(&interner->frames, &key, sizeof key);
-    if (location.object && location.mapping->absolute && object_has_timed_code(location.object))
-        *lasting = false;
-    else
-        *recent = (struct recent_address){entry.address,   space, frame + 1, entry.cpumode,
-                                          entry.is_return, NO_ID, NO_ID};
-    return frame;
+    if (recent->address != entry.address || !recent->frame_plus_one ||
+        recent->cpumode != entry.cpumode || recent->is_return != entry.is_return ||
+        !stamp_still_holds(recent->stamp, recent->is_mapped, stamp)) {
+        struct location location =
+            thread_locate(thread, entry.cpumode, entry.address, entry.is_return, time);
+        struct frame_key key = {(uintptr_t)location.object, location.offset, entry.cpumode,
+                                entry.is_return};
+        frame_id frame = intern(&interner->frames, &key, sizeof key);
+        if (location.object && location.mapping->absolute &&
+            object_has_timed_code(location.object)) {
+            *doubts |= DOUBT_TIMED;
+            return frame;
+        }
+        *recent = (struct recent_address){
+            entry.address,           stamp, frame + 1, entry.cpumode, entry.is_return,
+            location.object != NULL, NO_ID, NO_ID};
+    }
+    *doubts |= recent->is_mapped ? 0 : DOUBT_UNMAPPED;
+    return recent->frame_plus_one - 1;
 }
 
 static bool same_entry(struct stack_entry a, struct stack_entry b)
@@ -141,7 +152,7 @@ static bool same_entry(struct stack_entry a, struct stack_entry b)
 
 static stack_id stack_of(struct interner *interner, struct recent_thread *thread,
                          const struct stack_entry *callers, size_t count, uint64_t time,
-                         bool *lasting)
+                         unsigned *doubts)
 {
     size_t shared = 0;
     size_t known = MIN(count, thread->callers.count);
@@ -149,6 +160,7 @@ static stack_id stack_of(struct interner *interner, struct recent_thread *thread
            same_entry(thread->callers.items[shared].entry, callers[count - 1 - shared]))
         shared++;
     stack_id stack = shared ? thread->callers.items[shared - 1].stack : NO_ID;
+    *doubts = shared && !thread->callers.items[shared - 1].all_mapped ? DOUBT_UNMAPPED : 0;
     if (shared == count)
         return stack;
     for (size_t i = 0; i < count - shared; i++)
@@ -160,10 +172,11 @@ static stack_id stack_of(struct interner *interner, struct recent_thread *thread
     uint64_t hash = shared ? path[shared - 1].path_hash : hash_seed;
     for (size_t i = shared; i < count; i++) {
         path[i].entry = callers[count - 1 - i];
-        path[i].frame = frame_of(interner, &thread->state, path[i].entry, time, lasting);
+        path[i].frame = frame_of(interner, &thread->state, path[i].entry, time, doubts);
+        path[i].all_mapped = !(*doubts & DOUBT_UNMAPPED);
         path[i].path_hash = hash = hash_step(hash, path[i].frame);
         intern_prefetch(&interner->stacks, (uint32_t)hash);
-        thread->callers.count += *lasting;
+        thread->callers.count += !(*doubts & DOUBT_TIMED);
     }
     for (size_t i = shared; i < count; i++) {
         struct stack node = {stack, path[i].frame};
@@ -182,14 +195,15 @@ static struct chain_result callers_of(struct interner *interner, struct recent_t
                    chain_key_init(&key, sample, &thread->state);
     if (lasting && chain_cache_find(&interner->chains, &key, &result))
         return result;
-    bool code_lasts = true;
+    unsigned doubts = 0;
     struct raw_stack raw = stack_read(interner->stack_reader, sample, &thread->state);
     size_t repeated = raw.count && raw.entries[0].address == sample->ip;
     result = (struct chain_result){NO_ID, raw.end};
     if (raw.count > repeated)
         result.stack = stack_of(interner, thread, raw.entries + repeated, raw.count - repeated,
-                                sample->time, &code_lasts);
-    if (lasting && code_lasts)
+                                sample->time, &doubts);
+    result.all_mapped = !(doubts & DOUBT_UNMAPPED);
+    if (lasting && !(doubts & DOUBT_TIMED))
         chain_cache_add(&interner->chains, &key, result);
     return result;
 }
@@ -211,10 +225,11 @@ static inline bucket_id add_bucket(struct interner *interner, const struct bucke
 
 static inline void find_frame(struct interner *interner, struct pending_sample *sample)
 {
+    unsigned doubts = 0;
     sample->bucket.frame =
-        frame_of(interner, sample->thread, sample->sampled, sample->time, &sample->lasting);
+        frame_of(interner, sample->thread, sample->sampled, sample->time, &doubts);
     const struct recent_address *recent = recent_slot(interner, sample->sampled.address);
-    sample->lasting &= sample->bucket.stack == NO_ID;
+    sample->lasting = !(doubts & DOUBT_TIMED) && sample->bucket.stack == NO_ID;
     sample->id =
         sample->lasting && recent->context == sample->bucket.context ? recent->bucket : NO_ID;
     if (sample->id == NO_ID) {
@@ -284,7 +299,6 @@ void interner_add(struct interner *interner, const struct sample *sample, uint16
     pending->time = sample->time;
     pending->cost = cost;
     pending->bucket = (struct bucket){thread->context_id, NO_ID, callers.stack};
-    pending->lasting = true;
     pending->out = out;
     if (interner->pending_count == BATCH)
         interner_flush(interner);

@@ -18,6 +18,7 @@ struct machine {
     struct objects *objects;
     bool live;
     size_t build_ids_noted;
+    uint32_t lineages;
     struct arena arena;
     struct string_pool strings;
     struct history names, spaces; /* by tid and by pid */
@@ -95,8 +96,17 @@ static uint64_t end_of(uint64_t start, uint64_t length)
 static void lay_region(struct machine *machine, int32_t pid, struct moment moment,
                        struct region region)
 {
-    const struct space *space = space_with(latest_space(machine, pid), region, &machine->arena);
-    history_add(&machine->spaces, pid, (struct version){moment, {.space = space}});
+    const struct version *latest = history_latest(&machine->spaces, pid);
+    struct version next = latest ? *latest : (struct version){0};
+    const struct region *above = space_next(next.space, region.start);
+    /* The kernel's image also answers for addresses that no region holds. */
+    if (!latest || pid == KERNEL_SPACE || (above && above->start < region.end))
+        next.stamp = (struct space_stamp){++machine->lineages, 0};
+    else
+        next.stamp.additions++;
+    next.since = moment;
+    next.space = space_with(next.space, region, &machine->arena);
+    history_add(&machine->spaces, pid, next);
 }
 
 static const struct mapping *lay_mapping(struct machine *machine, int32_t pid, struct moment moment,
@@ -192,8 +202,9 @@ static void apply_fork(struct machine *machine, const struct sideband *record)
         return;
     bool synthesised = record->misc & MISC_FORK_EXEC;
     const struct space *space = synthesised ? NULL : latest_space(machine, record->task.ppid);
-    history_add(&machine->spaces, record->task.pid,
-                (struct version){record->moment, {.space = space}});
+    history_add(
+        &machine->spaces, record->task.pid,
+        (struct version){record->moment, .space = space, .stamp = {++machine->lineages, 0}});
 }
 
 /* A stream asks right away, so there only a thread's newest chain is kept. */
@@ -263,8 +274,14 @@ struct thread_state machine_thread(const struct machine *machine, int32_t pid, i
         history_at(&machine->spaces, process, moment, &state.since, &state.until);
     const struct version *kernel =
         history_at(&machine->spaces, KERNEL_SPACE, moment, &state.since, &state.until);
-    state.user = user ? user->space : NULL;
-    state.kernel = kernel ? kernel->space : NULL;
+    if (user) {
+        state.user = user->space;
+        state.user_stamp = user->stamp;
+    }
+    if (kernel) {
+        state.kernel = kernel->space;
+        state.kernel_stamp = kernel->stamp;
+    }
     return state;
 }
 

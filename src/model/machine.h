@@ -13,6 +13,7 @@ struct thread_state {
     const char *comm;        /* as known by then, for `script`; NULL if unnamed: print ":TID" */
     const char *report_comm; /* the thread's first name where `comm` is NULL; may be NULL too */
     const struct space *user, *kernel;
+    struct space_stamp user_stamp, kernel_stamp;
     const struct mapping *kernel_image; /* or NULL */
     struct moment since, until;         /* all this holds from `since` to just before `until` */
 };

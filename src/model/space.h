@@ -26,6 +26,19 @@ struct region {
     const struct mapping *mapping;
 };
 
+/* Names a version of a space. Within one lineage, later versions only map addresses that were free,
+ * as a JIT does all the time; what was learnt about mapped addresses then stays true. */
+struct space_stamp {
+    uint32_t lineage, additions;
+};
+
+static inline bool stamp_still_holds(struct space_stamp then, bool was_mapped,
+                                     struct space_stamp now)
+{
+    return then.lineage == now.lineage &&
+           (then.additions == now.additions || (was_mapped && then.additions < now.additions));
+}
+
 static inline uint64_t mapping_offset(const struct mapping *mapping, uint64_t address)
 {
     return mapping->absolute ? address : address - mapping->start + mapping->file_offset;
