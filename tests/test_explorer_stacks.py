@@ -162,6 +162,12 @@ def test_diff_ranks_by_absolute_change(diff):
     assert "+3.96%" in diff.row("hash_buf")
 
 
+def test_diff_names_both_files_or_else_the_new_one(diff):
+    assert diff.lines[0].endswith("  new.data")
+    diff.resize(120, 24)
+    assert diff.lines[0].endswith("old.data → new.data")
+
+
 def test_diff_in_calls_and_flame(diff):
     diff.move_to("main")
     diff.press("5")

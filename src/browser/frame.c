@@ -125,12 +125,20 @@ static void draw_tabs(struct explorer *explorer, struct canvas canvas)
         line_add(&line, ROLE_TAB_BAR, " perfdrill ");
     canvas_fill(canvas, ROLE_TAB_BAR, " ");
     int room = canvas.width - canvas_line(canvas, 0, 0, &line) - 2;
-    const char *title = explorer->browser.request->title;
-    if (shown_width(title) > room && !explorer->browser.request->is_diff && strchr(title, '/'))
+    const struct browser *browser = &explorer->browser;
+    const char *title = browser->request->title;
+    char *both = NULL;
+    if (browser->request->is_diff && browser->profile && browser->profile->input_count > 1) {
+        const char *newer = browser->profile->inputs[1]->recording->name;
+        both = xasprintf("%s → %s", browser->profile->inputs[0]->recording->name, newer);
+        title = shown_width(both) <= room ? both : newer;
+    }
+    if (shown_width(title) > room && strchr(title, '/'))
         title = strrchr(title, '/') + 1;
     line_clear(&line);
     line_add_name(&line, ROLE_TAB_BAR, title, room >= 6 ? room : 0);
     canvas_line(canvas, canvas.width - line.width - 1, 0, &line);
+    free(both);
     line_deinit(&line);
 }
 
