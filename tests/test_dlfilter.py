@@ -48,6 +48,13 @@ def test_as_a_filter_of_the_report(probe):
     assert done.stderr.splitlines() == CALLS
 
 
+@pytest.mark.parametrize("command", [("report", "--stdio"), ("export", "--format", "csv")])
+def test_what_a_plugin_prints_stays_out_of_the_result(command):
+    path = samples()
+    done = run(*command, "-i", path, "--dlfilter", "cycles.so")
+    assert done.stdout == run(*command, "-i", path).stdout and "+30" in done.stderr
+
+
 def test_the_explorer_runs_it_once_and_keeps_its_verdicts(probe):
     with Explorer("-i", samples(), "--dlfilter", probe, "--dlarg", "hash") as ui:
         assert "parse" in ui.text and "hash" not in ui.text

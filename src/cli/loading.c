@@ -9,6 +9,7 @@
 #include "trace/trace.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -167,7 +168,17 @@ static bool run_plugin(const struct settings *settings, struct loaded *loaded, s
         return true;
     struct dlfilter_request request = {settings->dlfilter, settings->dlfilter_arguments.items,
                                        settings->dlfilter_arguments.count};
+    /* What the plugin prints must not spoil a report or an export. The explorer holds it back. */
+    fflush(stdout);
+    int output = settings->exploring ? -1 : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (output >= 0)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
     loaded->sample_mask = dlfilter_mask(loaded->profile, &settings->filters, &request, job, error);
+    if (output >= 0) {
+        fflush(stdout);
+        dup2(output, STDOUT_FILENO);
+        close(output);
+    }
     return loaded->sample_mask;
 }
 
