@@ -99,7 +99,7 @@ def test_hierarchy_has_a_level_for_each_key(ui):
 
 @pytest.mark.parametrize("pattern, expected", [
     ("HASH", []), ("hash", ["hash_buf", "rehash"]), ("^(walk|parse)$", ["parse", "walk"]),
-    ("vec<int", ["Vec<int>::push"]), ("push(", [])])
+    ("vec<int", ["Vec<int>::push"]), ("push(", []), ("Q" + "+" * 30, [])])
 def test_filter_is_a_smart_case_regex(ui, pattern, expected):
     ui.press("/")
     ui.answer(pattern)

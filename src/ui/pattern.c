@@ -1,6 +1,7 @@
 #include "ui/pattern.h"
 
 #include "base/memory.h"
+#include "base/regex_limit.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,8 @@ void pattern_init(struct pattern *pattern, const char *text)
             pattern->ignores_case = false;
     }
     int flags = REG_EXTENDED | REG_NOSUB | (pattern->ignores_case ? REG_ICASE : 0);
-    pattern->is_regex = strpbrk(text, ".[()*+?{|^$\\") && !regcomp(&pattern->regex, text, flags);
+    pattern->is_regex = strpbrk(text, ".[()*+?{|^$\\") && regex_is_affordable(text) &&
+                        !regcomp(&pattern->regex, text, flags);
 }
 
 void pattern_deinit(struct pattern *pattern)
