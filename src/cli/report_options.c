@@ -1,5 +1,6 @@
 #include "cli/report_options.h"
 
+#include "base/regex_limit.h"
 #include <ctype.h>
 #include <regex.h>
 #include <strings.h>
@@ -145,6 +146,8 @@ static bool parse_separator(void *field, const char *value, struct error *error)
 
 static bool parse_parent(void *field, const char *value, struct error *error)
 {
+    if (!regex_is_affordable(value))
+        return error_set(error, "the expression repeats or nests too much");
     regex_t pattern;
     int wrong = regcomp(&pattern, value, REG_EXTENDED | REG_NOSUB);
     if (wrong) {

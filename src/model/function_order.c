@@ -37,6 +37,11 @@ static int compare_named(const void *first, const void *second, void *profile)
     return order;
 }
 
+uint32_t function_rank(const struct function_ranks *ranks, function_id function)
+{
+    return ranks && function < ranks->count ? ranks->of_function[function] : NO_ID;
+}
+
 int function_order(const struct profile *profile, function_id a, function_id b)
 {
     const struct function_ranks *ranks = profile->cache->ranks;

@@ -5,6 +5,7 @@
 #include "model/profile.h"
 
 struct frame_key;
+struct function_ranks;
 
 /* Fills the profile's frames from the loader's keys, reading the objects' symbols in parallel. */
 bool profile_name_frames(struct profile *profile, const struct frame_key *keys, size_t count,
@@ -16,6 +17,9 @@ const struct mapping *profile_code_mapping(const struct profile *profile,
 
 /* Makes function_order fast, at the price of demangling every name. Needs no lock. */
 void profile_rank_functions(struct profile *profile);
+
+/* The function's place in that order, or NO_ID if it is newer than the last ranking. */
+uint32_t function_rank(const struct function_ranks *ranks, function_id function);
 
 /* Looks up the inlined functions of every loaded frame, once. False if cancelled. */
 bool profile_load_inlines(struct profile *profile, struct job *job);

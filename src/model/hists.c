@@ -191,63 +191,6 @@ void hists_destroy(struct hists *hists)
     free(hists);
 }
 
-struct sorting {
-    const struct hists *hists;
-    const struct hists_order *order;
-    size_t count;
-};
-
-static int compare_by_key(const struct hists *hists, size_t key, const struct hist_entry *a,
-                          const struct hist_entry *b)
-{
-    if (hists->request.hierarchy && key != a->depth)
-        return 0;
-    return sort_key_order(hists->request.keys[key], hists->profile, a->groups[key], b->groups[key]);
-}
-
-static int compare_rows(const void *left, const void *right, void *context)
-{
-    const struct hist_entry *a = *(struct hist_entry *const *)left;
-    const struct hist_entry *b = *(struct hist_entry *const *)right;
-    const struct sorting *sorting = context;
-    int order = 0;
-    for (size_t i = 0; !order && i < sorting->count; i++) {
-        const struct hists_order *by = &sorting->order[i];
-        if (by->metric) {
-            uint64_t of_a = by->metric->value(&a->values[by->index]);
-            uint64_t of_b = by->metric->value(&b->values[by->index]);
-            order = COMPARE(of_b, of_a);
-        } else {
-            order = compare_by_key(sorting->hists, by->index, a, b);
-        }
-        order = by->reversed ? -order : order;
-    }
-    for (size_t key = 0; !order && key < sorting->hists->request.key_count; key++)
-        order = compare_by_key(sorting->hists, key, a, b);
-    return order;
-}
-
-void hists_sort_rows(const struct hists *hists, struct hist_entry **rows, size_t row_count,
-                     const struct hists_order *order, size_t count)
-{
-    if (row_count > 1)
-        qsort_r(rows, row_count, sizeof *rows, compare_rows,
-                &(struct sorting){hists, order, count});
-}
-
-static void sort_level(struct hists *hists, struct hist_entry **rows, size_t row_count,
-                       const struct hists_order *order, size_t count)
-{
-    hists_sort_rows(hists, rows, row_count, order, count);
-    for (size_t i = 0; i < row_count; i++)
-        sort_level(hists, rows[i]->children, rows[i]->child_count, order, count);
-}
-
-void hists_sort(struct hists *hists, const struct hists_order *order, size_t count)
-{
-    sort_level(hists, hists->rows, hists->row_count, order, count);
-}
-
 void hists_label(const struct hists *hists, const struct hist_entry *row, size_t index,
                  struct text *out)
 {
