@@ -48,7 +48,7 @@ struct explore_request {
     const char *function;          /* the name of the one to select, or NULL */
     const char *event;             /* the name of the one to show, or NULL */
     struct report_layout report;
-    const struct annotate_options *annotate; /* NULL for the defaults */
+    const struct annotate_options *annotate;     /* NULL for the defaults */
     const struct contention_request *contention; /* from `c2c`, or NULL */
 
     /* For `y`: the command and the flags that open these inputs, ended by NULL, such as

@@ -13,9 +13,7 @@ const struct tab tabs[] = {
 
     {&script_view, 3},
 
-    {&tree_view, 4},
-    {&calls_view, 5},
-    {&flame_view, 6},
+    {&tree_view, 4},       {&calls_view, 5}, {&flame_view, 6},
 
     {&health_view, 7},
 

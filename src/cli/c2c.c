@@ -1,7 +1,7 @@
+#include "print/c2c.h"
 #include "browser/view.h"
 #include "cli/exploring.h"
 #include "cli/loading.h"
-#include "print/c2c.h"
 
 struct c2c_options {
     struct contention_request request;
@@ -101,8 +101,8 @@ static int run(struct settings *settings, void *context)
         return load_header_only(settings);
     if (options->stdio || options->style.statistics_only || !(options->tui || explorer_is_wanted()))
         return print_text(settings, options);
-    return run_explorer(settings,
-                        (struct explore_request){.view = &c2c_view, .contention = &options->request});
+    return run_explorer(
+        settings, (struct explore_request){.view = &c2c_view, .contention = &options->request});
 }
 
 const struct command c2c_command = {

@@ -56,7 +56,7 @@ void health_add_skipped_callers(struct health *health, const struct profile *pro
                        "callers skipped",
                        "lack their direct caller, since the sampled function had made no frame",
                        "this is usual with -g, and Self is right; for every caller, record with "
-                       "`perf record --call-graph dwarf`",
+                       "`perf record --call-graph dwarf COMMAND`",
                        percent_of(skipping, samples), .never_warn = true,
                        .culprits = culprits.items, .culprit_count = culprits.count});
     vec_deinit(&culprits);

@@ -66,18 +66,19 @@ static const struct health_finding wordings[PROBLEMS] = {
     [UNMAPPED] = {"unknown code", "are at addresses that no recorded mapping holds",
                   "if records were lost, record again with a larger buffer (-m 1024); for a "
                   "process that was already running, raise --proc-map-timeout"},
-    [CUT_BY_DUMP] = {"stacks cut", "have stacks truncated by the size of the stack dump",
-                     "record a larger dump, such as `perf record --call-graph dwarf,65528`"},
-    [CUT_BY_LARGEST_DUMP] = {"stacks cut",
-                             "have stacks truncated, though perf's dump was its largest",
-                             "build with -fno-omit-frame-pointer and record with `perf record -g`"},
+    [CUT_BY_DUMP] =
+        {"stacks cut", "have stacks truncated by the size of the stack dump",
+         "record a larger dump, such as `perf record --call-graph dwarf,65528 COMMAND`"},
+    [CUT_BY_LARGEST_DUMP] =
+        {"stacks cut", "have stacks truncated, though perf's dump was its largest",
+         "build with -fno-omit-frame-pointer and record with `perf record -g COMMAND`"},
     [CUT_BY_DEPTH] = {"stacks cut", "have stacks truncated at the depth limit",
                       "for -g, run `sysctl kernel.perf_event_max_stack=1024` and record again"},
     [NO_RULES] = {"no unwind tables", "have stacks that stop in code without unwind tables",
                   "build it with -fasynchronous-unwind-tables, or install its debug package"},
     [NO_FRAME_POINTERS] = {"no frame pointers",
                            "have stacks that break off in code without frame pointers",
-                           "record with `perf record --call-graph dwarf`, or build with "
+                           "record with `perf record --call-graph dwarf COMMAND`, or build with "
                            "-fno-omit-frame-pointer (java: -XX:+PreserveFramePointer)"},
     [NOT_COPIED] = {"no user stack",
                     "have no user callers, since the kernel could not copy the stack",

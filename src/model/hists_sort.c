@@ -11,7 +11,7 @@ struct sorting {
 
 /* What mostly decides a row's place, side by side, so that a comparison follows no pointer. */
 struct sorted_row {
-    uint64_t values[2];
+    uint64_t values[3];
     uint32_t rank; /* of its function, where that decides after the values; else NO_ID */
     struct hist_entry *row;
 };
@@ -48,7 +48,9 @@ static int compare_sorted(const void *left, const void *right, void *sorting)
 {
     const struct sorted_row *a = left;
     const struct sorted_row *b = right;
-    int order = COMPARE(a->values[0], b->values[0]) ?: COMPARE(a->values[1], b->values[1]);
+    int order = 0;
+    for (size_t i = 0; !order && i < ARRAY_SIZE(a->values); i++)
+        order = COMPARE(a->values[i], b->values[i]);
     if (!order && a->rank != NO_ID && b->rank != NO_ID)
         order = COMPARE(a->rank, b->rank);
     return order ?: compare_rows(a->row, b->row, sorting);

@@ -75,10 +75,12 @@ struct debug_info *debug_info_create(struct object *object, const char *path, bo
     range_list ranges = {0};
     Dwarf_Die die;
     uint8_t type;
-    for (Dwarf_CU *at = NULL; !dwarf_get_units(info->handle.dwarf, at, &at, NULL, &type, &die, NULL);)
+    for (Dwarf_CU *at = NULL;
+         !dwarf_get_units(info->handle.dwarf, at, &at, NULL, &type, &die, NULL);)
         if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
             add_ranges(info, &die, info->units.count, &ranges))
-            vec_push(&info->units, (struct unit){.die = die, .is_skeleton = type == DW_UT_skeleton});
+            vec_push(&info->units,
+                     (struct unit){.die = die, .is_skeleton = type == DW_UT_skeleton});
     range_map_init(&info->unit_map, &ranges);
     return info;
 }
@@ -140,7 +142,8 @@ static const char *full_path(struct debug_info *info, struct unit *unit, const c
     if (!*kept) {
         const char *folder = string_attribute(&unit->die, DW_AT_comp_dir) ?: "";
         size_t length = strlen(folder);
-        bool whole = *file == '/' || !length || (!strncmp(file, folder, length) && file[length] == '/');
+        bool whole =
+            *file == '/' || !length || (!strncmp(file, folder, length) && file[length] == '/');
         *kept = keep(info, whole ? NULL : xasprintf("%s/%s", folder, file), file);
     }
     return *kept;

@@ -221,8 +221,8 @@ uint64_t *elf_place_sections(Elf *elf, size_t *count)
     for (size_t i = 0; text && i < *count; i++) {
         GElf_Shdr header;
         if (gelf_getshdr(elf_getscn(elf, i), &header) && (header.sh_flags & SHF_ALLOC))
-            addresses[i] =
-                addresses[i] < text || addresses[i] == NOT_PLACED ? NOT_PLACED : addresses[i] - text;
+            addresses[i] = addresses[i] < text || addresses[i] == NOT_PLACED ? NOT_PLACED
+                                                                             : addresses[i] - text;
     }
     return addresses;
 }

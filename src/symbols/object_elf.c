@@ -16,8 +16,8 @@ struct elf_handle_storage {
  * libdw would follow it to any kind of file, unverified. */
 static bool is_unwanted(const char *name)
 {
-    static const char *const names[] = {".debug_loc",      ".debug_loclists", ".debug_macro",
-                                        ".debug_macinfo",  ".debug_pubnames", ".debug_pubtypes",
+    static const char *const names[] = {".debug_loc",       ".debug_loclists", ".debug_macro",
+                                        ".debug_macinfo",   ".debug_pubnames", ".debug_pubtypes",
                                         ".gnu_debugaltlink"};
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
         if (!strcmp(name, names[i]))

@@ -80,7 +80,7 @@ char *object_source_path(struct object *object, const char *path)
     char *found = file_under(options->bundle_dir, name) ?: file_under(options->symfs, path);
     free(name);
     if (!found && *path == '/' && access(path, R_OK))
-        found =
-            debuginfod_fetch(FETCH_SOURCE, &object_status(object)->build_id, path, options->announce_downloads);
+        found = debuginfod_fetch(FETCH_SOURCE, &object_status(object)->build_id, path,
+                                 options->announce_downloads);
     return found ?: xstrdup(path);
 }

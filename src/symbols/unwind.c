@@ -303,6 +303,20 @@ static bool reached_program_start(struct walk *walk, const struct unwound_frame 
            unwind_is_program_start(mapping->object, address - mapping->start + mapping->offset);
 }
 
+/* makecontext plants the start of a function as a coroutine's outermost return address. No call
+ * lies before it, only padding. */
+static bool is_planted_return(struct walk *walk, const struct unwound_frame *last)
+{
+    const struct unwind_mapping *mapping = find_mapping(walk, last->address);
+    if (!last->is_return || !mapping || !mapping->object)
+        return false;
+    uint64_t offset = last->address - mapping->start + mapping->offset;
+    uint64_t start;
+    uint64_t end;
+    return !object_symbol_at(mapping->object, offset - 1) &&
+           unwind_function_bounds(mapping->object, offset, &start, &end) && start == offset;
+}
+
 enum stack_end unwind_stack(struct unwinder *unwinder, const struct unwind_sample *sample,
                             struct unwound_frame *frames, size_t limit, size_t *count)
 {
@@ -316,6 +330,11 @@ enum stack_end unwind_stack(struct unwinder *unwinder, const struct unwind_sampl
             return STACK_NOT_COPIED;
         if (end == STACK_BAD && *count && reached_program_start(&walk, &frames[*count - 1]))
             return STACK_COMPLETE;
+        if ((end == STACK_NO_RULES || end == STACK_CUT_BY_DUMP) && *count &&
+            !walk.must_start_over && is_planted_return(&walk, &frames[*count - 1])) {
+            frames[*count - 1].is_return = false;
+            return STACK_COMPLETE;
+        }
         if (!walk.must_start_over)
             return end;
     }

@@ -28,7 +28,8 @@ UNIT_TEST(range_map_agrees_with_a_search_of_every_range)
         struct range_map map;
         range_map_init(&map, &list);
         for (uint64_t address = base - 2; address != base + SPAN + 100; address++)
-            assert_int_equal(range_map_find(&map, address), highest_covering(ranges, count, address));
+            assert_int_equal(range_map_find(&map, address),
+                             highest_covering(ranges, count, address));
         range_map_deinit(&map);
     }
 }
