@@ -13,12 +13,12 @@ from pathlib import Path
 
 from bench.measure import Bench, heading, once, row
 
-DOWN, ESCAPE, ENTER = b"\x1bOB", b"\x1b", b"\r"
+DOWN, ESCAPE, ENTER, ERASE_LINE = b"\x1bOB", b"\x1b", b"\r", b"\x15"
 ROWS = rb"\d\.\d+%.*\d\.\d+%.*node"
 # The key that is timed, and those that prepare for it and undo it.
 ACTIONS = [
     ("Sort by another column", b"", b">", b"<"),
-    ("Change the sort keys", b"Sdso,sym", ENTER, b""),
+    ("Change the sort keys", b"S" + ERASE_LINE + b"comm,sym", ENTER, b"S" + ERASE_LINE + b"sym,dso" + ENTER),
     ("Filter by name", b"/", b"j", ESCAPE),
     ("Zoom to an object", b"", b"d", ESCAPE),
     ("Zoom to a thread", b"", b"t", ESCAPE),

@@ -279,9 +279,16 @@ const char *symbol_name(struct object *object, const struct symbol *symbol)
     return symbol->shown_name;
 }
 
+/* Asked while samples are decoded, which must not wait for a large map file to be read. */
+static bool has_jitdump(const struct object *object)
+{
+    return object->identity.kind == OBJECT_JIT &&
+           objects_jitdump_path(object->registry, object->identity.pid);
+}
+
 uint64_t object_offset_at_time(struct object *object, uint64_t address, uint64_t time)
 {
-    if (object->identity.kind != OBJECT_JIT)
+    if (!has_jitdump(object))
         return address;
     object_load(object, STAGE_SYMBOLS);
     return jitdump_offset_at(&object->jitdump, address,
@@ -290,7 +297,7 @@ uint64_t object_offset_at_time(struct object *object, uint64_t address, uint64_t
 
 bool object_has_timed_code(struct object *object)
 {
-    if (object->identity.kind != OBJECT_JIT)
+    if (!has_jitdump(object))
         return false;
     object_load(object, STAGE_SYMBOLS);
     return object->jitdump.reuses_addresses;
