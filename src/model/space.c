@@ -3,30 +3,38 @@
 
 #include "base/hash.h"
 
-#include <stdatomic.h>
-
 struct space {
     struct region region;
     const struct space *lower, *higher;
-    uint32_t priority;
-    uint32_t edition; /* nodes of the edition being made are not yet shared, and may change */
 };
 
+/* The nodes made for the present version are not yet shared, and may change. They lie in a row. */
 struct editor {
     struct arena *arena;
-    uint32_t edition;
+    uintptr_t fresh_start, fresh_end;
 };
 
-static struct space *writable(const struct editor *editor, const struct space *node)
+static uint64_t priority(const struct space *node)
 {
-    if (node->edition == editor->edition)
-        return (struct space *)node;
-    struct space *copy = arena_copy(editor->arena, node, sizeof *node);
-    copy->edition = editor->edition;
-    return copy;
+    return hash_u64(node->region.start);
 }
 
-static const struct space *starting_below(const struct editor *editor, const struct space *node,
+static struct space *add_node(struct editor *editor, struct space content)
+{
+    struct space *node = arena_copy(editor->arena, &content, sizeof content);
+    if ((uintptr_t)node != editor->fresh_end)
+        editor->fresh_start = (uintptr_t)node;
+    editor->fresh_end = (uintptr_t)(node + 1);
+    return node;
+}
+
+static struct space *writable(struct editor *editor, const struct space *node)
+{
+    bool is_fresh = (uintptr_t)node >= editor->fresh_start && (uintptr_t)node < editor->fresh_end;
+    return is_fresh ? (struct space *)node : add_node(editor, *node);
+}
+
+static const struct space *starting_below(struct editor *editor, const struct space *node,
                                           uint64_t limit)
 {
     while (node && node->region.start >= limit)
@@ -41,7 +49,7 @@ static const struct space *starting_below(const struct editor *editor, const str
     return copy;
 }
 
-static const struct space *starting_from(const struct editor *editor, const struct space *node,
+static const struct space *starting_from(struct editor *editor, const struct space *node,
                                          uint64_t limit)
 {
     while (node && node->region.start < limit)
@@ -56,37 +64,33 @@ static const struct space *starting_from(const struct editor *editor, const stru
     return copy;
 }
 
-static const struct space *join(const struct editor *editor, const struct space *low,
+static const struct space *join(struct editor *editor, const struct space *low,
                                 const struct space *high)
 {
     if (!low || !high)
         return low ? low : high;
-    struct space *top = writable(editor, low->priority > high->priority ? low : high);
-    if (low->priority > high->priority)
+    bool low_on_top = priority(low) > priority(high);
+    struct space *top = writable(editor, low_on_top ? low : high);
+    if (low_on_top)
         top->higher = join(editor, low->higher, high);
     else
         top->lower = join(editor, low, high->lower);
     return top;
 }
 
-static const struct space *append(const struct editor *editor, const struct space *space,
+static const struct space *append(struct editor *editor, const struct space *space,
                                   struct region region)
 {
     if (!region.mapping || region.start >= region.end)
         return space;
-    struct space *node = arena_alloc(editor->arena, sizeof *node);
-    node->region = region;
-    node->priority = (uint32_t)hash_u64(region.start);
-    node->edition = editor->edition;
-    return join(editor, space, node);
+    return join(editor, space, add_node(editor, (struct space){.region = region}));
 }
 
 const struct space *space_with(const struct space *space, struct region region, struct arena *arena)
 {
-    static _Atomic uint32_t editions;
     if (region.start >= region.end)
         return space;
-    struct editor editor = {arena, ++editions};
+    struct editor editor = {.arena = arena};
     const struct region *first = space_find(space, region.start);
     const struct region *last = space_find(space, region.end - 1);
 
