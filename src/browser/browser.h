@@ -63,5 +63,3 @@ void browser_prompt(struct browser *browser, const struct prompt_request *reques
 /* An empty menu, to fill with menu_add. */
 struct menu *browser_menu(struct browser *browser, const char *title, menu_handler chosen,
                           void *context);
-/* Shows RAW in a box that scrolls and wraps. */
-void browser_page(struct browser *browser, const char *title, const char *raw);

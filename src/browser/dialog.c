@@ -50,11 +50,6 @@ struct pager *explorer_pager(struct explorer *explorer, const char *title)
     return pager;
 }
 
-void browser_page(struct browser *browser, const char *title, const char *raw)
-{
-    pager_add_text(explorer_pager(explorer_of(browser), title), raw);
-}
-
 struct list *dialog_list(struct dialog *dialog)
 {
     if (dialog->kind == DIALOG_PROMPT)

@@ -152,24 +152,6 @@ const struct sort_key *trace_keys_find(struct trace_keys *keys, const char *name
     return &key->key;
 }
 
-void trace_keys_list(struct trace_keys *keys, struct text *out)
-{
-    struct string_pool names = {0};
-    vec_each (traced, &keys->inputs) {
-        vec_each (event, &traced->input->recording->events) {
-            const struct tracepoint *tracepoint = tracepoints_find(tracepoints_of(traced), *event);
-            if (!tracepoint)
-                continue;
-            string_pool_add(&names, "trace");
-            vec_each (field, &tracepoint->fields)
-                string_pool_add(&names, field->name);
-        }
-    }
-    for (uint32_t i = 0; i < names.strings.count; i++)
-        text_printf(out, "%s ", string_pool_get(&names, i));
-    string_pool_deinit(&names);
-}
-
 bool trace_keys_are_default(const struct trace_keys *keys)
 {
     bool any = false;

@@ -11,7 +11,5 @@ void trace_keys_destroy(struct trace_keys *keys);
 /* The key for `trace`, `FIELD`, `EVENT.FIELD` or `SYSTEM:EVENT.FIELD`, each also with `/raw` for
  * the bare number; or NULL. Its needs are NEEDS_RECORD. */
 const struct sort_key *trace_keys_find(struct trace_keys *keys, const char *name);
-/* Appends the names to offer in menus and completion, each followed by a space. */
-void trace_keys_list(struct trace_keys *keys, struct text *out);
 /* Whether every event is a tracepoint, so that perf would sort by `trace`. */
 bool trace_keys_are_default(const struct trace_keys *keys);
