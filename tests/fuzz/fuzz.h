@@ -10,7 +10,7 @@
 
 typedef void fuzz_target(const uint8_t *bytes, size_t size);
 
-fuzz_target fuzz_file, fuzz_pipe;
+fuzz_target fuzz_file, fuzz_pipe, fuzz_trace, fuzz_tracepoint, fuzz_code;
 fuzz_target fuzz_unwind, fuzz_kallsyms, fuzz_jit_map, fuzz_jitdump, fuzz_elf, fuzz_bundle;
 fuzz_target fuzz_options, fuzz_config, fuzz_theme;
 
@@ -18,6 +18,8 @@ fuzz_target fuzz_options, fuzz_config, fuzz_theme;
 const char *fuzz_as_file(const uint8_t *bytes, size_t size);
 /* A terminated copy, for the caller to free. */
 char *fuzz_as_text(const uint8_t *bytes, size_t size);
+/* The architecture that the low three bits of CHOICE stand for. */
+const struct arch *fuzz_arch(uint8_t choice);
 /* Reads all of STRING, which may be NULL, so that a sanitizer sees a wild one. */
 void fuzz_touch(const char *string);
 

@@ -4,7 +4,10 @@
 #include "perfdata/ordered.h"
 #include "perfdata/reader.h"
 
-static const char *const command_lines[][10] = {
+enum { MAX_WORDS = 10 };
+typedef const char *const command_line[MAX_WORDS];
+
+static command_line for_samples[] = {
     {"report", "--stdio", "--header", "-I"},
     {"report", "--stdio", "--no-children", "-n", "--inline", "--sort",
      "pid,cpu,socket,srcline,time"},
@@ -14,18 +17,35 @@ static const char *const command_lines[][10] = {
     {"report", "--stdio", "--total-cycles"},
     {"report", "--mmaps"},
     {"report", "--stats"},
+    {"report", "--tasks"},
+    {"annotate", "--stdio2", "--objdump", "root/absent"},
     {"script"},
     {"script", "--show-task-events", "--show-mmap-events", "--show-switch-events", "-F",
      "+cpu,+addr"},
-    {"script", "--call-trace"},
+    {"script", "-F", "+brstackinsn,+brstacksym"},
     {"export", "--format", "speedscope"},
+    {"export", "--format", "svg"},
+    {"export", "--format", "pprof"},
     {"export", "--format", "jsonl", "--samples"},
     {"c2c", "report", "--stdio"},
     {"buildid-list", "-H"},
 };
 
-/* The size picks the command, so that the input stays a plain recording. */
-static void run_command(const char *path, size_t size)
+static command_line for_traces[] = {
+    {"script", "--call-ret-trace"},
+    {"script", "--itrace=bexwp", "-F", "+flags,+ipc,+callindent"},
+    {"script", "--itrace=i3ig8l4", "-F", "+insn,+brstack"},
+    {"report", "--stdio", "--itrace=i10nsg"},
+};
+
+static command_line for_tracepoints[] = {
+    {"script"},
+    {"report", "--stdio", "--sort", "trace"},
+    {"report", "--stdio", "--sort", "switch.state,switch.file"},
+};
+
+/* The size picks one of the LINES, so that the input stays a plain recording. */
+static void run_command(command_line *lines, size_t line_count, const char *path, size_t size)
 {
     const char *const common[] = {"-i",
                                   path,
@@ -37,8 +57,8 @@ static void run_command(const char *path, size_t size)
                                   "root/kallsyms",
                                   "--buildid-dir",
                                   "root"};
-    const char *words[ARRAY_SIZE(*command_lines) + ARRAY_SIZE(common) + 1] = {0};
-    const char *const *line = command_lines[size % ARRAY_SIZE(command_lines)];
+    const char *words[MAX_WORDS + ARRAY_SIZE(common) + 1] = {0};
+    const char *const *line = lines[size % line_count];
     size_t count = 0;
     for (; line[count]; count++)
         words[count] = line[count];
@@ -91,7 +111,7 @@ void fuzz_file(const uint8_t *bytes, size_t size)
         return;
     fuzz_require(count_in_chunks(recording) == count_in_order(ordered_create(recording), true));
     recording_close(recording);
-    run_command(path, size);
+    run_command(for_samples, ARRAY_SIZE(for_samples), path, size);
 }
 
 void fuzz_pipe(const uint8_t *bytes, size_t size)
@@ -104,4 +124,14 @@ void fuzz_pipe(const uint8_t *bytes, size_t size)
         count_in_order(live, false);
     recording_close(recording);
     fuzz_file(bytes, size);
+}
+
+void fuzz_trace(const uint8_t *bytes, size_t size)
+{
+    run_command(for_traces, ARRAY_SIZE(for_traces), fuzz_as_file(bytes, size), size);
+}
+
+void fuzz_tracepoint(const uint8_t *bytes, size_t size)
+{
+    run_command(for_tracepoints, ARRAY_SIZE(for_tracepoints), fuzz_as_file(bytes, size), size);
 }

@@ -8,10 +8,12 @@ import sys
 import tarfile
 from pathlib import Path
 
+from stepper import intel_pt, packets
 from support import builder as b
 from support import cfi
 from support.builder import Recording
 from support.elf import Elf
+from support.tracing import Tracing, start_stat, stat_round
 
 TOP = Path(__file__).resolve().parents[2]
 START, LARGEST = 0x400000, 1 << 16
@@ -20,12 +22,19 @@ FUNCTIONS = [
     (0x1000, 0x40, cfi.cfa(7, 16) + cfi.saved(16, -8) + b"\x44\x0a" + cfi.saved(6, -16) + b"\x48\x0b"),
     (0x1040, 0x40, cfi.cfa_expression(PLT_FORMULA) + cfi.moved(16, 3)),
     (0x1080, 0x40, cfi.cfa(6, 16) + cfi.undefined(16))]
+# call work; jne main; jmp *%rax; ptwrite %eax; syscall
+MAIN_CODE = bytes.fromhex("e83b000000 75f9 ffe0 f30faee0 0f05")
+# For each of fuzz_arch's choices: an address that is built, a conditional jump, a call and a return.
+CODE = {0: "488d0510000000 c5fc100424 62f17c481000 7502 e800000000 c3", 1: "8b0d00200000 d9c9 75f6 ff10 c3",
+        2: "00000090 00400091 41000054 01000094 c0035fd6", 3: "04009fe5 0000001a 000000eb 1eff2fe1",
+        12: "c01000000010 a7740004 c0e500000004 07fe", 5: "0100623c 10006338 08008240 05000048 2000804e",
+        6: "17050000 13050501 11e1 97000000 e7808000 8280", 35: "0148 00d1 dfe800f0 08bf 00f000f8 7047"}
 KALLSYMS = (b"ffffffff81000000 T _text\nffffffff81000100 t schedule\nffffffff81000100 W alias\r\n\n"
             b"0000000000000000 A hidden\nffffffffc0000000 t ext4_read\t[ext4]\nffffffff81001000 D jiffies\n")
 
 
 def program(machine="x86_64"):
-    binary = Elf(machine).function("main", 0x1000, 0x40)
+    binary = Elf(machine).function("main", 0x1000, 0x40, MAIN_CODE)
     binary.function("_ZN1a4workEv", 0x1040, code=b"\x90" * 63 + b"\xc3")
     binary.function("leaf", 0x1080, 0x40, binding="local")
     return binary.section(".debug_frame", cfi.frames(binary, 16, FUNCTIONS, debug=True))
@@ -87,6 +96,48 @@ def with_memory(big_endian):
     started(data)
     for cpu, source in enumerate((0x800842, 0x144, 0x10268100142)):
         data.sample(START + 0x1044, addr=START + 0x1800 + cpu, cpu=cpu, data_src=source, weight=(90, 2, 1))
+    return data
+
+
+def with_tracepoints(big_endian):
+    data = Recording(big_endian)
+    tracing = Tracing(data, strings='0x1000 : "idle"\n')
+    switch = tracing.event(
+        "sched:switch", ["char comm[8]", "u32 state", "__data_loc char[] file", "u64 site"],
+        '"%s %s %s %pS %*d %s %s", REC->comm, REC->state & 3 ? __print_flags(REC->state, "|", {1, "S"}) : '
+        '"R", __get_str(file), REC->site, 4, REC->state / 2, __print_hex(REC->comm, 4), '
+        '__print_symbolic(REC->state, {3, "three"})')
+    started(data)
+    tracing.sample(switch, b"app", 3, b"/etc/x", b.KERNEL_START + 0x104, ip=START + 0x1004)
+    return data
+
+
+def with_counts(big_endian):
+    data = Recording(big_endian)
+    cycles = data.event("cycles")
+    start_stat(data, cpus=[2, 5], threads=[-1])
+    stat_round(data, 1000, [(cycles, 1, 0, 30, 10, 5), (cycles, 0, 0, 9, 10, 0)])
+    return data
+
+
+def with_trace(per_cpu, snapshots):
+    config, main = packets.Config(), START + 0x1000
+    data, out = Recording(), packets.Encoder(config)
+    intel_pt.add_events(data, config, per_cpu, snapshots)
+    started(data).itrace_start(10)
+    out.cycle = intel_pt.FIRST_CYCLE
+    for incident in (out.nap, out.overflow, out.synchronize):
+        out.synchronize()
+        out.begin(main)
+        for taken in (True, True, True, False):
+            out.cycle += 300
+            out.bit(taken)
+        out.address(packets.TIP, main + 9)
+        incident(main + 9)
+        out.ptwrite(main + 9, 7)
+        out.address(packets.TIP_PGD, 0)
+    data.switch(out=True, time=intel_pt.time_at(out.cycle))
+    data.auxtrace(bytes(out.bytes), 0, packets.tsc_at(out.cycle), 0, 10, 0 if per_cpu else -1)
     return data
 
 
@@ -158,6 +209,12 @@ def all_seeds():
         "pipe": recordings(pipe=True),
         # Small pieces stay nearly as they are, so that a mutation changes a record and not the framing.
         "compressed": recordings(compress=1, piece=90) + recordings(pipe=True, compress=2, piece=90),
+        # The size of a recording chooses its command.
+        "trace": [with_trace(per_cpu, snapshots).to_bytes() + bytes(padding)
+                  for per_cpu, snapshots in ((True, False), (False, True)) for padding in range(4)],
+        "tracepoint": [make(big_endian).to_bytes() + bytes(padding) for big_endian in (False, True)
+                       for make in (with_tracepoints, with_counts) for padding in range(3)],
+        "code": [bytes([choice]) + bytes.fromhex(code) for choice, code in CODE.items()],
         "unwind": unwind_tables(),
         "kallsyms": [KALLSYMS],
         "jit-map": [b"\xef\xbb\xbf1000 40 first\r\n0x1020 0x40 LazyCompile:*second a.js:1\n\n1000 8 third\n"],

@@ -28,9 +28,6 @@ static void apply_rule(const struct arch *arch, const struct unwind_rule *rule,
 /* One byte of choices, one for the length of the header or index, and then the two sections. */
 void fuzz_unwind(const uint8_t *bytes, size_t size)
 {
-    static const struct arch *const arches[8] = {&arch_x86_64,  &arch_i386,  &arch_arm64,
-                                                 &arch_arm,     &arch_s390x, &arch_ppc64,
-                                                 &arch_riscv64, &arch_arm};
     enum {
         SWAPPED = 8,
         DEBUG_FRAME = 16,
@@ -41,7 +38,7 @@ void fuzz_unwind(const uint8_t *bytes, size_t size)
     };
     if (size < 2 || bytes[1] > size - 2)
         return;
-    const struct arch *arch = arches[bytes[0] % ARRAY_SIZE(arches)];
+    const struct arch *arch = fuzz_arch(bytes[0]);
     char *first = memcpy(xmalloc(bytes[1]), bytes + 2, bytes[1]); /* apart, to show an overrun */
     struct unwind_section header = {(uint8_t *)first, bytes[1], HEADER, bytes[0] & SWAPPED};
     struct unwind_section frames = {bytes + 2 + header.size, size - 2 - header.size, FRAMES,
