@@ -16,12 +16,15 @@ static void print_rows(const struct command *command, row_printer *print)
     invocation_deinit(&invocation);
 }
 
-static void print_values(const struct option_spec *row)
+/* Prints the words of ROW's value between BEFORE and AFTER, if it lists any. */
+static bool print_values(const struct option_spec *row, const char *before, const char *after)
 {
     struct text values = {0};
-    row->list_values(&values);
-    fputs(text_string(&values), stdout);
+    bool listed = option_list_values(row, &values);
+    if (listed)
+        printf("%s%s%s", before, text_string(&values), after);
     text_deinit(&values);
+    return listed;
 }
 
 static bool takes_path(const struct option_spec *row)
@@ -53,13 +56,8 @@ static void print_bash_value(const struct option_set *set, const struct option_s
     printf("        --%s", row->name);
     if (options_own_letter(set, row))
         printf(" | -%c", row->letter);
-    if (row->list_values) {
-        fputs(") wanted=list values='", stdout);
-        print_values(row);
-        puts("' ;;");
-    } else {
+    if (!print_values(row, ") wanted=list values='", "' ;;\n"))
         printf(") wanted=%s ;;\n", takes_path(row) ? "path" : "text");
-    }
 }
 
 void bash_options(void)
@@ -102,12 +100,8 @@ static void print_zsh_rest(const struct option_spec *row)
         fputs(row->implied ? "::" : ":", stdout);
         print_zsh_words(row->value);
         putchar(':');
-        if (row->list_values) {
-            fputs("_sequence compadd - ", stdout);
-            print_values(row);
-        } else {
+        if (!print_values(row, "_sequence compadd - ", ""))
             fputs(takes_path(row) ? "_files" : " ", stdout);
-        }
     }
     puts("'");
 }

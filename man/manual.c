@@ -45,10 +45,10 @@ static void print_group(const struct option_set *set, const struct option_group 
         struct text meaning = {0};
         help_append_flag(set, row, &flag);
         text_append(&meaning, row->help);
-        if (row->list_values) {
-            text_append(&meaning, "\nfrom: ");
-            row->list_values(&meaning);
-        }
+        size_t length = meaning.length;
+        text_append(&meaning, "\nfrom: ");
+        if (!option_list_values(row, &meaning))
+            meaning.length = length;
         print_item(text_string(&flag), text_string(&meaning));
         text_deinit(&flag);
         text_deinit(&meaning);

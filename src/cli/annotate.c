@@ -162,11 +162,7 @@ static bool load(struct settings *settings, const struct annotate_flags *flags,
         return false;
     vec_each (input, &inputs)
         needs |= recording_has_branches((*input)->recording) ? NEEDS_RECORD : 0;
-    if (!load_profile(settings, &inputs, needs, loaded, &settings->job, error))
-        return false;
-    struct selection_request request = load_selection_request(settings, loaded);
-    loaded->selection = selection_create(loaded->profile, &request, &settings->job);
-    return true;
+    return load_selection_of(settings, &inputs, needs, loaded, error);
 }
 
 static int print_text(struct settings *settings, const struct annotate_flags *flags)
@@ -175,8 +171,7 @@ static int print_text(struct settings *settings, const struct annotate_flags *fl
     struct loaded loaded = {0};
     if (!load(settings, flags, &loaded, &error))
         return command_failed(&error);
-    for (size_t i = 0; i < loaded.profile->input_count; i++)
-        load_print_header(settings, loaded.profile->inputs[i]->recording);
+    load_print_headers(settings, loaded.profile);
     load_warn(settings, loaded.selection);
     struct session session = {
         .settings = settings,

@@ -1,28 +1,22 @@
 #include "cli/annotate_options.h"
 
+static const char *const syntaxes[] = {"att", "intel", NULL};
+static const char *const modes[] = {"assembly", "mixed", "source", NULL};
+static const char *const percent_types[] = {"local-period", "local-hits", "global-period",
+                                            "global-hits", NULL};
+
 static bool parse_syntax(void *field, const char *value, struct error *error)
 {
-    int place = option_pick((const char *const[]){"att", "intel", NULL}, value, error);
+    int place = option_pick(syntaxes, value, error);
     *(bool *)field = place == 1;
     return place >= 0;
 }
 
-static void list_syntaxes(struct text *out)
-{
-    text_append(out, "att intel ");
-}
-
 static bool parse_mode(void *field, const char *value, struct error *error)
 {
-    int place =
-        option_pick((const char *const[]){"assembly", "mixed", "source", NULL}, value, error);
+    int place = option_pick(modes, value, error);
     *(enum listing_mode *)field = LISTING_ASSEMBLY + place;
     return place >= 0;
-}
-
-static void list_modes(struct text *out)
-{
-    text_append(out, "assembly mixed source ");
 }
 
 static bool parse_source(void *field, const char *value, struct error *error)
@@ -40,16 +34,9 @@ static bool parse_hidden_source(void *field, const char *value, struct error *er
 
 static bool parse_percent_type(void *field, const char *value, struct error *error)
 {
-    static const char *const names[] = {"local-period", "local-hits", "global-period",
-                                        "global-hits", NULL};
-    int place = option_pick(names, value, error);
+    int place = option_pick(percent_types, value, error);
     *(struct percent_type *)field = (struct percent_type){place >= 2, place % 2 == 1};
     return place >= 0;
-}
-
-static void list_percent_types(struct text *out)
-{
-    text_append(out, "local-period local-hits global-period global-hits ");
 }
 
 static bool parse_offset_level(void *field, const char *value, struct error *error)
@@ -85,13 +72,13 @@ bool option_unit_period(void *field, const char *value, struct error *error)
 const struct option_spec annotate_rows[] = {
     {"source", 0, NULL, "show source lines among the instructions", FIELD(parse_source, mode)},
     {"listing", 0, "KIND", "assembly, mixed, or source alone with the cost of each line",
-     FIELD(parse_mode, mode), .list_values = list_modes},
+     FIELD(parse_mode, mode), .values = modes},
     {"disassembler-style", 'M', "SYNTAX", "att or intel, for x86",
      FIELD(parse_syntax, intel_syntax), .config = "annotate.disassembler_style",
-     .list_values = list_syntaxes},
+     .values = syntaxes},
     {"asm-raw", 0, NULL, "show the bytes of each instruction", FIELD(option_bool, bytes)},
     {"percent-type", 0, "TYPE", "local-period, local-hits, global-period or global-hits",
-     FIELD(parse_percent_type, percent), .list_values = list_percent_types},
+     FIELD(parse_percent_type, percent), .values = percent_types},
     {"prefix", 0, "FOLDER", "where the sources are now", FIELD(option_string, prefix)},
     {"prefix-strip", 0, "N", "drop N leading folders of a source's path before adding the prefix",
      FIELD(option_unsigned, prefix_strip)},

@@ -19,6 +19,12 @@ static bool parse_display(void *field, const char *value, struct error *error)
     return picked >= 0;
 }
 
+static void list_rankings(struct text *out)
+{
+    for (int rank = RANK_ALL_HITM; rank < RANKS; rank++)
+        text_printf(out, "%s ", contention_rankings[rank].name);
+}
+
 static bool parse_coalesce(void *field, const char *value, struct error *error)
 {
     unsigned *fields = field;
@@ -39,9 +45,11 @@ static bool parse_node_info(void *field, const char *value, struct error *error 
     return true;
 }
 
+static const char *const chain_forms[] = {"folded", "none", NULL};
+
 static bool parse_chains(void *field, const char *value, struct error *error)
 {
-    int picked = option_pick((const char *const[]){"folded", "none", NULL}, value, error);
+    int picked = option_pick(chain_forms, value, error);
     *(bool *)field = picked == 1;
     return picked >= 0;
 }
@@ -53,9 +61,9 @@ static const struct option_spec rows[] = {
     {"tui", 0, NULL, "open the explorer", FIELD(option_bool, tui)},
     {"stats", 0, NULL, "print only the totals", FIELD(option_bool, style.statistics_only)},
     {"display", 'd', "KIND", "rank lines by tot, lcl or rmt HITM loads, or by peer hits",
-     FIELD(parse_display, request.rank)},
+     FIELD(parse_display, request.rank), .list_values = list_rankings},
     {"coalesce", 'c', "FIELDS", "what tells a line's rows apart: pid, tid, iaddr (default), dso",
-     FIELD(parse_coalesce, request.site_fields)},
+     FIELD(parse_coalesce, request.site_fields), .values = site_field_names},
     {"double-cl", 0, NULL, "treat each pair of adjacent lines as one",
      FIELD(option_bool, request.double_lines)},
     {"show-all", 0, NULL, "also show lines under 0.1%", FIELD(option_bool, request.show_all)},
@@ -63,7 +71,7 @@ static const struct option_spec rows[] = {
     {"node-info", 'N', NULL, "show each node's share; twice, its CPUs",
      FIELD(parse_node_info, style.node_detail)},
     {"call-graph", 'g', "FORM", "folded (default) or none", FIELD(parse_chains, style.no_chains),
-     .implied = "folded", .detached = true, .negated = "none"},
+     .implied = "folded", .detached = true, .negated = "none", .values = chain_forms},
     {"full-symbols", 0, NULL, "as in perf; text never cuts a name",
      FIELD(option_bool, full_symbols)},
     {0},
@@ -81,7 +89,7 @@ static int print_text(struct settings *settings, const struct c2c_options *optio
     if (ready) {
         struct contention *contention =
             contention_create(loaded.selection, &options->request, &settings->job);
-        load_print_header(settings, loaded.profile->inputs[0]->recording);
+        load_print_headers(settings, loaded.profile);
         load_warn(settings, loaded.selection);
         print_c2c(stdout, contention, &options->style);
         contention_destroy(contention);

@@ -1,24 +1,13 @@
 /* A command is a row: its words for help, its flags and the function that runs it. By the time it
  * runs, its defaults, the configuration and the command line have been applied, in that order.
- *
- *     static const struct option_spec rows[] = {
- *         {"output", 'o', "FILE", "where to write", OPTION_FIELD(option_string, struct mine,
- * path)}, {0},
- *     };
- *     const struct command export_command = {
- *         .name = "export", .summary = "Write the profile for other tools", .usage = "[OPTIONS]",
- *         .shared = SHARED_PROFILE, .tables = {{"Export", rows, 0}},
- *         .options_size = sizeof(struct mine), .run = run,
- *     };
- */
+ * cli/buildid_list.c is a short example. */
 #pragma once
 
 #include "cli/options.h"
 
 enum exit_status { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
 
-/* The groups of flags that fill `struct settings`. -q, -v, --workers and --buildid-dir always do.
- */
+/* The flags that fill `struct settings`, beside the general ones, which every command has. */
 enum shared_flags {
     SHARED_INPUT = 1 << 0,    /* -i, -f, --header, --header-only, -I */
     SHARED_SYMBOLS = 1 << 1,  /* --symfs, -k, --kallsyms, --inline, --max-stack, --itrace... */

@@ -1,5 +1,5 @@
 /* `perfdrill demo` opens a recording that ships with its binary and source. */
-#include "cli/settings.h"
+#include "cli/invocation.h"
 
 #include <unistd.h>
 
@@ -34,10 +34,8 @@ static const struct demo *demo_named(const char *name)
 
 static bool names_command(const char *word)
 {
-    for (const struct command *const *command = commands; *command; command++)
-        if (!strcmp((*command)->name, word))
-            return (*command)->shared & SHARED_INPUT;
-    return false;
+    const struct command *command = command_named(word);
+    return command && command->shared & SHARED_INPUT;
 }
 
 static int run(struct settings *settings, void *options UNUSED)

@@ -29,28 +29,18 @@ static bool parse_weights(struct diff_layout *layout, const char *text, struct e
     return true;
 }
 
+static const char *const computations[] = {"absolute", "delta", "delta-abs",
+                                           "ratio",    "wdiff", NULL};
+
 static bool parse_computation(void *field, const char *value, struct error *error)
 {
-    static const char *const names[] = {"absolute", "delta", "delta-abs", "ratio", "wdiff", NULL};
     struct diff_layout *layout = field;
     if (!strncmp(value, "wdiff:", strlen("wdiff:")))
         return parse_weights(layout, value + strlen("wdiff:"), error);
-    int place = option_pick(names, value, error);
+    int place = option_pick(computations, value, error);
     if (place == COMPUTE_WEIGHTED)
         return parse_weights(layout, "", error);
     layout->computation = (enum diff_computation)MAX(place, 0);
-    return place >= 0;
-}
-
-static void list_computations(struct text *out)
-{
-    text_append(out, "absolute delta delta-abs ratio wdiff:1,1 ");
-}
-
-static bool parse_percentage(void *field, const char *value, struct error *error)
-{
-    int place = option_pick((const char *const[]){"absolute", "relative", NULL}, value, error);
-    *(bool *)field = place == 1;
     return place >= 0;
 }
 
@@ -59,11 +49,6 @@ static bool parse_sort(void *field, const char *value, struct error *error)
     struct diff_options *options = field;
     options->sort = value;
     return row_keys_parse(&options->keys, value, error);
-}
-
-static bool parse_tui(void *field, const char *value, struct error *error)
-{
-    return option_choice(field, strcmp(value, "yes") ? "yes" : "no", error);
 }
 
 static bool exceeds(const struct diff_options *options, const char *what,
@@ -184,15 +169,10 @@ static int print_diff(struct settings *settings, const struct diff_options *opti
         settings->inlines = CHOICE_NO;
     settings->profile.inlines_stand_alone = settings->inlines == CHOICE_YES;
     needs |= settings->inlines == CHOICE_YES ? NEEDS_STACKS : 0;
-    input_list inputs = {0};
-    if (!load_inputs(settings, 0, &inputs, &settings->job, &error) ||
-        !load_profile(settings, &inputs, needs, &loaded, &settings->job, &error))
+    settings->time_per_input = true;
+    if (!load_selection(settings, needs, &loaded, &error))
         return command_failed(&error);
-    struct selection_request request = load_selection_request(settings, &loaded);
-    request.time_per_input = true;
-    loaded.selection = selection_create(loaded.profile, &request, &settings->job);
-    for (int side = 0; side < DIFF_SIDES; side++)
-        load_print_header(settings, loaded.profile->inputs[side]->recording);
+    load_print_headers(settings, loaded.profile);
     load_warn(settings, loaded.selection);
     int status = print_events(settings, options, loaded.selection);
     loaded_abandon(&loaded);
@@ -249,7 +229,7 @@ static void deinit(void *data)
 
 static const struct option_spec rows[] = {
     {"stdio", 0, NULL, "print text, also on a terminal", FIELD(option_choice, stdio)},
-    {"tui", 0, NULL, "open the explorer", FIELD(parse_tui, stdio)},
+    {"tui", 0, NULL, "open the explorer", FIELD(option_opposite_choice, stdio)},
     {"shares", 0, NULL, "compare shares of each recording, and not absolute costs",
      FIELD(option_bool, layout.shares)},
     {"children", 0, NULL, "compare costs with everything that a function calls",
@@ -263,9 +243,10 @@ static const struct option_spec rows[] = {
     {"percent-limit", 0, "PERCENT", "leave out rows below this share in both recordings",
      FIELD(option_percent, layout.percent_limit)},
     {"percentage", 0, "KIND", "absolute: shares of all samples; relative: of the filtered ones",
-     FIELD(parse_percentage, layout.relative), .config = "hist.percentage"},
+     FIELD(option_relative, layout.relative), .values = percentage_bases,
+     .config = "hist.percentage"},
     {"compute", 'c', "KIND", "print perf's columns: delta, delta-abs, ratio or wdiff:OLD,NEW",
-     FIELD(parse_computation, layout), .list_values = list_computations},
+     FIELD(parse_computation, layout), .values = computations},
     {"period", 'p', NULL, "also print the periods", FIELD(option_bool, layout.show_periods)},
     {"baseline-only", 'b', NULL, "print only rows that the old recording has",
      FIELD(option_bool, layout.baseline_only)},

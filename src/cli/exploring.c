@@ -152,8 +152,7 @@ int run_explorer(struct settings *settings, struct explore_request request)
     settings->exploring = true;
     keep_freed_memory();
     settings->profile.inlines_stand_alone = true;
-    if (!request.title)
-        request.title = title_of(first);
+    request.title = title_of(first);
     request.load = load;
     struct loader loader = {settings, .keys_lock = PTHREAD_MUTEX_INITIALIZER};
     request.find_key = find_key;
@@ -163,10 +162,10 @@ int run_explorer(struct settings *settings, struct explore_request request)
     request.selection = load_selection_request(settings, &(struct loaded){0});
     request.view = settings->view ? settings->view : request.view;
     request.function = settings->function ? settings->function : request.function;
-    request.event = settings->event ? settings->event : request.event;
-    request.bottom_up |= settings->bottom_up;
-    request.annotate = request.annotate ? request.annotate : &settings->annotate;
-    request.command = request.command ? request.command : words.items;
+    request.event = settings->event;
+    request.bottom_up = settings->bottom_up;
+    request.annotate = &settings->annotate;
+    request.command = words.items;
     request.config = settings->config.explorers.items;
     request.config_count = settings->config.explorers.count;
     struct error error;

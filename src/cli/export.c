@@ -4,6 +4,7 @@
 #include "base/output_file.h"
 #include "cli/loading.h"
 #include "cli/row_keys.h"
+#include "print/layout.h"
 
 #include <strings.h>
 #include <sys/stat.h>
@@ -15,8 +16,6 @@ struct export_options {
     bool samples;
     struct row_keys keys;
 };
-
-typedef VEC(struct series) series_list;
 
 static void list_formats(struct text *out)
 {

@@ -61,13 +61,11 @@ static void append_group(struct text *page, const struct option_set *set,
         text_repeat(page, ' ', options_own_letter(set, row) ? 2 : 6);
         help_append_flag(set, row, page);
         append_wrapped(page, row->help, HELP_COLUMN);
-        if (row->list_values) {
-            struct text values = {0};
-            text_append(&values, "from: ");
-            row->list_values(&values);
+        struct text values = {0};
+        text_append(&values, "from: ");
+        if (option_list_values(row, &values))
             append_wrapped(page, text_string(&values), HELP_COLUMN);
-            text_deinit(&values);
-        }
+        text_deinit(&values);
     }
 }
 

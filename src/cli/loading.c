@@ -89,6 +89,12 @@ void load_print_header(const struct settings *settings, const struct recording *
     text_deinit(&text);
 }
 
+void load_print_headers(const struct settings *settings, const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->input_count; i++)
+        load_print_header(settings, profile->inputs[i]->recording);
+}
+
 int load_header_only(struct settings *settings)
 {
     settings_input(settings);
@@ -210,19 +216,26 @@ struct selection_request load_selection_request(const struct settings *settings,
         .inlines_in_dumps_only = settings->inlines == CHOICE_UNSET,
         .max_stack = settings->max_stack,
         .sample_mask = loaded->sample_mask,
+        .time_per_input = settings->time_per_input,
     };
+}
+
+bool load_selection_of(struct settings *settings, input_list *inputs, unsigned needs,
+                       struct loaded *loaded, struct error *error)
+{
+    if (!load_profile(settings, inputs, needs, loaded, &settings->job, error))
+        return false;
+    struct selection_request request = load_selection_request(settings, loaded);
+    loaded->selection = selection_create(loaded->profile, &request, &settings->job);
+    return true;
 }
 
 bool load_selection(struct settings *settings, unsigned needs, struct loaded *loaded,
                     struct error *error)
 {
     input_list inputs = {0};
-    if (!load_inputs(settings, 0, &inputs, &settings->job, error) ||
-        !load_profile(settings, &inputs, needs, loaded, &settings->job, error))
-        return false;
-    struct selection_request request = load_selection_request(settings, loaded);
-    loaded->selection = selection_create(loaded->profile, &request, &settings->job);
-    return true;
+    return load_inputs(settings, 0, &inputs, &settings->job, error) &&
+           load_selection_of(settings, &inputs, needs, loaded, error);
 }
 
 void load_warn(const struct settings *settings, const struct selection *selection)

@@ -11,6 +11,7 @@ struct recording *load_recording(struct settings *settings, const char *path, st
 struct input *load_input(struct settings *settings, const char *path, struct error *error);
 /* Prints what --header or --header-only asks for, if either does. */
 void load_print_header(const struct settings *settings, const struct recording *recording);
+void load_print_headers(const struct settings *settings, const struct profile *profile);
 /* Does all that --header-only asks for, and returns the exit status. */
 int load_header_only(struct settings *settings);
 
@@ -38,7 +39,10 @@ void input_list_deinit(input_list *inputs);
 /* BYTE_LIMIT is as in recording_options. On failure the list is left empty. */
 bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inputs,
                  struct job *job, struct error *error);
-/* Takes the inputs over. Leaves the selection NULL. */
+/* Takes the inputs over. */
+bool load_selection_of(struct settings *settings, input_list *inputs, unsigned needs,
+                       struct loaded *loaded, struct error *error);
+/* The same, but leaves the selection NULL. */
 bool load_profile(struct settings *settings, input_list *inputs, unsigned needs,
                   struct loaded *loaded, struct job *job, struct error *error);
 struct selection_request load_selection_request(const struct settings *settings,

@@ -46,6 +46,22 @@ bool option_choice(void *field, const char *value, struct error *error)
     return true;
 }
 
+bool option_opposite_choice(void *field, const char *value, struct error *error)
+{
+    bool yes;
+    return option_bool(&yes, value, error) && option_choice(field, yes ? "no" : "yes", error);
+}
+
+const char *const percentage_bases[] = {"absolute", "relative", NULL};
+
+bool option_relative(void *field, const char *value, struct error *error)
+{
+    int place = option_pick(percentage_bases, value, error);
+    if (place >= 0)
+        *(bool *)field = place;
+    return place >= 0;
+}
+
 bool option_string(void *field, const char *value, struct error *error UNUSED)
 {
     *(const char **)field = value;
@@ -66,6 +82,12 @@ bool option_unsigned(void *field, const char *value, struct error *error)
         return error_set(error, "'%s' is not a whole number from 0 to %d", value, INT_MAX);
     *(unsigned *)field = (unsigned)number;
     return true;
+}
+
+bool option_positive(void *field, const char *value, struct error *error)
+{
+    return (option_unsigned(field, value, error) && *(unsigned *)field) ||
+           error_set(error, "'%s' is not a whole number from 1 up", value);
 }
 
 /* Reads a decimal number without sign or exponent; returns what follows it, or NULL. */

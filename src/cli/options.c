@@ -40,6 +40,15 @@ bool options_own_name(const struct option_set *set, const struct option_spec *ro
     return false;
 }
 
+bool option_list_values(const struct option_spec *row, struct text *out)
+{
+    for (const char *const *value = row->values; value && *value; value++)
+        text_printf(out, "%s ", *value);
+    if (row->list_values)
+        row->list_values(out);
+    return row->values || row->list_values;
+}
+
 /* One of perf's flags that we lack. */
 struct refusal {
     char letter;

@@ -20,12 +20,13 @@ struct option_spec {
     const char *value; /* the value's name in help, such as "FILE"; NULL for a switch */
     const char *help;  /* no capital, no full stop; NULL hides the row */
     option_parser *parse;
-    size_t offset;       /* of the field; 0 gives the parser the whole structure */
-    const char *implied; /* makes the value optional (--name[=VALUE]) and stands in for it */
-    bool detached;       /* an optional value may also be the next word, as after -g */
-    const char *negated; /* gives a flag with a value a --no- form, and is its value then */
-    const char *config;  /* the name in ~/.perfconfig, such as "report.children" */
-    /* Appends the words to complete the value with, each followed by a space. */
+    size_t offset;             /* of the field; 0 gives the parser the whole structure */
+    const char *implied;       /* makes the value optional (--name[=VALUE]) and stands in for it */
+    bool detached;             /* an optional value may also be the next word, as after -g */
+    const char *negated;       /* gives a flag with a value a --no- form, and is its value then */
+    const char *config;        /* the name in ~/.perfconfig, such as "report.children" */
+    const char *const *values; /* the NULL-ended words that the value is made of, for help */
+    /* The same where they come from another table: appends each, followed by a space. */
     void (*list_values)(struct text *out);
 };
 
@@ -48,8 +49,16 @@ option_parser option_string;   /* const char * */
 option_parser option_words;    /* word_list, one word for each use; the owner calls vec_deinit */
 option_parser option_unsigned; /* unsigned */
 option_parser option_percent;  /* double, 0 to 100, with or without % */
-option_parser
-    option_duration; /* uint64_t nanoseconds, above 0, from a number and s, ms, us or ns */
+option_parser option_positive; /* unsigned, from 1 up */
+option_parser option_duration; /* uint64_t nanoseconds, above 0, from 100ms or the like */
+option_parser option_relative; /* bool, from one of percentage_bases */
+option_parser option_opposite_choice; /* enum choice: --stdio against --tui */
+
+extern const char *const percentage_bases[];
+
+/* Appends the words that ROW's value is made of, each followed by a space. False if it lists none.
+ */
+bool option_list_values(const struct option_spec *row, struct text *out);
 
 /* For parsers: VALUE's place in the NULL-ended NAMES, in any letter case, or -1. */
 int option_pick(const char *const *names, const char *value, struct error *error);

@@ -5,6 +5,7 @@
 #include "model/branches.h"
 #include "model/stack_reader.h"
 #include "print/stats.h"
+#include "print/tasks.h"
 #include "script/trace_keys.h"
 
 static void init(void *context)
@@ -168,14 +169,11 @@ static int print_loaded(struct settings *settings, const struct report_plan *pla
     /* The line that calls inlined code then has that code among its Children. */
     settings->profile.inlines_stand_alone =
         plan->needs & NEEDS_STACKS && is_by_source_alone(settings, plan);
-    if (!load_profile(settings, inputs, plan->needs, &loaded, &settings->job, &error))
+    if (!load_selection_of(settings, inputs, plan->needs, &loaded, &error))
         return command_failed(&error);
-    struct selection_request request = load_selection_request(settings, &loaded);
-    loaded.selection = selection_create(loaded.profile, &request, &settings->job);
     const struct profile *profile = loaded.profile;
     const char *name = profile->inputs[0]->recording->name;
-    for (size_t i = 0; i < profile->input_count; i++)
-        load_print_header(settings, profile->inputs[i]->recording);
+    load_print_headers(settings, profile);
     if (!settings->header && !settings->quiet)
         fputs("# To display the perf.data header info, please use --header/--header-only "
               "options.\n#\n",

@@ -1,6 +1,7 @@
 #include "cli/report_options.h"
 
 #include "base/regex_limit.h"
+
 #include <ctype.h>
 #include <regex.h>
 #include <strings.h>
@@ -94,19 +95,6 @@ static bool parse_percent_limit(void *field, const char *value, struct error *er
     return true;
 }
 
-static bool parse_percentage(void *field, const char *value, struct error *error)
-{
-    int place = option_pick((const char *const[]){"absolute", "relative", NULL}, value, error);
-    if (place >= 0)
-        *(bool *)field = place;
-    return place >= 0;
-}
-
-static void list_percentages(struct text *out)
-{
-    text_append(out, "absolute relative ");
-}
-
 static bool parse_group(void *field, const char *value, struct error *error UNUSED)
 {
     *(enum event_grouping *)field = strcmp(value, "no") ? GROUP_ALL : GROUP_NONE;
@@ -165,11 +153,6 @@ static bool parse_quantum(void *field, const char *value, struct error *error)
     return option_duration(&nanoseconds, value, error) && option_string(field, value, error);
 }
 
-static bool parse_stdio(void *field, const char *value, struct error *error)
-{
-    return option_choice(field, strcmp(value, "no") ? "no" : "yes", error);
-}
-
 static bool parse_colors(void *field UNUSED, const char *value, struct error *error)
 {
     return !strcmp(value, "never") || !strcmp(value, "auto") ||
@@ -178,7 +161,7 @@ static bool parse_colors(void *field UNUSED, const char *value, struct error *er
 
 const struct option_spec report_rows[] = {
     {"stdio", 0, NULL, "print text, as when the output is not a terminal",
-     OPTION(parse_stdio, explorer)},
+     OPTION(option_opposite_choice, explorer)},
     {"tui", 0, NULL, "open the explorer, as on a terminal", OPTION(option_choice, explorer)},
     {"stdio-color", 0, "WHEN", .parse = parse_colors, .implied = "always", .detached = true},
     {"sort", 's', "KEYS", "what makes a row, such as comm,dso,symbol; +KEYS adds to the default",
@@ -207,8 +190,8 @@ const struct option_spec report_rows[] = {
      OPTION(parse_percent_limit, style), .config = "report.percent-limit"},
     {"percentage", 0, "BASE",
      "whether shares are of all samples, or of those that pass the filters",
-     OPTION(parse_percentage, style.relative), .config = "hist.percentage",
-     .list_values = list_percentages},
+     OPTION(option_relative, style.relative), .config = "hist.percentage",
+     .values = percentage_bases},
     {"symbol-filter", 0, "TEXT", "show the rows whose symbol holds TEXT",
      OPTION(option_string, style.symbol_filter)},
     {"parent", 'p', "REGEX", "add the key `parent`: the nearest caller that matches",

@@ -20,6 +20,9 @@ struct script_options {
     const char *trace_letters; /* for --itrace, from --call-trace and its like */
 };
 
+static const char *const languages[] = {"python", "py", NULL};
+static const char *const instruction_forms[] = {"raw", "disasm", NULL};
+
 static bool parse_fields(void *field, const char *value, struct error *error)
 {
     return field_choice_apply(field, value, error);
@@ -34,12 +37,7 @@ static void list_fields(struct text *out)
 static bool parse_language(void *field, const char *value, struct error *error)
 {
     *(bool *)field = true;
-    return option_pick((const char *const[]){"python", "py", NULL}, value, error) >= 0;
-}
-
-static void list_languages(struct text *out)
-{
-    text_append(out, "python ");
+    return option_pick(languages, value, error) >= 0;
 }
 
 static bool show_trace(struct script_options *options, const char *letters, const char *fields,
@@ -66,14 +64,9 @@ static bool parse_return_trace(void *options, const char *value, struct error *e
 
 static bool parse_instruction_trace(void *options, const char *value, struct error *error)
 {
-    int form = option_pick((const char *const[]){"raw", "disasm", NULL}, value, error);
+    int form = option_pick(instruction_forms, value, error);
     return form >= 0 && show_trace(options, "i0nse",
                                    form ? "+disasm,-event,-period" : "+insn,-event,-period", error);
-}
-
-static void list_instruction_forms(struct text *out)
-{
-    text_append(out, "raw disasm ");
 }
 
 #define SETS(parser, field) OPTION_FIELD(parser, struct script_options, field)
@@ -92,7 +85,7 @@ static const struct option_spec output_rows[] = {
     {"call-trace", 0, NULL, "print the calls in a hardware trace", .parse = parse_call_trace},
     {"call-ret-trace", 0, NULL, "print its calls and returns", .parse = parse_return_trace},
     {"insn-trace", 0, "FORM", "print its instructions, raw or as disasm",
-     .parse = parse_instruction_trace, .implied = "raw", .list_values = list_instruction_forms},
+     .parse = parse_instruction_trace, .implied = "raw", .values = instruction_forms},
     {0},
 };
 
@@ -114,7 +107,7 @@ static const struct option_spec record_rows[] = {
 static const struct option_spec script_rows[] = {
     {"script", 's', "FILE", "run this Python script on the samples", SETS(option_string, script)},
     {"gen-script", 'g', "LANGUAGE", "write perf-script.py, a Python script to start from",
-     SETS(parse_language, generate), .list_values = list_languages},
+     SETS(parse_language, generate), .values = languages},
     {"list-dlfilters", 0, NULL, "list the plugins that --dlfilter finds; -v says more",
      SETS(option_bool, list_plugins)},
     {0},

@@ -11,30 +11,13 @@
 
 #define SETTING(parser, field) OPTION_FIELD(parser, struct settings, field)
 
-static bool parse_workers(void *field, const char *value, struct error *error)
-{
-    if (!option_unsigned(field, value, error) || !*(unsigned *)field)
-        return error_set(error, "'%s' is not a number of threads, from 1 up", value);
-    return true;
-}
-
-static bool parse_max_stack(void *field, const char *value, struct error *error)
-{
-    if (!option_unsigned(field, value, error) || !*(unsigned *)field)
-        return error_set(error, "'%s' is not a number of frames, from 1 up", value);
-    return true;
-}
+static const char *const unwinders[] = {"cached", "libunwind", NULL};
 
 static bool parse_unwinder(void *field, const char *value, struct error *error)
 {
-    int place = option_pick((const char *const[]){"cached", "libunwind", NULL}, value, error);
+    int place = option_pick(unwinders, value, error);
     *(bool *)field = place == 1;
     return place >= 0;
-}
-
-static void list_unwinders(struct text *out)
-{
-    text_append(out, "cached libunwind ");
 }
 
 static bool parse_itrace(void *field, const char *value, struct error *error)
@@ -55,7 +38,7 @@ static const struct option_spec general_rows[] = {
     {"buildid-dir", 0, "DIR", "the build-id cache, instead of ~/.debug",
      SETTING(option_string, input.symbols.buildid_dir), .config = "buildid.dir"},
     {"workers", 0, "N", "use N threads, instead of one for each usable CPU",
-     SETTING(parse_workers, worker_limit)},
+     SETTING(option_positive, worker_limit)},
     {"quiet", 'q', NULL, "print no warnings and no headings", SETTING(option_bool, quiet)},
     {"verbose", 'v', NULL, "also warn of problems that touch few samples",
      SETTING(option_bool, verbose)},
@@ -92,9 +75,9 @@ static const struct option_spec symbol_rows[] = {
     {"full-source-path", 0, NULL, "show source files with their folders",
      SETTING(option_bool, profile.full_source_path)},
     {"max-stack", 0, "N", "keep only the N innermost frames of each stack",
-     SETTING(parse_max_stack, max_stack)},
+     SETTING(option_positive, max_stack)},
     {"unwinder", 0, "NAME", "how to unwind DWARF stacks",
-     SETTING(parse_unwinder, input.libunwind_only), .list_values = list_unwinders},
+     SETTING(parse_unwinder, input.libunwind_only), .values = unwinders},
     {"itrace", 0, "LETTERS", "what to synthesise from an Intel PT trace, as in perf",
      .parse = parse_itrace, .implied = "", .negated = "no"},
     {0},

@@ -34,6 +34,7 @@ struct settings {
     struct itrace_options itrace;
 
     struct filters filters;
+    bool time_per_input; /* as in selection_request */
     const char *dlfilter;
     word_list dlfilter_arguments;
 
@@ -45,8 +46,9 @@ struct settings {
     const char *time_quantum;
     char *itrace_flag;
 
+    bool exploring; /* the explorer has the terminal, so loading must not print */
+
     /* Private. */
-    bool exploring;
     VEC(struct unpacked_input *) unpacked;
     struct option_spec filter_rows[FILTER_KINDS + 1];
     struct filter_target filter_targets[FILTER_KINDS];

@@ -1,6 +1,7 @@
 #include "print/annotation.h"
 
 #include "base/escape.h"
+#include "print/layout.h"
 
 #include <inttypes.h>
 
@@ -22,26 +23,14 @@ struct summary_line {
 
 static void end_line(struct printer *printer)
 {
-    struct text *line = &printer->line;
-    while (line->length && line->bytes[line->length - 1] == ' ')
-        line->length--;
-    text_append_char(line, '\n');
-    fwrite(line->bytes, 1, line->length, printer->out);
-    text_clear(line);
+    layout_end_line(&printer->line);
+    layout_flush(&printer->line, printer->out);
 }
 
 void annotation_append_events(const struct annotation *annotation, struct text *out)
 {
-    const struct profile_event *events = annotation->selection->profile->events;
-    bool grouped = annotation->series_count > 1;
-    if (grouped)
-        text_append_escaped(out,
-                            events[annotation->series->event].recorded->group_name ?: "anon group");
-    for (size_t i = 0; i < annotation->series_count; i++) {
-        text_append(out, i ? ", " : grouped ? " { " : "");
-        text_append_escaped(out, events[annotation->series[i].event].recorded->name);
-    }
-    text_append(out, grouped ? " }" : "");
+    layout_append_events(out, annotation->selection->profile, annotation->series,
+                         annotation->series_count, annotation->series_count > 1);
 }
 
 static int hottest_first(const void *left, const void *right)
@@ -173,11 +162,9 @@ static void print_stdio2_heading(struct printer *printer)
     struct cost all = {0, 0};
     for (size_t i = 0; i < annotation->series_count; i++)
         cost_add(&all, annotation->totals[i].self);
-    const char *unit = " KMG";
-    for (; all.samples > 1000 && unit[1]; unit++)
-        all.samples /= 1000;
-    text_printf(line, "Samples: %" PRIu64 "%c of event%s '", all.samples, *unit,
-                annotation->series_count > 1 ? "s" : "");
+    text_append(line, "Samples: ");
+    layout_append_samples(line, all.samples);
+    text_printf(line, " of event%s '", annotation->series_count > 1 ? "s" : "");
     annotation_append_events(annotation, line);
     text_append(line, "', ");
     if (event_flag(event, ATTR_FREQ))

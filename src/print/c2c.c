@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "model/metric.h"
 #include "model/numa.h"
+#include "print/layout.h"
 
 #include <inttypes.h>
 
@@ -280,13 +281,6 @@ static void measure_row(struct table *table, const struct row *row)
     }
 }
 
-static void end_line(struct text *out)
-{
-    while (out->length && out->bytes[out->length - 1] == ' ')
-        out->length--;
-    text_append_char(out, '\n');
-}
-
 static void print_headings(const struct table *table, struct text *out)
 {
     const struct column *end = table->columns + table->count;
@@ -302,17 +296,17 @@ static void print_headings(const struct table *table, struct text *out)
         text_repeat(out, '-', dashes - dashes / 2);
         text_append(out, "  ");
     }
-    end_line(out);
+    layout_end_line(out);
     text_append(out, "# ");
     for (const struct column *column = table->columns; column < end; column++)
         text_printf(out, "%*s  ", column->width, column->heading);
-    end_line(out);
+    layout_end_line(out);
     text_append(out, "# ");
     for (const struct column *column = table->columns; column < end; column++) {
         text_repeat(out, '.', abs(column->width));
         text_append(out, "  ");
     }
-    end_line(out);
+    layout_end_line(out);
     text_append(out, "#\n");
 }
 
@@ -328,7 +322,7 @@ static void print_row(struct table *table, const struct row *row, cell_writer *l
         if (column->write == last)
             break;
     }
-    end_line(out);
+    layout_end_line(out);
 }
 
 static void print_lines(struct row row, struct text *out)
@@ -422,6 +416,6 @@ void print_c2c(FILE *out, const struct contention *contention, const struct c2c_
         print_lines((struct row){.contention = contention, .style = style}, &text);
         print_sites((struct row){.contention = contention, .style = style}, &text);
     }
-    fputs(text_string(&text), out);
+    layout_flush(&text, out);
     text_deinit(&text);
 }

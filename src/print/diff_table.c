@@ -1,6 +1,7 @@
 #include "print/diff_table.h"
 
 #include "base/escape.h"
+#include "print/layout.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -263,10 +264,8 @@ static void put_cell(struct diff_table *table, long width)
 
 static void end_line(struct diff_table *table, FILE *stream)
 {
-    while (table->line.length && table->line.bytes[table->line.length - 1] == ' ')
-        table->line.length--;
-    fprintf(stream, "%s\n", text_string(&table->line));
-    text_clear(&table->line);
+    layout_end_line(&table->line);
+    layout_flush(&table->line, stream);
     table->line_is_empty = true;
 }
 

@@ -15,7 +15,7 @@ static bool write_line(void *stream, struct text *path, struct cost cost)
     text_append_char(path, ' ');
     text_append_decimal(path, cost.period, 0, ' ');
     text_append_char(path, '\n');
-    return export_flush(path, stream);
+    return layout_flush(path, stream);
 }
 
 void export_folded(const struct stack_export *stacks, FILE *stream)

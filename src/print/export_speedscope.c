@@ -1,5 +1,4 @@
-/* speedscope's JSON: one sampled profile, with each distinct stack once and its period as weight.
- */
+/* speedscope's JSON: one sampled profile, with each distinct stack once, weighed by period. */
 #include "base/escape.h"
 #include "print/export_stacks.h"
 #include "print/quoting.h"
@@ -9,10 +8,9 @@ struct writer {
     struct text weights;
 };
 
-static void add_frame(const struct stack_export *stacks, const struct export_node *node,
+static void add_frame(const struct stack_export *stacks UNUSED, const struct export_node *node,
                       struct text *path)
 {
-    (void)stacks;
     text_append_char(path, node->depth ? ',' : '[');
     text_append_decimal(path, node->name, 0, ' ');
 }
@@ -26,7 +24,7 @@ static bool write_stack(void *context, struct text *path, struct cost cost)
     }
     text_append_decimal(&writer->weights, cost.period, 0, ' ');
     text_append_char(path, ']');
-    return export_flush(path, writer->stream);
+    return layout_flush(path, writer->stream);
 }
 
 static void append_frames(const struct stack_export *stacks, struct text *out)
@@ -56,7 +54,7 @@ void export_speedscope(const struct stack_export *stacks, FILE *stream)
                 stacks->event->counts_nanoseconds ? "nanoseconds" : "none");
     text_append_decimal(&out, stacks->total.period, 0, ' ');
     text_append(&out, ",\n\"samples\":[\n");
-    export_flush(&out, stream);
+    layout_flush(&out, stream);
 
     struct writer writer = {.stream = stream};
     stack_export_each(stacks, &(struct stack_writer){add_frame, write_stack, &writer});

@@ -199,14 +199,6 @@ void stack_export_deinit(struct stack_export *stacks)
     string_pool_deinit(&stacks->strings);
 }
 
-bool export_flush(struct text *text, FILE *stream)
-{
-    if (text->length)
-        fwrite(text->bytes, 1, text->length, stream);
-    text_clear(text);
-    return !ferror(stream);
-}
-
 void stack_export_each(const struct stack_export *stacks, const struct stack_writer *writer)
 {
     struct text path = {0};

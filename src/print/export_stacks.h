@@ -3,6 +3,7 @@
 #pragma once
 
 #include "print/export.h"
+#include "print/layout.h"
 
 struct export_name {
     const char *label;               /* escaped, as is the next */
@@ -40,9 +41,6 @@ struct stack_writer {
 
 /* Writes every stack that has a cost of its own. */
 void stack_export_each(const struct stack_export *stacks, const struct stack_writer *writer);
-
-/* Writes and empties TEXT. False once writing has failed. */
-bool export_flush(struct text *text, FILE *stream);
 
 void export_folded(const struct stack_export *stacks, FILE *stream);
 void export_speedscope(const struct stack_export *stacks, FILE *stream);

@@ -139,7 +139,7 @@ static void draw_boxes(struct drawing *drawing, FILE *stream)
     const struct stack_export *stacks = drawing->stacks;
     uint64_t *starts = NEW(uint64_t, stacks->depth_count + 1); /* of the next box at each depth */
     draw_box(drawing, &(struct export_name){"all", "", NULL}, 0, 0, stacks->total);
-    for (uint32_t i = 0; i < stacks->node_count && export_flush(&drawing->out, stream); i++) {
+    for (uint32_t i = 0; i < stacks->node_count && layout_flush(&drawing->out, stream); i++) {
         const struct export_node *node = &stacks->nodes[i];
         uint64_t start = starts[node->depth];
         starts[node->depth] += node->total.period;
@@ -205,6 +205,6 @@ void export_svg(const struct stack_export *stacks, FILE *stream)
     text_append(&drawing.out, "<g id=\"boxes\">\n");
     draw_boxes(&drawing, stream);
     text_printf(&drawing.out, "</g>\n%s</svg>\n", script);
-    export_flush(&drawing.out, stream);
+    layout_flush(&drawing.out, stream);
     text_deinit(&drawing.out);
 }

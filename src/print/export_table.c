@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 #include "model/sample_list.h"
-#include "print/export_stacks.h"
+#include "print/layout.h"
 #include "print/quoting.h"
 
 struct table_syntax {
@@ -80,7 +80,7 @@ static bool end_line(struct table *table)
 {
     text_append(&table->line, table->syntax->line_end);
     table->next_column = 0;
-    return export_flush(&table->line, table->stream);
+    return layout_flush(&table->line, table->stream);
 }
 
 static void write_heading(struct table *table)

@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-typedef VEC(struct series) series_list;
-
 /* The filters that, when they name one thing, make its column needless. */
 static const struct {
     enum filter_kind kind;
@@ -57,24 +55,6 @@ static void append_preamble(const struct report_plan *plan, const struct selecti
     text_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n#\n", lost);
 }
 
-static void append_event_names(const struct report_table *table, bool grouped, struct text *out)
-{
-    const struct hists_request *request = &table->hists->request;
-    const struct profile_event *events = table->hists->profile->events;
-    const struct profile_event *leader = &events[events[request->series->event].leader];
-    bool braced = grouped && leader->members > 1;
-    if (braced) {
-        const char *name = leader->recorded->group_name;
-        text_append_escaped(out, name ? name : "anon group");
-        text_append(out, " { ");
-    }
-    for (size_t s = 0; s < request->series_count; s++) {
-        text_append(out, s ? ", " : "");
-        text_append_escaped(out, events[request->series[s].event].recorded->name);
-    }
-    text_append(out, braced ? " }" : "");
-}
-
 static void append_event_heading(const struct report_table *table, bool grouped, struct text *out)
 {
     const struct hists *hists = table->hists;
@@ -88,12 +68,13 @@ static void append_event_heading(const struct report_table *table, bool grouped,
         all.period +=
             style->mode == REPORT_BLOCKS ? table->totals[s].samples : table->totals[s].period;
     }
-    const char *unit = " KMG";
-    for (; all.samples > 1000 && unit[1]; unit++)
-        all.samples /= 1000;
-    text_printf(out, "# Samples: %" PRIu64 "%c of event%s '", all.samples, *unit,
-                grouped ? "s" : "");
-    append_event_names(table, grouped, out);
+    const struct profile_event *events = hists->profile->events;
+    text_append(out, "# Samples: ");
+    layout_append_samples(out, all.samples);
+    text_printf(out, " of event%s '", grouped ? "s" : "");
+    layout_append_events(out, hists->profile, hists->request.series, hists->request.series_count,
+                         grouped &&
+                             events[events[hists->request.series->event].leader].members > 1);
     text_append_char(out, '\'');
     vec_each (filter, &hists->selection->filters.list) {
         if (filter->kind == FILTER_TIME) {
@@ -109,12 +90,6 @@ static void append_event_heading(const struct report_table *table, bool grouped,
         text_printf(out, "\n# Event count (approx.): %" PRIu64, all.period);
     }
     text_append(out, "\n#\n");
-}
-
-static void flush(struct text *text, FILE *out)
-{
-    fwrite(text_string(text), 1, text->length, out);
-    text_clear(text);
 }
 
 enum { TASKS_PER_ROUND = 64 };
@@ -147,7 +122,7 @@ static void print_rows(const struct report_table *table, FILE *out, struct job *
         }
         job_parallel(job, tasks, write_rows, &round);
         for (size_t task = 0; task < tasks; task++)
-            flush(&round.texts[task], out);
+            layout_flush(&round.texts[task], out);
     }
     for (size_t task = 0; task < TASKS_PER_ROUND; task++)
         text_deinit(&round.texts[task]);
@@ -234,11 +209,11 @@ static void print_table(FILE *out, const struct report_plan *plan,
         report_table_measure(&table, job);
         if (!style->quiet)
             report_table_heading(&table, &text);
-        flush(&text, out);
+        layout_flush(&text, out);
         print_rows(&table, out, job);
     }
     text_append(&text, "\n\n");
-    flush(&text, out);
+    layout_flush(&text, out);
     text_deinit(&text);
     history_trees_destroy(table.history);
     free(table.ipc);
@@ -263,7 +238,7 @@ void print_report(FILE *out, const struct report_plan *plan, const struct select
     struct text text = {0};
     if (!style->quiet)
         append_preamble(plan, selection, &text);
-    flush(&text, out);
+    layout_flush(&text, out);
     text_deinit(&text);
 
     bool apart = style->grouping == GROUP_NONE || style->mode == REPORT_BLOCKS;

@@ -99,5 +99,3 @@ void report_list_columns(struct text *out);
 
 void print_report(FILE *out, const struct report_plan *plan, const struct selection *selection,
                   struct job *job);
-/* --tasks, or with MAPPINGS --mmaps. */
-void print_tasks(FILE *out, const struct input *input, bool mappings);

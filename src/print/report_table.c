@@ -3,8 +3,6 @@
 #include "base/escape.h"
 
 enum { LEVEL_INDENT = 3, SHARE_WIDTH = 8, NUMBER_WIDTH = 12, ROWS_PER_TASK = 256 };
-/* A longer label overflows, since one huge name must not widen every row. */
-enum { WIDEST_PADDING = 1024 };
 
 /* Where perf's layout of a key departs from "as wide as its labels, and padded on the right". */
 static const struct key_layout {

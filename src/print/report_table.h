@@ -4,6 +4,7 @@
 
 #include "model/branch_history.h"
 #include "model/branches.h"
+#include "print/layout.h"
 #include "print/report.h"
 
 struct row_ipc {

@@ -1,6 +1,6 @@
-/* --tasks and --mmaps: the recorded threads as a family tree. */
+#include "print/tasks.h"
+
 #include "base/escape.h"
-#include "print/report.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>
