@@ -96,9 +96,9 @@ def test_sideband_records(big_endian, form):
         ("NAMESPACES", dict(time=8, links=[18, 19])),
         ("CGROUP", dict(time=9, id=20, path="/slice")),
         ("KSYMBOL", dict(time=10, address=21, length=22, name="bpf_prog")),
-        ("TEXT_POKE", dict(time=11, new="x0203")),
+        ("TEXT_POKE", dict(time=11)),
         ("CALLCHAIN_DEFERRED", dict(time=12, cookie=24, callchain=[-512, 25])),
-        ("READ", dict(time=13, read=[26, 100]))]
+        ("READ", dict(time=13))]
     assert (found.summary["lost_records"], found.damage) == (15, [])
 
 

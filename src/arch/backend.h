@@ -22,11 +22,10 @@ struct code_range {
 struct arch_instructions {
     const char *comment_mark;
     const char *objdump_machine;
-    const char *objdump_options; /* for -M, or NULL */
-    const char *word_directive;  /* for four bytes of data; NULL where code is a stream of bytes */
-    bool always_little_endian;   /* the instructions, whatever the data's order */
-    bool tight_commas;           /* no space between operands */
-    bool needs_objdump;          /* this capstone lacks the architecture */
+    const char *word_directive; /* for four bytes of data; NULL where code is a stream of bytes */
+    bool always_little_endian;  /* the instructions, whatever the data's order */
+    bool tight_commas;          /* no space between operands */
+    bool needs_objdump;         /* this capstone lacks the architecture */
     /* From this text on, operands are written in decimal as objdump has them; or NULL. */
     const char *decimal_from;
     cs_arch capstone_arch;

@@ -263,7 +263,6 @@ static void ask_objdump(struct run *run, uint64_t start, uint64_t stop)
     struct objdump_request request = {
         .program = disassembler->options.objdump ?: "objdump",
         .machine = backend->objdump_machine,
-        .options = backend->objdump_options,
         .big_endian = disassembler->code_big_endian,
         .code = run->code,
         .start = start,

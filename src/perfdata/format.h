@@ -221,8 +221,6 @@ enum attr_flag {
 #define CONTEXT_GUEST_USER ((uint64_t)-2560)
 #define CONTEXT_MAX ((uint64_t)-4095)
 
-enum { REGS_ABI_NONE, REGS_ABI_32, REGS_ABI_64 };
-
 /* The `flags` of a synthesised sample, numbered as dlfilter plugins know them. */
 enum {
     IP_FLAG_BRANCH = 1 << 0,

@@ -22,8 +22,8 @@ static unsigned count_bits(uint64_t format, uint64_t bits)
     return (unsigned)__builtin_popcountll(format & bits);
 }
 
-void sample_read_parse(struct cursor *cursor, uint64_t format, uint64_t *host,
-                       struct sample_read *read)
+static __attribute__((noinline)) void parse_counters(struct cursor *cursor, uint64_t format,
+                                                     uint64_t *host, struct sample_read *read)
 {
     unsigned times = count_bits(format, READ_TIME_ENABLED | READ_TIME_RUNNING);
     unsigned stride = 1 + count_bits(format, READ_ID | READ_LOST);
@@ -206,7 +206,7 @@ static __attribute__((noinline)) bool parse_rest(const struct record *record, bo
     in.at = in.start + event->head_size;
     if (event_has(event, SAMPLE_READ)) {
         struct cursor copy = in; /* lets IN stay in registers */
-        sample_read_parse(&copy, event->attr.read_format, host, &sample->read);
+        parse_counters(&copy, event->attr.read_format, host, &sample->read);
         if (copy.failed)
             return false;
         in.at = copy.at;

@@ -50,7 +50,7 @@ static inline bool sample_reg(const struct sample_regs *regs, unsigned number, u
     return true;
 }
 
-/* The counters of SAMPLE_READ or of a READ record. */
+/* The counters of SAMPLE_READ. */
 struct sample_read {
     uint64_t time_enabled, time_running;
     uint64_t format; /* READ_ bits */

@@ -88,22 +88,6 @@ static void parse_throttle(struct parse *parse)
     parse->out->throttle.stream_id = cursor_u64(&parse->in);
 }
 
-static void parse_read(struct parse *parse)
-{
-    struct sideband *out = parse->out;
-    out->read.pid = take_int(parse);
-    out->read.tid = take_int(parse);
-    /* In host order and aligned, the words are used in place. */
-    struct cursor words = parse->in;
-    if (words.swapped) {
-        words = cursor_over(parse->host, out->record.size / WORD * WORD, false);
-        cursor_bytes(&words, cursor_position(&parse->in));
-    }
-    sample_read_parse(&words, out->event ? out->event->attr.read_format : 0, parse->host,
-                      &out->read.values);
-    parse->in.failed |= words.failed;
-}
-
 static void parse_switch(struct parse *parse)
 {
     struct sideband *out = parse->out;
@@ -146,16 +130,6 @@ static void parse_bpf(struct parse *parse)
     parse->out->bpf.tag = cursor_bytes(&parse->in, BPF_TAG_SIZE);
 }
 
-static void parse_text_poke(struct parse *parse)
-{
-    struct sideband *out = parse->out;
-    out->text_poke.address = cursor_u64(&parse->in);
-    out->text_poke.old_length = cursor_u16(&parse->in);
-    out->text_poke.new_length = cursor_u16(&parse->in);
-    out->text_poke.old_bytes = cursor_bytes(&parse->in, out->text_poke.old_length);
-    out->text_poke.new_bytes = cursor_bytes(&parse->in, out->text_poke.new_length);
-}
-
 static void parse_deferred(struct parse *parse)
 {
     struct sideband *out = parse->out;
@@ -174,11 +148,6 @@ static void parse_itrace_start(struct parse *parse)
 {
     parse->out->itrace_start.pid = take_int(parse);
     parse->out->itrace_start.tid = take_int(parse);
-}
-
-static void parse_aux_hw_id(struct parse *parse)
-{
-    parse->out->aux_hw_id = cursor_u64(&parse->in);
 }
 
 static void parse_auxtrace(struct parse *parse)
@@ -214,27 +183,6 @@ static void parse_auxtrace_error(struct parse *parse)
     out->auxtrace_error.ip = cursor_u64(&parse->in);
     out->auxtrace_error.time = has_time ? cursor_u64(&parse->in) : 0;
     out->auxtrace_error.message = cursor_string(&parse->in);
-}
-
-static void parse_time_conv(struct parse *parse)
-{
-    struct sideband_time_conv *conv = &parse->out->time_conv;
-    conv->shift = cursor_u64(&parse->in);
-    conv->mult = cursor_u64(&parse->in);
-    conv->zero = cursor_u64(&parse->in);
-    conv->has_zero = true;
-    if (!cursor_left(&parse->in))
-        return;
-    conv->cycles = cursor_u64(&parse->in);
-    conv->mask = cursor_u64(&parse->in);
-    conv->has_zero = cursor_u8(&parse->in);
-    conv->is_short = cursor_u8(&parse->in);
-}
-
-static void parse_id_index(struct parse *parse)
-{
-    parse->out->id_index.entries = take_array(
-        parse, cursor_u64(&parse->in), sizeof(struct id_index_entry), &parse->out->id_index.count);
 }
 
 static void parse_thread_map(struct parse *parse)
@@ -286,23 +234,18 @@ static const struct {
     [RECORD_LOST_SAMPLES] = {parse_lost, false},
     [RECORD_THROTTLE] = {parse_throttle, false},
     [RECORD_UNTHROTTLE] = {parse_throttle, false},
-    [RECORD_READ] = {parse_read, true},
     [RECORD_SWITCH] = {parse_switch, false},
     [RECORD_SWITCH_CPU_WIDE] = {parse_switch, false},
     [RECORD_NAMESPACES] = {parse_namespaces, true},
     [RECORD_CGROUP] = {parse_cgroup, false},
     [RECORD_KSYMBOL] = {parse_ksymbol, false},
     [RECORD_BPF_EVENT] = {parse_bpf, false},
-    [RECORD_TEXT_POKE] = {parse_text_poke, false},
     [RECORD_CALLCHAIN_DEFERRED] = {parse_deferred, true},
     [RECORD_AUX] = {parse_aux, false},
     [RECORD_ITRACE_START] = {parse_itrace_start, false},
-    [RECORD_AUX_OUTPUT_HW_ID] = {parse_aux_hw_id, false},
     [RECORD_AUXTRACE] = {parse_auxtrace, false},
     [RECORD_AUXTRACE_INFO] = {parse_auxtrace_info, true},
     [RECORD_AUXTRACE_ERROR] = {parse_auxtrace_error, false},
-    [RECORD_TIME_CONV] = {parse_time_conv, false},
-    [RECORD_ID_INDEX] = {parse_id_index, true},
     [RECORD_THREAD_MAP] = {parse_thread_map, true},
     [RECORD_CPU_MAP] = {parse_cpu_map, false},
     [RECORD_STAT_CONFIG] = {parse_stat_config, true},

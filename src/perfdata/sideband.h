@@ -22,18 +22,8 @@ struct sideband_auxtrace {
     uint64_t payload; /* a locator, for recording_read */
 };
 
-struct sideband_time_conv {
-    uint64_t shift, mult, zero, cycles, mask;
-    bool has_zero, is_short;
-};
-
 struct namespace_link {
     uint64_t device, inode;
-};
-
-struct id_index_entry {
-    uint64_t id, index;
-    int64_t cpu, tid;
 };
 
 struct thread_map_entry {
@@ -75,10 +65,6 @@ struct sideband {
             uint64_t time, id, stream_id;
         } throttle; /* and UNTHROTTLE */
         struct {
-            int32_t pid, tid;
-            struct sample_read values;
-        } read;
-        struct {
             bool out, preempted;
             int32_t other_pid, other_tid; /* -1 unless SWITCH_CPU_WIDE */
         } context_switch;
@@ -103,11 +89,6 @@ struct sideband {
             const uint8_t *tag; /* 8 bytes */
         } bpf;
         struct {
-            uint64_t address;
-            uint16_t old_length, new_length;
-            const uint8_t *old_bytes, *new_bytes;
-        } text_poke;
-        struct {
             uint64_t cookie;
             const uint64_t *callchain;
             uint32_t count;
@@ -118,7 +99,6 @@ struct sideband {
         struct {
             int32_t pid, tid;
         } itrace_start;
-        uint64_t aux_hw_id;
         struct sideband_auxtrace auxtrace;
         struct {
             uint32_t type, count;
@@ -130,11 +110,6 @@ struct sideband {
             uint64_t ip, time;
             const char *message;
         } auxtrace_error;
-        struct sideband_time_conv time_conv;
-        struct {
-            const struct id_index_entry *entries;
-            uint32_t count;
-        } id_index;
         struct {
             const struct thread_map_entry *entries;
             uint32_t count;

@@ -87,10 +87,6 @@ uint32_t cpu_map_expand(struct cursor map, uint16_t *cpus);
 /* The CPUs of any map, given what cpu_map_expand made of it. */
 const uint16_t *cpu_map_read(struct cursor map, const uint16_t *expanded, uint32_t *count);
 
-/* Reads the counters that FORMAT describes. HOST has room for a converted copy of the record. */
-void sample_read_parse(struct cursor *cursor, uint64_t format, uint64_t *host,
-                       struct sample_read *read);
-
 /* Finds the chunks and sideband of every stream, reading about LIMIT bytes unless that is 0. */
 bool scan_records(struct recording *recording, uint64_t limit, struct job *job,
                   struct error *error);

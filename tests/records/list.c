@@ -111,9 +111,6 @@ static void show_sideband(const struct recording *recording, const struct sideba
     case RECORD_LOST_SAMPLES:
         NUMBER(record->lost, count), show_text("event", record->event->name);
         break;
-    case RECORD_READ:
-        show_counters(&record->read.values);
-        break;
     case RECORD_SWITCH_CPU_WIDE:
         NUMBER(record->context_switch, out), NUMBER(record->context_switch, other_tid);
         break;
@@ -126,9 +123,6 @@ static void show_sideband(const struct recording *recording, const struct sideba
     case RECORD_KSYMBOL:
         NUMBER(record->ksymbol, address), NUMBER(record->ksymbol, length);
         TEXT(record->ksymbol, name);
-        break;
-    case RECORD_TEXT_POKE:
-        show_bytes("new", record->text_poke.new_bytes, record->text_poke.new_length);
         break;
     case RECORD_CALLCHAIN_DEFERRED:
         NUMBER(record->deferred, cookie);
