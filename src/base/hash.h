@@ -8,10 +8,19 @@
 
 extern uint64_t hash_seed;
 
+/* One 64-bit product would not do. A change in a word's top bit passes through it the same way
+ * under every seed, and the next word could undo it. */
 static inline uint64_t hash_step(uint64_t hash, uint64_t word)
 {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-    return hash ^ (hash >> 32);
+    const uint64_t factor = 0x9e3779b97f4a7c15ULL;
+#ifdef __SIZEOF_INT128__
+    __uint128_t product = (__uint128_t)(hash ^ word) * factor;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+#else
+    hash = (hash ^ word) * factor;
+    hash = (hash ^ hash >> 32) * factor;
+    return hash ^ hash >> 32;
+#endif
 }
 
 static inline uint64_t hash_u64(uint64_t word)
