@@ -14,10 +14,8 @@ const char *feature_string(struct cursor *cursor)
 
 const char *features_pmu_name(const struct features *features, uint32_t type)
 {
-    vec_each (pmu, &features->pmus)
-        if (pmu->type == type)
-            return pmu->name;
-    return NULL;
+    uint32_t index = intern_find_u64(&features->pmu_types, type);
+    return index == NO_ID ? NULL : features->pmus.items[index].name;
 }
 
 static void parse_cpu_counts(struct recording *recording, struct cursor *in)
@@ -140,10 +138,12 @@ static void parse_numa_nodes(struct recording *recording, struct cursor *in)
 
 static void parse_pmus(struct recording *recording, struct cursor *in)
 {
+    struct features *features = &recording->features;
     feature_each (in) {
         struct pmu_mapping pmu = {.type = cursor_u32(in)};
         pmu.name = feature_string(in);
-        vec_push(&recording->features.pmus, pmu);
+        if (intern_u64(&features->pmu_types, pmu.type) == features->pmus.count)
+            vec_push(&features->pmus, pmu);
     }
 }
 
@@ -286,6 +286,7 @@ void features_deinit(struct features *features)
     vec_deinit(&features->thread_siblings);
     vec_deinit(&features->numa_nodes);
     vec_deinit(&features->pmus);
+    intern_deinit(&features->pmu_types);
     vec_deinit(&features->build_ids);
     vec_deinit(&features->bpf_functions);
 }

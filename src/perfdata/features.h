@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/cursor.h"
+#include "base/intern.h"
 #include "base/vec.h"
 #include "perfdata/format.h"
 
@@ -55,6 +56,7 @@ struct features {
     VEC(const char *) socket_siblings, die_siblings, thread_siblings;
     VEC(struct numa_node) numa_nodes;
     VEC(struct pmu_mapping) pmus;
+    struct intern_table pmu_types; /* gives an index in `pmus` */
     VEC(struct build_id_entry) build_ids;
     VEC(struct bpf_function) bpf_functions;
     uint64_t first_sample_time, last_sample_time;
