@@ -219,8 +219,15 @@ enum ordered_step ordered_next(struct ordered_cursor *cursor, struct ordered_ite
             return ORDERED_FAILED;
         } else if (sample_parse(recording, &item->record, &cursor->scratch, &item->sample)) {
             return ORDERED_SAMPLE;
+        } else {
+            cursor->reader.malformed += sample_event(recording, &item->record) != NULL;
         }
     }
+}
+
+uint64_t ordered_malformed(const struct ordered_cursor *cursor)
+{
+    return cursor->reader.malformed;
 }
 
 bool ordered_can_stream(const char *path)
