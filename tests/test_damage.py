@@ -1,13 +1,12 @@
 """Recordings that are cut, unfinished, damaged, foreign, too large or changed while open."""
 import os
-import resource
-import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 from support import builder as b
 from support.builder import Recording
+from support.caps import capped
 from support.encoder import zstd_pieces
 from support.records import CUT, GARBAGE, LISTER, MALFORMED, UNFINISHED, Listing, listing, listings
 from support.tool import is_sanitized, run
@@ -201,17 +200,6 @@ def test_harmless_changes_while_open(change):
         change(path)
         found = Listing(lister.communicate("\n")[0])
     assert (found.error, len(found.samples)) == (None, 300)
-
-
-def capped(memory_mb=None, file_bytes=None):
-    def apply():
-        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-        if memory_mb and not is_sanitized():
-            resource.setrlimit(resource.RLIMIT_AS, (memory_mb << 20,) * 2)
-        if file_bytes:
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes,) * 2)
-    return dict(preexec_fn=apply, restore_signals=False)
 
 
 @pytest.mark.parametrize("form", [dict(pipe=True), dict(compress=2, piece=60000)], ids=["pipe", "zstd"])

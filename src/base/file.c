@@ -1,12 +1,55 @@
 #include "base/file.h"
 
+#include "base/intern.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <sys/vfs.h>
 #include <unistd.h>
+
+static pthread_mutex_t inputs_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct intern_table inputs; /* of a device and an inode */
+
+void file_note_input(const struct stat *status)
+{
+    uint64_t identity[] = {status->st_dev, status->st_ino};
+    pthread_mutex_lock(&inputs_lock);
+    intern(&inputs, identity, sizeof identity);
+    pthread_mutex_unlock(&inputs_lock);
+}
+
+bool file_is_input(const struct stat *status)
+{
+    uint64_t identity[] = {status->st_dev, status->st_ino};
+    pthread_mutex_lock(&inputs_lock);
+    bool found = intern_find(&inputs, identity, sizeof identity) != NO_ID;
+    pthread_mutex_unlock(&inputs_lock);
+    return found;
+}
+
+/* Such files pass for regular ones, but reading /proc/kmsg or trace_pipe takes what it gives from
+ * their proper reader, and reading a PCI resource acts on a device. */
+static bool is_kernel_interface(const char *path)
+{
+    static const uint32_t systems[] = {PROC_SUPER_MAGIC, SYSFS_MAGIC, DEBUGFS_MAGIC, TRACEFS_MAGIC};
+    static const char *const harmless[] = {"kallsyms", "kcore", "modules", "notes",
+                                           ".note.gnu.build-id"};
+    struct statfs system = {0};
+    statfs(path, &system);
+    bool refused = false;
+    for (size_t i = 0; i < ARRAY_SIZE(systems); i++)
+        refused |= (uint32_t)system.f_type == systems[i];
+    char *real = refused ? realpath(path, NULL) : NULL;
+    for (size_t i = 0; real && i < ARRAY_SIZE(harmless); i++)
+        refused &= strcmp(basename(real), harmless[i]) != 0;
+    free(real);
+    return refused;
+}
 
 static bool is_regular(const struct stat *status)
 {
@@ -20,6 +63,11 @@ int file_open_regular(const char *path, struct stat *status)
 {
     if (stat(path, status) || !is_regular(status))
         return -1;
+    if (is_kernel_interface(path)) {
+        errno = ENXIO;
+        return -1;
+    }
+    file_note_input(status);
     /* The flags and the second check cover a swap between the two calls. */
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (fd >= 0 && (fstat(fd, status) || !is_regular(status))) {

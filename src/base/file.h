@@ -7,8 +7,13 @@
 #include <sys/stat.h>
 
 /* A descriptor for reading, or -1 with errno set. Anything but a regular file is refused (EISDIR
- * or ENXIO) without being opened, since opening a FIFO blocks and opening a device acts on it. */
+ * or ENXIO) without being opened, since opening a FIFO blocks and opening a device acts on it. So
+ * are the files of /proc and /sys, but for the few that describe the kernel's code. */
 int file_open_regular(const char *path, struct stat *status);
+
+/* Inputs are never replaced by an output_file. file_open_regular notes what it opens. */
+void file_note_input(const struct stat *status);
+bool file_is_input(const struct stat *status);
 
 /* A regular file's bytes and a NUL, for the caller to free. Refuses more than LIMIT bytes. */
 char *file_read_whole(const char *path, size_t limit, size_t *size, struct error *error);

@@ -1,4 +1,5 @@
-/* Writing a file that is whole or absent: it gets its name only once all of it is on disk. */
+/* Writing a file that is whole or absent: it gets its name only once all of it is on disk. It never
+ * takes the place of a file that this run has read. */
 #pragma once
 
 #include "base/error.h"
@@ -6,7 +7,7 @@
 #include <stdio.h>
 
 enum output_naming {
-    OUTPUT_REPLACE,   /* as for `-o FILE`; a device or FIFO is written to in place */
+    OUTPUT_REPLACE,   /* as for `-o FILE`; a device, a FIFO or /dev/stdout is appended to */
     OUTPUT_NEXT_FREE, /* never overwrite: NAME.ext, NAME.1.ext, NAME.2.ext... */
 };
 
@@ -15,7 +16,7 @@ struct output_file {
     char *path; /* after a commit, the name that the file got */
     enum output_naming naming;
     bool in_place;
-    char *draft_path; /* only on file systems without nameless files */
+    char *draft_path; /* NULL while the draft has no name */
 };
 
 bool output_file_init(struct output_file *file, const char *path, enum output_naming naming,

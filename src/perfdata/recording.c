@@ -152,6 +152,7 @@ static bool add_input(struct recording *recording, const struct recording_option
                          "standard input is a terminal; pipe a recording in, or name one with -i");
     if (is_stdin && S_ISREG(status.st_mode)) {
         note_time(recording, &status);
+        file_note_input(&status);
         stream_init(add_stream(recording), recording->name, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0),
                     (uint64_t)status.st_size);
         return true;
