@@ -16,10 +16,21 @@ static _Atomic(cleanup_function) cleanups[8];
 
 void error_format(struct error *error, const char *format, ...)
 {
+    static const char gap[] = "...";
+    enum { KEPT = (sizeof error->message - sizeof gap) / 2 };
+    struct text line = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    text_vprintf(&line, format, arguments);
     va_end(arguments);
+    const char *whole = text_string(&line);
+    /* A long name must not push out the cause, which comes last. */
+    if (line.length < sizeof error->message)
+        memcpy(error->message, whole, line.length + 1);
+    else
+        snprintf(error->message, sizeof error->message, "%.*s%s%.*s", KEPT, whole, gap, KEPT,
+                 whole + line.length - KEPT);
+    text_deinit(&line);
 }
 
 bool error_prefix(struct error *error, const char *format, ...)

@@ -25,7 +25,8 @@ static bool is_plain(char c)
 /* These reorder the text around them, so a name could disguise its neighbours. */
 static bool changes_direction(wchar_t c)
 {
-    return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    return c == 0x061c || c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069);
 }
 
 static struct character read_character(const char *bytes, size_t left)

@@ -60,7 +60,10 @@ static int take_entry(void *user, const char *section, const char *name, const c
 bool ini_file_parse(const char *file, const char *bytes, size_t size, ini_entry_handler handler,
                     void *context, struct error *error)
 {
+    static const char bom[] = "\xef\xbb\xbf";
     struct reading reading = {bytes, bytes + size, {.file = file}, handler, context, error, false};
+    if (size >= strlen(bom) && !memcmp(bytes, bom, strlen(bom)))
+        reading.at += strlen(bom);
     int wrong_line = ini_parse_stream(next_line, &reading, take_entry, &reading);
     if (wrong_line)
         return error_set(error, "%s:%d: expected [section] or name = value", file, wrong_line);
