@@ -1,11 +1,11 @@
 #include "base/job.h"
 
 #include "base/current_job.h"
+#include "base/thread.h"
 #include "base/vec.h"
 
 #include <libgen.h>
 #include <limits.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
@@ -62,7 +62,7 @@ bool job_parallel(struct job *job, size_t count,
     size_t started = 0;
     /* A thread that cannot start leaves its share to the others. */
     while (started + 1 < MIN(job_workers(job), count) &&
-           !pthread_create(&threads[started], NULL, start_worker, &batch))
+           thread_start(&threads[started], start_worker, &batch))
         started++;
     work(&batch, 0);
     while (started)
