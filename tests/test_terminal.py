@@ -15,19 +15,12 @@ import pytest
 
 from support.builder import CALLCHAIN
 from support.program import Program
-from support.service import service
+from support.screen import PATIENCE, eventually
+from support.service import deep_recursion, service
 from support.tool import PERFDRILL, is_sanitized, need_programs
 
-PATIENCE = 30
 DOWN = b"\x1bOB"
 LEAVES_SCREEN, SHOWS_CURSOR, STOPS_MOUSE = b"\x1b[?1049l", b"\x1b[?25h", b"\x1b[?1002l"
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 class Terminal:
@@ -90,6 +83,11 @@ class Terminal:
         self.settle()
         return self.output
 
+    def hang_up(self):
+        os.close(self.master)
+        self.master = None
+        return self.process.wait(PATIENCE)
+
     def end(self):
         eventually(lambda: self.read() is not None and self.process.poll() is not None)
         self.read()
@@ -131,9 +129,28 @@ def test_a_failure_is_printed_after_the_screen_is_given_back():
 def test_a_dropped_connection_ends_the_program(hangup):
     with Terminal(service(), hangup=hangup) as terminal:
         terminal.expect(b"hash_buf")
-        os.close(terminal.master)
-        terminal.master = None
-        assert terminal.process.wait(PATIENCE) in (0, -signal.SIGHUP)
+        assert terminal.hang_up() in (0, -signal.SIGHUP)
+
+
+@pytest.mark.parametrize("end", ["hangup", "ignored hangup", "Ctrl-C", "SIGTERM"])
+def test_an_end_while_printing_leaves_no_file(end):
+    words = deep_recursion()
+    files = sorted(os.listdir())
+    with Terminal(*words, hangup=signal.SIG_IGN if "ignored" in end else signal.SIG_DFL) as terminal:
+        terminal.expect(b"Top-down")
+        os.write(terminal.master, b"E")
+        terminal.settle()
+        os.write(terminal.master, b"p")
+        terminal.expect(b"Printing")
+        if "hangup" in end:
+            assert terminal.hang_up() in (0, -signal.SIGHUP)
+        elif end == "Ctrl-C":
+            os.write(terminal.master, b"\x03")
+            assert terminal.end() == 0 and terminal.is_restored()
+        else:
+            terminal.process.terminate()
+            assert terminal.end() == -signal.SIGTERM and terminal.is_restored()
+    assert sorted(os.listdir()) == files
 
 
 def test_keys_come_from_the_terminal_when_the_recording_is_piped():

@@ -270,7 +270,7 @@ void annotate_draw(struct view *view, struct canvas canvas)
     list_draw(&focus->list, canvas);
 }
 
-void annotate_print(struct view *view, FILE *stream)
+void annotate_print(struct view *view, FILE *stream, struct job *job)
 {
     struct annotate_state *state = annotate_state_of(view);
     const struct annotation *annotation = state->answer.annotation;
@@ -290,5 +290,5 @@ void annotate_print(struct view *view, FILE *stream)
     for (size_t i = 0; line_clear(&line), add_note(state, i, &line); i++)
         line_print(&line, stream);
     line_deinit(&line);
-    list_print(&annotate_focus(state)->list, stream);
+    list_print(&annotate_focus(state)->list, stream, job);
 }

@@ -63,7 +63,7 @@ void annotate_jump_to_row(struct annotate_state *state, size_t row);
 void annotate_link_panes(struct annotate_state *state);
 
 void annotate_draw(struct view *view, struct canvas canvas);
-void annotate_print(struct view *view, FILE *stream);
+void annotate_print(struct view *view, FILE *stream, struct job *job);
 /* Where the search matches in TEXT, or NULL. A capital in it makes case matter. */
 const char *annotate_find(const struct annotate_state *state, const char *text);
 

@@ -35,6 +35,9 @@ struct browser {
  * time. The browser shows their progress, lets Esc cancel them and redraws when they finish. */
 void view_query(struct view *view, const struct task_class *class, void *data);
 bool view_is_waiting(const struct view *view);
+/* For an action that works on the view's own state and may take long: RUN has that state to itself,
+ * while the user sees progress and may cancel. False, with a message, if they did. */
+bool view_do_chore(struct view *view, void (*run)(void *data, struct job *job), void *data);
 /* An answer may come after the user has gone on; it must then leave the selection alone. */
 bool view_is_on_screen(const struct view *view);
 

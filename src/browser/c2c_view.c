@@ -211,7 +211,7 @@ static void draw(struct view *base, struct canvas canvas)
     free(notice);
 }
 
-static void print(struct view *base, FILE *stream)
+static void print(struct view *base, FILE *stream, struct job *job)
 {
     if (!own(base)->contention)
         return;
@@ -219,7 +219,7 @@ static void print(struct view *base, FILE *stream)
     describe(own(base), &line);
     line_print(&line, stream);
     line_deinit(&line);
-    list_print(focused_list(base), stream);
+    list_print(focused_list(base), stream, job);
 }
 
 static bool back(struct view *base)

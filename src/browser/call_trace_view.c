@@ -335,7 +335,7 @@ static struct list *list(struct view *view)
     return &call_trace_of(view)->list;
 }
 
-static void print(struct view *view, FILE *stream)
+static void print(struct view *view, FILE *stream, struct job *job)
 {
     struct call_trace *trace = call_trace_of(view);
     struct call_layout layout = trace->layout;
@@ -344,7 +344,8 @@ static void print(struct view *view, FILE *stream)
     call_trace_heading(&layout, 0, LIST_PRINT_WIDTH, &line);
     line_print(&line, stream);
     bool more = call_outline_next(&trace->outline, NULL, &row);
-    for (size_t count = 0; more && count < MAX_PRINTED_ROWS && !ferror(stream); count++) {
+    for (size_t count = 0;
+         more && count < MAX_PRINTED_ROWS && !ferror(stream) && !job_cancelled(job); count++) {
         line_clear(&line);
         call_trace_row(&layout, &row, LIST_PRINT_WIDTH, &line);
         line_print(&line, stream);

@@ -323,7 +323,7 @@ static bool back(struct view *base)
     return true;
 }
 
-static void print(struct view *base, FILE *stream)
+static void print(struct view *base, FILE *stream, struct job *job)
 {
     struct calls_view *view = (struct calls_view *)base;
     if (!view->answer || !view->answer->rows[CALLEES].top)
@@ -331,14 +331,14 @@ static void print(struct view *base, FILE *stream)
     struct line line = {0};
     chain_rows_heading(&view->answer->rows[CALLEES], "Callers", LIST_PRINT_WIDTH, &line);
     line_print(&line, stream);
-    list_print(&view->panes[CALLERS].list, stream);
+    list_print(&view->panes[CALLERS].list, stream, job);
     line_clear(&line);
     format_centre(view->answer, LIST_PRINT_WIDTH, &line);
     fputc('\n', stream);
     line_print(&line, stream);
     char *title = callees_title(view->answer);
     fprintf(stream, "\n%s\n", title);
-    list_print(&view->panes[CALLEES].list, stream);
+    list_print(&view->panes[CALLEES].list, stream, job);
     free(title);
     line_deinit(&line);
 }

@@ -93,3 +93,13 @@ void explorer_take_input(void *context, const struct input_event *input)
         take_mouse(explorer, input->mouse);
     explorer_adopt_arrival(explorer);
 }
+
+enum chore_verdict explorer_judge_key(void *context, uint32_t key)
+{
+    const struct explorer *explorer = context;
+    const struct action *action =
+        scopes_action(&(struct scopes){{&global_actions}}, &explorer->keymap, key);
+    if (is_global(action, "undo"))
+        return CHORE_CANCEL;
+    return is_global(action, "quit") ? CHORE_QUIT : CHORE_GO_ON;
+}

@@ -226,7 +226,8 @@ static uint64_t first_byte_limit(uint64_t input_size)
 
 static bool run(struct explorer *explorer, bool use_mouse)
 {
-    static const struct loop_handler handler = {explorer_take_input, explorer_draw};
+    static const struct loop_handler handler = {explorer_take_input, explorer_draw,
+                                                explorer_judge_key, explorer_draw_chore};
     const struct explore_request *request = explorer->browser.request;
     explorer->failed = !loop_init(&explorer->loop, request->workers, use_mouse, explorer->error);
     if (!explorer->failed) {
@@ -234,12 +235,9 @@ static bool run(struct explorer *explorer, bool use_mouse)
         start_load(explorer, first_byte_limit(request->input_size));
         loop_run(&explorer->loop, &handler, explorer);
     }
-    /* A task that cannot be cancelled, such as a read from a silent pipe, must not keep the user.
-     */
-    if (!loop_stop(&explorer->loop) && !explorer->failed) {
-        cleanup_run();
-        _exit(EXIT_SUCCESS);
-    }
+    /* A read from a silent pipe, for one, cannot be cancelled. */
+    if (!loop_stop(&explorer->loop) && !explorer->failed)
+        loop_abandon();
     drop_profile(explorer);
     loop_deinit(&explorer->loop);
     return !explorer->failed;

@@ -146,6 +146,7 @@ bool text_append_keys(struct text *text, const struct keymap *keymap, const stru
 
 /* dispatch.c */
 void explorer_take_input(void *context, const struct input_event *input);
+enum chore_verdict explorer_judge_key(void *context, uint32_t key);
 void explorer_move(struct view *view, int movement);
 
 /* dialog.c */
@@ -159,13 +160,14 @@ void dialog_take_mouse(struct explorer *explorer, struct mouse mouse);
 
 /* frame.c, title.c, hints.c */
 void explorer_draw(void *context, struct canvas screen);
+void explorer_draw_chore(void *explorer, struct canvas row, const struct task_progress *progress);
 void explorer_draw_title(struct explorer *explorer, struct canvas *canvas);
 void explorer_draw_hints(struct explorer *explorer, struct canvas canvas);
 void line_add_summary(struct line *line, const struct explorer *explorer);
 void line_add_breadcrumbs(struct line *line, const struct explorer *explorer, int width);
 void line_add_progress(struct line *line, const struct task_progress *progress, int bar_width);
 
-/* help.c, printing.c */
+/* help.c, printing.c, copying.c */
 void show_help(struct view *view, int value);
 void show_command_prompt(struct view *view, int value);
 void print_view(struct view *view, int value);

@@ -50,14 +50,15 @@ static void format_box(const struct flame_picture *picture, const struct flame_b
                        enum role role, struct line *out)
 {
     enum role plain = role_of(picture, box->chain);
+    int end = out->width + box->width;
     struct text name = {0};
     append_name(picture, box->chain, &name);
     line_add(out, role, "▏");
     if ((plain == ROLE_FLAME_WORSE || plain == ROLE_FLAME_BETTER) && box->width > 1)
         line_add(out, role, plain == ROLE_FLAME_WORSE ? "+" : "-");
-    if (box->width - out->width > 2)
-        line_add_name(out, role, text_string(&name), box->width - out->width);
-    line_repeat(out, role, " ", box->width - out->width);
+    if (end - out->width > 2)
+        line_add_name(out, role, text_string(&name), end - out->width);
+    line_repeat(out, role, " ", end - out->width);
     text_deinit(&name);
 }
 
@@ -80,6 +81,22 @@ void flame_draw(struct flame_picture *picture, const struct chain *cursor, uint3
         line_clear(&line);
         format_box(picture, box, role, &line);
         canvas_line(canvas, box->x, (int)(chain->depth - top), &line);
+    }
+    line_deinit(&line);
+}
+
+void flame_print(const struct flame_picture *picture, FILE *stream, struct job *job)
+{
+    struct line line = {0};
+    vec_each (box, &picture->layout.boxes) {
+        if (job_cancelled(job))
+            break;
+        line_pad(&line, box->x);
+        format_box(picture, box, ROLE_NORMAL, &line);
+        if (box == vec_last(&picture->layout.boxes) || box[1].chain->depth != box->chain->depth) {
+            line_print(&line, stream);
+            line_clear(&line);
+        }
     }
     line_deinit(&line);
 }

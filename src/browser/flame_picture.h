@@ -17,6 +17,7 @@ bool flame_is_searched(const struct flame_picture *picture);
 /* Draws the rows from depth TOP on. CURSOR may be NULL. */
 void flame_draw(struct flame_picture *picture, const struct chain *cursor, uint32_t top,
                 struct canvas canvas);
+void flame_print(const struct flame_picture *picture, FILE *stream, struct job *job);
 /* Two rows: the name of CHAIN, and then its cost and what the search matches. */
 void flame_draw_status(const struct flame_picture *picture, const struct chain *chain,
                        struct canvas canvas);

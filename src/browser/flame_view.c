@@ -302,19 +302,17 @@ static bool is_searched(struct view *view)
     return *browser_search(view->browser);
 }
 
-static void print(struct view *base, FILE *stream)
+static void print(struct view *base, FILE *stream, struct job *job)
 {
     struct flame_view *view = (struct flame_view *)base;
     if (!view->answer)
         return;
     struct flame_picture *picture = &view->answer->picture;
-    struct grid grid = {0};
     flame_lay_out(&picture->layout, picture->zoom, MAX(view->area.width, PRINTED_WIDTH));
-    int width = picture->layout.width;
-    int rows = (int)vec_last(&picture->layout.boxes)->chain->depth + 1;
-    struct canvas canvas = grid_reset(&grid, width, rows + 1 + STATUS_ROWS);
-    flame_draw_status(picture, view->cursor, canvas_take_bottom(&canvas, STATUS_ROWS));
-    flame_draw(picture, NULL, 0, canvas);
+    flame_print(picture, stream, job);
+    struct grid grid = {0};
+    flame_draw_status(picture, view->cursor, grid_reset(&grid, picture->layout.width, STATUS_ROWS));
+    fputc('\n', stream);
     for (int y = 0; y < grid.height; y++)
         grid_print_row(&grid, y, stream);
     grid_deinit(&grid);

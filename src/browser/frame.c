@@ -4,8 +4,6 @@
 #include "browser/timeline.h"
 
 enum {
-    /* Quicker answers would only make the bar flicker. */
-    PROGRESS_AFTER_MS = 90,
     LOADING_BAR_WIDTH = 40,
     LONGEST_MESSAGE_ROWS = 6,
     /* With fewer rows, the view gets the tabs' and the title's too. */
@@ -153,18 +151,26 @@ static void draw_message(struct explorer *explorer, struct canvas screen)
     canvas_paragraph(canvas_part(place, 1, 0, place.width, place.height), role, text);
 }
 
-static void draw_query_progress(struct explorer *explorer, struct canvas canvas,
-                                const struct task_progress *progress)
+static void draw_progress(const struct explorer *explorer, struct canvas row,
+                          const struct task_progress *progress, bool can_cancel)
 {
     struct line line = {0};
+    struct text key = {0};
     line_printf(&line, ROLE_NORMAL, " %s ", progress->stage ?: "Working");
     line_add_progress(&line, progress, 20);
-    if (explorer->settled_view) {
-        line_printf(&line, ROLE_KEY, "  %s", browser_key(&explorer->browser, "global", "undo"));
+    if (can_cancel && text_append_keys(&key, &explorer->keymap, &(struct scopes){{&global_actions}},
+                                       action_find("global", "undo"), 1)) {
+        line_printf(&line, ROLE_KEY, "  %s", text_string(&key));
         line_add(&line, ROLE_NORMAL, " cancel");
     }
-    canvas_line(canvas, 0, 0, &line);
+    canvas_line(row, 0, 0, &line);
+    text_deinit(&key);
     line_deinit(&line);
+}
+
+void explorer_draw_chore(void *explorer, struct canvas row, const struct task_progress *progress)
+{
+    draw_progress(explorer, row, progress, true);
 }
 
 static void draw_last_line(struct explorer *explorer, struct canvas screen, struct canvas row)
@@ -182,7 +188,7 @@ static void draw_last_line(struct explorer *explorer, struct canvas screen, stru
     if (explorer->dialog && explorer->dialog->kind == DIALOG_PROMPT)
         prompt_draw(&explorer->dialog->prompt, screen);
     else if (explorer->shows_progress)
-        draw_query_progress(explorer, row, &progress);
+        draw_progress(explorer, row, &progress, explorer->settled_view);
     else if (explorer->message.width)
         draw_message(explorer, screen);
     else

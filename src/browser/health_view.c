@@ -193,13 +193,13 @@ static void draw(struct view *view, struct canvas canvas)
     list_draw(&page->list, canvas);
 }
 
-static void print(struct view *view, FILE *stream)
+static void print(struct view *view, FILE *stream, struct job *job)
 {
     struct health_page *page = (struct health_page *)view;
     if (!page->health)
         return;
     lay_out(page, PRINT_WIDTH);
-    list_print(&page->list, stream);
+    list_print(&page->list, stream, job);
 }
 
 static struct list *list(struct view *view)

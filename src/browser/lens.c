@@ -199,3 +199,11 @@ bool view_is_waiting(const struct view *view)
 {
     return task_pending(explorer_of(view->browser)->loop.queries, view);
 }
+
+bool view_do_chore(struct view *view, void (*run)(void *data, struct job *job), void *data)
+{
+    bool is_done = loop_do_chore(&explorer_of(view->browser)->loop, run, data);
+    if (!is_done)
+        browser_say(view->browser, "Cancelled");
+    return is_done;
+}

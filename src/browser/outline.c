@@ -67,16 +67,37 @@ static void move_to(struct outline *outline, struct tree_node *node)
     outline->list.class->moved(outline);
 }
 
+/* Unfolding merges all the stacks under a row, which can take long. */
+struct unfolding {
+    struct tree *tree;
+    struct tree_node *node;
+};
+
 /* Where there is no choice of a way, one key goes all of it. */
-static void unfold(struct outline *outline, struct tree_node *node)
+static void unfold_single_way(void *data, struct job *job)
 {
-    tree_unfold(outline->tree, node);
+    const struct unfolding *unfolding = data;
+    struct tree_node *node = unfolding->node;
+    job_begin_stage(job, "Unfolding", 0);
+    tree_unfold(unfolding->tree, node);
     for (struct tree_node *only = node->children;
-         only && only->parent->child_count == 1 && only->kind == node->kind && !only->is_loaded;
+         only && only->parent->child_count == 1 && only->kind == node->kind && !only->is_loaded &&
+         !job_cancelled(job);
          only = only->children)
-        tree_unfold(outline->tree, only);
+        tree_unfold(unfolding->tree, only);
+}
+
+/* False if cancelled. */
+static bool unfold(struct outline *outline, struct tree_node *node)
+{
+    if (!view_do_chore(outline->view, unfold_single_way,
+                       &(struct unfolding){outline->tree, node})) {
+        node->is_unfolded = false;
+        return false;
+    }
     tree_update_rows(outline->tree);
     list_reveal(&outline->list, tree_rows_under(outline->tree, outline->list.cursor));
+    return true;
 }
 
 static void fold(struct view *view, int value UNUSED)
@@ -101,11 +122,12 @@ static void toggle(struct view *view, int value)
         fold(view, value);
         return;
     }
-    unfold(outline, node);
-    if (!node->is_unfolded && !scene_event(view->browser->scene)->has_stacks)
-        browser_say(view->browser, "There are no callchains; record them with perf record -g");
-    else if (!node->is_unfolded)
+    if (!unfold(outline, node) || node->is_unfolded)
+        return;
+    if (scene_event(view->browser->scene)->has_stacks)
         browser_say(view->browser, "Nothing lies under this row");
+    else
+        browser_say(view->browser, "There are no callchains; record them with perf record -g");
 }
 
 static void unfold_all(struct view *view, int value UNUSED)
@@ -135,21 +157,31 @@ static bool is_hot_way(const struct tree_node *node)
            chain->self[DIFF_OLD].period + chain->self[DIFF_NEW].period;
 }
 
+/* Leaves the unfolding's node at the end of the way. */
+static void unfold_hot_way(void *data, struct job *job)
+{
+    struct unfolding *unfolding = data;
+    struct tree_node *node = unfolding->node;
+    job_begin_stage(job, "Unfolding", 0);
+    for (tree_unfold(unfolding->tree, node);
+         node->child_count && is_hot_way(node) && !job_cancelled(job);
+         tree_unfold(unfolding->tree, node)) {
+        /* The frames of a straight run come before the branches, and do not unfold. */
+        node = node->children;
+        while (node->kind == NODE_RUN && !tree_node_is_last(node))
+            node++;
+    }
+    unfolding->node = node;
+}
+
 static void unfold_hot_path(struct view *view, int value UNUSED)
 {
     struct outline *outline = outline_of(view);
-    struct tree_node *node = outline_node(outline);
-    if (!node)
+    struct unfolding unfolding = {outline->tree, outline_node(outline)};
+    if (!unfolding.node)
         return;
-    for (tree_unfold(outline->tree, node); node->child_count && is_hot_way(node);
-         tree_unfold(outline->tree, node)) {
-        /* The frames of a straight run come before the branches, and do not unfold. */
-        struct tree_node *next = node->children;
-        while (next->kind == NODE_RUN && !tree_node_is_last(next))
-            next++;
-        node = next;
-    }
-    move_to(outline, node);
+    view_do_chore(view, unfold_hot_way, &unfolding);
+    move_to(outline, unfolding.node);
 }
 
 bool outline_move(struct view *view, enum movement movement)

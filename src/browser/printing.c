@@ -1,10 +1,14 @@
-/* Taking a view away: as a text file, or as the command that shows it again. */
-#include "base/escape.h"
+/* Prints the view, or the pager over it, to a text file. */
 #include "base/output_file.h"
 #include "browser/explorer.h"
 #include "browser/timeline.h"
 
-#include <ctype.h>
+struct printing {
+    struct view *view;
+    char *name;
+    char *path; /* once the file is whole */
+    struct error error;
+};
 
 static void print_title(const struct explorer *explorer, FILE *stream)
 {
@@ -30,7 +34,7 @@ static char *file_name_for(struct view *view, bool of_pager)
     return safe;
 }
 
-static void print_contents(struct view *view, FILE *stream)
+static void print_contents(struct view *view, FILE *stream, struct job *job)
 {
     struct explorer *explorer = explorer_of(view->browser);
     if (explorer->dialog) {
@@ -42,110 +46,34 @@ static void print_contents(struct view *view, FILE *stream)
     timeline_print(explorer->timeline, stream);
     struct list *list = view->class->list ? view->class->list(view) : NULL;
     if (view->class->print)
-        view->class->print(view, stream);
+        view->class->print(view, stream, job);
     else if (list)
-        list_print(list, stream);
+        list_print(list, stream, job);
+}
+
+static void write_file(void *data, struct job *job)
+{
+    struct printing *printing = data;
+    struct output_file file;
+    job_begin_stage(job, "Printing", 0);
+    if (!output_file_init(&file, printing->name, OUTPUT_NEXT_FREE, &printing->error))
+        return;
+    print_contents(printing->view, file.stream, job);
+    job_begin_stage(job, "Saving", 0);
+    if (!job_cancelled(job) && output_file_commit(&file, &printing->error))
+        printing->path = xstrdup(file.path);
+    output_file_deinit(&file);
 }
 
 void print_view(struct view *view, int value UNUSED)
 {
-    char *name = file_name_for(view, explorer_of(view->browser)->dialog);
-    struct output_file file = {0};
-    struct error error;
-    bool opened = output_file_init(&file, name, OUTPUT_NEXT_FREE, &error);
-    if (opened)
-        print_contents(view, file.stream);
-    if (opened && output_file_commit(&file, &error))
-        browser_say(view->browser, "Printed to %s", file.path);
-    else
-        browser_warn(view->browser, "Not printed: %s", error.message);
-    if (opened)
-        output_file_deinit(&file);
-    free(name);
-}
-
-static void append_quoted(struct text *command, const char *word)
-{
-    bool is_plain = *word;
-    for (const char *at = word; *at; at++)
-        is_plain &= isalnum((unsigned char)*at) || strchr("_-+=/.,:@%", *at);
-    struct text escaped = {0};
-    text_append_escaped(&escaped, word);
-    bool is_printable = !strcmp(text_string(&escaped), word);
-    text_deinit(&escaped);
-    if (is_plain) {
-        text_append(command, word);
-        return;
-    }
-    /* A control character must not reach the shell's line editor as itself. */
-    text_append(command, is_printable ? "'" : "$'");
-    for (const char *at = word; *at; at++) {
-        unsigned char byte = *at;
-        if (is_printable && byte == '\'')
-            text_append(command, "'\\''");
-        else if (!is_printable && (byte < ' ' || byte > '~' || byte == '\'' || byte == '\\'))
-            text_printf(command, "\\x%02x", byte);
-        else
-            text_append_char(command, *at);
-    }
-    text_append_char(command, '\'');
-}
-
-void command_add_flag(struct text *command, const char *flag, const char *value)
-{
-    text_printf(command, " --%s%s", flag, value ? "=" : "");
-    if (value)
-        append_quoted(command, value);
-}
-
-static void add_shared_flags(const struct explorer *explorer, struct text *command)
-{
-    const struct browser *browser = &explorer->browser;
-    const struct lens *lens = &explorer->lens;
-    vec_each (filter, &lens->filters.list) {
-        const struct filter_class *class = &filter_classes[filter->kind];
-        command_add_flag(command, class->flag, class->value ? filter->value : NULL);
-    }
-    if (*lens->search)
-        command_add_flag(command, "symbol-filter", lens->search);
-    if (!lens->inlines_in_dumps_only &&
-        (lens->inlines || scene_event(browser->scene)->has_stack_dumps))
-        command_add_flag(command, lens->inlines ? "inline" : "no-inline", NULL);
-    if (browser->relative)
-        command_add_flag(command, "percentage", "relative");
-    if (browser->diff_shares)
-        command_add_flag(command, "shares", NULL);
-    if (browser->percent_limit > 0)
-        text_printf(command, " --percent-limit=%g", browser->percent_limit);
-    if (lens->event)
-        command_add_flag(command, "event", scene_event(browser->scene)->recorded->name);
-}
-
-void copy_command(struct view *view, int value UNUSED)
-{
-    struct browser *browser = view->browser;
-    struct explorer *explorer = explorer_of(browser);
-    struct text command = {0};
-    text_append(&command, "perfdrill");
-    for (const char *const *word = browser->request->command; word && *word; word++) {
-        text_append_char(&command, ' ');
-        append_quoted(&command, *word);
-    }
-    add_shared_flags(explorer, &command);
-    if (view->class->add_flags)
-        view->class->add_flags(view, &command);
-    if (view->class != &report_view)
-        command_add_flag(&command, "view", view->class->name);
-    function_id subject =
-        view->class->subject ? view->class->subject(view) : browser->selected.function;
-    if (subject != NO_ID) {
-        struct text label = {0};
-        function_label(profile_function(browser->profile, subject), &label);
-        command_add_flag(&command, "select", text_string(&label));
-        text_deinit(&label);
-    }
-    explorer->loop.display->class->copy(explorer->loop.display, text_string(&command));
-    /* Not every terminal has a clipboard, so the command is shown too. */
-    browser_say(browser, "Copied: %s", text_string(&command));
-    text_deinit(&command);
+    struct printing printing = {view,
+                                .name = file_name_for(view, explorer_of(view->browser)->dialog)};
+    bool is_done = view_do_chore(view, write_file, &printing);
+    if (printing.path)
+        browser_say(view->browser, "Printed to %s", printing.path);
+    else if (is_done)
+        browser_warn(view->browser, "Not printed: %s", printing.error.message);
+    free(printing.path);
+    free(printing.name);
 }

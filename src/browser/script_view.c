@@ -223,7 +223,7 @@ static bool back(struct view *view)
     return true;
 }
 
-static void print(struct view *view, FILE *stream)
+static void print(struct view *view, FILE *stream, struct job *job)
 {
     struct script_view *script = script_view_of(view);
     if (!script->listing)
@@ -232,10 +232,10 @@ static void print(struct view *view, FILE *stream)
     add_caption(script, LIST_PRINT_WIDTH, &caption);
     line_print(&caption, stream);
     line_deinit(&caption);
-    list_print(&script->samples, stream);
+    list_print(&script->samples, stream, job);
     if (!script->pane_hidden) {
         fprintf(stream, "\n Sample %zu\n", script->samples.cursor + 1);
-        list_print(&script->pane_rows, stream);
+        list_print(&script->pane_rows, stream, job);
     }
 }
 

@@ -2,8 +2,8 @@
  * questions of the browser's scene in the background, and draws the last answer that it got.
  *
  * A view is created once there is a scene, and lives until the profile goes (a preview is replaced
- * by the whole profile). All methods run on the UI thread. Only name, title, create, destroy and
- * draw are required. */
+ * by the whole profile). All methods but `print` run on the UI thread. Only name, title, create,
+ * destroy and draw are required. */
 #pragma once
 
 #include "browser/action.h"
@@ -60,8 +60,8 @@ struct view_class {
     /* Esc or q: closes or undoes one thing of its own, if there is any. */
     bool (*back)(struct view *view);
 
-    /* `p`: all of the view as it stands, where that is more than its list. */
-    void (*print)(struct view *view, FILE *stream);
+    /* `p`: all of the view as it stands, where that is more than its list. Runs as a chore. */
+    void (*print)(struct view *view, FILE *stream, struct job *job);
     /* The file to print to, if not perfdrill-NAME.txt. The browser makes the name safe. */
     void (*print_name)(struct view *view, struct text *out);
     /* `y`: adds the flags that reproduce its own settings, with command_add_flag. */

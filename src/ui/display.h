@@ -9,8 +9,9 @@ struct display {
     const struct display_class *class;
     int input_fd;
     int width, height;
-    int loads_left;   /* how many more loads may be delivered; negative: all */
-    bool awaits_idle; /* has no more input until all tasks have finished */
+    int loads_left;     /* how many more loads may be delivered; negative: all */
+    bool holds_queries; /* their results are not to be delivered yet */
+    bool awaits_idle;   /* has no more input until all tasks have finished */
 };
 
 struct display_class {
@@ -34,6 +35,7 @@ struct display *terminal_create(int wake_fd, bool use_mouse, struct error *error
  *     key NAME | type TEXT | size WIDTH HEIGHT
  *     press X Y | drag X Y | release X Y | wheel-up X Y | wheel-down X Y
  *     loads N   hold back the results of loads after the next N; -1 lets all through
+ *     hold N    with 1, hold back the results of queries; with 0, let them through
  *     wait      until all tasks have finished
  *     screen    "HEIGHT CLIPBOARD", then two lines a row: its text, and its runs as ROLE:CELLS
  */

@@ -123,14 +123,17 @@ bool list_mouse(struct list *list, struct mouse mouse)
     return false;
 }
 
-void list_print(const struct list *list, FILE *stream)
+void list_print(const struct list *list, FILE *stream, struct job *job)
 {
     struct line line = {0};
     if (list->class->heading) {
         list->class->heading(list->context, LIST_PRINT_WIDTH, &line);
         line_print(&line, stream);
     }
-    for (size_t row = 0; row < list_count(list) && !ferror(stream); row++) {
+    size_t count = list_count(list);
+    job_begin_stage(job, "Printing", count);
+    for (size_t row = 0; row < count && !ferror(stream) && !job_cancelled(job); row++) {
+        job_advance(job, 1);
         line_clear(&line);
         list->class->format(list->context, row, LIST_PRINT_WIDTH, &line);
         line_print(&line, stream);

@@ -2,6 +2,7 @@
  * Set `class` and `context`, and zero the rest. */
 #pragma once
 
+#include "base/job.h"
 #include "ui/canvas.h"
 #include "ui/input.h"
 
@@ -45,7 +46,7 @@ void list_reveal(struct list *list, size_t rows);
 /* A click moves the cursor and the wheel scrolls. True for a click on the cursor's own row, which
  * stands for Enter. */
 bool list_mouse(struct list *list, struct mouse mouse);
-/* The heading and every row. Stops when a write fails. */
-void list_print(const struct list *list, FILE *stream);
+/* The heading and every row. Stops when a write fails or JOB is cancelled. */
+void list_print(const struct list *list, FILE *stream, struct job *job);
 /* Shows on the right border of BOX, which surrounds the list, that rows lie above or below. */
 void list_mark_overflow(const struct list *list, struct canvas box);

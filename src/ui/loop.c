@@ -30,6 +30,7 @@ bool loop_init(struct loop *loop, unsigned workers, bool use_mouse, struct error
     *loop = (struct loop){.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
     loop->queries = task_queue_create(workers, loop->wake_fd);
     loop->loads = task_queue_create(workers, loop->wake_fd);
+    loop->chores = task_queue_create(workers, loop->wake_fd);
     if (loop->wake_fd < 0)
         return error_set(error, "cannot start the explorer: %s", strerror(errno));
     loop->display = script_path() ? scripted_display_create(script_path(), error)
@@ -39,12 +40,15 @@ bool loop_init(struct loop *loop, unsigned workers, bool use_mouse, struct error
 
 static bool is_busy(const struct loop *loop)
 {
-    return task_pending(loop->queries, NULL) ||
+    return loop->has_chore ||
+           (!loop->display->holds_queries && task_pending(loop->queries, NULL)) ||
            (loop->display->loads_left && task_pending(loop->loads, NULL));
 }
 
 void loop_await_queries(struct loop *loop, int64_t deadline)
 {
+    if (loop->display->holds_queries)
+        return;
     /* One answer often starts the next query. */
     do
         task_queue_wait(loop->queries, (int)MAX(deadline - monotonic_ms(), 0));
@@ -58,20 +62,36 @@ static void settle(struct loop *loop, int64_t deadline)
     loop_await_queries(loop, deadline);
 }
 
-static void take_input(struct loop *loop, const struct loop_handler *handler, void *context)
+static bool read_display(struct loop *loop, struct input_event *input)
+{
+    struct display *display = loop->display;
+    if (display->awaits_idle || !display->class->read(display, input))
+        return false;
+    loop->quit |= input->kind == INPUT_CLOSED;
+    return !loop->quit;
+}
+
+static bool next_input(struct loop *loop, struct input_event *input)
+{
+    if (loop->next_postponed < loop->postponed.count) {
+        *input = loop->postponed.items[loop->next_postponed++];
+        return true;
+    }
+    loop->next_postponed = loop->postponed.count = 0;
+    return read_display(loop, input);
+}
+
+static void take_input(struct loop *loop)
 {
     int64_t deadline = monotonic_ms() + TYPEAHEAD_WAIT_MS;
     struct input_event input;
     uint32_t last_key = 0;
-    while (!loop->quit && !loop->display->awaits_idle &&
-           loop->display->class->read(loop->display, &input)) {
+    while (!loop->quit && next_input(loop, &input)) {
         if (last_key && input.key != last_key)
             settle(loop, deadline);
         last_key = input.key;
-        if (input.kind == INPUT_CLOSED)
-            loop->quit = true;
-        else if (input.kind != INPUT_REDRAW)
-            handler->input(context, &input);
+        if (input.kind != INPUT_REDRAW)
+            loop->handler->input(loop->context, &input);
     }
 }
 
@@ -92,15 +112,92 @@ static void sleep_until_needed(struct loop *loop)
 void loop_run(struct loop *loop, const struct loop_handler *handler, void *context)
 {
     struct display *display = loop->display;
+    loop->handler = handler;
+    loop->context = context;
     while (!loop->quit) {
         handler->draw(context, grid_reset(&loop->grid, display->width, display->height));
         display->class->show(display, &loop->grid);
         sleep_until_needed(loop);
         bool was_idle = !task_pending(loop->queries, NULL);
-        take_input(loop, handler, context);
+        take_input(loop);
         if (!loop->quit)
             settle(loop, monotonic_ms() + (was_idle ? FRAME_WAIT_MS : 0));
     }
+}
+
+struct chore {
+    void (*run)(void *data, struct job *job);
+    void *data;
+    bool is_done;
+};
+
+static void run_chore(void *chore, struct job *job)
+{
+    ((struct chore *)chore)->run(((struct chore *)chore)->data, job);
+}
+
+static void finish_chore(void *chore)
+{
+    ((struct chore *)chore)->is_done = true;
+}
+
+static void show_chore(struct loop *loop, struct grid *grid)
+{
+    struct task_progress progress = {.stage = "Stopping", .share = -1};
+    task_queue_progress(loop->chores, &progress);
+    struct canvas screen = grid_reset(grid, loop->display->width, loop->display->height);
+    if (grid->width == loop->grid.width && grid->height == loop->grid.height)
+        memcpy(grid->cells, loop->grid.cells, sizeof *grid->cells * grid->width * grid->height);
+    struct canvas row = canvas_take_bottom(&screen, 1);
+    canvas_fill(row, ROLE_NORMAL, " ");
+    loop->handler->draw_chore(loop->context, row, &progress);
+    loop->display->class->show(loop->display, grid);
+}
+
+static void take_input_beside_chore(struct loop *loop)
+{
+    for (struct input_event input; !loop->quit && read_display(loop, &input);) {
+        enum chore_verdict verdict = input.kind == INPUT_KEY
+                                         ? loop->handler->judge_key(loop->context, input.key)
+                                         : CHORE_GO_ON;
+        if (verdict == CHORE_QUIT) {
+            loop->quit = true;
+        } else if (verdict == CHORE_CANCEL && task_pending(loop->chores, NULL)) {
+            task_cancel(loop->chores, NULL);
+            loop->postponed.count = loop->next_postponed;
+        } else if (input.kind != INPUT_REDRAW) {
+            vec_push(&loop->postponed, input);
+        }
+    }
+}
+
+bool loop_do_chore(struct loop *loop, void (*run)(void *data, struct job *job), void *data)
+{
+    static const struct task_class class = {.run = run_chore, .finish = finish_chore};
+    struct chore chore = {run, data, false};
+    struct grid grid = {0};
+    loop->has_chore = true;
+    task_start(loop->chores, loop, &class, &chore);
+    for (int wait = PROGRESS_AFTER_MS; !task_queue_wait(loop->chores, wait); wait = 0) {
+        show_chore(loop, &grid);
+        sleep_until_needed(loop);
+        take_input_beside_chore(loop);
+        if (!loop->quit)
+            continue;
+        task_cancel(loop->chores, NULL);
+        if (!task_queue_wait(loop->chores, STOP_WAIT_MS))
+            loop_abandon();
+    }
+    task_queue_deliver(loop->chores);
+    loop->has_chore = false;
+    grid_deinit(&grid);
+    return chore.is_done;
+}
+
+void loop_abandon(void)
+{
+    cleanup_run();
+    _exit(EXIT_SUCCESS);
 }
 
 bool loop_stop(struct loop *loop)
@@ -119,6 +216,8 @@ void loop_deinit(struct loop *loop)
     loop_stop(loop);
     task_queue_destroy(loop->queries);
     task_queue_destroy(loop->loads);
+    task_queue_destroy(loop->chores);
+    vec_deinit(&loop->postponed);
     grid_deinit(&loop->grid);
     close(loop->wake_fd);
 }

@@ -47,6 +47,8 @@ static struct input_event run_command(struct scripted_display *script, char *arg
         script->display.height = y;
     } else if (!strcmp(verb, "loads")) {
         script->display.loads_left = x;
+    } else if (!strcmp(verb, "hold")) {
+        script->display.holds_queries = x;
     } else if (!strcmp(verb, "wait")) {
         script->display.awaits_idle = true;
     } else if (!strcmp(verb, "screen")) {

@@ -163,7 +163,8 @@ bool task_queue_deliver(struct task_queue *queue)
     for (struct task *task; (task = take_ended(queue)); any = true) {
         if (!job_cancelled(&task->job))
             task->class->finish(task->data);
-        task->class->destroy(task->data);
+        if (task->class->destroy)
+            task->class->destroy(task->data);
         free(task);
     }
     return any;
@@ -179,7 +180,6 @@ bool task_queue_progress(struct task_queue *queue, struct task_progress *progres
     *progress = (struct task_progress){
         .stage = task->job.stage,
         .share = total ? (double)MIN(done, total) / (double)total : -1,
-        .done = done,
         .busy_ms = monotonic_ms() - queue->busy_since,
     };
     return true;

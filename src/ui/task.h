@@ -10,14 +10,13 @@ struct task_class {
     void (*run)(void *data, struct job *job);
     /* On the UI thread, unless cancelled: takes the result out of DATA. */
     void (*finish)(void *data);
-    /* On the UI thread, always and last. */
+    /* Optional. On the UI thread, always and last. */
     void (*destroy)(void *data);
 };
 
 struct task_progress {
     const char *stage; /* may be NULL */
     double share;      /* negative: unknown */
-    uint64_t done;
     int64_t busy_ms;
 };
 

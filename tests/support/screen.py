@@ -9,14 +9,22 @@ import os
 import select
 import subprocess
 import tempfile
+import time
 
 from .tool import PERFDRILL
 
 PATIENCE = 60
 
 
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
 class Explorer:
-    def __init__(self, *words, size=(80, 24), env=None, stdin=subprocess.DEVNULL, loads=-1):
+    def __init__(self, *words, size=(80, 24), env=None, stdin=subprocess.DEVNULL, loads=-1, **options):
         """With LOADS of 1, a preview stays until send("loads -1")."""
         words = [str(word) for word in words]
         if not words or words[0].startswith("-"):
@@ -28,7 +36,8 @@ class Explorer:
         self._screen = None
         self.process = subprocess.Popen(
             [PERFDRILL, *words], stdin=stdin, stdout=subprocess.PIPE, stderr=self._errors,
-            pass_fds=[commands], env={**os.environ, **(env or {}), "PERFDRILL_SCRIPT": f"/dev/fd/{commands}"})
+            pass_fds=[commands], env={**os.environ, **(env or {}), "PERFDRILL_SCRIPT": f"/dev/fd/{commands}"},
+            **options)
         os.close(commands)
         self.patient = True  # whether each step waits until the last one's work is done
         self.resize(*size)
@@ -113,6 +122,15 @@ class Explorer:
                 return
             self.press("Down")
         raise AssertionError(f"no row holds {text!r}")
+
+    def watch_for(self, text):
+        """Looks again and again, without waiting for the work in hand, until TEXT is on the screen."""
+        def is_shown():
+            self._screen = None
+            return text in self.text
+        patient, self.patient = self.patient, False
+        eventually(is_shown)
+        self.patient = patient
 
     def _read_line(self):
         while b"\n" not in self._unread:

@@ -31,3 +31,12 @@ def service(path="perf.data", changes=None, rehashes=20, scale=1, **form):
                     callers=[app.at(name, 8) for name in reversed(callers)], cpu=tid - 10,
                     period=10 * MILLISECOND // scale, time=(2000 + 10 * index) * MILLISECOND)
     return data.write(path, **form)
+
+
+def deep_recursion():
+    """Flags for a Tree that, once `E` has unfolded it, takes seconds to print."""
+    app = Program(*"abcdefgh")
+    data = app.recording(CALLCHAIN)
+    for name in app.functions:
+        app.stack(data, ";".join(name * 8000))
+    return ["report", "-i", data.write(), "--view=tree", "--max-stack=8000"]
