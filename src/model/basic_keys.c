@@ -18,13 +18,6 @@
 enum { DEFAULT_TIME_QUANTUM = 100000000 };
 static const char default_parent_pattern[] = "^sys_|^do_page_fault";
 
-static uint64_t intern_text(struct profile *profile, struct text *text)
-{
-    uint32_t id = profile_intern(profile, text_string(text));
-    text_deinit(text);
-    return id;
-}
-
 static const struct function *function_in(const struct profile *profile,
                                           const struct key_input *input)
 {
@@ -161,24 +154,29 @@ static const char *shown_path(const struct profile *profile, const char *path)
     return slash && !profile->options.full_source_path ? slash + 1 : path;
 }
 
-GROUP(srcline_group)
+void frame_label_line(const struct profile *profile, frame_id id, struct text *out)
 {
-    const struct frame *frame = profile_frame(profile, input->frame);
+    const struct frame *frame = profile_frame(profile, id);
     const struct symbol *symbol = frame_symbol(frame);
     const char *file;
     unsigned line;
-    struct text text = {0};
-    if (profile_source_line(profile, input->frame, &file, &line))
-        text_printf(&text, "%s:%u", shown_path(profile, file), line);
+    if (profile_source_line(profile, id, &file, &line))
+        text_printf(out, "%s:%u", shown_path(profile, file), line);
     else if (symbol)
-        text_printf(&text, "%s+%llu", symbol_name(frame->object, symbol),
+        text_printf(out, "%s+%llu", symbol_name(frame->object, symbol),
                     (unsigned long long)(frame->offset - symbol->start));
     else if (frame->object)
-        text_printf(&text, "%s[%llx]", object_short_name(frame->object),
+        text_printf(out, "%s[%llx]", object_short_name(frame->object),
                     (unsigned long long)frame->offset);
     else
-        text_append(&text, "??:0");
-    return intern_text(profile, &text);
+        text_append(out, "??:0");
+}
+
+GROUP(srcline_group)
+{
+    struct text text = {0};
+    frame_label_line(profile, input->frame, &text);
+    return profile_intern_text(profile, &text);
 }
 
 GROUP(srcfile_group)

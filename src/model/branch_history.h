@@ -2,7 +2,6 @@
  * shows the very path that led to the sample. Repeats of a loop are folded into one. */
 #pragma once
 
-#include "model/call_tree.h"
 #include "model/stack_reader.h"
 
 /* What is known of one frame of a history, or of many added up. */
@@ -24,17 +23,4 @@ struct raw_stack branch_history_stack(struct branch_history *history, const stru
                                       const struct thread_state *thread, struct raw_stack chain);
 void branch_history_deinit(struct branch_history *history);
 
-/* The histories of the first series' samples, merged by address into a tree for each row. Any
- * number of threads may read them. */
-struct history_trees *history_trees_create(const struct hists *hists, bool oldest_first);
-/* Takes NULL. */
-void history_trees_destroy(struct history_trees *trees);
-
-struct call_branch *history_root(const struct history_trees *trees, const struct hist_entry *row);
-struct call_branch *history_children(const struct history_trees *trees,
-                                     const struct call_branch *branch, size_t *count);
-/* Appends such as " (predicted:50.0%)" or " (cycles:4 iter:3 avg_cycles:12)", or nothing. */
-void history_describe(const struct history_trees *trees, const struct call_branch *branch,
-                      struct text *out);
-struct history_counts history_row_counts(const struct history_trees *trees,
-                                         const struct hist_entry *row);
+#include "model/history_trees.h"

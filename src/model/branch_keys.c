@@ -1,6 +1,5 @@
-/* The sort keys of branch mode, and its rows. */
+/* The sort keys of branch mode. */
 #include "model/branches.h"
-#include "model/hists.h"
 
 #include <inttypes.h>
 
@@ -55,14 +54,6 @@ static void label_address(const struct sort_key *key UNUSED, const struct profil
     function_label(function, out);
     if (function->symbol)
         text_printf(out, "+0x%" PRIx64, frame->offset - function->symbol->start);
-}
-
-void frame_label_line(const struct profile *profile, frame_id frame, struct text *out)
-{
-    /* All that this key changes in the profile is its strings, which any thread may add to. */
-    uint64_t line = srcline_key->group(srcline_key, (struct profile *)profile,
-                                       &(struct key_input){.frame = frame});
-    srcline_key->label(srcline_key, profile, line, out);
 }
 
 static uint64_t group_block(const struct sort_key *key UNUSED, struct profile *profile UNUSED,
@@ -181,35 +172,4 @@ bool key_groups_functions(const struct sort_key *key)
 {
     return key == symbol_key ||
            (key->group == group_end && ((const struct end_key *)key->data)->key == &symbol_key);
-}
-
-bool branch_rows_add(struct hists *hists, struct job *job)
-{
-    bool of_blocks = hists_key_index(hists, block_key) >= 0;
-    for (size_t series = 0; series < hists->request.series_count; series++) {
-        struct branches *branches =
-            branches_create(hists->selection, hists->request.series[series], job);
-        if (!branches)
-            return false;
-        struct cost total = {0, 0};
-        for (size_t i = 0; i < branches->edge_count; i++) {
-            const struct branch_edge *edge = &branches->edges[i];
-            struct cost cost = {edge->count * (of_blocks ? edge->cycles : 1), edge->count};
-            struct key_input input = {&hists->profile->contexts[edge->context],
-                                      of_blocks ? edge->from : edge->to,
-                                      NO_ID,
-                                      NO_ID,
-                                      NULL,
-                                      edge};
-            cost_add(&total, cost);
-            if (!of_blocks || (edge->block_start != NO_ID && edge->cycles))
-                hists_add(hists, series, &input, cost);
-        }
-        hists->relative_totals[series] = total;
-        struct cost rest = branches->unselected;
-        cost_add(&total, (struct cost){of_blocks ? rest.period : rest.samples, rest.samples});
-        hists->totals[series] = total;
-        branches_destroy(branches);
-    }
-    return true;
 }

@@ -1,5 +1,7 @@
 #include "model/branches.h"
 
+#include "model/functions.h"
+
 enum { SAMPLES_PER_TASK = 4096, FLAG_BITS = 20, NOT_TAKEN_BIT = 1 << FLAG_BITS };
 
 struct place {

@@ -55,14 +55,5 @@ bool profile_has_branches(const struct profile *profile);
 /* Whether there can be blocks: from branch stacks, or from a hardware trace. */
 bool profile_may_be_timed(const struct profile *profile);
 
-/* Rows by this key are of blocks: the period is their cycles, and the samples are their runs. */
-extern const struct sort_key *const block_key;
-/* Whether KEY's groups, cast to function_id, are functions: the symbol, or that of a branch's
- * source or target. */
-bool key_groups_functions(const struct sort_key *key);
-/* The frame's source line, or else its place in its function or object, as the srcline key has it.
- */
-void frame_label_line(const struct profile *profile, frame_id frame, struct text *out);
-
 /* The sort keys of branch mode when none are given. */
 #define BRANCH_SORT_ORDER "comm,dso_from,symbol_from,symbol_to,cycles"

@@ -2,6 +2,7 @@
  * Unfolding moves every cursor one step and groups the results by function. */
 #include "model/call_tree.h"
 
+#include "model/function_order.h"
 #include "model/hists_storage.h"
 
 /* Toward callees, which samples below its node a cursor stands for. */

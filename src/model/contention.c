@@ -5,7 +5,8 @@
 #include "base/grouping.h"
 #include "model/data_address.h"
 #include "model/numa.h"
-#include "model/sample_list.h"
+#include "model/sample_stack.h"
+#include "model/sort_key.h"
 
 const struct contention_ranking contention_rankings[RANKS] = {
     [RANK_ALL_HITM] = {"tot", "Total HITMs", LOADS_HITM},
@@ -196,11 +197,12 @@ static void gather_chains(const struct survey *survey, struct members members,
 
 static void find_source(struct profile *profile, struct contention_site *site)
 {
-    struct key_input place = {.context = &profile->contexts[site->context], .frame = site->frame};
     const char *file;
     unsigned line;
     site->has_line = profile_source_line(profile, site->frame, &file, &line);
-    site->source = profile_string(profile, srcline_key->group(srcline_key, profile, &place));
+    struct text source = {0};
+    frame_label_line(profile, site->frame, &source);
+    site->source = profile_string(profile, profile_intern_text(profile, &source));
 }
 
 static struct contention_site describe_site(struct survey *survey, struct members members,

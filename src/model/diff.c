@@ -1,5 +1,7 @@
 #include "model/diff.h"
 
+#include "model/hists_sort.h"
+
 #include <math.h>
 
 /* A report has hundreds of rows, so the usual two deviations would mark some by chance. */

@@ -1,6 +1,8 @@
 #include "model/frame_steps.h"
 
 #include "model/functions.h"
+#include "model/inlines.h"
+#include "model/template_name.h"
 
 struct function_judge function_judge_for(struct profile *profile, const struct filters *filters,
                                          const struct matcher *matcher)

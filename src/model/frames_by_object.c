@@ -1,6 +1,6 @@
-/* Shares the loaded frames out among threads, an object each. Declared in functions.h. */
+#include "model/frames_by_object.h"
+
 #include "base/grouping.h"
-#include "model/functions.h"
 
 struct run {
     const frame_id *frames;
@@ -18,9 +18,8 @@ static int longest_first(const void *a, const void *b)
     return COMPARE(((const struct run *)b)->count, ((const struct run *)a)->count);
 }
 
-static void do_run(void *context, size_t index, unsigned worker)
+static void do_run(void *context, size_t index, unsigned worker UNUSED)
 {
-    (void)worker;
     const struct sharing *sharing = context;
     const struct run *run = &sharing->runs.items[index];
     sharing->task(sharing->context, run->frames, run->count);

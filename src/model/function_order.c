@@ -1,6 +1,5 @@
-/* Most rows of a report tie on cost and are ordered by name. Ranking all functions once spares each
- * later sort the comparing of long names. */
-#include "model/functions.h"
+#include "model/function_order.h"
+
 #include "model/profile_cache.h"
 
 struct named_function {

@@ -1,8 +1,9 @@
 #include "model/functions.h"
 
+#include "model/frames_by_object.h"
 #include "model/interner.h"
-#include "model/matcher.h"
 #include "model/profile_cache.h"
+#include "model/template_name.h"
 
 enum identity { BY_SYMBOL, BY_ADDRESS, BY_NAME, BY_NAME_AND_HOST };
 
@@ -186,47 +187,4 @@ frame_id profile_hidden_frame(struct profile *profile)
     struct function like = {.object_name = object_name_of(profile, NULL), .cpumode = CPUMODE_USER};
     function_id function = add_named_function(profile, like, "[hidden]", NO_ID);
     return add_late_frame(profile, (struct frame){.function = function, .cpumode = CPUMODE_USER});
-}
-
-const char *function_name(const struct function *function)
-{
-    if (function->name || !function->symbol)
-        return function->name;
-    return symbol_name(function->object, function->symbol);
-}
-
-void function_label(const struct function *function, struct text *out)
-{
-    const char *name = function_name(function);
-    text_append(out, name ?: "0x");
-    if (!name)
-        text_append_hex(out, function->offset, 16, '0');
-}
-
-char cpumode_letter(uint8_t cpumode)
-{
-    static const char letters[] = {
-        [CPUMODE_UNKNOWN] = 'H',    [CPUMODE_KERNEL] = 'k',       [CPUMODE_USER] = '.',
-        [CPUMODE_HYPERVISOR] = 'H', [CPUMODE_GUEST_KERNEL] = 'g', [CPUMODE_GUEST_USER] = 'u',
-    };
-    return letters[cpumode < sizeof letters ? cpumode : CPUMODE_UNKNOWN];
-}
-
-function_id profile_find_function(const struct profile *profile, const char *label,
-                                  const char *object_name)
-{
-    function_id found = NO_ID;
-    struct text text = {0};
-    for (function_id id = 0; id < profile->functions.count; id++) {
-        const struct function *function = profile_function(profile, id);
-        if (object_name && strcmp(object_name, profile_string(profile, function->object_name)))
-            continue;
-        text_clear(&text);
-        function_label(function, &text);
-        if (!strcmp(label, text_string(&text)) &&
-            (found == NO_ID || function_order(profile, id, found) < 0))
-            found = id;
-    }
-    text_deinit(&text);
-    return found;
 }

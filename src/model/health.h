@@ -75,6 +75,10 @@ struct health_sample {
     uint32_t dump_size; /* the event's attr.sample_stack_user */
 };
 
+/* Whether the object's whole file is missing, wrong or unreadable. Only then do unnamed callers
+ * count. */
+bool health_file_is_lost(struct object *object);
+
 void health_tally_add(struct health_tally *tally, const struct health_sample *sample,
                       uint64_t count);
 /* Adds the samples of OTHER, as of another worker. */

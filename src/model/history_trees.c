@@ -1,6 +1,7 @@
-/* The trees of branch_history.h. A node's `mark` is its place in `nodes`; the first nodes are the
- * roots, one for each row. */
-#include "model/branch_history.h"
+/* A branch's `mark` is its place in `nodes`; the first nodes are the roots, one for each row. */
+#include "model/history_trees.h"
+
+#include "model/functions.h"
 
 #include <inttypes.h>
 

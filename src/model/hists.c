@@ -1,6 +1,9 @@
-#include "model/functions.h"
+#include "model/hists.h"
+
+#include "model/branch_rows.h"
 #include "model/hists_storage.h"
 #include "model/profile_cache.h"
+#include "model/sample_rows.h"
 #include "model/shape.h"
 
 uint32_t hists_row_with(struct hists *hists, const uint64_t *groups, struct row_origin origin)

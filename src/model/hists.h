@@ -14,7 +14,7 @@ struct hists_request {
     bool callchains; /* keep forests, for call_tree_of_row */
     bool by_address; /* keep those apart by address, for trees by address or source line */
     bool hierarchy;  /* one level for each key */
-    bool branches;   /* rows of branches and not of samples: see branch_rows_add */
+    bool branches;   /* rows of branches and not of samples: see branches.h */
 };
 
 struct hist_entry {
@@ -43,23 +43,11 @@ struct hists {
     struct hists_storage *storage;
 };
 
-/* One criterion of the rows' order: a metric, largest first, or else a key, in its own order. */
-struct hists_order {
-    const struct metric *metric;
-    size_t index; /* the metric's series, or the key */
-    bool reversed;
-};
-
 /* The rows come unsorted. */
 struct hists *hists_create(const struct selection *selection, const struct hists_request *request,
                            struct job *job);
 void hists_destroy(struct hists *hists);
 
-/* Sorts every level by the criteria, then by all keys. */
-void hists_sort(struct hists *hists, const struct hists_order *order, size_t count);
-/* Sorts a caller's own list of the rows likewise, leaving HISTS as it is. */
-void hists_sort_rows(const struct hists *hists, struct hist_entry **rows, size_t row_count,
-                     const struct hists_order *order, size_t count);
 /* INDEX is the key's. */
 void hists_label(const struct hists *hists, const struct hist_entry *row, size_t index,
                  struct text *out);
@@ -68,7 +56,4 @@ int hists_key_index(const struct hists *hists, const struct sort_key *key);
 /* The row's function, if the keys settle it; otherwise NO_ID. */
 function_id hists_row_function(const struct hists *hists, const struct hist_entry *row);
 
-/* For branch mode. hists_create calls branch_rows_add, which the branch model defines; it calls
- * hists_add for each edge, and may then set the totals. False if cancelled. */
-bool branch_rows_add(struct hists *hists, struct job *job);
-void hists_add(struct hists *hists, size_t series, const struct key_input *input, struct cost cost);
+#include "model/hists_sort.h"

@@ -1,6 +1,5 @@
-/* Orders a report's rows. Declared in hists.h. */
-#include "model/functions.h"
-#include "model/hists.h"
+#include "model/hists_sort.h"
+
 #include "model/profile_cache.h"
 
 struct sorting {

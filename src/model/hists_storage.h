@@ -37,5 +37,5 @@ static inline struct hist_values *hists_values(struct hists *hists, uint32_t row
     return &hists->storage->values.items[row * hists->request.series_count + series];
 }
 
-/* Adds the selected samples' rows. False if cancelled. */
-bool sample_rows_add(struct hists *hists, struct job *job);
+/* Adds COST to the Self of the row that INPUT belongs to. */
+void hists_add(struct hists *hists, size_t series, const struct key_input *input, struct cost cost);

@@ -1,4 +1,6 @@
-/* The inlined frames and source lines of a profile's frames. */
+#include "model/inlines.h"
+
+#include "model/frames_by_object.h"
 #include "model/functions.h"
 #include "model/profile_cache.h"
 
@@ -57,23 +59,4 @@ const frame_id *profile_inlined_frames(const struct profile *profile, frame_id f
     const uint32_t *starts = profile->cache->inline_starts;
     *count = starts[frame + 1] - starts[frame];
     return *count ? profile->cache->inline_frames.items + starts[frame] : NULL;
-}
-
-bool profile_source_line(const struct profile *profile, frame_id id, const char **file,
-                         unsigned *line)
-{
-    const struct frame *frame = profile_frame(profile, id);
-    if (!frame->object)
-        return false;
-    struct source_line place = object_line_at(frame->object, frame_lookup_offset(frame));
-    if (frame->inline_depth || frame->calls_inlined) {
-        /* A frame that is not the innermost stands where it calls the next one. */
-        struct inline_frame chain[MAX_INLINE_DEPTH];
-        size_t count = object_inlines_at(frame->object, frame_lookup_offset(frame), chain);
-        if (frame->inline_depth < count)
-            place = chain[count - frame->inline_depth - 1].call_site;
-    }
-    *file = place.file;
-    *line = place.line;
-    return place.file != NULL;
 }

@@ -1,4 +1,5 @@
-/* Decodes the inputs' samples in parallel, fixes up what needs order, and merges the result. */
+#include "model/loader.h"
+
 #include "model/counters.h"
 #include "model/functions.h"
 #include "model/interner.h"

@@ -1,7 +1,7 @@
 #include "model/machine.h"
 
 #include "base/string_pool.h"
-#include "model/history.h"
+#include "model/versions.h"
 #include "symbols/objects.h"
 
 /* The kernel's space is kept among the processes', under a number that is no pid. */
@@ -21,7 +21,7 @@ struct machine {
     uint32_t lineages;
     struct arena arena;
     struct string_pool strings;
-    struct history names, spaces; /* by tid and by pid */
+    struct versions names, spaces; /* by tid and by pid */
     const struct mapping *kernel_image;
     struct intern_table cgroup_ids, chain_keys, mapped_objects;
     VEC(const char *) cgroup_paths;
@@ -56,8 +56,8 @@ struct machine *machine_create(const struct recording *recording, struct objects
 {
     struct machine *machine = NEW(struct machine, 1);
     *machine = (struct machine){.recording = recording, .objects = objects, .live = live};
-    history_add(&machine->names, 0,
-                (struct version){.comm = "swapper", .report_comm = "swapper", .parent_tid = -1});
+    versions_add(&machine->names, 0,
+                 (struct version){.comm = "swapper", .report_comm = "swapper", .parent_tid = -1});
     note_new_build_ids(machine);
     return machine;
 }
@@ -75,8 +75,8 @@ void machine_destroy(struct machine *machine)
     intern_deinit(&machine->chain_keys);
     intern_deinit(&machine->cgroup_ids);
     intern_deinit(&machine->mapped_objects);
-    history_deinit(&machine->names);
-    history_deinit(&machine->spaces);
+    versions_deinit(&machine->names);
+    versions_deinit(&machine->spaces);
     string_pool_deinit(&machine->strings);
     arena_deinit(&machine->arena);
     free(machine);
@@ -84,7 +84,7 @@ void machine_destroy(struct machine *machine)
 
 static const struct space *latest_space(const struct machine *machine, int32_t pid)
 {
-    const struct version *latest = history_latest(&machine->spaces, pid);
+    const struct version *latest = versions_latest(&machine->spaces, pid);
     return latest ? latest->space : NULL;
 }
 
@@ -96,7 +96,7 @@ static uint64_t end_of(uint64_t start, uint64_t length)
 static void lay_region(struct machine *machine, int32_t pid, struct moment moment,
                        struct region region)
 {
-    const struct version *latest = history_latest(&machine->spaces, pid);
+    const struct version *latest = versions_latest(&machine->spaces, pid);
     struct version next = latest ? *latest : (struct version){0};
     const struct region *above = space_next(next.space, region.start);
     /* The kernel's image also answers for addresses that no region holds. */
@@ -106,7 +106,7 @@ static void lay_region(struct machine *machine, int32_t pid, struct moment momen
         next.stamp.additions++;
     next.since = moment;
     next.space = space_with(next.space, region, &machine->arena);
-    history_add(&machine->spaces, pid, next);
+    versions_add(&machine->spaces, pid, next);
 }
 
 static const struct mapping *lay_mapping(struct machine *machine, int32_t pid, struct moment moment,
@@ -179,30 +179,30 @@ static void apply_ksymbol(struct machine *machine, const struct sideband *record
 static void apply_comm(struct machine *machine, const struct sideband *record)
 {
     const char *name = keep_string(machine, record->comm.name);
-    struct version *latest = history_latest(&machine->names, record->comm.tid);
+    struct version *latest = versions_latest(&machine->names, record->comm.tid);
     if (latest && !latest->report_comm)
         latest->report_comm = name;
     struct version named = {.since = record->moment, .comm = name, .report_comm = name};
     named.pid = record->comm.pid;
     named.parent_tid = latest ? latest->parent_tid : -1;
-    history_add(&machine->names, record->comm.tid, named);
+    versions_add(&machine->names, record->comm.tid, named);
 }
 
 static void apply_fork(struct machine *machine, const struct sideband *record)
 {
-    const struct version *parent = history_latest(&machine->names, record->task.ptid);
+    const struct version *parent = versions_latest(&machine->names, record->task.ptid);
     /* A parent of another process is an earlier holder of that tid. */
     const char *name = parent && parent->pid == record->task.ppid ? parent->comm : NULL;
     struct version child = {.since = record->moment, .comm = name, .report_comm = name};
     child.pid = record->task.pid;
     child.parent_tid = record->task.ptid;
-    history_add(&machine->names, record->task.tid, child);
+    versions_add(&machine->names, record->task.tid, child);
 
     if (record->task.pid == record->task.ppid || record->task.pid != record->task.tid)
         return;
     bool synthesised = record->misc & MISC_FORK_EXEC;
     const struct space *space = synthesised ? NULL : latest_space(machine, record->task.ppid);
-    history_add(
+    versions_add(
         &machine->spaces, record->task.pid,
         (struct version){record->moment, .space = space, .stamp = {++machine->lineages, 0}});
 }
@@ -262,18 +262,18 @@ struct thread_state machine_thread(const struct machine *machine, int32_t pid, i
     struct thread_state state = {.pid = pid, .tid = tid, .until = {UINT64_MAX, UINT64_MAX}};
     state.kernel_image = machine->kernel_image;
     const struct version *name =
-        history_at(&machine->names, tid, moment, &state.since, &state.until);
+        versions_at(&machine->names, tid, moment, &state.since, &state.until);
     if (name)
         state.comm = name->comm;
     else
-        name = history_first(&machine->names, tid);
+        name = versions_first(&machine->names, tid);
     state.report_comm = name ? name->report_comm : NULL;
 
     int32_t process = pid == -1 && name ? name->pid : pid;
     const struct version *user =
-        history_at(&machine->spaces, process, moment, &state.since, &state.until);
+        versions_at(&machine->spaces, process, moment, &state.since, &state.until);
     const struct version *kernel =
-        history_at(&machine->spaces, KERNEL_SPACE, moment, &state.since, &state.until);
+        versions_at(&machine->spaces, KERNEL_SPACE, moment, &state.since, &state.until);
     if (user) {
         state.user = user->space;
         state.user_stamp = user->stamp;
@@ -288,9 +288,9 @@ struct thread_state machine_thread(const struct machine *machine, int32_t pid, i
 int32_t machine_pid_of(const struct machine *machine, int32_t tid, struct moment moment)
 {
     struct moment unused[2] = {0};
-    const struct version *name = history_at(&machine->names, tid, moment, &unused[0], &unused[1]);
+    const struct version *name = versions_at(&machine->names, tid, moment, &unused[0], &unused[1]);
     if (!name)
-        name = history_first(&machine->names, tid);
+        name = versions_first(&machine->names, tid);
     return name ? name->pid : -1;
 }
 
@@ -329,7 +329,7 @@ struct task *machine_tasks(const struct machine *machine, size_t *count)
     *count = machine->names.numbers.count;
     struct task *tasks = NEW(struct task, *count);
     for (size_t i = 0; i < *count; i++) {
-        const struct version *name = history_latest(&machine->names, tids[i]);
+        const struct version *name = versions_latest(&machine->names, tids[i]);
         tasks[i] = (struct task){name->pid, tids[i], name->parent_tid, name->comm,
                                  latest_space(machine, name->pid)};
     }

@@ -31,6 +31,3 @@ struct code_verdict {
 struct code_verdict matcher_judge_code(const struct matcher *matcher,
                                        const struct code_names *code);
 uint64_t matcher_focus_bits(const struct matcher *matcher);
-
-/* NAME with every template's arguments left out: `std::vector<>::push_back`. */
-void strip_template_arguments(const char *name, struct text *out);

@@ -6,20 +6,13 @@
 
 #include <inttypes.h>
 
-static uint64_t keep_label(struct profile *profile, struct text *label)
-{
-    uint32_t id = profile_intern(profile, text_string(label));
-    text_deinit(label);
-    return id;
-}
-
 static uint64_t address_label(struct profile *profile, const struct data_address *data, char letter)
 {
     struct text label = {0};
     text_printf(&label, "[%c] ", letter);
     if (!data_address_name(data, &label))
         text_printf(&label, "0x%016" PRIx64, data->location.address);
-    return keep_label(profile, &label);
+    return profile_intern_text(profile, &label);
 }
 
 static uint64_t data_symbol_group(const struct sort_key *key UNUSED, struct profile *profile,
@@ -71,7 +64,7 @@ static uint64_t source_group(const struct sort_key *key, struct profile *profile
     struct text label = {0};
     ((const struct source_part *)key->data)
         ->describe(recorded ? sample->data_src : DATA_SOURCE_NONE, &label);
-    return keep_label(profile, &label);
+    return profile_intern_text(profile, &label);
 }
 
 static uint64_t instruction_latency(const struct sort_key *key UNUSED,

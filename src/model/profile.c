@@ -134,3 +134,72 @@ uint32_t profile_intern(struct profile *profile, const char *string)
     pthread_mutex_unlock(&profile->strings_lock);
     return id;
 }
+
+uint32_t profile_intern_text(struct profile *profile, struct text *text)
+{
+    uint32_t id = profile_intern(profile, text_string(text));
+    text_deinit(text);
+    return id;
+}
+
+const char *function_name(const struct function *function)
+{
+    if (function->name || !function->symbol)
+        return function->name;
+    return symbol_name(function->object, function->symbol);
+}
+
+void function_label(const struct function *function, struct text *out)
+{
+    const char *name = function_name(function);
+    text_append(out, name ?: "0x");
+    if (!name)
+        text_append_hex(out, function->offset, 16, '0');
+}
+
+char cpumode_letter(uint8_t cpumode)
+{
+    static const char letters[] = {
+        [CPUMODE_UNKNOWN] = 'H',    [CPUMODE_KERNEL] = 'k',       [CPUMODE_USER] = '.',
+        [CPUMODE_HYPERVISOR] = 'H', [CPUMODE_GUEST_KERNEL] = 'g', [CPUMODE_GUEST_USER] = 'u',
+    };
+    return letters[cpumode < sizeof letters ? cpumode : CPUMODE_UNKNOWN];
+}
+
+function_id profile_find_function(const struct profile *profile, const char *label,
+                                  const char *object_name)
+{
+    function_id found = NO_ID;
+    struct text text = {0};
+    for (function_id id = 0; id < profile->functions.count; id++) {
+        const struct function *function = profile_function(profile, id);
+        if (object_name && strcmp(object_name, profile_string(profile, function->object_name)))
+            continue;
+        text_clear(&text);
+        function_label(function, &text);
+        if (!strcmp(label, text_string(&text)) &&
+            (found == NO_ID || function_order(profile, id, found) < 0))
+            found = id;
+    }
+    text_deinit(&text);
+    return found;
+}
+
+bool profile_source_line(const struct profile *profile, frame_id id, const char **file,
+                         unsigned *line)
+{
+    const struct frame *frame = profile_frame(profile, id);
+    if (!frame->object)
+        return false;
+    struct source_line place = object_line_at(frame->object, frame_lookup_offset(frame));
+    if (frame->inline_depth || frame->calls_inlined) {
+        /* A frame that is not the innermost stands where it calls the next one. */
+        struct inline_frame chain[MAX_INLINE_DEPTH];
+        size_t count = object_inlines_at(frame->object, frame_lookup_offset(frame), chain);
+        if (frame->inline_depth < count)
+            place = chain[count - frame->inline_depth - 1].call_site;
+    }
+    *file = place.file;
+    *line = place.line;
+    return place.file != NULL;
+}

@@ -116,10 +116,6 @@ struct profile {
     struct profile_cache *cache;
 };
 
-/* Takes the inputs over, whether or not it succeeds. */
-struct profile *profile_load(struct input **inputs, size_t count,
-                             const struct profile_options *options, struct job *job,
-                             struct error *error);
 void profile_destroy(struct profile *profile);
 
 static inline const struct frame *profile_frame(const struct profile *profile, frame_id id)
@@ -158,21 +154,16 @@ static inline stack_id bucket_callers(const struct profile *profile, const struc
     return repeats ? top->parent : bucket->stack;
 }
 
-/* A frame for a place that no sample or stack need hold, such as a branch's end. Safe on any
- * thread. Equal places give equal ids, which may differ from the loaded frame's. */
-frame_id profile_frame_at(struct profile *profile, struct object *object, uint64_t offset,
-                          uint8_t cpumode);
-
 const char *profile_string(const struct profile *profile, uint32_t id);
 /* A string's id; safe on any thread. */
 uint32_t profile_intern(struct profile *profile, const char *string);
+/* Likewise, and ends TEXT. */
+uint32_t profile_intern_text(struct profile *profile, struct text *text);
 
 /* The demangled name, not escaped, or NULL if unnamed. */
 const char *function_name(const struct function *function);
 /* The name, or else the offset as 0x and 16 digits; not escaped. Filters match this. */
 void function_label(const struct function *function, struct text *out);
-/* By name, then by object and place: an order that is the same in every run. */
-int function_order(const struct profile *profile, function_id a, function_id b);
 /* The letter in perf's `[k]`: k, ., g, u or H. */
 char cpumode_letter(uint8_t cpumode);
 /* The function with this label and, unless NULL, this object name, or NO_ID. It searches all. */
@@ -181,3 +172,7 @@ function_id profile_find_function(const struct profile *profile, const char *lab
 /* The frame's source position, also for an inlined frame. False if unknown. */
 bool profile_source_line(const struct profile *profile, frame_id frame, const char **file,
                          unsigned *line);
+
+#include "model/function_order.h"
+#include "model/functions.h"
+#include "model/loader.h"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/frame_steps.h"
+#include "model/function_order.h"
 
 struct shape;
 struct sort_key;
@@ -17,13 +18,6 @@ struct key_column {
 struct kept_steps {
     char *signature;
     struct frame_steps steps;
-};
-
-/* Each function's place by function_order. Once published it is read without the lock. */
-struct function_ranks {
-    struct function_ranks *older;
-    uint32_t count;
-    uint32_t of_function[];
 };
 
 struct profile_cache {

@@ -31,5 +31,4 @@ void sample_list_deinit(struct sample_list *list);
 uint8_t *matching_buckets(const struct selection *selection, struct series series,
                           const struct sample_match *match, struct job *job);
 
-/* A sample's stack as the selection sees it, innermost first, for the caller to free. */
-frame_id *selection_stack(const struct selection *selection, sample_index sample, size_t *count);
+#include "model/sample_stack.h"

@@ -1,5 +1,7 @@
 /* Sums samples into rows. A row's groups have two parts: the scope, from the keys that hold for a
  * whole sample, and the place, from the keys that tell its frames apart. */
+#include "model/sample_rows.h"
+
 #include "model/forest_builder.h"
 #include "model/hists_storage.h"
 #include "model/sample_groups.h"

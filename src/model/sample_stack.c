@@ -1,7 +1,8 @@
-/* One sample's stack under the rules of a shape, without building one. See sample_list.h. */
+#include "model/sample_stack.h"
+
 #include "model/functions.h"
+#include "model/inlines.h"
 #include "model/profile_cache.h"
-#include "model/sample_list.h"
 #include "model/shape.h"
 
 typedef VEC(frame_id) frame_list;

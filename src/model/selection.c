@@ -1,7 +1,7 @@
 #include "model/selection.h"
 
 #include "model/frame_steps.h"
-#include "model/functions.h"
+#include "model/inlines.h"
 #include "model/profile_cache.h"
 
 enum { LOOK_AHEAD = 24 };

@@ -3,6 +3,7 @@
 #include "base/grouping.h"
 #include "model/frame_steps.h"
 #include "model/functions.h"
+#include "model/inlines.h"
 #include "model/profile_cache.h"
 
 struct builder {

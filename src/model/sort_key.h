@@ -50,6 +50,14 @@ struct sort_key {
 /* The symbol key's groups are function ids; the dso and comm keys' are string ids. */
 extern const struct sort_key *const comm_key, *const dso_key, *const symbol_key;
 extern const struct sort_key *const srcline_key, *const address_key;
+/* Rows by this key are of blocks: the period is their cycles, and the samples are their runs. */
+extern const struct sort_key *const block_key;
+/* Whether KEY's groups, cast to function_id, are functions: the symbol, or that of a branch's
+ * source or target. */
+bool key_groups_functions(const struct sort_key *key);
+/* The frame's source line, or else its place in its function or object, as the srcline key shows
+ * it. */
+void frame_label_line(const struct profile *profile, frame_id frame, struct text *out);
 
 /* Tables, each ended by a NULL name. */
 extern const struct sort_key basic_keys[], branch_keys[], memory_keys[];

@@ -1,5 +1,6 @@
-#include "model/matcher.h"
 #include "model/space.h"
+#include "model/template_name.h"
+#include "model/time_ranges.h"
 #include "model/value_list.h"
 #include "unit.h"
 

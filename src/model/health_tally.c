@@ -1,8 +1,8 @@
-/* Problems that single samples have: addresses without names, and stacks that end too soon. */
+/* The tally of health.h, with the problems that single samples have: addresses without names, and
+ * stacks that end too soon. */
 #include "model/health.h"
 #include "model/health_inputs.h"
 #include "model/metric.h"
-#include "symbols/unwind.h"
 
 enum problem {
     NO_PROBLEM,
@@ -146,6 +146,11 @@ static bool spoils_callees(enum problem problem)
     return problem >= BINARY_MISSING && problem <= BINARY_UNREADABLE;
 }
 
+bool health_file_is_lost(struct object *object)
+{
+    return spoils_callees(naming_problem(object));
+}
+
 static enum problem stack_problem(const struct health_sample *sample)
 {
     static const enum problem problems[STACK_END_COUNT] = {
@@ -248,100 +253,5 @@ struct health *health_of_tally(const struct health_tally *tally, struct input *c
     for (const struct blame *next = blames.items; next && next < blames.items + blames.count;)
         next = add_finding(health, next, blames.items + blames.count, tally->samples);
     vec_deinit(&blames);
-    return health;
-}
-
-/* For each stack, its nearest frame in a file that is lost, or NO_ID. NULL if no file is. */
-static frame_id *find_lost_callers(const struct profile *profile)
-{
-    bool *is_lost = NEW(bool, profile->frame_count);
-    bool any = false;
-    for (frame_id id = 0; id < profile->frame_count; id++) {
-        const struct frame *frame = profile_frame(profile, id);
-        is_lost[id] = frame->is_return && frame->object &&
-                      !profile_function(profile, frame->function)->symbol &&
-                      spoils_callees(naming_problem(frame->object));
-        any |= is_lost[id];
-    }
-    frame_id *lost = any ? NEW(frame_id, profile->stack_count) : NULL;
-    for (stack_id id = 0; lost && id < profile->stack_count; id++) {
-        const struct stack *stack = &profile->stacks[id];
-        if (is_lost[stack->frame])
-            lost[id] = stack->frame;
-        else
-            lost[id] = stack->parent == NO_ID ? NO_ID : lost[stack->parent];
-    }
-    free(is_lost);
-    return lost;
-}
-
-/* For each stack, its outermost frame that lies in an object, or NO_ID. */
-static frame_id *find_outermost(const struct profile *profile)
-{
-    frame_id *outermost = NEW(frame_id, profile->stack_count);
-    for (stack_id id = 0; id < profile->stack_count; id++) {
-        const struct stack *stack = &profile->stacks[id];
-        outermost[id] = stack->parent == NO_ID ? NO_ID : outermost[stack->parent];
-        if (outermost[id] == NO_ID && profile_frame(profile, stack->frame)->object)
-            outermost[id] = stack->frame;
-    }
-    return outermost;
-}
-
-static struct object *object_of(const struct profile *profile, const frame_id *by_stack,
-                                stack_id stack)
-{
-    if (!by_stack || stack == NO_ID || by_stack[stack] == NO_ID)
-        return NULL;
-    return profile_frame(profile, by_stack[stack])->object;
-}
-
-static bool starts_program(const struct profile *profile, const frame_id *outermost, stack_id stack)
-{
-    struct object *object = object_of(profile, outermost, stack);
-    return object && unwind_is_program_start(
-                         object, frame_lookup_offset(profile_frame(profile, outermost[stack])));
-}
-
-static void tally_profile(struct health_tally *tally, const struct profile *profile)
-{
-    frame_id *lost = find_lost_callers(profile);
-    frame_id *outermost = find_outermost(profile);
-    for (bucket_id id = 0; id < profile->bucket_count; id++) {
-        const struct bucket *bucket = &profile->buckets[id];
-        const struct context *context = &profile->contexts[bucket->context];
-        const struct frame *frame = profile_frame(profile, bucket->frame);
-        struct health_sample sample = {.stack_end = context->stack_end,
-                                       .unmapped = !frame->object && frame->offset,
-                                       .in_kernel = frame->cpumode == CPUMODE_KERNEL};
-        sample.in_caller = profile_function(profile, frame->function)->symbol != NULL;
-        sample.unnamed = sample.in_caller ? object_of(profile, lost, bucket->stack) : frame->object;
-        if (sample.stack_end == STACK_NO_FRAME_POINTER &&
-            starts_program(profile, outermost, bucket->stack))
-            sample.stack_end = STACK_COMPLETE;
-        if (sample.stack_end > STACK_COMPLETE) {
-            struct object *last = object_of(profile, outermost, bucket->stack);
-            sample.outermost = last ? last : frame->object;
-            sample.dump_size = profile->events[context->event].recorded->attr.sample_stack_user;
-        }
-        health_tally_add(tally, &sample, profile->bucket_costs[id].samples);
-    }
-    free(lost);
-    free(outermost);
-}
-
-struct health *health_of_profile(const struct profile *profile)
-{
-    struct health_tally tally = {0};
-    tally_profile(&tally, profile);
-    struct health *health = health_of_tally(&tally, profile->inputs, profile->input_count);
-    if (profile->damaged_samples)
-        health_add(health,
-                   &(struct health_finding){"damaged", "are damaged, and were left out",
-                                            "copy the recording again, or record again",
-                                            percent_of(profile->damaged_samples,
-                                                       profile->damaged_samples + tally.samples),
-                                            .always_warn = true});
-    health_tally_deinit(&tally);
     return health;
 }

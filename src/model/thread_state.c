@@ -1,5 +1,5 @@
-/* From a thread's addresses to places in objects. Declared in machine.h. */
-#include "model/machine.h"
+#include "model/thread_state.h"
+
 #include "symbols/object.h"
 
 static const struct mapping *mapping_at(const struct thread_state *thread, uint8_t cpumode,

@@ -20,21 +20,21 @@ struct version {
     };
 };
 
-struct versions {
+struct version_list {
     VEC(struct version) list;
 };
 
-struct history {
+struct versions {
     struct intern_table numbers;
-    VEC(struct versions) by_number;
+    VEC(struct version_list) by_number;
 };
 
 /* A version that claims to be older than the latest one takes effect with it. */
-void history_add(struct history *history, int32_t number, struct version version);
+void versions_add(struct versions *versions, int32_t number, struct version version);
 /* NULL if there is none. */
-struct version *history_latest(const struct history *history, int32_t number);
+struct version *versions_latest(const struct versions *versions, int32_t number);
 /* The version in force at MOMENT, or NULL. Narrows [*SINCE, *UNTIL) to where that stays so. */
-const struct version *history_at(const struct history *history, int32_t number,
-                                 struct moment moment, struct moment *since, struct moment *until);
-const struct version *history_first(const struct history *history, int32_t number);
-void history_deinit(struct history *history);
+const struct version *versions_at(const struct versions *versions, int32_t number,
+                                  struct moment moment, struct moment *since, struct moment *until);
+const struct version *versions_first(const struct versions *versions, int32_t number);
+void versions_deinit(struct versions *versions);

@@ -1,0 +1,7 @@
+/* Fills hists with the rows of branch mode, and sets their totals. Private to the model. */
+#pragma once
+
+#include "model/hists.h"
+
+/* False if cancelled. */
+bool branch_rows_add(struct hists *hists, struct job *job);
