@@ -1,10 +1,12 @@
+import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 from support.program import Program
-from support.tool import ROOT, need_recording, run
+from support.tool import PERFDRILL, ROOT, need_recording, run
 
 ALL_DEFAULTS = "--call-graph=dwarf,16384 --freq=999 --sample-cpu --output=perf.data"
 
@@ -19,6 +21,11 @@ def test_the_demo_has_names_stacks_and_source_without_perf():
 
 def test_the_branch_demo_shows_ipc():
     assert re.search(r"\d\.\d\d  \[ *\d+\.\d%\]", run("demo", "branches", "--stdio", "-s", "symbol").stdout)
+
+
+@pytest.mark.parametrize("words", ["-q demo --stdio", "demo -q --stdio", "demo --stdio -q"])
+def test_the_demo_takes_the_general_flags(words):
+    assert "#" not in run(*words.split(), "-g", "none").stdout
 
 
 def test_an_unknown_demo_is_wrong_usage():
@@ -40,6 +47,9 @@ def fake_perf():
 
 @pytest.mark.parametrize("given, added, output", [
     ("-- ./app -g -o x", ALL_DEFAULTS, "perf.data"),
+    ("./app -g -o x -- more", ALL_DEFAULTS, "perf.data"),
+    ("--off-cpu ./app -g --", ALL_DEFAULTS, "perf.data"),
+    ("-m 8 -p 4242", ALL_DEFAULTS, "perf.data"),
     ("./app -F 1", ALL_DEFAULTS, "perf.data"),
     ("-gF99 -omine ./app", "--sample-cpu", "mine"),
     ("--call-graph lbr --output mine -- ./app", "--freq=999 --sample-cpu", "mine"),
@@ -65,9 +75,34 @@ def test_record_fails_when_perf_could_not_start_the_command(fake_perf):
     assert done.stdout == "" and re.search("perf wrote nothing|not permitted|no perf events", done.stderr)
 
 
-def test_record_says_how_to_get_perf_and_needs_a_command():
+@pytest.mark.parametrize("given", [
+    "", "--", "-g", "-F 99", "-gF 99 --", "-o mine", "--call-graph dwarf", "--out mine", "--per-thread",
+    "-e cycles --no-open", "-Iax", "-o -a", "--all-user", "--off-cpu-thresh 5"])
+def test_record_never_leaves_perf_to_choose_the_whole_system(fake_perf, given):
+    assert "name a command" in run("record", *given.split(), env=fake_perf, status=2).stderr
+    assert not Path("arguments").exists()
+
+
+def test_no_open_may_follow_perfs_flags(fake_perf):
+    done = run("record", "-F", "9", "--no-open", "./app", "--no-open", env=fake_perf | {"OUT": "perf.data"})
+    assert done.stdout == "" and Path("arguments").read_text().endswith(" -F 9 ./app --no-open\n")
+
+
+def test_ending_record_ends_perf(fake_perf):
+    Path("bin/perf").write_text("#!/bin/sh\n/bin/sleep 0.2\necho $$\nexec /bin/sleep 60\n")
+    with subprocess.Popen([PERFDRILL, "record", "./app"], env=os.environ | fake_perf,
+                          stdout=subprocess.PIPE) as record:
+        perf = int(record.stdout.readline())
+        record.terminate()
+        try:
+            record.communicate(timeout=20)  # perf holds the pipe open
+        except subprocess.TimeoutExpired:
+            os.kill(perf, signal.SIGKILL)
+            raise
+
+
+def test_record_says_how_to_get_perf():
     assert "install linux-perf" in run("record", "--", "true", env={"PATH": "/nowhere"}, status=1).stderr
-    assert "name a command" in run("record", status=2).stderr
 
 
 def test_record_opens_a_real_recording_with_whole_stacks():

@@ -44,7 +44,17 @@ static size_t count_leading_options(const char *const *words)
     return count;
 }
 
-static int run_configured(struct invocation *invocation, const char *const *words)
+static void inherit_general_flags(struct settings *settings, const struct settings *from)
+{
+    struct symbol_options *symbols = &settings->input.symbols;
+    settings->quiet |= from->quiet;
+    settings->verbose |= from->verbose;
+    settings->worker_limit = from->worker_limit ?: settings->worker_limit;
+    symbols->buildid_dir = from->input.symbols.buildid_dir ?: symbols->buildid_dir;
+}
+
+static int run_configured(struct invocation *invocation, const struct settings *from,
+                          const char *const *words)
 {
     struct settings *settings = &invocation->settings;
     const struct command *command = settings->command;
@@ -53,6 +63,8 @@ static int run_configured(struct invocation *invocation, const char *const *word
     bool configured =
         config_read(&settings->config, &config_error) &&
         config_apply(&settings->config, command->name, &invocation->set, &config_error);
+    if (from)
+        inherit_general_flags(settings, from);
     bool understood = invocation_parse(invocation, words, &error);
     if (settings->help) {
         help_print_command(command, stdout);
@@ -67,6 +79,16 @@ static int run_configured(struct invocation *invocation, const char *const *word
     return command->run(settings, invocation->options);
 }
 
+int command_hand_over(const struct settings *from, const struct command *command,
+                      const char *const *words)
+{
+    struct invocation invocation;
+    invocation_init(&invocation, command);
+    int status = run_configured(&invocation, from, words);
+    invocation_deinit(&invocation);
+    return status;
+}
+
 /* Runs COMMAND with all WORDS but the one at SKIPPED. */
 static int run_command(const struct command *command, const char *const *words, size_t skipped)
 {
@@ -75,10 +97,7 @@ static int run_command(const struct command *command, const char *const *words, 
         if (i != skipped)
             vec_push(&rest, words[i]);
     vec_push(&rest, NULL);
-    struct invocation invocation;
-    invocation_init(&invocation, command);
-    int status = run_configured(&invocation, rest.items);
-    invocation_deinit(&invocation);
+    int status = command_hand_over(NULL, command, rest.items);
     vec_deinit(&rest);
     return status;
 }

@@ -51,6 +51,10 @@ extern const struct command *const commands[];
 /* Runs the NULL-ended WORDS as if they followed the program's name, and returns the exit status. */
 int command_line_run(const char *const *words);
 
+/* Runs COMMAND on the NULL-ended WORDS, with the general flags that FROM, if any, was given. */
+int command_hand_over(const struct settings *from, const struct command *command,
+                      const char *const *words);
+
 /* These print a message and return the status to end with. */
 int command_failed(const struct error *error);
 int command_misused(const struct settings *settings, const char *format, ...)

@@ -32,12 +32,6 @@ static const struct demo *demo_named(const char *name)
     return NULL;
 }
 
-static bool names_command(const char *word)
-{
-    const struct command *command = command_named(word);
-    return command && command->shared & SHARED_INPUT;
-}
-
 static int run(struct settings *settings, void *options UNUSED)
 {
     const char *const *rest = settings->operands.items;
@@ -46,8 +40,10 @@ static int run(struct settings *settings, void *options UNUSED)
     const struct demo *demo = count ? demo_named(rest[0]) : NULL;
     used += demo != NULL;
     demo = demo ?: &demos[0];
-    const char *command = used < count && names_command(rest[used]) ? rest[used++] : NULL;
-    if (!command && used < count && rest[used][0] != '-')
+    const struct command *command = used < count ? command_named(rest[used]) : NULL;
+    if (command && command->shared & SHARED_INPUT)
+        used++;
+    else if (used < count && rest[used][0] != '-')
         return command_misused(settings, "there is no demo '%s'; try service or branches",
                                rest[used]);
     char *folder = find_folder(demo);
@@ -56,15 +52,14 @@ static int run(struct settings *settings, void *options UNUSED)
         return STATUS_FAILED;
     }
     char *recording = xasprintf("%s/%s", folder, demo->recording);
-    const char *opening[] = {command ?: "report", "--force", "--input",
-                             recording,           "--symfs", folder};
+    const char *opening[] = {"--force", "--input", recording, "--symfs", folder};
     word_list words = {0};
     for (size_t i = 0; i < ARRAY_SIZE(opening); i++)
         vec_push(&words, opening[i]);
     while (used < count)
         vec_push(&words, rest[used++]);
     vec_push(&words, NULL);
-    int status = command_line_run(words.items);
+    int status = command_hand_over(settings, command ?: &report_command, words.items);
     vec_deinit(&words);
     free(recording);
     free(folder);

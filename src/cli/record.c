@@ -1,4 +1,5 @@
 /* `perfdrill record` runs perf with defaults that give whole stacks, and opens the result. */
+#include "cli/perf_words.h"
 #include "cli/settings.h"
 
 #include <errno.h>
@@ -17,87 +18,30 @@ struct record_options {
 /* Each is given to perf unless the user's flags settle the same matter. */
 static const struct perf_default {
     const char *flag;
-    const char *letters;
-    const char *names[7];
+    const char *letters, *names;
+    bool refused_by_traces;
 } defaults[] = {
     /* Most programs are built without frame pointers. */
-    {"--call-graph=dwarf,16384",
-     "gbjS",
-     {"--call-graph", "--branch-any", "--branch-filter", "--aux-sample", "--snapshot"}},
+    {"--call-graph=dwarf,16384", "gbjS", "call-graph branch-any branch-filter aux-sample snapshot",
+     true},
     /* Off the beat of timers, and low enough for stack dumps. */
-    {"--freq=999", "Fce", {"--freq", "--count", "--event"}},
-    {"--sample-cpu", "", {"--sample-cpu", "--no-sample-cpu"}},
+    {"--freq=999", "Fce", "freq count event", false},
+    {"--sample-cpu", "", "sample-cpu no-sample-cpu", false},
     /* Otherwise perf writes to standard output where that is a pipe. */
-    {"--output=perf.data", "o", {"--output"}},
+    {"--output=perf.data", "o", "output", false},
 };
 
-/* perf record's letters that take a value, which ends a bundle such as `-gF99`. */
-static const char letters_with_value[] = "cCDeFGjkmoprtu";
-
-static bool is_long_flag(const char *word, const char *name)
+static bool is_settled(const struct perf_default *matter, const struct perf_words *given)
 {
-    size_t length = strcspn(word, "=");
-    return length > 3 && !strncmp(word, name, length);
-}
-
-/* Where in a bundle of short flags one of LETTERS stands, or NULL. */
-static const char *find_letter(const char *word, const char *letters)
-{
-    if (word[0] != '-' || word[1] == '-')
-        return NULL;
-    for (const char *at = word + 1; *at; at++) {
-        if (strchr(letters, *at))
-            return at;
-        if (strchr(letters_with_value, *at))
-            break;
-    }
-    return NULL;
-}
-
-/* How many words are perf's flags and their values, and not the command. */
-static size_t count_flags(const word_list *words)
-{
-    for (size_t i = 0; i < words->count; i++)
-        if (!strcmp(words->items[i], "--"))
-            return i;
-    size_t count = 0;
-    for (bool may_be_value = false; count < words->count; count++) {
-        const char *word = words->items[count];
-        if (word[0] != '-' && !may_be_value)
-            break;
-        const char *letter = find_letter(word, letters_with_value);
-        may_be_value = letter ? !letter[1] : !strncmp(word, "--", 2) && !strchr(word, '=');
-    }
-    return count;
-}
-
-static bool is_settled(const struct perf_default *matter, const word_list *words)
-{
-    for (size_t i = 0, count = count_flags(words); i < count; i++) {
-        /* A hardware trace refuses stack dumps. */
-        if (find_letter(words->items[i], matter->letters) ||
-            (strchr(matter->letters, 'g') && strstr(words->items[i], "intel_pt/")))
+    vec_each (flag, &given->flags)
+        if (matter->refused_by_traces && flag->value && strstr(flag->value, "intel_pt/"))
             return true;
-        for (const char *const *name = matter->names; *name; name++)
-            if (is_long_flag(words->items[i], *name))
-                return true;
-    }
-    return false;
+    return perf_words_find(given, matter->letters, matter->names);
 }
 
-static const char *output_path(const word_list *words)
+static bool is_no_open(const struct perf_flag *flag)
 {
-    const char *path = "perf.data";
-    for (size_t i = 0, count = count_flags(words); i < count; i++) {
-        const char *word = words->items[i];
-        const char *letter = find_letter(word, "o");
-        const char *next = i + 1 < words->count ? words->items[i + 1] : path;
-        if (letter)
-            path = letter[1] ? letter + 1 : next;
-        else if (is_long_flag(word, "--output"))
-            path = strchr(word, '=') ? strchr(word, '=') + 1 : next;
-    }
-    return path;
+    return !strcmp(flag->word, "--no-open");
 }
 
 static bool check_permission(struct error *error)
@@ -117,6 +61,16 @@ static bool check_permission(struct error *error)
         strerror(errno));
 }
 
+static _Atomic pid_t running_perf;
+
+/* Whatever ends us must not leave perf recording. */
+static void stop_perf(void)
+{
+    pid_t perf = running_perf;
+    if (perf)
+        kill(perf, SIGTERM);
+}
+
 /* Ctrl-C ends the recording, and is no reason for us to end. */
 static bool run_perf(const char *const *words, int *status, struct error *error)
 {
@@ -130,11 +84,15 @@ static bool run_perf(const char *const *words, int *status, struct error *error)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &usual);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    cleanup_register(stop_perf);
     pid_t perf;
     int failure = posix_spawnp(&perf, "perf", NULL, &attributes, (char *const *)words, environ);
     posix_spawnattr_destroy(&attributes);
-    if (!failure)
+    if (!failure) {
+        running_perf = perf;
         TEMP_FAILURE_RETRY(waitpid(perf, status, 0));
+        running_perf = 0;
+    }
     sigaction(SIGINT, &before, NULL);
     if (failure == ENOENT)
         return error_set(error, "perf is not installed; install linux-perf (Debian), "
@@ -165,31 +123,35 @@ static bool was_abandoned(const char *path, int status)
     return abandoned;
 }
 
-static word_list begin_words(const struct settings *settings, const char *program,
-                             const char *command)
+static word_list perf_command(const struct settings *settings, const struct perf_words *given)
 {
     word_list words = {0};
-    if (program)
-        vec_push(&words, program);
+    vec_push(&words, "perf");
     if (settings->input.symbols.buildid_dir) {
         vec_push(&words, "--buildid-dir");
         vec_push(&words, settings->input.symbols.buildid_dir);
     }
-    vec_push(&words, command);
+    vec_push(&words, "record");
     if (settings->quiet || settings->verbose)
         vec_push(&words, settings->quiet ? "-q" : "-v");
+    for (size_t i = 0; i < ARRAY_SIZE(defaults); i++)
+        if (!is_settled(&defaults[i], given))
+            vec_push(&words, defaults[i].flag);
+    for (size_t i = 0; i < settings->operands.count; i++) {
+        bool is_ours = false;
+        vec_each (flag, &given->flags)
+            is_ours |= flag->place == i && is_no_open(flag);
+        if (!is_ours)
+            vec_push(&words, settings->operands.items[i]);
+    }
+    vec_push(&words, NULL);
     return words;
 }
 
-static bool record(const struct settings *settings, const char *path, struct error *error)
+static bool record(const struct settings *settings, const struct perf_words *given,
+                   const char *path, struct error *error)
 {
-    word_list words = begin_words(settings, "perf", "record");
-    for (size_t i = 0; i < ARRAY_SIZE(defaults); i++)
-        if (!is_settled(&defaults[i], &settings->operands))
-            vec_push(&words, defaults[i].flag);
-    vec_each (word, &settings->operands)
-        vec_push(&words, *word);
-    vec_push(&words, NULL);
+    word_list words = perf_command(settings, given);
     struct stat before = {0};
     stat(path, &before);
     int status = 0;
@@ -202,26 +164,34 @@ static bool record(const struct settings *settings, const char *path, struct err
            error_set(error, "perf wrote nothing to %s; its message above says why", path);
 }
 
+static int record_and_open(struct settings *settings, const struct perf_words *given, bool no_open)
+{
+    /* With neither, perf would record the whole system. */
+    if (!given->has_command && !perf_words_find(given, "aCptuG", "all-cpus cpu pid tid uid cgroup"))
+        return command_misused(settings, "name a command, as in `perfdrill record -- ./program`, "
+                                         "or a running process with -p PID");
+    const struct perf_flag *output = perf_words_find(given, "o", "output");
+    const char *path = output && output->value ? output->value : "perf.data";
+    if (!strcmp(path, "-"))
+        return command_misused(settings, "for a pipe, use `perf record -o - COMMAND | perfdrill`");
+    struct error error;
+    if (!record(settings, given, path, &error))
+        return command_failed(&error);
+    /* Our own flags are read only up to the first value of perf's. */
+    vec_each (flag, &given->flags)
+        no_open |= is_no_open(flag);
+    return no_open ? STATUS_OK
+                   : command_hand_over(settings, &report_command,
+                                       (const char *const[]){"--input", path, NULL});
+}
+
 static int run(struct settings *settings, void *own)
 {
     const struct record_options *options = own;
-    /* Left alone, perf would record the whole system. */
-    if (!settings->operands.count || !strcmp(*vec_last(&settings->operands), "--"))
-        return command_misused(settings, "name a command, as in `perfdrill record -- ./program`");
-    const char *path = output_path(&settings->operands);
-    if (!strcmp(path, "-"))
-        return command_misused(settings, "for a pipe, use `perf record -o - ... | perfdrill`");
-    struct error error;
-    if (!record(settings, path, &error))
-        return command_failed(&error);
-    if (options->no_open)
-        return STATUS_OK;
-    word_list words = begin_words(settings, NULL, "report");
-    vec_push(&words, "--input");
-    vec_push(&words, path);
-    vec_push(&words, NULL);
-    int status = command_line_run(words.items);
-    vec_deinit(&words);
+    struct perf_words given;
+    perf_words_init(&given, &settings->operands);
+    int status = record_and_open(settings, &given, options->no_open);
+    perf_words_deinit(&given);
     return status;
 }
 
@@ -235,7 +205,8 @@ const struct command record_command = {
     .summary = "Run perf record with good defaults, and open the result",
     .usage = "[PERF RECORD OPTIONS] -- COMMAND",
     .description = "Unless its own flags say otherwise, perf gets --call-graph=dwarf,16384, "
-                   "--freq=999 and --sample-cpu. Ctrl-C ends the recording and opens it.",
+                   "--freq=999 and --sample-cpu. Ctrl-C ends the recording and opens it. "
+                   "Without a COMMAND, a flag such as -p or -a must say what to record.",
     .tables = {{"Recording", rows}},
     .stop_at_operand = true,
     .pass_unknown = true,
