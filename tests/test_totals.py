@@ -123,11 +123,13 @@ def check_calls(ui, costs, name):
     ui.press("1")
     ui.move_to(f" {name} ")
     ui.press("5")
+    lines = printed(ui)
     callers, (centre,), callees = (
         [float(ms) for ms in re.findall(r"([\d.]+) ms", part)]
-        for part in "\n".join(["Callers", *printed(ui)]).split("\n\n"))
+        for part in "\n".join(["Callers", *lines]).split("\n\n"))
     assert centre == costs.inclusive[name]
     assert max(callers + callees, default=0) <= centre
+    assert sum(f" {name} " in f"{line} " for line in lines) == 1, "recursion lies within the function"
 
 
 def check_flame(ui, costs, chance):

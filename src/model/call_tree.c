@@ -6,12 +6,23 @@
 #include "model/hists_storage.h"
 
 /* Toward callees, which samples below its node a cursor stands for. */
-enum share { ALL_SAMPLES, OWN_SAMPLES, OTHER_SAMPLES };
+enum share {
+    ALL_SAMPLES,
+    OWN_SAMPLES,
+    OTHER_SAMPLES,
+    NOT_REENTERING, /* those that do not pass through the tree's function again */
+};
 
 struct call_cursor {
     struct cost cost;
     uint32_t node;
     uint32_t share; /* enum share */
+};
+
+/* Where a row's own samples end, or where samples pass the tree's function for the last time. */
+struct own_node {
+    uint32_t node;
+    struct cost so_far; /* of this one and those before */
 };
 
 struct call_tree {
@@ -20,33 +31,34 @@ struct call_tree {
     const struct sort_key *step; /* NULL: by function */
     struct call_branch root;
     struct arena arena;
-    /* The nodes where a row's own samples end, rising, and the sum of the costs before each. */
-    const uint32_t *own;
-    struct cost *own_before;
-    size_t own_count;
+    VEC(struct own_node) own;      /* rising */
     VEC(struct call_cursor) moved; /* the cursors of the children being made */
 };
 
-static size_t first_own_from(const struct call_tree *tree, uint32_t node)
+static void add_own(struct call_tree *tree, uint32_t node, struct cost cost)
+{
+    if (tree->own.count)
+        cost_add(&cost, vec_last(&tree->own)->so_far);
+    vec_push(&tree->own, {node, cost});
+}
+
+static struct cost own_cost_before(const struct call_tree *tree, uint32_t node)
 {
     size_t low = 0;
-    for (size_t high = tree->own_count; low < high;) {
+    for (size_t high = tree->own.count; low < high;) {
         size_t middle = (low + high) / 2;
-        if (tree->own[middle] < node)
+        if (tree->own.items[middle].node < node)
             low = middle + 1;
         else
             high = middle;
     }
-    return low;
+    return low ? tree->own.items[low - 1].so_far : (struct cost){0, 0};
 }
 
-/* The cost of the row's own samples that end in the nodes from FIRST up to END. */
+/* Of the own nodes from FIRST up to END. */
 static struct cost own_cost(const struct call_tree *tree, uint32_t first, uint32_t end)
 {
-    if (!tree->own_count)
-        return (struct cost){0, 0};
-    return cost_minus(tree->own_before[first_own_from(tree, end)],
-                      tree->own_before[first_own_from(tree, first)]);
+    return cost_minus(own_cost_before(tree, end), own_cost_before(tree, first));
 }
 
 static void add_cursor(struct call_tree *tree, uint32_t node, struct cost cost, enum share share)
@@ -88,7 +100,7 @@ static struct cost ending_cost(const struct call_tree *tree, struct call_cursor 
     const struct call_node *node = &tree->forest->nodes[cursor.node];
     if (tree->direction == TOWARD_CALLERS)
         return node->parent == NO_ID ? cursor.cost : (struct cost){0, 0};
-    if (cursor.share == ALL_SAMPLES || !node->self.samples)
+    if (cursor.share == ALL_SAMPLES || cursor.share == NOT_REENTERING || !node->self.samples)
         return node->self;
     struct cost own = own_cost(tree, cursor.node, cursor.node + 1);
     return cursor.share == OWN_SAMPLES ? own : cost_minus(node->self, own);
@@ -198,20 +210,23 @@ struct call_tree *call_tree_of_forest(const struct call_forest *forest,
     return plant(tree);
 }
 
-/* Starts chains at NODES, which rise. Where they nest, a sample counts once: at the outermost
- * toward callees, and at the innermost toward callers. The tree's own samples are left out. */
-static void add_occurrences(struct call_tree *tree, const uint32_t *nodes, size_t count)
+/* The next three take NODES that rise. Where those nest, a sample counts once. */
+static void start_at_outermost(struct call_tree *tree, const uint32_t *nodes, size_t count)
+{
+    for (size_t i = 0, covered = 0; i < count; i++) {
+        if (nodes[i] >= covered) {
+            add_subtree(tree, nodes[i], OTHER_SAMPLES);
+            covered = tree->forest->nodes[nodes[i]].end;
+        }
+    }
+}
+
+/* For each node, the cost of the samples that pass no later one, for the caller to free. A row's
+ * own samples are left out. */
+static struct cost *innermost_costs(const struct call_tree *tree, const uint32_t *nodes,
+                                    size_t count)
 {
     const struct call_node *forest = tree->forest->nodes;
-    if (tree->direction == TOWARD_CALLEES) {
-        for (size_t i = 0, covered = 0; i < count; i++) {
-            if (nodes[i] >= covered) {
-                add_subtree(tree, nodes[i], OTHER_SAMPLES);
-                covered = forest[nodes[i]].end;
-            }
-        }
-        return;
-    }
     struct cost *costs = NEW(struct cost, count);
     VEC(size_t) enclosing = {0};
     for (size_t i = 0; i < count; i++) {
@@ -223,9 +238,18 @@ static void add_occurrences(struct call_tree *tree, const uint32_t *nodes, size_
             costs[*vec_last(&enclosing)] = cost_minus(costs[*vec_last(&enclosing)], costs[i]);
         vec_push(&enclosing, i);
     }
-    for (size_t i = 0; i < count; i++)
-        add_cursor(tree, nodes[i], costs[i], ALL_SAMPLES);
     vec_deinit(&enclosing);
+    return costs;
+}
+
+static void start_at_innermost(struct call_tree *tree, const uint32_t *nodes, size_t count)
+{
+    struct cost *costs = innermost_costs(tree, nodes, count);
+    bool toward_callees = tree->direction == TOWARD_CALLEES;
+    for (size_t i = 0; i < count; i++)
+        add_cursor(tree, nodes[i], costs[i], toward_callees ? NOT_REENTERING : ALL_SAMPLES);
+    for (size_t i = 0; toward_callees && i < count; i++)
+        add_own(tree, nodes[i], costs[i]);
     free(costs);
 }
 
@@ -237,7 +261,8 @@ struct call_tree *call_tree_of_function(const struct call_forest *forest, functi
     for (uint32_t i = 0; i < forest->count; i++)
         if (profile_frame(forest->profile, forest->nodes[i].frame)->function == function)
             vec_push(&nodes, i);
-    add_occurrences(tree, nodes.items, nodes.count);
+    (direction == TOWARD_CALLERS ? start_at_outermost : start_at_innermost)(tree, nodes.items,
+                                                                            nodes.count);
     vec_deinit(&nodes);
     return plant(tree);
 }
@@ -245,13 +270,8 @@ struct call_tree *call_tree_of_function(const struct call_forest *forest, functi
 static void add_own_stacks(struct call_tree *tree, const uint32_t *own, size_t count)
 {
     const struct call_node *nodes = tree->forest->nodes;
-    tree->own = own;
-    tree->own_count = count;
-    tree->own_before = arena_alloc(&tree->arena, (count + 1) * sizeof *tree->own_before);
-    for (size_t i = 0; i < count; i++) {
-        tree->own_before[i + 1] = tree->own_before[i];
-        cost_add(&tree->own_before[i + 1], nodes[own[i]].self);
-    }
+    for (size_t i = 0; i < count; i++)
+        add_own(tree, own[i], nodes[own[i]].self);
     for (size_t i = 0, covered = 0; i < count; i++) {
         uint32_t node = own[i];
         if (tree->direction == TOWARD_CALLERS) {
@@ -282,7 +302,8 @@ struct call_tree *call_tree_of_row(const struct hists *hists, const struct hist_
     }
     if (chains != ROW_SELF) {
         const uint32_t *through = grouping_members(&index->through, row->index, &count);
-        add_occurrences(tree, through, count);
+        (direction == TOWARD_CALLEES ? start_at_outermost : start_at_innermost)(tree, through,
+                                                                                count);
     }
     return plant(tree);
 }
@@ -293,6 +314,7 @@ void call_tree_destroy(struct call_tree *tree)
         return;
     arena_deinit(&tree->arena);
     vec_deinit(&tree->moved);
+    vec_deinit(&tree->own);
     free(tree);
 }
 

@@ -37,7 +37,8 @@ enum row_chains {
 /* Whole stacks: top-down toward callees, bottom-up toward callers. */
 struct call_tree *call_tree_of_forest(const struct call_forest *forest,
                                       enum call_direction direction);
-/* From a function onward, counting each sample once. */
+/* From a function onward, counting each sample once. Recursion lies within the function: its
+ * callers are those of its outermost frame, and its callees and Self those of its innermost. */
 struct call_tree *call_tree_of_function(const struct call_forest *forest, function_id function,
                                         enum call_direction direction);
 /* HISTS must have callchains. STEP is the frame key that tells frames apart: NULL or symbol_key, or
