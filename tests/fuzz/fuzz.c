@@ -24,6 +24,12 @@ static const struct {
     {"code", fuzz_code},
 };
 
+/* libtraceevent leaks tokens of a format that it cannot parse, which is once for each format. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libtraceevent.so";
+}
+
 const char *fuzz_as_file(const uint8_t *bytes, size_t size)
 {
     static int fd = -1;

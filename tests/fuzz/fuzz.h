@@ -26,4 +26,6 @@ void fuzz_touch(const char *string);
 /* What must hold for any input. */
 #define fuzz_require(condition) ((condition) ? (void)0 : __builtin_trap())
 
+/* Called by libFuzzer, and by LeakSanitizer. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+const char *__lsan_default_suppressions(void);
