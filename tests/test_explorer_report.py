@@ -10,6 +10,7 @@ from support.builder import BRANCH_ANY, BRANCH_STACK, CALLCHAIN, DATA_SRC, WEIGH
 from support.program import Program
 from support.screen import Explorer
 from support.service import service
+from support.tool import run
 
 
 @pytest.fixture
@@ -132,6 +133,24 @@ def test_zooms_stack_and_undo_one_by_one(ui):
         ui.press("Esc")
         assert f" {count} samples" in ui.lines[1]
     assert "library" in ui.selected
+
+
+def test_relative_percentages_follow_the_search_as_in_text(ui):
+    ui.run("filter hash")
+    ui.press("F")
+    assert [cells(row)[0] for row in rows(ui)] == ["66.7%", "33.3%"] and "/hash › relative" in ui.lines[1]
+    text = run("report", "--no-children", "-ssym", "--symbol-filter=hash", "--percentage=relative").stdout
+    assert "66.67%" in text
+    ui.press("4")
+    assert "83.3%" in ui.row("main")
+    ui.press("1", "F")
+    assert [cells(row)[0] for row in rows(ui)] == ["40.0%", "20.0%"]
+
+
+def test_the_levels_of_a_hierarchy_count_only_what_the_search_leaves(ui):
+    ui.press("H")
+    ui.run("filter walk|push")
+    assert [cells(row)[::3] for row in rows(ui)] == [["12.0%", "pool"], ["9.0%", "app"]]
 
 
 def test_percent_limit(ui):

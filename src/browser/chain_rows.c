@@ -31,6 +31,8 @@ void chain_rows_build(struct chain_rows *rows, struct scene *scene,
     if (!chains_init_of_scene(&rows->chains, scene, request->function, request->direction,
                               request->search, job))
         return;
+    for (int side = 0; rows->yardstick.relative && *request->search && side < DIFF_SIDES; side++)
+        rows->yardstick.totals[side] = rows->chains.narrowed[side].total;
     rows->top = &rows->chains.root;
     if (request->function != NO_ID) {
         chain_load(&rows->chains, rows->top);

@@ -39,6 +39,7 @@ struct yardstick yardstick_of(const struct browser *browser, const struct scene 
 {
     struct yardstick yardstick = {.scene = scene,
                                   .totals[DIFF_NEW] = browser_total(browser, scene),
+                                  .relative = browser->relative,
                                   .basis = browser->diff_shares ? DIFF_SHARES : DIFF_ABSOLUTE,
                                   .least_share = browser->percent_limit / 100};
     if (scene->is_diff)
@@ -47,10 +48,11 @@ struct yardstick yardstick_of(const struct browser *browser, const struct scene 
     return yardstick;
 }
 
-bool yardstick_equal(const struct yardstick *a, const struct yardstick *b)
+bool yardstick_is_current(const struct yardstick *yardstick, const struct browser *browser)
 {
-    return a->scene == b->scene && !memcmp(a->totals, b->totals, sizeof a->totals) &&
-           a->basis == b->basis && a->least_share == b->least_share;
+    struct yardstick now = yardstick_of(browser, browser->scene);
+    return yardstick->scene == now.scene && yardstick->relative == now.relative &&
+           yardstick->basis == now.basis && yardstick->least_share == now.least_share;
 }
 
 double yardstick_share(const struct yardstick *yardstick, const struct cost costs[DIFF_SIDES])
@@ -68,7 +70,10 @@ struct diff_change yardstick_change(const struct yardstick *yardstick,
 void line_add_percent(struct line *line, uint64_t part, uint64_t total)
 {
     double share = share_of(part, total);
-    if (share < 0.0005)
+    /* Children, against the Self of the rows that a search leaves. */
+    if (part && (!total || share >= 9.9995))
+        line_add_right(line, ROLE_HEAT_HOTTEST, ">999%", PERCENT_WIDTH);
+    else if (share < 0.0005)
         line_add_right(line, ROLE_HEAT_COLD, part ? "<0.1%" : "-", PERCENT_WIDTH);
     else
         line_printf(line, heat_role(share), "%*.1f%%", PERCENT_WIDTH - 1, 100 * share);

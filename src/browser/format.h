@@ -17,12 +17,14 @@ void text_append_period(struct text *text, const struct scene *scene, uint64_t p
 struct yardstick {
     const struct scene *scene;
     struct cost totals[DIFF_SIDES]; /* outside a diff, only the new side */
+    bool relative;                  /* they are of what the filters and the search leave */
     enum diff_basis basis;
     double least_share; /* what lies below is hidden */
 };
 
 struct yardstick yardstick_of(const struct browser *browser, const struct scene *scene);
-bool yardstick_equal(const struct yardstick *a, const struct yardstick *b);
+/* Whether the browser's scene and settings are still those of YARDSTICK. */
+bool yardstick_is_current(const struct yardstick *yardstick, const struct browser *browser);
 /* The larger side's share of its total. */
 double yardstick_share(const struct yardstick *yardstick, const struct cost costs[DIFF_SIDES]);
 struct diff_change yardstick_change(const struct yardstick *yardstick,

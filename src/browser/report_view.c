@@ -96,9 +96,8 @@ static void refresh(struct view *base)
     struct browser *browser = base->browser;
     struct error error;
     if (view->sheet) {
-        struct yardstick yardstick = yardstick_of(browser, browser->scene);
         follow_selection(view);
-        if (!view_is_waiting(base) && yardstick_equal(&yardstick, &view->sheet->yardstick) &&
+        if (!view_is_waiting(base) && yardstick_is_current(&view->sheet->yardstick, browser) &&
             !strcmp(browser_search(browser), view->sheet->search.pattern.text)) {
             select_cursor(view);
             return;

@@ -38,7 +38,6 @@ struct sheet *sheet_create(struct browser *browser, const struct sheet *previous
     struct sheet *sheet = NEW(struct sheet, 1);
     sheet->settings = report_settings_copy(browser->report);
     sheet->yardstick = yardstick_of(browser, browser->scene);
-    sheet->relative = browser->relative;
     function_search_init(&sheet->search, browser->profile, browser_search(browser));
     if (!report_settings_plan(sheet->settings, browser, &sheet->plan, error)) {
         sheet_destroy(sheet);
@@ -75,6 +74,7 @@ void sheet_destroy(struct sheet *sheet)
     vec_deinit(&sheet->columns);
     vec_deinit(&sheet->series);
     tree_deinit(&sheet->tree);
+    arena_deinit(&sheet->arena);
     function_search_deinit(&sheet->search);
     report_plan_deinit(&sheet->plan);
     report_settings_destroy(sheet->settings);
@@ -88,24 +88,17 @@ size_t sheet_key_count(const struct sheet *sheet, const struct hist_entry *entry
 
 static double share_of_entry(const struct sheet *sheet, const struct hist_entry *entry)
 {
-    const struct hists *hists = sheet->source->hists;
-    const struct cost *totals = sheet->relative ? hists->relative_totals : hists->totals;
     double share = 0;
     for (size_t i = 0; i < sheet->series.count; i++)
         share = fmax(share,
                      share_of(MAX(entry->values[i].self.period, entry->values[i].children.period),
-                              totals[i].period));
+                              sheet->totals[i].period));
     return share;
 }
 
 /* The search is for functions where the keys name any, and otherwise for whatever they name. */
 static bool matches(struct sheet *sheet, const struct hist_entry *entry)
 {
-    for (size_t i = 0; i < entry->child_count; i++)
-        if (matches(sheet, entry->children[i]))
-            return true;
-    if (entry->child_count)
-        return false;
     bool names_functions = false;
     for (size_t key = 0; key < sheet->plan.key_count; key++) {
         if (!key_groups_functions(sheet->plan.keys[key]))
@@ -121,6 +114,57 @@ static bool matches(struct sheet *sheet, const struct hist_entry *entry)
             return true;
     }
     return false;
+}
+
+/* Replaces *ROWS by those that match, and adds their Self to SUMS. The source is shared, so the
+ * inner rows of a hierarchy are copied, to count only what is left under them. */
+static void keep_matches(struct sheet *sheet, struct hist_entry ***rows, size_t *count,
+                         struct hist_values *sums)
+{
+    struct hist_entry **kept = arena_alloc(&sheet->arena, (*count + 1) * sizeof *kept);
+    size_t kept_count = 0;
+    for (size_t i = 0; i < *count; i++) {
+        struct hist_entry *entry = (*rows)[i];
+        bool is_inner = entry->child_count;
+        if (is_inner) {
+            entry = arena_copy(&sheet->arena, entry, sizeof *entry);
+            entry->values = arena_alloc(&sheet->arena, sheet->series.count * sizeof *sums);
+            keep_matches(sheet, &entry->children, &entry->child_count, entry->values);
+        }
+        if (is_inner ? !entry->child_count : !matches(sheet, entry))
+            continue;
+        kept[kept_count++] = entry;
+        for (size_t series = 0; series < sheet->series.count; series++) {
+            cost_add(&sums[series].self, entry->values[series].self);
+            sums[series].kernel_period += entry->values[series].kernel_period;
+            sums[series].user_period += entry->values[series].user_period;
+        }
+    }
+    *rows = kept;
+    *count = kept_count;
+}
+
+/* Relative percentages are of the Self that the search leaves, as in the text report. */
+static void apply_search(struct sheet *sheet)
+{
+    const struct hists *hists = sheet->source->hists;
+    struct yardstick *yardstick = &sheet->yardstick;
+    sheet->rows = hists->rows;
+    sheet->row_count = hists->row_count;
+    sheet->totals =
+        arena_copy(&sheet->arena, yardstick->relative ? hists->relative_totals : hists->totals,
+                   sheet->series.count * sizeof *sheet->totals);
+    if (!*sheet->search.pattern.text)
+        return;
+    struct hist_values *sums = arena_alloc(&sheet->arena, sheet->series.count * sizeof *sums);
+    keep_matches(sheet, &sheet->rows, &sheet->row_count, sums);
+    if (!yardstick->relative)
+        return;
+    for (size_t series = 0; series < sheet->series.count; series++)
+        sheet->totals[series] = sums[series].self;
+    yardstick->totals[DIFF_NEW] = sheet->totals[sheet->main_series];
+    if (yardstick->scene->is_diff)
+        yardstick->totals[DIFF_OLD] = sheet->totals[DIFF_OLD];
 }
 
 static void sort_entries(const struct sheet *sheet, entry_list *entries)
@@ -147,8 +191,7 @@ static void add_rows(struct sheet *sheet, struct hist_entry **all, size_t count)
 {
     entry_list entries = {0};
     for (size_t i = 0; i < count; i++)
-        if (share_of_entry(sheet, all[i]) >= sheet->yardstick.least_share &&
-            (!*sheet->search.pattern.text || matches(sheet, all[i])))
+        if (share_of_entry(sheet, all[i]) >= sheet->yardstick.least_share)
             vec_push(&entries, all[i]);
     sort_entries(sheet, &entries);
     vec_each (entry, &entries) {
@@ -211,7 +254,7 @@ static void load_children(void *context, struct tree *tree, struct tree_node *no
 {
     struct sheet *sheet = context;
     if (!node->parent) {
-        add_rows(sheet, sheet->source->hists->rows, sheet->source->hists->row_count);
+        add_rows(sheet, sheet->rows, sheet->row_count);
         return;
     }
     struct sheet_row *row = sheet_row_of(node);
@@ -268,6 +311,7 @@ void sheet_build(struct sheet *sheet, const struct tree_shape *shape, bool unfol
     if (!sheet->source->hists && !fill_source(sheet, job))
         return;
     job_begin_stage(job, "Sorting", 0);
+    apply_search(sheet);
     sheet_choose_columns(sheet);
     tree_init(&sheet->tree, load_children, sheet);
     job_begin_stage(job, "Unfolding", 0);

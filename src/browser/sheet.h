@@ -34,11 +34,14 @@ struct sheet {
     struct report_settings *settings;
     struct report_plan plan;
     struct yardstick yardstick;
-    bool relative;
     struct function_search search;
     VEC(struct series) series;
     size_t main_series;
     struct sheet_source *source;
+    struct hist_entry **rows; /* those of the source that the search leaves */
+    size_t row_count;
+    struct cost *totals; /* what percentages are of, for each series */
+    struct arena arena;
 
     VEC(struct sheet_column) columns;
     size_t order_column;

@@ -33,12 +33,6 @@ void sheet_format_heading(const struct sheet *sheet, struct line *out)
     }
 }
 
-static uint64_t total_of(const struct sheet *sheet, size_t series)
-{
-    const struct hists *hists = sheet->source->hists;
-    return (sheet->relative ? hists->relative_totals : hists->totals)[series].period;
-}
-
 static struct diff_change change_of(const struct sheet *sheet, const struct hist_entry *entry,
                                     enum metric_index metric)
 {
@@ -55,7 +49,7 @@ static void add_metric(const struct sheet *sheet, const struct sheet_column *col
     uint64_t value = metric->value(&entry->values[column->index]);
     if (metric->unit == UNIT_SHARE) {
         line_pad(out, column->x + column->width - PERCENT_WIDTH);
-        line_add_percent(out, value, total_of(sheet, column->index));
+        line_add_percent(out, value, sheet->totals[column->index].period);
     } else if (metric->unit == UNIT_TIME) {
         line_pad(out, column->x + column->width - TIME_WIDTH);
         line_add_period(out, sheet->yardstick.scene, value);
@@ -79,7 +73,7 @@ static void add_bar(const struct sheet *sheet, const struct sheet_column *column
         return;
     }
     double share = share_of(metrics[source->name.metric].value(&entry->values[source->index]),
-                            total_of(sheet, source->index));
+                            sheet->totals[source->index].period);
     line_add_bar(out, heat_role(share), share, column->width);
 }
 
@@ -193,7 +187,7 @@ static void format_chain(struct sheet *sheet, const struct tree_node *node, uint
             line_add_change(out, &sheet->yardstick, &change);
         } else {
             line_add_percent(out, chain->total[DIFF_NEW].period,
-                             total_of(sheet, sheet->main_series));
+                             sheet->totals[sheet->main_series].period);
         }
         line_add(out, ROLE_NORMAL, " ");
     }

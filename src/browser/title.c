@@ -64,7 +64,7 @@ void line_add_breadcrumbs(struct line *line, const struct explorer *explorer, in
     }
     if (*lens->search)
         vec_push(&crumbs, xasprintf("/%s", lens->search));
-    if (browser->relative && lens->filters.list.count)
+    if (browser->relative && crumbs.count)
         vec_push(&crumbs, xstrdup("relative"));
     if (browser->percent_limit > 0)
         vec_push(&crumbs, xasprintf("≥%g%%", browser->percent_limit));
