@@ -32,6 +32,15 @@ def test_vi_keys_move_and_what_they_displace_stays_reachable():
         assert "No sample passes" in ui.text
 
 
+def test_vi_keys_leave_the_timeline_and_menus_their_own():
+    configure("[ui]\nkeymap = vi\n")
+    with Explorer("-i", service(), size=(80, 8)) as ui:
+        ui.press("T", "PgDn")
+        assert "pool 11" in ui.text and "app 10" not in ui.text
+        ui.press("Esc", "s", "Space")
+        assert "[ ] symbol" in ui.selected
+
+
 @pytest.mark.parametrize("saved", [
     "[keys]\nfunction.filter = F3 a\nback = Q\n",
     "\ufeff\r\n[KEYS]\r\n\r\n  Function.Filter = f3 a\r\n  BACK=Q ; not q\r\n",

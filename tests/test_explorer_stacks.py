@@ -115,6 +115,22 @@ def test_timeline_finds_when_the_function_ran(ui):
     assert "100 samples" in ui.lines[1]
 
 
+def test_no_peak_is_chosen_before_the_lanes_are_known(ui):
+    ui.send("hold 1")
+    ui.press("T", "f")
+    assert "not ready yet" in ui.lines[-1] and not ui.in_role("breadcrumb")
+
+
+def test_a_digit_in_the_timeline_starts_a_range(ui):
+    ui.press("T")
+    ui.type("400ms,590ms")
+    assert ui.lines[-1] == " Time: 400ms,590ms" and ui.in_role("active-tab") == ["1 Report"]
+    ui.press("Enter", "Enter")
+    assert "20 samples" in ui.lines[1]
+    ui.press("4")
+    assert ui.in_role("active-tab") == ["4 Tree"]
+
+
 def test_a_drag_selects_a_range_that_text_reproduces(ui):
     for step in ("press 32 2", "drag 36 2", "drag 42 2", "release 42 2"):
         ui.send(step)

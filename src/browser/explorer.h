@@ -72,6 +72,7 @@ struct explorer {
     struct timeline *timeline;
     struct dialog *dialog;
 
+    uint32_t key;        /* that is being acted on; 0 for the mouse */
     char *search_before; /* the prompt for it opened */
     bool is_slow;        /* a query is taking long enough to show its progress */
     bool shows_progress; /* on the last line, where it offers to cancel */

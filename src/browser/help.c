@@ -20,6 +20,8 @@ static void add_table(struct explorer *explorer, struct pager *pager, const stru
         text_append_keys(&keys, &explorer->keymap, scopes, action, SIZE_MAX);
         line = pager_add_line(pager);
         line_add(line, ROLE_KEY, text_string(&keys));
+        if (line->width > KEYS_WIDTH)
+            line = pager_add_line(pager);
         line_pad(line, KEYS_WIDTH);
         line_printf(line, ROLE_NORMAL, " %-*s ", HELP_WIDTH, action->help);
         line_add(line, ROLE_DIM, action->name);

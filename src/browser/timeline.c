@@ -248,6 +248,11 @@ void timeline_draw(struct timeline *timeline, struct canvas *canvas)
         canvas_rule(canvas_take_top(canvas, 1), 0, NULL);
 }
 
+void timeline_prepare(struct timeline *timeline)
+{
+    ask(timeline, strip_of(timeline, timeline->explorer->loop.grid.width).width);
+}
+
 void timeline_print(struct timeline *timeline, FILE *stream)
 {
     if (!timeline->is_open)

@@ -36,6 +36,8 @@ static inline bool timeline_is_open(const struct timeline *timeline)
 
 /* Takes its rows off the top of CANVAS, and asks for new bins if it needs them. */
 void timeline_draw(struct timeline *timeline, struct canvas *canvas);
+/* Asks for the bins ahead of the next frame, so that keys typed ahead find them. */
+void timeline_prepare(struct timeline *timeline);
 void timeline_print(struct timeline *timeline, FILE *stream);
 /* What the time filters cover, from the first to the last. False if there is none. */
 bool timeline_window(const struct timeline *timeline, struct time_window *window);

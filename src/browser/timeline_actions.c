@@ -32,6 +32,7 @@ void timeline_open(struct view *view, int value UNUSED)
     }
     timeline_of(view)->is_open = true;
     timeline_of(view)->has_step = false;
+    timeline_prepare(timeline_of(view));
 }
 
 /* VALUE is as for --time, and valid; NULL is all of the time. */
@@ -104,8 +105,10 @@ static void go_to_peak(struct view *view, int of_function)
     const struct activity *activity = &timeline->activity;
     int first;
     int end;
-    if (!activity->all)
+    if (activity->request.lanes == LANES_NONE) {
+        browser_say(view->browser, "The lanes are not ready yet");
         return;
+    }
     activity_peak(of_function ? activity->of_function : activity->all, activity->request.bin_count,
                   &first, &end);
     set_columns(timeline, first, end, activity->request.bin_count);
@@ -133,6 +136,15 @@ void timeline_ask_range(struct view *view, int value UNUSED)
                                                            .placeholder = "1.2s,1.8s or 35%-55%",
                                                            .accept = accept_time,
                                                            .context = view});
+}
+
+/* A digit that opens the prompt is the start of the range. */
+static void type_range(struct view *view, int value)
+{
+    struct explorer *explorer = explorer_of(view->browser);
+    timeline_ask_range(view, value);
+    if (explorer->key >= '0' && explorer->key <= '9')
+        prompt_type(&explorer->dialog->prompt, explorer->key);
 }
 
 static bool has_cpus(struct view *view)
@@ -207,7 +219,7 @@ static const struct action rows[] = {
     {"busiest", "choose the busiest stretch", go_to_peak, false, .hint = "busiest"},
     {"function", "choose when the selected function ran most", go_to_peak, true,
      .hint = "its peak"},
-    {"type", "type the range, as for --time", timeline_ask_range, .hint = "type", .hint_rank = 2},
+    {"type", "type the range, as for --time", type_range, .hint = "type", .hint_rank = 2},
     {"whole", "choose all of the time", take_whole, .hint = "all", .hint_rank = 1},
     {"lanes", "a lane for each thread, or each CPU", switch_lanes, .hint = "CPUs", .hint_rank = 1,
      .is_useful = has_cpus},
