@@ -118,6 +118,15 @@ def test_a_deadly_signal_restores_the_terminal(name):
         assert terminal.end() == -signal.Signals[f"SIG{name}"] and terminal.is_restored()
 
 
+def test_a_terminal_of_one_cell_can_grow_again():
+    with Terminal(service(), size=(1, 1)) as terminal:
+        for key in b"234567T?":
+            terminal.settle()
+            os.write(terminal.master, bytes([key]))
+        terminal.resize(80, 24)
+        terminal.expect(b"In the open timeline")
+
+
 def test_a_failure_is_printed_after_the_screen_is_given_back():
     Path("perf.data").write_text("not a recording")
     with Terminal() as terminal:
@@ -269,3 +278,13 @@ def test_under_tmux_suspending_and_resuming(tmux):
     tmux("send-keys", "Down", "5")
     tmux.expect("Self 20.0%")
     assert tmux("display", "-p", "#{alternate_on}#{cursor_flag}#{mouse_any_flag}") == "101\n"
+
+
+def test_under_tmux_a_job_in_the_background_can_be_killed(tmux):
+    tmux("send-keys", "C-z")
+    tmux.expect("Stopped")
+    tmux("send-keys", "clear; bg; wait %1; echo stopped by $?", "Enter")
+    tmux.expect(f"stopped by {128 + signal.SIGTTOU}")
+    assert tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}") == "00\n"
+    tmux("send-keys", "job=$(jobs -p); kill %1; while kill -0 $job; do sleep 0.02; done; echo gone$?", "Enter")
+    tmux.expect("gone0")

@@ -2,6 +2,7 @@
 
 #include "base/current_job.h"
 #include "base/error.h"
+#include "base/thread.h"
 #include "base/vec.h"
 
 #include <pthread.h>
@@ -70,7 +71,7 @@ struct task_queue *task_queue_create(unsigned workers, int wake_fd)
     pthread_cond_init(&queue->changed, &attributes);
     pthread_condattr_destroy(&attributes);
     pthread_mutex_init(&queue->lock, NULL);
-    if (pthread_create(&queue->thread, NULL, serve, queue))
+    if (!thread_start(&queue->thread, serve, queue))
         fatal("cannot start a thread: out of memory, or at the limit of `ulimit -u`");
     return queue;
 }

@@ -20,6 +20,7 @@ static const int signals[TERMINAL_REQUESTS] = {SIGINT, SIGTSTP, SIGWINCH, SIGCON
 
 /* Signal handlers read this, so it cannot be passed around. */
 static struct {
+    int screen_fd; /* that curses writes to */
     int tty, wake_fd;
     struct termios modes;
     _Atomic(const char *) leave; /* NULL unless armed */
@@ -63,9 +64,20 @@ static void restore(void)
     const char *leave = atomic_exchange(&guard.leave, NULL);
     if (!leave)
         return;
+    /* Where another thread is ending the program, the UI thread may be in the middle of a frame. */
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), guard.screen_fd);
     file_write_all(guard.tty, leave, strlen(leave));
-    tcsetattr(guard.tty, TCSANOW, &guard.modes);
+    /* In the background the modes are the shell's, and setting them would stop us. */
+    pid_t foreground = tcgetpgrp(guard.tty);
+    if (foreground < 0 || foreground == getpgrp())
+        tcsetattr(guard.tty, TCSANOW, &guard.modes);
     release_output();
+}
+
+/* The kernel stops a job in the background that drains its terminal, until the shell's fg. */
+static void await_foreground(void)
+{
+    TEMP_FAILURE_RETRY(tcdrain(guard.tty));
 }
 
 static void note_request(int number)
@@ -83,11 +95,13 @@ static void note_request(int number)
     errno = saved_errno;
 }
 
-void terminal_guard_init(int tty, int wake_fd)
+void terminal_guard_init(int screen_fd, int wake_fd)
 {
-    guard.tty = tty;
+    guard.screen_fd = screen_fd;
+    guard.tty = fcntl(screen_fd, F_DUPFD_CLOEXEC, 0);
     guard.wake_fd = wake_fd;
-    tcgetattr(tty, &guard.modes);
+    await_foreground();
+    tcgetattr(guard.tty, &guard.modes);
     cleanup_register(restore);
     atexit(restore);
     struct sigaction action = {.sa_handler = note_request, .sa_flags = SA_RESTART};
@@ -99,10 +113,12 @@ void terminal_guard_deinit(void)
 {
     for (int i = 0; i < TERMINAL_REQUESTS; i++)
         sigaction(signals[i], &guard.previous[i], NULL);
+    close(guard.tty);
 }
 
 void terminal_guard_arm(const char *leave)
 {
+    await_foreground();
     hold_output();
     guard.leave = leave;
 }

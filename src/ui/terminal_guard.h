@@ -14,9 +14,10 @@ enum terminal_request {
 };
 
 /* Before curses starts, so that it installs no handlers of its own. */
-void terminal_guard_init(int tty, int wake_fd);
+void terminal_guard_init(int screen_fd, int wake_fd);
 void terminal_guard_deinit(void);
-/* From now on, a sudden end sends LEAVE, which must last, and restores the first modes. */
+/* Waits to be in the foreground. From then on, a sudden end sends LEAVE, which must last, and
+ * restores the first modes. */
 void terminal_guard_arm(const char *leave);
 /* The caller has given the terminal back itself. */
 void terminal_guard_disarm(void);
