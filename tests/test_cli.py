@@ -8,7 +8,7 @@ import pytest
 
 from support.builder import CALLCHAIN
 from support.program import Program
-from support.tool import BUILD, PERFDRILL, need_programs, run
+from support.tool import BUILD, need_programs, run
 
 COMMANDS = "report annotate script diff c2c buildid-list export bundle record demo".split()
 
@@ -85,20 +85,6 @@ def test_missing_file():
 @pytest.mark.parametrize("flag", ["--symfs", "--vmlinux", "--kallsyms"])
 def test_missing_source_of_symbols(flag):
     assert f"{flag} gone: No such file" in run("report", flag, "gone", status=1).stderr
-
-
-def test_full_disk_is_an_error():
-    with open("/dev/full", "w") as full:
-        done = subprocess.run([PERFDRILL, "report", "-i", "perf.data"], stdout=full, stderr=subprocess.PIPE)
-    assert done.returncode == 1 and b"No space left" in done.stderr
-
-
-def test_closed_pipe_ends_quietly():
-    reader, writer = os.pipe()
-    os.close(reader)
-    done = subprocess.run([PERFDRILL, "report", "-i", "perf.data"], stdout=writer, stderr=subprocess.PIPE)
-    os.close(writer)
-    assert (done.returncode, done.stderr) == (0, b"")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

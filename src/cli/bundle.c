@@ -1,8 +1,7 @@
 #include "cli/loading.h"
+#include "cli/process.h"
 #include "model/used_objects.h"
 #include "symbols/bundle_contents.h"
-
-#include <sys/stat.h>
 
 struct bundle_options {
     const char *output;
@@ -68,14 +67,6 @@ static void add_objects(const struct settings *settings, struct bundle_contents 
     vec_deinit(&objects);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool pack(struct settings *settings, const struct bundle_options *options,
                  const struct profile *profile, struct bundle_contents *contents,
                  struct error *error)
@@ -84,13 +75,9 @@ static bool pack(struct settings *settings, const struct bundle_options *options
         return false;
     add_objects(settings, contents, profile);
     size_t missing_sources = options->sources ? add_sources(contents, profile) : 0;
-    vec_each (member, &contents->members) {
-        if (is_same_file(member->path, options->output))
-            return error_set(error, "%s belongs in the bundle; give -o another name",
-                             options->output);
+    vec_each (member, &contents->members)
         if (settings->verbose)
             complain("adding %s", member->path);
-    }
     if (!bundle_write(contents, options->output, error))
         return false;
     if (missing_sources && !settings->quiet)
@@ -111,8 +98,9 @@ static int run(struct settings *settings, void *context)
         return command_misused(settings, "a bundle holds one recording");
     if (!strcmp(input, "-"))
         return command_misused(settings, "standard input cannot be bundled; save it to a file");
-    if (is_same_file(input, options->output))
+    if (settings_names_input(settings, options->output))
         return command_misused(settings, "-o names the input");
+    process_outlive_reader();
     struct error error;
     struct loaded loaded = {0};
     struct bundle_contents contents = {0};

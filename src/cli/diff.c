@@ -1,6 +1,7 @@
 /* perfdrill diff */
 #include "cli/exploring.h"
 #include "cli/loading.h"
+#include "cli/process.h"
 #include "cli/row_keys.h"
 #include "print/diff_table.h"
 
@@ -169,6 +170,8 @@ static int print_diff(struct settings *settings, const struct diff_options *opti
         settings->inlines = CHOICE_NO;
     settings->profile.inlines_stand_alone = settings->inlines == CHOICE_YES;
     needs |= settings->inlines == CHOICE_YES ? NEEDS_STACKS : 0;
+    if (options->fail_above >= 0)
+        process_outlive_reader();
     settings->time_per_input = true;
     if (!load_selection(settings, needs, &loaded, &error))
         return command_failed(&error);

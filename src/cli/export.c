@@ -3,11 +3,11 @@
 
 #include "base/output_file.h"
 #include "cli/loading.h"
+#include "cli/process.h"
 #include "cli/row_keys.h"
 #include "print/layout.h"
 
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct export_options {
@@ -45,21 +45,6 @@ static const struct export_format *format_of_path(const char *path)
     return NULL;
 }
 
-static bool names_an_input(struct settings *settings, const char *path)
-{
-    struct stat output;
-    struct stat input;
-    if (stat(path, &output))
-        return false;
-    settings_input(settings);
-    vec_each (name, &settings->inputs)
-        if (!(strcmp(*name, "-") ? stat(*name, &input) : fstat(STDIN_FILENO, &input)) &&
-            S_ISREG(input.st_mode) && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            return true;
-    return false;
-}
-
 /* Settles the defaults, and says what is wrong with the flags, if anything is. */
 static const char *check_options(struct settings *settings, struct export_options *options)
 {
@@ -75,7 +60,7 @@ static const char *check_options(struct settings *settings, struct export_option
         return "--sort is for rows; --samples has fixed columns";
     if (options->format->is_binary && !options->output && isatty(STDOUT_FILENO))
         return "this format is binary: write it to a file with -o FILE";
-    if (options->output && names_an_input(settings, options->output))
+    if (options->output && settings_names_input(settings, options->output))
         return "-o names the recording itself; choose another file";
     if (settings->header || settings->header_only)
         return "an export has no header; `perfdrill report --header-only` prints it";
@@ -146,6 +131,7 @@ static int run(struct settings *settings, void *data)
     struct error error;
     if (!options->output)
         return export_to(stdout, settings, options, &error) ? STATUS_OK : command_failed(&error);
+    process_outlive_reader();
     struct output_file file;
     if (!output_file_init(&file, options->output, OUTPUT_REPLACE, &error))
         return command_failed(&error);

@@ -3,6 +3,7 @@
 #include "cli/filter_advice.h"
 #include "model/branches.h"
 #include "model/health.h"
+#include "model/loader.h"
 #include "print/header.h"
 #include "script/dlfilter.h"
 #include "symbols/bundle.h"

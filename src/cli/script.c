@@ -1,6 +1,7 @@
 /* The command `script`: every sample as text, or handed to a Python script. */
 #include "base/output_file.h"
 #include "cli/loading.h"
+#include "cli/process.h"
 #include "model/health.h"
 #include "model/time_ranges.h"
 #include "script/dlfilter.h"
@@ -322,6 +323,8 @@ static int run(struct settings *settings, void *own)
     }
     if (settings->header_only)
         return load_header_only(settings);
+    if (options->generate)
+        process_outlive_reader();
     format->time_style = options->from_first      ? TIME_FROM_FIRST
                          : options->from_previous ? TIME_FROM_PREVIOUS
                                                   : TIME_ABSOLUTE;

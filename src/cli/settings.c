@@ -1,5 +1,6 @@
 #include "cli/settings.h"
 
+#include "base/file.h"
 #include "cli/annotate_options.h"
 #include "cli/exploring.h"
 #include "cli/loading.h"
@@ -147,8 +148,13 @@ void settings_add_groups(struct settings *settings, struct option_set *set)
 /* A mistyped path would otherwise only show as missing symbols. */
 static bool check_path(const char *flag, const char *path, struct error *error)
 {
-    return !path || !*path || !access(path, R_OK) ||
-           error_set(error, "%s %s: %s", flag, path, strerror(errno));
+    struct stat status;
+    if (!path || !*path)
+        return true;
+    if (access(path, R_OK) || stat(path, &status))
+        return error_set(error, "%s %s: %s", flag, path, strerror(errno));
+    file_note_input(&status); /* even if no sample needs it */
+    return true;
 }
 
 bool settings_finish(struct settings *settings, struct error *error)
@@ -190,4 +196,18 @@ const char *settings_input(struct settings *settings)
     if (!settings->inputs.count)
         vec_push(&settings->inputs, recording_is_piped() ? "-" : "perf.data");
     return settings->inputs.items[0];
+}
+
+bool settings_names_input(struct settings *settings, const char *path)
+{
+    struct stat named;
+    struct stat input;
+    if (stat(path, &named) || !S_ISREG(named.st_mode))
+        return false;
+    settings_input(settings);
+    vec_each (name, &settings->inputs)
+        if (!(strcmp(*name, "-") ? stat(*name, &input) : fstat(STDIN_FILENO, &input)) &&
+            input.st_dev == named.st_dev && input.st_ino == named.st_ino)
+            return true;
+    return false;
 }

@@ -64,3 +64,5 @@ void settings_deinit(struct settings *settings);
 /* The first -i. Without one, standard input if that is a pipe that brings something, and
  * otherwise perf.data. */
 const char *settings_input(struct settings *settings);
+/* Whether PATH leads to the file of an input. */
+bool settings_names_input(struct settings *settings, const char *path);

@@ -1,7 +1,9 @@
 #include "print/export_table.h"
 
 #include "base/escape.h"
+#include "model/hists_sort.h"
 #include "model/sample_list.h"
+#include "model/sample_stack.h"
 #include "print/layout.h"
 #include "print/quoting.h"
 

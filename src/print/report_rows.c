@@ -1,4 +1,5 @@
 /* Which rows a table of the text report has, and in what order. */
+#include "model/hists_sort.h"
 #include "print/report_table.h"
 
 static bool row_is_wanted(const struct report_table *table, const struct hist_entry *row,

@@ -2,8 +2,8 @@
  * report_table.c lays them out and report_chains.c draws the callchains under each. */
 #pragma once
 
-#include "model/branch_history.h"
 #include "model/branches.h"
+#include "model/history_trees.h"
 #include "print/layout.h"
 #include "print/report.h"
 
