@@ -229,11 +229,12 @@ static void draw_refusal(struct annotate_state *state, struct canvas canvas)
         text_append(&notice, " of ");
         function_label(profile_function(answer->scene->profile, answer->function), &notice);
     }
-    text_printf(&notice, ": %s\n\n", answer->refusal.message);
-    text_printf(&notice, "Press %s for the next function that has one, or %s for the report.",
-                browser_key(browser, "annotate", "next-function"),
-                browser_key(browser, "global", "view-report"));
-    canvas_notice(canvas, text_string(&notice));
+    text_printf(&notice, ": %s", answer->refusal.message);
+    char *advice = xasprintf("Press %s for the next function that has one, or %s for the report.",
+                             browser_key(browser, "annotate", "next-function"),
+                             browser_key(browser, "global", "view-report"));
+    canvas_notice_with_advice(canvas, text_string(&notice), advice);
+    free(advice);
     text_deinit(&notice);
 }
 

@@ -21,8 +21,9 @@ static void append_quoted(struct text *command, const char *word)
     text_append(command, is_printable ? "'" : "$'");
     for (const char *at = word; *at; at++) {
         unsigned char byte = *at;
-        if (is_printable && byte == '\'')
-            text_append(command, "'\\''");
+        /* Within single quotes, fish takes a backslash for an escape and other shells do not. */
+        if (is_printable && (byte == '\'' || byte == '\\'))
+            text_printf(command, "'\\%c'", byte);
         else if (!is_printable && (byte < ' ' || byte > '~' || byte == '\'' || byte == '\\'))
             text_printf(command, "\\x%02x", byte);
         else

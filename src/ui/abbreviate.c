@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <stdbool.h>
+#include <sys/param.h>
 
 enum { DEEPEST_KEPT = 3 };
 
@@ -58,11 +59,43 @@ static void append_without_middle(struct text *text, const struct text *name, si
     text_append_bytes(text, name->bytes + from, name->length - from);
 }
 
+/* Takes each "<…>" out of NAME. Returns where the first was, or SIZE_MAX. */
+static size_t drop_brackets(struct text *name)
+{
+    static const char brackets[] = "<…>";
+    const char *bytes = text_string(name);
+    size_t first = SIZE_MAX;
+    size_t kept = 0;
+    for (size_t at = 0; at < name->length;) {
+        if (strncmp(bytes + at, brackets, strlen(brackets))) {
+            name->bytes[kept++] = bytes[at++];
+        } else {
+            first = MIN(first, kept);
+            at += strlen(brackets);
+        }
+    }
+    name->length = kept;
+    return first;
+}
+
+/* NAME is wider than WIDTH even without its arguments. It gets one ellipsis in all. */
+static void append_cut(struct text *text, struct text *name, size_t width)
+{
+    size_t gap = drop_brackets(name);
+    if (width_of(name) >= width) {
+        append_without_middle(text, name, width);
+        return;
+    }
+    text_append_bytes(text, name->bytes, gap);
+    text_append(text, "…");
+    text_append_bytes(text, name->bytes + gap, name->length - gap);
+}
+
 void text_append_abbreviated(struct text *text, const char *raw, size_t width)
 {
     struct text whole = {0};
     struct text shorter = {0};
-    const struct text *name = &whole;
+    struct text *name = &whole;
     text_append_escaped(&whole, raw);
     if (strchr(raw, '<'))
         for (int kept = DEEPEST_KEPT; kept >= 0 && width_of(name) > width; kept--)
@@ -70,7 +103,7 @@ void text_append_abbreviated(struct text *text, const char *raw, size_t width)
     if (width_of(name) <= width)
         text_append_bytes(text, name->bytes, name->length);
     else if (width)
-        append_without_middle(text, name, width);
+        append_cut(text, name, width);
     text_deinit(&shorter);
     text_deinit(&whole);
 }

@@ -4,5 +4,5 @@
 #include "base/text.h"
 
 /* Appends RAW, escaped, in at most WIDTH cells. It loses template arguments from the inside out,
- * and then its middle. */
+ * then their brackets, and then its middle. */
 void text_append_abbreviated(struct text *text, const char *raw, size_t width);

@@ -88,9 +88,10 @@ static int put_escaped(struct canvas canvas, int x, int y, enum role role, const
             length--;
             continue;
         }
-        size_t taken = escaped_prefix(escaped, length, 1);
-        if (!taken)
-            taken = escaped_prefix(escaped, length, 2);
+        /* Marks with nothing to combine with are dropped: they would join another text's cell. */
+        size_t taken = 0;
+        for (size_t room = 0; !taken; room++)
+            taken = escaped_prefix(escaped, length, room);
         int cells = (int)escaped_width(escaped, taken);
         if (cells == 2 && (x < 0 || x + 1 == canvas.width)) {
             put_cell(canvas, x, y, role, " ", 1);
@@ -140,28 +141,31 @@ int canvas_paragraph(struct canvas canvas, enum role role, const char *raw)
 {
     struct text escaped = {0};
     int y = 0;
-    while (*raw) {
-        size_t length = strcspn(raw, "\n");
-        text_clear(&escaped);
-        text_append_escaped_bytes(&escaped, raw, length);
-        raw += length + (raw[length] == '\n');
-        y += !length;
-        for (size_t at = 0; at < escaped.length; at += length) {
-            length = wrap_length(escaped.bytes + at, escaped.length - at, canvas.width);
-            put_escaped(canvas, 0, y++, role, escaped.bytes + at, length);
-        }
+    text_append_escaped(&escaped, raw);
+    for (size_t at = 0, length; at < escaped.length; at += length) {
+        length = wrap_length(escaped.bytes + at, escaped.length - at, canvas.width);
+        put_escaped(canvas, 0, y++, role, escaped.bytes + at, length);
     }
     text_deinit(&escaped);
     return y;
 }
 
+void canvas_notice_with_advice(struct canvas canvas, const char *raw, const char *advice)
+{
+    int widest = MAX(shown_width(raw), shown_width(advice));
+    int width = MIN(MIN(widest, NOTICE_WIDTH), MAX(canvas.width - 2, 1));
+    int x = (canvas.width - width) / 2;
+    struct canvas nowhere = canvas_part(canvas, x, 0, width, 0);
+    int upper = canvas_paragraph(nowhere, ROLE_NORMAL, raw) + (*advice != '\0');
+    int lower = canvas_paragraph(nowhere, ROLE_NORMAL, advice);
+    int y = MAX(canvas.height - upper - lower, 0) / 3;
+    canvas_paragraph(canvas_part(canvas, x, y, width, upper), ROLE_NORMAL, raw);
+    canvas_paragraph(canvas_part(canvas, x, y + upper, width, lower), ROLE_NORMAL, advice);
+}
+
 void canvas_notice(struct canvas canvas, const char *raw)
 {
-    int width = MIN(MIN(shown_width(raw), NOTICE_WIDTH), MAX(canvas.width - 2, 1));
-    int x = (canvas.width - width) / 2;
-    int rows = canvas_paragraph(canvas_part(canvas, x, 0, width, 0), ROLE_NORMAL, raw);
-    int y = MAX(canvas.height - rows, 0) / 3;
-    canvas_paragraph(canvas_part(canvas, x, y, width, rows), ROLE_NORMAL, raw);
+    canvas_notice_with_advice(canvas, raw, "");
 }
 
 void canvas_fill(struct canvas canvas, enum role role, const char *glyph)

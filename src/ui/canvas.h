@@ -56,10 +56,12 @@ struct canvas canvas_take_bottom(struct canvas *canvas, int rows);
 /* X may be negative, to scroll sideways. These return the column after the text. */
 int canvas_line(struct canvas canvas, int x, int y, const struct line *line);
 int canvas_text(struct canvas canvas, int x, int y, enum role role, const char *raw);
-/* Wraps RAW at spaces and newlines. Returns the rows that it needs. */
+/* Wraps RAW at spaces. Returns the rows that it needs. */
 int canvas_paragraph(struct canvas canvas, enum role role, const char *raw);
 /* A paragraph in the middle: why a view is empty, and what to do instead. */
 void canvas_notice(struct canvas canvas, const char *raw);
+/* Likewise, with ADVICE as a paragraph of its own. */
+void canvas_notice_with_advice(struct canvas canvas, const char *raw, const char *advice);
 /* A horizontal line across row Y, with a TITLE unless that is NULL. */
 void canvas_rule(struct canvas canvas, int y, const char *title);
 /* Blanks the canvas, draws a border with TITLE and returns the inside. */

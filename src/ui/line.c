@@ -105,7 +105,8 @@ void line_cut(struct line *line, int width)
         line->spans.count--;
     vec_last(&line->spans)->end = line->text.length = kept;
     line->width = (int)escaped_width(line->text.bytes, kept);
-    if (width > 0)
+    size_t dots = strlen("…");
+    if (width > 0 && (kept < dots || memcmp(line->text.bytes + kept - dots, "…", dots)))
         line_add(line, vec_last(&line->spans)->role, "…");
 }
 

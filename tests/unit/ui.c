@@ -26,6 +26,8 @@ UNIT_TEST(names_lose_inner_arguments_first)
     assert_abbreviated("out<wide_char>::operator<<", 20, "out<…>::operator<<");
     assert_abbreviated("<Vec<String> as Drop>::drop", 24, "<Vec<…> as Drop>::drop");
     assert_abbreviated("abcdefghijklmnop", 11, "abcd…klmnop");
+    assert_abbreviated(name, 10, "map…::find");
+    assert_abbreviated("hash_table<int>::find<long>", 12, "hash…e::find");
     assert_abbreviated(name, 1, "…");
     assert_abbreviated(name, 0, "");
 }
@@ -61,6 +63,23 @@ UNIT_TEST(a_canvas_leaves_no_half_of_a_wide_character)
     canvas_text(canvas_part(canvas, 2, 0, 2, 1), 0, 0, ROLE_NORMAL, "abc");
     assert_row(&grid, "  ab  ");
     grid_deinit(&grid);
+}
+
+UNIT_TEST(a_cell_never_starts_with_a_combining_mark)
+{
+    struct grid grid = {0};
+    canvas_text(grid_reset(&grid, 3, 1), 0, 0, ROLE_NORMAL, "\xcc\x81xe\xcc\x81");
+    assert_row(&grid, "xe\xcc\x81 ");
+    grid_deinit(&grid);
+}
+
+UNIT_TEST(a_line_cut_at_an_ellipsis_gets_no_second)
+{
+    struct line line = {0};
+    line_add(&line, ROLE_NORMAL, "map<…>::find");
+    line_cut(&line, 6);
+    assert_string_equal(text_string(&line.text), "map<…");
+    line_deinit(&line);
 }
 
 static size_t count_many(void *context UNUSED)
