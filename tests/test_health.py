@@ -134,6 +134,13 @@ def test_an_incomplete_file_always_warns(scene, unfinished):
     assert done.stderr.count("incomplete") == 1 and " 89 " in done.stdout
 
 
+@pytest.mark.parametrize("command", TEXT_COMMANDS)
+def test_samples_shorter_than_their_fields_always_warn(scene, command):
+    scene.sample("_start;main;work", 9).data.record("SAMPLE", scene.data.words(scene.event.id, 1))
+    scene.write()
+    assert "1.0% of samples are damaged" in run(*command).stderr
+
+
 def test_a_hostile_path_stays_on_its_line(scene):
     add_object(scene, "/opt/a\nb\x1b[2J")
     assert "/opt/a\\x0ab\\x1b[2J" in warnings() and len(warnings().splitlines()) == 2

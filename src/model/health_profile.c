@@ -87,13 +87,6 @@ struct health *health_of_profile(const struct profile *profile)
     struct health_tally tally = {0};
     tally_profile(&tally, profile);
     struct health *health = health_of_tally(&tally, profile->inputs, profile->input_count);
-    if (profile->damaged_samples)
-        health_add(health,
-                   &(struct health_finding){"damaged", "are damaged, and were left out",
-                                            "copy the recording again, or record again",
-                                            percent_of(profile->damaged_samples,
-                                                       profile->damaged_samples + tally.samples),
-                                            .always_warn = true});
     health_tally_deinit(&tally);
     return health;
 }

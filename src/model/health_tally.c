@@ -239,11 +239,25 @@ static const struct blame *add_finding(struct health *health, const struct blame
     return blame;
 }
 
+static void add_damaged_samples(struct health *health, uint64_t whole, struct input *const *inputs,
+                                size_t input_count)
+{
+    uint64_t damaged = 0;
+    for (size_t i = 0; i < input_count; i++)
+        damaged += inputs[i]->damaged_samples;
+    if (damaged)
+        health_add(health, &(struct health_finding){"damaged", "are damaged, and were left out",
+                                                    "copy the recording again, or record again",
+                                                    percent_of(damaged, damaged + whole),
+                                                    .always_warn = true});
+}
+
 struct health *health_of_tally(const struct health_tally *tally, struct input *const *inputs,
                                size_t input_count)
 {
     struct health *health = NEW(struct health, 1);
     health_add_inputs(health, inputs, input_count);
+    add_damaged_samples(health, tally->samples, inputs, input_count);
     blame_list blames = {0};
     const struct health_sample *kinds = tally->kinds.keys;
     for (size_t i = 0; i < tally->counts.count; i++)

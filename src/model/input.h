@@ -22,6 +22,9 @@ struct input {
     struct sample_source *source;       /* NULL, or set by the caller; destroyed with the input */
     struct ordered_cursor *live_cursor; /* or NULL */
     bool libunwind_only, branch_history;
+    /* Samples that could not be parsed, and were left out: by the loader, or by the streams that
+     * have been destroyed. */
+    _Atomic uint64_t damaged_samples;
 };
 
 /* Opens and scans the recording and replays its side-band. A live pipe's machine starts empty, and

@@ -232,7 +232,7 @@ static bool decode_input(struct loader *loader, size_t first_row, struct error *
         job_parallel(loader->job, count, decode_part, loader) || error_set(error, "cancelled");
     free(loader->symbols_claimed);
     for (unsigned i = 0; i < loader->worker_count; i++) {
-        loader->profile->damaged_samples += loader->workers[i].reader.malformed;
+        input->damaged_samples += loader->workers[i].reader.malformed;
         reader_deinit(&loader->workers[i].reader);
         if (loader->workers[i].failed) {
             *error = loader->workers[i].error;

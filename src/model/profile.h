@@ -107,7 +107,6 @@ struct profile {
     uint32_t frame_count; /* those loaded; derived frames follow them */
     struct samples samples;
     uint64_t first_time, last_time; /* of the samples; both 0 without times */
-    uint64_t damaged_samples;       /* records that could not be parsed, and were left out */
 
     /* Reached through the functions below. */
     struct stable_array frames, functions;
@@ -126,6 +125,17 @@ static inline const struct frame *profile_frame(const struct profile *profile, f
 static inline const struct function *profile_function(const struct profile *profile, function_id id)
 {
     return stable_at(&profile->functions, id, sizeof(struct function));
+}
+
+static inline const struct bucket *sample_bucket(const struct profile *profile, sample_index sample)
+{
+    return &profile->buckets[profile->samples.bucket[sample]];
+}
+
+static inline const struct context *sample_context(const struct profile *profile,
+                                                   sample_index sample)
+{
+    return &profile->contexts[sample_bucket(profile, sample)->context];
 }
 
 /* Where to look the frame's symbol and line up. */

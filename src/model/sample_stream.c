@@ -44,6 +44,7 @@ void sample_stream_destroy(struct sample_stream *stream)
 {
     if (!stream)
         return;
+    stream->input->damaged_samples += ordered_malformed(stream->cursor);
     if (!stream->input->live_cursor)
         ordered_destroy(stream->cursor);
     vec_each (record, &stream->waiting)
