@@ -1,4 +1,6 @@
 """Branch stacks in `report`, on synthetic recordings."""
+from pathlib import Path
+
 import pytest
 
 from stepper.fixtures import stepped
@@ -51,6 +53,16 @@ def test_branch_mode_is_the_default_where_there_are_branches(app):
 def test_keys(app, keys, expected):
     write_loop(app)
     assert rows("-n", "-s", keys) == expected
+
+
+def test_addresses_in_merged_recordings_count_from_their_own_build():
+    for name, functions in (("one", ("a", "b")), ("two", ("b", "a"))):
+        Path(name).mkdir()
+        app = Program(*functions, name=f"{name}/app")
+        data = app.recording(BRANCH_STACK)
+        data.sample(app.at("a"), branches=[branch(app.at("b", 4), app.at("a"))])
+        data.write(f"{name}.data")
+    assert rows("-i", "one.data", "-i", "two.data", "-s", "addr_from") == ["50.00% [.] b+0x4"] * 2
 
 
 def test_filters_choose_samples_and_leave_the_total(app):

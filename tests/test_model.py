@@ -9,6 +9,7 @@ import pytest
 from support import builder
 from support.builder import CALLCHAIN, CPU, Recording
 from support.program import SIZE, START, Program
+from support.screen import Explorer
 from support.tool import run
 
 NAMES = ("main", "a", "b", "c", "d", "e")
@@ -223,6 +224,35 @@ def test_several_inputs_merge_by_name_across_rebuilt_binaries():
     both = ("-i", "one.data", "-i", "two.data")
     assert rows(*both) == {"a": 7}
     assert rows(*both, sort="file,sym") == {"one.data a": 3, "two.data a": 4}
+    assert rows(*both, "-d", Path("one/app").resolve()) == {"a": 3}
+    assert rows(*both, "-d", Path("two/app").resolve()) == {"a": 4}
+
+
+def annotated(*flags):
+    """The first lines of what `a` opens on the first row."""
+    with Explorer(*flags) as ui:
+        ui.press("a")
+        return " ".join(ui.lines[1:5])
+
+
+@pytest.mark.parametrize("periods, opened", [((1, 2), "north"), ((2, 1), "south"), ((1, 1), "north")])
+def test_a_row_of_several_functions_stands_for_the_costliest_and_then_the_first_by_name(periods, opened):
+    data = Recording()
+    for pid, name, period in zip((10, 11), ("south", "north"), periods):
+        app = Program(name, name=f"app{pid}")
+        app.start(data, pid)
+        data.sample(app.at(name), pid=pid, period=period)
+    data.write("perf.data")
+    assert opened in annotated("-s", "addr")
+
+
+def test_merged_templates_stand_for_the_costliest_instance():
+    app = Program("box<int>", "box<char>")
+    data = app.recording()
+    data.sample(app.at("box<int>"), period=1)
+    data.sample(app.at("box<char>"), period=2)
+    data.write("perf.data")
+    assert "box<char>" in annotated("--merge-templates")
 
 
 @pytest.mark.threads

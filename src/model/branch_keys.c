@@ -39,9 +39,11 @@ static int order_ends(const struct sort_key *key, const struct profile *profile,
         return sort_key_order(inner, profile, inner == dso_key ? b : a, inner == dso_key ? a : b);
     const struct function *left = profile_function(profile, (function_id)a);
     const struct function *right = profile_function(profile, (function_id)b);
+    /* A function that is merged from several recordings has no one address. */
+    bool has_address = profile->input_count == 1 || !left->symbol;
     return COMPARE(!left->symbol, !right->symbol)
                ?: COMPARE(a >> 32, b >> 32)
-               ?: COMPARE(left->offset, right->offset)
+               ?: (has_address ? COMPARE(left->offset, right->offset) : 0)
                ?: sort_key_order(inner, profile, (function_id)a, (function_id)b);
 }
 
@@ -52,8 +54,9 @@ static void label_address(const struct sort_key *key UNUSED, const struct profil
     const struct function *function = profile_function(profile, frame->function);
     text_printf(out, "[%c] ", cpumode_letter(frame->cpumode));
     function_label(function, out);
-    if (function->symbol)
-        text_printf(out, "+0x%" PRIx64, frame->offset - function->symbol->start);
+    const struct symbol *symbol = frame_symbol(frame);
+    if (symbol)
+        text_printf(out, "+0x%" PRIx64, frame->offset - symbol->start);
 }
 
 static uint64_t group_block(const struct sort_key *key UNUSED, struct profile *profile UNUSED,

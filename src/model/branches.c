@@ -166,7 +166,7 @@ static void fold_source(struct folding *folding, const struct input *input, uint
     struct intern_table names = {0};
     VEC(context_id) contexts = {0};
     for (sample_index i = 0; i < profile->samples.count; i++) {
-        const struct bucket *bucket = &profile->buckets[profile->samples.bucket[i]];
+        const struct bucket *bucket = sample_bucket(profile, i);
         const struct context *context = &profile->contexts[bucket->context];
         if (profile->samples.locator[i] != NO_LOCATOR || context->input != input_index ||
             !is_counted(folding, i) || !selection_has_sample(folding->selection, i))

@@ -61,16 +61,11 @@ bool profile_has_memory_samples(const struct profile *profile)
     return false;
 }
 
-static const struct bucket *bucket_of(const struct profile *profile, sample_index sample)
-{
-    return &profile->buckets[profile->samples.bucket[sample]];
-}
-
 static void add_access(struct survey *survey, sample_index index, const struct full_sample *record)
 {
     struct contention *contention = survey->contention;
     const struct profile *profile = contention->profile;
-    const struct bucket *bucket = bucket_of(profile, index);
+    const struct bucket *bucket = sample_bucket(profile, index);
     const struct sample *sample = record->sample;
     struct data_address data = data_address_of(record);
     bool mapped = data.location.object && profile_frame(profile, bucket->frame)->object;
@@ -99,7 +94,7 @@ static bool read_accesses(struct survey *survey, struct job *job)
     const struct profile *profile = survey->selection->profile;
     job_begin_stage(job, "Reading memory samples", profile->samples.count);
     for (sample_index index = 0; index < profile->samples.count; index++) {
-        const struct context *context = &profile->contexts[bucket_of(profile, index)->context];
+        const struct context *context = sample_context(profile, index);
         struct full_sample record;
         if (is_memory_event(&profile->events[context->event]) &&
             selection_has_sample(survey->selection, index) &&
@@ -176,7 +171,7 @@ static void gather_chains(const struct survey *survey, struct members members,
     for (size_t i = 0; i < members.count; i++) {
         struct site_chain chain = {.first_sample =
                                        survey->accesses.items[members.indexes[i]].sample};
-        if (bucket_of(profile, chain.first_sample)->stack == NO_ID)
+        if (sample_bucket(profile, chain.first_sample)->stack == NO_ID)
             continue;
         chain.frames = selection_stack(survey->selection, chain.first_sample, &chain.depth);
         uint64_t step = NO_ID;
@@ -212,8 +207,8 @@ static struct contention_site describe_site(struct survey *survey, struct member
     const struct access *first = &survey->accesses.items[members.indexes[0]];
     struct contention_site site = {.offset = first->offset,
                                    .first_sample = first->sample,
-                                   .frame = bucket_of(profile, first->sample)->frame,
-                                   .context = bucket_of(profile, first->sample)->context,
+                                   .frame = sample_bucket(profile, first->sample)->frame,
+                                   .context = sample_bucket(profile, first->sample)->context,
                                    .totals = add_up(survey, members)};
     gather_chains(survey, members, &site);
     if (!survey->contention->request.no_source)
@@ -238,7 +233,7 @@ static uint32_t site_of(const struct survey *survey, const struct access *access
                         struct intern_table *sites)
 {
     const struct profile *profile = survey->selection->profile;
-    const struct bucket *bucket = bucket_of(profile, access->sample);
+    const struct bucket *bucket = sample_bucket(profile, access->sample);
     const struct context *context = &profile->contexts[bucket->context];
     function_id function = profile_frame(profile, bucket->frame)->function;
     unsigned fields = survey->contention->request.site_fields;

@@ -18,7 +18,8 @@ void function_judge_deinit(struct function_judge *judge)
 }
 
 static struct code_verdict judge_function(struct function_judge *judge,
-                                          const struct function *function)
+                                          const struct function *function,
+                                          const struct object *object)
 {
     const char *name = function_name(function);
     text_clear(&judge->label);
@@ -26,7 +27,7 @@ static struct code_verdict judge_function(struct function_judge *judge,
     struct code_names names = {
         .function = text_string(&judge->label),
         .object = profile_string(judge->profile, function->object_name),
-        .object_path = function->object ? object_long_name(function->object) : "",
+        .object_path = object ? object_long_name(object) : "",
         .is_named = name != NULL,
         .is_kernel = function->cpumode == CPUMODE_KERNEL,
     };
@@ -44,12 +45,13 @@ static struct code_verdict judge_function(struct function_judge *judge,
 struct code_verdict judge_frame(struct function_judge *judge, frame_id frame)
 {
     function_id id = profile_frame(judge->profile, frame)->function;
+    const struct object *object = profile_frame(judge->profile, frame)->object;
     while (judge->judged.count <= id)
         vec_push(&judge->judged, {.known = false});
     struct judged_function *judged = &judge->judged.items[id];
-    if (!judged->known)
+    if (!judged->known || judged->object != object)
         *judged = (struct judged_function){
-            judge_function(judge, profile_function(judge->profile, id)), true};
+            judge_function(judge, profile_function(judge->profile, id), object), object, true};
     return judged->verdict;
 }
 
@@ -89,6 +91,8 @@ struct frame_steps frame_steps_of(const struct selection *selection, bool inline
         .hides = filters_have(filters, FILTER_HIDE) || filters_have(filters, FILTER_HIDE_DSO),
         .by_address = by_address,
     };
+    if (maker.judge.merges_templates)
+        profile_merge_templates(profile);
     for (frame_id frame = 0; frame < profile->frame_count; frame++) {
         size_t count = 0;
         const frame_id *inlined = inlines ? profile_inlined_frames(profile, frame, &count) : NULL;

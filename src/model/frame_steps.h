@@ -25,6 +25,7 @@ struct function_judge {
 
 struct judged_function {
     struct code_verdict verdict;
+    const struct object *object; /* one function can lie in several files of one name */
     bool known;
 };
 

@@ -1,6 +1,7 @@
 #include "model/functions.h"
 
 #include "model/frames_by_object.h"
+#include "model/function_order.h"
 #include "model/interner.h"
 #include "model/profile_cache.h"
 #include "model/template_name.h"
@@ -168,18 +169,61 @@ frame_id profile_host_frame(struct profile *profile, frame_id host)
     return add_late_frame(profile, frame);
 }
 
+static bool is_template(const struct function *function)
+{
+    const char *name = function_name(function);
+    return name && strchr(name, '<');
+}
+
 frame_id profile_frame_without_template(struct profile *profile, frame_id id)
 {
     struct frame frame = *profile_frame(profile, id);
     const struct function *function = profile_function(profile, frame.function);
-    const char *name = function_name(function);
-    if (!name || !strchr(name, '<'))
+    if (!is_template(function))
         return id;
     struct text stripped = {0};
-    strip_template_arguments(name, &stripped);
+    strip_template_arguments(function_name(function), &stripped);
     frame.function = add_named_function(profile, *function, text_string(&stripped), NO_ID);
     text_deinit(&stripped);
     return add_late_frame(profile, frame);
+}
+
+struct instance {
+    uint64_t period;
+    frame_id frame;
+};
+
+static int costliest_first(const void *left, const void *right, void *profile)
+{
+    const struct instance *a = left;
+    const struct instance *b = right;
+    return COMPARE(b->period, a->period)
+               ?: function_order(profile, profile_frame(profile, a->frame)->function,
+                                 profile_frame(profile, b->frame)->function);
+}
+
+void profile_merge_templates(struct profile *profile)
+{
+    uint64_t *periods = NEW(uint64_t, profile->functions.count);
+    for (bucket_id i = 0; i < profile->bucket_count; i++)
+        periods[profile_frame(profile, profile->buckets[i].frame)->function] +=
+            profile->bucket_costs[i].period;
+    bool *seen = NEW(bool, profile->functions.count);
+    VEC(struct instance) instances = {0};
+    for (frame_id frame = 0; frame < profile->frame_count; frame++) {
+        function_id function = profile_frame(profile, frame)->function;
+        if (!seen[function] && is_template(profile_function(profile, function)))
+            vec_push(&instances, {periods[function], frame});
+        seen[function] = true;
+    }
+    if (instances.count)
+        qsort_r(instances.items, instances.count, sizeof *instances.items, costliest_first,
+                profile);
+    vec_each (instance, &instances)
+        profile_frame_without_template(profile, instance->frame);
+    vec_deinit(&instances);
+    free(seen);
+    free(periods);
 }
 
 frame_id profile_hidden_frame(struct profile *profile)

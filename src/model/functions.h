@@ -24,7 +24,9 @@ frame_id profile_inlined_frame(struct profile *profile, frame_id host, const cha
                                unsigned depth);
 /* HOST as the caller of what is inlined there: its source line is that of the call. */
 frame_id profile_host_frame(struct profile *profile, frame_id host);
-/* The frame ID, in a function that stands for all instances of its template. */
+/* Makes a function for each template, at the place of its costliest instance. */
+void profile_merge_templates(struct profile *profile);
+/* After that, the frame ID in the function that stands for all instances of its template. */
 frame_id profile_frame_without_template(struct profile *profile, frame_id id);
 /* Stands in for a stack whose frames are all hidden. */
 frame_id profile_hidden_frame(struct profile *profile);

@@ -6,15 +6,12 @@
 #include "model/sample_rows.h"
 #include "model/shape.h"
 
-uint32_t hists_row_with(struct hists *hists, const uint64_t *groups, struct row_origin origin)
+uint32_t hists_row_with(struct hists *hists, const uint64_t *groups)
 {
     struct hists_storage *storage = hists->storage;
     uint32_t row = intern(&storage->groups, groups, groups_size(hists));
-    if (row == storage->origins.count) {
-        vec_push(&storage->origins, origin);
-        for (size_t i = 0; i < hists->request.series_count; i++)
-            vec_push(&storage->values, {.kernel_period = 0});
-    }
+    while (storage->values.count < storage->groups.count * hists->request.series_count)
+        vec_push(&storage->values, {.kernel_period = 0});
     return row;
 }
 
@@ -23,9 +20,11 @@ void hists_add(struct hists *hists, size_t series, const struct key_input *input
     uint64_t groups[MAX_SORT_KEYS] = {0};
     for (size_t i = 0; i < hists->request.key_count; i++)
         groups[i] = hists->request.keys[i]->group(hists->request.keys[i], hists->profile, input);
-    struct row_origin origin = {input->frame,
-                                (context_id)(input->context - hists->profile->contexts)};
-    cost_add(&hists_values(hists, hists_row_with(hists, groups, origin), series)->self, cost);
+    uint32_t row = hists_row_with(hists, groups);
+    cost_add(&hists_values(hists, row, series)->self, cost);
+    if (hists->storage->weighs_frames)
+        row_frames_add(&hists->storage->frames, row, input->frame,
+                       (struct frame_weight){cost.period, 0});
 }
 
 static struct row_nodes index_forest(const struct hists *hists, const struct call_forest *forest)
@@ -76,7 +75,7 @@ static void add_level(struct hists *hists, uint32_t depth)
         parent->values = arena_alloc(arena, series_count * sizeof *parent->values);
         parent->children = arena_alloc(arena, count * sizeof *parent->children);
         parent->child_count = count;
-        parent->index = NO_ID;
+        parent->frame = parent->index = NO_ID;
         parent->depth = depth;
         for (size_t child = 0; child < count; child++) {
             parent->children[child] = hists->rows[members[child]];
@@ -104,13 +103,15 @@ static void make_entries(struct hists *hists)
         hists->entries[i] = (struct hist_entry){
             .groups = (const uint64_t *)storage->groups.keys + i * MAX(request->key_count, 1),
             .values = hists_values(hists, i, 0),
-            .frame = storage->origins.items[i].frame,
-            .context = storage->origins.items[i].context,
+            .frame = NO_ID,
             .index = i,
             .depth = depth,
         };
         hists->rows[i] = &hists->entries[i];
     }
+    if (storage->weighs_frames)
+        row_frames_choose(&storage->frames, hists);
+    row_frames_deinit(&storage->frames);
     while (depth--)
         add_level(hists, depth);
     for (size_t i = 0; hists->forests && i < request->series_count; i++)
@@ -128,6 +129,8 @@ static struct hists *create_empty(const struct selection *selection,
     hists->request.series = arena_copy(arena, request->series, count * sizeof *request->series);
     hists->request.children &= !request->hierarchy && !request->branches;
     hists->request.callchains &= !request->branches;
+    hists->storage->weighs_frames =
+        sort_keys_needs(request->keys, request->key_count) & NEEDS_ADDRESSES;
     hists->totals = arena_alloc(arena, count * sizeof *hists->totals);
     hists->relative_totals = arena_alloc(arena, count * sizeof *hists->totals);
     for (size_t i = 0; i < count; i++) {
@@ -188,7 +191,7 @@ void hists_destroy(struct hists *hists)
     }
     intern_deinit(&storage->groups);
     vec_deinit(&storage->values);
-    vec_deinit(&storage->origins);
+    row_frames_deinit(&storage->frames);
     arena_deinit(&storage->arena);
     free(storage);
     free(hists);
@@ -199,8 +202,8 @@ void hists_label(const struct hists *hists, const struct hist_entry *row, size_t
 {
     const struct sort_key *key = hists->request.keys[index];
     uint64_t group = row->groups[index];
-    if (key->is_summed)
-        group *= row->values[0].self.samples;
+    if (key->is_summed && __builtin_mul_overflow(group, row->values[0].self.samples, &group))
+        group = UINT64_MAX;
     key->label(key, hists->profile, group, out);
 }
 

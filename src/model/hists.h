@@ -20,10 +20,11 @@ struct hists_request {
 struct hist_entry {
     const uint64_t *groups;     /* one for each key; in a hierarchy, valid up to `depth` */
     struct hist_values *values; /* one for each series */
-    frame_id frame;             /* some frame and context of the row's; what the keys leave open */
-    context_id context;         /* is arbitrary */
-    uint32_t index;             /* as in call_node.row; NO_ID for an inner row of a hierarchy */
-    uint32_t depth;             /* in a hierarchy, the key that it shows */
+    /* Where a key tells addresses apart, the costliest frame of the row's costliest function.
+     * Otherwise, and for an inner row of a hierarchy, NO_ID. */
+    frame_id frame;
+    uint32_t index; /* as in call_node.row; NO_ID for an inner row of a hierarchy */
+    uint32_t depth; /* in a hierarchy, the key that it shows */
     struct hist_entry **children;
     size_t child_count;
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/grouping.h"
-#include "model/hists.h"
+#include "model/row_frames.h"
 
 /* A forest's nodes by row, in pre-order. */
 struct row_nodes {
@@ -10,15 +10,11 @@ struct row_nodes {
     struct grouping ending;  /* those whose own samples are the row's Self */
 };
 
-struct row_origin {
-    frame_id frame;
-    context_id context;
-};
-
 struct hists_storage {
     struct intern_table groups; /* each row's groups, by index */
     VEC(struct hist_values) values;
-    VEC(struct row_origin) origins;
+    bool weighs_frames;
+    struct row_frames frames;    /* until the entries are made */
     struct row_nodes *row_nodes; /* for each series, with callchains */
     struct arena arena;
 };
@@ -30,7 +26,7 @@ static inline size_t groups_size(const struct hists *hists)
 }
 
 /* The index of the row with these groups, which is made if new. */
-uint32_t hists_row_with(struct hists *hists, const uint64_t *groups, struct row_origin origin);
+uint32_t hists_row_with(struct hists *hists, const uint64_t *groups);
 
 static inline struct hist_values *hists_values(struct hists *hists, uint32_t row, size_t series)
 {

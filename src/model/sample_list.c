@@ -55,12 +55,11 @@ uint8_t *matching_buckets(const struct selection *selection, struct series serie
                           const struct sample_match *match, struct job *job)
 {
     struct profile *profile = selection->profile;
-    unsigned detail = SHAPE_STACKS;
-    for (size_t i = 0; i < match->key_count; i++)
-        detail |= match->keys[i]->needs & NEEDS_ADDRESSES ? SHAPE_ADDRESSES : 0;
+    bool by_address = sort_keys_needs(match->keys, match->key_count) & NEEDS_ADDRESSES;
     uint8_t *buckets = NULL;
     profile_lock(profile);
-    const struct shape *shape = shape_of(selection, detail, job);
+    const struct shape *shape =
+        shape_of(selection, SHAPE_STACKS | (by_address ? SHAPE_ADDRESSES : 0), job);
     if (shape) {
         uint8_t *cells = matching_cells(profile, shape, series, match);
         buckets = NEW(uint8_t, profile->bucket_count);

@@ -43,8 +43,7 @@ bool sample_read(struct sample_reader *reader, sample_index index, struct full_s
     const struct samples *samples = &profile->samples;
     if (samples->locator[index] == NO_LOCATOR)
         return false;
-    const struct context *context =
-        &profile->contexts[profile->buckets[samples->bucket[index]].context];
+    const struct context *context = sample_context(profile, index);
     const struct input *input = profile->inputs[context->input];
     if (input != reader->input) {
         if (reader->input)

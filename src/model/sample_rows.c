@@ -140,8 +140,7 @@ static uint32_t find_place(struct summer *summer, frame_id frame)
     return place;
 }
 
-static uint32_t find_row(struct summer *summer, uint32_t scope, uint32_t place,
-                         struct row_origin origin, bool create)
+static uint32_t find_row(struct summer *summer, uint32_t scope, uint32_t place, bool create)
 {
     size_t size = groups_size(summer->hists);
     size_t count = size / sizeof(uint64_t);
@@ -150,20 +149,19 @@ static uint32_t find_row(struct summer *summer, uint32_t scope, uint32_t place,
     uint64_t groups[MAX_SORT_KEYS];
     for (size_t i = 0; i < count; i++)
         groups[i] = of_scope[i] | of_place[i];
-    return create ? hists_row_with(summer->hists, groups, origin)
+    return create ? hists_row_with(summer->hists, groups)
                   : intern_find(&summer->hists->storage->groups, groups, size);
 }
 
 /* NO_ID if there is no such row and CREATE is false. */
-static inline uint32_t row_of(struct summer *summer, uint32_t scope, struct row_origin origin,
-                              bool create)
+static inline uint32_t row_of(struct summer *summer, uint32_t scope, frame_id frame, bool create)
 {
-    uint32_t place = summer->place_of_frame[origin.frame] - 1;
+    uint32_t place = summer->place_of_frame[frame] - 1;
     if (place == NO_ID)
-        place = find_place(summer, origin.frame);
+        place = find_place(summer, frame);
     struct known_row *known = &summer->row_of_place.items[place];
     if (known->scope_plus_one != scope + 1 || (create && known->row == NO_ID))
-        *known = (struct known_row){scope + 1, find_row(summer, scope, place, origin, create)};
+        *known = (struct known_row){scope + 1, find_row(summer, scope, place, create)};
     return known->row;
 }
 
@@ -171,12 +169,15 @@ static void add_self(struct summer *summer, size_t series, uint32_t scope, struc
                      struct cost cost)
 {
     frame_id frame = shape_self_frame(summer->profile, summer->shape, cell.node);
-    uint32_t row = row_of(summer, scope, (struct row_origin){frame, cell.context}, true);
+    uint32_t row = row_of(summer, scope, frame, true);
     struct hist_values *values = hists_values(summer->hists, row, series);
     uint8_t cpumode = profile_frame(summer->profile, frame)->cpumode;
     cost_add(&values->self, cost);
     values->kernel_period += cpumode == CPUMODE_KERNEL ? cost.period : 0;
     values->user_period += cpumode == CPUMODE_USER ? cost.period : 0;
+    if (summer->hists->storage->weighs_frames)
+        row_frames_add(&summer->hists->storage->frames, row, frame,
+                       (struct frame_weight){cost.period, 0});
 }
 
 /* Adds one scope's Self, and its trees to BUILDER if that has a shape. */
@@ -185,14 +186,13 @@ static void add_scope(struct summer *summer, size_t series, uint32_t scope,
 {
     const struct items *items = &summer->items;
     const struct hists_request *request = &summer->hists->request;
+    struct hists_storage *storage = summer->hists->storage;
     size_t first_node = builder->nodes.count;
-    context_id context = NO_ID;
     for (uint32_t i = by_scope->starts[scope]; i < by_scope->starts[scope + 1]; i++) {
         uint32_t item = by_scope->members[i];
         struct cell cell = summer->shape->cells[items->cells ? items->cells[item] : item];
         if (!series_has(request->series[series], &summer->profile->contexts[cell.context]))
             continue;
-        context = cell.context;
         add_self(summer, series, scope, cell, items->costs[item]);
         if (builder->shape)
             forest_add(builder, cell.node, items->costs[item]);
@@ -200,8 +200,11 @@ static void add_scope(struct summer *summer, size_t series, uint32_t scope,
     forest_end_trees(builder);
     for (size_t i = first_node; i < builder->nodes.count; i++) {
         struct call_node *node = &builder->nodes.items[i];
-        node->row =
-            row_of(summer, scope, (struct row_origin){node->frame, context}, request->children);
+        node->row = row_of(summer, scope, node->frame, request->children);
+        if (storage->weighs_frames && request->children &&
+            !hists_values(summer->hists, node->row, series)->self.samples)
+            row_frames_add(&storage->frames, node->row, node->frame,
+                           (struct frame_weight){0, node->total.period});
     }
 }
 
@@ -240,13 +243,14 @@ static bool add_series(struct summer *summer, size_t series, const struct groupi
 bool sample_rows_add(struct hists *hists, struct job *job)
 {
     const struct hists_request *request = &hists->request;
-    unsigned detail = (request->children || request->callchains ? SHAPE_STACKS : 0) |
-                      (request->by_address ? SHAPE_ADDRESSES : 0);
+    unsigned detail =
+        (request->children || request->callchains ? SHAPE_STACKS : 0) |
+        (request->by_address || sort_keys_needs(request->keys, request->key_count) & NEEDS_ADDRESSES
+             ? SHAPE_ADDRESSES
+             : 0);
     bool by_sample = false;
-    for (size_t i = 0; i < request->key_count; i++) {
-        detail |= request->keys[i]->needs & NEEDS_ADDRESSES ? SHAPE_ADDRESSES : 0;
+    for (size_t i = 0; i < request->key_count; i++)
         by_sample |= request->keys[i]->level == KEY_SAMPLE;
-    }
     struct summer summer = {hists, hists->profile, shape_of(hists->selection, detail, job),
                             .job = job};
     if (!summer.shape)

@@ -49,7 +49,7 @@ static void fold_recursion(const struct profile *profile, frame_list *frames)
 frame_id *selection_stack(const struct selection *selection, sample_index sample, size_t *count)
 {
     struct profile *profile = selection->profile;
-    const struct bucket *bucket = &profile->buckets[profile->samples.bucket[sample]];
+    const struct bucket *bucket = sample_bucket(profile, sample);
     frame_list frames = {0};
     profile_lock(profile);
     const struct frame_steps *steps = steps_for(

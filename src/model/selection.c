@@ -28,8 +28,7 @@ static void drop_by_time(const struct selection *selection, const char *value, b
             kept[i] &= samples->time[i] - range.first <= range.last - range.first;
     } else {
         for (size_t i = 0; i < samples->count; i++) {
-            const struct bucket *bucket = &profile->buckets[samples->bucket[i]];
-            size_t input = per_input ? profile->contexts[bucket->context].input : 0;
+            size_t input = per_input ? sample_context(profile, i)->input : 0;
             kept[i] &= time_ranges_hold(&ranges[input], samples->time[i]);
         }
     }

@@ -23,6 +23,14 @@ const struct sort_key *sort_key_find(const char *name)
     return abbreviated;
 }
 
+unsigned sort_keys_needs(const struct sort_key *const *keys, size_t count)
+{
+    unsigned needs = 0;
+    for (size_t i = 0; i < count; i++)
+        needs |= keys[i]->needs;
+    return needs;
+}
+
 int sort_key_order(const struct sort_key *key, const struct profile *profile, uint64_t a,
                    uint64_t b)
 {

@@ -44,7 +44,7 @@ struct sort_key {
     int (*order)(const struct sort_key *key, const struct profile *profile, uint64_t a, uint64_t b);
     const void *data;      /* the key's own */
     bool is_summed;        /* a row shows its group times its samples */
-    bool settles_function; /* a row's frames lie in one function, or as good as */
+    bool settles_function; /* a row's costliest function may stand for it */
 };
 
 /* The symbol key's groups are function ids; the dso and comm keys' are string ids. */
@@ -68,6 +68,8 @@ const struct sort_key *sort_key_at(size_t index);
  * depend on the recording, such as tracepoint fields, are made by their own layer; such a key must
  * live as long as the profile. */
 const struct sort_key *sort_key_find(const char *name);
+/* All that the keys need, as enum needs. */
+unsigned sort_keys_needs(const struct sort_key *const *keys, size_t count);
 int sort_key_order(const struct sort_key *key, const struct profile *profile, uint64_t a,
                    uint64_t b);
 
