@@ -1,10 +1,14 @@
 """Intel PT on small made-up programs, for what a stepped program cannot do: run in the kernel, leave
 an address filter, hold a TIP back, spin, or be 32-bit."""
+import re
+
 import pytest
 from stepper import intel_pt
-from stepper.packets import FUP, TIP, TIP_PGD, TIP_PGE, Config, Encoder, tsc_at
+from stepper.packets import FUP, PSB, PSBEND, TIP, TIP_PGD, TIP_PGE, Config, Encoder, little, tsc_at
 from support.builder import KERNEL_START, Recording
+from support.caps import capped
 from support.elf import Elf
+from support.screen import Explorer
 from support.tool import BUILD, need_feature, run
 
 BASE = 0x400000
@@ -20,10 +24,10 @@ def call(distance):
 class Tracing:
     """Thread 10 on CPU 0, about to run `main`."""
 
-    def __init__(self, code, machine="x86_64", kernel=False):
+    def __init__(self, code, machine="x86_64", kernel=False, snapshots=False):
         need_feature("libipt")
         self.data, self.out = Recording(), Encoder(Config())
-        intel_pt.add_events(self.data, Config(), per_cpu=True, snapshots=False)
+        intel_pt.add_events(self.data, Config(), per_cpu=True, snapshots=snapshots)
         self.data.events[0].attr["exclude_kernel"] = not kernel
         self.out.cycle = intel_pt.FIRST_CYCLE
         binary = Elf(machine).function("main", 0x1000, code=code).function("other", 0x2000, code=NOP + RET)
@@ -40,11 +44,16 @@ class Tracing:
         self.out.cycle += 300
         return self.out
 
-    def script(self, *words, fields="flags,ip,addr"):
+    def write(self, cpus=1):
         self.out.flush_tnt()
-        self.data.auxtrace(bytes(self.out.bytes), reference=tsc_at(self.out.cycle), cpu=0)
+        for cpu in range(cpus):
+            self.data.auxtrace(bytes(self.out.bytes), reference=tsc_at(self.out.cycle), cpu=cpu)
         self.data.write()
-        return [" ".join(line.split()) for line in run("script", "-F", fields, *words).stdout.splitlines()]
+
+    def script(self, *words, fields="flags,ip,addr", **options):
+        self.write()
+        text = run("script", "-F", fields, *words, **options).stdout
+        return [" ".join(line.split()) for line in text.splitlines()]
 
     def branches(self):
         """Those after tracing began."""
@@ -93,6 +102,70 @@ def test_code_that_spins_without_packets_is_an_error(code):
     trace.out.begin(MAIN)
     trace.out.bit(True)
     assert trace.branches()[-1].endswith("code 10: Never-ending loop")
+
+
+def test_any_number_names_a_thread():
+    trace = Tracing(SYSCALL)
+    trace.data.itrace_start(-2**31, time=trace.time - 50)
+    trace.out.begin(MAIN)
+    assert trace.script("--itrace=b", fields="tid") == [str(-2**31)]
+
+
+def test_one_bit_with_many_tips_behind_it_takes_little_memory():
+    trace = Tracing(b"\xeb\x00" * 2000 + JUMP_RAX)
+    trace.out.begin(MAIN)
+    trace.out.bit(True)
+    for _ in range(2000):
+        trace.out.address(TIP, MAIN)
+    assert len(trace.script("--itrace=i1000000ie", "--workers", 1, fields="ip", **capped(150))) == 4 + 1
+
+
+def test_many_cpus_share_the_memory_for_steps():
+    trace = Tracing(b"\xeb\x00\xeb\xfc")
+    trace.out.begin(MAIN)
+    trace.out.bit(True)
+    for cpu in range(1, 2048):
+        trace.data.itrace_start(10, time=trace.time - 1000, cpu=cpu)
+    trace.write(cpus=2048)
+    done = run("script", "--itrace=bs4194304e", "-F", "ip", "--workers", 1, **capped(600))
+    assert done.stdout.count("Never-ending loop") == 2048 and done.stdout.count("\n") <= 2 * 2048
+
+
+def test_calls_that_never_return_are_limited():
+    trace = Tracing(call(1) + NOP + call(-11))
+    for thread in range(11, 20):
+        trace.data.fork(10, 10, tid=thread, time=trace.time)
+        trace.data.switch(pid=10, tid=thread, time=trace.time)
+        for _ in range(110):
+            trace.wait().begin(MAIN)
+            trace.out.bit(True)
+        trace.out.cycle += 10**5
+        trace.out.synchronize()
+    trace.write()
+    done = run("script", "--itrace=w", "--workers", 1, **capped(300))
+    assert "the rest of the trace is left out: it makes millions of calls that never return" in done.stderr
+
+
+def test_a_default_period_widens_rather_than_give_samples_without_bound():
+    trace = Tracing(NOP * 4000 + JUMP_RAX)
+    trace.out.begin(MAIN)
+    for _ in range(400):
+        trace.out.address(TIP, MAIN)
+    trace.write()
+    with Explorer() as ui:
+        samples = int(re.search(r"([\d,]+) samples", ui.text)[1].replace(",", ""))
+    assert 1 << 20 < samples < 400 * 4001 * 0.7
+
+
+def test_snapshots_that_each_start_earlier():
+    """Each displaces all those before it, and a little more of the first."""
+    trace = Tracing(SYSCALL, snapshots=True)
+    points = [PSB + b"\x19" + little(tsc_at(trace.out.cycle) + tick, 7) + PSBEND for tick in range(50)]
+    for snapshot in b"".join(points), *points[:20:-1]:
+        trace.data.auxtrace(snapshot, reference=tsc_at(trace.out.cycle), cpu=0)
+    trace.data.write()
+    assert re.findall(r"offs: (\w+)", run("script", "--itrace=p").stdout) == [
+        "0", *(hex(26 * n) for n in range(1, 22))]
 
 
 def test_other_code_than_ran_is_an_error():

@@ -1,11 +1,13 @@
 #include "trace/call_index.h"
 
 /* Gives a record to each open call that has none. Those are always the innermost ones. */
-static void record_open_calls(struct indexed_thread *indexed, call_stack *stack)
+static void record_open_calls(struct call_index *index, struct indexed_thread *indexed,
+                              call_stack *stack)
 {
     size_t depth = stack->count;
     while (depth && stack->items[depth - 1].record == NO_ID)
         depth--;
+    index->long_call_count += stack->count - depth;
     for (; depth < stack->count; depth++) {
         stack->items[depth].record = (uint32_t)indexed->long_calls.count;
         vec_push(&indexed->long_calls,
@@ -27,7 +29,7 @@ uint64_t call_index_add(struct call_index *index, struct traced_thread *thread,
     if (!slice || slice->piece != now->piece ||
         slice->first_step + slice->step_count != now->index ||
         slice->step_count == (1U << SLICE_STEP_BITS) - 1) {
-        record_open_calls(indexed, &thread->stack);
+        record_open_calls(index, indexed, &thread->stack);
         slice = vec_push(
             &indexed->slices,
             (struct trace_slice){
@@ -77,7 +79,7 @@ void call_index_abandon(struct call_index *index, struct traced_thread *thread)
     if (thread->number >= index->threads.count)
         return;
     struct indexed_thread *indexed = &index->threads.items[thread->number];
-    record_open_calls(indexed, &thread->stack);
+    record_open_calls(index, indexed, &thread->stack);
     end_calls(indexed, &thread->stack, 0, false);
     indexed->must_cut = true;
 }
@@ -89,4 +91,5 @@ void call_index_deinit(struct call_index *index)
         vec_deinit(&thread->long_calls);
     }
     vec_deinit(&index->threads);
+    index->long_call_count = 0;
 }

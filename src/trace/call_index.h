@@ -42,6 +42,7 @@ struct indexed_thread {
 struct call_index {
     const struct trace_context *context;
     VEC(struct indexed_thread) threads; /* in order of appearance */
+    size_t long_call_count;             /* of all threads */
 };
 
 /* Takes a step before its thread's stack does, and returns its position. */

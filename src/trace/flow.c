@@ -3,6 +3,9 @@
 enum {
     STEPS_AT_A_TIME = 1 << 17,
     BLOCKS_PER_PACKET = 10000,
+    /* All queues may hold steps at once, so with many of them both limits come down to a share. */
+    STEPS_IN_ALL_QUEUES = 1 << 22,
+    SMALLEST_SHARE = 256,
     MAX_HEADER_PACKETS = 32,
 };
 
@@ -16,7 +19,10 @@ struct flow {
     const struct trace_piece *piece;
     struct packet_reader reader;
     struct walker walker;
+    size_t share; /* of STEPS_IN_ALL_QUEUES */
     uint64_t last_address;
+    uint64_t bits; /* of a TNT packet, whose last `bit_count` are still to be used */
+    unsigned bit_count;
     bool started, finished;
     struct pending_event pending[4];
     unsigned pending_count;
@@ -28,6 +34,7 @@ struct flow *flow_create(const struct trace_context *context, const struct trace
 {
     struct flow *flow = NEW(struct flow, 1);
     flow->piece = piece;
+    flow->share = MAX(STEPS_IN_ALL_QUEUES / context->queues.list.count, SMALLEST_SHARE);
     flow->walker.context = context;
     flow->walker.queue = &context->queues.list.items[piece->queue];
     flow->walker.clock.setup = &context->setup;
@@ -122,44 +129,50 @@ static void stop_tracing(struct walker *walker)
     clock_set_tracing(&walker->clock, false);
 }
 
-/* Uses one TNT bit. The CPU may hold back the TIPs of branches that come before it. */
-static void take_bit(struct flow *flow, bool taken)
+static void renew_budget(struct flow *flow)
+{
+    flow->walker.budget = (unsigned)MIN(BLOCKS_PER_PACKET, flow->share);
+}
+
+/* Takes the next branch by a TNT bit, or else by a TIP that the CPU has held back behind the bit.
+ */
+static void follow_bit(struct flow *flow)
 {
     struct walker *walker = &flow->walker;
-    struct packet tip;
-    for (const struct block *block; (block = walk_to_decision(walker, 0));) {
-        if (block->exit == EXIT_CONDITIONAL) {
-            if (taken)
-                walker_take(walker, block, block_target(block, walker->ip), 0);
-            else
-                walker_fall_through(walker, block);
-            return;
-        }
-        uint64_t target = 0;
-        if (block->exit == EXIT_RETURN && taken && walker->context->setup.compresses_returns)
-            target = walker_return_address(walker);
-        else if (block->exit == EXIT_INDIRECT && !read_tip(flow, &tip))
-            break;
-        else if (block->exit == EXIT_INDIRECT && tip.type == PACKET_TIP)
-            target = take_address(flow, &tip);
-        if (!target && block->exit == EXIT_RETURN && walker->missed_calls)
-            break;
-        if (!target) {
-            walker_fail(walker, TRACE_MISMATCH, block);
-            return;
-        }
-        walker_take(walker, block, target, 0);
-        if (block->exit == EXIT_RETURN)
-            return;
-        walker->budget = BLOCKS_PER_PACKET;
+    bool taken = flow->bits >> (flow->bit_count - 1) & 1;
+    const struct block *block = walk_to_decision(walker, 0);
+    if (!block)
+        return;
+    flow->bit_count -= block->exit != EXIT_INDIRECT;
+    if (block->exit == EXIT_CONDITIONAL) {
+        if (taken)
+            walker_take(walker, block, block_target(block, walker->ip), 0);
+        else
+            walker_fall_through(walker, block);
+        return;
     }
-    walker->state = WALKER_LOST;
+    uint64_t target = 0;
+    bool is_explained = walker->missed_calls;
+    if (block->exit == EXIT_INDIRECT) {
+        struct packet tip;
+        is_explained = !read_tip(flow, &tip);
+        target = !is_explained && tip.type == PACKET_TIP ? take_address(flow, &tip) : 0;
+        renew_budget(flow);
+    } else if (taken && walker->context->setup.compresses_returns) {
+        target = walker_return_address(walker);
+    }
+    if (target)
+        walker_take(walker, block, target, 0);
+    else if (is_explained)
+        walker->state = WALKER_LOST;
+    else
+        walker_fail(walker, TRACE_MISMATCH, block);
 }
 
 static void on_tnt(struct flow *flow, const struct packet *packet)
 {
-    for (unsigned bit = packet->detail; bit-- && flow->walker.state == WALKER_WALKING;)
-        take_bit(flow, packet->payload >> bit & 1);
+    flow->bits = packet->payload;
+    flow->bit_count = packet->detail;
 }
 
 static void on_tip(struct flow *flow, const struct packet *packet)
@@ -423,8 +436,13 @@ bool flow_decode(struct flow *flow, struct code_cache *cache, step_list *steps)
     if (!flow->started)
         start(flow);
     struct packet packet;
-    while (!flow->finished && steps->count < STEPS_AT_A_TIME) {
-        flow->walker.budget = BLOCKS_PER_PACKET;
+    for (size_t most = MIN(STEPS_AT_A_TIME, flow->share); !flow->finished && steps->count < most;) {
+        if (flow->bit_count && flow->walker.state == WALKER_WALKING) {
+            follow_bit(flow);
+            continue;
+        }
+        flow->bit_count = 0;
+        renew_budget(flow);
         if (!read_packet(flow, &packet) ||
             (packet.position >= flow->piece->end && packet.type != PACKET_PSB))
             flow->finished = true;

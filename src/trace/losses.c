@@ -85,6 +85,16 @@ static struct health_culprit *list_culprits(const struct losses *losses)
 
 void losses_explain(const struct losses *losses, struct health *health)
 {
+    if (losses->has_too_many_calls)
+        health_add(
+            health,
+            &(struct health_finding){
+                .label = "trace cut",
+                .problem = "the rest of the trace is left out: it makes millions of calls that "
+                           "never return",
+                .remedy =
+                    "check that the binaries are the recorded ones, or trace for a shorter time",
+                .always_warn = true});
     for (size_t error = 0; error < ARRAY_SIZE(explanations); error++) {
         uint64_t count = losses->counts[error];
         if (!count)

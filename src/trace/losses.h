@@ -10,6 +10,7 @@ struct losses {
     uint64_t counts[TRACE_ENDLESS_LOOP + 1]; /* by enum trace_error */
     struct intern_table objects;             /* those without code; NULL for unmapped addresses */
     VEC(uint64_t) object_counts;
+    bool has_too_many_calls; /* so decoding was given up */
 };
 
 /* Returns whether the error is worth a line of its own: a missing file is only the first time. */

@@ -1,6 +1,6 @@
 #include "trace/pieces.h"
 
-#include <pthread.h>
+#include "base/thread.h"
 
 /* One consumer cannot keep more helpers busy than this. */
 enum { MAX_HELPERS = 7, PIECES_AHEAD_PER_HELPER = 3 };
@@ -95,7 +95,7 @@ static void start_helpers(struct piece_pool *pool)
     wanted = MIN(wanted, pool->context->queues.pieces.count / 2);
     pool->max_ahead = wanted * PIECES_AHEAD_PER_HELPER + 1;
     while (pool->helper_count < wanted &&
-           !pthread_create(&pool->helpers[pool->helper_count], NULL, help, pool))
+           thread_start(&pool->helpers[pool->helper_count], help, pool))
         pool->helper_count++;
 }
 

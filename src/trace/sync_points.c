@@ -60,7 +60,7 @@ static void read_time(const struct scanner *scanner, struct sync_point *point)
 }
 
 /* A snapshot may repeat the end of the one before. Its sync points start at FIRST; the earlier
- * snapshot is cut off where the two meet. */
+ * snapshot is cut off where the two meet, and those between them are dropped. */
 static void remove_overlap(struct scanner *scanner, size_t first)
 {
     struct sync_point *points = scanner->points.items;
@@ -75,14 +75,16 @@ static void remove_overlap(struct scanner *scanner, size_t first)
     older->size = points[kept].position - older->position;
     trace_buffer_drop_front(newer, points[first].position - newer->position);
     uint64_t repeated = points[first].position - points[kept].position;
-    for (struct trace_buffer *later = older + 1; later <= newer; later++) {
-        later->position = points[kept].position;
-        later->size = later == newer ? later->size : 0;
-    }
-    for (size_t i = first; i < scanner->points.count; i++)
-        points[i].position -= repeated;
+    newer->position = points[kept].position;
     if (points[kept].tsc == points[first].tsc)
         newer->after_gap = points[first].after_gap = points[kept].after_gap;
+    size_t index = points[kept].buffer + 1;
+    buffers[index] = *newer;
+    scanner->queue->buffers.count = index + 1;
+    for (size_t i = first; i < scanner->points.count; i++) {
+        points[i].position -= repeated;
+        points[i].buffer = index;
+    }
     memmove(points + kept, points + first, (scanner->points.count - first) * sizeof *points);
     scanner->points.count -= first - kept;
 }
@@ -91,8 +93,15 @@ static bool find_points(struct scanner *scanner, bool snapshots, struct job *job
                         struct error *error)
 {
     bool after_gap = false;
-    for (size_t i = 0; i < scanner->queue->buffers.count; i++) {
-        struct trace_buffer *buffer = &scanner->queue->buffers.items[i];
+    __auto_type buffers = &scanner->queue->buffers;
+    size_t count = buffers->count;
+    /* Snapshots join the queue one at a time, since each may displace earlier ones. */
+    if (snapshots)
+        buffers->count = 0;
+    for (size_t next = 0; next < count; next++) {
+        size_t i = snapshots ? buffers->count++ : next;
+        struct trace_buffer *buffer = &buffers->items[i];
+        *buffer = buffers->items[next];
         buffer->position = i ? buffer[-1].position + buffer[-1].size : 0;
         size_t first = scanner->points.count;
         if (!scan_buffer(scanner, i, job, error))

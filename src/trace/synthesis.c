@@ -3,6 +3,9 @@
 #include "trace/period.h"
 
 enum { ERROR_TYPE_TRACE = 1, FREQUENCY_LEAD = 4 };
+/* A few bytes of trace can stand for thousands of calls or instructions. Each of these limits is
+ * raised by one for every byte of the trace. */
+enum { MAX_KEPT_CALLS = 1 << 22, MAX_SAMPLES_AT_A_PERIOD = 1 << 19 };
 
 struct counts {
     uint64_t instructions, cycles;
@@ -33,7 +36,9 @@ struct synthesis {
     struct traced_threads threads;
     unsigned branch_filter; /* IP_FLAG_ bits */
     size_t next_notice;
-    uint64_t made; /* samples, skipped ones included */
+    uint64_t made;     /* samples, skipped ones included */
+    uint64_t periods;  /* that have passed since their length last changed */
+    size_t stack_room; /* the frames that all threads' stacks have memory for */
 
     struct merged_step now; /* its `step` is NULL after the last */
     enum phase phase;
@@ -178,6 +183,19 @@ static bool find_sampled_instruction(const struct merged_step *now, struct queue
     return true;
 }
 
+static void count_period(struct synthesis *synthesis)
+{
+    const struct trace_queues *queues = &synthesis->plan.context->queues;
+    if (!synthesis->plan.may_widen_period ||
+        ++synthesis->periods < MAX_SAMPLES_AT_A_PERIOD + queues->size)
+        return;
+    synthesis->periods = 0;
+    for (size_t i = 0; i < queues->list.count; i++) {
+        struct period *period = &synthesis->queues[i].period;
+        period->length = period->length << 1 ?: period->length;
+    }
+}
+
 static bool make_periodic_sample(struct synthesis *synthesis, struct queue_state *queue,
                                  bool of_cycles)
 {
@@ -213,6 +231,17 @@ static void abandon_calls(struct synthesis *synthesis, struct traced_thread *thr
     thread->stack.count = 0;
 }
 
+static void enter_call(struct synthesis *synthesis, call_stack *stack, uint64_t position)
+{
+    const struct synthesis_plan *plan = &synthesis->plan;
+    size_t room = stack->capacity;
+    vec_push(stack, call_frame_of(synthesis->now.step, time_now(synthesis), position));
+    synthesis->stack_room += stack->capacity - room;
+    size_t kept = synthesis->stack_room + (plan->calls ? plan->calls->long_call_count : 0);
+    if (kept > MAX_KEPT_CALLS + plan->context->queues.size)
+        plan->losses->has_too_many_calls = true;
+}
+
 static bool take_branch(struct synthesis *synthesis, struct queue_state *queue, uint64_t position)
 {
     const struct step *step = synthesis->now.step;
@@ -223,7 +252,7 @@ static bool take_branch(struct synthesis *synthesis, struct queue_state *queue, 
             call_index_close(synthesis->plan.calls, thread, depth);
         thread->stack.count = depth;
         if (step_is_call(step))
-            vec_push(&thread->stack, call_frame_of(step, time_now(synthesis), position));
+            enter_call(synthesis, &thread->stack, position);
     }
     if (step->flags & IP_FLAG_TRACE_END)
         queue->period.running = false;
@@ -367,7 +396,7 @@ static inline enum outcome run_phase(struct synthesis *synthesis)
 {
     struct merged_step *now = &synthesis->now;
     if (synthesis->phase == PHASE_FETCH) {
-        if (!step_merge_next(synthesis->merge, now))
+        if (synthesis->plan.losses->has_too_many_calls || !step_merge_next(synthesis->merge, now))
             now->step = NULL;
         synthesis->phase = PHASE_NOTICES;
     }
@@ -386,6 +415,7 @@ static inline enum outcome run_phase(struct synthesis *synthesis)
     }
     if (synthesis->plan.context->detail == DETAIL_RUNS && find_sampled_instruction(now, queue)) {
         synthesis->phase = PHASE_CYCLES;
+        count_period(synthesis);
         return make_periodic_sample(synthesis, queue, false) ? MADE_SAMPLE : MADE_NOTHING;
     }
     synthesis->phase = PHASE_FETCH;

@@ -10,6 +10,7 @@ struct synthesis_plan {
     const struct trace_context *context;
     const struct itrace_options *options;
     const struct trace_events *events;
+    bool may_widen_period; /* to bound the samples that a profile must hold */
     /* What the pass fills in. The last two may be NULL. */
     struct losses *losses;
     struct block_times *block_times;

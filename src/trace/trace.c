@@ -81,6 +81,8 @@ static void forget_pass(struct sample_source *source)
 static struct synthesis_plan plan_of(struct trace *trace, struct losses *losses)
 {
     return (struct synthesis_plan){&trace->context, &trace->options, &trace->events,
+                                   .may_widen_period =
+                                       !trace->options.has_period && trace->use != TRACE_FOR_SCRIPT,
                                    .losses = losses};
 }
 
@@ -88,7 +90,6 @@ static struct synthesis_plan plan_of(struct trace *trace, struct losses *losses)
 static void load(struct sample_source *source, size_t piece UNUSED, unsigned worker UNUSED,
                  struct job *job, sample_sink *sink, void *context)
 {
-
     struct trace *trace = trace_of(source);
     forget_pass(source);
     struct synthesis_plan plan = plan_of(trace, &trace->loaded_losses);

@@ -31,7 +31,7 @@ static void look_up_thread(struct walker *walker)
     }
     if (pid == -1 && tid != -1)
         pid = machine_pid_of(context->machine, tid, now);
-    if (tid != walker->thread.tid || pid != walker->thread.pid)
+    if (!walker->has_thread || tid != walker->thread.tid || pid != walker->thread.pid)
         vec_push(walker->steps, (struct step){.kind = STEP_THREAD,
                                               .tsc = walker->tsc,
                                               .to = (uint32_t)pid,
@@ -39,6 +39,7 @@ static void look_up_thread(struct walker *walker)
     walker->thread = machine_thread(context->machine, pid, tid, now);
     walker->thread.pid = pid;
     walker->thread.tid = tid;
+    walker->has_thread = true;
 
     const struct trace_switch *upcoming = upcoming_switch(walker);
     uint64_t until = MIN(walker->thread.until.time, upcoming ? upcoming->time : UINT64_MAX);
@@ -62,7 +63,6 @@ void walker_start(struct walker *walker)
     walker_reach_packet(walker);
     walker->tsc = walker->clock.now;
     walker->reported_cycles = walker->clock.cycles;
-    walker->thread.pid = walker->thread.tid = INT32_MIN;
 
     uint64_t time = moment_now(walker).time;
     for (size_t high = walker->queue->switches.count; walker->next_switch < high;) {

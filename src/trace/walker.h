@@ -35,10 +35,11 @@ struct walker {
     uint64_t ip;
     bool is_64_bit, in_guest, in_transaction;
     bool lacks_code; /* the latest error was of that kind */
-    bool
-        missed_calls; /* since the last sync point, so a compressed return may lead nowhere known */
-    unsigned budget;  /* of blocks to walk before a packet must be used */
+    /* Since the last sync point, so a compressed return may lead nowhere known. */
+    bool missed_calls;
+    unsigned budget; /* of blocks to walk before a packet must be used */
 
+    bool has_thread;
     struct thread_state thread;
     size_t next_switch;
     uint64_t thread_check_tsc; /* the thread and its address space hold until then */
