@@ -1,10 +1,13 @@
 """Tracepoints: their text, their fields as sort keys, and formats that cannot be trusted."""
 import lzma
+import os
 import re
+from pathlib import Path
 
 import pytest
 
 from support import builder as b
+from support.caps import capped
 from support.script_data import HASH, MAIN, app_recording, script, words_of
 from support.tool import need_feature, need_shared, run
 from support.tracing import Tracing
@@ -89,15 +92,90 @@ def lone_tracepoint(printed, edit=lambda text: text, value=0):
     ('"%*ph", REC->n, REC->buf', 2**31 - 1),
     ('"%2000000000d", REC->n', 1),
     ('"%d", REC->absent', 1),
-])
+    ('"%.*s", REC->n, REC->buf', 2**31),
+    ('"%.*s", 0 - REC->n, REC->buf', 1),
+    ('"\\%d %*d", REC->n, 1', 2**31 - 1),
+    ('"%c %*d", REC->n, 1, 1', 2**31 - 1),
+    ('"% d %*d", REC->n, 1', 2**31 - 1),
+    ('"%q %2000000000d", REC->n', 1),
+    ('"%ls", REC->buf', 1),
+    ('"%s", REC->n ? __get_bitmask(buf) : ""', 1),
+    ('"%s", __print_array(REC->buf, REC->n, 8)', 30000),
+    ('"' + "%1000d" * 5 + '"' + ", 1" * 5, 1),
+    ('"%d"' + ", 1" * 129, 1),
+    ('"%d", ' + "(int)" * 200 + "1", 1),
+], ids=lambda value: str(value)[:50])
 def test_a_dangerous_format_gives_bare_fields(printed, value):
-    assert words_of(script(lone_tracepoint(printed, value=value), "-F", "trace")) == [
+    assert words_of(script(lone_tracepoint(printed, value=value), "-F", "trace", **capped(500))) == [
         f"n={value} buf=ARRAY[01, 02]", "fine 7"]
 
 
 def test_modest_lengths_are_followed():
     data = lone_tracepoint('"%s %*d", __print_hex(REC->buf, REC->n), REC->n, 1', value=2)
     assert script(data, "-F", "trace") == "01 02  1\nfine 7\n"
+
+
+@pytest.mark.parametrize("printed, text", [
+    ('"%s", __print_array(__get_dynamic_array(s), __get_dynamic_array_len(s) / 4, 1)', "97"),
+    ('"%*phC", __get_dynamic_array_len(s), __get_dynamic_array(s)', "61:62:63:00"),
+    ('"%d%% %.*s", 6, (int)__get_dynamic_array_len(s) - 2, __get_str(s)', "6% ab"),
+    ('"%s", __print_hex(__get_dynamic_array(s), REC->n > 2 ? 2 : REC->n)', "61 62"),
+    ('"[%*s]", (REC->n & 3) * 2, ""', "[  ]"),
+])
+def test_computed_lengths_are_followed(printed, text):
+    data = b.Recording()
+    tracing = Tracing(data)
+    tracing.sample(tracing.event("x:odd", ["u32 n", "__data_loc char[] s"], printed), 1501, b"abc")
+    assert script(data, "-F", "trace").replace("{0x61}", "97") == text + "\n"  # the library's versions differ
+
+
+def test_overlapping_fields_give_bounded_text():
+    data = b.Recording()
+    tracing = Tracing(data)
+    fields = "".join(f"\tfield:u8 f{n}[];\toffset:8;\tsize:0;\tsigned:0;\n" for n in range(500))
+    event = tracing.event("x:odd", ["u8 buf[2000]"], '"%d", REC->absent',
+                          edit=lambda text: text.replace("\nprint fmt", fields + "\nprint fmt"))
+    tracing.sample(event, b"x" * 2000)
+    text = script(data, "-F", "trace", **capped(500))
+    assert text.endswith("...\n") and 20000 < len(text) < 21000
+
+
+@pytest.mark.parametrize("fields, padding, is_shown", [(508, 200_000, True), (509, 0, False),
+                                                       (1, 256 << 10, False)])
+def test_the_limits_of_a_format(fields, padding, is_shown):
+    data = b.Recording()
+    tracing = Tracing(data)
+    event = tracing.event("x:big", [f"u8 f{n}" for n in range(fields)], '"%d",' + " " * padding + "7")
+    tracing.sample(event, *[0] * fields)
+    done = run("script", "-i", data.write(), "-F", "trace", **capped(500))
+    assert (done.stdout, "malformed" in done.stderr) == ("7\n" if is_shown else "\n", not is_shown)
+
+
+@pytest.mark.parametrize("crashes, text", [(7, "fine\n"), (8, "\n")])
+def test_the_limit_on_formats_that_crash_the_library(crashes, text):
+    data = b.Recording()
+    tracing = Tracing(data)
+    for number in range(crashes):
+        tracing.event(f"x:e{number}", ["u32 n"], '"%d", ' + "(" * 250_000 + "1")
+    tracing.sample(tracing.event("x:sound", [], '"fine"'))
+    assert script(data, "-F", "trace", **capped(500)) == text
+
+
+def test_no_plugin_of_the_library_is_opened(tmp_path):
+    """Opening one of these would block."""
+    for folder in tmp_path, Path.home() / ".local/lib/traceevent/plugins":
+        folder.mkdir(parents=True, exist_ok=True)
+        os.mkfifo(folder / "plugin_sched_switch.so")
+    assert "state=S|D" in script(switches(), env={"TRACEEVENT_PLUGIN_DIR": str(tmp_path)}, timeout=30)
+
+
+def test_its_text_stays_text():
+    data = b.Recording()
+    tracing = Tracing(data, strings='0x1 : "\x07"\n')
+    event = tracing.event("x:odd", ["u64 why", "__data_loc char[] s"],
+                          '"\\r %s %s", REC->why, __get_str(s)')
+    tracing.sample(event, 1, b"a\nb\x1b")
+    assert script(data, "-F", "trace") == "\\x0d \\x07 a\\x0ab\\x1b\n"
 
 
 def test_a_string_that_starts_beyond_the_sample():

@@ -1,4 +1,5 @@
 /* Reading single fields of a tracepoint sample. */
+#include "script/trace_guard.h"
 #include "script/tracepoints.h"
 
 #include <ctype.h>
@@ -84,8 +85,15 @@ void trace_field_print(const struct trace_field *field, const struct full_sample
 void tracepoint_print_fields(const struct tracepoint *tracepoint, const struct full_sample *full,
                              struct text *out)
 {
+    size_t end = out->length + trace_text_limit(full->sample->raw_size);
     vec_each (field, &tracepoint->fields) {
         text_printf(out, "%s%s=", field == tracepoint->fields.items ? "" : " ", field->name);
         trace_field_print(field, full, out);
+        /* Fields may overlap, and their names may be of any length. */
+        if (out->length > end) {
+            out->length = end;
+            text_append(out, "...");
+            return;
+        }
     }
 }

@@ -2,139 +2,145 @@
 #include "script/trace_guard.h"
 
 #include "config.h"
+#include "script/trace_number.h"
 
 #ifdef HAVE_LIBTRACEEVENT
 #include <ctype.h>
 #include <event-parse.h>
 
-enum { MAX_LENGTH = UINT16_MAX, MAX_WIDTH = 1024, MAX_ARGUMENTS = 128 };
+enum { MAX_WIDTH = 1024, MAX_ARGUMENTS = 128 };
+/* Older headers lack the name. */
+enum { PRINT_CPUMASK = TEP_PRINT_HEX_STR + 1 };
 
-static bool is_operator(const struct tep_print_arg *arg, const char *name)
+static const char modifiers[] = "#-+.*hlLzZ0123456789";
+
+/* A format, and the sample that it is to print. */
+struct printing {
+    const struct tep_event *format;
+    const struct tep_record *record;
+};
+
+static uint64_t number_of(const struct printing *printing, const struct tep_print_arg *arg)
 {
-    return arg && arg->type == TEP_PRINT_OP && arg->op.op && !strcmp(arg->op.op, name);
+    return trace_number(printing->format, arg, printing->record);
 }
 
-static const struct tep_print_arg *without_casts(const struct tep_print_arg *arg)
+static const struct tep_format_field *field_named(const struct printing *printing, const char *name)
 {
-    while (arg && arg->type == TEP_PRINT_TYPE)
-        arg = arg->typecast.item;
-    return arg;
+    return name ? tep_find_any_field((struct tep_event *)printing->format, name) : NULL;
 }
 
-/* The most that an expression can be for this sample, or UINT64_MAX if we cannot tell. */
-static uint64_t upper_bound(const struct tep_event *format, const struct tep_print_arg *arg,
-                            const uint8_t *raw)
+/* Whether the field can hold the offset and length of a dynamic array. */
+static bool is_locator(const struct tep_format_field *field)
 {
-    arg = without_casts(arg);
-    if (is_operator(arg, "/") || is_operator(arg, ">>"))
-        return upper_bound(format, arg->op.left, raw);
-    if (is_operator(arg, "?"))
-        return upper_bound(format, arg->op.right, raw);
-    if (is_operator(arg, ":")) {
-        uint64_t left = upper_bound(format, arg->op.left, raw);
-        uint64_t right = upper_bound(format, arg->op.right, raw);
-        return MAX(left, right);
-    }
-    if (arg && arg->type == TEP_PRINT_ATOM)
-        return strtoull(arg->atom.atom, NULL, 0);
-    if (arg && arg->type == TEP_PRINT_DYNAMIC_ARRAY_LEN)
-        return MAX_LENGTH;
-    unsigned long long value = UINT64_MAX;
-    if (arg && arg->type == TEP_PRINT_FIELD)
-        tep_read_number_field(tep_find_any_field((struct tep_event *)format, arg->field.name), raw,
-                              &value);
-    return value;
+    return field && field->size == sizeof(uint32_t);
 }
 
-static bool is_field(const struct tep_event *format, const struct tep_print_arg *arg)
-{
-    return arg && arg->type == TEP_PRINT_FIELD && arg->field.name &&
-           tep_find_any_field((struct tep_event *)format, arg->field.name);
-}
+static bool can_evaluate(const struct printing *printing, const struct tep_print_arg *arg,
+                         int depth);
 
-static bool is_array(const struct tep_event *format, const struct tep_print_arg *arg)
+static bool can_operate(const struct printing *printing, const struct tep_print_arg_op *op,
+                        int depth)
 {
-    return is_field(format, arg) || (arg && arg->type == TEP_PRINT_DYNAMIC_ARRAY);
-}
-
-static bool is_nonzero_constant(const struct tep_print_arg *arg)
-{
-    return arg && arg->type == TEP_PRINT_ATOM && strtoull(arg->atom.atom, NULL, 0);
-}
-
-static bool can_evaluate(const struct tep_event *format, const struct tep_print_arg *arg,
-                         const uint8_t *raw, int depth);
-
-static bool can_operate(const struct tep_event *format, const struct tep_print_arg *arg,
-                        const uint8_t *raw, int depth)
-{
-    const struct tep_print_arg *left = arg->op.left, *right = arg->op.right;
-    if (!arg->op.op || !can_evaluate(format, left, raw, depth) ||
-        !can_evaluate(format, right, raw, depth))
+    const struct tep_print_arg *right = op->right;
+    if (!op->op || !can_evaluate(printing, op->left, depth) ||
+        !can_evaluate(printing, right, depth))
         return false;
-    if (arg->op.op[0] == '/' || arg->op.op[0] == '%')
-        return is_nonzero_constant(right);
-    if (arg->op.op[0] == '[')
-        return upper_bound(format, right, raw) <= MAX_WIDTH;
-    return arg->op.op[0] != '?' || is_operator(right, ":");
+    if (op->op[0] == '/' || op->op[0] == '%')
+        return right->type == TEP_PRINT_ATOM && strtoull(right->atom.atom, NULL, 0);
+    if (op->op[0] == '[')
+        return number_of(printing, right) <= MAX_WIDTH;
+    return op->op[0] != '?' || (right->type == TEP_PRINT_OP && !strcmp(right->op.op, ":"));
 }
 
-static bool can_evaluate(const struct tep_event *format, const struct tep_print_arg *arg,
-                         const uint8_t *raw, int depth)
+static bool can_list(const struct printing *printing, const struct tep_print_arg *array,
+                     const struct tep_print_arg *count, int depth)
+{
+    return can_evaluate(printing, array, depth) && can_evaluate(printing, count, depth) &&
+           (array->type == TEP_PRINT_FIELD || array->type == TEP_PRINT_DYNAMIC_ARRAY) &&
+           number_of(printing, count) <= (uint64_t)printing->record->size;
+}
+
+static bool can_evaluate(const struct printing *printing, const struct tep_print_arg *arg,
+                         int depth)
 {
     if (!arg || ++depth > MAX_EXPRESSION_DEPTH)
         return false;
-    switch (arg->type) {
+    switch ((int)arg->type) {
+    case TEP_PRINT_NULL:
+        return true;
     case TEP_PRINT_OP:
-        return can_operate(format, arg, raw, depth);
+        return can_operate(printing, &arg->op, depth);
     case TEP_PRINT_ATOM:
         return arg->atom.atom;
     case TEP_PRINT_FIELD:
-        return is_field(format, arg);
+        return field_named(printing, arg->field.name);
     case TEP_PRINT_TYPE:
-        return can_evaluate(format, arg->typecast.item, raw, depth);
+        return arg->typecast.type && can_evaluate(printing, arg->typecast.item, depth);
     case TEP_PRINT_FLAGS:
-        return can_evaluate(format, arg->flags.field, raw, depth);
+        return can_evaluate(printing, arg->flags.field, depth);
     case TEP_PRINT_SYMBOL:
-        return can_evaluate(format, arg->symbol.field, raw, depth);
+        return can_evaluate(printing, arg->symbol.field, depth);
     case TEP_PRINT_HEX:
     case TEP_PRINT_HEX_STR:
-        return is_array(format, arg->hex.field) &&
-               can_evaluate(format, arg->hex.size, raw, depth) &&
-               upper_bound(format, arg->hex.size, raw) <= MAX_LENGTH;
+        return can_list(printing, arg->hex.field, arg->hex.size, depth);
     case TEP_PRINT_INT_ARRAY:
-        return is_array(format, arg->int_array.field) &&
-               can_evaluate(format, arg->int_array.count, raw, depth) &&
-               can_evaluate(format, arg->int_array.el_size, raw, depth) &&
-               upper_bound(format, arg->int_array.count, raw) <= MAX_LENGTH / 2;
+        return can_list(printing, arg->int_array.field, arg->int_array.count, depth) &&
+               can_evaluate(printing, arg->int_array.el_size, depth);
     case TEP_PRINT_DYNAMIC_ARRAY:
     case TEP_PRINT_DYNAMIC_ARRAY_LEN:
-        return arg->dynarray.field;
+        return is_locator(arg->dynarray.field);
+    case TEP_PRINT_STRING:
+        return is_locator(field_named(printing, arg->string.string));
+    case TEP_PRINT_BITMASK:
+    case PRINT_CPUMASK:
+        return is_locator(field_named(printing, arg->bitmask.bitmask));
     default:
-        return true;
+        return false;
     }
 }
 
-/* A width pads without limit, and after `%*p` it is the length of an array. */
-static bool widths_are_modest(const struct tep_event *format, const uint8_t *raw)
+/* Conversions go to printf as they are, where a width pads without limit and `%ls` reads wide
+ * characters. Every % is judged, whether or not the library would take it for one. */
+static bool conversions_are_modest(const char *at)
 {
-    const struct tep_print_arg *arg = format->print_fmt.args;
-    for (const char *at = format->print_fmt.format; (at = strchr(at, '%')); at += !!*at) {
-        if (*++at == '%')
+    while ((at = strchr(at, '%'))) {
+        size_t length = strspn(++at, modifiers);
+        for (size_t i = 0; i < length; i++)
+            if (isdigit((unsigned char)at[i]) ? strtoull(at + i, NULL, 10) > MAX_WIDTH
+                                              : isalpha((unsigned char)at[i]) && at[length] == 's')
+                return false;
+        at += length;
+    }
+    return true;
+}
+
+/* A * takes a width from the arguments, or after `%*p` the length of an array. The library leaves a
+ * negative one out of its call of printf, which then takes something else for a string. */
+static bool stars_are_modest(const struct printing *printing)
+{
+    const struct tep_print_arg *arg = printing->format->print_fmt.args;
+    const char *at = printing->format->print_fmt.format, *last_star = strrchr(at, '*');
+    while (last_star && (at = strpbrk(at, "%\\")) && at < last_star) {
+        if (at[0] == '\\' || at[1] == '%') {
+            at += 2;
             continue;
-        for (; *at && strchr("#-+ .*hlLzZjt0123456789", *at); at++) {
-            bool cuts_string = at[-1] == '.' && at[1] == 's';
-            if (isdigit((unsigned char)*at) && strtoull(at, NULL, 10) > MAX_WIDTH)
-                return false;
-            if (*at == '*' && (!arg || (!cuts_string && upper_bound(format, arg, raw) > MAX_WIDTH)))
-                return false;
-            if (*at == '*')
-                arg = arg->next;
         }
-        /* After a conversion that it lacks, the library pairs widths and arguments otherwise. */
-        if (*at && !strchr("diuxXocsp", *at))
-            return !strchr(at, '*');
-        arg = arg ? arg->next : NULL;
+        const char *end = at + 1 + strspn(at + 1, modifiers);
+        /* After a conversion that the library may lack, nobody knows which argument is whose. */
+        if (!*end || !strchr("diuxXosp", *end) || memchr(at, '+', end - at))
+            return false;
+        for (; arg && at < end; at++) {
+            if (*at != '*')
+                continue;
+            bool is_only_a_limit = at[-1] == '.' && *end == 's';
+            if (number_of(printing, arg) > (is_only_a_limit ? INT32_MAX : MAX_WIDTH))
+                return false;
+            arg = arg->next;
+        }
+        if (!arg)
+            return false;
+        arg = arg->next;
     }
     return true;
 }
@@ -143,15 +149,16 @@ static bool widths_are_modest(const struct tep_event *format, const uint8_t *raw
 static bool fields_are_near(const struct tep_format_field *field, unsigned record_size)
 {
     for (; field; field = field->next)
-        if ((unsigned)field->offset > record_size || (unsigned)field->size > MAX_LENGTH ||
-            (field->flags & TEP_FIELD_IS_ARRAY && field->arraylen > MAX_LENGTH))
+        if ((unsigned)field->offset > record_size ||
+            (unsigned)field->size > record_size + MAX_WIDTH ||
+            (field->flags & TEP_FIELD_IS_DYNAMIC && !is_locator(field)))
             return false;
     return true;
 }
 
 static bool can_print(const struct tep_event *format, struct tep_record *record)
 {
-    const uint8_t *raw = record->data;
+    const struct printing printing = {format, record};
     /* The library picks a format by the record's own type. */
     if (tep_find_event_by_record(format->tep, record) != format)
         return false;
@@ -165,9 +172,10 @@ static bool can_print(const struct tep_event *format, struct tep_record *record)
         return true;
     int count = 0;
     for (const struct tep_print_arg *arg = format->print_fmt.args; arg; arg = arg->next)
-        if (++count > MAX_ARGUMENTS || !can_evaluate(format, arg, raw, 0))
+        if (++count > MAX_ARGUMENTS || !can_evaluate(&printing, arg, 0))
             return false;
-    return format->print_fmt.format && widths_are_modest(format, raw);
+    return format->print_fmt.format && conversions_are_modest(format->print_fmt.format) &&
+           stars_are_modest(&printing);
 }
 
 bool format_print(const struct tep_event *format, struct tep_record *record, struct text *out)
@@ -177,8 +185,10 @@ bool format_print(const struct tep_event *format, struct tep_record *record, str
     struct trace_seq sequence;
     trace_seq_init(&sequence);
     tep_print_event(format->tep, &sequence, record, "%s", TEP_PRINT_INFO);
-    text_append_bytes(out, sequence.buffer, sequence.len);
+    bool is_modest = sequence.len <= trace_text_limit(record->size);
+    if (is_modest)
+        text_append_bytes(out, sequence.buffer, sequence.len);
     trace_seq_destroy(&sequence);
-    return true;
+    return is_modest;
 }
 #endif

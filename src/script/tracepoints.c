@@ -128,8 +128,16 @@ static void register_strings(struct tep_handle *handle, const struct tracing_dat
     for (char *line; (line = strsep(&rest, "\n"));) {
         char *end;
         unsigned long long address = strtoull(line, &end, 16);
-        if (!strncmp(end, " : \"", 4) && strlen(end) > strlen(" : \"\""))
-            tep_register_print_string(handle, end + 3, address);
+        if (strncmp(end, " : \"", 4) != 0)
+            continue;
+        const char *text = end + 4;
+        size_t length = strlen(text);
+        if (length < 2 || length > trace_text_limit(0) || text[--length] != '"')
+            continue;
+        /* It strips a final \n, and looks for that even before the start of a short string. */
+        char *quoted = xasprintf("\"%.*s%s\"", (int)length, text, length < 2 ? "\\n" : "");
+        tep_register_print_string(handle, quoted, address);
+        free(quoted);
     }
     free(copy);
 }
