@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 from support import builder as b
+from support.caps import capped
+from support.elf import Elf
 from support.script_data import BASE, HASH, MAIN, PARSE, app_recording, script, words_of
 from support.tool import PERFDRILL, need_programs, run
 from support.tracing import start_stat, stat_round
@@ -139,6 +141,43 @@ def test_names_stay_text():
     data.sample(BASE)
     assert words_of(script(data, "-F", "comm,event,ip,dso", "--show-task-events")) == [
         r"a\x0ab\xff PERF_RECORD_COMM: a\x0ab\xff:10/10", r"a\x0ab\xff e\x1b[2J: 400000 (/x\x07)"]
+
+
+def test_wide_and_escaped_event_names_line_up():
+    data = b.Recording()
+    for name in "ab", "漢字", "\x07":
+        data.sample(BASE, event=data.event(name))
+    assert script(data, "-F", "event").splitlines() == ["  ab: ", "漢字: ", "\\x07: "]
+
+
+@pytest.mark.parametrize("fields", ["ip,dso", "brstack,dso", "brstackinsn"])
+def test_the_text_of_one_sample_is_limited(fields):
+    data = b.Recording()
+    data.event("cycles", b.CALLCHAIN | b.BRANCH_STACK)
+    data.mmap(10, 0x900000, 0x1000, "/" + "x" * 60000)
+    data.mmap(10, BASE, 0x6000, str(Elf().function("nops", 0x1000, code=b"\x90" * 17000).write("app")))
+    jump = b.branch(MAIN + 16000, MAIN) if "insn" in fields else b.branch(0x900000, 0x900000)
+    data.sample(MAIN, pid=10, callers=[0x900001] * 2000, branches=[jump] * 2000)
+    text = script(data, "-F", fields, **capped(200))
+    assert 16 << 20 < len(text) < 17 << 20 and text.endswith("this sample's text is too long\n\n")
+    assert fields != "ip,dso" or text.split()[0] == f"{MAIN:x}"
+
+
+def test_a_stack_of_much_text_is_whole_and_in_order():
+    data = b.Recording()
+    data.event("cycles", b.CALLCHAIN)
+    data.mmap(10, BASE, 0x1000, "/" + "x" * 4000)
+    data.sample(BASE, pid=10, callers=range(BASE + 1, BASE + 300), count=2)
+    assert script(data, "-F", "ip,dso").split()[::2] == [f"{BASE + n:x}" for n in range(300)] * 2
+
+
+def test_a_block_of_code_past_the_limit_is_passed_over():
+    data = b.Recording()
+    data.event("cycles", b.BRANCH_STACK)
+    data.mmap(10, BASE, 0x6000, str(Elf().function("nops", 0x1000, code=b"\x90" * 17000).write("app")))
+    for size in 16000, 16400:
+        data.sample(MAIN + size, pid=10, branches=[b.branch(MAIN + size, MAIN), b.branch(MAIN, MAIN)])
+    assert script(data, "-F", "brstackinsn", **capped(200)).count("insn: 90") == 1 + 16001 + 1
 
 
 @pytest.mark.parametrize("field, text", [
@@ -286,6 +325,16 @@ def test_stat_file(big_endian, pipe):
         "  5       -1              60              10               5            1000 cycles",
         "  2       -1               7              10              10            1000 uncore/reads/",
         "  5       -1               4              10              10            2000 cycles"]
+
+
+def test_counts_of_unknown_places_and_impossible_sizes():
+    data = b.Recording()
+    cycles, most = data.event("cycles"), 2**64 - 1
+    start_stat(data, cpus=[], threads=[])
+    stat_round(data, 1, [(cycles, 2**32 - 1, 2**32 - 1, most, most, 1)])
+    stat_round(data, 0, [(cycles, 2**32 - 1, 2**32 - 1, 0, 0, 0)])
+    assert words_of(script(data, **capped(200)))[1:] == [f"-1 -1 {most} {most} 1 1 cycles",
+                                                         "-1 -1 0 0 0 0 cycles"]
 
 
 @pytest.mark.threads

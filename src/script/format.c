@@ -38,28 +38,25 @@ void formatter_destroy(struct formatter *formatter)
     free(formatter);
 }
 
-static void add_layout(struct formatter *formatter, const struct event *event, size_t name_width)
+static void add_layout(struct formatter *formatter, const struct event *event)
 {
     struct text name = {0};
-    text_repeat(&name, ' ', (long)name_width - (long)strlen(event->name));
     text_append_escaped(&name, event->name);
+    size_t width = escaped_width(text_string(&name), name.length);
+    formatter->event_width = MAX(formatter->event_width, MIN(width, MAX_EVENT_NAME_PADDING));
     bool with_stack = !formatter->options.stacks.hidden && event_has_stacks(event);
     field_set fields = field_choice_for(&formatter->options.fields, event, with_stack);
-    vec_push(&formatter->layouts,
-             (struct event_layout){fields, with_stack && fields & FIELD(IP), text_take(&name)});
+    vec_push(&formatter->layouts, (struct event_layout){fields, with_stack && fields & FIELD(IP),
+                                                        text_take(&name), width});
 }
 
 const struct event_layout *formatter_layout(struct formatter *formatter, const struct event *event)
 {
     /* A pipe may bring more events later. */
-    if (event->index >= formatter->layouts.count) {
-        const struct recording *recording = formatter->input->recording;
-        size_t width = 0;
-        vec_each (each, &recording->events)
-            width = MAX(width, MIN(strlen((*each)->name), MAX_EVENT_NAME_PADDING));
+    const struct recording *recording = formatter->input->recording;
+    if (event->index >= formatter->layouts.count)
         while (formatter->layouts.count < recording->events.count)
-            add_layout(formatter, recording->events.items[formatter->layouts.count], width);
-    }
+            add_layout(formatter, recording->events.items[formatter->layouts.count]);
     return &formatter->layouts.items[event->index];
 }
 
@@ -67,6 +64,19 @@ void pad_since(struct text *out, size_t start, size_t width)
 {
     size_t used = out->length > start ? escaped_width(out->bytes + start, out->length - start) : 0;
     text_repeat(out, ' ', (long)width - (long)used);
+}
+
+void append_escaped_except(struct text *out, const char *bytes, size_t size, const char *kept)
+{
+    size_t done = 0;
+    for (size_t at = 0; at < size; at++) {
+        if (bytes[at] && strchr(kept, bytes[at])) {
+            text_append_escaped_bytes(out, bytes + done, at - done);
+            text_append_char(out, bytes[at]);
+            done = at + 1;
+        }
+    }
+    text_append_escaped_bytes(out, bytes + done, size - done);
 }
 
 void append_fields(const struct sample_line *line, field_set fields)
@@ -121,11 +131,13 @@ void format_sample(struct formatter *formatter, const struct full_sample *full, 
     if (!layout->fields)
         return;
     struct sample_line line = {formatter,          full,          full->sample, layout->fields,
-                               layout->with_stack, RECORD_SAMPLE, out};
+                               layout->with_stack, RECORD_SAMPLE, out,          out->length};
     if (event_is_branches(event))
         append_branch(&line);
     else
         append_fields(&line, line.fields);
+    if (line_is_full(&line))
+        text_append(out, "\t... cut: this sample's text is too long\n");
     text_append_char(out, '\n');
     if (line.fields & FIELD(SRCCODE)) {
         struct place place = place_of_ip(full);
@@ -140,6 +152,6 @@ void format_field(struct formatter *formatter, const struct full_sample *full, e
                   field_set fields, struct text *out)
 {
     struct sample_line line = {formatter, full,          full->sample, fields | FIELD_BIT(field),
-                               false,     RECORD_SAMPLE, out};
+                               false,     RECORD_SAMPLE, out,          out->length};
     append_fields(&line, FIELD_BIT(field));
 }

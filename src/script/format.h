@@ -44,6 +44,10 @@ bool formatter_has_memory(struct formatter *formatter);
 /* What was doubtful about the samples so far. */
 const struct health_tally *formatter_tally(const struct formatter *formatter);
 
+/* Pads what was appended since START with spaces, up to WIDTH cells. */
+void pad_since(struct text *out, size_t start, size_t width);
+/* Escapes the bytes, but for the characters in KEPT. */
+void append_escaped_except(struct text *out, const char *bytes, size_t size, const char *kept);
 /* A branch's IP_FLAG_ bits in words, such as "call" or "tr end  syscall"; and as letters. */
 void describe_branch_flags(uint32_t flags, struct text *out);
 void spell_branch_flags(uint32_t flags, struct text *out);

@@ -1,4 +1,5 @@
 /* The fields that name addresses: the sampled one, its callers, its target and its branches. */
+#include "base/escape.h"
 #include "script/sample_line.h"
 #include "script/sample_stack.h"
 #include "symbols/unwind.h"
@@ -101,7 +102,7 @@ void append_call_indent(const struct sample_line *line)
         text_repeat(out, ' ', INDENT_PER_CALL * (long)MIN(sample->call_depth, MAX_CALL_INDENT));
         append_address(line, address, AS_CALLEE | (enters ? FIND_ANYWHERE : 0));
     }
-    pad_call(line, out->length - start);
+    pad_call(line, escaped_width(text_string(out) + start, out->length - start));
 }
 
 static const char *branch_type_name(const struct branch_entry *branch)
@@ -150,7 +151,7 @@ static void append_branch_end(const struct sample_line *line, uint64_t address)
 
 void append_branch_stack(const struct sample_line *line)
 {
-    for (uint32_t i = 0; i < line->sample->branch_count; i++) {
+    for (uint32_t i = 0; i < line->sample->branch_count && !line_is_full(line); i++) {
         const struct branch_entry *branch = &line->sample->branches[i];
         if (!(line->fields & FIELD(BRSTACKSYM)))
             text_append_char(line->out, ' ');

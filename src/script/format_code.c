@@ -25,11 +25,7 @@ void append_source_code(const struct sample_line *line, const struct place *plac
         return;
     *last = source;
     text_printf(line->out, "|%-8u ", source.line);
-    for (const char *tab; (tab = strchr(code, '\t')); code = tab + 1) {
-        text_append_escaped_bytes(line->out, code, tab - code);
-        text_append_char(line->out, '\t');
-    }
-    text_append_escaped(line->out, code);
+    append_escaped_except(line->out, code, strlen(code), "\t");
     text_append_char(line->out, '\n');
 }
 
@@ -193,7 +189,7 @@ static void append_block(struct walk *walk, uint64_t address, const struct branc
     for (unsigned count = 1;; count++) {
         announce_function(walk);
         append_step(walk, address == branch->from ? branch : NULL, count);
-        if (address == branch->from)
+        if (address == branch->from || line_is_full(walk->line))
             return;
         address += walk->length;
         if (!walk->length || address > branch->from || !walk_to(walk, address))
@@ -225,7 +221,7 @@ static void append_last_block(struct walk *walk, uint64_t address)
     }
     for (uint64_t done = 0; done <= size && walk_to(walk, address + done); done += walk->length) {
         append_step(walk, NULL, 0);
-        if (!walk->length)
+        if (!walk->length || line_is_full(walk->line))
             return;
         if (has_all_branches && address + done != sample->ip && always_branches(walk)) {
             text_append(walk->line->out, "\t... not reaching sample ...\n");
@@ -249,7 +245,7 @@ void append_branch_code(const struct sample_line *line)
         announce_function(&walk);
         append_step(&walk, branch, 0);
     }
-    while (branch > newest) {
+    while (branch > newest && !line_is_full(line)) {
         uint64_t start = branch->to;
         branch--;
         /* When only user branches are taken, the return from the kernel is still among them. */

@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-enum { COMM_WIDTH = 16, ID_WIDTH = 7, MISC_WIDTH = 6, BILLION = 1000000000 };
+enum { COMM_WIDTH = 16, ID_WIDTH = 7, MISC_WIDTH = 6 };
 
 static void append_id(struct text *out, int32_t id, int width, char fill)
 {
@@ -121,6 +121,9 @@ void append_period(const struct sample_line *line)
 
 void append_event(const struct sample_line *line)
 {
-    text_append(line->out, formatter_layout(line->formatter, line->sample->event)->name);
+    const struct event_layout *layout = formatter_layout(line->formatter, line->sample->event);
+    if (layout->name_width < line->formatter->event_width)
+        text_repeat(line->out, ' ', (long)(line->formatter->event_width - layout->name_width));
+    text_append(line->out, layout->name);
     text_append(line->out, ": ");
 }

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
-enum { BILLION = 1000000000, NAMESPACES_PER_LINE = 4 };
+enum { NAMESPACES_PER_LINE = 4 };
 
 static void describe_mmap(const struct sideband *record, struct text *out)
 {
@@ -162,7 +162,7 @@ static void append_origin(struct formatter *formatter, const struct sideband *re
     }
     const struct event_layout *layout = formatter_layout(formatter, event);
     struct sample_line line = {formatter,          &full,        &origin, layout->fields,
-                               layout->with_stack, record->type, out};
+                               layout->with_stack, record->type, out,     out->length};
     append_fields(&line, line.fields & (FIELD(PERIOD) - 1));
 }
 

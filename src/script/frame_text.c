@@ -1,6 +1,7 @@
 #include "script/frame_text.h"
 
 #include "base/escape.h"
+#include "script/format.h"
 
 enum {
     ADDRESS_WIDTH = 16,
@@ -24,9 +25,7 @@ static void append_object(const struct place *place, unsigned style, struct text
     size_t start = out->length;
     place_append_object(place, style & SHOW_OBJECT_OFFSET, out);
     if (style & PADDED_OBJECT)
-        text_repeat(out, ' ',
-                    PADDED_OBJECT_WIDTH -
-                        (long)escaped_width(out->bytes + start, out->length - start));
+        pad_since(out, start, PADDED_OBJECT_WIDTH);
     text_append_char(out, ')');
 }
 

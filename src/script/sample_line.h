@@ -10,11 +10,14 @@
 #define BRANCH_STACK_FIELDS (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF))
 #define BRANCH_CODE_FIELDS (FIELD(BRSTACKINSN) | FIELD(BRSTACKINSNLEN) | FIELD(BRSTACKDISASM))
 
+enum { BILLION = 1000000000 };
+
 /* What was decided once for an event. */
 struct event_layout {
     field_set fields;
     bool with_stack;
-    char *name; /* escaped and padded */
+    char *name; /* escaped */
+    size_t name_width;
 };
 
 struct formatter {
@@ -22,6 +25,7 @@ struct formatter {
     struct tracepoints *tracepoints;
     struct format_options options;
     VEC(struct event_layout) layouts;
+    size_t event_width;
     struct stack_reader *stacks;
     struct frame_texts frames;
     struct stack_texts stack_texts;
@@ -51,12 +55,17 @@ struct sample_line {
     bool with_stack;
     uint32_t record_type;
     struct text *out;
+    size_t start; /* of the line in `out` */
 };
+
+/* Lists stop here. Each of their thousands of entries could have a name of 64 KiB. */
+static inline bool line_is_full(const struct sample_line *line)
+{
+    return line->out->length - line->start > MAX_SAMPLE_TEXT;
+}
 
 const struct event_layout *formatter_layout(struct formatter *formatter, const struct event *event);
 void append_fields(const struct sample_line *line, field_set fields);
-/* Pads what was appended since START with spaces, up to WIDTH cells. */
-void pad_since(struct text *out, size_t start, size_t width);
 
 typedef void field_appender(const struct sample_line *line);
 

@@ -1,5 +1,7 @@
 #include "script/stack_text.h"
 
+enum { MAX_KEPT_LENGTH = 1 << 19 };
+
 static size_t kept_length(const struct kept_stack *kept)
 {
     return kept->frames.count ? vec_last(&kept->frames)->length : 0;
@@ -30,6 +32,13 @@ static void prepend(struct kept_stack *kept, const char *lines, size_t length)
     memcpy(kept->lines + kept->capacity - old - length, lines, length);
 }
 
+static const struct frame_text *text_of(struct frame_texts *frames, const struct full_sample *full,
+                                        struct stack_entry entry, unsigned style)
+{
+    return frame_texts_find(frames, full, entry.cpumode, entry.address,
+                            style | (entry.is_return ? FIND_RETURN : 0));
+}
+
 struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts *frames,
                                   const struct full_sample *full, const struct sample_stack *stack,
                                   unsigned style, struct text *out)
@@ -43,11 +52,9 @@ struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts 
     kept->style = style;
     struct object *outermost = kept->frames.count ? vec_last(&kept->frames)->outermost : NULL;
     size_t lasting = stack->count;
-    while (kept->frames.count < stack->count) {
+    while (kept->frames.count < stack->count && kept_length(kept) < MAX_KEPT_LENGTH) {
         struct stack_entry entry = sample_stack_entry(stack, stack->count - 1 - kept->frames.count);
-        const struct frame_text *frame =
-            frame_texts_find(frames, full, entry.cpumode, entry.address,
-                             style | (entry.is_return ? FIND_RETURN : 0));
+        const struct frame_text *frame = text_of(frames, full, entry, style);
         if (frame->is_timed)
             lasting = MIN(lasting, kept->frames.count);
         outermost = outermost ?: frame->object;
@@ -55,9 +62,12 @@ struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts 
         vec_push(&kept->frames,
                  (struct kept_frame){entry, kept_length(kept) + frame->length, outermost});
     }
-    if (stack->count)
+    size_t end = out->length + MAX_SAMPLE_TEXT;
+    for (size_t i = 0; i < stack->count - kept->frames.count && out->length <= end; i++)
+        frame_text_append(frames, text_of(frames, full, sample_stack_entry(stack, i), style), out);
+    if (kept->frames.count && out->length <= end)
         text_append_bytes(out, kept->lines + kept->capacity - kept_length(kept), kept_length(kept));
-    kept->frames.count = lasting;
+    kept->frames.count = MIN(kept->frames.count, lasting);
     return outermost;
 }
 

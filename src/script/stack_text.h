@@ -5,7 +5,7 @@
 #include "script/frame_text.h"
 #include "script/sample_stack.h"
 
-enum { KEPT_STACKS = 64 };
+enum { KEPT_STACKS = 64, MAX_SAMPLE_TEXT = 16 << 20 };
 
 struct kept_frame {
     struct stack_entry entry;
@@ -23,7 +23,8 @@ struct stack_texts {
     } stacks[KEPT_STACKS];
 };
 
-/* Returns the object of the outermost frame that has one, or NULL. */
+/* Leaves out the outer frames that pass MAX_SAMPLE_TEXT. Returns the object of the outermost frame
+ * that has one, or NULL. */
 struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts *frames,
                                   const struct full_sample *full, const struct sample_stack *stack,
                                   unsigned style, struct text *out);

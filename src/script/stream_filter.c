@@ -45,7 +45,6 @@ struct stream_filter *stream_filter_create(const struct input *input, const stru
 static void forget_verdicts(struct stream_filter *filter)
 {
     intern_deinit(&filter->places);
-    filter->places = (struct intern_table){0};
     vec_deinit(&filter->verdicts);
 }
 
