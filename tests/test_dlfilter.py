@@ -10,7 +10,7 @@ from support import builder as b
 from support.elf import Elf
 from support.screen import Explorer
 from support.script_data import HASH, MAIN, PARSE, app_recording, script, words_of
-from support.tool import ROOT, need_programs, run
+from support.tool import PERFDRILL, ROOT, need_programs, run
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +72,23 @@ def test_helpers(probe):
                                              "sample 208 page-faults type 1 addr hash chain 3 line -"]
 
 
+def test_the_second_version_of_the_interface(probe):
+    data = app_recording(b.ADDR, "page-faults")
+    data.sample(PARSE, addr=HASH)
+    done = run("script", "-qi", data.write(), "--dlfilter", probe, "--dlarg", "second")
+    assert done.stderr.splitlines()[3] == "second 0 96 88 hash set intact slots 9"
+
+
+def test_names_reach_a_plugin_as_text(probe):
+    data = b.Recording()
+    data.event("e\x1b[2J")
+    data.comm(10, b"a\nb\xff")
+    data.mmap(10, 0x400000, 0x2000, str(Elf().function("f\x07", 0x1000, 0x20).write("app")))
+    data.sample(MAIN)
+    errors = run("script", "-qi", data.write(), "--dlfilter", probe, "--dlarg", "helpers").stderr
+    assert r"early f\x07+0 a\x0ab\xff" in errors and r"sample 208 e\x1b[2J" in errors
+
+
 @pytest.mark.parametrize("command", ["script", "report"])
 @pytest.mark.parametrize("function", ["start", "filter_event_early", "filter_event", "stop"])
 def test_a_plugin_that_gives_up(probe, command, function):
@@ -91,15 +108,33 @@ def test_listing_and_finding(probe, tmp_path):
     shutil.copy(probe, "mine.so")
     (tmp_path / "perf/dlfilters").mkdir(parents=True)
     Path(shutil.copy(probe, "perf/dlfilters/shared.so")).chmod(0o666)
+    shutil.copy(probe, "perf/dlfilters/perfs.so")
     Path("other.so").write_text("no plugin")
     env = {"PERF_EXEC_PATH": str(tmp_path / "perf")}
     assert words_of(run("script", "--list-dlfilters", env=env).stdout)[1:] == [
-        "mine.so Prints what it is told",
         "cycles.so Start each line with the cycles so far, and their change",
-        "shared.so (not loaded: another user could have written it)"]
+        "perfs.so Prints what it is told",
+        "shared.so (not loaded: another user could have written it)",
+        "mine.so (not loaded: it is in the current folder)"]
     assert "At length" in run("script", "--list-dlfilters", "-v", env=env).stdout
     for name in "mine.so", "shared.so":
         assert "stop" in run("script", "-i", samples(), "--dlfilter", name, env=env).stderr
+
+
+def test_a_file_in_the_current_folder_cannot_pose_as_an_installed_plugin(probe):
+    shutil.copy(probe, "cycles.so")
+    done = run("script", "-i", samples(), "--dlfilter", "cycles.so")
+    assert "+30" in done.stdout and "write ./cycles.so" in done.stderr and "early" not in done.stderr
+    assert "early" in run("script", "-i", samples(), "--dlfilter", "./cycles.so").stderr
+
+
+def test_no_plugin_is_sought_beside_a_program_in_a_public_folder(probe):
+    Path("public/examples").mkdir(parents=True)
+    shutil.copy(probe, "public/examples/planted.so")
+    command = [shutil.copy(PERFDRILL, "public"), "script", "--list-dlfilters"]
+    assert "planted.so" in subprocess.check_output(command, text=True)
+    Path("public").chmod(0o1777)
+    assert "planted.so" not in subprocess.check_output(command, text=True)
 
 
 @pytest.mark.parametrize("arguments, lines", [

@@ -1,5 +1,6 @@
 """`script -s` and `-g python`."""
 import ast
+import os
 import signal
 import subprocess
 from pathlib import Path
@@ -76,11 +77,63 @@ def test_a_sample():
     assert (whole["brstack"][0]["cycles"], whole["brstack"][0]["to_dsoname"]) == (3, data.app)
 
 
-def test_names_that_are_not_utf8():
+def test_names_stay_text():
     data = b.Recording()
-    data.comm(10, b"\xffx")
+    data.event("e\x1b[2J")
+    data.comm(10, b"\xffx\n")
+    data.mmap(10, HASH, 0x1000, "/x\x07")
     data.sample(HASH)
-    assert run_script(data, "def process_event(whole): print(whole['comm'])").stdout == "\\xffx\n"
+    code = "def process_event(whole): print(whole['comm'], whole['ev_name'], whole['dso'])"
+    assert run_script(data, code).stdout == "\\xffx\\x0a e\\x1b[2J /x\\x07\n"
+
+
+def test_a_tracepoints_string_keeps_only_its_tabs_and_newlines():
+    need_feature("libtraceevent")
+    data = b.Recording()
+    tracing = Tracing(data)
+    tracing.sample(tracing.event("x:say", ["__data_loc char[] s"], '""'), "a\tb\n\r\x9bc".encode())
+    assert printed(data, "def trace_unhandled(event, context, fields): print(repr(fields['s']))") == [
+        "a\tb\n\\x0d\\xc2\\x9bc"]
+    run("script", "-i", data.write(), "-g", "python")
+    assert script(data, "-s", "perf-script.py").splitlines()[1].endswith("s=a\tb\\x0a\\x0d\\xc2\\x9bc")
+
+
+@pytest.mark.parametrize("name", ["perf-script.py", "./perf-script.py"])
+@pytest.mark.parametrize("planted", ["Core.py", "collections.py", "lib"])
+def test_no_module_that_came_with_the_recording_is_loaded(planted, name):
+    version = run_script(one_sample(), "import sys\nprint('%d.%d' % sys.version_info[:2])").stdout.strip()
+    library = [f"lib/python{version}/{file}" for file in ("os.py", "encodings/__init__.py")]
+    for path in map(Path, library if planted == "lib" else [planted]):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("raise SystemExit(9)")
+    run("script", "-i", one_sample().write(), "-g", "python")
+    assert "symbol=parse" in script(one_sample(), "-s", name)
+
+
+def test_a_script_finds_its_own_modules():
+    Path("mine.py").write_text("answer = 42")
+    assert printed(one_sample(), "import mine\nprint(mine.answer)") == [42]
+
+
+def test_a_file_in_the_current_folder_cannot_pose_as_one_of_perfs_scripts():
+    Path("perf/scripts/python").mkdir(parents=True)
+    Path("perf/scripts/python/test.py").write_text("print('installed')")
+    done = run_script(one_sample(), "print('planted')", env={"PERF_EXEC_PATH": "perf"})
+    assert done.stdout == "installed\n" and "write ./test.py" in done.stderr
+
+
+@pytest.mark.parametrize("size", [1, 100_000])
+def test_a_closed_or_full_output(size):
+    Path("test.py").write_text(f"def process_event(whole): print('x' * {size})")
+    command = [PERFDRILL, "script", "-i", one_sample().write(), "-s", "test.py"]
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 1 and b"No space left" in done.stderr
 
 
 def test_the_context_module():

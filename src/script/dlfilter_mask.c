@@ -15,7 +15,7 @@ static bool judge_all(struct dlfilter *plugin, const struct selection *filtered,
     bool fine = true;
     for (size_t i = 0; fine && i < list->count; i++) {
         sample_index index = list->samples[i];
-        bool passes = selection_has_sample(filtered, index), kept = passes;
+        bool kept = selection_has_sample(filtered, index);
         struct full_sample full;
         if (job_cancelled(job))
             fine = error_set(error, "cancelled");

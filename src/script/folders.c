@@ -1,9 +1,11 @@
 #include "script/folders.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 
 #include <libgen.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *perf_exec_path(void)
@@ -22,10 +24,28 @@ const char *perf_exec_path(void)
 char *shipped_path(const char *in_build_tree, const char *installed)
 {
     char *program = realpath("/proc/self/exe", NULL);
-    char *path = program ? xasprintf("%s/%s", dirname(program), in_build_tree) : NULL;
+    const char *folder = program ? dirname(program) : NULL;
+    struct stat status;
+    /* Beside a copy in /tmp, anybody could put anything. */
+    bool is_private = folder && !stat(folder, &status) && !(status.st_mode & S_IWOTH);
+    char *path = is_private ? xasprintf("%s/%s", folder, in_build_tree) : NULL;
     free(program);
     if (path && !access(path, R_OK))
         return path;
     free(path);
     return xstrdup(installed);
+}
+
+char *installed_file(const char *folder, const char *name)
+{
+    char *path = xasprintf("%s/%s", folder, name);
+    struct stat installed, local;
+    if (stat(path, &installed)) {
+        free(path);
+        return NULL;
+    }
+    if (!stat(name, &local) &&
+        (local.st_dev != installed.st_dev || local.st_ino != installed.st_ino))
+        complain("warning: using %s; for the one in this folder, write ./%s", path, name);
+    return path;
 }

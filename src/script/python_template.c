@@ -29,6 +29,7 @@ static const char opening[] =
     "    sample = whole[\"sample\"]\n"
     "    seconds, nanoseconds = divmod(sample[\"time\"], 1_000_000_000)\n"
     "    words = \" \".join(f\"{name}={value}\" for name, value in fields.items())\n"
+    "    words = words.replace(\"\\n\", r\"\\x0a\")\n"
     "    print(f\"{whole['comm']:16} {sample['tid']:7} {seconds}.{nanoseconds:09} {event_name} "
     "{words}\")\n"
     "    for frame in whole[\"callchain\"]:\n"

@@ -56,12 +56,35 @@ static void show_helpers(const struct perf_dlfilter_sample *sample, void *ctx)
             perf_dlfilter_fns.srcline(ctx, &line) ? "known" : "-");
 }
 
+/* The second version adds `priv` and al_cleanup. A later one may bring a larger location. */
+static void show_second_version(const struct perf_dlfilter_sample *sample, void *ctx)
+{
+    struct {
+        struct perf_dlfilter_al known;
+        uint64_t later;
+    } location;
+    memset(&location, 0xff, sizeof location);
+    location.known.size = sizeof location;
+    int result = perf_dlfilter_fns.resolve_address(ctx, sample->addr, &location.known);
+    void *const *slots = (void *const *)&perf_dlfilter_fns;
+    int filled = 0;
+    for (size_t i = 0; i < 128; i++)
+        filled += slots[i] != NULL;
+    fprintf(stderr, "second %d %u %u %s %s %s slots %d\n", result, location.known.size,
+            perf_dlfilter_fns.resolve_ip(ctx)->size, location.known.sym,
+            location.known.priv || location.known.comm ? "unset" : "set",
+            location.later == UINT64_MAX ? "intact" : "overrun", filled);
+    ((void (*)(void *, struct perf_dlfilter_al *))slots[8])(ctx, &location.known);
+}
+
 int filter_event(void *data, const struct perf_dlfilter_sample *sample, void *ctx)
 {
     (void)data;
     fputs("filter\n", stderr);
     if (!strcmp(argument, "helpers"))
         show_helpers(sample, ctx);
+    if (!strcmp(argument, "second"))
+        show_second_version(sample, ctx);
     return strcmp(perf_dlfilter_fns.resolve_ip(ctx)->sym, argument) ? outcome("filter_event") : 1;
 }
 

@@ -69,8 +69,12 @@ static bool initialize(const struct interpreter_setup *setup)
     config.parse_argv = 0;
     config.install_signal_handlers = 0; /* a closed output is to end us quietly */
     config.configure_c_stdio = 0;
-    PyStatus status = PyConfig_SetBytesArgv(&config, (Py_ssize_t)setup->argument_count,
-                                            (char *const *)setup->arguments);
+    /* Python seeks its standard library from here; by default that would be from the script's
+     * folder or the current one, which may have come with the recording. */
+    PyStatus status = PyConfig_SetBytesString(&config, &config.program_name, PYTHON_PROGRAM);
+    if (!PyStatus_Exception(status))
+        status = PyConfig_SetBytesArgv(&config, (Py_ssize_t)setup->argument_count,
+                                       (char *const *)setup->arguments);
     if (!PyStatus_Exception(status))
         status = Py_InitializeFromConfig(&config);
     PyConfig_Clear(&config);
@@ -79,10 +83,10 @@ static bool initialize(const struct interpreter_setup *setup)
     return !PyStatus_Exception(status);
 }
 
-static void add_to_path(const char *folder, Py_ssize_t position)
+static void add_to_path(const char *folder)
 {
     PyObject *entry = object(made(PyUnicode_DecodeFSDefault(folder)));
-    PyList_Insert(PySys_GetObject("path"), position, entry);
+    PyList_Append(PySys_GetObject("path"), entry);
     Py_DECREF(entry);
 }
 
@@ -94,9 +98,8 @@ static bool start(const struct interpreter_setup *setup)
     host = setup->host;
     globals = PyModule_GetDict(object(made(PyImport_AddModule("__main__"))));
     add_context_module();
-    add_to_path(setup->script_folder, 0);
-    if (setup->library_folder)
-        add_to_path(setup->library_folder, PY_SSIZE_T_MAX);
+    add_to_path(setup->library_folder);
+    add_to_path(setup->script_folder);
     const char *path = setup->arguments[0];
     perfdrill_interpreter.set((struct value *)globals, "__file__",
                               made(PyUnicode_DecodeFSDefault(path)));
