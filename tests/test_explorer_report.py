@@ -73,7 +73,7 @@ def test_sort_keys_by_menu_and_by_prompt(ui):
     ui.run("sort symbol_size,dso_size")
     assert "256" in ui.selected
     ui.run("sort time")
-    assert len(rows(ui)) == 10
+    assert len(rows(ui)) == 10 and ui.row("Self▼").endswith("Children  Self time  Time")
     ui.run("sort colour")
     assert "no sort key or column is called 'colour'" in ui.text
     ui.press("Esc")

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from support.call_scene import CallScene
 from support.screen import Explorer
 from support.service import service
 from support.tool import run
@@ -28,6 +29,21 @@ def test_tree_opens_at_the_selected_function(ui):
     assert "walk" in ui.selected and ui.text.count("walk") == 3
     ui.press("1")
     assert "walk" in ui.selected
+
+
+def test_tree_names_the_object_where_it_changes_and_wherever_there_is_room(ui):
+    ui.press("4", "E")
+    assert ui.selected.endswith("hash_buf  app") and ui.row("parse").endswith("parse")
+    ui.resize(56, 24)
+    assert ui.row("library").endswith("library  libx.so")
+    ui.resize(120, 24)
+    assert ui.row("parse").endswith("parse  app")
+
+
+def test_a_long_name_leaves_room_for_its_object():
+    scene = CallScene(["main"], ["long_name_" * 9]).sample(["main", "long_name_" * 9])
+    with Explorer("-i", scene.write(), "--view=tree") as ui:
+        assert ui.selected.endswith("name_  lib.so")
 
 
 def test_tree_bottom_up_and_filtered(ui):

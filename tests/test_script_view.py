@@ -1,9 +1,11 @@
 """The Script view, on screen."""
+import re
 from pathlib import Path
 
 import pytest
 
 from support import builder as b
+from support.listings import Compiled
 from support.screen import Explorer
 from support.script_data import HASH, MAIN, PARSE, app_recording, words_of
 from support.tool import need_feature
@@ -63,6 +65,12 @@ def test_the_pane_shows_the_stack_and_annotates_a_frame(size):
         assert cursor(ui) == "parse app"
         ui.press("Esc", "v")
         assert cursor(ui).startswith("0.000000") and "Stack" not in ui.text
+
+
+def test_the_pane_never_cuts_a_line_number_short(tmp_path):
+    Compiled(tmp_path).record()
+    with Explorer("--view=script", "--select=spin", "--full-source-path", size=(60, 24)) as ui:
+        assert re.search(r"….*\.c:\d+$", ui.lines[ui.lines.index(" Stack") + 1])
 
 
 def test_the_mouse_picks_a_frame():

@@ -3,6 +3,7 @@
 #include "browser/browser.h"
 #include "browser/call_search.h"
 #include "browser/call_trace_rows.h"
+#include "model/functions.h"
 #include "trace/trace.h"
 
 enum { MIN_MARGIN = 8, MAX_WINDOW_ROWS = 4096, MAX_PRINTED_ROWS = 1000000 };

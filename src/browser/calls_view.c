@@ -144,8 +144,8 @@ static void format(void *context, size_t row, int width, struct line *out)
     const struct outline *outline = context;
     const struct calls_view *view = (struct calls_view *)outline->view;
     const struct tree_node *node = outline->tree->rows.items[row];
-    chain_rows_format(&view->answer->rows[outline - view->panes], node->item, node,
-                      outline->first_depth, width, out);
+    chain_rows_format(&view->answer->rows[outline - view->panes], node->item, outline, node, width,
+                      out);
 }
 
 static struct view *create(struct browser *browser UNUSED)
@@ -171,7 +171,7 @@ static void destroy(struct view *base)
 static void format_centre(const struct calls_answer *answer, int width, struct line *out)
 {
     const struct chain_rows *rows = &answer->rows[CALLEES];
-    chain_rows_format(rows, rows->top, NULL, 0, width, out);
+    chain_rows_format(rows, rows->top, NULL, NULL, width, out);
 }
 
 /* The callees' title tells what the function spends itself. */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { TOTAL_WIDTH = 8, NARROW_SCREEN = 100, SHORTEST_NAME = 20 };
+enum { TOTAL_WIDTH = 8, NARROW_SCREEN = 100, SHORTEST_NAME = 20, SHORTEST_OBJECT = 6 };
 
 static void load_children(void *context, struct tree *tree, struct tree_node *node)
 {
@@ -136,8 +136,30 @@ int chain_rows_indent_room(const struct chain_rows *rows, int width)
     return MIN(room - SHORTEST_NAME, room * 2 / 3);
 }
 
+/* The object is named where it changes, at the name's expense if need be; and else where there is
+ * room to spare, on a wide screen or under the cursor. */
+static void add_names(const struct profile *profile, const struct chain *chain, bool is_at_cursor,
+                      int width, struct line *out)
+{
+    uint32_t id = profile_function(profile, chain->function)->object_name;
+    const char *object = profile_string(profile, id);
+    bool changes =
+        chain->depth == 1 || profile_function(profile, chain->parent->function)->object_name != id;
+    int room = MAX(width - out->width - 1, SHORTEST_NAME / 2);
+    int kept = changes && room / 3 >= SHORTEST_OBJECT ? MIN(shown_width(object), room / 3) + 2 : 0;
+    int end = out->width + room;
+    line_add_function(out, profile, chain->function, room - kept);
+    int left = end - out->width - 2;
+    bool is_welcome =
+        changes || is_at_cursor || (width >= NARROW_SCREEN && width != LIST_PRINT_WIDTH);
+    if (kept || (is_welcome && left >= shown_width(object))) {
+        add_gap(out, 2);
+        line_add_name(out, ROLE_OBJECT, object, left);
+    }
+}
+
 void chain_rows_format(const struct chain_rows *rows, const struct chain *chain,
-                       const struct tree_node *node, uint32_t first_depth, int width,
+                       const struct outline *outline, const struct tree_node *node, int width,
                        struct line *out)
 {
     const struct profile *profile = rows->yardstick.scene->profile;
@@ -148,7 +170,7 @@ void chain_rows_format(const struct chain_rows *rows, const struct chain *chain,
         add_cost(rows, chain, width, out);
     add_gap(out, 2);
     if (node) {
-        first_depth = width == LIST_PRINT_WIDTH ? 0 : first_depth;
+        uint32_t first_depth = width == LIST_PRINT_WIDTH ? 0 : outline->first_depth;
         if (first_depth)
             line_add(out, ROLE_DIM, node->depth < first_depth ? "‹" : "…");
         line_add_tree_guides(out, node, first_depth + 1);
@@ -158,13 +180,6 @@ void chain_rows_format(const struct chain_rows *rows, const struct chain *chain,
             line_add(out, ROLE_BORDER, "─");
         add_gap(out, 1);
     }
-    line_add_function(out, profile, chain->function,
-                      MAX(width - out->width - 1, SHORTEST_NAME / 2));
-    /* The object is named where it changes. */
-    uint32_t object = profile_function(profile, chain->function)->object_name;
-    const char *name = profile_string(profile, object);
-    if ((chain->depth == 1 ||
-         profile_function(profile, chain->parent->function)->object_name != object) &&
-        out->width + 3 + shown_width(name) <= width)
-        line_printf(out, ROLE_OBJECT, "  %s", name);
+    add_names(profile, chain, node && node == outline_node(outline) && width != LIST_PRINT_WIDTH,
+              width, out);
 }

@@ -28,9 +28,10 @@ void chain_rows_deinit(struct chain_rows *rows);
 /* NAME heads the names. */
 void chain_rows_heading(const struct chain_rows *rows, const char *name, int width,
                         struct line *out);
-/* The numbers and the name of CHAIN, with the guides and the mark of NODE unless that is NULL. */
+/* The numbers and the name of CHAIN, with the guides and the mark of OUTLINE's NODE unless both are
+ * NULL. */
 void chain_rows_format(const struct chain_rows *rows, const struct chain *chain,
-                       const struct tree_node *node, uint32_t first_depth, int width,
+                       const struct outline *outline, const struct tree_node *node, int width,
                        struct line *out);
 /* The cells that the indent may take on a screen of WIDTH. */
 int chain_rows_indent_room(const struct chain_rows *rows, int width);

@@ -2,6 +2,7 @@
 
 #include "browser/format.h"
 #include "model/data_source.h"
+#include "model/sample_stack.h"
 #include "script/place.h"
 #include "script/tracepoints.h"
 
@@ -71,17 +72,18 @@ static void add_frame(struct sample_pane *pane, const struct profile *profile, f
 {
     const struct function *function =
         profile_function(profile, profile_frame(profile, id)->function);
-    struct line *line = add_row(pane);
-    vec_last(&pane->rows)->frame = id;
-    line_add_function(line, profile, profile_frame(profile, id)->function, LIST_PRINT_WIDTH);
-    pane->name_width = MAX(pane->name_width, line->width);
-    line_clear(line);
+    struct line name = {0};
+    line_add_function(&name, profile, profile_frame(profile, id)->function, LIST_PRINT_WIDTH);
+    pane->name_width = MAX(pane->name_width, name.width);
+    line_deinit(&name);
     const char *file;
     unsigned number;
-    if (profile_source_line(profile, id, &file, &number))
-        line_printf(line, ROLE_LOCATION, "%s:%u",
-                    profile->options.full_source_path ? file : basename(file), number);
-    pane->line_width = MAX(pane->line_width, line->width);
+    char *location =
+        profile_source_line(profile, id, &file, &number)
+            ? xasprintf("%s:%u", profile->options.full_source_path ? file : basename(file), number)
+            : xstrdup("");
+    vec_push(&pane->rows, {.frame = id, .location = location});
+    pane->line_width = MAX(pane->line_width, shown_width(location));
     pane->object_width =
         MAX(pane->object_width, shown_width(profile_string(profile, function->object_name)));
 }
@@ -204,8 +206,10 @@ void sample_pane_init(struct sample_pane *pane, const struct sample_formats *for
 
 void sample_pane_deinit(struct sample_pane *pane)
 {
-    vec_each (row, &pane->rows)
+    vec_each (row, &pane->rows) {
         line_deinit(&row->text);
+        free(row->location);
+    }
     vec_deinit(&pane->rows);
 }
 
@@ -217,8 +221,8 @@ void sample_pane_format(const struct sample_pane *pane, const struct profile *pr
         function_id function = profile_frame(profile, shown->frame)->function;
         int object_width = MIN(pane->object_width, MIN(WIDEST_OBJECT, width / 4));
         int rest =
-            object_width + GAP + (pane->line_width ? MIN(pane->line_width, width / 6) + GAP : 0);
-        int name_width = MIN(pane->name_width, MAX(width - INDENT - rest, width / 2));
+            object_width + GAP + (pane->line_width ? MIN(pane->line_width, width / 4) + GAP : 0);
+        int name_width = MIN(pane->name_width, MAX(width - INDENT - rest, width * 2 / 5));
         line_pad(out, INDENT);
         line_add_function(out, profile, function, name_width);
         line_pad(out, INDENT + name_width + GAP);
@@ -226,6 +230,8 @@ void sample_pane_format(const struct sample_pane *pane, const struct profile *pr
                       profile_string(profile, profile_function(profile, function)->object_name),
                       object_width);
         line_pad(out, INDENT + name_width + GAP + object_width + GAP);
+        /* Cut by the screen's edge, a line number would read as another. */
+        line_add_name(out, ROLE_LOCATION, shown->location, width - out->width);
     }
     line_append(out, &shown->text);
 }

@@ -8,7 +8,8 @@
 
 struct pane_row {
     frame_id frame;   /* NO_ID unless the row is one of the stack */
-    struct line text; /* for a frame, what follows its name and object */
+    char *location;   /* of a frame: its file and line, or "" */
+    struct line text; /* of any other row */
 };
 
 struct sample_pane {

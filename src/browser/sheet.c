@@ -1,5 +1,7 @@
 #include "browser/sheet.h"
 
+#include "model/hists_sort.h"
+
 #include <math.h>
 
 enum { MEASURED_ROWS = 1000 };

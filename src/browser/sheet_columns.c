@@ -35,6 +35,14 @@ static void add_bar(struct sheet *sheet)
     add_column(sheet, (struct column_name){SHEET_BAR, .member = -1}, 0, "", BAR_WIDTH);
 }
 
+static const char *metric_heading(const struct report_plan *plan, enum metric_index metric)
+{
+    for (size_t key = 0; metric == METRIC_SELF_TIME && key < plan->key_count; key++)
+        if (!strcmp(plan->keys[key]->heading, metric_headings[metric]))
+            return "Self time";
+    return metric_headings[metric];
+}
+
 static void add_metric(struct sheet *sheet, enum metric_index metric)
 {
     const struct scene *scene = sheet->yardstick.scene;
@@ -50,7 +58,7 @@ static void add_metric(struct sheet *sheet, enum metric_index metric)
         [UNIT_SHARE] = PERCENT_WIDTH, [UNIT_COUNT] = (int)widest.length, [UNIT_TIME] = TIME_WIDTH};
     bool is_first = !sheet->columns.count;
     add_column(sheet, (struct column_name){SHEET_METRIC, metric, NULL, -1}, sheet->main_series,
-               metric_headings[metric], widths[metrics[metric].unit]);
+               metric_heading(&sheet->plan, metric), widths[metrics[metric].unit]);
     if (is_first && metrics[metric].unit == UNIT_SHARE)
         add_bar(sheet);
     text_deinit(&widest);

@@ -156,8 +156,8 @@ static void format(void *context, size_t row, int width, struct line *out)
 {
     const struct outline *outline = context;
     const struct tree_node *node = outline->tree->rows.items[row];
-    chain_rows_format(&((struct tree_view *)outline->view)->answer->rows, node->item, node,
-                      outline->first_depth, width, out);
+    chain_rows_format(&((struct tree_view *)outline->view)->answer->rows, node->item, outline, node,
+                      width, out);
 }
 
 static struct view *create(struct browser *browser UNUSED)
