@@ -250,6 +250,23 @@ def test_recording_without_samples(app):
     assert "perf.data has no samples" in run("report").stderr
 
 
+@pytest.mark.parametrize("words", ["report", "annotate", "export --format csv", "diff perf.data perf.data"])
+def test_counts_of_perf_stat_point_to_script(words):
+    data = Recording()
+    data.feature("STAT", b"")
+    data.write()
+    assert "`perfdrill script` prints them" in run(*words.split(), status=None).stderr
+
+
+@pytest.mark.parametrize("words", [
+    "report -b", "report --mem-mode", "report -s symbol_from", "report -C 0", "c2c", "c2c record",
+    "script --call-trace", "record -o - true"])
+def test_a_pasted_hint_cannot_record_the_whole_system(two_commands, words):
+    said = run(*words.split(), status=None, env={"PATH": "/nowhere"}).stderr
+    hints = re.findall(r"`(perf (?:\w+ )?record[^`|]*)", said)
+    assert hints and all(hint.strip().endswith(" COMMAND") for hint in hints)
+
+
 def test_tasks_and_mmaps():
     data = Recording()
     data.kernel(KERNEL_START)

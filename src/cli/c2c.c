@@ -82,10 +82,11 @@ static int print_text(struct settings *settings, const struct c2c_options *optio
     struct error error;
     struct loaded loaded = {0};
     unsigned needs = NEEDS_RECORD | NEEDS_ADDRESSES | (options->style.no_chains ? 0 : NEEDS_STACKS);
-    bool ready = load_selection(settings, needs, &loaded, &error) &&
-                 (profile_has_memory_samples(loaded.profile) ||
-                  error_set(&error, "%s has no memory samples: record with `perf c2c record`",
-                            loaded.profile->inputs[0]->recording->name));
+    bool ready =
+        load_selection(settings, needs, &loaded, &error) &&
+        (profile_has_memory_samples(loaded.profile) ||
+         error_set(&error, "%s has no memory samples: record with `perf c2c record COMMAND`",
+                   loaded.profile->inputs[0]->recording->name));
     if (ready) {
         struct contention *contention =
             contention_create(loaded.selection, &options->request, &settings->job);
@@ -103,8 +104,9 @@ static int run(struct settings *settings, void *context)
     const struct c2c_options *options = context;
     const char *verb = settings->operands.count ? settings->operands.items[0] : "report";
     if (strcmp(verb, "report"))
-        return command_misused(settings, "it only reports; record with `perf c2c record`, and name "
-                                         "the file with -i");
+        return command_misused(settings,
+                               "it only reports; record with `perf c2c record COMMAND`, and name "
+                               "the file with -i");
     if (settings->header_only)
         return load_header_only(settings);
     if (options->stdio || options->style.statistics_only || !(options->tui || explorer_is_wanted()))

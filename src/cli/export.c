@@ -102,10 +102,10 @@ static bool export_to(FILE *stream, struct settings *settings, const struct expo
     settings->profile.inlines_stand_alone = true;
     if (!load_selection(settings, needs, &loaded, error))
         return false;
+    load_warn(settings, loaded.selection);
     series_list series = {0};
     bool chosen = choose_series(settings, options, loaded.selection, &series, error);
     if (chosen) {
-        load_warn(settings, loaded.selection);
         uint64_t selected = 0;
         vec_each (one, &series)
             selected += selection_total(loaded.selection, *one, true).samples;

@@ -77,7 +77,7 @@ static void advise_on_function(const struct profile *profile, const char *name, 
 static void advise_on_cpu(const struct profile *profile, const char *list UNUSED, struct text *out)
 {
     if (!profile->samples.cpu)
-        text_append(out, "; samples have a CPU only from `perf record --sample-cpu`");
+        text_append(out, "; samples have a CPU only from `perf record --sample-cpu COMMAND`");
 }
 
 static void advise_on_time(const struct profile *profile, const char *text UNUSED, struct text *out)

@@ -244,6 +244,12 @@ void load_warn(const struct settings *settings, const struct selection *selectio
     if (settings->quiet)
         return;
     int write_error = errno; /* main may yet report it */
+    for (size_t i = 0; i < selection->profile->input_count; i++) {
+        const struct recording *recording = selection->profile->inputs[i]->recording;
+        if (recording->features.sections[FEATURE_STAT].present)
+            complain("%s holds the counts of `perf stat`; `perfdrill script` prints them",
+                     recording->name);
+    }
     struct health *health = health_of_profile(selection->profile);
     (settings->verbose ? health_warn_verbosely : health_warn)(health);
     health_destroy(health);

@@ -203,8 +203,9 @@ static void print_table(FILE *out, const struct report_plan *plan,
     if (style->mode == REPORT_BLOCKS) {
         report_blocks(&table, &text);
         if (!table.rows.count && !style->quiet)
-            text_append(&text, "# No blocks: they need symbols, and `perf record -b` on a CPU that "
-                               "times branches.\n");
+            text_append(
+                &text, "# No blocks: they need symbols, and `perf record -b COMMAND` on a CPU that "
+                       "times branches.\n");
     } else {
         report_table_measure(&table, job);
         if (!style->quiet)

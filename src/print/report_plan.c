@@ -91,7 +91,8 @@ static bool add_key(struct report_plan *plan, struct column_list *list, const st
     bool of_branches = mode == REPORT_BRANCHES || mode == REPORT_BLOCKS;
     if (key->level == KEY_BRANCH && !of_branches)
         return error_set(
-            error, "the key '%s' needs branch mode, on a recording of `perf record -b`", key->name);
+            error, "the key '%s' needs branch mode, on a recording of `perf record -b COMMAND`",
+            key->name);
     if (key->level == KEY_SAMPLE && of_branches)
         return error_set(error, "the key '%s' is for rows of samples: add --no-branch-stack",
                          key->name);
