@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.builder import CALLCHAIN
+from support.caps import capped
 from support.program import Program
 from support.tool import BUILD, need_programs, run
 
@@ -130,6 +131,7 @@ def test_flags_override_our_file_which_overrides_perfs():
     ("[report]\nchildren = perhaps\n", ":2: children: 'perhaps'"),
     ("[report]\njust words\n", ":2: expected"),
     ("[reprot]\nsort = sym\n", ":2: no section is called [reprot]"),
+    ("[defaults]\n\nsymfs = gone\n", ":3: --symfs gone"),
     ("sort = sym\n", ":1: 'sort' needs a section"),
     (SETTINGS.encode("utf-16"), "UTF-8"),
 ])
@@ -148,9 +150,45 @@ def test_perfconfig_in_gits_syntax():
     assert (done.stdout, done.stderr) == (expected, "")
 
 
-def test_wrong_value_in_perfconfig_only_warns():
-    configure("[report]\nchildren = perhaps\n", ".perfconfig")
-    assert ".perfconfig:2:" in run("report").stderr
+@pytest.mark.parametrize("text, place", [
+    ("[report]\nchildren = perhaps\n", ".perfconfig:2:"), ("[report]\nsort_order = colour\n", ".perfconfig:2:"),
+    ("[report]\nchildren = no\n".encode("utf-16"), ".perfconfig: holds NUL")])
+def test_wrong_value_in_perfconfig_only_warns(text, place):
+    configure(text, ".perfconfig")
+    assert place in run("report").stderr
+
+
+@pytest.mark.parametrize("name", ["sort", "fields"])
+def test_a_wrong_key_is_traced_to_its_line(name):
+    path = configure(f"[report]\n{name} = colour\n")
+    assert f"{path}:2: the keys 'colour'" in run("report", status=2).stderr
+    assert str(path) not in run("report", f"--{name}", "size,colour", status=2).stderr
+
+
+def test_a_named_recording_replaces_the_configured_one(recording):
+    expected = run("report", "-n").stdout
+    recording.rename("mine.data")
+    configure("[defaults]\ninput = mine.data\n")
+    for words in ("report", "report -i mine.data", "mine.data"):
+        assert run(*words.split(), "-n").stdout == expected
+    run("diff", "mine.data", "mine.data")
+
+
+def test_an_oversized_configuration_is_refused():
+    configure("[report]\nsort = " + "sym," * 50)
+    assert ":2: the line is longer than 199" in run("report", status=1, **capped(256)).stderr
+    configure("#" * (2 << 20))
+    assert "larger than the limit" in run("report", status=1, **capped(256)).stderr
+
+
+def test_too_many_recordings_are_refused():
+    assert "at most 255" in run("report", *["-iperf.data"] * 256, status=1, **capped(256)).stderr
+
+
+@pytest.mark.parametrize("command", ["report", "diff", "export --format csv"])
+def test_too_many_keys_are_refused(command):
+    keys = re.search(r"from: (.*?)\n +-", run("export", "-h").stdout.split("--sort")[1], re.S)[1].split()
+    assert "at most 24" in run(*command.split(), "-s", ",".join(keys), status=2, **capped(256)).stderr
 
 
 def test_manual_has_every_flag_and_sort_key():

@@ -63,6 +63,8 @@ static int run_configured(struct invocation *invocation, const struct settings *
     bool configured =
         config_read(&settings->config, &config_error) &&
         config_apply(&settings->config, command->name, &invocation->set, &config_error);
+    settings->configured_inputs = settings->inputs;
+    settings->inputs = (word_list){0};
     if (from)
         inherit_general_flags(settings, from);
     bool understood = invocation_parse(invocation, words, &error);

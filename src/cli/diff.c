@@ -187,6 +187,8 @@ static int run(struct settings *settings, void *data)
     struct diff_options *options = data;
     vec_each (operand, &settings->operands)
         vec_push(&settings->inputs, *operand);
+    if (settings->configured_inputs.count)
+        settings_input(settings);
     if (settings->inputs.count > DIFF_SIDES)
         return command_misused(settings, "name two recordings, the old and the new");
     const char *new = settings->inputs.count ? *vec_last(&settings->inputs) : "perf.data";

@@ -208,6 +208,17 @@ static int print_text(struct settings *settings, const struct report_options *op
     return status;
 }
 
+/* Some keys come from the recording, so a wrong one shows only when the report fails. */
+static void blame_configuration(const struct config *config, const char *names)
+{
+    struct error error;
+    if (!names || report_check_names(names, &error))
+        return;
+    error_format(&error, "the keys '%s' come from this line", names);
+    if (config_locate(config, names, &error))
+        complain("%s", error.message);
+}
+
 static int run(struct settings *settings, void *context)
 {
     struct report_options *options = context;
@@ -225,9 +236,14 @@ static int run(struct settings *settings, void *context)
     const struct report_style *style = &options->style;
     bool only_for_text =
         settings->header || style->separator || style->widths || style->exclude_other;
-    if (choice_or(options->explorer, !only_for_text && explorer_is_wanted()))
-        return start_explorer(settings, options);
-    return print_text(settings, options);
+    int status = choice_or(options->explorer, !only_for_text && explorer_is_wanted())
+                     ? start_explorer(settings, options)
+                     : print_text(settings, options);
+    if (status != STATUS_OK) {
+        blame_configuration(&settings->config, style->sort);
+        blame_configuration(&settings->config, style->fields);
+    }
+    return status;
 }
 
 #define REPORT_COMMAND                                                                             \

@@ -146,13 +146,17 @@ void settings_add_groups(struct settings *settings, struct option_set *set)
 }
 
 /* A mistyped path would otherwise only show as missing symbols. */
-static bool check_path(const char *flag, const char *path, struct error *error)
+static bool check_path(const struct settings *settings, const char *flag, const char *path,
+                       struct error *error)
 {
     struct stat status;
     if (!path || !*path)
         return true;
-    if (access(path, R_OK) || stat(path, &status))
-        return error_set(error, "%s %s: %s", flag, path, strerror(errno));
+    if (access(path, R_OK) || stat(path, &status)) {
+        error_format(error, "%s %s: %s", flag, path, strerror(errno));
+        config_locate(&settings->config, path, error);
+        return false;
+    }
     file_note_input(&status); /* even if no sample needs it */
     return true;
 }
@@ -161,9 +165,9 @@ bool settings_finish(struct settings *settings, struct error *error)
 {
     const struct symbol_options *symbols = &settings->input.symbols;
     settings->job.workers = settings->worker_limit ?: usable_cpus();
-    return check_path("--symfs", symbols->symfs, error) &&
-           check_path("--vmlinux", symbols->vmlinux, error) &&
-           check_path("--kallsyms", symbols->kallsyms, error);
+    return check_path(settings, "--symfs", symbols->symfs, error) &&
+           check_path(settings, "--vmlinux", symbols->vmlinux, error) &&
+           check_path(settings, "--kallsyms", symbols->kallsyms, error);
 }
 
 void settings_deinit(struct settings *settings)
@@ -175,6 +179,7 @@ void settings_deinit(struct settings *settings)
     free(settings->itrace_flag);
     filters_deinit(&settings->filters);
     vec_deinit(&settings->inputs);
+    vec_deinit(&settings->configured_inputs);
     config_deinit(&settings->config);
     vec_deinit(&settings->operands);
 }
@@ -193,6 +198,9 @@ static bool recording_is_piped(void)
 
 const char *settings_input(struct settings *settings)
 {
+    if (!settings->inputs.count)
+        vec_each (path, &settings->configured_inputs)
+            vec_push(&settings->inputs, *path);
     if (!settings->inputs.count)
         vec_push(&settings->inputs, recording_is_piped() ? "-" : "perf.data");
     return settings->inputs.items[0];

@@ -24,7 +24,8 @@ struct settings {
     unsigned worker_limit; /* 0 for none */
     struct job job;        /* for the command's own work; it knows the number of workers */
 
-    word_list inputs; /* each -i; see settings_input */
+    word_list inputs;            /* each -i; see settings_input */
+    word_list configured_inputs; /* which those replace */
     bool header, header_only, full_header;
     bool wants_branches, wants_memory; /* recordings without them are refused */
     struct input_options input;
@@ -61,8 +62,8 @@ void settings_add_groups(struct settings *settings, struct option_set *set);
 bool settings_finish(struct settings *settings, struct error *error);
 void settings_deinit(struct settings *settings);
 
-/* The first -i. Without one, standard input if that is a pipe that brings something, and
- * otherwise perf.data. */
+/* The first -i. Without one, the configuration's; or standard input if that is a pipe that brings
+ * something, and otherwise perf.data. */
 const char *settings_input(struct settings *settings);
 /* Whether PATH leads to the file of an input. */
 bool settings_names_input(struct settings *settings, const char *path);

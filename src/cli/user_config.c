@@ -84,7 +84,7 @@ static void append_plain_line(struct text *out, const char *at, const char *end)
     enum { LONGEST_LINE = 190 };
     size_t start = out->length;
     bool quoted = false;
-    for (; at < end && *at && (quoted || !strchr("#;", *at)); at++) {
+    for (; at < end && (quoted || !strchr("#;", *at)); at++) {
         if (*at == '"')
             quoted = !quoted;
         else if (out->length > start || *at == '[' || isalpha((unsigned char)*at))
@@ -102,6 +102,8 @@ bool config_parse(struct config *config, const char *path, const char *bytes, si
 {
     if (owner == CONFIG_OURS)
         return ini_file_parse(path, bytes, size, keep_our_line, config, error);
+    if (memchr(bytes, '\0', size))
+        return error_set(error, "%s: holds NUL bytes, so it is ignored; save it as UTF-8", path);
     struct text plain = {0};
     for (const char *at = bytes, *end = bytes + size; at < end;) {
         const char *stop = at;
@@ -220,6 +222,17 @@ bool config_apply(const struct config *config, const char *name, const struct op
         if (!apply_line(set, name, line, error))
             return false;
     return true;
+}
+
+bool config_locate(const struct config *config, const char *value, struct error *error)
+{
+    vec_each (line, &config->ours) {
+        if (line->value == value) {
+            error_prefix(error, "%s:%d", line->file, line->line);
+            return true;
+        }
+    }
+    return false;
 }
 
 void config_deinit(struct config *config)

@@ -26,4 +26,6 @@ bool config_parse(struct config *config, const char *path, const char *bytes, si
 /* Sets the options of the command called NAME. A wrong value in perf's file is only a warning. */
 bool config_apply(const struct config *config, const char *name, const struct option_set *set,
                   struct error *error);
+/* If VALUE is the very string of a line, puts that line's place before ERROR and is true. */
+bool config_locate(const struct config *config, const char *value, struct error *error);
 void config_deinit(struct config *config);
