@@ -181,6 +181,17 @@ def test_an_oversized_configuration_is_refused():
     assert "larger than the limit" in run("report", status=1, **capped(256)).stderr
 
 
+def test_too_many_events_are_refused():
+    app = Program("work")
+    data = app.recording(events=[f"e{index}" for index in range(4097)])
+    for event in data.events:
+        app.stack(data, "work", event=event)
+    data.write()
+    for words in ("report", "annotate", "export --format csv", "diff perf.data perf.data"):
+        assert "4097 events are more than the 4096" in run(*words.split(), status=1, **capped(256)).stderr
+    assert "e4096,app" in run("export", "--format", "csv", "--event", "e4096").stdout
+
+
 def test_too_many_recordings_are_refused():
     assert "at most 255" in run("report", *["-iperf.data"] * 256, status=1, **capped(256)).stderr
 

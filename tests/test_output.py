@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support.builder import WEIGHT
 from support.caps import capped
 from support.false_sharing import false_sharing
 from support.program import Program
@@ -113,3 +114,18 @@ def test_o_never_replaces_standard_input():
         done = subprocess.run([PERFDRILL, *"export --format csv -i - -o perf.data".split()], stdin=source,
                               capture_output=True)
     assert done.returncode == 2
+
+
+def test_a_recording_cut_while_it_is_read_again_fails():
+    app = Program(*(f"function_{index:0200}" for index in range(1000)))
+    data = app.recording(WEIGHT, events=("cycles", "instructions"))
+    for event in data.events:
+        for function in app.functions:
+            app.stack(data, function, event=event, weight=3)
+    data.write()
+    with subprocess.Popen([PERFDRILL, *"report -i perf.data -s sym,local_weight".split()],
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as report:
+        report.stdout.read(1)  # the first table does not fit the pipe
+        os.truncate("perf.data", 1000)
+        errors = report.communicate()[1]
+    assert report.returncode == 1 and b"perf.data" in errors

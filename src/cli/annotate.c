@@ -1,9 +1,9 @@
 /* perfdrill annotate */
 #include "cli/annotate_options.h"
+#include "cli/events.h"
 #include "cli/exploring.h"
 #include "cli/filter_advice.h"
 #include "cli/loading.h"
-#include "cli/row_keys.h"
 #include "model/metric.h"
 #include "print/annotation.h"
 
@@ -108,6 +108,13 @@ static void print_event(struct session *session, uint32_t event)
     request->series = series;
     if (session->flags->no_group || session->settings->event)
         request->series_count = 1;
+    bool sampled = false;
+    for (size_t i = 0; i < request->series_count; i++)
+        sampled |= profile->events[series[i].event].total.samples > 0;
+    if (!sampled) {
+        free(series);
+        return;
+    }
     struct branches *branches =
         profile_may_be_timed(profile)
             ? branches_create(request->selection, *series, &session->settings->job)
@@ -135,7 +142,7 @@ static int print_events(struct session *session)
     const char *wanted = session->settings->event, *symbol = session->flags->symbol;
     struct error error;
     uint32_t only = wanted ? event_named(profile, wanted, &error) : NO_ID;
-    if (wanted && only == NO_ID)
+    if (wanted ? only == NO_ID : !events_check_count(profile, false, &error))
         return command_failed(&error);
     for (uint32_t event = 0; event < profile->event_count; event++)
         if (wanted ? event == only
@@ -182,6 +189,8 @@ static int print_text(struct settings *settings, const struct annotate_flags *fl
     session.request.with_source =
         annotation_style_needs_source(&session.style, &settings->annotate);
     int status = print_events(&session);
+    if (!loaded_confirm(&loaded, &error))
+        status = command_failed(&error);
     annotator_deinit(&session.annotator);
     string_pool_deinit(&session.said);
     loaded_abandon(&loaded);
@@ -199,7 +208,8 @@ static int run(struct settings *settings, void *data)
         return command_misused(settings, "--prefix-strip needs --prefix");
     if (settings->header_only)
         return load_header_only(settings);
-    if (flags->stdio || flags->stdio2 || !(flags->tui || explorer_is_wanted()))
+    if (flags->stdio || flags->stdio2 ||
+        !(flags->tui || (!settings->header && explorer_is_wanted())))
         return print_text(settings, flags);
     settings->annotate.locations |= flags->line_summary;
     return run_explorer(settings, (struct explore_request){.view = explorer_view_named("annotate"),

@@ -94,6 +94,7 @@ static int print_text(struct settings *settings, const struct c2c_options *optio
         load_warn(settings, loaded.selection);
         print_c2c(stdout, contention, &options->style);
         contention_destroy(contention);
+        ready = loaded_confirm(&loaded, &error);
     }
     loaded_abandon(&loaded);
     return ready ? STATUS_OK : command_failed(&error);
@@ -109,7 +110,8 @@ static int run(struct settings *settings, void *context)
                                "the file with -i");
     if (settings->header_only)
         return load_header_only(settings);
-    if (options->stdio || options->style.statistics_only || !(options->tui || explorer_is_wanted()))
+    if (options->stdio || options->style.statistics_only ||
+        !(options->tui || (!settings->header && explorer_is_wanted())))
         return print_text(settings, options);
     return run_explorer(
         settings, (struct explore_request){.view = &c2c_view, .contention = &options->request});

@@ -1,4 +1,5 @@
 /* perfdrill diff */
+#include "cli/events.h"
 #include "cli/exploring.h"
 #include "cli/loading.h"
 #include "cli/process.h"
@@ -134,7 +135,7 @@ static int print_events(struct settings *settings, const struct diff_options *op
     const struct profile *profile = selection->profile;
     struct error error;
     uint32_t only = settings->event ? event_named(profile, settings->event, &error) : NO_ID;
-    if (settings->event && only == NO_ID)
+    if (settings->event ? only == NO_ID : !events_check_count(profile, false, &error))
         return command_failed(&error);
     size_t printed = 0;
     size_t empty = 0;
@@ -178,6 +179,8 @@ static int print_diff(struct settings *settings, const struct diff_options *opti
     load_print_headers(settings, loaded.profile);
     load_warn(settings, loaded.selection);
     int status = print_events(settings, options, loaded.selection);
+    if (!loaded_confirm(&loaded, &error))
+        status = command_failed(&error);
     loaded_abandon(&loaded);
     return status;
 }

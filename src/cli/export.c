@@ -2,6 +2,7 @@
 #include "print/export.h"
 
 #include "base/output_file.h"
+#include "cli/events.h"
 #include "cli/loading.h"
 #include "cli/process.h"
 #include "cli/row_keys.h"
@@ -90,7 +91,7 @@ static bool choose_series(const struct settings *settings, const struct export_o
             complain("exporting the event %s; --event NAME chooses another",
                      profile->events[chosen->items->event].recorded->name);
     }
-    return true;
+    return chosen->count == 1 || options->samples || events_check_count(profile, false, error);
 }
 
 static bool export_to(FILE *stream, struct settings *settings, const struct export_options *options,
@@ -117,9 +118,10 @@ static bool export_to(FILE *stream, struct settings *settings, const struct expo
                                               options->keys.count, &settings->job},
                      stream);
     }
+    bool written = chosen && loaded_confirm(&loaded, error);
     vec_deinit(&series);
     loaded_abandon(&loaded);
-    return chosen;
+    return written;
 }
 
 static int run(struct settings *settings, void *data)

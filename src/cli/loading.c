@@ -196,7 +196,7 @@ bool load_profile(struct settings *settings, input_list *inputs, unsigned needs,
     struct profile_options options = settings->profile;
     options.skip_stacks = !(needs & NEEDS_STACKS);
     options.skip_samples = !(needs & (NEEDS_SAMPLES | NEEDS_RECORD));
-    *loaded = (struct loaded){0};
+    *loaded = (struct loaded){.rereads = needs & NEEDS_RECORD};
     loaded->profile = profile_load(inputs->items, inputs->count, &options, job, error);
     vec_deinit(inputs);
     if (loaded->profile && check_unchanged(loaded->profile, error) &&
@@ -255,6 +255,11 @@ void load_warn(const struct settings *settings, const struct selection *selectio
     health_destroy(health);
     advise_on_filters(selection, NULL);
     errno = write_error;
+}
+
+bool loaded_confirm(const struct loaded *loaded, struct error *error)
+{
+    return !loaded->rereads || check_unchanged(loaded->profile, error);
 }
 
 /* A sanitizer's runtime defines this. */

@@ -20,6 +20,7 @@ struct loaded {
     struct profile *profile;
     uint8_t *sample_mask; /* the verdicts of --dlfilter, or NULL */
     struct selection *selection;
+    bool rereads; /* queries go back to the files */
 };
 
 /* Loads every -i (or settings_input) and selects by the filter flags. NEEDS is `enum needs`: what
@@ -29,6 +30,8 @@ bool load_selection(struct settings *settings, unsigned needs, struct loaded *lo
 /* Says on standard error what makes the selection's numbers doubtful, or leaves it empty, unless -q
  * forbids it. */
 void load_warn(const struct settings *settings, const struct selection *selection);
+/* After the queries: false if a recording that they read again was cut or rewritten meanwhile. */
+bool loaded_confirm(const struct loaded *loaded, struct error *error);
 /* For the end of a command. Freeing a large profile takes time that exiting does not, so this frees
  * only under a sanitizer. */
 void loaded_abandon(struct loaded *loaded);

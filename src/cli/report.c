@@ -1,3 +1,4 @@
+#include "cli/events.h"
 #include "cli/exploring.h"
 #include "cli/invocation.h"
 #include "cli/loading.h"
@@ -161,31 +162,39 @@ static bool is_by_source_alone(const struct settings *settings, const struct rep
     return by_source && !filters_have(&settings->filters, FILTER_SYMBOL);
 }
 
-static int print_loaded(struct settings *settings, const struct report_plan *plan,
-                        input_list *inputs)
+static void print_selection(struct settings *settings, const struct report_plan *plan,
+                            const struct selection *selection)
 {
-    struct loaded loaded;
-    struct error error;
-    /* The line that calls inlined code then has that code among its Children. */
-    settings->profile.inlines_stand_alone =
-        plan->needs & NEEDS_STACKS && is_by_source_alone(settings, plan);
-    if (!load_selection_of(settings, inputs, plan->needs, &loaded, &error))
-        return command_failed(&error);
-    const struct profile *profile = loaded.profile;
-    const char *name = profile->inputs[0]->recording->name;
+    const struct profile *profile = selection->profile;
     load_print_headers(settings, profile);
     if (!settings->header && !settings->quiet)
         fputs("# To display the perf.data header info, please use --header/--header-only "
               "options.\n#\n",
               stdout);
     if (profile->bucket_count)
-        print_report(stdout, plan, loaded.selection, &settings->job);
+        print_report(stdout, plan, selection, &settings->job);
     fflush(stdout);
     if (!profile->bucket_count && !settings->quiet)
-        complain("%s has no samples", name);
-    load_warn(settings, loaded.selection);
+        complain("%s has no samples", profile->inputs[0]->recording->name);
+    load_warn(settings, selection);
+}
+
+static int load_and_print(struct settings *settings, const struct report_plan *plan,
+                          input_list *inputs)
+{
+    struct loaded loaded;
+    struct error error;
+    /* The line that calls inlined code then has that code among its Children. */
+    settings->profile.inlines_stand_alone =
+        plan->needs & NEEDS_STACKS && is_by_source_alone(settings, plan);
+    bool fine = load_selection_of(settings, inputs, plan->needs, &loaded, &error) &&
+                events_check_count(loaded.profile, plan->style.keep_empty, &error);
+    if (fine) {
+        print_selection(settings, plan, loaded.selection);
+        fine = loaded_confirm(&loaded, &error);
+    }
     loaded_abandon(&loaded);
-    return STATUS_OK;
+    return fine ? STATUS_OK : command_failed(&error);
 }
 
 static int print_text(struct settings *settings, const struct report_options *options)
@@ -201,7 +210,7 @@ static int print_text(struct settings *settings, const struct report_options *op
     if (!report_plan_init(&plan, &options->style, &facts, &error))
         status = command_misused(settings, "%s", error.message);
     else
-        status = print_loaded(settings, &plan, &inputs);
+        status = load_and_print(settings, &plan, &inputs);
     report_plan_deinit(&plan);
     trace_keys_destroy(keys);
     input_list_deinit(&inputs);

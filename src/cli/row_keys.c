@@ -34,21 +34,3 @@ void row_keys_list(struct text *out)
         if (key->level != KEY_BRANCH)
             text_printf(out, "%s ", key->name);
 }
-
-uint32_t event_named(const struct profile *profile, const char *name, struct error *error)
-{
-    uint32_t found = NO_ID;
-    size_t length = strlen(name);
-    struct text names = {0};
-    for (uint32_t i = 0; i < profile->event_count; i++) {
-        const char *recorded = profile->events[i].recorded->name;
-        if (!strcmp(recorded, name) ||
-            (found == NO_ID && !strncmp(recorded, name, length) && strchr(":/", recorded[length])))
-            found = i;
-        text_printf(&names, "%s%s", i ? ", " : "", recorded);
-    }
-    if (found == NO_ID)
-        error_format(error, "no event is called '%s'; there are: %s", name, text_string(&names));
-    text_deinit(&names);
-    return found;
-}

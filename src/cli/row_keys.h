@@ -1,4 +1,4 @@
-/* For commands whose columns are fixed, `export` and `diff`: the keys of --sort, and --event. */
+/* For commands whose columns are fixed, `export` and `diff`: the keys of --sort. */
 #pragma once
 
 #include "model/sort_key.h"
@@ -12,7 +12,3 @@ struct row_keys {
 /* An option_parser for a `struct row_keys`. */
 bool row_keys_parse(void *field, const char *value, struct error *error);
 void row_keys_list(struct text *out);
-
-/* The event called NAME, with or without modifiers such as `:u`. NO_ID, with a message that lists
- * the events, if there is none. */
-uint32_t event_named(const struct profile *profile, const char *name, struct error *error);

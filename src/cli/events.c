@@ -1,0 +1,33 @@
+#include "cli/events.h"
+
+enum { MOST_PRINTED_EVENTS = 4096 };
+
+uint32_t event_named(const struct profile *profile, const char *name, struct error *error)
+{
+    uint32_t found = NO_ID;
+    size_t length = strlen(name);
+    struct text names = {0};
+    for (uint32_t i = 0; i < profile->event_count; i++) {
+        const char *recorded = profile->events[i].recorded->name;
+        if (!strcmp(recorded, name) ||
+            (found == NO_ID && !strncmp(recorded, name, length) && strchr(":/", recorded[length])))
+            found = i;
+        text_printf(&names, "%s%s", i ? ", " : "", recorded);
+    }
+    if (found == NO_ID)
+        error_format(error, "no event is called '%s'; there are: %s", name, text_string(&names));
+    text_deinit(&names);
+    return found;
+}
+
+bool events_check_count(const struct profile *profile, bool with_empty, struct error *error)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < profile->event_count; i++)
+        count += with_empty || profile->events[i].total.samples;
+    return count <= MOST_PRINTED_EVENTS ||
+           error_set(error,
+                     "%s: %zu events are more than the %d that can be printed at once; choose one "
+                     "with --event in export, diff, annotate or the explorer",
+                     profile->inputs[0]->recording->name, count, MOST_PRINTED_EVENTS);
+}

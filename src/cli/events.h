@@ -1,0 +1,11 @@
+/* Which events a command prints. */
+#pragma once
+
+#include "model/profile.h"
+
+/* The event called NAME, with or without modifiers such as `:u`. NO_ID, with a message that lists
+ * the events, if there is none. */
+uint32_t event_named(const struct profile *profile, const char *name, struct error *error);
+
+/* Each event's table takes a pass over the profile, so their number is limited. */
+bool events_check_count(const struct profile *profile, bool with_empty, struct error *error);
