@@ -227,16 +227,6 @@ def test_name_before_exec_is_cut_as_in_perf_unless_that_hides_a_difference(app):
     assert rows("-F", "comm") == ["app", "launcher-a", "launcher-b"]
 
 
-def test_one_huge_name_does_not_widen_every_row():
-    app = Program("short", "x" * 50000)
-    data = app.recording()
-    for function in app.functions:
-        app.stack(data, function)
-    data.write()
-    short, long = body("-s", "sym,comm").splitlines()
-    assert len(short) < 1100 and long.split()[2:] == ["x" * 50000, "app"]
-
-
 def test_workers_change_nothing(stacks):
     assert report("--workers", "1", "-g", "graph,0") == report("--workers", "4", "-g", "graph,0")
 

@@ -105,7 +105,7 @@ static void print_stdio_heading(struct printer *printer)
     annotation_append_events(annotation, line);
     text_printf(line, " (%" PRIu64 " samples, percent: %s)", annotation->totals->self.samples,
                 percent_type_name(options->percent));
-    size_t length = line->length + 1;
+    size_t length = escaped_width(line->bytes, line->length) + 1;
     end_line(printer);
     text_repeat(line, '-', (long)length);
     end_line(printer);

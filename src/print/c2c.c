@@ -276,6 +276,7 @@ static void measure_row(struct table *table, const struct row *row)
 {
     for (struct column *column = table->columns; column < table->columns + table->count; column++) {
         int width = make_cell(table, column, row);
+        width = MIN(width, WIDEST_PADDING);
         if (width > abs(column->width))
             column->width = column->width < 0 ? -width : width;
     }

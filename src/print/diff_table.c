@@ -103,9 +103,9 @@ static double ratio(const struct comparison *row)
 static double weighted(const struct comparison *row)
 {
     const int64_t *weights = row->table->layout->weights;
-    return row->old.samples ? (double)row->new.period *(double)weights[DIFF_NEW] -
-                                  (double)row->old.period *(double)weights[DIFF_OLD]
-                            : 0;
+    double before = (double)weights[DIFF_OLD] * (double)row->old.period;
+    double after = (double)weights[DIFF_NEW] * (double)row->new.period;
+    return row->old.samples ? after - before : 0;
 }
 
 static void format_ratio(const struct comparison *row, struct text *out)
@@ -234,8 +234,8 @@ static void measure_keys(struct diff_table *table)
         struct comparison row = compare_row(table, hists->rows[i]);
         for (size_t key = 0; key < hists->request.key_count && is_shown(table, &row); key++) {
             format_key(table, hists->rows[i], key);
-            table->key_widths[key] =
-                MAX(table->key_widths[key], escaped_width(table->cell.bytes, table->cell.length));
+            size_t width = escaped_width(table->cell.bytes, table->cell.length);
+            table->key_widths[key] = MAX(table->key_widths[key], MIN(width, WIDEST_PADDING));
         }
     }
 }
@@ -245,6 +245,8 @@ static void put_cell(struct diff_table *table, long width)
 {
     const char *separator = table->layout->separator;
     struct text *line = &table->line;
+    if (separator && width < 0)
+        layout_hide_separator(&table->cell, separator, strlen(separator));
     const char *cell = text_string(&table->cell);
     long padding = separator ? 0 : labs(width) - (long)escaped_width(cell, table->cell.length);
     if (table->line_is_empty)
@@ -252,10 +254,6 @@ static void put_cell(struct diff_table *table, long width)
     else
         text_append(line, separator ? separator : "  ");
     table->line_is_empty = false;
-    /* As in perf, a name gives way to the separator. */
-    for (char *at = table->cell.bytes;
-         width < 0 && separator && *separator && (at = strstr(at, separator));)
-        *at++ = '.';
     text_repeat(line, ' ', width > 0 ? padding : 0);
     text_append(line, cell);
     text_repeat(line, ' ', width < 0 ? padding : 0);

@@ -16,8 +16,9 @@ struct merged_node {
 struct builder {
     struct stack_export *stacks;
     struct profile *profile;
-    struct intern_table name_keys; /* two string ids; parallel to stacks->names */
-    VEC(uint32_t) function_names;  /* by function, plus one */
+    struct intern_table
+        name_keys; /* two string ids and "is a function"; parallel to stacks->names */
+    VEC(uint32_t) function_names; /* by function, plus one */
     struct intern_table keys;
     VEC(struct merged_node) nodes;
     struct text raw, escaped;
@@ -35,7 +36,7 @@ static uint32_t add_name(struct builder *builder, const char *label,
 {
     struct stack_export *stacks = builder->stacks;
     const char *object = function ? profile_string(builder->profile, function->object_name) : "";
-    uint32_t key[2] = {add_string(builder, label), add_string(builder, object)};
+    uint32_t key[3] = {add_string(builder, label), add_string(builder, object), function != NULL};
     uint32_t name = intern(&builder->name_keys, key, sizeof key);
     if (name == stacks->names.count)
         vec_push(&stacks->names,
@@ -96,8 +97,7 @@ static int compare_names(const void *left, const void *right)
 {
     const struct export_name *a = left;
     const struct export_name *b = right;
-    int order = strcmp(a->label, b->label);
-    return order ? order : strcmp(a->object, b->object);
+    return strcmp(a->label, b->label) ?: strcmp(a->object, b->object) ?: COMPARE(!a->function, !b->function);
 }
 
 /* Sorts the names, and returns each node's name by its new number. */
@@ -107,8 +107,9 @@ static uint32_t *sort_names(struct builder *builder, const struct merged_key *ke
     uint32_t *ranks = NEW(uint32_t, stacks->names.count);
     vec_sort(&stacks->names, compare_names);
     vec_each (name, &stacks->names) {
-        uint32_t key[2] = {string_pool_find(&stacks->strings, name->label),
-                           string_pool_find(&stacks->strings, name->object)};
+        uint32_t key[3] = {string_pool_find(&stacks->strings, name->label),
+                           string_pool_find(&stacks->strings, name->object),
+                           name->function != NULL};
         ranks[intern_find(&builder->name_keys, key, sizeof key)] =
             (uint32_t)(name - stacks->names.items);
     }

@@ -41,3 +41,32 @@ void layout_append_events(struct text *out, const struct profile *profile,
     }
     text_append(out, braced ? " }" : "");
 }
+
+static size_t character_length(const char *bytes)
+{
+    size_t length = 1;
+    while ((bytes[length] & 0xc0) == 0x80)
+        length++;
+    return length;
+}
+
+void layout_hide_separator(struct text *cell, const char *separator, size_t length)
+{
+    const char *from = text_string(cell);
+    const char *end = from + cell->length;
+    char *to = cell->bytes;
+    while (from < end) {
+        size_t step = character_length(from);
+        if (length && !strncmp(from, separator, length))
+            *to++ = '.';
+        else
+            to = (char *)memmove(to, from, step) + step;
+        from += step;
+    }
+    cell->length = (size_t)(to - cell->bytes);
+}
+
+void layout_hide_separator_start(struct text *cell, const char *separator)
+{
+    layout_hide_separator(cell, separator, character_length(separator));
+}

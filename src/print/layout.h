@@ -19,3 +19,8 @@ void layout_append_samples(struct text *out, uint64_t samples);
 /* The events' escaped names: "a, b", or if BRACED "GROUP { a, b }". */
 void layout_append_events(struct text *out, const struct profile *profile,
                           const struct series *series, size_t count, bool braced);
+/* As in perf, a dot takes the place of a separator within a label: here, of the first character
+ * wherever CELL holds the first LENGTH bytes of SEPARATOR. */
+void layout_hide_separator(struct text *cell, const char *separator, size_t length);
+/* The same for every use of its first character. */
+void layout_hide_separator_start(struct text *cell, const char *separator);

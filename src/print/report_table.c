@@ -138,11 +138,8 @@ static void format_label(const struct report_table *table, const struct report_c
     }
     text_clear(cell);
     text_append_escaped_bytes(cell, text_string(raw), raw->length);
-    /* As in perf, a dot takes the separator's place within a label. */
-    const char *separator = table->plan->style.separator;
-    for (size_t i = 0; separator && i < cell->length; i++)
-        if (cell->bytes[i] == *separator && !(*separator & 0x80))
-            cell->bytes[i] = '.';
+    if (table->plan->style.separator)
+        layout_hide_separator_start(cell, table->plan->style.separator);
 }
 
 struct measuring {
