@@ -92,40 +92,57 @@ static void append_event_heading(const struct report_table *table, bool grouped,
     text_append(out, "\n#\n");
 }
 
-enum { TASKS_PER_ROUND = 64 };
+enum { TASKS_PER_ROUND = 64, BYTES_PER_ROUND = 16 << 20 };
 
 /* Threads write runs of rows side by side, a round at a time. */
 struct round {
     const struct report_table *table;
-    size_t starts[TASKS_PER_ROUND + 1];
-    struct text texts[TASKS_PER_ROUND];
+    atomic_size_t bytes;
+    struct run {
+        size_t next, end;
+        struct text text;
+    } runs[TASKS_PER_ROUND];
 };
 
+/* The graphs of deep stacks can fill the round early. Its first row is written even then. */
 static void write_rows(void *context, size_t task, unsigned worker UNUSED)
 {
     struct round *round = context;
-    struct text text = round->texts[task]; /* its neighbours share its cache line */
-    for (size_t i = round->starts[task]; i < round->starts[task + 1]; i++)
-        report_table_row(round->table, round->table->rows.items[i], &text);
-    round->texts[task] = text;
+    struct run run = round->runs[task]; /* its neighbours share its cache line */
+    size_t counted = 0;
+    while (run.next < run.end && (round->bytes < BYTES_PER_ROUND || (!task && !run.text.length))) {
+        report_table_row(round->table, round->table->rows.items[run.next++], &run.text);
+        if (run.text.length - counted > BYTES_PER_ROUND / TASKS_PER_ROUND) {
+            round->bytes += run.text.length - counted;
+            counted = run.text.length;
+        }
+    }
+    round->runs[task] = run;
 }
 
-static void print_rows(const struct report_table *table, FILE *out, struct job *job)
+/* Prints rows from FIRST on, and returns the first that is left. */
+static size_t print_round(const struct report_table *table, size_t first, FILE *out,
+                          struct job *job)
 {
     struct round round = {.table = table};
-    for (size_t next = 0; next < table->rows.count && !ferror(out);) {
-        size_t tasks = 0;
-        for (round.starts[0] = next; tasks < TASKS_PER_ROUND && next < table->rows.count;) {
-            /* The first rows have the largest graphs, so runs start short. */
-            size_t length = table->plan->chains ? MIN(1 + next / 128, 256) : 256;
-            round.starts[++tasks] = next = MIN(next + length, table->rows.count);
-        }
-        job_parallel(job, tasks, write_rows, &round);
-        for (size_t task = 0; task < tasks; task++)
-            layout_flush(&round.texts[task], out);
+    size_t tasks = 0;
+    for (size_t next = first; tasks < TASKS_PER_ROUND && next < table->rows.count; tasks++) {
+        /* The first rows have the largest graphs, so runs start short. */
+        size_t length = table->plan->chains ? MIN(1 + next / 128, 256) : 256;
+        round.runs[tasks].next = next;
+        round.runs[tasks].end = next = MIN(next + length, table->rows.count);
     }
-    for (size_t task = 0; task < TASKS_PER_ROUND; task++)
-        text_deinit(&round.texts[task]);
+    job_parallel(job, tasks, write_rows, &round);
+    bool has_gap = false;
+    for (struct run *run = round.runs; run < round.runs + tasks; run++) {
+        if (!has_gap) {
+            layout_flush(&run->text, out);
+            first = run->next;
+            has_gap = run->next < run->end;
+        }
+        text_deinit(&run->text);
+    }
+    return first;
 }
 
 static struct hists *create_hists(const struct report_plan *plan, const struct selection *selection,
@@ -211,7 +228,8 @@ static void print_table(FILE *out, const struct report_plan *plan,
         if (!style->quiet)
             report_table_heading(&table, &text);
         layout_flush(&text, out);
-        print_rows(&table, out, job);
+        for (size_t next = 0; next < table.rows.count && !ferror(out);)
+            next = print_round(&table, next, out, job);
     }
     text_append(&text, "\n\n");
     layout_flush(&text, out);

@@ -7,6 +7,9 @@
 
 #define MARGIN "            "
 
+/* Deeper forks move no further right, or the text would grow with the square of the depth. */
+enum { DEEPEST_FORK = 256 };
+
 struct drawing {
     const struct report_table *table;
     const struct chain_style *style;
@@ -146,6 +149,7 @@ static void append_forks(struct drawing *drawing, struct fork first, struct text
         append_value(drawing, branch->total, fork->total);
         text_append(out, "--");
         text_repeat(margin, ' ', 10);
+        size_t inner_margin = forks.count < DEEPEST_FORK ? margin->length : fork->margin;
         for (struct call_branch *next;; branch = next) {
             append_name(drawing, branch);
             text_append_char(out, '\n');
@@ -153,7 +157,7 @@ static void append_forks(struct drawing *drawing, struct fork first, struct text
                 break;
             text_append_bytes(out, margin->bytes, margin->length);
         }
-        vec_push(&forks, fork_at(drawing, branch, margin->length));
+        vec_push(&forks, fork_at(drawing, branch, inner_margin));
     }
     vec_deinit(&forks);
 }
