@@ -8,6 +8,7 @@ import pytest
 from stepper.fixtures import stepped
 from stepper.lbr import record_branches
 from support.builder import BRANCH_STACK, CALLCHAIN, KERNEL_START, Recording, branch
+from support.caps import capped
 from support.elf import Elf
 from support.listings import BASE, SPIN, Compiled, mapped, rows
 from support.tool import need_programs, need_shared, run
@@ -245,6 +246,17 @@ def test_sources_as_people_save_them(tmp_path):
     program.source.unlink()
     os.mkfifo(program.source)
     assert "(not found)" in annotate("--listing=source", "spin")
+
+
+def test_long_lines_are_cut_and_a_huge_source_is_left_out(tmp_path):
+    program = Compiled(tmp_path)
+    program.record()
+    program.source.write_text(("x" * 600 + "\n") * 30)
+    assert max(map(len, re.findall("x+", annotate("--listing=source", "spin")))) == 500
+    os.truncate(program.source, (64 << 20) + 1)
+    os.utime(program.source, (1, 1))
+    done = run("annotate", "spin", **capped(500))
+    assert "larger than the limit" in done.stderr and ": spin.c:20\n" in done.stdout
 
 
 def timed_blocks(code, blocks):

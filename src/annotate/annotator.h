@@ -4,8 +4,8 @@
 #pragma once
 
 #include "annotate/elf_notes.h"
-#include "annotate/source_file.h"
 #include "base/string_pool.h"
+#include "symbols/source_file.h"
 
 struct annotator {
     struct intern_table objects;

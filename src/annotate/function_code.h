@@ -3,6 +3,7 @@
 #pragma once
 
 #include "annotate/annotator.h"
+#include "annotate/options.h"
 
 enum { MAX_FUNCTION_SIZE = 4 << 20 };
 

@@ -81,6 +81,9 @@ void listing_write_bytes(const struct listing *listing, size_t index,
 /* Appends "file.c:12". */
 void listing_append_location(const struct listing *listing, uint32_t source, uint32_t number,
                              struct text *out);
+/* Appends line NUMBER, escaped and with tabs expanded; nothing if there is no such line. */
+void listing_append_source(const struct source_file *file, uint32_t number, bool indented,
+                           struct text *out);
 
 /* COST as a percentage: a local one is of the function's Self, or else of its inclusive cost. */
 double listing_percent(const struct listing *listing, size_t series, struct cost cost,

@@ -154,7 +154,6 @@ static void write_column_name(const struct listing *listing, const char *name, s
 void listing_write_heading(const struct listing *listing, struct listing_writer *writer)
 {
     const struct annotation *annotation = listing->annotation;
-
     const char *self = listing->mode == LISTING_SOURCE ? "Self" : listing_unit_name(listing);
     for (size_t i = 0; i < annotation->series_count; i++) {
         const char *name = event_name(annotation, i);

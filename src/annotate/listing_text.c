@@ -3,6 +3,9 @@
 #include "base/escape.h"
 #include "model/metric.h"
 
+/* Beyond this a line is generated data, which would be repeated above many instructions. */
+enum { LONGEST_LINE = 500, TAB_WIDTH = 4 };
+
 static void put(struct listing_writer *writer, enum listing_part part, const char *text)
 {
     listing_flush(writer, PART_PLAIN);
@@ -27,6 +30,26 @@ void listing_append_location(const struct listing *listing, uint32_t source, uin
     text_append_escaped(out, listing->options->full_paths ? path : basename(path));
     text_append_char(out, ':');
     text_append_decimal(out, number, 0, ' ');
+}
+
+void listing_append_source(const struct source_file *file, uint32_t number, bool indented,
+                           struct text *out)
+{
+    const char *at = source_file_line(file, number) ?: "";
+    const char *end = at + strnlen(at, LONGEST_LINE);
+    while (end > at && (end[-1] == ' ' || end[-1] == '\t'))
+        end--;
+    while (!indented && at < end && (*at == ' ' || *at == '\t'))
+        at++;
+    for (size_t start = out->length; at < end;) {
+        const char *tab = memchr(at, '\t', end - at);
+        text_append_escaped_bytes(out, at, (tab ?: end) - at);
+        if (!tab)
+            break;
+        size_t column = escaped_width(text_string(out) + start, out->length - start);
+        text_repeat(out, ' ', TAB_WIDTH - column % TAB_WIDTH);
+        at = tab + 1;
+    }
 }
 
 void listing_write_bytes(const struct listing *listing, size_t index, struct listing_writer *writer)
@@ -229,7 +252,7 @@ static void write_origin(const struct listing *listing, const struct listing_row
         text_append(piece, "  ");
         listing_flush(writer, PART_LOCATION);
     }
-    source_append_line(file, row->number, false, piece);
+    listing_append_source(file, row->number, false, piece);
     const char *gap = piece->length ? "   " : "";
     listing_flush(writer, PART_SOURCE);
     const struct origin *origin =
@@ -281,8 +304,8 @@ void listing_write_text(const struct listing *listing, const struct listing_row 
         write_origin(listing, row, writer);
         break;
     case ROW_SOURCE:
-        source_append_line(annotation->sources.items[row->source].file, row->number, true,
-                           &writer->piece);
+        listing_append_source(annotation->sources.items[row->source].file, row->number, true,
+                              &writer->piece);
         listing_flush(writer, row->line == NO_ID ? PART_COMMENT : PART_PLAIN);
         break;
     case ROW_SECTION:

@@ -52,7 +52,7 @@ static bool key_of_row(struct keying *keying, const struct listing_row *row, str
     *key = (struct line_key){keying->section, row->number + keying->shift.distance, 0};
     if (!matching->by_text || !source->file->text)
         return true;
-    source_append_line(source->file, row->number, false, &keying->text);
+    listing_append_source(source->file, row->number, false, &keying->text);
     key->text = string_pool_add(&matching->names, text_string(&keying->text));
     uint32_t id = intern(&keying->seen, key, sizeof *key);
     if (id == keying->counts.count)

@@ -1,7 +1,9 @@
 /* Traces each instruction to its source line, through inlining, and adds up the lines' costs. */
 #include "annotate/annotation.h"
 
+#include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Under recursion, each level of inlining costs a pass over the stacks. Deeper ones are summed. */
 enum { EXACT_LEVELS = 4 };
@@ -117,6 +119,24 @@ static void add_up_lines(struct annotation *annotation, size_t series)
     }
 }
 
+/* Where to read the file that OBJECT's debug information calls PATH. The caller frees it. */
+static char *locate_source(struct object *object, const char *path,
+                           const struct annotate_options *options)
+{
+    const char *rest = options->prefix && strlen(path) < PATH_MAX ? path : NULL;
+    for (unsigned stripped = 0; rest; stripped++) {
+        rest += strspn(rest, "/");
+        if (stripped == options->prefix_strip || !options->prefix_strip) {
+            char *moved = xasprintf("%s/%s", options->prefix, rest);
+            if (!access(moved, F_OK))
+                return moved;
+            free(moved);
+        }
+        rest = strchr(rest, '/');
+    }
+    return object_source_path(object, path);
+}
+
 static void read_sources(struct annotation *annotation, struct annotator *annotator,
                          const struct annotate_options *options)
 {
@@ -125,7 +145,7 @@ static void read_sources(struct annotation *annotation, struct annotator *annota
     struct stat built;
     bool is_dated = binary && object_kind(object) != OBJECT_JIT && !stat(binary, &built);
     vec_each (source, &annotation->sources) {
-        char *path = source_locate(object, source->path, options);
+        char *path = locate_source(object, source->path, options);
         source->file = annotator_source(annotator, path);
         /* Reproducible builds date their files at the epoch. */
         source->is_stale = is_dated && built.st_mtime > 1 &&

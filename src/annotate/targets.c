@@ -110,7 +110,6 @@ void annotation_name_targets(struct annotation *annotation)
 {
     struct text name = {0};
     for (size_t i = 0; i < annotation->count; i++) {
-
         text_clear(&name);
         name_target(annotation, i, &name);
         if (name.length)
