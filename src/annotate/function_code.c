@@ -18,7 +18,7 @@ static const char *const remedies[] = {
     [OBJECT_MODULE] = "Install the module's file or point --symfs at it. On the recorded machine, "
                       "root can also read the running kernel.",
     [OBJECT_JIT] = "A perf map holds only names: have the runtime write a jitdump file, as with "
-                   "node --perf-prof, and record with perf record -k 1.",
+                   "node --perf-prof, and record with perf record -k 1 COMMAND.",
     [OBJECT_BPF] = "bpftool prog dump jited shows the code of a BPF program that is still loaded.",
     [OBJECT_OTHER] = "If a JIT made this code, have it write a jitdump file.",
 };

@@ -60,17 +60,21 @@ static int by_place(const void *left, const void *right)
     return COMPARE(a->code, b->code) ?: COMPARE(a->place.offset, b->place.offset);
 }
 
-static const char *object_name(const struct hot_function *function)
+static const char *object_name(struct code_place place)
 {
-    return function->place.object ? object_long_name(function->place.object) : "";
+    return place.object ? object_long_name(place.object) : "";
+}
+
+/* Breaks ties, since the order of frames varies between runs. */
+static int compare_places(struct code_place a, struct code_place b)
+{
+    return strcmp(object_name(a), object_name(b)) ?: COMPARE(a.offset, b.offset);
 }
 
 static int hottest_first(const void *left, const void *right)
 {
     const struct hot_function *a = left, *b = right;
-    return COMPARE(b->self.period, a->self.period)
-               ?: strcmp(object_name(a), object_name(b))
-               ?: COMPARE(a->place.offset, b->place.offset);
+    return COMPARE(b->self.period, a->self.period) ?: compare_places(a->place, b->place);
 }
 
 /* Gathers the places from FIRST on that lie in one function. Those of an object that lie in none
@@ -198,9 +202,11 @@ struct code_place function_place(const struct selection *selection, struct serie
                        : frame_costs_of(selection, series, function, gather_frame, &gathering);
     uint64_t most = 0;
     for (size_t i = 0; i < costs.count; i++) {
-        if (costs.places[i].inclusive.period > most) {
-            most = costs.places[i].inclusive.period;
-            best = gathered_place(&gathering, costs.places[i].place);
+        uint64_t period = costs.places[i].inclusive.period;
+        struct code_place place = gathered_place(&gathering, costs.places[i].place);
+        if (period && (COMPARE(period, most) ?: compare_places(best, place)) > 0) {
+            most = period;
+            best = place;
         }
     }
     frame_costs_deinit(&costs);
