@@ -348,15 +348,6 @@ struct object *objects_at(const struct objects *objects, uint32_t id)
     return *(struct object **)stable_at(&objects->list, id, sizeof(struct object *));
 }
 
-struct object *objects_find_by_name(struct objects *objects, const char *long_name)
-{
-    pthread_mutex_lock(&objects->lock);
-    uint32_t path = string_pool_find(&objects->paths, long_name);
-    uint32_t id = path == NO_ID ? NO_ID : objects->facts.items[path].first_object;
-    pthread_mutex_unlock(&objects->lock);
-    return id == NO_ID ? NULL : objects_at(objects, id);
-}
-
 struct object *objects_find_by_build_id(struct objects *objects, const struct build_id *id)
 {
     pthread_mutex_lock(&objects->lock);

@@ -61,6 +61,6 @@ void objects_note_bpf_code(struct objects *objects, uint64_t start, const void *
 /* Ids are dense, in order of arrival. */
 uint32_t objects_count(const struct objects *objects);
 struct object *objects_at(const struct objects *objects, uint32_t id);
-/* The first object with that long name or recorded build id, or NULL. */
-struct object *objects_find_by_name(struct objects *objects, const char *long_name);
+/* The first object with that recorded build id, or NULL. A name alone may stand for several
+ * builds, so objects_get is the way to look one up by its path. */
 struct object *objects_find_by_build_id(struct objects *objects, const struct build_id *id);
