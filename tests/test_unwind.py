@@ -246,6 +246,17 @@ def test_libunwind_takes_a_hard_expression_but_never_an_endless_one(expression, 
     assert scene.stack() == WHOLE[:reaches]
 
 
+@pytest.mark.parametrize("padding, reaches", [
+    (b"\x0a" * 8, 4), (b"\x0a" * 9, 3), (bytes(255 << 10), 4), (bytes(256 << 10), 3)],
+    ids=["8 states", "9 states", "255 KiB", "256 KiB"])
+def test_a_program_past_the_limits_counts_as_no_rules(padding, reaches):
+    scene = Scene("x86_64")
+    scene.rules["outer"] = cfi.cfa(6, 48) + cfi.saved(16, -8) + padding
+    scene.memory |= {264: 0, 296: inside("root")}
+    assert scene.stack() == WHOLE[:reaches]
+    assert ("without unwind tables" in scene.warnings) == (reaches == 3)
+
+
 def record_stacks(*compiler_flags):
     need_recording()
     need_programs("gcc")

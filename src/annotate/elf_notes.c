@@ -1,11 +1,10 @@
 #include "annotate/elf_notes.h"
 
 #include "symbols/elf_file.h"
-#include "symbols/object_elf.h"
 
 struct reading {
     struct elf_notes *notes;
-    struct elf_handle handle;
+    Elf *elf;
     uint64_t *placed; /* for a module, the address of each section; else NULL */
     size_t section_count;
 };
@@ -29,27 +28,27 @@ static size_t first_at_or_after(const void *items, size_t count, size_t size, ui
     return low;
 }
 
-static const char *keep(struct elf_notes *notes, const char *string)
+static const char *name_at(Elf *elf, size_t table, size_t offset)
 {
-    return string && *string ? arena_string(&notes->strings, string, strlen(string)) : NULL;
+    const char *name = elf_strptr(elf, table, offset);
+    return name && *name ? name : NULL;
 }
 
 static bool reading_init(struct reading *reading, struct elf_notes *notes, struct object *object,
                          enum elf_role role)
 {
-    *reading = (struct reading){.notes = notes};
-    GElf_Ehdr header;
-    if (!object_open_elf(object, role, false, &reading->handle))
+    if (!object_open_elf(object, role, false, &notes->files[role]))
         return false;
-    if (gelf_getehdr(reading->handle.elf, &header) && header.e_type == ET_REL)
-        reading->placed = elf_place_sections(reading->handle.elf, &reading->section_count);
+    *reading = (struct reading){.notes = notes, .elf = notes->files[role].elf};
+    GElf_Ehdr header;
+    if (gelf_getehdr(reading->elf, &header) && header.e_type == ET_REL)
+        reading->placed = elf_place_sections(reading->elf, &reading->section_count);
     return true;
 }
 
 static void reading_deinit(struct reading *reading)
 {
     free(reading->placed);
-    elf_handle_deinit(&reading->handle);
 }
 
 /* What to add to the addresses within a section. */
@@ -66,7 +65,7 @@ static uint64_t section_base(const struct reading *reading, size_t index)
 
 static void read_sections(const struct reading *reading)
 {
-    Elf *elf = reading->handle.elf;
+    Elf *elf = reading->elf;
     size_t names;
     GElf_Shdr header;
     if (elf_getshdrstrndx(elf, &names))
@@ -76,8 +75,7 @@ static void read_sections(const struct reading *reading)
             (header.sh_flags & (SHF_ALLOC | SHF_TLS)) != SHF_ALLOC)
             continue;
         struct named_range note = {header.sh_addr + section_base(reading, elf_ndxscn(section)),
-                                   header.sh_size,
-                                   keep(reading->notes, elf_strptr(elf, names, header.sh_name))};
+                                   header.sh_size, name_at(elf, names, header.sh_name)};
         if (note.name && note.size)
             vec_push(&reading->notes->sections, note);
     }
@@ -87,16 +85,15 @@ static void read_sections(const struct reading *reading)
 static void read_symbols(const struct reading *reading)
 {
     GElf_Shdr header;
-    Elf_Scn *section = elf_section_named(reading->handle.elf, ".symtab", &header);
+    Elf_Scn *section = elf_section_named(reading->elf, ".symtab", &header);
     Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
     GElf_Sym symbol;
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-        const char *name = elf_strptr(reading->handle.elf, header.sh_link, symbol.st_name);
+        const char *name = elf_strptr(reading->elf, header.sh_link, symbol.st_name);
         uint64_t address = symbol.st_value + section_base(reading, symbol.st_shndx);
         if (name && reading->placed && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT)
-            vec_push(
-                &reading->notes->variables,
-                (struct named_range){address, symbol.st_size, keep(reading->notes, name) ?: "?"});
+            vec_push(&reading->notes->variables,
+                     (struct named_range){address, symbol.st_size, *name ? name : "?"});
         if (!name || name[0] != '$' || !name[1] || !strchr("atdx", name[1]) ||
             !named_range_at(&reading->notes->sections, address))
             continue;
@@ -105,17 +102,6 @@ static void read_symbols(const struct reading *reading)
                                                : CODE_DEFAULT;
         vec_push(&reading->notes->marks, (struct mode_mark){address, mode});
     }
-}
-
-static bool get_relocation(Elf_Data *data, bool has_addend, int index, GElf_Rela *relocation)
-{
-    GElf_Rel plain;
-    if (has_addend)
-        return gelf_getrela(data, index, relocation);
-    if (!gelf_getrel(data, index, &plain))
-        return false;
-    *relocation = (GElf_Rela){plain.r_offset, plain.r_info, 0};
-    return true;
 }
 
 static bool in_offset_table(const struct elf_notes *notes, uint64_t address)
@@ -127,7 +113,7 @@ static bool in_offset_table(const struct elf_notes *notes, uint64_t address)
 static void read_relocation_section(const struct reading *reading, Elf_Scn *section,
                                     const GElf_Shdr *header)
 {
-    Elf *elf = reading->handle.elf;
+    Elf *elf = reading->elf;
     GElf_Shdr symbols_header;
     Elf_Scn *symbols = elf_getscn(elf, header->sh_link);
     Elf_Data *data = elf_getdata(section, NULL);
@@ -135,14 +121,14 @@ static void read_relocation_section(const struct reading *reading, Elf_Scn *sect
         return;
     Elf_Data *symbol_data = elf_getdata(symbols, NULL);
     GElf_Rela relocation;
-    for (int i = 0; get_relocation(data, header->sh_type == SHT_RELA, i, &relocation); i++) {
+    for (int i = 0; elf_get_relocation(data, i, &relocation); i++) {
         GElf_Sym symbol;
         if ((!reading->placed && !in_offset_table(reading->notes, relocation.r_offset)) ||
             !gelf_getsym(symbol_data, (int)GELF_R_SYM(relocation.r_info), &symbol))
             continue;
         struct relocation_note note = {
             relocation.r_offset + section_base(reading, header->sh_info),
-            keep(reading->notes, elf_strptr(elf, symbols_header.sh_link, symbol.st_name)),
+            name_at(elf, symbols_header.sh_link, symbol.st_name),
             relocation.r_addend,
         };
         uint64_t base = section_base(reading, symbol.st_shndx);
@@ -159,9 +145,8 @@ static void read_relocation_section(const struct reading *reading, Elf_Scn *sect
 
 static void read_relocations(const struct reading *reading)
 {
-    Elf *elf = reading->handle.elf;
+    Elf *elf = reading->elf;
     GElf_Shdr header, changed;
-
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (!gelf_getshdr(section, &header) ||
             (header.sh_type != SHT_RELA && header.sh_type != SHT_REL))
@@ -200,7 +185,8 @@ void elf_notes_deinit(struct elf_notes *notes)
     vec_deinit(&notes->relocations);
     vec_deinit(&notes->sections);
     vec_deinit(&notes->variables);
-    arena_deinit(&notes->strings);
+    for (size_t i = 0; i < ARRAY_SIZE(notes->files); i++)
+        elf_handle_deinit(&notes->files[i]);
 }
 
 size_t elf_notes_first_mark(const struct elf_notes *notes, uint64_t address)

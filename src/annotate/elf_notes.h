@@ -3,7 +3,7 @@
 #pragma once
 
 #include "arch/instruction.h"
-#include "symbols/object.h"
+#include "symbols/object_elf.h"
 
 struct mode_mark {
     uint64_t address;
@@ -28,9 +28,9 @@ struct elf_notes {
     VEC(struct mode_mark) marks; /* by address, as are the relocations */
     VEC(struct relocation_note) relocations;
     named_ranges sections;
-    named_ranges variables; /* of a module, whose data has no known address */
-    bool is_unlinked;       /* a module, whose relocations are still to be done */
-    struct arena strings;
+    named_ranges variables;                 /* of a module, whose data has no known address */
+    bool is_unlinked;                       /* a module, whose relocations are still to be done */
+    struct elf_handle files[ELF_DEBUG + 1]; /* by role; the names lie in them */
 };
 
 /* They stay empty if the object has no ELF file. */

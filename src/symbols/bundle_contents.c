@@ -4,10 +4,9 @@
 #include "symbols/bundle_layout.h"
 #include "symbols/private_folder.h"
 #include "symbols/search.h"
+#include "symbols/split_dwarf.h"
 
 #include <dirent.h>
-#include <dwarf.h>
-#include <libgen.h>
 #include <unistd.h>
 
 static bool is_readable_file(const char *path)
@@ -33,28 +32,43 @@ static bool add_member(struct bundle_contents *contents, char *name, const char 
     return known || added;
 }
 
-/* Also those of kcore_dir, the one folder that a recording may have. */
-static void add_files_in(struct bundle_contents *contents, const char *folder, const char *name)
+static bool is_link(const char *path)
+{
+    struct stat status;
+    return !lstat(path, &status) && S_ISLNK(status.st_mode);
+}
+
+/* Also those of kcore_dir, the one folder that a recording may have. perf makes no links there,
+ * and one could lead to any file of this machine. */
+static bool add_files_in(struct bundle_contents *contents, const char *folder, const char *name,
+                         struct error *error)
 {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort);
+    bool added = true;
     for (int i = 0; i < count; i++) {
-        char *path = xasprintf("%s/%s", folder, entries[i]->d_name);
-        if (entries[i]->d_type != DT_LNK)
-            add_member(contents, xasprintf("%s/%s", name, entries[i]->d_name), path, NULL);
-        if (!strcmp(entries[i]->d_name, "kcore_dir") && !strcmp(name, BUNDLE_RECORDING))
-            add_files_in(contents, path, BUNDLE_RECORDING "/kcore_dir");
+        const char *entry = entries[i]->d_name;
+        char *path = xasprintf("%s/%s", folder, entry);
+        if (!is_link(path)) {
+            add_member(contents, xasprintf("%s/%s", name, entry), path, NULL);
+            if (!strcmp(entry, "kcore_dir") && !strcmp(name, BUNDLE_RECORDING))
+                added = add_files_in(contents, path, BUNDLE_RECORDING "/kcore_dir", error) && added;
+        } else if (!strncmp(entry, "data", strlen("data"))) {
+            added = error_set(error, "%s: a link is not followed; put the file in its place", path);
+        }
         free(path);
         free(entries[i]);
     }
     free(entries);
+    return added;
 }
 
 bool bundle_add_recording(struct bundle_contents *contents, const char *path, struct error *error)
 {
     size_t before = contents->members.count;
-    if (!add_member(contents, xstrdup(BUNDLE_RECORDING), path, NULL))
-        add_files_in(contents, path, BUNDLE_RECORDING);
+    if (!add_member(contents, xstrdup(BUNDLE_RECORDING), path, NULL) &&
+        !add_files_in(contents, path, BUNDLE_RECORDING, error))
+        return false;
     return contents->members.count > before ||
            error_set(error, "%s: only a file or a directory can be bundled; save it first", path);
 }
@@ -68,33 +82,34 @@ static char *entry_name(const struct object *object, const struct build_id *id)
     return entry;
 }
 
-/* libdw looks for a .dwo file beside the file that names it, before it tries the build folder. */
+static void add_split_file(struct bundle_contents *contents, const struct split_file *split,
+                           const char *entry)
+{
+    for (size_t i = 0; i < SPLIT_PLACES && is_confined_name(split->name); i++) {
+        struct elf_file *file = elf_file_open(split->paths[i]);
+        if (file)
+            add_member(contents, xasprintf("%s/%s", entry, split->name), file->path, NULL);
+        elf_file_destroy(file);
+    }
+}
+
+/* They go beside the file that names them, where libdw looks first. */
 static void add_split_units(struct bundle_contents *contents, struct object *object,
                             const char *entry)
 {
     struct elf_handle handle;
     object_open_elf(object, ELF_DEBUG, true, &handle);
-    char *own_path = xstrdup(object->dwarf_file->path);
-    const char *own_folder = dirname(own_path);
+    char *holder = realpath(object->dwarf_file->path, NULL) ?: xstrdup(object->dwarf_file->path);
     Dwarf_Die unit;
     for (Dwarf_CU *at = NULL;
          handle.dwarf && !dwarf_get_units(handle.dwarf, at, &at, NULL, NULL, &unit, NULL);) {
-        Dwarf_Attribute attribute;
-        const char *name =
-            dwarf_formstring(dwarf_attr(&unit, DW_AT_dwo_name, &attribute)
-                                 ?: dwarf_attr(&unit, DW_AT_GNU_dwo_name, &attribute));
-        const char *folders[] = {own_folder,
-                                 dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute))};
-        for (size_t i = 0; name && is_confined_name(name) && i < 2 && folders[i]; i++) {
-            char *path = xasprintf("%s/%s", folders[i], name);
-            struct elf_file *split = elf_file_open(path);
-            if (split)
-                add_member(contents, xasprintf("%s/%s", entry, name), path, NULL);
-            elf_file_destroy(split);
-            free(path);
+        struct split_file split;
+        if (split_file_init(&split, holder, &unit)) {
+            add_split_file(contents, &split, entry);
+            split_file_deinit(&split);
         }
     }
-    free(own_path);
+    free(holder);
     elf_handle_deinit(&handle);
 }
 
@@ -149,8 +164,13 @@ static void add_kallsyms(struct bundle_contents *contents, struct objects *objec
 void bundle_add_object(struct bundle_contents *contents, struct object *object)
 {
     const struct object_status *status = object_status(object);
-    if (object->identity.kind == OBJECT_JIT && object->jit_bytes)
-        add_member(contents, xstrdup(strrchr(status->path, '/') + 1), status->path, NULL);
+    /* By the recorded PID, whatever a container called the file. */
+    int32_t pid = object->identity.pid;
+    if (object->jit_bytes)
+        add_member(contents,
+                   object->jitdump.codes.count ? xasprintf("jit-%d.dump", pid)
+                                               : xasprintf("perf-%d.map", pid),
+                   status->path, NULL);
     if (object_in_kernel(object))
         add_kallsyms(contents, object->registry);
     add_elf_files(contents, object);

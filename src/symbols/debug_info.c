@@ -2,14 +2,12 @@
 
 #include "base/string_pool.h"
 #include "symbols/demangle.h"
-#include "symbols/object_elf.h"
 #include "symbols/range_map.h"
+#include "symbols/split_dwarf.h"
 
 #include <dwarf.h>
-#include <libgen.h>
-#include <sys/stat.h>
 
-enum { DEEPEST_NESTING = 512 };
+enum { DEEPEST_NESTING = 512, SPARE_RANGES = 1 << 20 };
 
 struct inlined_call {
     Dwarf_Die die;
@@ -35,7 +33,8 @@ struct unit {
 
 struct debug_info {
     struct elf_handle handle;
-    char *folder;
+    char *path;           /* without links, as libdw sees it */
+    uint64_t ranges_left; /* any number of entries can share one long list */
     bool demangle_names;
     bool starts_at_zero; /* otherwise, ranges at 0 or 1 are of code that the linker dropped */
     struct range_map unit_map;
@@ -47,30 +46,30 @@ struct debug_info {
     VEC(const char *) kept_names;
 };
 
-static bool add_ranges(const struct debug_info *info, Dwarf_Die *die, uint32_t value,
-                       range_list *ranges)
+static bool add_ranges(struct debug_info *info, Dwarf_Die *die, uint32_t value, range_list *ranges)
 {
     size_t before = ranges->count;
     Dwarf_Addr base;
     Dwarf_Addr start;
     Dwarf_Addr end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+    for (ptrdiff_t at = 0;
+         info->ranges_left && (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;
+         info->ranges_left--)
         if (start < end && (start > 1 || info->starts_at_zero))
             vec_push(ranges, (struct range){start, end, value});
     return ranges->count > before;
 }
 
-struct debug_info *debug_info_create(struct object *object, const char *path, bool demangle_names)
+struct debug_info *debug_info_create(struct object *object, const struct elf_file *file,
+                                     bool demangle_names)
 {
     struct debug_info *info = NEW(struct debug_info, 1);
     info->demangle_names = demangle_names;
     if (!object_open_elf(object, ELF_DEBUG, true, &info->handle) || !info->handle.dwarf)
         return info;
-    char *real = realpath(path, NULL);
-    info->folder = xstrdup(real ? dirname(real) : ".");
-    free(real);
-    GElf_Ehdr header;
-    info->starts_at_zero = gelf_getehdr(info->handle.elf, &header) && header.e_type == ET_REL;
+    info->path = realpath(file->path, NULL) ?: xstrdup(file->path);
+    info->ranges_left = SPARE_RANGES + file->inflated_size;
+    info->starts_at_zero = file->header.e_type == ET_REL;
     /* clang writes no .debug_aranges, so the units themselves are asked. */
     range_list ranges = {0};
     Dwarf_Die die;
@@ -101,14 +100,8 @@ void debug_info_destroy(struct debug_info *info)
     intern_deinit(&info->known_names);
     vec_deinit(&info->kept_names);
     elf_handle_deinit(&info->handle);
-    free(info->folder);
+    free(info->path);
     free(info);
-}
-
-static const char *string_attribute(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr(die, name, &attribute));
 }
 
 static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name)
@@ -140,7 +133,7 @@ static const char *full_path(struct debug_info *info, struct unit *unit, const c
         return NULL;
     const char **kept = kept_name(info, file);
     if (!*kept) {
-        const char *folder = string_attribute(&unit->die, DW_AT_comp_dir) ?: "";
+        const char *folder = die_string(&unit->die, DW_AT_comp_dir) ?: "";
         size_t length = strlen(folder);
         bool whole =
             *file == '/' || !length || (!strncmp(file, folder, length) && file[length] == '/');
@@ -165,50 +158,44 @@ struct source_line debug_info_line(struct debug_info *info, uint64_t address)
     return (struct source_line){full_path(info, unit, dwarf_linesrc(line, NULL, NULL)), number};
 }
 
-/* Whether libdw would block on, or act on, what lies at this path. */
-static bool is_special_file(const char *folder, const char *subfolder, const char *name)
-{
-    char *path = *name == '/'        ? xstrdup(name)
-                 : *subfolder == '/' ? xasprintf("%s/%s", subfolder, name)
-                                     : xasprintf("%s/%s/%s", folder, subfolder, name);
-    struct stat status;
-    bool special = !stat(path, &status) && !S_ISREG(status.st_mode);
-    free(path);
-    return special;
-}
-
-static const char *split_file_name(struct unit *unit)
-{
-    return string_attribute(&unit->die, DW_AT_dwo_name)
-               ?: string_attribute(&unit->die, DW_AT_GNU_dwo_name);
-}
-
 /* The entry under which the unit's functions lie, which may be in a .dwo file. */
 static bool unit_root(const struct debug_info *info, struct unit *unit, Dwarf_Die *root)
 {
     *root = unit->die;
-    if (!unit->is_skeleton)
-        return true;
-    const char *name = split_file_name(unit);
-    const char *build_folder = string_attribute(&unit->die, DW_AT_comp_dir) ?: "";
-    return name && !is_special_file(info->folder, "", name) &&
-           !is_special_file(info->folder, build_folder, name) &&
-           !dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, root, NULL, NULL, NULL) && root->addr;
+    return !unit->is_skeleton || split_unit_root(info->path, &unit->die, root);
 }
 
-static void index_functions(struct debug_info *info, Dwarf_Die *parent, bool everywhere, int depth,
-                            range_list *ranges)
+/* One pass over a tree of entries. */
+struct walk {
+    struct debug_info *info;
+    range_list ranges;
+    const char *reached;
+};
+
+/* A damaged link to a sibling can lead back into the children, doubling the work at each level. */
+static bool walk_to(struct walk *walk, const Dwarf_Die *die)
 {
+    if (walk->reached && (const char *)die->addr <= walk->reached)
+        return false;
+    walk->reached = die->addr;
+    return true;
+}
+
+static void index_functions(struct walk *walk, Dwarf_Die *parent, bool everywhere, int depth)
+{
+    struct debug_info *info = walk->info;
     Dwarf_Die die;
-    if (depth > DEEPEST_NESTING || dwarf_child(parent, &die))
+    if (depth > DEEPEST_NESTING)
         return;
-    do {
+    for (int end = dwarf_child(parent, &die); !end && walk_to(walk, &die);
+         end = dwarf_siblingof(&die, &die)) {
         int tag = dwarf_tag(&die);
-        if (tag == DW_TAG_subprogram && add_ranges(info, &die, info->functions.count, ranges))
+        if (tag == DW_TAG_subprogram &&
+            add_ranges(info, &die, info->functions.count, &walk->ranges))
             vec_push(&info->functions, (struct function){.die = die});
         if (everywhere || tag == DW_TAG_namespace || tag == DW_TAG_module)
-            index_functions(info, &die, everywhere, depth + 1, ranges);
-    } while (!dwarf_siblingof(&die, &die));
+            index_functions(walk, &die, everywhere, depth + 1);
+    }
 }
 
 static struct function *function_at(struct debug_info *info, struct unit *unit, uint64_t address)
@@ -217,35 +204,36 @@ static struct function *function_at(struct debug_info *info, struct unit *unit, 
     while ((index = range_map_find(&unit->functions, address)) == NO_ID &&
            unit->progress != READ_WHOLE) {
         Dwarf_Die root;
-        range_list ranges = {0};
+        struct walk walk = {.info = info};
         unit->progress++;
         if (unit_root(info, unit, &root))
-            index_functions(info, &root, unit->progress == READ_WHOLE, 0, &ranges);
+            index_functions(&walk, &root, unit->progress == READ_WHOLE, 0);
         range_map_deinit(&unit->functions);
-        range_map_init(&unit->functions, &ranges);
+        range_map_init(&unit->functions, &walk.ranges);
     }
     return index == NO_ID ? NULL : &info->functions.items[index];
 }
 
 /* Calls are numbered in pre-order, so that in the map an inner call covers its caller. */
-static void index_calls(struct debug_info *info, Dwarf_Die *parent, uint32_t caller, int depth,
-                        range_list *ranges)
+static void index_calls(struct walk *walk, Dwarf_Die *parent, uint32_t caller, int depth)
 {
+    struct debug_info *info = walk->info;
     Dwarf_Die die;
-    if (depth > DEEPEST_NESTING || dwarf_child(parent, &die))
+    if (depth > DEEPEST_NESTING)
         return;
-    do {
+    for (int end = dwarf_child(parent, &die); !end && walk_to(walk, &die);
+         end = dwarf_siblingof(&die, &die)) {
         int tag = dwarf_tag(&die);
         if (tag == DW_TAG_inlined_subroutine) {
             uint32_t call = info->calls.count;
-            add_ranges(info, &die, call, ranges);
+            add_ranges(info, &die, call, &walk->ranges);
             vec_push(&info->calls, (struct inlined_call){.die = die, .caller = caller});
-            index_calls(info, &die, call, depth + 1, ranges);
+            index_calls(walk, &die, call, depth + 1);
         } else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
                    tag == DW_TAG_catch_block) {
-            index_calls(info, &die, caller, depth + 1, ranges);
+            index_calls(walk, &die, caller, depth + 1);
         }
-    } while (!dwarf_siblingof(&die, &die));
+    }
 }
 
 static const char *callee_name(struct debug_info *info, Dwarf_Die *call)
@@ -281,9 +269,9 @@ size_t debug_info_inlines(struct debug_info *info, uint64_t address, bool with_c
     if (!function)
         return 0;
     if (!function->indexed) {
-        range_list ranges = {0};
-        index_calls(info, &function->die, NO_ID, 0, &ranges);
-        range_map_init(&function->calls, &ranges);
+        struct walk walk = {.info = info};
+        index_calls(&walk, &function->die, NO_ID, 0);
+        range_map_init(&function->calls, &walk.ranges);
         function->indexed = true;
     }
     size_t count = 0;

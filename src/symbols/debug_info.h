@@ -3,10 +3,11 @@
  * For one thread at a time; addresses are those of the ELF file. */
 #pragma once
 
-#include "symbols/object.h"
+#include "symbols/elf_file.h"
 
-/* Without DWARF, the result answers nothing. PATH is the file that holds it. */
-struct debug_info *debug_info_create(struct object *object, const char *path, bool demangle_names);
+/* Without DWARF, the result answers nothing. FILE is the one that holds it. */
+struct debug_info *debug_info_create(struct object *object, const struct elf_file *file,
+                                     bool demangle_names);
 void debug_info_destroy(struct debug_info *info);
 
 struct source_line debug_info_line(struct debug_info *info, uint64_t address);

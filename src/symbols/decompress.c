@@ -78,16 +78,17 @@ bool is_compressed(const void *bytes, size_t size)
     return format_of(bytes, size);
 }
 
-size_t decompression_limit(size_t size)
+uint64_t decompression_allowance(size_t size)
 {
-    return MIN(MAX((uint64_t)size * GREATEST_RATIO, ALWAYS_ALLOWED), UINT32_MAX);
+    return MAX((uint64_t)size * GREATEST_RATIO, ALWAYS_ALLOWED);
 }
 
 void *decompress(const void *bytes, size_t size, size_t *plain_size)
 {
     const struct format *format = format_of(bytes, size);
+    size_t limit = MIN(decompression_allowance(size), LARGEST_DECOMPRESSED);
     struct text out = {0};
-    if (!format || !format->inflate(bytes, size, decompression_limit(size), &out)) {
+    if (!format || !format->inflate(bytes, size, limit, &out)) {
         text_deinit(&out);
         return NULL;
     }

@@ -6,8 +6,11 @@
 
 #include <errno.h>
 #include <linux/fs.h>
+#include <linux/magic.h>
 #include <pthread.h>
+#include <stddef.h>
 #include <sys/ioctl.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 /* Each offset is looked up among the segments one by one. Real files have a handful. */
@@ -60,15 +63,27 @@ const void *elf_file_section(const struct elf_file *file, const char *name, size
     return elf_file_contents(file, &header);
 }
 
-bool elf_file_is_swapped(const struct elf_file *file)
+bool elf_is_swapped(Elf *elf)
 {
-    return (file->header.e_ident[EI_DATA] == ELFDATA2MSB) != HOST_BIG_ENDIAN;
+    const char *ident = elf_getident(elf, NULL);
+    return ident && (ident[EI_DATA] == ELFDATA2MSB) != HOST_BIG_ENDIAN;
+}
+
+bool elf_get_relocation(Elf_Data *entries, int index, GElf_Rela *relocation)
+{
+    if (entries->d_type == ELF_T_RELA)
+        return gelf_getrela(entries, index, relocation);
+    GElf_Rel plain;
+    if (!gelf_getrel(entries, index, &plain))
+        return false;
+    *relocation = (GElf_Rela){plain.r_offset, plain.r_info, 0};
+    return true;
 }
 
 static struct build_id build_id_at(const struct elf_file *file, uint64_t offset, uint64_t size)
 {
     const void *notes = bytes_at(file, offset, size);
-    return build_id_in_notes(notes, notes ? size : 0, elf_file_is_swapped(file));
+    return build_id_in_notes(notes, notes ? size : 0, elf_is_swapped(file->elf));
 }
 
 static struct build_id find_build_id(const struct elf_file *file)
@@ -79,7 +94,7 @@ static struct build_id find_build_id(const struct elf_file *file)
         if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE)
             id = build_id_at(file, header.sh_offset, header.sh_size);
     GElf_Phdr segment;
-    for (int i = 0; !id.size && gelf_getphdr(file->elf, i, &segment); i++)
+    for (int i = 0; !id.size && i < MOST_SEGMENTS && gelf_getphdr(file->elf, i, &segment); i++)
         if (segment.p_type == PT_NOTE)
             id = build_id_at(file, segment.p_offset, segment.p_filesz);
     return id;
@@ -94,14 +109,59 @@ static bool has_code(const struct elf_file *file)
     return true;
 }
 
-static struct elf_file *create(Elf *elf, void *owned_bytes, const char *path)
+/* What a compressed section claims to hold, or 0. BYTES are its contents. */
+static uint64_t inflated_size(const struct elf_file *file, const GElf_Shdr *section,
+                              const void *bytes)
+{
+    if (section->sh_flags & SHF_COMPRESSED) {
+        bool is_wide = file->header.e_ident[EI_CLASS] == ELFCLASS64;
+        struct cursor header = cursor_over(bytes, section->sh_size, elf_is_swapped(file->elf));
+        cursor_bytes(&header,
+                     is_wide ? offsetof(Elf64_Chdr, ch_size) : offsetof(Elf32_Chdr, ch_size));
+        return is_wide ? cursor_u64(&header) : cursor_u32(&header);
+    }
+    /* The older form, .zdebug_*. Asking for the name would already inflate the table of names. */
+    struct cursor header = cursor_over(bytes, section->sh_size, !HOST_BIG_ENDIAN);
+    const char *magic = cursor_bytes(&header, 4);
+    return !(section->sh_flags & SHF_ALLOC) && magic && !memcmp(magic, "ZLIB", 4)
+               ? cursor_u64(&header)
+               : 0;
+}
+
+/* libelf and libdw inflate whatever a section claims, and any number of sections can share the
+ * same bytes. Past this check, reading every section takes time and memory in proportion. */
+static bool measure_sections(struct elf_file *file, size_t stored_size)
+{
+    enum { GREATEST_OVERLAP = 4 };
+    uint64_t covered = 0;
+    uint64_t inflated = 0;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        const void *bytes =
+            gelf_getshdr(section, &header) ? elf_file_contents(file, &header) : NULL;
+        if (!bytes)
+            continue;
+        uint64_t claim = inflated_size(file, &header, bytes);
+        covered += header.sh_size;
+        inflated += claim;
+        if (covered / GREATEST_OVERLAP > file->size || claim > LARGEST_DECOMPRESSED ||
+            inflated > decompression_allowance(stored_size))
+            return false;
+    }
+    file->inflated_size = file->size + inflated;
+    return true;
+}
+
+/* STORED_SIZE is that on disk, where the image may be compressed as a whole. */
+static struct elf_file *create(Elf *elf, void *owned_bytes, size_t stored_size, const char *path)
 {
     struct elf_file *file = NEW(struct elf_file, 1);
     *file = (struct elf_file){.elf = elf, .owned_bytes = owned_bytes, .path = xstrdup(path)};
-    if (!elf || !gelf_getehdr(elf, &file->header) ||
-        !(file->bytes = (const uint8_t *)elf_rawfile(elf, &file->size))) {
+    bool is_elf = elf && gelf_getehdr(elf, &file->header) &&
+                  (file->bytes = (const uint8_t *)elf_rawfile(elf, &file->size));
+    if (!is_elf || !measure_sections(file, stored_size)) {
         elf_file_destroy(file);
-        errno = ENOEXEC;
+        errno = is_elf ? EFBIG : ENOEXEC;
         return NULL;
     }
     file->build_id = find_build_id(file);
@@ -109,10 +169,23 @@ static struct elf_file *create(Elf *elf, void *owned_bytes, const char *path)
     return file;
 }
 
-struct elf_file *elf_file_from_memory(void *bytes, size_t size, const char *path)
+static struct elf_file *open_memory(void *bytes, size_t size, size_t stored_size, const char *path)
 {
     need_libelf();
-    return create(bytes && size >= EI_NIDENT ? elf_memory(bytes, size) : NULL, bytes, path);
+    Elf *elf = bytes && size >= EI_NIDENT ? elf_memory(bytes, size) : NULL;
+    return create(elf, bytes, stored_size, path);
+}
+
+struct elf_file *elf_file_from_memory(void *bytes, size_t size, const char *path)
+{
+    return open_memory(bytes, size, size, path);
+}
+
+struct elf_file *elf_file_unpack(const void *packed, size_t packed_size, const char *path)
+{
+    size_t size = 0;
+    void *plain = decompress(packed, packed_size, &size);
+    return open_memory(plain, size, packed_size, path);
 }
 
 static struct elf_file *open_descriptor(int fd, Elf_Cmd command, const char *path)
@@ -121,12 +194,13 @@ static struct elf_file *open_descriptor(int fd, Elf_Cmd command, const char *pat
     Elf *elf = elf_begin(fd, command, NULL);
     size_t size = 0;
     const char *bytes = elf ? elf_rawfile(elf, &size) : NULL;
-    if (bytes && is_compressed(bytes, size)) {
-        void *plain = decompress(bytes, size, &size);
-        elf_end(elf);
-        return elf_file_from_memory(plain, size, path);
-    }
-    return create(elf, NULL, path);
+    if (!bytes || !is_compressed(bytes, size))
+        return create(elf, NULL, size, path);
+    struct elf_file *file = elf_file_unpack(bytes, size, path);
+    int cause = errno;
+    elf_end(elf);
+    errno = cause;
+    return file;
 }
 
 struct elf_file *elf_file_open(const char *path)
@@ -135,7 +209,15 @@ struct elf_file *elf_file_open(const char *path)
     int fd = file_open_regular(path, &status);
     if (fd < 0)
         return NULL;
+    /* /proc/kcore is ELF too, and libelf would try to read all of it. */
+    struct statfs system;
+    if (!fstatfs(fd, &system) && system.f_type == PROC_SUPER_MAGIC) {
+        close(fd);
+        errno = ENXIO;
+        return NULL;
+    }
     struct elf_file *file = open_descriptor(fd, ELF_C_READ_MMAP, path);
+    int cause = errno;
     if (file) {
         long generation = 0;
         file->status = status;
@@ -145,7 +227,7 @@ struct elf_file *elf_file_open(const char *path)
         elf_cntl(file->elf, ELF_C_FDDONE);
     }
     close(fd);
-    errno = ENOEXEC;
+    errno = cause;
     return file;
 }
 

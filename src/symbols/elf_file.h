@@ -12,7 +12,8 @@ struct elf_file {
     GElf_Ehdr header;
     const uint8_t *bytes;
     size_t size;
-    void *owned_bytes; /* NULL if the file is mapped */
+    uint64_t inflated_size; /* with what its compressed sections hold */
+    void *owned_bytes;      /* NULL if the file is mapped */
     char *path;
     struct stat status;
     uint32_t generation; /* of the inode; 0 if unknown */
@@ -20,16 +21,21 @@ struct elf_file {
     bool has_code; /* false for a separate debug file */
 };
 
-/* NULL with errno set, which is ENOEXEC for what is not ELF. The file may be compressed. */
+/* NULL with errno set: ENOEXEC for what is not ELF, EFBIG if its sections overlap or would inflate
+ * beyond the limits. The file may be compressed. */
 struct elf_file *elf_file_open(const char *path);
 /* Takes over BYTES, which came from malloc. PATH is only a label. */
 struct elf_file *elf_file_from_memory(void *bytes, size_t size, const char *path);
+/* From a compressed image, which is not kept. */
+struct elf_file *elf_file_unpack(const void *packed, size_t packed_size, const char *path);
 /* A copy that may be changed in memory. NULL if the file is no longer the same. FD is -1, or a
  * descriptor for the caller to close once libdw has learnt the file's folder from it. */
 struct elf_file *elf_file_reopen(const struct elf_file *file, int *fd);
 void elf_file_destroy(struct elf_file *file);
 
-bool elf_file_is_swapped(const struct elf_file *file);
+bool elf_is_swapped(Elf *elf);
+/* From a section of either kind; an implicit addend is given as 0. False past the end. */
+bool elf_get_relocation(Elf_Data *entries, int index, GElf_Rela *relocation);
 /* A section's bytes within the image, or NULL if they lie outside it. */
 const void *elf_file_contents(const struct elf_file *file, const GElf_Shdr *section);
 const void *elf_file_section(const struct elf_file *file, const char *name, size_t *size);

@@ -37,6 +37,7 @@ struct section {
 
 static struct section *describe_sections(const struct elf_file *file, size_t *count)
 {
+    enum { LONGEST_SECTION_NAME = 64 }; /* that is searched: sections can share one huge name */
     uint64_t *placed = elf_place_sections(file->elf, count);
     struct section *sections = NEW(struct section, *count + 1);
     bool linked = file->header.e_type != ET_REL;
@@ -44,7 +45,8 @@ static struct section *describe_sections(const struct elf_file *file, size_t *co
         GElf_Shdr header;
         if (!gelf_getshdr(elf_getscn(file->elf, i), &header))
             continue;
-        const char *name = elf_section_name(file->elf, &header);
+        char name[LONGEST_SECTION_NAME];
+        *stpncpy(name, elf_section_name(file->elf, &header), sizeof name - 1) = '\0';
         sections[i] = (struct section){
             .base = linked ? 0 : placed[i],
             .end = (linked ? header.sh_addr : placed[i]) + header.sh_size,
@@ -84,16 +86,27 @@ static uint8_t rank_of(const GElf_Sym *entry)
 }
 
 /* On big-endian ppc64, a function's symbol points at a descriptor that holds its address. */
-static bool follow_descriptor(const struct elf_file *binary, uint64_t *address)
+struct descriptors {
+    struct cursor bytes;
+    uint64_t address;
+};
+
+static struct descriptors find_descriptors(const struct elf_file *binary)
 {
-    GElf_Shdr header;
-    if (!binary || !elf_section_named(binary->elf, ".opd", &header))
-        return false;
-    const void *bytes = elf_file_contents(binary, &header);
-    struct cursor opd = cursor_over(bytes, bytes ? header.sh_size : 0, elf_file_is_swapped(binary));
-    cursor_bytes(&opd, *address - header.sh_addr);
-    *address = cursor_u64(&opd);
-    return !opd.failed;
+    GElf_Shdr header = {0};
+    const void *bytes = NULL;
+    if (binary->header.e_machine == EM_PPC64 && elf_section_named(binary->elf, ".opd", &header))
+        bytes = elf_file_contents(binary, &header);
+    return (struct descriptors){
+        cursor_over(bytes, bytes ? header.sh_size : 0, elf_is_swapped(binary->elf)),
+        header.sh_addr};
+}
+
+static bool follow_descriptor(struct descriptors descriptors, uint64_t *address)
+{
+    cursor_bytes(&descriptors.bytes, *address - descriptors.address);
+    *address = cursor_u64(&descriptors.bytes);
+    return !descriptors.bytes.failed;
 }
 
 static void read_symtab(struct symbol_table *table, const struct elf_symtab *symtab,
@@ -101,6 +114,7 @@ static void read_symtab(struct symbol_table *table, const struct elf_symtab *sym
 {
     size_t section_count;
     struct section *sections = describe_sections(file, &section_count);
+    struct descriptors descriptors = find_descriptors(binary);
     vec_reserve(&table->symbols, symtab->count);
     for (size_t i = 1; i < symtab->count; i++) {
         GElf_Sym entry;
@@ -117,7 +131,7 @@ static void read_symtab(struct symbol_table *table, const struct elf_symtab *sym
         if (!entry.st_size && address >= section->end)
             continue;
         uint64_t size = entry.st_size ?: section->end - address;
-        if (!*name || (section->has_descriptors && !follow_descriptor(binary, &address)))
+        if (!*name || (section->has_descriptors && !follow_descriptor(descriptors, &address)))
             continue;
         symbol_table_add(table, (struct symbol){.start = address,
                                                 .size = size,

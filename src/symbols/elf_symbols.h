@@ -5,7 +5,7 @@
 #include "symbols/elf_file.h"
 #include "symbols/symbol_table.h"
 
-/* Adds .symtab and .dynsym. BINARY, which may be NULL, has the contents that FILE may lack. */
+/* Adds .symtab and .dynsym. BINARY has the contents that FILE may lack. */
 void elf_read_symbols(struct symbol_table *table, const struct elf_file *file,
                       const struct elf_file *binary);
 /* Adds NAME@plt for each stub. Call it last: stubs of indirect functions take their names. */

@@ -1,7 +1,6 @@
 #include "arch/arch.h"
 #include "base/text.h"
 #include "symbols/debug_info.h"
-#include "symbols/decompress.h"
 #include "symbols/demangle.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/kcore.h"
@@ -58,8 +57,7 @@ static struct elf_file *open_mini_debug_info(const struct elf_file *binary)
 {
     size_t size;
     const void *packed = elf_file_section(binary, ".gnu_debugdata", &size);
-    void *plain = packed ? decompress(packed, size, &size) : NULL;
-    return plain ? elf_file_from_memory(plain, size, binary->path) : NULL;
+    return packed ? elf_file_unpack(packed, size, binary->path) : NULL;
 }
 
 /* Moves symbols from ELF addresses to offsets, and drops those that have none of their own. */
@@ -93,7 +91,7 @@ void object_read_elf_symbols(struct object *object)
         return;
     bool stripped = !elf_file_has_symtab(binary);
     if (stripped)
-        object->debug = find_debug_file(object, elf_file_has_symtab, true);
+        object->debug = find_debug_file(object, elf_file_has_symtab);
     if (stripped && !object->debug)
         object->mini_debug = open_mini_debug_info(binary);
     if (object->debug || object->mini_debug)
@@ -165,7 +163,7 @@ static void find_dwarf_file(struct object *object)
     if (!object->binary)
         return;
     if (!elf_file_has_dwarf(object->binary))
-        object->dwarf_only = find_debug_file(object, elf_file_has_dwarf, true);
+        object->dwarf_only = find_debug_file(object, elf_file_has_dwarf);
     object->dwarf_file = object->dwarf_only ?: object->binary;
     object->has_dwarf = elf_file_has_dwarf(object->dwarf_file);
     object->alternate = find_alternate_file(object, object->dwarf_file);

@@ -1,14 +1,15 @@
-#include "symbols/decompress.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/object_private.h"
 
+#include <elfutils/libdwelf.h>
 #include <unistd.h>
+#include <zstd.h>
 
 enum { COMPRESSED_WITH_ZSTD = 2 };
 
 struct elf_handle_storage {
     struct elf_file *file;
-    VEC(void *) sections; /* those that we decompressed */
+    VEC(void *) sections; /* those that we decompressed or relocated */
     struct elf_handle alternate;
 };
 
@@ -38,23 +39,19 @@ static void replace_contents(Elf_Scn *section, GElf_Shdr *header, void *bytes, s
         data->d_buf = bytes;
 }
 
-/* libdw before 0.189 cannot read zstd, and no version limits what a section may grow to. */
+/* libdw before 0.189 cannot read zstd. The size was checked when the file was opened. */
 static void inflate_section(struct elf_handle_storage *storage, Elf_Scn *section, GElf_Shdr *header)
 {
     const uint8_t *packed = elf_file_contents(storage->file, header);
     GElf_Chdr compression;
-    if (!packed || !gelf_getchdr(section, &compression))
+    if (!packed || !gelf_getchdr(section, &compression) ||
+        compression.ch_type != COMPRESSED_WITH_ZSTD)
         return;
-    if (compression.ch_type != COMPRESSED_WITH_ZSTD) {
-        if (compression.ch_size > decompression_limit(header->sh_size))
-            replace_contents(section, header, NULL, 0);
-        return;
-    }
     size_t skipped = gelf_fsize(storage->file->elf, ELF_T_CHDR, 1, EV_CURRENT);
-    size_t size = 0;
-    void *plain = decompress(packed + skipped, header->sh_size - skipped, &size);
-    vec_push(&storage->sections, plain);
-    replace_contents(section, header, plain, size);
+    void *plain = *vec_push(&storage->sections, xmalloc(compression.ch_size + 1));
+    size_t size =
+        ZSTD_decompress(plain, compression.ch_size, packed + skipped, header->sh_size - skipped);
+    replace_contents(section, header, plain, ZSTD_isError(size) ? 0 : size);
 }
 
 static void prepare_sections(struct elf_handle_storage *storage)
@@ -111,8 +108,9 @@ static void relocate_section(const struct elf_file *file, Elf_Data *relocations,
 }
 
 /* A module's DWARF is not linked: its addresses and its offsets into other sections are blank. */
-static void relocate_dwarf(const struct elf_file *file)
+static void relocate_dwarf(struct elf_handle_storage *storage)
 {
+    const struct elf_file *file = storage->file;
     static const char *const names[] = {
         ".rela.debug_info", ".rela.debug_line",        ".rela.debug_ranges", ".rela.debug_rnglists",
         ".rela.debug_addr", ".rela.debug_str_offsets", ".rela.debug_frame"};
@@ -127,8 +125,12 @@ static void relocate_dwarf(const struct elf_file *file)
         if (header.sh_flags & SHF_COMPRESSED)
             elf_compress(target, 0, 0);
         Elf_Data *contents = elf_getdata(target, NULL);
-        if (contents && contents->d_buf)
-            relocate_section(file, elf_getdata(relocations, NULL), contents, &symtab);
+        if (!contents || !contents->d_buf)
+            continue;
+        /* In place, a section that lies over the headers would change what has been checked. */
+        void *copy = memcpy(xmalloc(contents->d_size + 1), contents->d_buf, contents->d_size);
+        contents->d_buf = *vec_push(&storage->sections, copy);
+        relocate_section(file, elf_getdata(relocations, NULL), contents, &symtab);
     }
 }
 
@@ -141,6 +143,29 @@ static void admit_strings_alone(const struct elf_file *copy)
         elf_section_named(copy->elf, ".debug_str", &note) &&
         elf_section_named(copy->elf, ".note.gnu.build-id", &note))
         strcpy((char *)elf_section_name(copy->elf, &note), ".debug_frame");
+}
+
+const char *die_string(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr(die, name, &attribute));
+}
+
+bool dwarf_has_alternate_link(Dwarf *dwarf)
+{
+    const char *name;
+    const void *id;
+    return dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id) > 0;
+}
+
+/* libdw takes other spellings of the link's name too, which no tool writes. */
+static Dwarf *begin_dwarf(Elf *elf)
+{
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    if (!dwarf || !dwarf_has_alternate_link(dwarf))
+        return dwarf;
+    dwarf_end(dwarf);
+    return NULL;
 }
 
 static bool open_handle(struct elf_handle *handle, const struct elf_file *file, bool with_dwarf)
@@ -156,8 +181,8 @@ static bool open_handle(struct elf_handle *handle, const struct elf_file *file, 
             prepare_sections(handle->storage);
             admit_strings_alone(copy);
             if (copy->header.e_type == ET_REL)
-                relocate_dwarf(copy);
-            handle->dwarf = dwarf_begin_elf(copy->elf, DWARF_C_READ, NULL);
+                relocate_dwarf(handle->storage);
+            handle->dwarf = begin_dwarf(copy->elf);
         }
         elf_cntl(copy->elf, ELF_C_FDDONE);
     }

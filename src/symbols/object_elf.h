@@ -23,6 +23,10 @@ struct elf_handle {
 bool object_open_elf(struct object *object, enum elf_role role, bool with_dwarf,
                      struct elf_handle *handle);
 void elf_handle_deinit(struct elf_handle *handle);
+/* An attribute of the entry itself, or NULL. */
+const char *die_string(Dwarf_Die *die, unsigned name);
+/* Whether libdw would by itself open a dwz file for DWARF, whatever lies at that path. */
+bool dwarf_has_alternate_link(Dwarf *dwarf);
 
 /* Where the unwinder keeps what it has read of the object, until that is destroyed. */
 struct unwind_tables;

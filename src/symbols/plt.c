@@ -126,7 +126,7 @@ static uint32_t slot_contents(const struct plt *plt, const elf_layout *layout, u
 {
     const struct segment *segment = layout_find_address(layout, slot);
     struct cursor image = cursor_over(plt->file->bytes, segment ? plt->file->size : 0,
-                                      elf_file_is_swapped(plt->file));
+                                      elf_is_swapped(plt->file->elf));
     cursor_bytes(&image, segment ? slot - segment->address + segment->offset : 0);
     return cursor_u32(&image);
 }
@@ -146,17 +146,6 @@ static const char *resolver_name(struct symbol_table *table, uint64_t address)
     return lasting;
 }
 
-static bool get_relocation(Elf_Data *entries, int index, GElf_Rela *relocation)
-{
-    if (entries->d_type == ELF_T_RELA)
-        return gelf_getrela(entries, index, relocation);
-    GElf_Rel plain;
-    if (!gelf_getrel(entries, index, &plain))
-        return false;
-    *relocation = (GElf_Rela){plain.r_offset, plain.r_info, 0};
-    return true;
-}
-
 static void name_slots(struct plt *plt, const struct stub_format *format, const char *section_name)
 {
     GElf_Shdr header;
@@ -169,7 +158,7 @@ static void name_slots(struct plt *plt, const struct stub_format *format, const 
     elf_file_layout(plt->file, &layout);
     bool is_lazy = strstr(section_name, ".plt");
     GElf_Rela relocation;
-    for (int i = 0; get_relocation(entries, i, &relocation); i++) {
+    for (int i = 0; elf_get_relocation(entries, i, &relocation); i++) {
         uint64_t slot = relocation.r_offset;
         const char *name = "";
         GElf_Sym symbol;

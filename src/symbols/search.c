@@ -59,6 +59,15 @@ static void consider(struct search *search, struct elf_file *file)
         elf_file_destroy(file);
 }
 
+static const char *why_unreadable(int cause)
+{
+    if (cause == ENOEXEC)
+        return "it is not a valid ELF file";
+    if (cause == EFBIG)
+        return "its sections overlap, or unpack to more than the limit";
+    return cause == ENXIO || cause == EISDIR ? "it is not a regular file" : strerror(cause);
+}
+
 void search_try(struct search *search, const char *path_format, ...)
 {
     if (search->found)
@@ -72,12 +81,9 @@ void search_try(struct search *search, const char *path_format, ...)
     int cause = errno;
     if (file)
         consider(search, file);
-    else if (cause != ENOENT && cause != ENOTDIR && search->failure.state == OBJECT_FINE &&
-             strncmp(path.bytes, "/proc/", strlen("/proc/")))
+    else if (cause != ENOENT && cause != ENOTDIR && search->failure.state == OBJECT_FINE)
         object_set_status(search->object, &search->failure, OBJECT_UNREADABLE, path.bytes, "%s",
-                          cause == ENOEXEC                    ? "it is not a valid ELF file"
-                          : cause == ENXIO || cause == EISDIR ? "it is not a regular file"
-                                                              : strerror(cause));
+                          why_unreadable(cause));
     text_deinit(&path);
 }
 
@@ -301,7 +307,7 @@ static void search_debug_link(struct search *search, char *path)
     struct object *object = search->object;
     size_t size = 0;
     const void *bytes = elf_file_section(object->binary, ".gnu_debuglink", &size);
-    struct cursor link = cursor_over(bytes, bytes ? size : 0, elf_file_is_swapped(object->binary));
+    struct cursor link = cursor_over(bytes, bytes ? size : 0, elf_is_swapped(object->binary->elf));
     const char *name = cursor_string(&link);
     cursor_bytes(&link, -cursor_position(&link) % 4);
     search->crc = cursor_u32(&link);
@@ -317,8 +323,7 @@ static void search_debug_link(struct search *search, char *path)
     free(found_path);
 }
 
-struct elf_file *find_debug_file(struct object *object, bool (*is_useful)(const struct elf_file *),
-                                 bool may_download)
+struct elf_file *find_debug_file(struct object *object, bool (*is_useful)(const struct elf_file *))
 {
     struct search search = {
         .object = object, .required_id = object->binary->build_id, .is_useful = is_useful};
@@ -333,8 +338,7 @@ struct elf_file *find_debug_file(struct object *object, bool (*is_useful)(const 
         search_try(&search, "%s%s", symfs_of(object), path);
     }
     search_debug_link(&search, path);
-    if (may_download)
-        search_debuginfod(&search, true);
+    search_debuginfod(&search, true);
     free(path);
     return search_result(&search);
 }

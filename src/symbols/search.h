@@ -41,7 +41,6 @@ struct build_id trusted_build_id(const struct object *object);
 /* For a file, a module or the vdso. */
 void find_binary(struct object *object);
 /* A separate debug file that has what IS_USEFUL asks for, or NULL. */
-struct elf_file *find_debug_file(struct object *object, bool (*is_useful)(const struct elf_file *),
-                                 bool may_download);
+struct elf_file *find_debug_file(struct object *object, bool (*is_useful)(const struct elf_file *));
 /* The file that FILE shares its DWARF with, as dwz leaves it, or NULL. */
 struct elf_file *find_alternate_file(struct object *object, const struct elf_file *file);

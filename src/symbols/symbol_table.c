@@ -20,12 +20,21 @@ static bool are_twins(const char *name, const char *rival)
     return *name && *rival ? !strcmp(name + 1, rival + 1) : *name == *rival;
 }
 
+/* Any number of symbols can share one huge name. */
+static bool is_too_long_to_compare(const char *name)
+{
+    enum { LONGEST = 8192 };
+    return strnlen(name, LONGEST + 1) > LONGEST;
+}
+
 static bool is_better_alias(const struct symbol *symbol, const struct symbol *rival, bool is_last)
 {
     /* perf stretches the last alias up to the next symbol first, which makes it count as sized. */
     uint8_t rank = symbol->rank | (is_last ? RANK_SIZED : 0);
     if (rank != rival->rank)
         return rank > rival->rank;
+    if (is_too_long_to_compare(symbol->raw_name) || is_too_long_to_compare(rival->raw_name))
+        return false;
     if (symbol->raw_name[0] == rival->raw_name[0] && symbol->raw_name[1] == 'Z' &&
         are_twins(symbol->raw_name, rival->raw_name))
         return false;

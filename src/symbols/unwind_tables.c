@@ -1,16 +1,11 @@
 #include "symbols/unwind_tables.h"
 
+#include "symbols/elf_file.h"
 #include "symbols/signal_trampolines.h"
 #include "symbols/unwind.h"
 
 /* The loader's entry code has no rules, and is this long at most. */
 enum { ENTRY_CODE_SIZE = 128 };
-
-static bool is_swapped(Elf *elf)
-{
-    const char *ident = elf_getident(elf, NULL);
-    return ident && (ident[EI_DATA] == ELFDATA2MSB) != HOST_BIG_ENDIAN;
-}
 
 static struct unwind_section section_named(Elf *elf, const char *name)
 {
@@ -19,7 +14,7 @@ static struct unwind_section section_named(Elf *elf, const char *name)
     Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
     if (!data || !data->d_buf)
         return (struct unwind_section){0};
-    return (struct unwind_section){data->d_buf, data->d_size, header.sh_addr, is_swapped(elf)};
+    return (struct unwind_section){data->d_buf, data->d_size, header.sh_addr, elf_is_swapped(elf)};
 }
 
 /* From ADDRESS to the end of the first segment of that type which holds it; with no address, the
@@ -35,7 +30,7 @@ static struct unwind_section segment_part(Elf *elf, unsigned type, uint64_t addr
             segment.p_filesz <= file_size - segment.p_offset)
             return (struct unwind_section){file + segment.p_offset + skipped,
                                            segment.p_filesz - skipped, segment.p_vaddr + skipped,
-                                           is_swapped(elf)};
+                                           elf_is_swapped(elf)};
     }
     return (struct unwind_section){0};
 }
@@ -120,7 +115,7 @@ static struct unwind_section open_debug_frame(struct unwind_tables *tables)
     Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
     if (!data || !data->d_buf || header.sh_flags & SHF_COMPRESSED)
         return (struct unwind_section){0};
-    return (struct unwind_section){data->d_buf, data->d_size, 0, is_swapped(debug->elf)};
+    return (struct unwind_section){data->d_buf, data->d_size, 0, elf_is_swapped(debug->elf)};
 }
 
 static const struct cfi_table *debug_frame_of(struct unwind_tables *tables)
