@@ -1,4 +1,5 @@
 """Bundles, and the archives of `perf archive`."""
+import gzip
 import io
 import os
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from support import builder
+from support.caps import capped
 from support.elf import Elf
 from support.jit import CODE, PID, jit_recording
 from support.names import INLINED, compile_inlining, names, sampled, stacks, tool, warnings
@@ -135,6 +137,59 @@ def test_a_bomb_is_refused_before_it_is_unpacked():
     member.size = 1 << 32
     Path("bomb.tar").write_bytes(member.tobuf() + bytes(1024))
     assert "limit" in run("script", "-i", "bomb.tar", status=1).stderr
+
+
+def refusal(path):
+    return run("script", "-i", path, status=1, **capped(500, file_bytes=300 << 20)).stderr
+
+
+def sparse_member(name, size, offset):
+    """One byte at OFFSET, in a file that claims SIZE."""
+    member = tarfile.TarInfo(name)
+    member.size = 1
+    member.pax_headers = {"GNU.sparse.size": str(size), "GNU.sparse.numblocks": "1",
+                          "GNU.sparse.map": f"{offset},1"}
+    return member.tobuf(tarfile.PAX_FORMAT) + bytes(512)
+
+
+def test_a_sparse_member_cannot_outgrow_its_stated_size():
+    Path("sparse.tar").write_bytes(sparse_member("perf.data", 10, 1 << 40) + bytes(1024))
+    assert "larger than it states" in refusal("sparse.tar")
+
+
+def test_an_inner_archive_shares_the_limit_of_the_outer_one():
+    member = tarfile.TarInfo("large")
+    member.size = 1 << 29
+    archive("outer.tar.gz", {"perf.symbols.tar.bz2": member.tobuf() + bytes(1 << 20)}, "w:gz")
+    assert "over 256 MiB, the limit" in refusal("outer.tar.gz")
+
+
+def test_headers_count_towards_the_size_limit():
+    folder = tarfile.TarInfo("folder")
+    folder.type, folder.pax_headers = tarfile.DIRTYPE, {"comment": "x" * 900000}
+    Path("headers.tar.gz").write_bytes(gzip.compress(gzip.compress(folder.tobuf(tarfile.PAX_FORMAT)) * 400))
+    assert "over 256 MiB, the limit" in refusal("headers.tar.gz")
+
+
+def test_members_and_the_folders_that_they_imply_are_limited():
+    folder = tarfile.TarInfo("folder")
+    folder.type = tarfile.DIRTYPE
+    deep = b"".join(tarfile.TarInfo(f"{index}/" * 30 + "file").tobuf() for index in range(40))
+    plain = gzip.compress(folder.tobuf() * 1000) * 199
+    Path("many.tar.gz").write_bytes(plain + gzip.compress(deep + bytes(1024)))
+    assert "limit of 200000 members" in refusal("many.tar.gz")
+
+
+def test_links_in_a_directory_recording_bring_nothing_into_a_bundle():
+    sampled("/gone", 0x1000).write("perf.data", threads=1)
+    os.mkdir("private")
+    Path("private/key").write_text("secret")
+    os.symlink("../private", "perf.data/kcore_dir")
+    run("bundle", "-o", "out.tar.zst")
+    assert "key" not in tool("tar", "--zstd", "-tf", "out.tar.zst")
+    os.rename("perf.data/data.0", "moved")
+    os.symlink("../moved", "perf.data/data.0")
+    assert "data.0: a link is not followed" in run("bundle", "-o", "out.tar.zst", status=1).stderr
 
 
 def test_a_cut_bundle_and_a_compressed_recording_say_what_they_are():

@@ -40,9 +40,11 @@ static bool unpack(struct bundle *bundle, const char *path, struct job *job, str
         return false;
     /* `perf archive --all` puts the binaries in an archive within the archive. */
     char *inner = xasprintf("%s/perf.symbols%s", bundle->folder, PERF_ARCHIVE_SUFFIX);
-    bool unpacked = unpack_archive(path, bundle->folder, job, error) &&
-                    check_format(bundle->folder, error) &&
-                    (!is_archive(inner) || unpack_archive(inner, bundle->folder, job, error));
+    struct unpack_budget budget = {0};
+    bool unpacked =
+        unpack_archive(path, bundle->folder, &budget, job, error) &&
+        check_format(bundle->folder, error) &&
+        (!is_archive(inner) || unpack_archive(inner, bundle->folder, &budget, job, error));
     free(inner);
     return unpacked || error_prefix(error, "%s", path);
 }

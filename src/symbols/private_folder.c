@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static _Atomic(char *) folders[256];
@@ -85,12 +86,12 @@ bool is_confined_name(const char *name)
     return true;
 }
 
-char *private_folder_prepare(const char *folder, const char *name)
+char *private_folder_prepare(const char *folder, const char *name, size_t *made)
 {
     char *path = xasprintf("%s/%s", folder, name);
     for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        mkdir(path, 0700);
+        *made += !mkdir(path, 0700);
         *slash = '/';
     }
     return path;

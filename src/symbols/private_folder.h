@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <stddef.h>
+
 enum { DEEPEST_PRIVATE_NAME = 40 };
 
 char *private_folder_create(struct error *error);
@@ -12,5 +14,6 @@ void private_folder_destroy(char *folder);
 
 /* Whether NAME is relative, free of "..", and no deeper than the limit. */
 bool is_confined_name(const char *name);
-/* FOLDER/NAME, with the folders between made, for the caller to free. NAME must be confined. */
-char *private_folder_prepare(const char *folder, const char *name);
+/* FOLDER/NAME, with the folders between made, for the caller to free. NAME must be confined.
+ * Adds their number to MADE. */
+char *private_folder_prepare(const char *folder, const char *name, size_t *made);

@@ -53,7 +53,7 @@ enum { MOST_MEMBERS = 200000, ALWAYS_ALLOWED = 256 << 20, GREATEST_RATIO = 1000,
 struct unpacking {
     struct archive *archive;
     const char *folder;
-    uint64_t allowed, used;
+    struct unpack_budget *budget;
     struct job *job;
     char block[BLOCK];
 };
@@ -90,7 +90,9 @@ static char *name_in_folder(const char *name)
 static char *prepare_path(const struct unpacking *unpacking, const char *name, struct error *error)
 {
     char *placed = is_confined_name(name) ? name_in_folder(name) : NULL;
-    char *path = placed ? private_folder_prepare(unpacking->folder, placed) : NULL;
+    char *path =
+        placed ? private_folder_prepare(unpacking->folder, placed, &unpacking->budget->entries)
+               : NULL;
     if (!path)
         error_format(error,
                      "the name '%.200s' leads out of the archive, or is over %d folders deep", name,
@@ -105,13 +107,16 @@ static bool cannot_write(const char *path, struct error *error)
                      errno == ENOSPC || errno == EDQUOT ? "; set TMPDIR to another folder" : "");
 }
 
-static bool copy_contents(struct unpacking *unpacking, int fd, const char *path,
+static bool copy_contents(struct unpacking *unpacking, int fd, const char *path, uint64_t left,
                           struct error *error)
 {
     for (;;) {
         ssize_t size = libarchive.archive_read_data(unpacking->archive, unpacking->block, BLOCK);
         if (size <= 0)
             return !size || archive_failed(unpacking, error);
+        /* The map of a sparse member can reach beyond the size that it states. */
+        if (__builtin_sub_overflow(left, size, &left))
+            return error_set(error, "the archive is damaged: a member is larger than it states");
         if (!file_write_all(fd, unpacking->block, size))
             return cannot_write(path, error);
         if (job_cancelled(unpacking->job))
@@ -134,7 +139,7 @@ static bool write_file(struct unpacking *unpacking, struct archive_entry *entry,
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (fd < 0)
         return cannot_write(path, error);
-    bool copied = copy_contents(unpacking, fd, path, error);
+    bool copied = copy_contents(unpacking, fd, path, size, error);
     /* Files are judged against the time at which the recording ended. */
     struct timespec modified = {libarchive.archive_entry_mtime(entry),
                                 libarchive.archive_entry_mtime_nsec(entry)};
@@ -157,13 +162,16 @@ static bool link_file(const struct unpacking *unpacking, const char *original_na
 static bool unpack_member(struct unpacking *unpacking, struct archive_entry *entry,
                           struct error *error)
 {
+    struct unpack_budget *budget = unpacking->budget;
     uint64_t size = libarchive.archive_entry_size(entry);
-    if (size > unpacking->allowed - unpacking->used)
+    /* Headers take time to inflate too, and are in no member's size. */
+    uint64_t inflated = libarchive.archive_filter_bytes(unpacking->archive, 0);
+    if (size > budget->allowed - budget->used || inflated > budget->allowed)
         return error_set(error,
                          "the archive would unpack to over %" PRIu64 " MiB, the limit for "
                          "one of its size",
-                         unpacking->allowed >> 20);
-    unpacking->used += size;
+                         budget->allowed >> 20);
+    budget->used += size;
     const char *original = libarchive.archive_entry_hardlink(entry);
     if (!original && libarchive.archive_entry_filetype(entry) != AE_IFREG)
         return true;
@@ -191,7 +199,7 @@ static bool unpack_members(struct unpacking *unpacking, int fd, struct error *er
     if (libarchive.archive_read_open_fd(unpacking->archive, fd, BLOCK) != ARCHIVE_OK)
         return error_set(error, "it is compressed, but is no whole bundle or tar archive; if it is "
                                 "a recording, decompress it first");
-    for (size_t count = 0; count <= MOST_MEMBERS; count++) {
+    for (; unpacking->budget->entries <= MOST_MEMBERS; unpacking->budget->entries++) {
         struct archive_entry *entry;
         int result = libarchive.archive_read_next_header(unpacking->archive, &entry);
         if (result == ARCHIVE_EOF)
@@ -201,10 +209,12 @@ static bool unpack_members(struct unpacking *unpacking, int fd, struct error *er
         if (!unpack_member(unpacking, entry, error))
             return false;
     }
-    return error_set(error, "the archive has more than the limit of %d members", MOST_MEMBERS);
+    return error_set(error, "the archive has more than the limit of %d members and folders",
+                     MOST_MEMBERS);
 }
 
-bool unpack_archive(const char *path, const char *folder, struct job *job, struct error *error)
+bool unpack_archive(const char *path, const char *folder, struct unpack_budget *budget,
+                    struct job *job, struct error *error)
 {
     if (!libarchive_load(error))
         return false;
@@ -218,7 +228,9 @@ bool unpack_archive(const char *path, const char *folder, struct job *job, struc
     if (!unpacking->archive)
         out_of_memory();
     unpacking->folder = folder;
-    unpacking->allowed = MAX((uint64_t)status.st_size * GREATEST_RATIO, ALWAYS_ALLOWED);
+    unpacking->budget = budget;
+    budget->allowed =
+        budget->allowed ?: MAX((uint64_t)status.st_size * GREATEST_RATIO, ALWAYS_ALLOWED);
     unpacking->job = job;
     bool unpacked = unpack_members(unpacking, fd, error);
     libarchive.archive_read_free(unpacking->archive);
@@ -229,9 +241,10 @@ bool unpack_archive(const char *path, const char *folder, struct job *job, struc
 
 #else
 
-bool unpack_archive(const char *path, const char *folder, struct job *job, struct error *error)
+bool unpack_archive(const char *path, const char *folder, struct unpack_budget *budget,
+                    struct job *job, struct error *error)
 {
-    (void)path, (void)folder, (void)job;
+    (void)path, (void)folder, (void)budget, (void)job;
     return libarchive_load(error);
 }
 
