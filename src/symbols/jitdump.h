@@ -3,32 +3,29 @@
  * piece has a symbol. */
 #pragma once
 
+#include "symbols/jit_lines.h"
 #include "symbols/symbol_table.h"
-
-struct jit_line {
-    uint64_t distance; /* from the start of the code */
-    struct source_line source;
-};
 
 struct jit_code {
     uint64_t address, size, time;
     const uint8_t *bytes;
     const char *name;
-    uint32_t first_line, line_count;
+    struct jit_line_span lines;
     bool overwritten;
+};
+
+struct jit_era {
+    uint32_t last_code;
+    struct range_map codes;
 };
 
 /* Zeroed is empty. */
 struct jitdump {
     VEC(struct jit_code) codes; /* in order of time */
-    VEC(struct jit_line) lines;
-    VEC(struct jit_block) blocks; /* finds the codes that ever lay at an address */
+    struct jit_lines lines;
     struct range_map latest;
-    uint64_t levels;
-    uint16_t machine;
-    bool reuses_addresses;
-    bool has_cycle_times; /* which do not compare with the recording's */
-    struct string_pool *files;
+    VEC(struct jit_era) eras; /* one for each overwritten code: what lay at an address earlier */
+    bool has_cycle_times;     /* which do not compare with the recording's */
 };
 
 /* False if BYTES, which must outlive the result, are no jitdump. A cut record ends the file. */

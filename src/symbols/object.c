@@ -224,6 +224,11 @@ const struct object_status *object_status(struct object *object)
     return &object->status;
 }
 
+const struct object_status *object_known_status(const struct object *object)
+{
+    return object->stages & STAGE_SYMBOLS ? &object->status : NULL;
+}
+
 struct build_id object_true_build_id(struct object *object)
 {
     struct build_id id = trusted_build_id(object);
@@ -298,7 +303,7 @@ bool object_has_timed_code(struct object *object)
     if (!has_jitdump(object))
         return false;
     object_load(object, STAGE_SYMBOLS);
-    return object->jitdump.reuses_addresses;
+    return object->jitdump.eras.count;
 }
 
 struct object_format object_format(struct object *object)

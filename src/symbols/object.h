@@ -48,9 +48,12 @@ struct object_status {
     const char *debug_path;   /* the separate debug file in use, or NULL */
     const char *reason;       /* a phrase, such as "its build id is 12ab, not 34cd"; "" if fine */
     struct build_id build_id; /* the recorded one, or else that of the file in use */
+    bool has_wrong_line; /* the map or kallsyms is in use, but for the line that REASON names */
 };
 
 const struct object_status *object_status(struct object *object);
+/* The same if the symbols have been sought already, or else NULL. Does no I/O. */
+const struct object_status *object_known_status(const struct object *object);
 
 /* The id of what was mapped: the recorded one unless that is known to be another file's, or else
  * that of the verified file. None if it cannot be told. Loads no symbols. */

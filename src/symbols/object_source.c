@@ -22,7 +22,8 @@ static struct debug_info *lock_debug_info(struct object *object)
 bool object_has_lines(struct object *object)
 {
     object_load(object, object->identity.kind == OBJECT_JIT ? STAGE_SYMBOLS : STAGE_DWARF);
-    return object->identity.kind == OBJECT_JIT ? object->jitdump.lines.count : object->has_dwarf;
+    return object->identity.kind == OBJECT_JIT ? object->jitdump.lines.all.count
+                                               : object->has_dwarf;
 }
 
 struct source_line object_line_at(struct object *object, uint64_t offset)
