@@ -1,12 +1,15 @@
 """Code that a JIT made: perf-PID.map and jitdump files."""
 import os
 import random
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
+from support.caps import capped
 from support.jit import CODE, PID, Jitdump, jit_recording
-from support.names import names, rows, tool, warnings
-from support.tool import need_programs, need_recording, run
+from support.names import names, recorded_here, rows, tool, warnings
+from support.tool import need_feature, need_programs, need_recording, run
 
 MAP = Path(f"perf-{PID}.map")
 ENTRIES = f"{CODE:x} 40 stale_one\n{CODE:x} 20 stale_two\n{CODE:x} 6 JS:*current a.js:1\n"
@@ -85,6 +88,64 @@ def test_moved_code_lines_and_a_cut_record():
     assert {"a.js:7", "a.js:9"} < set(rows(data, "srcline"))
 
 
+def test_v8s_lines_are_moved_back_and_its_spoiled_file_names_are_mended():
+    own, other = b"/srv/application/work.js", b"/srv/application/util.js"
+    freed = b"y\n\2\0\0\0\0\0" + b"\xb9\0" * 4
+    dump = Jitdump(v8=True)
+    dump.load(10, f"JS:*spin {own.decode()}:2:14", CODE, bytes(64), [
+        (64, freed + own[16:], 2), (80, b"node:path", 94), (96, freed + other[16:], 7),
+        (112, freed + own[16:], 5)])
+    path = dump.write()
+    found = [rows(at(distance, dump=path), "srcline", "--full-source-path")[0]
+             for distance in (15, 16, 32, 48)]
+    assert found[:2] + found[3:] == [f"{own.decode()}:2", "node:path:94", f"{own.decode()}:5"]
+    assert not found[2].endswith(":7")
+
+
+def test_a_neighbour_that_is_recompiled_often_does_not_slow_a_lookup():
+    count, dump = 60000, Jitdump()
+    dump.load(1, "steady", CODE, bytes(4))
+    for index in range(count):
+        dump.load(2 + index, "churning", CODE + 4, bytes(4))
+    dump.load(10 * count, "late", CODE, bytes(4))
+    data = jit_recording(dump.write(), **MONOTONIC)
+    data.sample(CODE, time=2 * count)
+    content, (_, start, end) = data.to_bytes(pipe=True), data.spans[-1]
+    Path("perf.data").write_bytes(content + content[start:end] * 400000)
+    text = run("report", "--stdio", "--no-children", "-ns", "sym", **capped(500)).stdout
+    assert "400001  [.] steady" in text
+
+
+def test_a_map_past_the_size_limit_is_named():
+    with MAP.open("wb") as sparse:
+        sparse.truncate((2 << 30) + 1)
+    at(0).write("perf.data")
+    assert f"{MAP}: larger than the limit" in run("report", "--stdio", **capped(500)).stderr
+
+
+@pytest.mark.parametrize("name", ["perf-1.map", "jit-1.dump"])
+def test_a_living_containers_files_are_found_by_its_inner_pid(name):
+    need_programs("unshare", "mount")
+    need_feature("libarchive")
+    os.mkdir("inside")
+    dump = Jitdump()
+    dump.load(1, "contained", CODE, bytes(16))
+    Path("inside", name).write_bytes(dump.bytes if "dump" in name else b"%x 10 contained\n" % CODE)
+    with subprocess.Popen(["unshare", "-rmpf", "sh", "-c", "mount --bind inside /tmp && echo && exec cat"],
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as outer:
+        if not outer.stdout.readline():
+            pytest.skip("no user namespaces")
+        pid = int(tool("pgrep", "-P", outer.pid))
+        data = jit_recording(f"/tmp/{name}" if "dump" in name else None, recorded_here(), pid)
+        data.sample(CODE, pid=pid, time=time.monotonic_ns())
+        assert names(data) == ["contained"]
+        run("bundle", "-o", "out.tar.zst")
+        os.utime("perf.data", (time.time() - 60,) * 2)  # so the PID was another process's then
+        assert names("perf.data") == ["[unknown]"]
+    assert names("out.tar.zst") == ["contained"]
+    assert name.replace("1", str(pid)) in tool("tar", "--zstd", "-tf", "out.tar.zst").split()
+
+
 def test_node_through_its_jitdump_and_through_perf_inject():
     need_recording()
     need_programs("node")
@@ -95,6 +156,7 @@ def test_node_through_its_jitdump_and_through_perf_inject():
          "node", "--perf-prof", "work.js")
     direct = run("script", "-F", "ip,sym").stdout.count("spin")
     assert direct > 5
+    assert "work.js:1" in rows("perf.data", "srcline")
     tool("perf", "inject", "--jit", "-i", "perf.data", "-o", "injected.data")
     assert run("script", "-F", "ip,sym", "-i", "injected.data").stdout.count("spin") > direct / 2
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from support import builder
+from support.caps import capped
 from support.elf import Elf
 from support.names import (INLINED, INLINING, address_of, build_id_of, cache_entry, names, rows, stacks, tool,
                            warnings)
@@ -109,3 +110,20 @@ def test_code_comes_from_the_kcore_that_was_recorded():
         "perf.data/kcore_dir/kcore")
     Path("perf.data/kcore_dir/kallsyms").write_text(KALLSYMS)
     assert "swapgs" in run("annotate", "--stdio", "schedule").stdout
+
+
+@pytest.mark.parametrize("contents, cause", [
+    (b"\nnonsense\n", "line 2 of kallsyms is not of the form"), (KALLSYMS.encode("utf-16"), "UTF-16"),
+    (b"\n", "lists no symbols"), (gzip.compress(KALLSYMS.encode())[:-9], "is damaged")],
+    ids=["wrong line", "UTF-16", "empty", "cut"])
+def test_a_useless_kallsyms_file_is_explained(contents, cause):
+    Path("kallsyms").write_bytes(contents)
+    kernel_samples(MOVED + 0x1000).write("perf.data")
+    assert cause in warnings("perf.data", "--kallsyms", "kallsyms")
+
+
+def test_a_kallsyms_file_past_the_size_limit_is_named():
+    with open("kallsyms", "wb") as sparse:
+        sparse.truncate((1 << 30) + 1)
+    kernel_samples(MOVED + 0x1000).write("perf.data")
+    assert "larger than the limit" in run("report", "--stdio", "--kallsyms", "kallsyms", **capped(500)).stderr

@@ -79,7 +79,37 @@ void kernel_load_binary(struct object *kernel)
         kernel->bias = kernel->identity.page_offset - linked;
 }
 
-static bool read_kallsyms(struct kallsyms_file *file, const char *path)
+static void set_trouble(struct kallsyms_file *file, char *trouble)
+{
+    free(file->trouble);
+    file->trouble = trouble;
+}
+
+/* Takes TEXT over. */
+static void parse_kallsyms(struct kallsyms_file *file, const char *path, char *text, size_t size)
+{
+    bool is_wide = is_utf_16(text);
+    kallsyms_parse(&file->symbols, text, size);
+    bool is_empty = !file->symbols.kernel.symbols.count;
+    if (is_wide)
+        set_trouble(file, xasprintf("%s is in UTF-16; save it as UTF-8", path));
+    else if (file->symbols.wrong_line)
+        set_trouble(file, xasprintf("line %zu of %s is not of the form ADDRESS TYPE NAME",
+                                    file->symbols.wrong_line, path));
+    else
+        set_trouble(file, is_empty ? xasprintf("%s lists no symbols", path) : NULL);
+    if (is_empty) {
+        file->restricted |= file->symbols.hidden_count > 0;
+        kallsyms_deinit(&file->symbols);
+        file->symbols = (struct kallsyms){0};
+        free(text);
+    } else {
+        file->text = text;
+        file->path = xstrdup(path);
+    }
+}
+
+static void read_kallsyms(struct kallsyms_file *file, const char *path)
 {
     struct error error;
     size_t size;
@@ -88,20 +118,12 @@ static bool read_kallsyms(struct kallsyms_file *file, const char *path)
         char *plain = decompress(text, size, &size);
         free(text);
         text = plain;
+        error_format(&error, "%s is damaged, or unpacks to more than the limit", path);
     }
-    if (!text)
-        return false;
-    kallsyms_parse(&file->symbols, text, size);
-    if (!file->symbols.kernel.symbols.count) {
-        file->restricted |= file->symbols.hidden_count > 0;
-        kallsyms_deinit(&file->symbols);
-        file->symbols = (struct kallsyms){0};
-        free(text);
-        return false;
-    }
-    file->text = text;
-    file->path = xstrdup(path);
-    return true;
+    if (text)
+        parse_kallsyms(file, path, text, size);
+    else
+        set_trouble(file, xstrdup(error.message));
 }
 
 static void try_kallsyms(struct kallsyms_file *file, char *path)
@@ -149,6 +171,7 @@ void kallsyms_file_deinit(struct kallsyms_file *file)
     kallsyms_deinit(&file->symbols);
     free(file->text);
     free(file->path);
+    free(file->trouble);
 }
 
 /* The list may be of another boot, in which KASLR put the kernel elsewhere. */
@@ -194,7 +217,8 @@ static bool take_kernel_symbols(struct object *kernel, struct kallsyms_file *fil
     kernel->table = *table;
     *table = (struct symbol_table){0};
     finish_kallsyms_table(&kernel->table, 0);
-    kernel->status = (struct object_status){.path = file->path, .reason = ""};
+    kernel->status = (struct object_status){
+        .path = file->path, .reason = file->trouble ?: "", .has_wrong_line = file->trouble};
     return true;
 }
 
@@ -207,8 +231,8 @@ static void explain_missing_kernel(struct object *kernel)
         object_set_status(kernel, status, OBJECT_RESTRICTED, named,
                           "kallsyms shows every address as zero");
     else if (named)
-        object_set_status(kernel, status, OBJECT_UNREADABLE, named,
-                          access(named, R_OK) ? "it cannot be read" : "it lists no symbols");
+        object_set_status(kernel, status, OBJECT_UNREADABLE, named, "%s",
+                          objects->saved_kallsyms.trouble ?: "it is not for this kernel");
     else if (objects->options.vmlinux && kernel->binary_status.state != OBJECT_FINE)
         *status = kernel->binary_status;
     else if (!kernel->identity.page_offset)

@@ -17,6 +17,7 @@ struct kallsyms_file {
     bool restricted;  /* one was found, with every address hidden */
     bool same_layout; /* KASLR put the kernel where it was in the recording */
     char *text, *path;
+    char *trouble; /* what is wrong with the last one tried, or NULL */
     struct kallsyms symbols;
 };
 

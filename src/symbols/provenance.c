@@ -3,7 +3,9 @@
 #include "symbols/search.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 static const int64_t SECOND = 1000000000;
 
@@ -102,4 +104,51 @@ bool provenance_taints_build_id(const struct object *object, const char *path,
     bool tainted = file && build_id_equal(&file->build_id, id) && is_bystander(object, file);
     elf_file_destroy(file);
     return tainted;
+}
+
+/* All of a file in /proc/PID, for the caller to free, or NULL. */
+static char *read_process_file(int32_t pid, const char *name)
+{
+    char *path = xasprintf("/proc/%d/%s", pid, name);
+    FILE *file = fopen(path, "re");
+    free(path);
+    if (!file)
+        return NULL;
+    char *text = NULL;
+    if (getdelim(&text, &(size_t){0}, '\0', file) <= 0) {
+        free(text);
+        text = NULL;
+    }
+    fclose(file);
+    return text;
+}
+
+static bool started_before(int32_t pid, int64_t time)
+{
+    enum { FIELDS_FROM_NAME_TO_START = 20 };
+    char *fields = read_process_file(pid, "stat");
+    const char *at = fields ? strrchr(fields, ')') : NULL;
+    for (int i = 0; at && i < FIELDS_FROM_NAME_TO_START; i++)
+        at = strchr(at + 1, ' ');
+    /* Both the start and a file's time are rounded down to a tick. */
+    int64_t tick = SECOND / sysconf(_SC_CLK_TCK);
+    int64_t boot = now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME);
+    bool before = at && boot + strtoll(at, NULL, 10) * tick <= time + tick;
+    free(fields);
+    return before;
+}
+
+int32_t provenance_living_pid(const struct object *object)
+{
+    static const char key[] = "\nNSpid:";
+    int32_t pid = object->identity.pid;
+    if (!object->registry->recorded_here || !started_before(pid, likely_end(object->registry)))
+        return 0;
+    char *status = read_process_file(pid, "status");
+    char *at = status ? strstr(status, key) : NULL;
+    /* The line has a PID for each namespace, the innermost last. */
+    for (at = at ? at + strlen(key) : NULL; at && *at == '\t';)
+        pid = (int32_t)strtol(at, &at, 10);
+    free(status);
+    return pid;
 }

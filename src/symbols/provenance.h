@@ -12,3 +12,6 @@ const char *provenance_objection(const struct object *object, const struct elf_f
  * belongs to a file other than the one mapped, as when that lay in a container. */
 bool provenance_taints_build_id(const struct object *object, const char *path,
                                 const struct build_id *id);
+/* The PID by which the object's process knows itself, which differs in a container. 0 unless the
+ * process that has the recorded PID here is the recorded one, and still lives. */
+int32_t provenance_living_pid(const struct object *object);

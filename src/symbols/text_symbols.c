@@ -4,11 +4,17 @@
 
 struct lines {
     char *at, *end;
+    size_t number; /* of the one last taken */
 };
 
 static struct lines lines_over(char *text, size_t size)
 {
-    return (struct lines){text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3), text + size};
+    return (struct lines){text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3), text + size, 0};
+}
+
+bool is_utf_16(const char *text)
+{
+    return !strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2);
 }
 
 static bool is_blank(char c)
@@ -28,6 +34,7 @@ static char *next_line(struct lines *lines)
 {
     if (lines->at >= lines->end)
         return NULL;
+    lines->number++;
     char *line = lines->at;
     char *end = line + strcspn(line, "\r\n");
     lines->at = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end < lines->end);
@@ -70,7 +77,13 @@ void kallsyms_parse(struct kallsyms *kallsyms, char *text, size_t size)
     struct lines lines = lines_over(text, size);
     for (char *line; (line = next_line(&lines));) {
         uint64_t address;
-        if (!take_hex(&line, &address) || !line[0] || !is_blank(line[1]))
+        if (!line[0] ||
+            (line[0] > '9' && is_blank(line[1]))) /* nm gives an undefined symbol no address */
+            continue;
+        bool is_right = take_hex(&line, &address) && (!line[1] || is_blank(line[1]));
+        if (!is_right && !kallsyms->wrong_line)
+            kallsyms->wrong_line = lines.number;
+        if (!is_right || !line[1])
             continue;
         char type = (char)(line[0] | 0x20);
         bool is_code = type == 't' || type == 'w';
@@ -112,19 +125,17 @@ void kallsyms_deinit(struct kallsyms *kallsyms)
 
 size_t jit_map_parse(struct symbol_table *table, char *text, size_t size)
 {
-    size_t number = 0;
     size_t first_wrong = 0;
     struct lines lines = lines_over(text, size);
     for (char *line; (line = next_line(&lines));) {
         struct symbol symbol = {.binding = STB_GLOBAL, .rank = RANK_SIZED};
-        number++;
         if (!*line)
             continue;
         if (take_hex(&line, &symbol.start) && take_hex(&line, &symbol.size)) {
             symbol.raw_name = line;
             symbol_table_add(table, symbol);
         } else if (!first_wrong) {
-            first_wrong = number;
+            first_wrong = lines.number;
         }
     }
     return first_wrong;

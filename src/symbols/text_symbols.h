@@ -12,7 +12,11 @@ struct kallsyms {
     struct string_pool module_names; /* with their brackets */
     VEC(struct symbol_table) modules;
     size_t hidden_count; /* lines whose address is zero */
+    size_t wrong_line;   /* the first that is not `ADDRESS TYPE NAME`, or 0 */
 };
+
+/* Whether TEXT begins with that encoding's BOM. Ask before parsing. */
+bool is_utf_16(const char *text);
 
 void kallsyms_parse(struct kallsyms *kallsyms, char *text, size_t size);
 /* NULL if the module has no symbols there. */

@@ -8,9 +8,10 @@ PID, CODE = 4190001, 0x7f0000100000
 
 
 class Jitdump:
-    def __init__(self, order="<"):
+    def __init__(self, order="<", v8=False):
         self.order, self.count = order, 0
-        self.bytes = struct.pack(order + "IIIIIIQQ", 0x4a695444, 1, 40, 62, 0, PID, 0, 0)
+        self.bytes = bytearray(
+            struct.pack(order + "IIIIIIQQ", 0x4a695444, 1, 40, 62, 0xdeadbeef * v8, PID, 0, 0))
 
     def _record(self, kind, time, layout, *values, tail=b""):
         body = struct.pack(self.order + layout, *values) + tail
@@ -30,17 +31,17 @@ class Jitdump:
     def move(self, time, index, old, new, size):
         self._record(1, time, "IIQQQQQ", PID, PID, new, old, new, size, index)
 
-    def write(self):
-        path = Path(f"jit-{PID}.dump").absolute()
+    def write(self, path=f"jit-{PID}.dump"):
+        path = Path(path).absolute()
         path.write_bytes(self.bytes)
         return path
 
 
-def jit_recording(dump=None, **attr):
-    data = builder.Recording()
+def jit_recording(dump=None, data=None, pid=PID, **attr):
+    data = data or builder.Recording()
     data.event("cycles", builder.CALLCHAIN, **attr)
-    data.comm(PID, "vm", time=1)
-    data.mmap(PID, CODE, 0x100000, "//anon", offset=CODE, prot=7, time=2)
+    data.comm(pid, "vm", time=1)
+    data.mmap(pid, CODE, 0x100000, "//anon", offset=CODE, prot=7, time=2)
     if dump:
-        data.mmap(PID, 0x10000, 0x1000, str(dump), time=3)
+        data.mmap(pid, 0x10000, 0x1000, str(dump), time=3)
     return data
