@@ -309,6 +309,24 @@ def test_a_recording_without_samples_says_so():
             assert "cycles has no samples" in ui.text
 
 
+def test_a_file_of_counts_names_the_command_that_prints_them():
+    data = Recording()
+    data.feature("STAT", b"")
+    with Explorer("-i", data.write()) as ui:
+        assert "holds counts" in ui.text
+
+
+@pytest.mark.parametrize("keys", ["+", "b", "T", "4", "a c"])
+def test_advice_to_record_names_a_command(keys):
+    """Without one, perf would record the whole system."""
+    app = Program("a")
+    data = app.recording()
+    app.stack(data, "a")
+    with Explorer("-i", data.write()) as ui:
+        ui.press(*keys.split())
+        assert ui.row("perf record").endswith(" COMMAND")
+
+
 def test_a_missing_file_ends_with_its_cause():
     ui = Explorer("-i", "absent.data")
     ui.press("Down")

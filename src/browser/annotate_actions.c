@@ -239,7 +239,7 @@ static void toggle_cycles(struct view *view, int offset)
     if (annotation && annotation->timing.is_timed)
         toggle(view, offset);
     else
-        browser_say(view->browser, "No timed branches here: record with perf record -b");
+        browser_say(view->browser, "No timed branches here: record with perf record -b COMMAND");
 }
 
 static void cycle_unit(struct view *view, int value)

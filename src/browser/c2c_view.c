@@ -113,7 +113,7 @@ static void open_or_unfold(struct view *base, int value UNUSED)
         view->unfolded[site - view->open->sites.items] ^= true;
         list_sites(view, site);
     } else if (site) {
-        browser_say(base->browser, "No callchains: record with perf c2c record -- -g");
+        browser_say(base->browser, "No callchains: record with perf c2c record -- -g COMMAND");
     }
 }
 
@@ -200,7 +200,8 @@ static void draw(struct view *base, struct canvas canvas)
         return;
     }
     if (!profile_has_memory_samples(view->contention->profile)) {
-        canvas_notice(canvas, "This recording has no memory samples. Record with: perf c2c record");
+        canvas_notice(canvas,
+                      "This recording has no memory samples. Record with: perf c2c record COMMAND");
         return;
     }
     char *notice =

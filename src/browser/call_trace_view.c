@@ -319,16 +319,24 @@ static void refresh(struct view *view)
     start_search(trace, NULL, false);
 }
 
+static void draw_lack_of_threads(struct browser *browser, struct canvas canvas)
+{
+    char *notice = xasprintf("No traced thread passes the filters. %s undoes the last one.",
+                             browser_key(browser, "global", "undo"));
+    canvas_notice(canvas, notice);
+    free(notice);
+}
+
 static void draw(struct view *view, struct canvas canvas)
 {
     struct call_trace *trace = call_trace_of(view);
     fill_window(trace, (size_t)canvas.height);
     if (trace->window.count)
         list_draw(&trace->list, canvas);
+    else if (trace->shown_threads)
+        draw_lack_of_threads(view->browser, canvas);
     else
-        canvas_notice(canvas, trace->shown_threads
-                                  ? "No traced thread passes the filters. Esc undoes the last one."
-                                  : "The trace holds no calls.");
+        canvas_notice(canvas, "The trace holds no calls.");
 }
 
 static struct list *list(struct view *view)

@@ -151,9 +151,13 @@ void draw_emptiness(struct browser *browser, const struct scene *scene, struct c
 {
     const char *undo = browser_key(browser, "global", "undo");
     char *why;
-    if (!scene_event(scene)->total.samples)
-        why = xasprintf("%s has no samples. Record for longer, or more often: perf record -F 9999",
-                        scene_event(scene)->recorded->name);
+    const struct recording *recording = scene->profile->inputs[scene->is_diff]->recording;
+    if (!scene_event(scene)->total.samples && recording->features.sections[FEATURE_STAT].present)
+        why = xstrdup("This file holds counts, not samples. `perfdrill script` prints them.");
+    else if (!scene_event(scene)->total.samples)
+        why = xasprintf(
+            "%s has no samples. Record for longer, or more often: perf record -F 9999 COMMAND",
+            scene_event(scene)->recorded->name);
     else if (!selection_total(scene->selection, scene->series, true).samples)
         why = xasprintf("No sample passes these filters. %s undoes the last one.", undo);
     else if (*browser_search(browser))
@@ -171,5 +175,5 @@ void draw_lack_of_stacks(const struct scene *scene, struct canvas *canvas)
 {
     if (!scene_event(scene)->has_stacks && canvas->height > 2)
         canvas_text(canvas_take_top(canvas, 1), 1, 0, ROLE_WARNING,
-                    "This event has no callchains. Record them with: perf record -g");
+                    "This event has no callchains. Record them with: perf record -g COMMAND");
 }

@@ -127,7 +127,8 @@ static void toggle(struct view *view, int value)
     if (scene_event(view->browser->scene)->has_stacks)
         browser_say(view->browser, "Nothing lies under this row");
     else
-        browser_say(view->browser, "There are no callchains; record them with perf record -g");
+        browser_say(view->browser,
+                    "There are no callchains; record them with perf record -g COMMAND");
 }
 
 static void unfold_all(struct view *view, int value UNUSED)

@@ -224,8 +224,8 @@ static void next_mode(struct view *view, int value UNUSED)
                                         [REPORT_BRANCHES] = "branches",
                                         [REPORT_MEMORY] = "memory accesses"};
     if (!has_other_modes(view)) {
-        browser_say(view->browser, "Record branches with perf record -b, or memory accesses with "
-                                   "perf mem record");
+        browser_say(view->browser,
+                    "For branches: perf record -b COMMAND. For memory: perf mem record COMMAND");
         return;
     }
     struct report_plan plan = present_plan(view);

@@ -25,9 +25,10 @@ bool timeline_exists(struct view *view)
 void timeline_open(struct view *view, int value UNUSED)
 {
     if (!timeline_exists(view)) {
-        browser_say(view->browser, view->browser->request->is_diff
-                                       ? "Two recordings have no common timeline"
-                                       : "These samples have no times; record with perf record -T");
+        browser_say(view->browser,
+                    view->browser->request->is_diff
+                        ? "Two recordings have no common timeline"
+                        : "These samples have no times; record with perf record -T COMMAND");
         return;
     }
     timeline_of(view)->is_open = true;
