@@ -41,9 +41,8 @@ void bash_commands(void)
     puts("'");
 }
 
-static void print_bash_flag(const struct option_set *set, const struct option_spec *row)
+static void print_bash_flag(const struct option_set *set UNUSED, const struct option_spec *row)
 {
-    (void)set;
     printf(" --%s", row->name);
     if (help_negates(row))
         printf(" --no-%s", row->name);
@@ -51,11 +50,14 @@ static void print_bash_flag(const struct option_set *set, const struct option_sp
 
 static void print_bash_value(const struct option_set *set, const struct option_spec *row)
 {
-    if (!row->value || (row->implied && !row->detached))
+    if (!row->value)
         return;
-    printf("        --%s", row->name);
-    if (options_own_letter(set, row))
-        printf(" | -%c", row->letter);
+    printf("        --%s=", row->name);
+    if (!row->implied || row->detached) {
+        printf(" | --%s", row->name);
+        if (options_own_letter(set, row))
+            printf(" | -%c", row->letter);
+    }
     if (!print_values(row, ") wanted=list values='", "' ;;\n"))
         printf(") wanted=%s ;;\n", takes_path(row) ? "path" : "text");
 }
@@ -63,6 +65,8 @@ static void print_bash_value(const struct option_set *set, const struct option_s
 void bash_options(void)
 {
     for (const struct command *const *command = commands; *command; command++) {
+        if (*command == &demo_command)
+            continue;
         printf("    %s)\n        flags='", (*command)->name);
         print_rows(*command, print_bash_flag);
         puts("'\n        case $previous in");
@@ -122,6 +126,8 @@ static void print_zsh_flag(const struct option_set *set, const struct option_spe
 void zsh_options(void)
 {
     for (const struct command *const *command = commands; *command; command++) {
+        if (*command == &demo_command)
+            continue;
         printf("%s)\n    flags=(\n", (*command)->name);
         print_rows(*command, print_zsh_flag);
         puts("    )\n    ;;");

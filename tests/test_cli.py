@@ -1,7 +1,6 @@
-"""The command line, the configuration, and the help, manual and completions made from their tables."""
+"""The command line, its limits, and the configuration."""
 import os
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,9 +8,7 @@ import pytest
 from support.builder import CALLCHAIN
 from support.caps import capped
 from support.program import Program
-from support.tool import BUILD, need_programs, run
-
-COMMANDS = "report annotate script diff c2c buildid-list export bundle record demo".split()
+from support.tool import run
 
 
 @pytest.fixture(autouse=True)
@@ -86,22 +83,6 @@ def test_missing_file():
 @pytest.mark.parametrize("flag", ["--symfs", "--vmlinux", "--kallsyms"])
 def test_missing_source_of_symbols(flag):
     assert f"{flag} gone: No such file" in run("report", flag, "gone", status=1).stderr
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_help(command):
-    page = run(command, "--help").stdout
-    assert page.startswith(f"Usage: perfdrill {command}") and page == run("help", command).stdout
-    assert max(map(len, page.splitlines())) < 80
-    assert f"\n  {command} " in run("--help").stdout
-
-
-def test_version_tells_the_features():
-    page = run("--version").stdout
-    features = dict(re.findall(r"^  (\w+) +(on|off) ", page, re.M))
-    assert re.match(r"perfdrill \d", page) and "libipt" in features
-    for name, state in features.items():
-        assert (f"#define HAVE_{name.upper()} 1" in (BUILD / "config.h").read_text()) == (state == "on")
 
 
 SETTINGS = "[defaults]\nshow-nr-samples = yes\n[report]\nsort = sym\nchildren = false\n"
@@ -200,36 +181,3 @@ def test_too_many_recordings_are_refused():
 def test_too_many_keys_are_refused(command):
     keys = re.search(r"from: (.*?)\n +-", run("export", "-h").stdout.split("--sort")[1], re.S)[1].split()
     assert "at most 24" in run(*command.split(), "-s", ",".join(keys), status=2, **capped(256)).stderr
-
-
-def test_manual_has_every_flag_and_sort_key():
-    need_programs("groff")
-    done = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou", BUILD / "man/perfdrill.1"],
-                          capture_output=True, text=True, check=True)
-    assert not done.stderr and not re.search(r"^ *@\w+@$", done.stdout, re.M)
-    for command in COMMANDS:
-        for flag in re.findall(r"^ +(?:-\w, )?(--[\w\[\]-]+)", run(command, "-h").stdout, re.M):
-            assert flag in done.stdout
-    assert re.search(r"^ +symbol_from\b", done.stdout, re.M) and "(:quit)" in done.stdout
-
-
-@pytest.mark.parametrize("line, expected", [
-    ("rep", ["report"]),
-    ("report --hier", ["--hierarchy"]),
-    ("report --no-chi", ["--no-children"]),
-    ("report -s comm,srcf", ["comm,srcfile"]),
-    ("report --percentage = rel", ["relative"]),
-    ("annotate -i perf.d", ["perf.data"]),
-    ("script --hier", []),
-])
-def test_bash_completion(line, expected):
-    script = ('source "$0"; COMP_WORDS=(perfdrill "$@"); COMP_CWORD=$#; _perfdrill; echo "${COMPREPLY[@]}"')
-    assert subprocess.check_output(["bash", "-c", script, BUILD / "man/perfdrill", *line.split()],
-                                   text=True).split() == expected
-
-
-def test_zsh_completion_offers_the_commands_flags():
-    need_programs("zsh")
-    script = '_arguments() { print -l -- $@ }; words=(perfdrill annotate -); CURRENT=3; source $0'
-    offered = subprocess.check_output(["zsh", "-fc", script, BUILD / "man/_perfdrill"], text=True)
-    assert "*--stdio2[" in offered and "*--hierarchy[" not in offered

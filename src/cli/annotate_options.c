@@ -71,13 +71,13 @@ bool option_unit_period(void *field, const char *value, struct error *error)
 
 const struct option_spec annotate_rows[] = {
     {"source", 0, NULL, "show source lines among the instructions", FIELD(parse_source, mode)},
-    {"listing", 0, "KIND", "assembly, mixed, or source alone with the cost of each line",
+    {"listing", 0, "KIND", "what to list; source alone has the cost of each line",
      FIELD(parse_mode, mode), .values = modes},
-    {"disassembler-style", 'M', "SYNTAX", "att or intel, for x86",
+    {"disassembler-style", 'M', "SYNTAX", "the syntax of x86 instructions (att)",
      FIELD(parse_syntax, intel_syntax), .config = "annotate.disassembler_style",
      .values = syntaxes},
     {"asm-raw", 0, NULL, "show the bytes of each instruction", FIELD(option_bool, bytes)},
-    {"percent-type", 0, "TYPE", "local-period, local-hits, global-period or global-hits",
+    {"percent-type", 0, "TYPE", "what percentages count, and of what (local-period)",
      FIELD(parse_percent_type, percent), .values = percent_types},
     {"prefix", 0, "FOLDER", "where the sources are now", FIELD(option_string, prefix)},
     {"prefix-strip", 0, "N", "drop N leading folders of a source's path before adding the prefix",

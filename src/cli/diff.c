@@ -253,7 +253,7 @@ static const struct option_spec rows[] = {
     {"percentage", 0, "KIND", "absolute: shares of all samples; relative: of the filtered ones",
      FIELD(option_relative, layout.relative), .values = percentage_bases,
      .config = "hist.percentage"},
-    {"compute", 'c', "KIND", "print perf's columns: delta, delta-abs, ratio or wdiff:OLD,NEW",
+    {"compute", 'c', "KIND", "print perf's columns; wdiff takes weights, as in wdiff:1,2",
      FIELD(parse_computation, layout), .values = computations},
     {"period", 'p', NULL, "also print the periods", FIELD(option_bool, layout.show_periods)},
     {"baseline-only", 'b', NULL, "print only rows that the old recording has",
