@@ -3,9 +3,10 @@ import platform
 import random
 import struct
 import subprocess
+from pathlib import Path
 
 import pytest
-from disassembly.compare import compare
+from disassembly.compare import DEFAULT, compare, list_code
 from support.elf import Elf
 from support.listings import listing_of, rows
 from support.tool import BUILD, PERFDRILL, need_feature, need_programs, need_shared, run
@@ -170,3 +171,20 @@ def test_foreign_binaries_read_as_in_objdump(folder):
     need_multiarch()
     result = compare(BUILD, need_shared(f"recordings/cross/{folder}/root/opt/orbit"))
     assert result.functions > 800 and not result.unknown and not result.boundaries and not result.targets
+
+
+def test_objdump_is_run_only_so_often_for_one_function():
+    need_programs("sh")
+    Path("objdump").write_text("#!/bin/sh\necho >>runs\n")
+    Path("objdump").chmod(0o755)
+    Path("code").write_bytes(b"\xd7" * 100)
+    pieces = [(offset, 0x1000 + offset, 1, DEFAULT) for offset in range(100)]
+    assert len(list_code(BUILD, "code", "x86_64", [pieces], objdump="./objdump")) == 100
+    assert len(Path("runs").read_text()) == 64
+
+
+@pytest.mark.parametrize("jumps, target", [(65536, 0x2050), (65537, 0)])
+def test_registers_are_followed_through_only_so_many_jump_targets(jumps, target):
+    code = words(ADRP_X2, LDR_X1, *[0x14000001] * jumps, RET)
+    Path("code").write_bytes(code)
+    assert list_code(BUILD, "code", "aarch64", [[(0, 0x1000, len(code), DEFAULT)]])[0x1004].target == target

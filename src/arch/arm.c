@@ -26,9 +26,8 @@ enum { PC = 15, CALLER_SAVED = 0x500f };
 
 static const char conditions[] = "eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le";
 
-static unsigned measure(const struct code *code, bool big_endian)
+static unsigned measure(const struct code *code, bool big_endian UNUSED)
 {
-    (void)big_endian;
     return code->mode == CODE_THUMB && (code->size < 2 || code->bytes[1] < 0xe8) ? 2 : 4;
 }
 
@@ -180,9 +179,8 @@ static void track(const struct encoded *encoded, const struct instruction *instr
 }
 
 /* Newer vector instructions took over the coprocessors' encodings. */
-static bool misread(const struct encoded *encoded, const char *mnemonic)
+static bool misread(const struct encoded *encoded UNUSED, const char *mnemonic)
 {
-    (void)encoded;
     return starts_with(mnemonic, "cdp") || starts_with(mnemonic, "ldc") ||
            starts_with(mnemonic, "stc") ||
            is_one_of(mnemonic, "mcr2 mrc2 mcrr2 mrrc2 hint hint.w trap");

@@ -27,10 +27,8 @@ static const struct arch_unwinding unwinding = {
 
 enum { CALLER_SAVED = 0x4007ffff, ZERO_REGISTER = 31 };
 
-static unsigned measure(const struct code *code, bool big_endian)
+static unsigned measure(const struct code *code UNUSED, bool big_endian UNUSED)
 {
-    (void)code;
-    (void)big_endian;
     return 4;
 }
 

@@ -240,7 +240,7 @@ static void take_objdump_text(void *context, uint64_t address, unsigned length, 
     const struct run *run = context;
     const struct arch_instructions *backend = run->disassembler->backend;
     size_t index = disassembly_find(run->disassembly, address);
-    if (index == SIZE_MAX || address < run->code->address)
+    if (index == SIZE_MAX || address - run->code->address >= run->code->size)
         return;
     struct instruction *instruction = &run->disassembly->instructions.items[index];
     if (!instruction->is_unknown || instruction->address != address ||

@@ -61,8 +61,7 @@ static void classify(const struct encoded *encoded, struct instruction *instruct
     }
 }
 
-/* Capstone drops the condition of a branch that also counts, and knows other processors' vectors.
- */
+/* Capstone drops the condition of a branch that also counts, and knows other chips' vectors. */
 static bool misread(const struct encoded *encoded, const char *mnemonic)
 {
     uint32_t word = read_number(encoded->bytes, 4, encoded->big_endian);
@@ -75,10 +74,9 @@ static bool misread(const struct encoded *encoded, const char *mnemonic)
 }
 
 /* Capstone 4 prints the signed immediates of addi, li, cmpdi and their kin without their sign. */
-static bool spell(struct disassembler *disassembler, const struct encoded *encoded, bool intel,
-                  struct text *out)
+static bool spell(struct disassembler *disassembler, const struct encoded *encoded,
+                  bool intel UNUSED, struct text *out)
 {
-    (void)intel;
     enum { SIGNED_OPCODES = 0xf98c };
     uint32_t word = read_number(encoded->bytes, 4, encoded->big_endian);
     if (!spell_with_capstone(disassembler, encoded, out))

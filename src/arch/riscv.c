@@ -68,9 +68,8 @@ enum major_opcode {
 enum { RETURN_ADDRESS = 1 };
 static const uint32_t caller_saved = 0xf003fce2;
 
-static unsigned measure(const struct code *code, bool big_endian)
+static unsigned measure(const struct code *code, bool big_endian UNUSED)
 {
-    (void)big_endian;
     return (code->bytes[0] & 3) != 3 ? 2 : (code->bytes[0] & 0x1c) != 0x1c ? 4 : 0;
 }
 

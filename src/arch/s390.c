@@ -28,9 +28,8 @@ static const struct arch_unwinding unwinding = {
 
 enum { NEVER = 0, ALWAYS = 15, RETURN_REGISTER = 14 };
 
-static unsigned measure(const struct code *code, bool big_endian)
+static unsigned measure(const struct code *code, bool big_endian UNUSED)
 {
-    (void)big_endian;
     return (const uint8_t[]){2, 4, 4, 6}[code->bytes[0] >> 6];
 }
 

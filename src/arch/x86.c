@@ -95,9 +95,8 @@ static bool spell(struct disassembler *disassembler, const struct encoded *encod
 
 /* Defines instructions_32 and instructions_64, which differ only in the processor's mode. */
 #define DEFINE_INSTRUCTIONS(bits, machine)                                                         \
-    static unsigned measure_##bits(const struct code *code, bool big_endian)                       \
+    static unsigned measure_##bits(const struct code *code, bool big_endian UNUSED)                \
     {                                                                                              \
-        (void)big_endian;                                                                          \
         struct x86_encoding encoding;                                                              \
         return x86_scan(code->bytes, code->size, bits == 64, &encoding) ? encoding.length : 0;     \
     }                                                                                              \

@@ -104,10 +104,9 @@ bool x86_read_with_zydis(const struct x86_encoding *encoding, struct x86_instruc
 
 #else
 
-bool x86_read_with_zydis(const struct x86_encoding *encoding, struct x86_instruction *instruction)
+bool x86_read_with_zydis(const struct x86_encoding *encoding UNUSED,
+                         struct x86_instruction *instruction UNUSED)
 {
-    (void)encoding;
-    (void)instruction;
     return false;
 }
 
