@@ -1,6 +1,8 @@
 """Recordings that are cut, unfinished, damaged, foreign, too large or changed while open."""
+import contextlib
 import os
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from support.records import CUT, GARBAGE, LISTER, MALFORMED, UNFINISHED, Listing
 from support.tool import is_sanitized, run
 
 SAMPLE = b.RECORDS["SAMPLE"]
+needs_memory_cap = pytest.mark.skipif(is_sanitized(), reason="sanitizers need more address space")
 
 
 def small(big_endian=False):
@@ -92,6 +95,18 @@ def test_garbage_after_the_records(mode, tail):
     assert [(damage["kind"], damage["offset"]) for damage in found.damage] == [(GARBAGE, len(content))]
 
 
+@pytest.mark.parametrize("unfinished", [False, True])
+def test_garbage_among_the_records_says_where_and_how_much(unfinished):
+    data = Recording()
+    data.sample(1, count=3)
+    data.raw(bytes(96))
+    data.sample(2, count=3)
+    data.write(unfinished=unfinished)
+    warning = run("report", "--stats").stderr
+    assert f"damaged at byte {data.spans[3][1]} (no record begins there)" in warning
+    assert "the 240 bytes after (62%) were not" in warning and warning.count("incomplete") == 1
+
+
 def test_damaged_compressed_data():
     content = small().to_bytes(compress=1).replace(b"\x28\xb5\x2f\xfd", b"????")
     assert listing("-", stdin=content).damage[0]["kind"] == GARBAGE
@@ -107,6 +122,26 @@ def test_records_shorter_than_their_fields_are_skipped():
     assert found.damage[0]["kind"] == MALFORMED
 
 
+def test_short_samples_in_a_live_pipe_are_counted():
+    data = small()
+    data.raw(data.frame("SAMPLE", 0, data.words(100, 8, 1, 2 * 10**9, 1, 2**61)))
+    found = listing("-m", "live", "-", stdin=data.to_bytes(pipe=True))
+    assert len(found.samples) == 7 and [damage["kind"] for damage in found.damage] == [MALFORMED]
+
+
+def test_a_gap_among_the_data_files_is_named():
+    path = small().write(threads=12)
+    assert not run("report", "--stats").stderr
+    (path / "data.10").unlink()
+    assert "data.10 is missing" in run("report", "--stats").stderr
+
+
+def test_standard_input_takes_no_data_files_from_the_current_folder():
+    path = small().write(threads=1)
+    done = run("report", "--stats", "-i", "-", stdin=(path / "data").read_bytes(), cwd=path)
+    assert "SAMPLE" not in done.stdout and "name the directory with -i" in done.stderr
+
+
 def test_a_directory_without_its_data_files():
     path = small().write(threads=1)
     assert len(listing(path / "data").samples) == 7
@@ -120,7 +155,8 @@ def damaged_header(offset, value):
 
 
 @pytest.mark.parametrize("content, message", [
-    (b"", "empty; make a recording"), (b"hello, world\n" * 9, "not a perf recording"),
+    (b"", "empty; make a recording with `perf record COMMAND`"),
+    (b"hello, world\n" * 9, "not a perf recording"),
     (b"\x7fELF" + bytes(60), "it is a program"), (b"PERFILE2" + b"\x68" + bytes(30), "within its header"),
     (b"PERFILE2\x10" + bytes(7), "before it describes any event"),
     (damaged_header(16, 0), "impossible size of events at byte 16"), (damaged_header(32, 0), "no events"),
@@ -136,7 +172,8 @@ def test_an_unusable_file_gets_one_line(content, message, command):
 
 
 @pytest.mark.parametrize("path, message", [
-    ("missing", "No such file or directory; make a recording"), (".", "not one that `perf record` made"),
+    ("missing", "No such file or directory; make a recording with `perf record COMMAND`"),
+    (".", "not one that perf made"),
     ("/dev/null", "a device")])
 def test_a_path_that_is_no_file(path, message):
     assert message in run("report", "--stdio", "-i", path, status=1).stderr
@@ -149,9 +186,11 @@ def test_another_users_file_needs_force():
     assert "SAMPLE events:          7" in run("report", "--stats", "-f").stdout
 
 
-def test_endless_input_of_another_kind_is_refused():
-    with subprocess.Popen(["yes"], stdout=subprocess.PIPE) as endless:
-        done = subprocess.run([LISTER, "-"], stdin=endless.stdout, capture_output=True, text=True, timeout=60)
+@pytest.mark.parametrize("word", ["y", "PERFECT"])
+def test_endless_input_of_another_kind_is_refused(word):
+    with subprocess.Popen(["yes", word], stdout=subprocess.PIPE) as endless:
+        done = subprocess.run([LISTER, "-"], stdin=endless.stdout, capture_output=True, text=True, timeout=60,
+                              **capped(file_bytes=1 << 24))
         endless.kill()
     assert "not a perf recording" in done.stdout
 
@@ -229,6 +268,49 @@ def test_a_decompression_bomb_is_refused(command, size, count):
     assert "expands past the limit" in done.stderr
 
 
+def test_the_files_of_a_directory_share_one_allowance_for_expansion():
+    data = Recording()
+    path = data.write(threads=8)
+    (piece,) = zstd_pieces([data.frame(257, 257, b"\1" * 249) * (1 << 16)])  # 16 MiB
+    for file in path.glob("data.*"):
+        file.write_bytes(data.frame("COMPRESSED", 0, piece))
+    assert "expands past the limit" in run("report", "--stats", status=1, **capped(memory_mb=200)).stderr
+
+
+def test_too_many_data_files_are_refused():
+    path = Recording().write(threads=40)
+    assert "`ulimit -n`" in run("report", "--stats", status=1, **capped(open_files=32)).stderr
+    for number in range(40, 16385):
+        os.link(path / f"data.{number % 40}", path / f"data.{number}")
+    assert "limit of 16384 data files" in run("report", "--stats", status=1, **capped(memory_mb=200)).stderr
+
+
+@pytest.mark.parametrize("size, status", [(4096, 0), (4104, 1)])
+def test_the_largest_attr(size, status):
+    done = run("report", "--stats", "-i", Recording(attr_size=size).write(), status=status)
+    assert ("damaged header" in done.stderr) == bool(status)
+
+
+@pytest.mark.parametrize("cpus", [65536, 65537])
+def test_the_largest_topology(cpus):
+    data = Recording(cpus=cpus)
+    data.feature("CPU_TOPOLOGY", data.strings([]) * 2 + data.pack("II", 7, 1) * cpus)
+    header = run("report", "--header-only", "-I", "-i", data.write(), **capped(memory_mb=200)).stdout
+    assert header.count("Core ID 7") == (cpus if cpus == 65536 else 0)
+
+
+def test_many_chunks_do_not_make_script_quadratic():
+    data = Recording()
+    data.sample(time=10**12)
+    data.sample(time=1)
+    data.auxtrace(bytes(8))
+    trace, count = data.encode(data.entries[-1]), 20_000
+    head = data.frame("SAMPLE", 2, data.words(100, 1, 1, 0, 1))[:32]
+    Path("perf.data").write_bytes(data.to_bytes(pipe=True) + b"".join(
+        head + data.words(time, 1) + trace for time in range(2, count)))
+    assert run("script", "-F", "time", "--workers", 2, **capped()).stdout.count("\n") == count
+
+
 def test_too_many_events_are_refused():
     data = Recording(attr_size=64)
     announcement = data.frame("ATTR", 0, data.attr_bytes(data.event()))
@@ -242,9 +324,40 @@ def test_a_piped_recording_may_be_larger_than_memory():
     assert len(listing("-m", "chunks", "-", stdin=content, **capped(memory_mb=48)).samples) == 1200
 
 
-@pytest.mark.skipif("is_sanitized()", reason="sanitizers need more address space than the cap leaves")
+@needs_memory_cap
 def test_exhausted_memory_gets_a_message():
     data = Recording()
     data.comm(1, "x" * 60000)
     Path("perf.data").write_bytes(data.to_bytes(pipe=True) + data.encode(data.entries[0]) * 1200)
     assert "out of memory" in run("report", "--stats", status=1, **capped(memory_mb=64)).stderr
+
+
+@needs_memory_cap
+def test_a_zstd_window_that_memory_cannot_hold_is_no_damage():
+    data = Recording()
+    frame = b"\x28\xb5\x2f\xfd\0\x88" + bytes(3)  # a window of 128 MiB
+    Path("perf.data").write_bytes(data.to_bytes(pipe=True) + data.frame("COMPRESSED", 0, frame))
+    assert "out of memory" in run("report", "--stats", status=1, **capped(memory_mb=100)).stderr
+
+
+def write_until_closed(pipe, content):
+    with contextlib.suppress(BrokenPipeError):
+        pipe.write(content)
+
+
+def test_a_live_pipe_without_rounds_holds_bounded_memory():
+    data = Recording()
+    data.event("cycles", without=b.IDENTIFIER | b.IP | b.TID | b.PERIOD)
+    data.sample()
+    content = data.to_bytes(pipe=True) + data.encode(data.entries[0]) * 4_000_000  # 64 MB
+    with subprocess.Popen([LISTER, "-m", "live", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          bufsize=0, **capped(memory_mb=400)) as lister:
+        writer = threading.Thread(target=write_until_closed, args=(lister.stdin, content))
+        writer.start()
+        deadline = threading.Timer(60, lister.kill)
+        deadline.start()
+        lines = [lister.stdout.readline() for _ in range(2)]  # the pipe has not ended
+        deadline.cancel()
+        lister.kill()
+        writer.join()
+    assert lines[1].startswith(b"SAMPLE")

@@ -1,9 +1,11 @@
 """The texts of --header and --stats."""
 import os
+from pathlib import Path
 
 import pytest
 from support import builder as b
 from support.builder import Recording
+from support.caps import capped
 from support.tool import run
 
 
@@ -96,3 +98,12 @@ def test_stats_count_a_sample_for_each_counter_that_moved():
         data.sample(read=counters)
     assert run("report", "--stats", "-i", data.write()).stdout.split()[-10:] == (
         "cycles stats: SAMPLE events: 3 branches stats: SAMPLE events: 2".split())
+
+
+def test_many_pmus_and_many_events_are_not_quadratic():
+    data = Recording(attr_size=64)
+    data.feature("PMU_MAPPINGS", data.pack("I", 1 << 21) + data.pack("II", 99, 0) * (1 << 21))
+    attrs = (data.attr_bytes(data.event("mine", type=98)) + data.words(0, 0)) * 30000
+    content = data.to_bytes()
+    Path("perf.data").write_bytes(content[:24] + data.words(len(content), len(attrs)) + content[40:] + attrs)
+    assert run("report", "--header-only", **capped()).stdout.count("type = 98") == 30000

@@ -42,7 +42,7 @@ def test_a_link_is_followed_and_a_private_file_stays_private():
 
 @as_root
 @pytest.mark.parametrize("output", ["planted", "through"])
-@pytest.mark.parametrize("plant", [lambda path: os.symlink("precious", path), os.mkfifo], ids=["link", "fifo"])
+@pytest.mark.parametrize("plant", [lambda at: os.symlink("precious", at), os.mkfifo], ids=["link", "fifo"])
 def test_another_users_link_or_fifo_is_refused(plant, output):
     recording()
     Path("precious").write_text("kept")

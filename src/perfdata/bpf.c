@@ -84,7 +84,7 @@ static struct cursor take_part(struct cursor *in, uint32_t size)
 
 void features_parse_bpf(struct recording *recording, struct cursor *in)
 {
-    for (uint32_t left = cursor_u32(in); left && !in->failed; left--) {
+    feature_each (in) {
         uint32_t info_size = cursor_u32(in), data_size = cursor_u32(in);
         uint64_t arrays = cursor_u64(in);
         struct cursor info = take_part(in, info_size);

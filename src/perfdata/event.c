@@ -1,8 +1,6 @@
 /* The list of events, from their attrs. */
 #include "perfdata/store.h"
 
-enum { ATTR_FIRST_SIZE = 64 };
-
 _Static_assert(sizeof(struct event_attr) == 144, "event_attr must match the kernel's layout");
 
 /* A big-endian compiler lays bit fields out from the top. */
@@ -133,9 +131,9 @@ bool events_add_record(struct recording *recording, const struct record *record,
     struct cursor peek = body;
     cursor_u32(&peek);
     uint32_t size = cursor_u32(&peek);
-    size = size ? size : ATTR_FIRST_SIZE;
+    size = size ? size : SMALLEST_ATTR;
     const void *attr = cursor_bytes(&body, size);
-    if (!attr || size < ATTR_FIRST_SIZE)
+    if (!attr || size < SMALLEST_ATTR)
         return error_set(error, "%s: the event description at byte %ju is damaged; record again",
                          recording->name, (uintmax_t)locator_offset(record->locator));
     return events_add(recording, attr, size, &body, error);

@@ -83,7 +83,8 @@ static void append_name(struct text *name, const struct event *event)
     case EVENT_TYPE_BREAKPOINT:
         text_printf(name, "mem:0x%" PRIx64 ":", attr->config1);
         for (int access = 0; access < 3; access++)
-            text_repeat(name, "rwx"[access], attr -> bp_type >> access & 1);
+            if (attr->bp_type >> access & 1)
+                text_append_char(name, "rwx"[access]);
         break;
     case EVENT_TYPE_TRACEPOINT:
         text_append(name, "unknown tracepoint");
@@ -114,7 +115,7 @@ static void read_formats(struct cursor *in, const char *system, struct arena *ar
                          struct tracepoint_names *found)
 {
     enum { LONGEST = 255 };
-    for (uint32_t count = cursor_u32(in); count && !in->failed; count--) {
+    feature_each (in) {
         uint64_t size = cursor_u64(in);
         const char *format = cursor_bytes(in, size);
         char start[2 * LONGEST] = "";
@@ -133,9 +134,9 @@ static void read_formats(struct cursor *in, const char *system, struct arena *ar
 
 static void read_tracepoint_names(struct recording *recording, struct tracepoint_names *found)
 {
-    enum { MAGIC_SIZE = 10 };
+    enum { TRACING_MAGIC_SIZE = 10 };
     struct cursor in = recording_feature(recording, FEATURE_TRACING_DATA);
-    cursor_bytes(&in, MAGIC_SIZE);
+    cursor_bytes(&in, TRACING_MAGIC_SIZE);
     cursor_string(&in); /* version */
     in.swapped = cursor_u8(&in) != HOST_BIG_ENDIAN;
     cursor_bytes(&in, 1 + 4); /* sizes of a long and of a page */
@@ -144,7 +145,7 @@ static void read_tracepoint_names(struct recording *recording, struct tracepoint
         cursor_bytes(&in, cursor_u64(&in));
     }
     read_formats(&in, "ftrace", &recording->store->arena, found);
-    for (uint32_t systems = cursor_u32(&in); systems && !in.failed; systems--) {
+    feature_each (&in) {
         const char *system = cursor_string(&in);
         read_formats(&in, system, &recording->store->arena, found);
     }

@@ -1,8 +1,8 @@
 /* The header of the file format: where the attrs, the records and the features lie. */
 #include "perfdata/store.h"
 
-enum { MAGIC_SIZE = 8, HEADER_SIZE_WITHOUT_FEATURES = 72, HEADER_SIZE = 104 };
-enum { SMALLEST_ATTR = 64, LARGEST_ATTR = 4096 };
+enum { HEADER_SIZE_WITHOUT_FEATURES = 72, HEADER_SIZE = 104 };
+enum { LARGEST_ATTR = 4096 };
 
 struct section {
     uint64_t offset, size;
@@ -22,13 +22,13 @@ static const struct {
     size_t size;
     const char *advice;
 } foreign_kinds[] = {
-    {SIGNATURE("\177ELF"), "it is a program; record it with `perf record -g`"},
+    {SIGNATURE("\177ELF"), "it is a program; record it with `perf record -g COMMAND`"},
     {SIGNATURE("\037\213"), "it is compressed; unpack it with gunzip"},
     {SIGNATURE("\3757zXZ"), "it is compressed; unpack it with unxz"},
     {SIGNATURE("\050\265\057\375"), "it is compressed; unpack it with unzstd"},
     {SIGNATURE("BZh"), "it is compressed; unpack it with bunzip2"},
     {SIGNATURE("SIMPLEPERF"), "it is simpleperf's converted output; open the perf.data behind it"},
-    {SIGNATURE(""), "make one with `perf record`"},
+    {SIGNATURE(""), "make one with `perf record COMMAND`"},
 };
 
 static bool refuse_foreign(const struct recording *recording, const uint8_t *bytes, size_t size,
@@ -48,21 +48,28 @@ static bool refuse_cut(const struct recording *recording, uint64_t size, struct 
                      recording->name, (uintmax_t)size);
 }
 
+static const char first_magic[] = "PERFFILE", little_magic[] = "PERFILE2", big_magic[] = "2ELIFREP";
+
+bool header_has_magic(const void *bytes, size_t size)
+{
+    size = MIN(size, MAGIC_SIZE);
+    return !memcmp(bytes, first_magic, size) || !memcmp(bytes, little_magic, size) ||
+           !memcmp(bytes, big_magic, size);
+}
+
 bool header_identify(struct recording *recording, const uint8_t *bytes, size_t size,
                      struct error *error)
 {
     if (!size)
-        return error_set(error, "%s: empty; make a recording with `perf record`", recording->name);
-    size_t known = MIN(size, MAGIC_SIZE);
-    bool first_version = !memcmp(bytes, "PERFFILE", known);
-    recording->big_endian = !memcmp(bytes, "2ELIFREP", known);
-    if (!first_version && !recording->big_endian && memcmp(bytes, "PERFILE2", known))
+        return error_set(error, "%s: empty; make a recording with `perf record COMMAND`",
+                         recording->name);
+    if (!header_has_magic(bytes, size))
         return refuse_foreign(recording, bytes, size, error);
     if (size < PIPE_HEADER_SIZE)
         return refuse_cut(recording, size, error);
     /* The first version's magic reads the same in both orders, but the small size does not. */
-    if (first_version)
-        recording->big_endian = !bytes[MAGIC_SIZE];
+    recording->big_endian = !memcmp(bytes, big_magic, MAGIC_SIZE) ||
+                            (!memcmp(bytes, first_magic, MAGIC_SIZE) && !bytes[MAGIC_SIZE]);
     recording->swapped = recording->big_endian != HOST_BIG_ENDIAN;
     recording->is_pipe = load_u64(bytes + MAGIC_SIZE, recording->swapped) == PIPE_HEADER_SIZE;
     return true;
@@ -112,14 +119,14 @@ static bool read_events(struct recording *recording, const struct stream *stream
                         const struct file_header *header, struct error *error)
 {
     if (header->attr_size < SMALLEST_ATTR + sizeof(struct section) ||
-        header->attr_size > LARGEST_ATTR)
+        header->attr_size > LARGEST_ATTR + sizeof(struct section))
         return refuse_damaged(recording, "an impossible size of events", 16, error);
     if (header->attrs.size < header->attr_size)
         return refuse_damaged(recording, "a list of no events", header->attrs.offset, error);
     if (!lies_within(header->attrs, stream))
         return refuse_cut(recording, stream->size, error);
 
-    uint8_t entry[LARGEST_ATTR];
+    uint8_t entry[LARGEST_ATTR + sizeof(struct section)];
     size_t attr_size = header->attr_size - sizeof(struct section);
     uint64_t room = stream->size; /* lists that overlap must not multiply the work */
     for (uint64_t i = 0; i < header->attrs.size / header->attr_size; i++) {

@@ -1,6 +1,7 @@
 #include "perfdata/inflate.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { BUFFER_SIZE = 1 << 19 };
 
@@ -13,7 +14,7 @@ enum {
 };
 
 /* The length of the whole records at the start of the buffer. */
-static size_t whole_records(struct inflater *inflater, bool swapped)
+static size_t whole_records(struct inflater *inflater, bool swapped, struct inflation *sums)
 {
     size_t at = 0;
     while (inflater->held - at >= RECORD_HEADER_SIZE) {
@@ -26,16 +27,16 @@ static size_t whole_records(struct inflater *inflater, bool swapped)
         if (record.size > inflater->held - at)
             break;
         at += record.size;
-        inflater->records_out++;
+        sums->records_out++;
     }
     return at;
 }
 
-static bool within_limits(const struct inflater *inflater, const struct recording *recording,
+static bool within_limits(const struct inflation *sums, const struct recording *recording,
                           struct error *error)
 {
-    if (inflater->bytes_out <= FREE_BYTES + inflater->bytes_in * MAX_EXPANSION &&
-        inflater->records_out <= FREE_RECORDS + inflater->bytes_in * MAX_RECORDS_PER_BYTE)
+    if (sums->bytes_out <= FREE_BYTES + sums->bytes_in * MAX_EXPANSION &&
+        sums->records_out <= FREE_RECORDS + sums->bytes_in * MAX_RECORDS_PER_BYTE)
         return true;
     return error_set(error,
                      "%s: its compressed data expands past the limit of %d bytes or %d "
@@ -43,7 +44,7 @@ static bool within_limits(const struct inflater *inflater, const struct recordin
                      recording->name, MAX_EXPANSION, MAX_RECORDS_PER_BYTE);
 }
 
-bool inflater_feed(struct inflater *inflater, const struct recording *recording,
+bool inflater_feed(struct inflater *inflater, struct recording *recording,
                    const struct record *record, inflated_handler *take, void *context,
                    struct error *error)
 {
@@ -53,6 +54,7 @@ bool inflater_feed(struct inflater *inflater, const struct recording *recording,
             out_of_memory();
         inflater->buffer = xmalloc(BUFFER_SIZE);
     }
+    struct inflation *sums = &recording->store->inflation;
     struct cursor body = record_body(record, recording->swapped);
     uint64_t size = record->type == RECORD_COMPRESSED2 ? cursor_u64(&body) : cursor_left(&body);
     ZSTD_inBuffer in = {cursor_bytes(&body, size), size, 0};
@@ -63,15 +65,17 @@ bool inflater_feed(struct inflater *inflater, const struct recording *recording,
         ZSTD_outBuffer out = {inflater->buffer, BUFFER_SIZE, inflater->held};
         size_t before = in.pos;
         size_t outcome = ZSTD_decompressStream(inflater->zstd, &out, &in);
+        if (ZSTD_getErrorCode(outcome) == ZSTD_error_memory_allocation)
+            out_of_memory();
         if (ZSTD_isError(outcome))
             inflater->fault = ZSTD_getErrorName(outcome);
         more = in.pos < in.size || out.pos == out.size;
-        inflater->bytes_in += in.pos - before;
-        inflater->bytes_out += out.pos - inflater->held;
+        sums->bytes_in += in.pos - before;
+        sums->bytes_out += out.pos - inflater->held;
         inflater->held = out.pos;
 
-        size_t whole = whole_records(inflater, recording->swapped);
-        if (!within_limits(inflater, recording, error) ||
+        size_t whole = whole_records(inflater, recording->swapped, sums);
+        if (!within_limits(sums, recording, error) ||
             !take(context, inflater->buffer, whole, error))
             return false;
         inflater->held -= whole;

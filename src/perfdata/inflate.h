@@ -8,8 +8,7 @@
 struct inflater {
     struct ZSTD_DCtx_s *zstd;
     uint8_t *buffer;
-    size_t held; /* the start of a record whose end has not come */
-    uint64_t bytes_in, bytes_out, records_out;
+    size_t held;       /* the start of a record whose end has not come */
     const char *fault; /* set once the stream turns out to be damaged; nothing more comes of it */
 };
 
@@ -18,7 +17,7 @@ typedef bool inflated_handler(void *context, const uint8_t *bytes, size_t size,
                               struct error *error);
 
 /* False if TAKE fails or the stream expands past the limits. */
-bool inflater_feed(struct inflater *inflater, const struct recording *recording,
+bool inflater_feed(struct inflater *inflater, struct recording *recording,
                    const struct record *record, inflated_handler *take, void *context,
                    struct error *error);
 void inflater_deinit(struct inflater *inflater);

@@ -16,6 +16,8 @@ enum {
     READ_SIZE = 1 << 18,
     MAX_QUEUED_BYTES = 256 << 20, /* past this, the oldest records leave before their round ends */
     MAX_HEADER_BYTES = 64 << 20,
+    QUEUE_OVERHEAD =
+        64, /* of a record: its entry, which may have a spare beside it, and malloc's */
 };
 
 struct live {
@@ -26,7 +28,7 @@ struct live {
     uint64_t position; /* of the input's first untaken byte in the pipe */
     uint64_t skip;     /* payload still to come and be dropped */
     bool in_header;    /* the input is kept from its start, in case it cannot be streamed */
-    bool has_trace, ended, announced_wait;
+    bool has_trace, ended, drained, announced_wait;
     struct inflater inflater;
 
     struct heap queue; /* of copies of records */
@@ -94,7 +96,7 @@ static void enqueue(struct live *live, const struct record *record)
         return;
     time = live->recording->ordered_by_time ? time : 0;
     live->newest = MAX(live->newest, time);
-    live->queued_bytes += record->size;
+    live->queued_bytes += record->size + QUEUE_OVERHEAD;
     heap_push(&live->queue, (struct moment){time, ++live->sequence},
               memcpy(xmalloc(record->size), record->bytes, record->size));
 }
@@ -171,9 +173,9 @@ static void finish(struct live *live, enum damage_kind kind, const char *trouble
     if (trouble)
         recording_note_damage(live->recording, kind, live->position, 0,
                               "the recording is incomplete: %s; all whole records up to byte %ju "
-                              "were read",
-                              trouble, (uintmax_t)live->position);
-    recording_note_skipped(live->recording);
+                              "were read%s",
+                              trouble, (uintmax_t)live->position,
+                              kind == DAMAGE_GARBAGE ? ", and nothing after them" : "");
     end_header(live);
     live->ended = true;
 }
@@ -275,37 +277,43 @@ bool live_create(struct recording *recording, struct live **result, struct error
     }
     if (sound && ordered_can_stream(recording->path)) {
         live->fd = -1;
-        sound = spool_adopt(recording->path, fd, live->input.bytes, live->input.length, error);
+        sound = spool_adopt(recording->path, recording->name, fd, live->input.bytes,
+                            live->input.length, error);
     }
     live_destroy(live);
     return sound;
 }
 
-/* Gives out the oldest record. ORDERED_WAITING stands for one that was malformed. */
-static enum ordered_step release(struct live *live, struct ordered_item *item)
+/* Gives out the oldest record. False if it is malformed. */
+static bool release(struct live *live, struct ordered_item *item)
 {
     struct heap_entry oldest = *live->queue.items;
     heap_drop_first(&live->queue);
     free(live->given);
     live->given = oldest.thing;
     item->record = record_at(oldest.thing, live->recording->swapped, oldest.moment.locator);
-    live->queued_bytes -= item->record.size;
-    if (item->record.type != RECORD_SAMPLE)
-        return parse_sideband(live, &item->record, &item->sideband) ? ORDERED_SIDEBAND
-                                                                    : ORDERED_WAITING;
-    return sample_parse(live->recording, &item->record, &live->scratch, &item->sample)
-               ? ORDERED_SAMPLE
-               : ORDERED_WAITING;
+    live->queued_bytes -= item->record.size + QUEUE_OVERHEAD;
+    return item->record.type == RECORD_SAMPLE
+               ? sample_parse(live->recording, &item->record, &live->scratch, &item->sample)
+               : parse_sideband(live, &item->record, &item->sideband);
 }
 
 enum ordered_step live_next(struct live *live, struct ordered_item *item, struct error *error)
 {
     for (;;) {
         if (live->queue.count && (live->ended || live->queued_bytes > MAX_QUEUED_BYTES ||
-                                  live->queue.items->moment.time <= live->release_until))
-            return release(live, item);
-        if (live->ended)
+                                  live->queue.items->moment.time <= live->release_until)) {
+            if (release(live, item))
+                return item->record.type == RECORD_SAMPLE ? ORDERED_SAMPLE : ORDERED_SIDEBAND;
+            live->recording->store->malformed_records++;
+            continue;
+        }
+        if (live->ended) {
+            if (!live->drained)
+                recording_note_skipped(live->recording);
+            live->drained = true;
             return ORDERED_END;
+        }
         enum progress progress = take_next(live, error);
         if (progress == BROKE)
             return ORDERED_FAILED;

@@ -31,7 +31,6 @@ struct ordered_cursor {
     const struct recording *recording;
     struct live *live;
     struct moment from, until;
-    VEC(const struct chunk *) chunks; /* by earliest moment */
     size_t next_chunk, next_sideband;
     struct heap runs;
     VEC(struct open_chunk *) made, idle;
@@ -42,25 +41,11 @@ struct ordered_cursor {
 
 static const struct moment never = {UINT64_MAX, UINT64_MAX};
 
-static struct moment chunk_start(const struct chunk *chunk)
-{
-    return (struct moment){chunk->earliest, chunk->locator};
-}
-
-static int compare_chunks(const void *a, const void *b)
-{
-    return moment_compare(chunk_start(*(const struct chunk *const *)a),
-                          chunk_start(*(const struct chunk *const *)b));
-}
-
 struct ordered_cursor *ordered_create(const struct recording *recording)
 {
     struct ordered_cursor *cursor = NEW(struct ordered_cursor, 1);
     cursor->recording = recording;
     cursor->until = never;
-    vec_each (chunk, &recording->chunks)
-        vec_push(&cursor->chunks, chunk);
-    vec_sort(&cursor->chunks, compare_chunks);
     reader_init(&cursor->reader, recording);
     return cursor;
 }
@@ -78,7 +63,6 @@ void ordered_destroy(struct ordered_cursor *cursor)
     }
     vec_deinit(&cursor->made);
     vec_deinit(&cursor->idle);
-    vec_deinit(&cursor->chunks);
     vec_deinit(&cursor->runs);
     reader_deinit(&cursor->reader);
     free(cursor);
@@ -88,7 +72,8 @@ void ordered_seek(struct ordered_cursor *cursor, struct moment from, struct mome
 {
     cursor->from = from;
     cursor->until = until;
-    cursor->next_chunk = cursor->runs.count = cursor->idle.count = 0;
+    cursor->next_chunk = chunk_order_find(&cursor->recording->store->chunk_order, 0, from);
+    cursor->runs.count = cursor->idle.count = 0;
     vec_each (chunk, &cursor->made)
         vec_push(&cursor->idle, *chunk);
     size_t low = 0, high = cursor->recording->sideband_count;
@@ -152,12 +137,11 @@ static void push_runs(struct ordered_cursor *cursor, struct open_chunk *chunk)
         vec_push(&cursor->idle, chunk);
 }
 
-static bool open_chunk(struct ordered_cursor *cursor, const struct chunk *source,
-                       struct error *error)
+static bool open_next_chunk(struct ordered_cursor *cursor, struct error *error)
 {
-    if (moment_before((struct moment){source->latest, source->locator + source->size},
-                      cursor->from))
-        return true;
+    const struct chunk_order *order = &cursor->recording->store->chunk_order;
+    const struct chunk *source = order->chunks[cursor->next_chunk];
+    cursor->next_chunk = chunk_order_find(order, cursor->next_chunk + 1, cursor->from);
     struct open_chunk *chunk = take_idle_chunk(cursor, source->size);
     uint8_t *bytes = chunk->bytes ? chunk->bytes : xmalloc(source->size);
     chunk->locator = source->locator;
@@ -197,6 +181,7 @@ enum ordered_step ordered_next(struct ordered_cursor *cursor, struct ordered_ite
     if (cursor->live)
         return live_next(cursor->live, item, error);
     const struct recording *recording = cursor->recording;
+    const struct chunk_order *order = &recording->store->chunk_order;
     for (;;) {
         struct moment sample = cursor->runs.count ? cursor->runs.items->moment : never;
         struct moment sideband = cursor->next_sideband < recording->sideband_count
@@ -205,9 +190,9 @@ enum ordered_step ordered_next(struct ordered_cursor *cursor, struct ordered_ite
         struct moment first = moment_before(sideband, sample) ? sideband : sample;
         first = moment_before(first, cursor->until) ? first : cursor->until;
 
-        if (cursor->next_chunk < cursor->chunks.count &&
-            moment_before(chunk_start(cursor->chunks.items[cursor->next_chunk]), first)) {
-            if (!open_chunk(cursor, cursor->chunks.items[cursor->next_chunk++], error))
+        if (cursor->next_chunk < order->count &&
+            moment_before(chunk_start(order->chunks[cursor->next_chunk]), first)) {
+            if (!open_next_chunk(cursor, error))
                 return ORDERED_FAILED;
         } else if (!moment_before(first, cursor->until)) {
             return ORDERED_END;

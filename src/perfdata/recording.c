@@ -39,6 +39,7 @@ void recording_close(struct recording *recording)
     vec_deinit(&store->id_owners);
     intern_deinit(&store->ids);
     arena_deinit(&store->arena);
+    chunk_order_deinit(&store->chunk_order);
     free(store->sideband);
     free(store);
     features_deinit(&recording->features);
@@ -61,7 +62,7 @@ static bool refuse_unopened(const char *path, struct error *error)
     if (cause == ENXIO)
         return error_set(error, "%s: not a perf recording: it is a device or a socket", path);
     const char *advice = cause == ENOENT
-                             ? "; make a recording with `perf record`, or name one with -i"
+                             ? "; make a recording with `perf record COMMAND`, or name one with -i"
                          : cause == EACCES ? "; run as its owner, or make it readable with chmod"
                          : cause == EMFILE ? "; raise the limit with `ulimit -n`"
                                            : "";
@@ -98,9 +99,21 @@ static int is_data_file(const struct dirent *entry)
     return !strncmp(name, "data.", 5) && name[5] && !name[5 + strspn(name + 5, "0123456789")];
 }
 
+static void note_missing_file(struct recording *recording, int number, const char *advice)
+{
+    recording_note_damage(recording, DAMAGE_CUT, 0, 0,
+                          "the recording is incomplete: its samples lie in the files data.0, "
+                          "data.1... of a directory, and data.%d is missing%s",
+                          number, advice);
+}
+
 /* Adds data.0, data.1... from beside the first file. */
 static bool add_data_files(struct recording *recording, bool force, struct error *error)
 {
+    if (!strcmp(recording->path, "-")) {
+        note_missing_file(recording, 0, "; name the directory with -i");
+        return true;
+    }
     const char *first = recording->store->streams.items->name;
     int folder_length = (int)(basename(first) - first);
     char *folder = xasprintf("%.*s.", folder_length, first);
@@ -110,16 +123,16 @@ static bool add_data_files(struct recording *recording, bool force, struct error
     if (count > MAX_DATA_FILES)
         sound = error_set(error, "%s: more than the limit of %d data files", recording->name,
                           MAX_DATA_FILES);
+    int in_sequence = 0;
     for (int i = 0; i < count; i++) {
+        in_sequence += strtol(entries[i]->d_name + strlen("data."), NULL, 10) == in_sequence;
         char *path = xasprintf("%.*s%s", folder_length, first, entries[i]->d_name);
         sound = sound && add_file(recording, path, force, error);
         free(path);
         free(entries[i]);
     }
-    if (sound && !count)
-        recording_note_damage(recording, DAMAGE_CUT, 0, 0,
-                              "the recording is incomplete: the files data.0, data.1... that hold "
-                              "its samples are missing from its directory");
+    if (sound && (!count || in_sequence < count))
+        note_missing_file(recording, in_sequence, "");
     free(entries);
     free(folder);
     recording->is_directory = true;
@@ -131,7 +144,7 @@ static bool add_directory(struct recording *recording, bool force, struct error 
     char *path = xasprintf("%s/data", recording->path);
     bool sound = access(path, F_OK) && errno == ENOENT
                      ? error_set(error,
-                                 "%s: a directory, but not one that `perf record` made; "
+                                 "%s: a directory, but not one that perf made; "
                                  "name the recording in it",
                                  recording->name)
                      : add_file(recording, path, force, error);
@@ -185,7 +198,7 @@ static bool load(struct recording *recording, const struct recording_options *op
     if (!recording->events.count && !recording->partial)
         return error_set(error,
                          "%s: ends at byte %ju before it describes any event; see what "
-                         "`perf record` said",
+                         "the recorder said",
                          recording->name, (uintmax_t)recording->size);
     events_name(recording);
     recording_note_skipped(recording);

@@ -166,7 +166,7 @@ static bool guess_begin(struct part *part)
     return false;
 }
 
-static void scan_task(void *context, size_t index, unsigned worker __attribute__((unused)))
+static void scan_task(void *context, size_t index, unsigned worker UNUSED)
 {
     const struct scan *scan = context;
     struct part *part = &scan->parts[index];
@@ -253,26 +253,29 @@ static void note_ending(struct recording *recording, const struct walk *walk)
 {
     const struct stream *stream = walk->stream;
     uintmax_t offset = walk->offset, lost = stream->end - walk->offset;
+    double share = lost ? 100.0 * (double)lost / (double)(stream->end - stream->begin) : 0;
     const char *file = recording->is_directory ? basename(stream->name) : "the file";
-    if (!walk->stream_index && recording->store->unfinished)
+    bool unfinished = !walk->stream_index && recording->store->unfinished;
+    if (walk->stop == WALK_GARBAGE ||
+        (walk->stop == WALK_CUT && lost && stream->end < stream->size))
+        recording_note_damage(
+            recording, DAMAGE_GARBAGE, offset, lost,
+            "the recording is incomplete: %s is damaged at byte %ju (%s%s); the "
+            "records before were read, and the %ju bytes after (%.0f%%) were not%s",
+            file, offset, walk->fault ? "compressed data: " : "",
+            walk->fault ?: "no record begins there", lost, share,
+            unfinished ? "; its recorder did not finish the header either" : "");
+    else if (unfinished)
         recording_note_damage(recording, DAMAGE_UNFINISHED, offset, 0,
                               "the recording is incomplete: its recorder was killed or is still "
                               "running; all whole records up to byte %ju were read, but the "
                               "header's list of build ids is missing",
                               offset);
-    else if (walk->stop == WALK_GARBAGE ||
-             (walk->stop == WALK_CUT && lost && stream->end < stream->size))
-        recording_note_damage(recording, DAMAGE_GARBAGE, offset, lost,
-                              "the recording is incomplete: %s is damaged at byte %ju (%s%s); the "
-                              "records before were read, and the %ju bytes after were not",
-                              file, offset, walk->fault ? "compressed data: " : "",
-                              walk->fault ? walk->fault : "no record begins there", lost);
     else if (stream->end > stream->size)
         recording_note_damage(recording, DAMAGE_CUT, offset, lost,
                               "the recording is incomplete: %s was cut off; all whole records up "
                               "to byte %ju were read, and %ju bytes of records (%.0f%%) are lost",
-                              file, offset, lost,
-                              100.0 * (double)lost / (double)(stream->end - stream->begin));
+                              file, offset, lost, share);
     else if (walk->stop == WALK_CUT)
         recording_note_damage(recording, DAMAGE_CUT, offset, 0,
                               "the recording is incomplete: %s ends within a record; all whole "
@@ -364,6 +367,7 @@ static void settle(struct recording *recording, struct part *all)
         recording->last_time = MAX(recording->last_time, chunk->latest);
         vec_push(&recording->chunks, *chunk);
     }
+    chunk_order_init(&store->chunk_order, recording->chunks.items, recording->chunks.count);
     recording->record_counts[RECORD_SAMPLE] = recording->sample_count + all->orphans;
 
     if (recording->ordered_by_time)

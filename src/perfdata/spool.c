@@ -1,7 +1,7 @@
 #include "perfdata/spool.h"
 
 #include "base/file.h"
-#include "base/memory.h"
+#include "perfdata/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BLOCK_SIZE = 1 << 20, CANCEL_CHECK_MS = 50, MAGIC_SIZE = 8 };
+enum { BLOCK_SIZE = 1 << 20, CANCEL_CHECK_MS = 50 };
 
 static struct spool {
     struct spool *next;
@@ -30,7 +30,8 @@ bool spool_write(int fd, const void *bytes, size_t size, const char *name, struc
                      name, file_scratch_folder(), strerror(errno));
 }
 
-bool spool_adopt(const char *path, int fd, const void *bytes, size_t size, struct error *error)
+bool spool_adopt(const char *path, const char *name, int fd, const void *bytes, size_t size,
+                 struct error *error)
 {
     int file = file_open_scratch(error);
     if (file < 0) {
@@ -40,7 +41,8 @@ bool spool_adopt(const char *path, int fd, const void *bytes, size_t size, struc
     struct spool *spool = NEW(struct spool, 1);
     *spool = (struct spool){spools, xstrdup(path), fd, file, size, {""}};
     spools = spool;
-    return spool_write(file, bytes, size, path, error);
+    return spool_write(file, bytes, size, name, &spool->failure) ||
+           error_set(error, "%s", spool->failure.message);
 }
 
 static struct spool *find_spool(const char *path, const char *name, struct error *error)
@@ -56,7 +58,7 @@ static struct spool *find_spool(const char *path, const char *name, struct error
         return NULL;
     }
     fcntl(fd, F_SETPIPE_SZ, BLOCK_SIZE);
-    return spool_adopt(path, fd, NULL, 0, error) ? spools : NULL;
+    return spool_adopt(path, name, fd, NULL, 0, error) ? spools : NULL;
 }
 
 /* Endless input of another kind must not fill the disk before it is refused. */
@@ -64,7 +66,7 @@ static bool is_foreign(const struct spool *spool)
 {
     char magic[MAGIC_SIZE];
     return pread(spool->file, magic, sizeof magic, 0) == sizeof magic &&
-           !memmem(magic, sizeof magic, "PERF", 4) && !memmem(magic, sizeof magic, "FREP", 4);
+           !header_has_magic(magic, sizeof magic);
 }
 
 static bool take_block(struct spool *spool, void *block, const char *name, struct job *job)

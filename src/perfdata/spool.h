@@ -10,6 +10,7 @@
 bool spool_open(struct stream *stream, const char *path, const char *name, uint64_t limit,
                 bool *whole, struct job *job, struct error *error);
 /* Hands over the open pipe at PATH and the bytes already taken from it, for spool_open. */
-bool spool_adopt(const char *path, int fd, const void *bytes, size_t size, struct error *error);
+bool spool_adopt(const char *path, const char *name, int fd, const void *bytes, size_t size,
+                 struct error *error);
 /* Appends to a scratch file; NAME is what it stands for. */
 bool spool_write(int fd, const void *bytes, size_t size, const char *name, struct error *error);

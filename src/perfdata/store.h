@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/intern.h"
+#include "perfdata/chunk_order.h"
 #include "perfdata/recording.h"
 #include "perfdata/stream.h"
 
@@ -19,17 +20,24 @@ struct kept_record {
     const uint8_t *bytes; /* from sideband_keep */
 };
 
+/* What the compressed records of all of a recording's files came to. */
+struct inflation {
+    uint64_t bytes_in, bytes_out, records_out;
+};
+
 struct recording_store {
     struct arena arena;
     VEC(struct arena) scan_arenas;
     /* Each file is followed by the expansion of its compressed records. */
     VEC(struct stream) streams;
     struct kept_record *sideband;
+    struct chunk_order chunk_order;
     struct intern_table ids;
     VEC(struct event *) id_owners;
     /* Where the id lies in a sample, and how far from the end in other records; 0 if nowhere. */
     uint8_t id_offset, id_end_offset;
     uint64_t malformed_records;
+    struct inflation inflation;
     bool unfinished;     /* the header does not say where the records end */
     bool has_data_files; /* it belongs to a directory, as `perf record --threads` makes */
 };
@@ -46,8 +54,10 @@ void recording_count_sideband(struct recording *recording, const struct sideband
 /* Notes the single records and features that were skipped, if any. */
 void recording_note_skipped(struct recording *recording);
 
-enum { PIPE_HEADER_SIZE = 16 };
+enum { MAGIC_SIZE = 8, PIPE_HEADER_SIZE = 16, SMALLEST_ATTR = 64 };
 
+/* Whether a recording can begin with these bytes. */
+bool header_has_magic(const void *bytes, size_t size);
 /* Tells byte order and format from a file's first bytes. */
 bool header_identify(struct recording *recording, const uint8_t *bytes, size_t size,
                      struct error *error);
