@@ -53,6 +53,23 @@ def test_rebinding_shows_in_the_hints(saved):
         assert "Filter:" in ui.lines[-1]
 
 
+def test_a_keymap_file_as_windows_saves_it():
+    configure("[ui]\nkeymap = mine\n")
+    configure("\ufeff# Mine\r\n\r\n[GLOBAL]\r\n  Down = CTRL-n  \r\n", "keymaps/mine")
+    with Explorer("-i", service()) as ui:
+        ui.press("Ctrl-N")
+        assert "rehash" in ui.selected
+
+
+@pytest.mark.parametrize("kind", ["theme", "keymap"])
+@pytest.mark.parametrize("text, cause", [("\n" * (2**20 + 1), "mine"), ("x" * 200, "mine:1: the line is longer")],
+                         ids=["file", "line"])
+def test_a_theme_or_keymap_past_a_limit_is_refused(kind, text, cause):
+    configure(f"[ui]\n{kind} = mine\n")
+    configure(text, f"{kind}s/mine")
+    assert cause in refusal()
+
+
 @pytest.mark.parametrize("text, cause", [
     ("[keys]\n\nfly = x\n", ":3: no action is called 'fly'"),
     ("[keys]\nprint = Hyper-P\n", ":2: no key is called 'Hyper-P'"),

@@ -221,6 +221,18 @@ def test_moving_sends_little_and_idling_nothing(term):
         assert (wakings(), terminal.read()) == before
 
 
+@pytest.mark.parametrize("saved", [
+    "[theme]\nbase = light\n[colors]\ntab-bar = 123\n",
+    "[colors]\ntab-bar = 123\n[theme]\nbase = light\n",
+    "\ufeff# Mine\r\n\r\n[THEME]\r\n  Base=LIGHT\r\n\r\n[Colors]\r\n\tTAB-BAR = 123 \r\n"])
+def test_a_themes_own_colors_win_over_its_base(saved):
+    Path("mine").write_bytes(saved.encode())
+    with Terminal(service()) as terminal:
+        terminal.expect(b"hash_buf")
+        sent = terminal.answer_to(b":theme ./mine\r\x0c")
+        assert b"38;5;123m" in sent and b"38;5;160m" in sent
+
+
 def test_copy_uses_osc_52():
     with Terminal(service()) as terminal:
         terminal.expect(b"hash_buf")

@@ -104,9 +104,14 @@ static bool parse_style(char *words, struct style *style, struct error *error)
     return !needs_background || error_set(error, "a color must follow 'on'");
 }
 
+static bool is_base(const struct ini_entry *entry)
+{
+    return !strcasecmp(entry->section, "theme") && !strcasecmp(entry->name, "base");
+}
+
 bool theme_take_entry(void *theme, const struct ini_entry *entry, struct error *error)
 {
-    if (!strcasecmp(entry->section, "theme") && !strcasecmp(entry->name, "base"))
+    if (is_base(entry))
         return shipped_parse("themes", entry->value, theme_take_entry, theme, error);
     if (strcasecmp(entry->section, "colors"))
         return error_set(error, "a theme has only 'base' under [theme], and roles under [colors]");
@@ -130,10 +135,17 @@ struct theme theme_monochrome(void)
     return theme;
 }
 
+static bool take_role(void *theme, const struct ini_entry *entry, struct error *error)
+{
+    return is_base(entry) || theme_take_entry(theme, entry, error);
+}
+
 bool theme_load(struct theme *theme, const char *name, struct error *error)
 {
     struct theme loaded = theme_monochrome();
-    if (!named_file_parse("themes", name, theme_take_entry, &loaded, error))
+    /* The roles are read again, since they win over a base that is named after them. */
+    if (!named_file_parse("themes", name, theme_take_entry, &loaded, error) ||
+        !named_file_parse("themes", name, take_role, &loaded, error))
         return false;
     *theme = loaded;
     return true;
