@@ -146,6 +146,31 @@ def test_calls_that_never_return_are_limited():
     assert "the rest of the trace is left out: it makes millions of calls that never return" in done.stderr
 
 
+def indents(trace, letters):
+    trace.write()
+    text = run("script", f"--itrace={letters}", "-F", "callindent", "--workers", 1, **capped(300)).stdout
+    return [(len(line) - len(line.lstrip())) // 4 for line in text.splitlines() if line.strip()]
+
+
+def test_the_limits_on_indent_and_on_depth():
+    trace = Tracing(call(1) + NOP + call(-11))
+    for _ in range(105):
+        trace.wait().begin(MAIN)
+        trace.out.bit(True)
+    assert indents(trace, f"cs{2**20 - 2}")[:4] == [4096, 4096, 1, 2]
+
+
+@pytest.mark.parametrize("calls, indent", [(4095, 1), (4096, 4096)])
+def test_the_limit_on_frames_that_one_return_skips(calls, indent):
+    trace = Tracing(call(2) + SYSCALL + b"\x74\x05" + call(-7) + RET)
+    trace.out.begin(MAIN)
+    for _ in range(calls):
+        trace.out.bit(False)
+    trace.out.bit(True)
+    trace.out.address(TIP, MAIN + 5)
+    assert indents(trace, f"crs{calls + 2}") == [indent]
+
+
 def test_a_default_period_widens_rather_than_give_samples_without_bound():
     trace = Tracing(NOP * 4000 + JUMP_RAX)
     trace.out.begin(MAIN)

@@ -255,19 +255,38 @@ def test_other_records():
         assert words_of(script(data, "-F", "comm", f"--show-{kind}-events")) == lines
 
 
-def test_source_lines_and_inlined_frames(tmp_path):
+def in_source(folder, end=b"\r\n"):
+    """A recording with two samples in line 2 of lib.c, and their address."""
     need_programs("cc", "nm")
-    (tmp_path / "lib.c").write_bytes(
-        b"\xef\xbb\xbfstatic inline __attribute__((always_inline)) void inner(void)\r\n"
-        b'{ __asm__("mark: nop"); }\r\nvoid outer(void) { inner(); }\r\n')
+    (folder / "lib.c").write_bytes(end.join([
+        b"\xef\xbb\xbfstatic inline __attribute__((always_inline)) void inner(void)",
+        b'{ __asm__("mark: nop"); }', b"void outer(void) { inner(); }", b""]))
     subprocess.run(["cc", "-g", "-O1", "-shared", "-fPIC", "-o", "lib.so", "lib.c"], check=True)
     mark = next(int(line.split()[0], 16) for line in subprocess.check_output(["nm", "lib.so"], text=True)
                 .splitlines() if line.endswith(" mark"))
     subprocess.run(["objcopy", "-N", "mark", "lib.so"], check=True)
     data = b.Recording()
     data.event("cycles", b.CALLCHAIN)
-    data.mmap(10, 0, 0x10000, str(tmp_path / "lib.so"))
+    data.mmap(10, 0, 0x10000, str(folder / "lib.so"))
     data.sample(mark, pid=10, count=2)
+    return data, mark
+
+
+def test_source_stays_text_and_a_huge_or_special_file_gives_none(tmp_path):
+    data, _ = in_source(tmp_path)
+    words = ("-GF", "srccode")
+    (tmp_path / "lib.c").write_bytes(b"\n\ta\x1b[2J\xff\n")
+    assert script(data, *words).strip() == "|2        \ta\\x1b[2J\\xff"
+    os.truncate("lib.c", (64 << 20) + 1)
+    assert not script(data, *words, **capped(200)).strip()
+    os.remove("lib.c")
+    os.mkfifo("lib.c")
+    assert not script(data, *words, timeout=30).strip()
+
+
+@pytest.mark.parametrize("end", [b"\r\n", b"\r"])
+def test_source_lines_and_inlined_frames(tmp_path, end):
+    data, mark = in_source(tmp_path, end)
     assert words_of(script(data, "-F", "ip,sym,srcline", "--inline"))[:4] == [
         f"{mark:x} inner", "lib.c:2 (inlined)", f"{mark:x} outer", "lib.c:3"]
     line = [f"{mark:x}", f"{tmp_path}/lib.c:2"]

@@ -1,21 +1,17 @@
-/* Lines of source files, with a few files kept in memory. Zeroed is empty. */
+/* Lines of source files, each of which is read once. Zeroed is empty. */
 #pragma once
 
-#include "base/vec.h"
+#include "base/intern.h"
 #include "symbols/object.h"
-
-enum { KEPT_SOURCE_FILES = 32 };
+#include "symbols/source_file.h"
 
 struct source_texts {
-    struct source_text {
-        const char *path; /* as its object gives it */
-        char *bytes;      /* NULL if it cannot be read */
-        VEC(uint32_t) line_starts;
-    } files[KEPT_SOURCE_FILES];
-    unsigned oldest;
+    struct intern_table paths; /* the pointers that objects give */
+    VEC(struct source_file) files;
+    size_t size; /* of all their memory */
 };
 
-/* The line without its end, valid until the next call; or NULL. Not escaped. */
+/* The line without its end, or NULL. Not escaped. */
 const char *source_texts_line(struct source_texts *texts, struct object *object,
                               struct source_line line);
 void source_texts_deinit(struct source_texts *texts);
