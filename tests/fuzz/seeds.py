@@ -13,6 +13,7 @@ from support import builder as b
 from support import cfi
 from support.builder import Recording
 from support.elf import Elf
+from support.jit import Jitdump
 from support.tracing import Tracing, start_stat, stat_round
 
 TOP = Path(__file__).resolve().parents[2]
@@ -162,17 +163,13 @@ def unwind_tables():
             bytes([0x23, len(index)]) + index + struct.pack("<3I", 0x81019b40, 0x8480b0b0, 0)]
 
 
-def jitdump():
-    def record(kind, time, body):
-        return struct.pack("<IIQ", kind, 16 + len(body), time) + body
-
-    def load(time, address, name):
-        return record(0, time, struct.pack("<IIQQQQ", 1, 1, address, address, 8, time) + name + bytes(9))
-
-    return (struct.pack("<6IQQ", 0x4a695444, 1, 40, 62, 0, 1, 0, 0)
-            + record(2, 1, struct.pack("<QQQII", 0x1000, 1, 0x1004, 7, 0) + b"a.js\0")
-            + load(2, 0x1000, b"first") + load(3, 0x1004, b"second")
-            + record(1, 4, struct.pack("<IIQQQQQ", 1, 1, 0x2000, 0x1004, 0x2000, 8, 3)))
+def jitdump(order, v8):
+    dump = Jitdump(order, v8)
+    dump.load(2, "JS:*first /srv/application/a.js:2:14", 0x1000, bytes(64),
+              [(4, b"a.js", 7), (80, b"y\n\2\0\0\0\0\0" + b"\xb9\0" * 4 + b"/a.js", 8)])
+    second = dump.load(3, "second", 0x1004, bytes(8))
+    dump.move(4, second, 0x1004, 0x2000, 8)
+    return bytes(dump.bytes)
 
 
 def archive(compression):
@@ -218,7 +215,7 @@ def all_seeds():
         "unwind": unwind_tables(),
         "kallsyms": [KALLSYMS],
         "jit-map": [b"\xef\xbb\xbf1000 40 first\r\n0x1020 0x40 LazyCompile:*second a.js:1\n\n1000 8 third\n"],
-        "jitdump": [jitdump()],
+        "jitdump": [jitdump("<", v8=True), jitdump("<", v8=False), jitdump(">", v8=False)],
         "elf": [program(machine).bytes() for machine in ("x86_64", "arm", "s390x")] + shipped(b"\x7fELF"),
         "bundle": [archive(compression) for compression in ("", "gz", "bz2", "xz")],
         "options": [line.replace(" ", "\n").encode() for line in COMMAND_LINES.strip().splitlines()],
