@@ -132,7 +132,8 @@ def test_perfconfig_in_gits_syntax():
 
 
 @pytest.mark.parametrize("text, place", [
-    ("[report]\nchildren = perhaps\n", ".perfconfig:2:"), ("[report]\nsort_order = colour\n", ".perfconfig:2:"),
+    ("[report]\nchildren = perhaps\n", ".perfconfig:2:"),
+    ("[report]\nsort_order = colour\n", ".perfconfig:2:"),
     ("[report]\nchildren = no\n".encode("utf-16"), ".perfconfig: holds NUL")])
 def test_wrong_value_in_perfconfig_only_warns(text, place):
     configure(text, ".perfconfig")

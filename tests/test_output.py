@@ -8,7 +8,7 @@ from support.builder import WEIGHT
 from support.caps import capped
 from support.false_sharing import false_sharing
 from support.program import Program
-from support.tool import PERFDRILL, need_feature, run
+from support.tool import PERFDRILL, is_sanitized, need_feature, run
 
 PRINTING = ["report", "report --stats", "report --mmaps", "report --header-only", "annotate", "script", "c2c",
             "diff perf.data perf.data", "buildid-list", "export --format svg", "export --format pprof",
@@ -116,7 +116,10 @@ def test_o_never_replaces_standard_input():
     assert done.returncode == 2
 
 
-def test_a_recording_cut_while_it_is_read_again_fails():
+@pytest.mark.parametrize("path, name", [("perf.data", b"perf.data"), ("app", b"a binary")])
+def test_a_file_cut_while_it_is_in_use_fails(path, name):
+    if path == "app" and is_sanitized():
+        pytest.skip("the sanitizer takes SIGBUS")
     app = Program(*(f"function_{index:0200}" for index in range(1000)))
     data = app.recording(WEIGHT, events=("cycles", "instructions"))
     for event in data.events:
@@ -126,6 +129,6 @@ def test_a_recording_cut_while_it_is_read_again_fails():
     with subprocess.Popen([PERFDRILL, *"report -i perf.data -s sym,local_weight".split()],
                           stdout=subprocess.PIPE, stderr=subprocess.PIPE) as report:
         report.stdout.read(1)  # the first table does not fit the pipe
-        os.truncate("perf.data", 1000)
+        os.truncate(path, 1000)
         errors = report.communicate()[1]
-    assert report.returncode == 1 and b"perf.data" in errors
+    assert report.returncode == 1 and name in errors

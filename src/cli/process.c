@@ -21,9 +21,13 @@ static bool reader_has_left(void)
     return poll(&output, 1, 0) > 0 && output.revents & (POLLERR | POLLHUP);
 }
 
-static void end_by_signal(int number)
+static void end_by_signal(int number, siginfo_t *info, void *context UNUSED)
 {
+    /* These stay mapped. A recording has a handler of its own. */
+    if (number == SIGBUS && info->si_code == BUS_ADRERR)
+        fatal("a binary or debug file was cut while it was open; run the command again");
     cleanup_run();
+    signal(number, SIG_DFL); /* only now, since other threads may fault meanwhile */
     raise(number);
 }
 
@@ -45,7 +49,7 @@ static void clean_up_after(int number)
     if (!sigaction(number, NULL, &old) && old.sa_handler == SIG_DFL)
         sigaction(
             number,
-            &(struct sigaction){.sa_handler = end_by_signal, .sa_flags = SA_RESETHAND | SA_ONSTACK},
+            &(struct sigaction){.sa_sigaction = end_by_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK},
             NULL);
 }
 
