@@ -54,9 +54,8 @@ static void follow_branch(struct annotate_state *state, size_t index)
 }
 
 /* A jump or call leads to its target, a source line to its code, and other code to its line. */
-static void follow(struct view *view, int value)
+static void follow(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct annotate_state *state = annotate_state_of(view);
     const struct listing_row *row = annotate_cursor_row(state);
     if (!row)
@@ -119,9 +118,8 @@ static void step_function(struct view *view, int step)
                               .step = step, .place = state->answer.place, .function = NO_ID});
 }
 
-static void cycle_mode(struct view *view, int value)
+static void cycle_mode(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct annotate_state *state = annotate_state_of(view);
     if (!has_source_lines(view) && state->has_source) {
         browser_say(view->browser, "No source lines: build with -g, or install the debug symbols");
@@ -186,9 +184,8 @@ static void search(struct view *view, int step)
         browser_say(view->browser, "%s is not in this listing", state->search);
 }
 
-static bool accept_prefix(void *context, const char *text, struct error *error)
+static bool accept_prefix(void *context, const char *text, struct error *error UNUSED)
 {
-    (void)error;
     struct annotate_state *state = context;
     state->options.prefix = *text ? keep(state, text) : NULL;
     state->options.prefix_strip = 0;
@@ -196,9 +193,8 @@ static bool accept_prefix(void *context, const char *text, struct error *error)
     return true;
 }
 
-static void ask_for_prefix(struct view *view, int value)
+static void ask_for_prefix(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct annotate_state *state = annotate_state_of(view);
     browser_prompt(view->browser, &(struct prompt_request){.label = "Folder of the sources: ",
                                                            .initial = state->options.prefix,
@@ -242,16 +238,14 @@ static void toggle_cycles(struct view *view, int offset)
         browser_say(view->browser, "No timed branches here: record with perf record -b COMMAND");
 }
 
-static void cycle_unit(struct view *view, int value)
+static void cycle_unit(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct annotate_options *options = &annotate_state_of(view)->options;
     options->unit = (options->unit + 1) % COST_UNITS;
 }
 
-static void cycle_offsets(struct view *view, int value)
+static void cycle_offsets(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct annotate_options *options = &annotate_state_of(view)->options;
     options->offsets = (options->offsets + 1) % OFFSET_CHOICES;
 }

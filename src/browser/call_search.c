@@ -28,27 +28,6 @@ static uint8_t *threads_with_samples(const struct call_search *search)
     return shown;
 }
 
-/* From the start of the first range that the filters keep to the end of the last. */
-static struct time_range filtered_times(const struct scene *scene)
-{
-    struct time_range whole = {scene->profile->first_time, scene->profile->last_time};
-    struct time_range kept = {0, UINT64_MAX};
-    vec_each (filter, &scene->selection->filters.list) {
-        struct time_ranges ranges = {0};
-        struct error ignored;
-        if (filter->kind == FILTER_TIME &&
-            time_ranges_init(&ranges, filter->value, whole, &ignored)) {
-            struct time_range hull = {UINT64_MAX, 0};
-            vec_each (range, &ranges.list)
-                hull =
-                    (struct time_range){MIN(hull.first, range->first), MAX(hull.last, range->last)};
-            kept = (struct time_range){MAX(kept.first, hull.first), MIN(kept.last, hull.last)};
-        }
-        time_ranges_deinit(&ranges);
-    }
-    return kept;
-}
-
 static bool is_wanted(struct searcher *searcher, const struct call_row *row)
 {
     const struct call_search *search = searcher->search;
@@ -92,8 +71,9 @@ static bool search_thread(struct searcher *searcher, uint32_t thread, uint64_t f
 void call_search_run(struct call_search *search, struct job *job)
 {
     const struct call_index *index = search->index;
-    struct searcher searcher = {search, call_reader_create(index), .job = job,
-                                .times = filtered_times(search->scene)};
+    struct searcher searcher = {
+        search, call_reader_create(index), .job = job,
+        .times = filtered_times(&search->scene->selection->filters, search->scene->profile)};
     pattern_init(&searcher.pattern, search->pattern ?: "");
     if (search->scene->selection->filters.list.count)
         search->shown_threads = threads_with_samples(search);

@@ -2,10 +2,11 @@
  * other. Like a call tree, it is worked out only as far as it is asked for. */
 #pragma once
 
+#include "browser/function_search.h"
+#include "browser/sample_origin.h"
 #include "browser/scene.h"
 #include "model/call_tree.h"
 #include "model/diff.h"
-#include "ui/pattern.h"
 
 struct chain {
     function_id function; /* NO_ID at the root */
@@ -50,26 +51,10 @@ static inline uint64_t chain_weight(const struct chain *chain)
     return chain->total[DIFF_OLD].period + chain->total[DIFF_NEW].period;
 }
 
-struct sample_origin;
 /* Fills the empty ORIGIN with the samples along CHAIN. IS_ANCHORED: it starts where stacks do. */
 void chain_describe_samples(const struct chains *chains, const struct chain *chain,
                             const struct profile *profile, bool is_anchored,
                             struct sample_origin *origin);
-
-/* Asks a pattern about functions, once for each. */
-struct function_search {
-    const struct profile *profile;
-    struct pattern pattern;
-    VEC(uint8_t) verdicts;
-    struct text label;
-};
-
-void function_search_init(struct function_search *search, const struct profile *profile,
-                          const char *text);
-void function_search_deinit(struct function_search *search);
-bool function_search_matches(struct function_search *search, function_id function);
-/* The cost of the stacks with a matching name. */
-struct cost function_search_cost(struct function_search *search, const struct call_forest *forest);
 
 /* An action's handler and a view's method, for the views of whole stacks. */
 struct view;

@@ -142,11 +142,6 @@ static void edit(struct view *view, int how)
     prompt_edit(&explorer_of(view->browser)->dialog->prompt, how);
 }
 
-static void quit(struct view *view, int value UNUSED)
-{
-    explorer_of(view->browser)->loop.quit = true;
-}
-
 static bool is_in_menu(struct view *view)
 {
     return explorer_of(view->browser)->dialog->kind == DIALOG_MENU;
@@ -173,7 +168,7 @@ static const struct action prompt_rows[] = {
     {"delete", "erase the character under the cursor", edit, .value = PROMPT_DELETE},
     {"erase-word", "erase the word before the cursor", edit, .value = PROMPT_ERASE_WORD},
     {"erase-line", "erase all", edit, .value = PROMPT_ERASE_LINE},
-    {"interrupt", "quit", .run = quit},
+    {"interrupt", "quit", .run = explorer_quit},
     {0},
 };
 

@@ -104,3 +104,8 @@ enum chore_verdict explorer_judge_key(void *context, uint32_t key)
         return CHORE_CANCEL;
     return is_global(action, "quit") ? CHORE_QUIT : CHORE_GO_ON;
 }
+
+void explorer_quit(struct view *view, int value UNUSED)
+{
+    explorer_of(view->browser)->loop.quit = true;
+}

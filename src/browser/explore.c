@@ -207,8 +207,7 @@ static void explorer_deinit(struct explorer *explorer)
     lens_deinit(&explorer->settled_lens);
     timeline_destroy(explorer->timeline);
     report_settings_destroy(explorer->browser.report);
-    vec_deinit(&explorer->browser.samples.path);
-    text_deinit(&explorer->browser.samples.description);
+    sample_origin_deinit(&explorer->browser.samples);
     keymap_deinit(&explorer->keymap);
     free(explorer->search_before);
     line_deinit(&explorer->message);

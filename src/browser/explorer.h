@@ -73,7 +73,7 @@ struct explorer {
     struct dialog *dialog;
 
     uint32_t key;        /* that is being acted on; 0 for the mouse */
-    char *search_before; /* the prompt for it opened */
+    char *search_before; /* as it was when its prompt opened */
     bool is_slow;        /* a query is taking long enough to show its progress */
     bool shows_progress; /* on the last line, where it offers to cancel */
     struct line message;
@@ -148,6 +148,7 @@ bool text_append_keys(struct text *text, const struct keymap *keymap, const stru
 /* dispatch.c */
 void explorer_take_input(void *context, const struct input_event *input);
 enum chore_verdict explorer_judge_key(void *context, uint32_t key);
+void explorer_quit(struct view *view, int value);
 void explorer_move(struct view *view, int movement);
 
 /* dialog.c */

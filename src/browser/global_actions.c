@@ -56,11 +56,6 @@ static void back(struct view *view, int value UNUSED)
         explorer->loop.quit = true;
 }
 
-static void quit(struct view *view, int value UNUSED)
-{
-    explorer_of(view->browser)->loop.quit = true;
-}
-
 static void clear_filters(struct view *view, int value UNUSED)
 {
     struct explorer *explorer = explorer_of(view->browser);
@@ -242,7 +237,7 @@ static const struct action rows[] = {
     {"redraw", "repaint the screen", .run = redraw},
     {"suspend", "stop, until the shell's fg", .run = suspend},
     {"back", "go back, or quit at the top", back, .hint = "quit", .hint_rank = -3},
-    {"quit", "quit", .run = quit},
+    {"quit", "quit", .run = explorer_quit},
     {0},
 };
 

@@ -128,15 +128,13 @@ static size_t count_lines(void *context)
     return ((struct health_page *)context)->lines.count;
 }
 
-static void format_line(void *context, size_t row, int width, struct line *out)
+static void format_line(void *context, size_t row, int width UNUSED, struct line *out)
 {
-    (void)width;
     line_append(out, &((struct health_page *)context)->lines.items[row]);
 }
 
-static void run_query(void *data, struct job *job)
+static void run_query(void *data, struct job *job UNUSED)
 {
-    (void)job;
     struct health_query *query = data;
     query->health = health_of_profile(query->profile);
     health_add_skipped_callers(query->health, query->profile);
@@ -155,9 +153,8 @@ static void destroy_query(void *data)
     free(data);
 }
 
-static struct view *create(struct browser *browser)
+static struct view *create(struct browser *browser UNUSED)
 {
-    (void)browser;
     static const struct list_class lines = {.count = count_lines, .format = format_line};
     struct health_page *page = NEW(struct health_page, 1);
     page->list = (struct list){.class = &lines, .context = page, .no_cursor = true};
@@ -219,9 +216,8 @@ static void flag(struct view *view, struct line *out)
     text_deinit(&badge);
 }
 
-static void toggle_culprits(struct view *view, int value)
+static void toggle_culprits(struct view *view, int value UNUSED)
 {
-    (void)value;
     struct health_page *page = (struct health_page *)view;
     page->shows_all_culprits = !page->shows_all_culprits;
     clear_lines(page);

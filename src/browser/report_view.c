@@ -228,9 +228,7 @@ static void samples_behind(struct view *base, struct sample_origin *origin)
         chain_describe_samples(row->chains, node->item, base->browser->profile,
                                !sheet->plan.children, origin);
     } else if (function != NO_ID && sheet->plan.style.mode == REPORT_SAMPLES) {
-        vec_push(&origin->path, function);
-        text_append(&origin->description, "through ");
-        function_label(profile_function(base->browser->profile, function), &origin->description);
+        sample_origin_aim(origin, base->browser->profile, function);
     }
     /* The path stands for the function and its object, anywhere in the stack. */
     bool has_path = origin->path.count;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "model/call_forest.h"
+#include "model/time_ranges.h"
 
 struct scene {
     struct profile *profile;
@@ -28,6 +29,9 @@ const struct call_forest *scene_forest(struct scene *scene, bool baseline, struc
 
 /* The function with the most Self; NO_ID without samples. It looks at every bucket. */
 function_id scene_hottest(const struct scene *scene);
+
+/* From the start of the first range that FILTERS keep to the end of the last. */
+struct time_range filtered_times(const struct filters *filters, const struct profile *profile);
 
 static inline const struct profile_event *scene_event(const struct scene *scene)
 {

@@ -131,11 +131,7 @@ static bool is_narrowed(struct view *view)
 
 static void list_all(struct view *view, UNUSED int value)
 {
-    struct sample_origin *origin = &view->browser->samples;
-    text_clear(&origin->description);
-    origin->path.count = origin->key_count = 0;
-    origin->from_root = origin->to_leaf = false;
-    origin->serial++;
+    sample_origin_clear(&view->browser->samples);
     script_view_list(script_view_of(view));
 }
 

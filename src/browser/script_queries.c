@@ -14,8 +14,7 @@ void listing_release(struct sample_listing *listing)
     if (!listing || --listing->holders)
         return;
     scene_release(listing->scene);
-    vec_deinit(&listing->origin.path);
-    text_deinit(&listing->origin.description);
+    sample_origin_deinit(&listing->origin);
     sample_list_deinit(&listing->list);
     free(listing);
 }
@@ -99,14 +98,8 @@ void script_view_list(struct script_view *script)
         return;
     }
     struct sample_listing *listing = NEW(struct sample_listing, 1);
-    *listing =
-        (struct sample_listing){1, scene_hold(browser->scene), series, .origin = browser->samples};
-    memset(&listing->origin.path, 0, sizeof listing->origin.path);
-    listing->origin.description = (struct text){0};
-    vec_each (function, &browser->samples.path)
-        vec_push(&listing->origin.path, *function);
-    text_append_bytes(&listing->origin.description, browser->samples.description.bytes,
-                      browser->samples.description.length);
+    *listing = (struct sample_listing){1, scene_hold(browser->scene), series,
+                                       .origin = sample_origin_copy(&browser->samples)};
     listing_release(script->wanted);
     script->wanted = listing;
     view_query(&script->view, &list_task, query_of(script, listing));

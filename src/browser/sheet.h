@@ -74,6 +74,7 @@ void sheet_choose_columns(struct sheet *sheet);
 /* Finds how wide the labels of the first ROWS rows are. */
 void sheet_measure(struct sheet *sheet, size_t rows);
 void sheet_lay_out(struct sheet *sheet, int width);
+const char *sheet_key_heading(const struct sort_key *key);
 bool column_can_order(const struct sheet_column *column);
 
 /* sheet_format.c */

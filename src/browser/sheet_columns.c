@@ -97,6 +97,11 @@ static void add_cost_columns(struct sheet *sheet)
     }
 }
 
+const char *sheet_key_heading(const struct sort_key *key)
+{
+    return key == dso_key ? "Object" : key->heading;
+}
+
 bool column_can_order(const struct sheet_column *column)
 {
     enum sheet_column_kind kind = column->name.kind;
@@ -134,7 +139,7 @@ void sheet_choose_columns(struct sheet *sheet)
     for (size_t key = 0; key < (plan->style.hierarchy ? 1 : plan->key_count); key++) {
         const struct sort_key *sort_key = plan->keys[key];
         add_column(sheet, (struct column_name){SHEET_KEY, 0, sort_key, -1}, key,
-                   sort_key == dso_key ? "Object" : sort_key->heading, 0);
+                   sheet_key_heading(sort_key), 0);
     }
     if (sheet->source->ipc)
         add_column(sheet, (struct column_name){SHEET_IPC, .member = -1}, 0, "IPC   [IPC Coverage]",

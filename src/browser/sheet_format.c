@@ -25,9 +25,7 @@ void sheet_format_heading(const struct sheet *sheet, struct line *out)
         line_cut(out, column->x + column->width);
         if (column->name.kind == SHEET_KEY && sheet->plan.style.hierarchy)
             for (size_t key = 1; key < sheet->plan.key_count; key++)
-                line_printf(out, role, " / %s",
-                            sheet->plan.keys[key] == dso_key ? "Object"
-                                                             : sheet->plan.keys[key]->heading);
+                line_printf(out, role, " / %s", sheet_key_heading(sheet->plan.keys[key]));
         if (orders)
             line_add(out, role, column->name.kind == SHEET_KEY ? "▲" : "▼");
     }

@@ -5,19 +5,9 @@
 #include <strings.h>
 
 const struct tab tabs[] = {
-    {&report_view, 1},
-
-    {&annotate_view, 2},
-
-    {&call_trace_view, 3},
-
-    {&script_view, 3},
-
-    {&tree_view, 4},       {&calls_view, 5}, {&flame_view, 6},
-
-    {&health_view, 7},
-
-    {&c2c_view, 8},
+    {&report_view, 1}, {&annotate_view, 2}, {&call_trace_view, 3},
+    {&script_view, 3}, {&tree_view, 4},     {&calls_view, 5},
+    {&flame_view, 6},  {&health_view, 7},   {&c2c_view, 8},
 };
 const size_t tab_count = ARRAY_SIZE(tabs);
 _Static_assert(ARRAY_SIZE(tabs) <= MAX_TABS, "raise MAX_TABS");
@@ -47,24 +37,11 @@ bool view_is_on_screen(const struct view *view)
     return explorer_of(view->browser)->view == view;
 }
 
-static void clear_origin(struct sample_origin *origin)
-{
-    origin->path.count = origin->key_count = 0;
-    origin->from_root = origin->to_leaf = false;
-    text_clear(&origin->description);
-    origin->serial++;
-}
-
 static void aim_at_selected_function(struct browser *browser)
 {
-    struct sample_origin *origin = &browser->samples;
-    clear_origin(origin);
-    if (browser->selected.function == NO_ID)
-        return;
-    vec_push(&origin->path, browser->selected.function);
-    text_append(&origin->description, "through ");
-    function_label(profile_function(browser->profile, browser->selected.function),
-                   &origin->description);
+    sample_origin_clear(&browser->samples);
+    if (browser->selected.function != NO_ID)
+        sample_origin_aim(&browser->samples, browser->profile, browser->selected.function);
 }
 
 /* Most views are about one function, so they get one even if the last row had none. */
@@ -177,7 +154,7 @@ void explorer_show_samples(struct explorer *explorer)
     struct view *view = explorer->view;
     struct sample_origin *origin = &explorer->browser.samples;
     if (view->class->samples_behind) {
-        clear_origin(origin);
+        sample_origin_clear(origin);
         view->class->samples_behind(view, origin);
     } else {
         aim_at_selected_function(&explorer->browser);

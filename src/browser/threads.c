@@ -98,8 +98,7 @@ static void destroy_query(void *data)
 {
     struct thread_query *query = data;
     scene_release(query->scene);
-    vec_deinit(&query->origin.path);
-    text_deinit(&query->origin.description);
+    sample_origin_deinit(&query->origin);
     vec_deinit(&query->threads);
     free(query);
 }

@@ -116,26 +116,13 @@ void timeline_destroy(struct timeline *timeline)
 bool timeline_window(const struct timeline *timeline, struct time_window *window)
 {
     const struct profile *profile = timeline->explorer->browser.profile;
-    struct time_range whole = {profile->first_time, profile->last_time};
+    const struct filters *filters = &timeline->explorer->lens.filters;
+    struct time_range kept = filtered_times(filters, profile);
     uint64_t span = profile_span(profile);
-    bool found = false;
-    *window = (struct time_window){0, span};
-    vec_each (filter, &timeline->explorer->lens.filters.list) {
-        struct time_ranges ranges = {0};
-        struct error error;
-        if (filter->kind != FILTER_TIME || !time_ranges_init(&ranges, filter->value, whole, &error))
-            continue;
-        struct time_range hull = {UINT64_MAX, 0};
-        vec_each (range, &ranges.list)
-            hull = (struct time_range){MIN(hull.first, range->first), MAX(hull.last, range->last)};
-        window->start =
-            MAX(window->start, MIN(hull.first - MIN(hull.first, whole.first), span - 1));
-        window->end = MIN(window->end, hull.last - MIN(hull.last, whole.first));
-        window->end = MAX(window->end, window->start + 1);
-        time_ranges_deinit(&ranges);
-        found = true;
-    }
-    return found;
+    window->start = MIN(kept.first - MIN(kept.first, profile->first_time), span - 1);
+    window->end =
+        MAX(MIN(kept.last - MIN(kept.last, profile->first_time), span), window->start + 1);
+    return filters_have(filters, FILTER_TIME);
 }
 
 /* How the lanes are being drawn. */

@@ -118,7 +118,6 @@ static void ask(struct tree_view *view, bool unfold_all)
         .scene = scene_hold(browser->scene),
         .search = xstrdup(browser_search(browser)),
         .direction = direction,
-
         .unfold_all = unfold_all,
         .wanted = is_elsewhere ? browser->selected.function : NO_ID,
         .rows.yardstick = yardstick_of(browser, browser->scene),

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "browser/action.h"
-#include "model/sample_list.h"
+#include "browser/sample_origin.h"
 #include "ui/list.h"
 
 struct browser;
@@ -16,25 +16,6 @@ struct view {
     const struct view_class *class; /* both set by the browser, after `create` */
     struct browser *browser;
 };
-
-/* Which samples the Script view lists. It owns its arrays. */
-struct sample_origin {
-    VEC(function_id) path;
-    bool from_root, to_leaf;
-    const struct sort_key *keys[MAX_SORT_KEYS];
-    uint64_t groups[MAX_SORT_KEYS];
-    size_t key_count;
-    struct text description; /* such as "through parse"; not escaped; empty for all samples */
-    unsigned serial;         /* changes whenever the rest may have */
-};
-
-/* Valid while ORIGIN stays as it is. */
-static inline struct sample_match sample_origin_match(const struct sample_origin *origin)
-{
-    return (struct sample_match){origin->path.items, origin->path.count, origin->from_root,
-                                 origin->to_leaf,    origin->keys,       origin->groups,
-                                 origin->key_count};
-}
 
 struct view_class {
     const char *name;  /* for --view */

@@ -57,7 +57,6 @@ void menu_draw(struct menu *menu, struct canvas canvas)
     int height = (int)MIN(menu->items.count + 2, (size_t)canvas.height);
     struct canvas box = canvas_part(canvas, (canvas.width - width) / 2,
                                     (canvas.height - height) / 2, width, height);
-    menu->box = canvas_rect(box);
     list_draw(&menu->list, canvas_box(box, menu->title));
     list_mark_overflow(&menu->list, box);
 }

@@ -20,7 +20,6 @@ struct menu {
     struct list list;
     menu_handler chosen;
     void *context;
-    struct rect box; /* as last drawn */
     int label_width;
 };
 
