@@ -68,8 +68,16 @@ size_t flame_box_of(const struct flame_layout *layout, const struct chain *chain
 
 const struct flame_box *flame_box_at(const struct flame_layout *layout, uint32_t depth, int x)
 {
-    vec_each (box, &layout->boxes)
-        if (box->chain->depth == depth && x >= box->x && x < box->x + box->width)
+    for (size_t low = 0, high = layout->boxes.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const struct flame_box *box = &layout->boxes.items[middle];
+        int order = COMPARE(depth, box->chain->depth) ?: (x >= box->x + box->width) - (x < box->x);
+        if (!order)
             return box;
+        if (order > 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
     return NULL;
 }

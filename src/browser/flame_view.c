@@ -210,7 +210,7 @@ static const struct flame_box *box_after(const struct flame_layout *layout,
     if (movement == MOVE_RIGHT)
         return box < vec_last(&layout->boxes) && box[1].chain->depth == depth ? box + 1 : NULL;
     if (movement == MOVE_UP || movement == MOVE_PAGE_UP || movement == MOVE_FIRST)
-        return depth ? first + flame_box_of(layout, box->chain->parent) : NULL;
+        return depth ? flame_box_at(layout, depth - 1, box->x) : NULL;
     return flame_box_at(layout, depth + 1, box->x);
 }
 

@@ -1,6 +1,7 @@
 #include "browser/scene.h"
 
 #include "model/diff.h"
+#include "model/function_order.h"
 
 function_id scene_hottest(const struct scene *scene)
 {
@@ -14,7 +15,8 @@ function_id scene_hottest(const struct scene *scene)
             continue;
         function_id function = profile_frame(profile, bucket->frame)->function;
         periods[function] += cost.period;
-        if (hottest == NO_ID || periods[function] > periods[hottest])
+        if (hottest == NO_ID || (COMPARE(periods[function], periods[hottest])
+                                     ?: function_order(profile, hottest, function)) > 0)
             hottest = function;
     }
     free(periods);

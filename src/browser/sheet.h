@@ -45,6 +45,7 @@ struct sheet {
 
     VEC(struct sheet_column) columns;
     size_t order_column;
+    bool is_uncut; /* laid out for print: a name too long for its column pushes the rest aside */
     double largest_change;
     struct tree tree;
     VEC(struct chains *) chains;

@@ -9,6 +9,7 @@ enum {
     BAR_WIDTH = 10,
     IPC_WIDTH = 20,
     SCROLLING_KEY_WIDTH = 24,
+    WIDEST_COLUMN = 1024,
     LONGEST_EVENT_HEADING = 14
 };
 
@@ -18,12 +19,18 @@ static const char *const metric_headings[METRICS] = {
     [METRIC_SELF_TIME] = "Time", [METRIC_CHILDREN_TIME] = "All time",
 };
 
+static bool is_same_column(const struct column_name *a, const struct column_name *b)
+{
+    return a->kind == b->kind && a->metric == b->metric && a->key == b->key &&
+           a->member == b->member;
+}
+
 static void add_column(struct sheet *sheet, struct column_name name, size_t index,
                        const char *heading, int width)
 {
-    vec_each (column, &sheet->columns)
-        if (column->name.kind == name.kind && column->name.metric == name.metric &&
-            column->name.key == name.key && column->name.member == name.member)
+    /* A group's members, which can be thousands, never come twice. */
+    for (size_t i = 0; name.member < 0 && i < sheet->columns.count; i++)
+        if (is_same_column(&sheet->columns.items[i].name, &name))
             return;
     if (name.kind != SHEET_BAR)
         width = MAX(width, MIN(shown_width(heading), name.key ? INT_MAX : LONGEST_EVENT_HEADING));
@@ -116,9 +123,7 @@ static void choose_order(struct sheet *sheet)
     free(first_key);
     for (size_t i = 0; i < sheet->columns.count; i++) {
         const struct column_name *name = &sheet->columns.items[i].name;
-        bool is_wanted = name->kind == wanted->kind && name->metric == wanted->metric &&
-                         name->key == wanted->key && name->member == wanted->member;
-        if (sheet->settings->has_order && is_wanted) {
+        if (sheet->settings->has_order && is_same_column(name, wanted)) {
             sheet->order_column = i;
             return;
         }
@@ -235,7 +240,8 @@ void sheet_lay_out(struct sheet *sheet, int width)
         {OTHER_KEYS, 12}, {NAMES, 24}, {BARS, 0},        {OTHER_KEYS, 10}, {NAMES, 16},
     };
     vec_each (column, &sheet->columns)
-        column->width = column->natural_width;
+        column->width = MIN(column->natural_width, WIDEST_COLUMN);
+    sheet->is_uncut = width == LIST_PRINT_WIDTH;
     if (sheet->plan.style.hierarchy && vec_last(&sheet->columns)->name.kind == SHEET_KEY)
         vec_last(&sheet->columns)->width = width;
     for (size_t i = 0; i < ARRAY_SIZE(steps); i++)

@@ -87,7 +87,8 @@ static void add_key(const struct sheet *sheet, const struct sheet_column *column
         line_pad(out, out->width + (node->depth > 0));
     }
     const struct sort_key *key = sheet->plan.keys[index];
-    int width = column->x + column->width - out->width;
+    int end = sheet->is_uncut ? INT_MAX : column->x + column->width;
+    int width = end - out->width;
     if (key_groups_functions(key)) {
         line_add_function(out, hists->profile, entry->groups[index], width);
         return;
@@ -95,13 +96,13 @@ static void add_key(const struct sheet *sheet, const struct sheet_column *column
     struct text label = {0};
     hists_label(hists, entry, index, &label);
     if (!is_left_aligned(sheet, column))
-        line_pad(out, column->x + width - shown_width(text_string(&label)));
+        line_pad(out, column->x + column->width - shown_width(text_string(&label)));
     /* A place in code needs its end to be known; anything else is known by its start. */
     if (key->needs & NEEDS_ADDRESSES)
         line_add_name(out, ROLE_NORMAL, text_string(&label), width);
     else
         line_add(out, key == dso_key ? ROLE_OBJECT : ROLE_NORMAL, text_string(&label));
-    line_cut(out, column->x + column->width);
+    line_cut(out, end);
     text_deinit(&label);
 }
 
@@ -120,7 +121,7 @@ static void add_cell(const struct sheet *sheet, const struct sheet_column *colum
 {
     const struct hist_entry *entry = sheet_row_of(node)->entry;
     struct diff_change change;
-    line_pad(out, column->x);
+    line_pad(out, MAX(column->x, out->width + 1));
     switch (column->name.kind) {
     case SHEET_METRIC:
         add_metric(sheet, column, entry, out);
