@@ -120,6 +120,10 @@ def test_search():
         ui.press("/")
         ui.answer("helper")
         assert cursor(ui).startswith("0.073000 helper 11")
+        for pattern, time in ("91000", "0.091000"), ("0[.]04.5?000", "0.040000"):
+            ui.press("/")
+            ui.answer(pattern)
+            assert cursor(ui).startswith(time)
 
 
 def test_choosing_fields_and_printing():

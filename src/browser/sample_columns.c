@@ -169,10 +169,10 @@ void sample_columns_add_row(const struct sample_columns *columns, struct sample_
     }
 }
 
-bool sample_matches(struct sample_cells *cells, field_set fields, const struct pattern *search)
+field_set fields_with_columns(field_set fields)
 {
+    field_set shown = 0;
     for (const struct column *column = NULL; (column = next_column(column, fields));)
-        if (pattern_matches(search, sample_cell(cells, column->field, fields)))
-            return true;
-    return false;
+        shown |= FIELD_BIT(column->field);
+    return shown;
 }

@@ -24,5 +24,5 @@ void sample_columns_fit(struct sample_columns *columns, int width, struct line *
 /* Adds the loaded sample's row. Cells that match SEARCH, unless it is NULL, are marked. */
 void sample_columns_add_row(const struct sample_columns *columns, struct sample_cells *cells,
                             const struct pattern *search, struct line *out);
-/* Whether any cell of the loaded sample matches. */
-bool sample_matches(struct sample_cells *cells, field_set fields, const struct pattern *search);
+/* FIELDS without those that only change another's cell. */
+field_set fields_with_columns(field_set fields);

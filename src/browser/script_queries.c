@@ -1,4 +1,5 @@
 /* The Script view's work in the background: its list, its pane and its search. */
+#include "browser/sample_search.h"
 #include "browser/script_view.h"
 
 enum { PROGRESS_STEP = 1024 };
@@ -138,8 +139,8 @@ static void run_search(void *data, struct job *job)
 {
     struct query *query = data;
     const struct sample_list *list = &query->listing->list;
-    struct sample_cells cells;
-    sample_cells_init(&cells, &query->script->formats);
+    struct sample_search search;
+    sample_search_init(&search, &query->script->formats, query->fields, &query->search);
     job_begin_stage(job, "Searching", list->count);
     size_t row = query->row;
     query->row = SIZE_MAX;
@@ -148,8 +149,7 @@ static void run_search(void *data, struct job *job)
             row = query->forward ? 0 : list->count - 1;
             query->wrapped = true;
         }
-        sample_cells_load(&cells, list->samples[row]);
-        if (sample_matches(&cells, query->fields, &query->search)) {
+        if (sample_search_matches(&search, list->samples[row])) {
             query->row = row;
             break;
         }
@@ -157,7 +157,7 @@ static void run_search(void *data, struct job *job)
         if (tried % PROGRESS_STEP == 0)
             job_advance(job, PROGRESS_STEP);
     }
-    sample_cells_deinit(&cells);
+    sample_search_deinit(&search);
 }
 
 static void finish_search(void *data)
