@@ -4,11 +4,14 @@ import random
 
 import pytest
 
+from stepper.fixtures import stepped
+from stepper.intel_pt import record_trace
 from support.builder import BRANCH_ANY, BRANCH_STACK, CALLCHAIN, branch
 from support.false_sharing import false_sharing
 from support.program import Program
 from support.screen import Explorer
 from support.service import service
+from support.tool import need_feature
 
 STEPS = int(os.environ.get("PERFDRILL_RANDOM_STEPS", 600))
 SEEDS = int(os.environ.get("PERFDRILL_RANDOM_SEEDS", 2))
@@ -16,6 +19,9 @@ NAMED = """Up Down Down Down Left Right Right PgUp PgDn Home End Enter Enter Esc
     Backspace Space"""
 KEYS = [chr(code) for code in range(33, 127) if chr(code) != "q"] + NAMED.split() * 3 + list("12345678") * 2
 SIZES = [(1, 1), (2, 1), (1, 30), (3, 3), (9, 5), (200, 2), (20, 8), (41, 12), (80, 24), (80, 24), (200, 50)]
+# The keys that lead from the Report to each view, and its tab; and the views that only some recordings have.
+VIEWS = {"1": "Report", "2": "Annotate", "3": "Script", "4": "Tree", "5": "Calls", "6": "Flame", "7": "Health"}
+OTHER_VIEWS = {"trace": {"33": "Script"}, "memory": {"8": "Cache lines"}}
 
 
 def branches():
@@ -30,11 +36,17 @@ def branches():
     return ["-i", data.write()]
 
 
+def trace():
+    need_feature("libipt")
+    return ["-i", record_trace(stepped("recursive"))[0].write()]
+
+
 RECORDINGS = {
     "stacks": lambda: ["-i", service()],
     "diff": lambda: ["diff", service("old.data"), service("new.data", rehashes=0)],
     "branches": branches,
     "memory": lambda: ["--mem-mode", "-i", false_sharing(os.getcwd()).write()],
+    "trace": trace,
     "demo": lambda: ["demo"],
 }
 
@@ -53,17 +65,26 @@ def random_step(ui, chance):
         ui.press(chance.choice(KEYS))
 
 
+def go_to(ui, keys, title):
+    ui.patient = True
+    ui.resize(80, 24)
+    ui.press("Esc", "Esc", "U", "1", *keys)
+    assert ui.in_role("active-tab")[0].endswith(title)
+
+
 @pytest.mark.threads
 @pytest.mark.parametrize("seed", range(SEEDS))
 @pytest.mark.parametrize("recording", RECORDINGS)
 def test_random_input_never_breaks_the_explorer(recording, seed):
     chance = random.Random(f"{recording} {seed}")
+    views = VIEWS | OTHER_VIEWS.get(recording, {})
     with Explorer(*RECORDINGS[recording]()) as ui:
-        assert ui.in_role("active-tab")
-        for _ in range(STEPS):
-            ui.patient = chance.random() < 0.6
-            random_step(ui, chance)
-        ui.patient = True
-        ui.resize(80, 24)
-        ui.press("Esc", "Esc", "1")
-        assert "Report" in ui.in_role("active-tab")[0]
+        for keys, title in views.items():
+            go_to(ui, keys, title)
+            for size in SIZES[:5]:
+                ui.resize(*size)
+                ui.press(chance.choice(["Down", "Up", "PgDn", "End", "Right", "+"]))
+            for _ in range(STEPS // len(views)):
+                ui.patient = chance.random() < 0.6
+                random_step(ui, chance)
+        go_to(ui, "1", "Report")

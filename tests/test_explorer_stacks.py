@@ -74,7 +74,8 @@ def test_calls_centres_and_goes_back(ui):
 def test_calls_counts_recursion_once(ui):
     ui.move_to("walk")
     ui.press("5")
-    assert shares(ui.selected)[0] == "12.0%"
+    assert shares(ui.selected)[0] == "12.0%" and shares(ui.row("worker")) == ["12.0%", "100.0%"]
+    assert "No callees; Self 12.0%" in ui.text and ui.text.count("walk") == 1
 
 
 def box_width(ui, name):

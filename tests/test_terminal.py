@@ -17,7 +17,7 @@ from support.builder import CALLCHAIN
 from support.program import Program
 from support.screen import PATIENCE, eventually
 from support.service import deep_recursion, service
-from support.tool import PERFDRILL, is_sanitized, need_programs
+from support.tool import PERFDRILL, ROOT, is_sanitized, need_programs
 
 DOWN = b"\x1bOB"
 LEAVES_SCREEN, SHOWS_CURSOR, STOPS_MOUSE = b"\x1b[?1049l", b"\x1b[?25h", b"\x1b[?1002l"
@@ -116,6 +116,20 @@ def test_a_deadly_signal_restores_the_terminal(name):
         terminal.settle()
         terminal.process.send_signal(signal.Signals[f"SIG{name}"])
         assert terminal.end() == -signal.Signals[f"SIG{name}"] and terminal.is_restored()
+
+
+@pytest.mark.parametrize("victim, key", [("clearok", b"\x0c"), ("fsync", b"p")], ids=["screen", "worker"])
+def test_a_stack_overflow_restores_the_terminal(victim, key, tmp_path):
+    need_programs("cc")
+    if is_sanitized():
+        pytest.skip("the sanitizer takes this signal")
+    subprocess.run(["cc", "-shared", "-fPIC", f"-DVICTIM={victim}", ROOT / "tests/programs/overflow.c", "-o",
+                    "overflow.so"], check=True)
+    with Terminal(service(), LD_PRELOAD=str(tmp_path / "overflow.so")) as terminal:
+        terminal.expect(b"hash_buf")
+        os.write(terminal.master, key)
+        assert terminal.end() == -signal.SIGSEGV and terminal.is_restored()
+    assert not list(tmp_path.glob("perfdrill*"))
 
 
 def test_a_terminal_of_one_cell_can_grow_again():
