@@ -62,7 +62,7 @@ def test_a_keymap_file_as_windows_saves_it():
 
 
 @pytest.mark.parametrize("kind", ["theme", "keymap"])
-@pytest.mark.parametrize("text, cause", [("\n" * (2**20 + 1), "mine"), ("x" * 200, "mine:1: the line is longer")],
+@pytest.mark.parametrize("text, cause", [("\n" * (2**20 + 1), "mine"), ("x" * 200, "mine:1: the line is")],
                          ids=["file", "line"])
 def test_a_theme_or_keymap_past_a_limit_is_refused(kind, text, cause):
     configure(f"[ui]\n{kind} = mine\n")

@@ -20,7 +20,8 @@ NAMED = """Up Down Down Down Left Right Right PgUp PgDn Home End Enter Enter Esc
 KEYS = [chr(code) for code in range(33, 127) if chr(code) != "q"] + NAMED.split() * 3 + list("12345678") * 2
 SIZES = [(1, 1), (2, 1), (1, 30), (3, 3), (9, 5), (200, 2), (20, 8), (41, 12), (80, 24), (80, 24), (200, 50)]
 # The keys that lead from the Report to each view, and its tab; and the views that only some recordings have.
-VIEWS = {"1": "Report", "2": "Annotate", "3": "Script", "4": "Tree", "5": "Calls", "6": "Flame", "7": "Health"}
+VIEWS = {"1": "Report", "2": "Annotate", "3": "Script", "4": "Tree", "5": "Calls", "6": "Flame",
+         "7": "Health"}
 OTHER_VIEWS = {"trace": {"33": "Script"}, "memory": {"8": "Cache lines"}}
 
 

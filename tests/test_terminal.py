@@ -247,6 +247,12 @@ def test_a_themes_own_colors_win_over_its_base(saved):
         assert b"38;5;123m" in sent and b"38;5;160m" in sent
 
 
+def test_f1_is_known_whatever_terminfo_says():
+    with Terminal(service(), term="linux") as terminal:
+        terminal.expect(b"hash_buf")
+        assert b"annotate the function" in terminal.answer_to(b"\x1bOP")
+
+
 def test_copy_uses_osc_52():
     with Terminal(service()) as terminal:
         terminal.expect(b"hash_buf")
@@ -312,5 +318,5 @@ def test_under_tmux_a_job_in_the_background_can_be_killed(tmux):
     tmux("send-keys", "clear; bg; wait %1; echo stopped by $?", "Enter")
     tmux.expect(f"stopped by {128 + signal.SIGTTOU}")
     assert tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}") == "00\n"
-    tmux("send-keys", "job=$(jobs -p); kill %1; while kill -0 $job; do sleep 0.02; done; echo gone$?", "Enter")
+    tmux("send-keys", "job=$(jobs -p); kill %1; while kill -0 $job; do sleep .02; done; echo gone$?", "Enter")
     tmux.expect("gone0")

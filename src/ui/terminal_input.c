@@ -25,6 +25,10 @@ static const struct {
     {KEY_BTAB, INPUT_KEY_SHIFT_TAB, {"\033[Z"}},
     {KEY_SLEFT, INPUT_KEY_SHIFT_LEFT, {"\033[1;2D"}},
     {KEY_SRIGHT, INPUT_KEY_SHIFT_RIGHT, {"\033[1;2C"}},
+    {KEY_F(1), INPUT_KEY_F1, {"\033OP"}},
+    {KEY_F(2), INPUT_KEY_F1 + 1, {"\033OQ"}},
+    {KEY_F(3), INPUT_KEY_F1 + 2, {"\033OR"}},
+    {KEY_F(4), INPUT_KEY_F1 + 3, {"\033OS"}},
     {KEY_BACKSPACE, INPUT_KEY_BACKSPACE, {NULL}},
     {KEY_ENTER, INPUT_KEY_ENTER, {NULL}},
 };
