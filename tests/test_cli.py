@@ -163,15 +163,24 @@ def test_an_oversized_configuration_is_refused():
     assert "larger than the limit" in run("report", status=1, **capped(256)).stderr
 
 
-def test_too_many_events_are_refused():
+def many_events(count):
     app = Program("work")
-    data = app.recording(events=[f"e{index}" for index in range(4097)])
+    data = app.recording(events=[f"e{index}" for index in range(count)])
     for event in data.events:
         app.stack(data, "work", event=event)
     data.write()
+
+
+def test_thousands_of_events_are_printed():
+    many_events(4200)
+    assert run("report", "--stdio", "-g", "none").stdout.count("# Samples: 1 ") == 4200
+
+
+def test_too_many_events_are_refused():
+    many_events(47000)
     for words in ("report", "annotate", "export --format csv", "diff perf.data perf.data"):
-        assert "4097 events are more than the 4096" in run(*words.split(), status=1, **capped(256)).stderr
-    assert "e4096,app" in run("export", "--format", "csv", "--event", "e4096").stdout
+        assert "47000 events are more than the" in run(*words.split(), status=1, **capped(512)).stderr
+    assert "e46999,app" in run("export", "--format", "csv", "--event", "e46999").stdout
 
 
 def test_too_many_recordings_are_refused():

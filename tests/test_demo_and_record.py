@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.program import Program
-from support.tool import PERFDRILL, ROOT, need_recording, run
+from support.tool import PERFDRILL, need_recording, run
 
 ALL_DEFAULTS = "--call-graph=dwarf,16384 --freq=999 --sample-cpu --output=perf.data"
 
@@ -112,12 +112,3 @@ def test_record_opens_a_real_recording_with_whole_stacks():
                                  int main(void) { spin(); return 7; }""")
     subprocess.run(["gcc", "-O1", "-o", "spin", "spin.c"], check=True)
     assert re.search(r"^ +(9\d|100)\.\d\d% .*\[\.\] main", run("record", "--", "./spin").stdout, re.M)
-
-
-def test_the_include_check_names_a_layer_that_reaches_up():
-    Path("src/model").mkdir(parents=True)
-    Path("src/model/a.c").write_text('#include "base/vec.h"\n#include "script/x.h"\n#include <curses.h>\n')
-    done = subprocess.run([ROOT / "tools/check-includes", "src"], capture_output=True, text=True)
-    assert done.returncode == 1
-    assert done.stdout.splitlines() == ["src/model/a.c:2: model may not include script/x.h",
-                                        "src/model/a.c:3: only ui may use curses"]

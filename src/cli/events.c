@@ -1,6 +1,7 @@
 #include "cli/events.h"
 
-enum { MOST_PRINTED_EVENTS = 4096 };
+enum { EVENTS_ALWAYS_PRINTED = 4096 };
+static const uint64_t most_steps = UINT64_C(1) << 31;
 
 uint32_t event_named(const struct profile *profile, const char *name, struct error *error)
 {
@@ -25,9 +26,11 @@ bool events_check_count(const struct profile *profile, bool with_empty, struct e
     size_t count = 0;
     for (size_t i = 0; i < profile->event_count; i++)
         count += with_empty || profile->events[i].total.samples;
-    return count <= MOST_PRINTED_EVENTS ||
+    uint64_t steps = (uint64_t)profile->bucket_count + profile->stack_count;
+    size_t most = MAX((size_t)EVENTS_ALWAYS_PRINTED, most_steps / MAX(steps, 1));
+    return count <= most ||
            error_set(error,
-                     "%s: %zu events are more than the %d that can be printed at once; choose one "
+                     "%s: %zu events are more than the %zu that can be printed at once; choose one "
                      "with --event in export, diff, annotate or the explorer",
-                     profile->inputs[0]->recording->name, count, MOST_PRINTED_EVENTS);
+                     profile->inputs[0]->recording->name, count, most);
 }

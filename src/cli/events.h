@@ -7,5 +7,6 @@
  * the events, if there is none. */
 uint32_t event_named(const struct profile *profile, const char *name, struct error *error);
 
-/* Each event's table takes a pass over the profile, so their number is limited. */
+/* Each event's table takes a pass over the profile, so the larger that is, the fewer can be
+ * printed. */
 bool events_check_count(const struct profile *profile, bool with_empty, struct error *error);

@@ -259,7 +259,7 @@ class Encoder:
             header = self.pipe_header(features)
             return header + self.body(entries, len(header), compress, piece)
 
-        ids = attrs = b""
+        ids, attrs = bytearray(), bytearray()
         for event in self.events:
             attrs += self.attr_bytes(event) + self.words(104 + len(ids), 8 * len(event.ids))
             ids += self.words(*event.ids)
