@@ -73,6 +73,10 @@ def test_sections_that_would_inflate_past_the_limit(name, flags, header, count):
     assert_refused()
 
 
+def test_a_string_that_begins_like_a_compressed_section_is_none():
+    assert stack_in(leaf().section(".debug_str", b"ZLIB_VERSION\0")) == ["leaf"]
+
+
 def test_a_file_that_would_inflate_past_the_limit():
     packer = zlib.compressobj(6, wbits=31)
     Path("app").write_bytes(packer.compress(leaf().bytes() + bytes(65 << 20)) + packer.flush())

@@ -7,6 +7,7 @@
 #include "symbols/split_dwarf.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 static bool is_readable_file(const char *path)
@@ -53,7 +54,7 @@ static bool add_files_in(struct bundle_contents *contents, const char *folder, c
             add_member(contents, xasprintf("%s/%s", name, entry), path, NULL);
             if (!strcmp(entry, "kcore_dir") && !strcmp(name, BUNDLE_RECORDING))
                 added = add_files_in(contents, path, BUNDLE_RECORDING "/kcore_dir", error) && added;
-        } else if (!strncmp(entry, "data", strlen("data"))) {
+        } else if (!strcmp(entry, "data") || !fnmatch("data.[0-9]*", entry, 0)) {
             added = error_set(error, "%s: a link is not followed; put the file in its place", path);
         }
         free(path);

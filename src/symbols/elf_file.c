@@ -120,12 +120,13 @@ static uint64_t inflated_size(const struct elf_file *file, const GElf_Shdr *sect
                      is_wide ? offsetof(Elf64_Chdr, ch_size) : offsetof(Elf32_Chdr, ch_size));
         return is_wide ? cursor_u64(&header) : cursor_u32(&header);
     }
-    /* The older form, .zdebug_*. Asking for the name would already inflate the table of names. */
+    /* The older form, .zdebug_*, goes by its bytes: asking for its name would already inflate the
+     * table of names. A size with its top bytes set is a string that happens to begin alike. */
     struct cursor header = cursor_over(bytes, section->sh_size, !HOST_BIG_ENDIAN);
     const char *magic = cursor_bytes(&header, 4);
-    return !(section->sh_flags & SHF_ALLOC) && magic && !memcmp(magic, "ZLIB", 4)
-               ? cursor_u64(&header)
-               : 0;
+    uint64_t size = cursor_u64(&header);
+    bool is_marked = !(section->sh_flags & SHF_ALLOC) && magic && !memcmp(magic, "ZLIB", 4);
+    return is_marked && !(size >> 40) ? size : 0;
 }
 
 /* libelf and libdw inflate whatever a section claims, and any number of sections can share the

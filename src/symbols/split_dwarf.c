@@ -3,6 +3,7 @@
 #include "symbols/elf_file.h"
 
 #include <dwarf.h>
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,14 +36,14 @@ void split_file_deinit(struct split_file *file)
         free(file->paths[i]);
 }
 
-static bool is_absent_or_sound(const char *path)
+static bool is_harmless(const char *path)
 {
     if (access(path, R_OK))
         return true;
     struct elf_file *file = elf_file_open(path);
-    bool sound = file;
+    bool harmless = file || errno == ENOEXEC;
     elf_file_destroy(file);
-    return sound;
+    return harmless;
 }
 
 bool split_unit_root(const char *holder, Dwarf_Die *skeleton, Dwarf_Die *root)
@@ -51,9 +52,9 @@ bool split_unit_root(const char *holder, Dwarf_Die *skeleton, Dwarf_Die *root)
     if (!split_file_init(&file, holder, skeleton))
         return false;
     char *package = xasprintf("%s.dwp", holder); /* newer versions of libdw try this first */
-    bool safe = is_absent_or_sound(package);
+    bool safe = is_harmless(package);
     for (size_t i = 0; i < SPLIT_PLACES; i++)
-        safe = safe && is_absent_or_sound(file.paths[i]);
+        safe = safe && is_harmless(file.paths[i]);
     free(package);
     split_file_deinit(&file);
     return safe && !dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, root, NULL, NULL, NULL) &&
