@@ -11,7 +11,7 @@ static inline void close_node(struct forest_builder *builder)
 
 void forest_add(struct forest_builder *builder, uint32_t node, struct cost cost)
 {
-    const struct shape_node *shape = builder->shape->nodes;
+    const struct preorder_node *shape = builder->shape->nodes;
     while (builder->path.count && node >= shape[vec_last(&builder->path)->in_shape].end)
         close_node(builder);
     struct open_node top =

@@ -1,5 +1,6 @@
 #include "model/sample_stack.h"
 
+#include "model/stack_rules.h"
 #include "model/functions.h"
 #include "model/inlines.h"
 #include "model/profile_cache.h"
@@ -29,21 +30,16 @@ static void add_innermost_first(frame_list *frames, const struct frame_steps *st
         vec_push(frames, steps->frames.items[i]);
 }
 
-/* Works from the outermost frame in, gathering the result at the end of the list. */
 static void fold_recursion(const struct profile *profile, frame_list *frames)
 {
-    size_t top = frames->count;
+    struct fold fold = {0};
     for (size_t i = frames->count; i-- > 0;) {
-        frame_id frame = frames->items[i];
-        size_t at = top;
-        while (at < frames->count && profile_frame(profile, frames->items[at])->function !=
-                                         profile_frame(profile, frame)->function)
-            at++;
-        top = at < frames->count ? at : top - 1;
-        frames->items[top] = frame;
+        fold_push(&fold, profile_frame(profile, frames->items[i])->function);
+        fold_top(&fold)->value = frames->items[i];
     }
-    frames->count -= top;
-    memmove(frames->items, frames->items + top, frames->count * sizeof *frames->items);
+    for (frames->count = 0; fold.depth; fold.depth--)
+        vec_push(frames, fold_top(&fold)->value);
+    fold_deinit(&fold);
 }
 
 frame_id *selection_stack(const struct selection *selection, sample_index sample, size_t *count)
@@ -67,6 +63,6 @@ frame_id *selection_stack(const struct selection *selection, sample_index sample
     size_t limit = selection->max_stack ?: SIZE_MAX;
     *count = 0;
     for (size_t real = 0; *count < frames.count && real < limit; ++*count)
-        real += !profile_frame(profile, frames.items[*count])->inline_depth;
+        real += counts_toward_max_stack(profile, frames.items[*count]);
     return frames.items;
 }

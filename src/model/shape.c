@@ -1,5 +1,6 @@
 #include "model/shape.h"
 
+#include "model/stack_rules.h"
 #include "base/grouping.h"
 #include "model/frame_steps.h"
 #include "model/functions.h"
@@ -10,7 +11,7 @@ struct builder {
     const struct selection *selection;
     struct profile *profile;
     struct job *job;
-    bool stacks, by_address, folds;
+    bool stacks, by_address;
     struct intern_table nodes; /* of struct stack, parents first */
     uint32_t *node_of_bucket;
 };
@@ -20,19 +21,9 @@ static const struct stack *node_at(const struct builder *builder, uint32_t node)
     return (const struct stack *)builder->nodes.keys + node;
 }
 
-/* Folding takes a function that is already on the stack back to its first place there. */
-static uint32_t without_cycle(const struct builder *builder, uint32_t parent, frame_id frame)
-{
-    function_id function = profile_frame(builder->profile, frame)->function;
-    for (uint32_t at = parent; at != NO_ID; at = node_at(builder, at)->parent)
-        if (profile_frame(builder->profile, node_at(builder, at)->frame)->function == function)
-            return node_at(builder, at)->parent;
-    return parent;
-}
-
 static inline uint32_t push(struct builder *builder, uint32_t parent, frame_id frame)
 {
-    struct stack node = {builder->folds ? without_cycle(builder, parent, frame) : parent, frame};
+    struct stack node = {parent, frame};
     return intern(&builder->nodes, &node, sizeof node);
 }
 
@@ -83,7 +74,53 @@ static bool place_buckets(struct builder *builder, bool inlines)
     return !job_cancelled(builder->job);
 }
 
-/* Inlined frames do not count toward the limit. */
+static void move_buckets(struct builder *builder, const uint32_t *new_nodes)
+{
+    for (size_t i = 0; i < builder->profile->bucket_count; i++)
+        if (builder->node_of_bucket[i] != NO_ID)
+            builder->node_of_bucket[i] = new_nodes[builder->node_of_bucket[i]];
+}
+
+/* Takes the nodes out of the builder, leaving the buckets to refer to the result. */
+static struct preorder_node *lay_out_nodes(struct builder *builder, uint32_t *count)
+{
+    *count = builder->nodes.count;
+    struct stack *nodes = intern_take_keys(&builder->nodes);
+    uint32_t *places = NEW(uint32_t, *count);
+    struct preorder_node *ordered = preorder_of(nodes, *count, places);
+    move_buckets(builder, places);
+    free(places);
+    free(nodes);
+    return ordered;
+}
+
+struct folded_node {
+    uint32_t end;
+    struct fold_undo undo;
+};
+
+static void fold_recursion(struct builder *builder)
+{
+    uint32_t count;
+    struct preorder_node *nodes = lay_out_nodes(builder, &count);
+    uint32_t *folded = NEW(uint32_t, count);
+    struct fold fold = {0};
+    VEC(struct folded_node) path = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        while (path.count && i >= vec_last(&path)->end)
+            fold_pop(&fold, path.items[--path.count].undo);
+        function_id function = profile_frame(builder->profile, nodes[i].frame)->function;
+        vec_push(&path, {nodes[i].end, fold_push(&fold, function)});
+        struct fold_level *top = fold_top(&fold);
+        folded[i] = top->value = push(builder, fold.depth > 1 ? top[-1].value : NO_ID, nodes[i].frame);
+    }
+    move_buckets(builder, folded);
+    vec_deinit(&path);
+    fold_deinit(&fold);
+    free(folded);
+    free(nodes);
+}
+
 static void keep_innermost(struct builder *builder, unsigned limit)
 {
     uint32_t *cut = NEW(uint32_t, builder->nodes.count); /* plus one */
@@ -97,7 +134,7 @@ static void keep_innermost(struct builder *builder, unsigned limit)
             for (unsigned real = 0; at != NO_ID && real < limit;
                  at = node_at(builder, at)->parent) {
                 frame_id frame = *vec_push(&kept, node_at(builder, at)->frame);
-                real += !profile_frame(builder->profile, frame)->inline_depth;
+                real += counts_toward_max_stack(builder->profile, frame);
             }
             uint32_t node = at == NO_ID ? leaf : NO_ID;
             while (at != NO_ID && kept.count)
@@ -109,36 +146,6 @@ static void keep_innermost(struct builder *builder, unsigned limit)
     }
     vec_deinit(&kept);
     free(cut);
-}
-
-static void lay_out_nodes(struct builder *builder, struct shape *shape)
-{
-    uint32_t count = shape->node_count = builder->nodes.count;
-    struct stack *nodes = intern_take_keys(&builder->nodes);
-    uint32_t *descendants = NEW(uint32_t, count);
-    for (uint32_t i = count; i-- > 0;)
-        if (nodes[i].parent != NO_ID)
-            descendants[nodes[i].parent] += descendants[i] + 1;
-
-    /* Each node takes the next free place below its parent; `descendants` turns into those. */
-    uint32_t *place = NEW(uint32_t, count);
-    uint32_t next_root = 0;
-    shape->nodes = NEW(struct shape_node, count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t parent = nodes[i].parent;
-        uint32_t *next = parent == NO_ID ? &next_root : &descendants[parent];
-        place[i] = *next;
-        *next += descendants[i] + 1;
-        shape->nodes[place[i]] =
-            (struct shape_node){parent == NO_ID ? NO_ID : place[parent], *next, nodes[i].frame};
-        descendants[i] = place[i] + 1;
-    }
-    for (size_t i = 0; i < builder->profile->bucket_count; i++)
-        if (builder->node_of_bucket[i] != NO_ID)
-            builder->node_of_bucket[i] = place[builder->node_of_bucket[i]];
-    free(place);
-    free(descendants);
-    free(nodes);
 }
 
 static void lay_out_cells(struct builder *builder, struct shape *shape)
@@ -181,16 +188,17 @@ static struct shape *build(const struct selection *selection, unsigned detail, s
         .job = job,
         .stacks = detail & SHAPE_STACKS,
         .by_address = detail & SHAPE_ADDRESSES,
-        .folds = filters_have(&selection->filters, FILTER_FOLD_RECURSION),
         .node_of_bucket = xreallocarray(NULL, profile->bucket_count, sizeof(uint32_t)),
     };
     memset(builder.node_of_bucket, 0xff, profile->bucket_count * sizeof(uint32_t));
     struct shape *shape = NULL;
     if (place_buckets(&builder, false) && place_buckets(&builder, true)) {
+        if (filters_have(&selection->filters, FILTER_FOLD_RECURSION))
+            fold_recursion(&builder);
         if (selection->max_stack && builder.stacks)
             keep_innermost(&builder, selection->max_stack);
         shape = NEW(struct shape, 1);
-        lay_out_nodes(&builder, shape);
+        shape->nodes = lay_out_nodes(&builder, &shape->node_count);
         lay_out_cells(&builder, shape);
     }
     intern_deinit(&builder.nodes);

@@ -3,17 +3,12 @@
  * depend on which samples are selected, so the profile keeps the last few. Private to the model. */
 #pragma once
 
+#include "model/preorder.h"
 #include "model/selection.h"
 
 enum shape_detail {
     SHAPE_STACKS = 1 << 0, /* without it, a stack may be just its innermost frame */
     SHAPE_ADDRESSES = 1 << 1,
-};
-
-/* In pre-order. Here the sampled frame is a node too. */
-struct shape_node {
-    uint32_t parent, end;
-    frame_id frame;
 };
 
 /* The buckets with one context and one node. Cells are in node order. */
@@ -24,7 +19,7 @@ struct cell {
 
 struct shape {
     char *signature;
-    struct shape_node *nodes;
+    struct preorder_node *nodes; /* here the sampled frame is a node too */
     struct cell *cells;
     struct cost *cell_costs; /* of all samples */
     uint32_t *cell_of_bucket;
