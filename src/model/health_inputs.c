@@ -31,6 +31,18 @@ static void add_damage(struct health *health, const struct recording *recording)
     }
 }
 
+static void add_wrong_lines(struct health *health, const struct objects *objects)
+{
+    for (uint32_t id = 0; id < objects_count(objects); id++) {
+        const struct object_status *status = object_known_status(objects_at(objects, id));
+        if (status && status->has_wrong_line)
+            health_add(health,
+                       &(struct health_finding){"wrong symbol line", status->reason,
+                                                "the other lines are used; mend or remove that one",
+                                                .always_warn = true});
+    }
+}
+
 /* The samples that EVENT would have taken in a pause, where its rate is known. */
 static uint64_t samples_in_pause(const struct event *event, uint64_t nanoseconds)
 {
@@ -135,6 +147,7 @@ void health_add_inputs(struct health *health, struct input *const *inputs, size_
 {
     for (size_t i = 0; i < count; i++) {
         add_damage(health, inputs[i]->recording);
+        add_wrong_lines(health, inputs[i]->objects);
         if (inputs[i]->source && inputs[i]->source->diagnose)
             inputs[i]->source->diagnose(inputs[i]->source, health);
     }
