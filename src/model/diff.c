@@ -21,7 +21,7 @@ struct diff_change diff_costs(struct cost old, struct cost new,
     double before = (double)old.period;
     double after = (double)new.period;
     if (basis == DIFF_SHARES && old_total > 0 && new_total > 0)
-        after = after * old_total / new_total;
+        after *= old_total / new_total;
     struct diff_change change = {.period = after - before};
     change.percent = 100 * change.period / MAX(old_total > 0 ? old_total : new_total, 1);
     if (before > 0)

@@ -21,6 +21,14 @@ UNIT_TEST(an_unchanged_cost_moves_only_as_a_share)
     assert_float_equal(change_of(500, 500, DIFF_SHARES).percent, 25, 0);
 }
 
+UNIT_TEST(a_share_of_equal_totals_does_not_move_by_rounding)
+{
+    const struct cost totals[DIFF_SIDES] = {{3000000001, 3000}, {3000000001, 3000}};
+    for (struct cost cost = {1000003, 1}; cost.samples < 3000;
+         cost_add(&cost, (struct cost){1000003, 1}))
+        assert_true(diff_costs(cost, cost, totals, DIFF_SHARES).period == 0);
+}
+
 UNIT_TEST(noise_is_three_deviations_of_the_counts)
 {
     /* sqrt(400 + 500) = 30 */
