@@ -6,6 +6,12 @@
 /* Past this many, the oldest sample goes out without its user callchain. */
 enum { MAX_WAITING_SAMPLES = 4096 };
 
+struct waiting_sample {
+    struct record record; /* with a copy of its bytes */
+    uint64_t cookie;
+    int32_t tid;
+};
+
 struct sample_stream {
     struct input *input;
     struct ordered_cursor *cursor;
@@ -23,8 +29,10 @@ struct sample_stream {
     struct sample member;
 
     /* In a live pipe, samples wait for their deferred callchain, which comes later. */
-    VEC(struct record) waiting;
+    VEC(struct waiting_sample) waiting;
     bool may_release;
+    int32_t arrived_tid; /* of the latest chain */
+    uint64_t arrived_cookie;
     struct record released;
     struct sample released_sample;
     struct record_scratch scratch;
@@ -47,8 +55,8 @@ void sample_stream_destroy(struct sample_stream *stream)
     stream->input->damaged_samples += ordered_malformed(stream->cursor);
     if (!stream->input->live_cursor)
         ordered_destroy(stream->cursor);
-    vec_each (record, &stream->waiting)
-        free((void *)record->bytes);
+    vec_each (sample, &stream->waiting)
+        free((void *)sample->record.bytes);
     vec_deinit(&stream->waiting);
     free((void *)stream->released.bytes);
     counters_deinit(&stream->counters);
@@ -74,29 +82,36 @@ const struct error *sample_stream_error(const struct sample_stream *stream)
     return stream->step == ORDERED_FAILED ? &stream->error : NULL;
 }
 
+static bool lacks_chain(const struct sample_stream *stream, const struct sample *sample)
+{
+    size_t length;
+    return sample->deferred && !machine_deferred_chain(stream->input->machine, sample->tid,
+                                                       sample->deferred_cookie, &length);
+}
+
 static void wait_for_chain(struct sample_stream *stream)
 {
     struct record copy = stream->item.record;
     copy.bytes = memcpy(xmalloc(copy.size), copy.bytes, copy.size);
-    vec_push(&stream->waiting, copy);
+    vec_push(&stream->waiting,
+             {copy, stream->item.sample.deferred_cookie, stream->item.sample.tid});
     stream->may_release = stream->waiting.count > MAX_WAITING_SAMPLES;
 }
 
 static const struct sample *release_waiting(struct sample_stream *stream, bool at_end)
 {
-    struct sample *sample = &stream->released_sample;
-    vec_each (record, &stream->waiting) {
-        size_t length;
-        sample_parse(stream->input->recording, record, &stream->scratch, sample);
-        if (!at_end && stream->waiting.count <= MAX_WAITING_SAMPLES &&
-            !machine_deferred_chain(stream->input->machine, sample->tid, sample->deferred_cookie,
-                                    &length))
+    bool takes_oldest = at_end || stream->waiting.count > MAX_WAITING_SAMPLES;
+    vec_each (sample, &stream->waiting) {
+        if (!takes_oldest &&
+            (sample->tid != stream->arrived_tid || sample->cookie != stream->arrived_cookie))
             continue;
         free((void *)stream->released.bytes);
-        stream->released = *record;
-        memmove(record, record + 1, (size_t)(vec_last(&stream->waiting) - record) * sizeof *record);
+        stream->released = sample->record;
+        memmove(sample, sample + 1, (size_t)(vec_last(&stream->waiting) - sample) * sizeof *sample);
         stream->waiting.count--;
-        return sample;
+        sample_parse(stream->input->recording, &stream->released, &stream->scratch,
+                     &stream->released_sample);
+        return &stream->released_sample;
     }
     stream->may_release = false;
     return NULL;
@@ -128,6 +143,10 @@ static void apply_live(struct sample_stream *stream, const struct sideband *reco
     machine_apply(stream->input->machine, record);
     stream->thread.until = (struct moment){0, 0};
     stream->may_release = record->type == RECORD_CALLCHAIN_DEFERRED;
+    if (stream->may_release) {
+        stream->arrived_tid = record->tid;
+        stream->arrived_cookie = record->deferred.cookie;
+    }
 }
 
 /* The next sample or side-band record as it was recorded or synthesised. */
@@ -147,7 +166,7 @@ static bool next_record(struct sample_stream *stream, struct stream_item *item)
         if (stream->step == ORDERED_END)
             return (item->sample = release_waiting(stream, true)) != NULL;
         stream->step_pending = false;
-        if (stream->step != ORDERED_SAMPLE || !live || !stream->item.sample.deferred)
+        if (stream->step != ORDERED_SAMPLE || !live || !lacks_chain(stream, &stream->item.sample))
             break;
         wait_for_chain(stream);
     }
