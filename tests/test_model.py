@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from support import builder
 from support.builder import CALLCHAIN, CPU, Recording
+from support.call_scene import without_recursion
 from support.program import SIZE, START, Program
 from support.screen import Explorer
 from support.tool import run
@@ -73,18 +74,11 @@ def test_children_and_chains_count_recursion_once(seed, order):
         assert shares[name] == pytest.approx(100 * expected.total() / total, abs=0.006)
 
 
-def folded(stack):
-    kept = []
-    for name in stack:
-        kept[kept.index(name) if name in kept else len(kept):] = [name]
-    return tuple(kept)
-
-
 @pytest.mark.parametrize("flags, change", [
     (["--focus", "a", "--focus", "b"], lambda stack: "a" in stack and "b" in stack and stack),
     (["--exclude", "c"], lambda stack: "c" not in stack and stack),
     (["--hide", "d"], lambda stack: tuple(name for name in stack if name != "d")),
-    (["--fold-recursion"], folded),
+    (["--fold-recursion"], without_recursion),
     (["--max-stack", "2"], lambda stack: stack[-2:]),
     (["-S", "a,e"], lambda stack: stack[-1] in "ae" and stack),
 ])

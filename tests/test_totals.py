@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support import exports
-from support.call_scene import CallScene
+from support.call_scene import CallScene, without_recursion
 from support.screen import Explorer
 from support.tool import run
 
@@ -31,13 +31,6 @@ def record(chance):
         samples.append(sample)
     scene.write()
     return samples
-
-
-def without_recursion(stack):
-    folded = []
-    for name in stack:
-        folded[folded.index(name) if name in folded else len(folded):] = [name]
-    return folded
 
 
 def choose_filters(chance):

@@ -22,5 +22,3 @@ struct branch_history {
 struct raw_stack branch_history_stack(struct branch_history *history, const struct sample *sample,
                                       const struct thread_state *thread, struct raw_stack chain);
 void branch_history_deinit(struct branch_history *history);
-
-#include "model/history_trees.h"

@@ -3,14 +3,14 @@
 #include "model/branches.h"
 #include "model/hists_storage.h"
 
-bool branch_rows_add(struct hists *hists, struct job *job)
+void branch_rows_add(struct hists *hists, struct job *job)
 {
     bool of_blocks = hists_key_index(hists, block_key) >= 0;
     for (size_t series = 0; series < hists->request.series_count; series++) {
         struct branches *branches =
             branches_create(hists->selection, hists->request.series[series], job);
         if (!branches)
-            return false;
+            return;
         struct cost total = {0, 0};
         for (size_t i = 0; i < branches->edge_count; i++) {
             const struct branch_edge *edge = &branches->edges[i];
@@ -31,5 +31,4 @@ bool branch_rows_add(struct hists *hists, struct job *job)
         hists->totals[series] = total;
         branches_destroy(branches);
     }
-    return true;
 }

@@ -3,5 +3,5 @@
 
 #include "model/hists.h"
 
-/* False if cancelled. */
-bool branch_rows_add(struct hists *hists, struct job *job);
+/* It stops early if cancelled. */
+void branch_rows_add(struct hists *hists, struct job *job);

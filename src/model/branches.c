@@ -1,5 +1,6 @@
 #include "model/branches.h"
 
+#include "model/event_samples.h"
 #include "model/functions.h"
 
 enum { SAMPLES_PER_TASK = 4096, FLAG_BITS = 20, NOT_TAKEN_BIT = 1 << FLAG_BITS };
@@ -33,6 +34,7 @@ struct folder {
 struct folding {
     const struct selection *selection;
     struct series series;
+    struct event_samples samples;
     struct job *job;
     struct folder folders[MAX_WORKERS];
 };
@@ -115,11 +117,7 @@ static void fold_sample(struct folder *folder, context_id context, const struct 
 /* Whether the sample is among those that absolute percentages are of. */
 static bool is_counted(const struct folding *folding, sample_index sample)
 {
-    const struct profile *profile = folding->selection->profile;
-    const struct context *context =
-        &profile->contexts[profile->buckets[profile->samples.bucket[sample]].context];
-    return series_has(folding->series, context) &&
-           event_has_branches(profile->events[context->event].recorded) &&
+    return series_has(folding->series, sample_context(folding->selection->profile, sample)) &&
            (!folding->selection->sample_kept || folding->selection->sample_kept[sample]);
 }
 
@@ -137,14 +135,14 @@ static void fold_samples(void *context, size_t task, unsigned worker)
     const struct profile *profile = folding->selection->profile;
     if (!folder->reader)
         folder->reader = sample_reader_create(profile);
-    size_t end = MIN((task + 1) * SAMPLES_PER_TASK, profile->samples.count);
-    for (sample_index i = task * SAMPLES_PER_TASK; i < end; i++) {
+    size_t end = MIN((task + 1) * SAMPLES_PER_TASK, folding->samples.count);
+    for (size_t position = task * SAMPLES_PER_TASK; position < end; position++) {
+        sample_index i = event_sample_at(folding->samples, position);
         struct full_sample full;
         if (!is_counted(folding, i) || !sample_read(folder->reader, i, &full))
             continue;
         if (selection_has_sample(folding->selection, i))
-            fold_sample(folder, profile->buckets[profile->samples.bucket[i]].context, full.sample,
-                        &full.thread);
+            fold_sample(folder, sample_bucket(profile, i)->context, full.sample, &full.thread);
         else
             count_unselected(folder, full.sample);
     }
@@ -165,7 +163,8 @@ static void fold_source(struct folding *folding, const struct input *input, uint
     const struct profile *profile = folding->selection->profile;
     struct intern_table names = {0};
     VEC(context_id) contexts = {0};
-    for (sample_index i = 0; i < profile->samples.count; i++) {
+    for (size_t position = 0; position < folding->samples.count; position++) {
+        sample_index i = event_sample_at(folding->samples, position);
         const struct bucket *bucket = sample_bucket(profile, i);
         const struct context *context = &profile->contexts[bucket->context];
         if (profile->samples.locator[i] != NO_LOCATOR || context->input != input_index ||
@@ -322,7 +321,7 @@ static void add_traced_blocks(struct branches *branches, struct block_table *tab
 static void list_blocks(struct branches *branches, struct profile *profile, struct series series)
 {
     struct block_table table = {.profile = profile};
-    bool traced = series.event != NO_ID && profile->events[series.event].recorded->synthesized;
+    bool traced = profile->events[series.event].recorded->synthesized;
     for (size_t i = 0; traced && i < profile->input_count; i++)
         if (profile->inputs[i]->source && (series.input == NO_ID || series.input == i))
             add_traced_blocks(branches, &table, profile->inputs[i]->source);
@@ -350,8 +349,9 @@ struct branches *branches_create(const struct selection *selection, struct serie
 {
     struct profile *profile = selection->profile;
     struct folding folding = {.selection = selection, .series = series, .job = job};
-    size_t tasks =
-        profile_has_branches(profile) ? howmany(profile->samples.count, SAMPLES_PER_TASK) : 0;
+    if (event_has_branches(profile->events[series.event].recorded))
+        folding.samples = event_samples_of(profile, series.event);
+    size_t tasks = howmany(folding.samples.count, SAMPLES_PER_TASK);
     job_begin_stage(job, "Reading branches", tasks);
     job_parallel(job, tasks, fold_samples, &folding);
     for (size_t i = 0; tasks && i < profile->input_count; i++)

@@ -40,7 +40,8 @@ struct branches {
     struct cost unselected;
 };
 
-/* The profile must have been loaded with its samples. NULL if cancelled. */
+/* The profile must have been loaded with its samples, and the series must name its event.
+ * NULL if cancelled. */
 struct branches *branches_create(const struct selection *selection, struct series series,
                                  struct job *job);
 void branches_destroy(struct branches *branches);

@@ -21,7 +21,7 @@ struct call_forest {
     struct cost total;
 };
 
-/* One forest of all the series' samples, by function. */
+/* One forest of all the series' samples, by function. The series must name its event. */
 struct call_forest *call_forest_create(const struct selection *selection, struct series series,
                                        struct job *job);
 void call_forest_destroy(struct call_forest *forest);

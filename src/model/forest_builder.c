@@ -9,6 +9,13 @@ static inline void close_node(struct forest_builder *builder)
              node->total);
 }
 
+void forest_reserve(struct forest_builder *builder, uint32_t event)
+{
+    const struct shape *shape = builder->shape;
+    if (shape->event_starts[event + 1] - shape->event_starts[event] > shape->cell_count / 4)
+        vec_reserve(&builder->nodes, shape->node_count);
+}
+
 void forest_add(struct forest_builder *builder, uint32_t node, struct cost cost)
 {
     const struct preorder_node *shape = builder->shape->nodes;
@@ -41,19 +48,4 @@ struct call_forest forest_finish(struct forest_builder *builder, struct profile 
     vec_deinit(&builder->missing);
     return (struct call_forest){profile, builder->nodes.items, (uint32_t)builder->nodes.count,
                                 builder->total};
-}
-
-const struct cost *selected_cell_costs(const struct selection *selection, const struct shape *shape,
-                                       struct cost **owned)
-{
-    *owned = NULL;
-    if (!selection->bucket_kept && !selection->sample_kept)
-        return shape->cell_costs;
-    *owned = NEW(struct cost, shape->cell_count);
-    for (bucket_id i = 0; i < selection->profile->bucket_count; i++) {
-        struct cost cost = selection_bucket_cost(selection, i);
-        if (cost.samples)
-            cost_add(&(*owned)[shape->cell_of_bucket[i]], cost);
-    }
-    return *owned;
 }

@@ -16,12 +16,10 @@ struct forest_builder {
     struct cost total;
 };
 
+/* Makes room for the cells of EVENT, where that spares much growing. */
+void forest_reserve(struct forest_builder *builder, uint32_t event);
 /* Within one tree, NODE must not fall from call to call. */
 void forest_add(struct forest_builder *builder, uint32_t node, struct cost cost);
 /* Completes the trees so far; what follows is not merged with them. */
 void forest_end_trees(struct forest_builder *builder);
 struct call_forest forest_finish(struct forest_builder *builder, struct profile *profile);
-
-/* The selected cost of each of the shape's cells. Sets *OWNED to what the caller must free. */
-const struct cost *selected_cell_costs(const struct selection *selection, const struct shape *shape,
-                                       struct cost **owned);

@@ -1,7 +1,9 @@
 /* A branch's `mark` is its place in `nodes`; the first nodes are the roots, one for each row. */
 #include "model/history_trees.h"
 
+#include "model/event_samples.h"
 #include "model/functions.h"
+#include "model/profile_cache.h"
 
 #include <inttypes.h>
 
@@ -84,16 +86,17 @@ static void add_history(struct builder *builder, uint32_t root, const struct ful
 static void add_samples(struct builder *builder)
 {
     const struct selection *selection = builder->hists->selection;
-    const struct profile *profile = selection->profile;
+    struct profile *profile = selection->profile;
+    struct series series = builder->hists->request.series[0];
+    struct event_samples samples = event_samples_of(profile, series.event);
     struct sample_reader *reader = sample_reader_create(profile);
     /* Copies of the inputs that yield plain callchains, whatever the profile was loaded with. */
     struct input plain = {0};
     struct stack_reader *stacks = NULL;
-    for (sample_index i = 0; i < profile->samples.count; i++) {
-        const struct context *context =
-            &profile->contexts[profile->buckets[profile->samples.bucket[i]].context];
+    for (size_t position = 0; position < samples.count; position++) {
+        sample_index i = event_sample_at(samples, position);
         struct full_sample full;
-        if (!series_has(builder->hists->request.series[0], context) ||
+        if (!series_has(series, sample_context(profile, i)) ||
             !selection_has_sample(selection, i) || !sample_read(reader, i, &full))
             continue;
         uint32_t root = row_of(builder, i, &full);
@@ -165,7 +168,9 @@ struct history_trees *history_trees_create(const struct hists *hists, bool oldes
                hists->request.key_count * sizeof(uint64_t));
         vec_push(&trees->nodes, {.parent = NO_ID, .frame = NO_ID});
     }
+    profile_lock(hists->profile);
     add_samples(&builder);
+    profile_unlock(hists->profile);
     arrange(trees);
     branch_history_deinit(&builder.history);
     intern_deinit(&builder.steps);

@@ -139,6 +139,8 @@ static struct hists *create_empty(const struct selection *selection,
     }
     if (hists->request.callchains) {
         hists->forests = arena_alloc(arena, count * sizeof *hists->forests);
+        for (size_t i = 0; i < count; i++)
+            hists->forests[i].profile = hists->profile;
         hists->storage->row_nodes = arena_alloc(arena, count * sizeof(struct row_nodes));
     }
     return hists;

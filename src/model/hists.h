@@ -8,7 +8,7 @@
 struct hists_request {
     const struct sort_key *keys[MAX_SORT_KEYS];
     size_t key_count;
-    const struct series *series; /* copied */
+    const struct series *series; /* copied; each names its event */
     size_t series_count;
     bool children;   /* add up Children; off in a hierarchy, and with branch keys */
     bool callchains; /* keep forests, for call_tree_of_row */
@@ -56,5 +56,3 @@ void hists_label(const struct hists *hists, const struct hist_entry *row, size_t
 int hists_key_index(const struct hists *hists, const struct sort_key *key);
 /* The row's function, if the keys settle it; otherwise NO_ID. */
 function_id hists_row_function(const struct hists *hists, const struct hist_entry *row);
-
-#include "model/hists_sort.h"

@@ -22,7 +22,7 @@ struct input {
     struct sample_source *source;       /* NULL, or set by the caller; destroyed with the input */
     struct ordered_cursor *live_cursor; /* or NULL */
     bool libunwind_only, branch_history;
-    /* Samples that could not be parsed, and were left out: by the loader, or by the streams that
+    /* Samples that were left out as malformed or absurd: by the loader, or by the streams that
      * have been destroyed. */
     _Atomic uint64_t damaged_samples;
 };

@@ -27,12 +27,19 @@ struct part {
     VEC(struct late_sample) late;
 };
 
+/* Every cost that a query gives is a part of the sum of all periods, so only that can overflow. */
+struct period_sum {
+    uint64_t value;
+    bool overflowed;
+};
+
 struct worker {
     struct interner interner;
     struct loader *loader;
     struct part *part;
     struct reader reader;
     uint64_t first_time, last_time;
+    struct period_sum periods;
     uint32_t frames_checked;
     frame_id *merged_frames;
     bucket_id *merged_ids;
@@ -59,6 +66,17 @@ static uint16_t cpu_of(const struct sample *sample)
     return sample->cpu < 0 || sample->cpu > NO_CPU ? NO_CPU : (uint16_t)sample->cpu;
 }
 
+/* A faulty counter can give a negative change, which would outweigh all other samples. */
+static inline bool is_negative(uint64_t period)
+{
+    return period > INT64_MAX;
+}
+
+static inline void add_period(struct period_sum *sum, uint64_t period)
+{
+    sum->overflowed |= __builtin_add_overflow(sum->value, period, &sum->value);
+}
+
 static inline void add_sample(struct worker *worker, const struct sample *sample, struct cost cost,
                               bucket_id *bucket)
 {
@@ -66,6 +84,7 @@ static inline void add_sample(struct worker *worker, const struct sample *sample
         worker->first_time = MIN(worker->first_time, sample->time);
         worker->last_time = MAX(worker->last_time, sample->time);
     }
+    add_period(&worker->periods, cost.period);
     interner_add(&worker->interner, sample, worker->loader->events[sample->event->index], cost,
                  bucket);
 }
@@ -122,6 +141,7 @@ static inline void set_row(struct samples *samples, size_t row, uint64_t time, u
 static void decode_chunk(struct worker *worker, size_t index)
 {
     struct samples *samples = &worker->loader->profile->samples;
+    struct input *input = worker->loader->profile->inputs[worker->loader->input];
     if (!reader_open_chunk(&worker->reader, index, &worker->error)) {
         worker->failed = true;
         worker->loader->failed = true;
@@ -137,6 +157,10 @@ static void decode_chunk(struct worker *worker, size_t index)
         }
         if (by_weight)
             sample.period = sample.weight ?: 1;
+        if (is_negative(sample.period)) {
+            input->damaged_samples++;
+            continue;
+        }
         bucket_id *bucket = NULL;
         if (samples->time) {
             set_row(samples, row, sample.time, sample.period, sample.moment.locator, NO_ID,
@@ -199,8 +223,14 @@ static void turn_totals_into_periods(struct loader *loader)
                 vec_push(&readings, late);
     vec_sort(&readings, compare_readings);
     struct counters counters = {0};
-    vec_each (late, &readings)
+    vec_each (late, &readings) {
         (*late)->period = counters_advance(&counters, (*late)->reading);
+        if (is_negative((*late)->period)) {
+            loader->profile->inputs[loader->input]->damaged_samples++;
+            (*late)->period = 0;
+        }
+        add_period(&loader->workers->periods, (*late)->period);
+    }
     counters_deinit(&counters);
     vec_deinit(&readings);
 
@@ -209,6 +239,33 @@ static void turn_totals_into_periods(struct loader *loader)
             if (late->is_reading && late->period)
                 cost_add(&loader->workers[parts[i].worker].interner.costs.items[late->bucket],
                          (struct cost){late->period, 1});
+}
+
+static bool refuse_samples(const struct recording *recording, struct error *error)
+{
+    return error_set(error, "%s: more than the limit of %d samples", recording->name, MAX_SAMPLES);
+}
+
+/* Of all that has been decoded, up to RECORDING. */
+static bool check_sums(const struct loader *loader, const struct recording *recording,
+                       struct error *error)
+{
+    uint64_t rows = 0;
+    vec_each (part, &loader->parts)
+        rows += part->count + part->late.count;
+    if (rows > MAX_SAMPLES)
+        return refuse_samples(recording, error);
+    struct period_sum sum = {0};
+    for (unsigned i = 0; i < loader->worker_count; i++) {
+        add_period(&sum, loader->workers[i].periods.value);
+        sum.overflowed |= loader->workers[i].periods.overflowed;
+    }
+    return !sum.overflowed ||
+           error_set(error,
+                     "%s: its samples' %ss add up to more than the limit of 2^64 - 1; `perfdrill "
+                     "script` can still list them",
+                     recording->name,
+                     loader->profile->options.period_from_weight ? "weight" : "period");
 }
 
 static bool decode_input(struct loader *loader, size_t first_row, struct error *error)
@@ -242,7 +299,7 @@ static bool decode_input(struct loader *loader, size_t first_row, struct error *
     if (!whole || !recording_unchanged(input->recording, error))
         return false;
     turn_totals_into_periods(loader);
-    return true;
+    return check_sums(loader, input->recording, error);
 }
 
 static void resize_columns(struct samples *samples, size_t count, bool has_cpu)
@@ -332,8 +389,7 @@ static bool reserve_columns(struct profile *profile, struct error *error)
         const struct recording *recording = profile->inputs[i]->recording;
         count += recording->sample_count;
         if (count > MAX_SAMPLES)
-            return error_set(error, "%s: more than the limit of %d samples", recording->name,
-                             MAX_SAMPLES);
+            return refuse_samples(recording, error);
         vec_each (event, &recording->events)
             has_cpu |= event_has(*event, SAMPLE_CPU);
     }
@@ -349,7 +405,7 @@ static bool load(struct loader *loader, struct error *error)
         return false;
     size_t first_row = 0;
     for (; loader->input < profile->input_count; loader->input++) {
-        loader->events = profile->cache->event_indexes[loader->input];
+        loader->events = profile->cache->event_maps[loader->input].in_profile;
         if (!decode_input(loader, first_row, error))
             return false;
         first_row += profile->inputs[loader->input]->recording->sample_count;

@@ -12,7 +12,7 @@ struct profile *profile_create(struct input **inputs, size_t count,
     profile->inputs = memcpy(NEW(struct input *, count), inputs, count * sizeof *inputs);
     profile->strings_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     profile->cache = NEW(struct profile_cache, 1);
-    profile->cache->event_indexes = NEW(uint16_t *, count);
+    profile->cache->event_maps = NEW(struct event_map, count);
     pthread_mutexattr_t recursive;
     pthread_mutexattr_init(&recursive);
     pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
@@ -44,8 +44,9 @@ bool profile_gather_events(struct profile *profile, struct error *error)
     struct string_pool names = {0};
     for (size_t input = 0; input < profile->input_count; input++) {
         const struct recording *recording = profile->inputs[input]->recording;
-        uint16_t *indexes = NEW(uint16_t, recording->events.count);
-        profile->cache->event_indexes[input] = indexes;
+        struct event_map *map = &profile->cache->event_maps[input];
+        map->in_profile = NEW(uint16_t, recording->events.count);
+        map->in_input = NEW(uint16_t, events.count + recording->events.count);
         vec_each (event, &recording->events) {
             uint32_t name = string_pool_add(&names, (*event)->name);
             bool known = name < by_name.count;
@@ -59,7 +60,8 @@ bool profile_gather_events(struct profile *profile, struct error *error)
                 vec_push(&events, described);
             events.items[index].has_stacks |= described.has_stacks;
             events.items[index].has_stack_dumps |= described.has_stack_dumps;
-            indexes[(*event)->index] = (uint16_t)index;
+            map->in_profile[(*event)->index] = (uint16_t)index;
+            map->in_input[index] = (uint16_t)(*event)->index;
         }
     }
     string_pool_deinit(&names);
@@ -73,9 +75,11 @@ bool profile_gather_events(struct profile *profile, struct error *error)
 
 static void destroy_cache(struct profile_cache *cache, size_t input_count)
 {
-    for (size_t i = 0; i < input_count; i++)
-        free(cache->event_indexes[i]);
-    free(cache->event_indexes);
+    for (size_t i = 0; i < input_count; i++) {
+        free(cache->event_maps[i].in_profile);
+        free(cache->event_maps[i].in_input);
+    }
+    free(cache->event_maps);
     intern_deinit(&cache->function_keys);
     intern_deinit(&cache->late_frame_keys);
     free(cache->inline_starts);
@@ -97,6 +101,9 @@ static void destroy_cache(struct profile_cache *cache, size_t input_count)
     vec_deinit(&cache->columns);
     free(cache->parents);
     free(cache->time_order);
+    grouping_deinit(&cache->samples_by_event);
+    id_memo_deinit(&cache->by_frame);
+    id_memo_deinit(&cache->by_context);
     pthread_mutex_destroy(&cache->lock);
     free(cache);
 }

@@ -182,7 +182,3 @@ function_id profile_find_function(const struct profile *profile, const char *lab
 /* The frame's source position, also for an inlined frame. False if unknown. */
 bool profile_source_line(const struct profile *profile, frame_id frame, const char **file,
                          unsigned *line);
-
-#include "model/function_order.h"
-#include "model/functions.h"
-#include "model/loader.h"

@@ -2,8 +2,10 @@
  * fills them holds the lock, which a thread may take again. */
 #pragma once
 
+#include "base/grouping.h"
 #include "model/frame_steps.h"
 #include "model/function_order.h"
+#include "model/id_memo.h"
 
 struct shape;
 struct sort_key;
@@ -20,9 +22,15 @@ struct kept_steps {
     struct frame_steps steps;
 };
 
+/* Between one input's events and the profile's. */
+struct event_map {
+    uint16_t *in_profile, *in_input;
+};
+
 struct profile_cache {
     pthread_mutex_t lock;
-    uint16_t **event_indexes; /* for each input, the profile's index of each of its events */
+    struct event_map *event_maps; /* by input; they never change, and need no lock */
+    _Atomic uint64_t selections;  /* how many were made */
 
     struct intern_table function_keys;   /* ids are function ids */
     struct intern_table late_frame_keys; /* ids count from profile.frame_count */
@@ -36,6 +44,8 @@ struct profile_cache {
     VEC(struct key_column) columns;
     function_id *parents;     /* by stack, for the `parent` key */
     sample_index *time_order; /* the samples by time */
+    struct grouping samples_by_event;
+    struct id_memo by_frame, by_context; /* scratch, for whoever holds the lock */
 };
 
 struct profile *profile_create(struct input **inputs, size_t count,

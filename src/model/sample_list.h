@@ -30,5 +30,3 @@ void sample_list_deinit(struct sample_list *list);
  * With selection_has_sample it serves a pass over all samples in file order, as for a timeline. */
 uint8_t *matching_buckets(const struct selection *selection, struct series series,
                           const struct sample_match *match, struct job *job);
-
-#include "model/sample_stack.h"

@@ -29,12 +29,10 @@ void sample_reader_destroy(struct sample_reader *reader)
 static const struct event *counted_event(const struct sample_reader *reader,
                                          const struct context *context)
 {
-    const uint16_t *indexes = reader->profile->cache->event_indexes[context->input];
-    if (indexes[reader->sample.event->index] != context->event)
-        vec_each (event, &reader->input->recording->events)
-            if (indexes[(*event)->index] == context->event)
-                return *event;
-    return reader->sample.event;
+    const struct event_map *map = &reader->profile->cache->event_maps[context->input];
+    if (map->in_profile[reader->sample.event->index] == context->event)
+        return reader->sample.event;
+    return reader->input->recording->events.items[map->in_input[context->event]];
 }
 
 bool sample_read(struct sample_reader *reader, sample_index index, struct full_sample *out)

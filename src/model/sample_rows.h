@@ -4,5 +4,5 @@
 
 #include "model/hists.h"
 
-/* False if cancelled. */
-bool sample_rows_add(struct hists *hists, struct job *job);
+/* It stops early if cancelled. */
+void sample_rows_add(struct hists *hists, struct job *job);

@@ -60,6 +60,12 @@ static struct cost *costs_of_kept(const struct profile *profile, const uint8_t *
     return costs;
 }
 
+static bool keeps_cpu(const struct matcher *matcher, const struct samples *samples, size_t index)
+{
+    return samples->cpu && samples->cpu[index] != NO_CPU &&
+           matcher_keeps_cpu(matcher, samples->cpu[index]);
+}
+
 static void select_samples(struct selection *selection, const struct matcher *matcher,
                            const struct selection_request *request)
 {
@@ -72,8 +78,7 @@ static void select_samples(struct selection *selection, const struct matcher *ma
         return;
     uint8_t *kept = memset(xreallocarray(NULL, samples->count, 1), true, samples->count);
     for (size_t i = 0; (mask || by_cpu) && i < samples->count; i++)
-        kept[i] = (!mask || mask[i]) &&
-                  matcher_keeps_cpu(matcher, samples->cpu ? samples->cpu[i] : NO_CPU);
+        kept[i] = (!mask || mask[i]) && (!by_cpu || keeps_cpu(matcher, samples, i));
     vec_each (filter, &selection->filters.list)
         if (filter->kind == FILTER_TIME)
             drop_by_time(selection, filter->value, request->time_per_input, kept);
@@ -212,6 +217,7 @@ struct selection *selection_create(struct profile *profile, const struct selecti
         .inlines = request->inlines,
         .inlines_in_dumps_only = request->inlines_in_dumps_only,
         .max_stack = request->max_stack,
+        .serial = ++profile->cache->selections,
     };
     struct matcher *matcher = matcher_create(
         &selection->filters, (struct time_range){profile->first_time, profile->last_time});

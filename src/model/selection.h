@@ -20,6 +20,7 @@ struct selection {
     struct filters filters;
     bool inlines, inlines_in_dumps_only;
     unsigned max_stack;
+    uint64_t serial; /* tells it from the profile's other selections; never 0 */
     /* Reached through the functions below. */
     const struct cost *bucket_costs;
     uint8_t *bucket_kept, *sample_kept; /* NULL keeps all */

@@ -1,11 +1,11 @@
 #include "model/shape.h"
 
-#include "model/stack_rules.h"
 #include "base/grouping.h"
 #include "model/frame_steps.h"
 #include "model/functions.h"
 #include "model/inlines.h"
 #include "model/profile_cache.h"
+#include "model/stack_rules.h"
 
 struct builder {
     const struct selection *selection;
@@ -74,11 +74,11 @@ static bool place_buckets(struct builder *builder, bool inlines)
     return !job_cancelled(builder->job);
 }
 
-static void move_buckets(struct builder *builder, const uint32_t *new_nodes)
+static void renumber(uint32_t *ids, size_t count, const uint32_t *new_ids)
 {
-    for (size_t i = 0; i < builder->profile->bucket_count; i++)
-        if (builder->node_of_bucket[i] != NO_ID)
-            builder->node_of_bucket[i] = new_nodes[builder->node_of_bucket[i]];
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] != NO_ID)
+            ids[i] = new_ids[ids[i]];
 }
 
 /* Takes the nodes out of the builder, leaving the buckets to refer to the result. */
@@ -88,7 +88,7 @@ static struct preorder_node *lay_out_nodes(struct builder *builder, uint32_t *co
     struct stack *nodes = intern_take_keys(&builder->nodes);
     uint32_t *places = NEW(uint32_t, *count);
     struct preorder_node *ordered = preorder_of(nodes, *count, places);
-    move_buckets(builder, places);
+    renumber(builder->node_of_bucket, builder->profile->bucket_count, places);
     free(places);
     free(nodes);
     return ordered;
@@ -112,9 +112,10 @@ static void fold_recursion(struct builder *builder)
         function_id function = profile_frame(builder->profile, nodes[i].frame)->function;
         vec_push(&path, {nodes[i].end, fold_push(&fold, function)});
         struct fold_level *top = fold_top(&fold);
-        folded[i] = top->value = push(builder, fold.depth > 1 ? top[-1].value : NO_ID, nodes[i].frame);
+        folded[i] = top->value =
+            push(builder, fold.depth > 1 ? top[-1].value : NO_ID, nodes[i].frame);
     }
-    move_buckets(builder, folded);
+    renumber(builder->node_of_bucket, builder->profile->bucket_count, folded);
     vec_deinit(&path);
     fold_deinit(&fold);
     free(folded);
@@ -148,6 +149,31 @@ static void keep_innermost(struct builder *builder, unsigned limit)
     free(cut);
 }
 
+static void order_cells_by_event(const struct profile *profile, struct shape *shape)
+{
+    uint32_t *numbers = NEW(uint32_t, shape->cell_count); /* the events, and then the new places */
+    for (uint32_t i = 0; i < shape->cell_count; i++)
+        numbers[i] = profile->contexts[shape->cells[i].context].event;
+    struct grouping by_event =
+        grouping_of(numbers, shape->cell_count, (uint32_t)profile->event_count);
+    shape->event_starts = by_event.starts;
+    uint32_t in_place = 0;
+    while (in_place < shape->cell_count && by_event.members[in_place] == in_place)
+        in_place++;
+    if (in_place < shape->cell_count) {
+        struct cell *cells = NEW(struct cell, shape->cell_count);
+        for (uint32_t i = 0; i < shape->cell_count; i++) {
+            cells[i] = shape->cells[by_event.members[i]];
+            numbers[by_event.members[i]] = i;
+        }
+        renumber(shape->cell_of_bucket, profile->bucket_count, numbers);
+        free(shape->cells);
+        shape->cells = cells;
+    }
+    free(by_event.members);
+    free(numbers);
+}
+
 static void lay_out_cells(struct builder *builder, struct shape *shape)
 {
     const struct profile *profile = builder->profile;
@@ -171,6 +197,7 @@ static void lay_out_cells(struct builder *builder, struct shape *shape)
     }
     shape->cells = cells.items;
     shape->cell_count = (uint32_t)cells.count;
+    order_cells_by_event(profile, shape);
     shape->cell_costs = NEW(struct cost, cells.count);
     for (size_t i = 0; i < profile->bucket_count; i++)
         if (shape->cell_of_bucket[i] != NO_ID)
@@ -217,7 +244,7 @@ char *shape_signature(const struct selection *selection, unsigned detail)
     return text_take(&text);
 }
 
-const struct shape *shape_of(const struct selection *selection, unsigned detail, struct job *job)
+struct shape *shape_of(const struct selection *selection, unsigned detail, struct job *job)
 {
     struct selection seen = *selection;
     if (filters_have(&seen.filters, FILTER_HIDE) || filters_have(&seen.filters, FILTER_HIDE_DSO))
@@ -255,7 +282,26 @@ void shape_destroy(struct shape *shape)
     free(shape->cells);
     free(shape->cell_costs);
     free(shape->cell_of_bucket);
+    free(shape->event_starts);
+    free(shape->selected_costs);
     free(shape);
+}
+
+const struct cost *shape_selected_costs(struct shape *shape, const struct selection *selection)
+{
+    if (!selection->bucket_kept && !selection->sample_kept)
+        return shape->cell_costs;
+    if (shape->selection_serial == selection->serial)
+        return shape->selected_costs;
+    shape->selection_serial = selection->serial;
+    free(shape->selected_costs);
+    shape->selected_costs = NEW(struct cost, shape->cell_count);
+    for (bucket_id i = 0; i < selection->profile->bucket_count; i++) {
+        struct cost cost = selection_bucket_cost(selection, i);
+        if (cost.samples)
+            cost_add(&shape->selected_costs[shape->cell_of_bucket[i]], cost);
+    }
+    return shape->selected_costs;
 }
 
 frame_id shape_self_frame(const struct profile *profile, const struct shape *shape, uint32_t node)

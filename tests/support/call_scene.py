@@ -5,6 +5,14 @@ from support.elf import Elf
 BASE = 0x400000
 
 
+def without_recursion(stack):
+    """What --fold-recursion makes of a stack, outermost first."""
+    kept = []
+    for name in stack:
+        kept[kept.index(name) if name in kept else len(kept):] = [name]
+    return tuple(kept)
+
+
 class CallScene:
     """NAMES lie in one binary, in that order, and OTHERS in lib.so."""
 
