@@ -196,6 +196,15 @@ def test_a_script_may_exit():
     assert run_script(one_sample(), "import sys\nprint('bye')\nsys.exit(3)", status=3).stdout == "bye\n"
 
 
+def test_a_script_that_exits_leaves_no_unpacked_bundle():
+    need_feature("libarchive")
+    run("bundle", "-i", one_sample().write(), "-o", "all.tar.zst")
+    Path("scratch").mkdir()
+    Path("test.py").write_text("import os\nraise SystemExit(2 + len(os.listdir('scratch')))")
+    run("script", "-i", "all.tar.zst", "-s", "test.py", env={"TMPDIR": "scratch"}, status=3)
+    assert not os.listdir("scratch")
+
+
 def test_scripts_that_cannot_run():
     assert "absent.py: No such file" in run("script", "-i", one_sample().write(), "-s", "absent.py",
                                             status=1).stderr

@@ -211,6 +211,7 @@ struct dlfilter *dlfilter_start(const struct dlfilter_request *request, struct e
     for (size_t i = 0; i < request->argument_count; i++)
         vec_push(&plugin->arguments, xstrdup(request->arguments[i]));
     vec_push(&plugin->arguments, NULL);
+    atexit(cleanup_run); /* the plugin may call exit */
     if (load(plugin, error))
         return plugin;
     unload(plugin);

@@ -265,6 +265,7 @@ struct consumer *python_script_start(const struct python_request *request, struc
     host->request = *request;
     host->path = find_script(request->name);
     host->stacks = stack_reader_create(request->input);
+    atexit(cleanup_run); /* the script may call sys.exit */
     host->has_started = start(host, error);
     if (host->has_started)
         return &host->consumer;
