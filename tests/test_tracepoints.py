@@ -98,6 +98,7 @@ def lone_tracepoint(printed, edit=lambda text: text, value=0):
     ('"%c %*d", REC->n, 1, 1', 2**31 - 1),
     ('"% d %*d", REC->n, 1', 2**31 - 1),
     ('"%q %2000000000d", REC->n', 1),
+    ('"%s", __get_cpumask(n)', 0),
     ('"%ls", REC->buf', 1),
     ('"%s", REC->n ? __get_bitmask(buf) : ""', 1),
     ('"%s", __print_array(REC->buf, REC->n, 8)', 30000),
@@ -120,6 +121,7 @@ def test_modest_lengths_are_followed():
     ('"%*phC", __get_dynamic_array_len(s), __get_dynamic_array(s)', "61:62:63:00"),
     ('"%d%% %.*s", 6, (int)__get_dynamic_array_len(s) - 2, __get_str(s)', "6% ab"),
     ('"%s", __print_hex(__get_dynamic_array(s), REC->n > 2 ? 2 : REC->n)', "61 62"),
+    ('"%.5s", __get_cpumask(s)', "0,5-6"),
     ('"[%*s]", (REC->n & 3) * 2, ""', "[  ]"),
 ])
 def test_computed_lengths_are_followed(printed, text):

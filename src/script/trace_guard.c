@@ -36,6 +36,15 @@ static bool is_locator(const struct tep_format_field *field)
     return field && field->size == sizeof(uint32_t);
 }
 
+/* For an empty mask, the library asks for 4 GiB. */
+static bool has_cpus(const struct printing *printing, const struct tep_format_field *mask)
+{
+    struct tep_print_arg length = {.type = TEP_PRINT_DYNAMIC_ARRAY_LEN,
+                                   .dynarray.field = (struct tep_format_field *)mask};
+    uint64_t size = is_locator(mask) ? number_of(printing, &length) : 0;
+    return size && size != UNKNOWN_NUMBER;
+}
+
 static bool can_evaluate(const struct printing *printing, const struct tep_print_arg *arg,
                          int depth);
 
@@ -93,8 +102,9 @@ static bool can_evaluate(const struct printing *printing, const struct tep_print
     case TEP_PRINT_STRING:
         return is_locator(field_named(printing, arg->string.string));
     case TEP_PRINT_BITMASK:
-    case PRINT_CPUMASK:
         return is_locator(field_named(printing, arg->bitmask.bitmask));
+    case PRINT_CPUMASK:
+        return has_cpus(printing, field_named(printing, arg->bitmask.bitmask));
     default:
         return false;
     }
