@@ -138,14 +138,11 @@ def test_no_peak_is_chosen_before_the_lanes_are_known(ui):
     assert "not ready yet" in ui.lines[-1] and not ui.in_role("breadcrumb")
 
 
-def test_a_digit_in_the_timeline_starts_a_range(ui):
-    ui.press("T")
+def test_a_range_is_typed_after_equals_and_digits_still_switch_views(ui):
+    ui.press("T", "=")
     ui.type("400ms,590ms")
-    assert ui.lines[-1] == " Time: 400ms,590ms" and ui.in_role("active-tab") == ["1 Report"]
-    ui.press("Enter", "Enter")
-    assert "20 samples" in ui.lines[1]
-    ui.press("4")
-    assert ui.in_role("active-tab") == ["4 Tree"]
+    ui.press("Enter", "4")
+    assert "20 samples" in ui.lines[1] and ui.in_role("active-tab") == ["4 Tree"]
 
 
 def test_a_drag_selects_a_range_that_text_reproduces(ui):

@@ -87,7 +87,6 @@ void explorer_take_input(void *context, const struct input_event *input)
     struct explorer *explorer = context;
     if (input->kind == INPUT_KEY || input->mouse.action == MOUSE_PRESS)
         line_clear(&explorer->message);
-    explorer->key = input->key;
     if (input->kind == INPUT_KEY)
         take_key(explorer, input->key);
     else

@@ -72,7 +72,6 @@ struct explorer {
     struct timeline *timeline;
     struct dialog *dialog;
 
-    uint32_t key;        /* that is being acted on; 0 for the mouse */
     char *search_before; /* as it was when its prompt opened */
     bool is_slow;        /* a query is taking long enough to show its progress */
     bool shows_progress; /* on the last line, where it offers to cancel */

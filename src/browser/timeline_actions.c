@@ -139,15 +139,6 @@ void timeline_ask_range(struct view *view, int value UNUSED)
                                                            .context = view});
 }
 
-/* A digit that opens the prompt is the start of the range. */
-static void type_range(struct view *view, int value)
-{
-    struct explorer *explorer = explorer_of(view->browser);
-    timeline_ask_range(view, value);
-    if (explorer->key >= '0' && explorer->key <= '9')
-        prompt_type(&explorer->dialog->prompt, explorer->key);
-}
-
 static bool has_cpus(struct view *view)
 {
     return view->browser->profile->samples.cpu;
@@ -220,7 +211,7 @@ static const struct action rows[] = {
     {"busiest", "choose the busiest stretch", go_to_peak, false, .hint = "busiest"},
     {"function", "choose when the selected function ran most", go_to_peak, true,
      .hint = "its peak"},
-    {"type", "type the range, as for --time", type_range, .hint = "type", .hint_rank = 2},
+    {"type", "type the range, as for --time", timeline_ask_range, .hint = "type", .hint_rank = 2},
     {"whole", "choose all of the time", take_whole, .hint = "all", .hint_rank = 1},
     {"lanes", "a lane for each thread, or each CPU", switch_lanes, .hint = "CPUs", .hint_rank = 1,
      .is_useful = has_cpus},
