@@ -35,6 +35,7 @@ def test_the_last_entry_wins_however_the_map_was_saved(text):
 def test_a_wrong_line_is_reported_and_the_rest_is_used():
     MAP.write_text(f"\n{CODE:x} 10 good\nnonsense\n{CODE + 16:x} 10 after\n")
     assert names(at(0, 16, 32)) == ["good", "after", "[unknown]"]
+    at(0, 16).write("perf.data")
     assert "line 3" in warnings() and MAP.name in warnings()
 
 

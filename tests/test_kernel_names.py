@@ -112,6 +112,12 @@ def test_code_comes_from_the_kcore_that_was_recorded():
     assert "swapgs" in run("annotate", "--stdio", "schedule").stdout
 
 
+def test_a_wrong_line_is_reported_and_the_rest_is_used():
+    Path("kallsyms").write_text("                 U undefined\n" + KALLSYMS + "ffffffff8100zz00 T typo\n")
+    assert names(kernel_samples(MOVED + 0x1000), "--kallsyms", "kallsyms") == ["schedule"]
+    assert "line 8 of kallsyms" in warnings("perf.data", "--kallsyms", "kallsyms")
+
+
 @pytest.mark.parametrize("contents, cause", [
     (b"\nnonsense\n", "line 2 of kallsyms is not of the form"), (KALLSYMS.encode("utf-16"), "UTF-16"),
     (b"\n", "lists no symbols"), (gzip.compress(KALLSYMS.encode())[:-9], "is damaged")],
