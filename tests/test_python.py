@@ -77,33 +77,30 @@ def test_a_sample():
     assert (whole["brstack"][0]["cycles"], whole["brstack"][0]["to_dsoname"]) == (3, data.app)
 
 
-def test_names_stay_text():
+def test_names_are_as_recorded_but_for_invalid_utf8():
     data = b.Recording()
-    data.event("e\x1b[2J")
-    data.comm(10, b"\xffx\n")
-    data.mmap(10, HASH, 0x1000, "/x\x07")
+    data.comm(10, b"\xffx\t")
     data.sample(HASH)
-    code = "def process_event(whole): print(whole['comm'], whole['ev_name'], whole['dso'])"
-    assert run_script(data, code).stdout == "\\xffx\\x0a e\\x1b[2J /x\\x07\n"
+    assert run_script(data, "def process_event(whole): print(whole['comm'])").stdout == "\\xffx\t\n"
 
 
-def test_a_tracepoints_string_keeps_only_its_tabs_and_newlines():
+def test_a_generated_script_prints_names_as_text():
     need_feature("libtraceevent")
     data = b.Recording()
     tracing = Tracing(data)
-    tracing.sample(tracing.event("x:say", ["__data_loc char[] s"], '""'), "a\tb\n\r\x9bc".encode())
-    assert printed(data, "def trace_unhandled(event, context, fields): print(repr(fields['s']))") == [
-        "a\tb\n\\x0d\\xc2\\x9bc"]
+    event = tracing.event("x:say", ["__data_loc char[] s"], '""')
+    data.comm(10, "\x1b[2J")
+    tracing.sample(event, "a\tb\n\r\x9bc".encode())
     run("script", "-i", data.write(), "-g", "python")
-    assert script(data, "-s", "perf-script.py").splitlines()[1].endswith("s=a\tb\\x0a\\x0d\\xc2\\x9bc")
+    line = script(data, "-s", "perf-script.py").splitlines()[1]
+    assert line.startswith(r"\x1b[2J") and line.endswith(r"s=a\tb\n\r\x9bc")
 
 
 @pytest.mark.parametrize("name", ["perf-script.py", "./perf-script.py"])
-@pytest.mark.parametrize("planted", ["Core.py", "collections.py", "lib"])
-def test_no_module_that_came_with_the_recording_is_loaded(planted, name):
+def test_the_standard_library_is_not_sought_in_the_current_folder(name):
     version = run_script(one_sample(), "import sys\nprint('%d.%d' % sys.version_info[:2])").stdout.strip()
-    library = [f"lib/python{version}/{file}" for file in ("os.py", "encodings/__init__.py")]
-    for path in map(Path, library if planted == "lib" else [planted]):
+    for file in "os.py", "encodings/__init__.py":
+        path = Path(f"lib/python{version}/{file}")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("raise SystemExit(9)")
     run("script", "-i", one_sample().write(), "-g", "python")
@@ -115,11 +112,10 @@ def test_a_script_finds_its_own_modules():
     assert printed(one_sample(), "import mine\nprint(mine.answer)") == [42]
 
 
-def test_a_file_in_the_current_folder_cannot_pose_as_one_of_perfs_scripts():
+def test_a_script_in_the_current_folder_comes_before_one_of_perfs():
     Path("perf/scripts/python").mkdir(parents=True)
     Path("perf/scripts/python/test.py").write_text("print('installed')")
-    done = run_script(one_sample(), "print('planted')", env={"PERF_EXEC_PATH": "perf"})
-    assert done.stdout == "installed\n" and "write ./test.py" in done.stderr
+    assert run_script(one_sample(), "print('mine')", env={"PERF_EXEC_PATH": "perf"}).stdout == "mine\n"
 
 
 @pytest.mark.parametrize("size", [1, 100_000])

@@ -1,7 +1,5 @@
 #include "script/dlfilter.h"
 
-#include "base/escape.h"
-#include "base/string_pool.h"
 #include "script/perf_dlfilter.h"
 #include "script/place.h"
 
@@ -25,8 +23,6 @@ struct dlfilter {
     __typeof__(filter_event) *early, *late;
     __typeof__(stop) *stop;
     VEC(char *) arguments; /* ended by NULL */
-    struct string_pool escaped_names;
-    struct text scratch;
 
     /* During a call of a filter: */
     const struct full_sample *full;
@@ -36,20 +32,7 @@ struct dlfilter {
     uint8_t instruction[SAMPLE_MAX_INSN];
 };
 
-/* Plugins print what they get. */
-static const char *as_text(struct dlfilter *plugin, const char *name)
-{
-    if (!name)
-        return NULL;
-    text_clear(&plugin->scratch);
-    text_append_escaped(&plugin->scratch, name);
-    if (plugin->scratch.length == strlen(name))
-        return name;
-    struct string_pool *pool = &plugin->escaped_names;
-    return string_pool_get(pool, string_pool_add(pool, text_string(&plugin->scratch)));
-}
-
-static struct perf_dlfilter_al location_of(struct dlfilter *plugin, const struct place *place)
+static struct perf_dlfilter_al location_of(const struct place *place)
 {
     struct perf_dlfilter_al location = {
         .size = sizeof location,
@@ -59,13 +42,13 @@ static struct perf_dlfilter_al location_of(struct dlfilter *plugin, const struct
     struct object *object = place->at.object;
     if (object) {
         const struct build_id *id = &object_status(object)->build_id;
-        location.dso = as_text(plugin, place_object_name(place));
+        location.dso = place_object_name(place);
         location.is_64_bit = object_format(object).is_64_bit;
         location.buildid = (uint8_t *)id->bytes;
         location.buildid_size = id->size;
     }
     if (place->symbol) {
-        location.sym = as_text(plugin, place_symbol_name(place));
+        location.sym = place_symbol_name(place);
         location.sym_start = place->symbol->start;
         location.sym_end = place->symbol->start + place->symbol->size;
         location.symoff = place->at.offset - place->symbol->start;
@@ -80,8 +63,8 @@ static const struct perf_dlfilter_al *resolve_ip(void *context)
     if (!plugin->full)
         return NULL;
     struct place place = place_of_ip(plugin->full);
-    plugin->ip = location_of(plugin, &place);
-    plugin->ip.comm = as_text(plugin, sample_comm(plugin->full, plugin->comm));
+    plugin->ip = location_of(&place);
+    plugin->ip.comm = sample_comm(plugin->full, plugin->comm);
     plugin->ip.filtered = plugin->filtered;
     return &plugin->ip;
 }
@@ -92,7 +75,7 @@ static const struct perf_dlfilter_al *resolve_addr(void *context)
     if (!plugin->full || !event_names_addr(plugin->full->sample->event))
         return NULL;
     struct place place = place_anywhere(plugin->full, plugin->full->sample->addr);
-    plugin->addr = location_of(plugin, &place);
+    plugin->addr = location_of(&place);
     return &plugin->addr;
 }
 
@@ -110,7 +93,7 @@ static int32_t resolve_address(void *context, uint64_t address, struct perf_dlfi
     if (!plugin->full || !out)
         return -1;
     struct place place = place_anywhere(plugin->full, address);
-    struct perf_dlfilter_al location = location_of(plugin, &place);
+    struct perf_dlfilter_al location = location_of(&place);
     location.size = out->size;
     memcpy(out, &location, MIN(out->size, sizeof location));
     return 0;
@@ -133,7 +116,7 @@ static const char *source_line(void *context, uint32_t *number)
     struct place place = place_of_ip(plugin->full);
     struct source_line line = place_line(&place);
     *number = line.line;
-    return as_text(plugin, line.file);
+    return line.file;
 }
 
 static struct perf_event_attr *attributes(void *context)
@@ -169,8 +152,6 @@ static void unload(struct dlfilter *plugin)
     vec_each (argument, &plugin->arguments)
         free(*argument);
     vec_deinit(&plugin->arguments);
-    string_pool_deinit(&plugin->escaped_names);
-    text_deinit(&plugin->scratch);
     free(plugin);
 }
 
@@ -218,8 +199,7 @@ struct dlfilter *dlfilter_start(const struct dlfilter_request *request, struct e
     return NULL;
 }
 
-static struct perf_dlfilter_sample plugin_sample(struct dlfilter *plugin,
-                                                 const struct sample *sample)
+static struct perf_dlfilter_sample plugin_sample(const struct sample *sample)
 {
     return (struct perf_dlfilter_sample){
         .size = sizeof(struct perf_dlfilter_sample),
@@ -253,7 +233,7 @@ static struct perf_dlfilter_sample plugin_sample(struct dlfilter *plugin,
         .brstack = (const void *)sample->branches,
         .raw_callchain_nr = sample->callchain_count,
         .raw_callchain = sample->callchain,
-        .event = as_text(plugin, sample->event->name),
+        .event = sample->event->name,
         .vcpu = -1,
     };
 }
@@ -261,7 +241,7 @@ static struct perf_dlfilter_sample plugin_sample(struct dlfilter *plugin,
 bool dlfilter_judge(struct dlfilter *plugin, const struct full_sample *full, bool *kept,
                     struct error *error)
 {
-    struct perf_dlfilter_sample sample = plugin_sample(plugin, full->sample);
+    struct perf_dlfilter_sample sample = plugin_sample(full->sample);
     plugin->full = full;
     plugin->filtered = !*kept;
     int early = plugin->early ? plugin->early(plugin->data, &sample, plugin) : 0;

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "script/dlfilter.h"
 #include "script/folders.h"
-#include "script/format.h"
 #include "script/perf_dlfilter.h"
 
 #include <dirent.h>
@@ -11,11 +10,12 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
-enum { MAX_FOLDERS = 2, NAME_WIDTH = 36, MAX_LISTED_SIZE = 256 << 20 };
+enum { MAX_FOLDERS = 3, NAME_WIDTH = 36, MAX_LISTED_SIZE = 256 << 20 };
 
 static size_t list_folders(char *folders[MAX_FOLDERS])
 {
     size_t count = 0;
+    folders[count++] = xstrdup(".");
     folders[count++] = shipped_path("examples", PKGLIBDIR "/dlfilters");
     if (perf_exec_path())
         folders[count++] = xasprintf("%s/dlfilters", perf_exec_path());
@@ -24,14 +24,17 @@ static size_t list_folders(char *folders[MAX_FOLDERS])
 
 char *dlfilter_find(const char *name)
 {
-    if (strchr(name, '/'))
-        return xstrdup(name);
     char *folders[MAX_FOLDERS], *found = NULL;
-    for (size_t i = 0, count = list_folders(folders); i < count; i++) {
-        found = found ?: installed_file(folders[i], name);
+    size_t count = strchr(name, '/') ? 0 : list_folders(folders);
+    for (size_t i = 0; i < count; i++) {
+        char *path = xasprintf("%s/%s", folders[i], name);
+        if (!found && !access(path, F_OK))
+            found = path;
+        else
+            free(path);
         free(folders[i]);
     }
-    return found ?: xasprintf("%s%s", access(name, F_OK) ? "" : "./", name);
+    return found ?: xstrdup(name);
 }
 
 /* Loading a library runs it, so look before. */
@@ -56,9 +59,8 @@ static bool is_trusted(const char *path)
 static void append_entry(const char *name, const char *description, struct text *out)
 {
     text_append(out, "  ");
-    size_t start = out->length;
     text_append_escaped(out, name);
-    pad_since(out, start, NAME_WIDTH);
+    text_repeat(out, ' ', NAME_WIDTH - (long)strlen(name));
     text_append_char(out, ' ');
     text_append_escaped(out, description);
     text_append_char(out, '\n');
@@ -90,32 +92,22 @@ static int is_library(const struct dirent *entry)
     return !fnmatch("*.so", entry->d_name, 0);
 }
 
-static void list_folder(const char *folder, bool may_load, bool verbose, struct text *out)
-{
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_library, alphasort);
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        char *path = xasprintf("%s/%s", folder, name);
-        bool is_plugin = mentions_filter(path);
-        if (is_plugin && may_load)
-            describe(path, name, verbose, out);
-        else if (is_plugin)
-            append_entry(name, "(not loaded: it is in the current folder)", out);
-        free(path);
-        free(entries[i]);
-    }
-    free(entries);
-}
-
 void dlfilter_list(bool verbose, struct text *out)
 {
     char *folders[MAX_FOLDERS];
+    size_t count = list_folders(folders);
     text_append(out, "List of available dlfilters:\n");
-    for (size_t i = 0, count = list_folders(folders); i < count; i++) {
-        list_folder(folders[i], true, verbose, out);
+    for (size_t i = 0; i < count; i++) {
+        struct dirent **entries = NULL;
+        int found = scandir(folders[i], &entries, is_library, alphasort);
+        for (int entry = 0; entry < found; entry++) {
+            char *path = xasprintf("%s/%s", folders[i], entries[entry]->d_name);
+            if (mentions_filter(path))
+                describe(path, entries[entry]->d_name, verbose, out);
+            free(path);
+            free(entries[entry]);
+        }
+        free(entries);
         free(folders[i]);
     }
-    /* Whoever unpacks an archive owns its files, so their owner says nothing here. */
-    list_folder(".", false, verbose, out);
 }

@@ -1,9 +1,9 @@
 #include "script/folders.h"
 
-#include "base/error.h"
 #include "base/memory.h"
 
 #include <libgen.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -34,18 +34,4 @@ char *shipped_path(const char *in_build_tree, const char *installed)
         return path;
     free(path);
     return xstrdup(installed);
-}
-
-char *installed_file(const char *folder, const char *name)
-{
-    char *path = xasprintf("%s/%s", folder, name);
-    struct stat installed, local;
-    if (stat(path, &installed)) {
-        free(path);
-        return NULL;
-    }
-    if (!stat(name, &local) &&
-        (local.st_dev != installed.st_dev || local.st_ino != installed.st_ino))
-        complain("warning: using %s; for the one in this folder, write ./%s", path, name);
-    return path;
 }

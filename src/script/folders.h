@@ -7,8 +7,3 @@ const char *perf_exec_path(void);
 /* A file or folder that comes with the program, for the caller to free: at IN_BUILD_TREE beside the
  * executable if that exists, and otherwise INSTALLED. */
 char *shipped_path(const char *in_build_tree, const char *installed);
-
-/* FOLDER/NAME for the caller to free, or NULL if it is absent. Ask this before looking in the
- * current folder, which may have come with the recording; a file that loses there gets a warning.
- */
-char *installed_file(const char *folder, const char *name);

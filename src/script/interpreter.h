@@ -21,8 +21,8 @@ struct interpreter_setup {
     FILE *script;
     const char *const *arguments; /* sys.argv */
     size_t argument_count;
-    /* These end sys.path. The script's is last, as it may hold what came with the recording. */
-    const char *library_folder, *script_folder;
+    const char *script_folder;                /* first in sys.path */
+    const char *library_folder;               /* last in it; or NULL */
     const struct context_function *functions; /* ended by a NULL name */
     void *host;
 };

@@ -55,8 +55,7 @@ struct perf_dlfilter_sample {
     int32_t machine_pid, vcpu; /* of a guest */
 };
 
-/* An address's location. Strings are NULL where unknown. In them, as in an event's name and a
- * source file's, perfdrill writes \xNN for control characters and invalid UTF-8. */
+/* An address's location. Strings are NULL where unknown. */
 struct perf_dlfilter_al {
     uint32_t size;
     uint32_t symoff;

@@ -42,11 +42,9 @@ static struct value *source(struct python_host *host, bool with_code)
     struct source_line line = place_line(&place);
     struct value *answer =
         PYTHON_LIST(host, python_string(host, line.file), host->python->natural(line.line));
-    if (with_code) {
-        const char *code = source_texts_line(&host->sources, place.at.object, line);
-        host->python->append(answer,
-                             code ? python_prose(host, code, strlen(code)) : host->python->none());
-    }
+    if (with_code)
+        host->python->append(
+            answer, python_string(host, source_texts_line(&host->sources, place.at.object, line)));
     return host->python->tuple(answer);
 }
 
@@ -74,9 +72,8 @@ static struct value *set_itrace_options(void *context, const char *letters)
 
 static struct value *configured_value(void *context, const char *name)
 {
-    struct python_host *host = context;
-    const char *value = name ? host->request.configured(host->request.context, name) : NULL;
-    return value ? python_prose(host, value, strlen(value)) : host->python->none();
+    const struct python_host *host = context;
+    return python_string(host, name ? host->request.configured(host->request.context, name) : NULL);
 }
 
 const struct context_function context_functions[] = {

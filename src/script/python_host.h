@@ -17,17 +17,22 @@ struct python_host {
     struct stack_reader *stacks;
     struct source_texts sources;
     struct intern_table defined; /* the tracepoints whose constants the script has been told */
-    struct text scratch, escaped;
+    struct text scratch;
 };
 
-/* python_values.c. Scripts print what they get, so all strings are escaped. */
+static inline struct value *python_string(const struct python_host *host, const char *string)
+{
+    return string ? host->python->string(string, strlen(string)) : host->python->none();
+}
 
-/* None for NULL. */
-struct value *python_string(struct python_host *host, const char *string);
-/* Keeps tabs and newlines, for text that is not a name. */
-struct value *python_prose(struct python_host *host, const char *bytes, size_t size);
 /* Empties the scratch text into a string. */
-struct value *python_scratch(struct python_host *host);
+static inline struct value *python_scratch(struct python_host *host)
+{
+    size_t length = host->scratch.length;
+    text_clear(&host->scratch);
+    return host->python->string(host->scratch.bytes, length);
+}
+
 /* A list of the values. */
 #define PYTHON_LIST(host, ...) python_list(host, (struct value *[]){__VA_ARGS__, NULL})
 struct value *python_list(const struct python_host *host, struct value *const *items);

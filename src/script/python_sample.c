@@ -3,13 +3,21 @@
 #include "script/python_host.h"
 #include "script/sample_stack.h"
 
+struct value *python_list(const struct python_host *host, struct value *const *items)
+{
+    struct value *list = host->python->list();
+    for (; *items; items++)
+        host->python->append(list, *items);
+    return list;
+}
+
 static void set_number(const struct python_host *host, struct value *into, const char *key,
                        uint64_t number)
 {
     host->python->set(into, key, host->python->natural(number));
 }
 
-static void set_string(struct python_host *host, struct value *into, const char *key,
+static void set_string(const struct python_host *host, struct value *into, const char *key,
                        const char *string)
 {
     host->python->set(into, key, python_string(host, string));

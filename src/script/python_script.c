@@ -42,13 +42,13 @@ static bool define_constant(struct python_host *host, const char *event,
                            python_string(host, constant->name));
 }
 
-static struct value *field_value(struct python_host *host, const struct trace_field *field)
+static struct value *field_value(const struct python_host *host, const struct trace_field *field)
 {
     if (!field)
         return host->python->integer(host->full->sample->tid);
     struct trace_value value = trace_field_read(field, host->full);
     if (value.kind == TRACE_STRING)
-        return python_prose(host, value.bytes, value.size);
+        return host->python->string(value.bytes, value.size);
     if (value.kind == TRACE_BYTES)
         return host->python->byte_array(value.bytes, value.size);
     return field->is_signed ? host->python->integer((int64_t)value.number)
@@ -205,12 +205,13 @@ static char *find_script(const char *name)
     for (const char *const *prefix = (const char *[]){"python:", "py:", NULL}; *prefix; prefix++)
         if (!strncasecmp(name, *prefix, strlen(*prefix)))
             name += strlen(*prefix);
-    if (strchr(name, '/') || !perf_exec_path())
-        return xstrdup(name);
-    char *folder = xasprintf("%s/scripts/python", perf_exec_path());
-    char *path = installed_file(folder, name);
-    free(folder);
-    return path ?: xstrdup(name);
+    if (!strchr(name, '/') && access(name, F_OK) && perf_exec_path()) {
+        char *path = xasprintf("%s/scripts/python/%s", perf_exec_path(), name);
+        if (!access(path, F_OK))
+            return path;
+        free(path);
+    }
+    return xstrdup(name);
 }
 
 /* Scripts import Core and Util from below PERF_EXEC_PATH. Ours stand in where those are absent. */
@@ -232,7 +233,7 @@ static bool run_top_level(struct python_host *host, FILE *script, struct error *
         vec_push(&words, host->request.arguments[i]);
     char *helpers = choose_helpers(), *copy = xstrdup(host->path);
     bool fine = host->python->start(&(struct interpreter_setup){
-        script, words.items, words.count, helpers, dirname(copy), context_functions, host});
+        script, words.items, words.count, dirname(copy), helpers, context_functions, host});
     free(copy);
     free(helpers);
     vec_deinit(&words);
@@ -283,7 +284,6 @@ bool python_script_finish(struct consumer *script, struct error *error)
     source_texts_deinit(&host->sources);
     intern_deinit(&host->defined);
     text_deinit(&host->scratch);
-    text_deinit(&host->escaped);
     free(host->path);
     free(host);
     return fine;

@@ -83,10 +83,10 @@ static bool initialize(const struct interpreter_setup *setup)
     return !PyStatus_Exception(status);
 }
 
-static void add_to_path(const char *folder)
+static void add_to_path(const char *folder, Py_ssize_t position)
 {
     PyObject *entry = object(made(PyUnicode_DecodeFSDefault(folder)));
-    PyList_Append(PySys_GetObject("path"), entry);
+    PyList_Insert(PySys_GetObject("path"), position, entry);
     Py_DECREF(entry);
 }
 
@@ -98,8 +98,9 @@ static bool start(const struct interpreter_setup *setup)
     host = setup->host;
     globals = PyModule_GetDict(object(made(PyImport_AddModule("__main__"))));
     add_context_module();
-    add_to_path(setup->library_folder);
-    add_to_path(setup->script_folder);
+    add_to_path(setup->script_folder, 0);
+    if (setup->library_folder)
+        add_to_path(setup->library_folder, PY_SSIZE_T_MAX);
     const char *path = setup->arguments[0];
     perfdrill_interpreter.set((struct value *)globals, "__file__",
                               made(PyUnicode_DecodeFSDefault(path)));
