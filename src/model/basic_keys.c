@@ -154,20 +154,20 @@ static const char *shown_path(const struct profile *profile, const char *path)
     return slash && !profile->options.full_source_path ? slash + 1 : path;
 }
 
-void frame_label_line(const struct profile *profile, frame_id id, struct text *out)
+void frame_label_line(const struct profile *profile, frame_id frame, struct text *out)
 {
-    const struct frame *frame = profile_frame(profile, id);
-    const struct symbol *symbol = frame_symbol(frame);
+    const struct frame *place = profile_frame(profile, frame);
+    const struct symbol *symbol = frame_symbol(place);
     const char *file;
     unsigned line;
-    if (profile_source_line(profile, id, &file, &line))
+    if (profile_source_line(profile, frame, &file, &line))
         text_printf(out, "%s:%u", shown_path(profile, file), line);
     else if (symbol)
-        text_printf(out, "%s+%llu", symbol_name(frame->object, symbol),
-                    (unsigned long long)(frame->offset - symbol->start));
-    else if (frame->object)
-        text_printf(out, "%s[%llx]", object_short_name(frame->object),
-                    (unsigned long long)frame->offset);
+        text_printf(out, "%s+%llu", symbol_name(place->object, symbol),
+                    (unsigned long long)(place->offset - symbol->start));
+    else if (place->object)
+        text_printf(out, "%s[%llx]", object_short_name(place->object),
+                    (unsigned long long)place->offset);
     else
         text_append(out, "??:0");
 }
