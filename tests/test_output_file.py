@@ -94,9 +94,18 @@ def test_a_full_disk_leaves_the_old_file(drafts):
 def test_a_folder_that_cannot_be_written_gets_a_message():
     recording()
     assert "cannot write absent/out: No such file" in run(*EXPORT, "-o", "absent/out", status=1).stderr
-    if os.geteuid():
-        os.mkdir("closed", 0o500)
-        assert "cannot write closed/out: Permission" in run(*EXPORT, "-o", "closed/out", status=1).stderr
+
+
+def test_a_read_only_folder_gets_a_message():
+    recording()
+    os.mkdir("closed", 0o500)
+    need_programs("setpriv")
+    bound = [] if os.geteuid() else ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    if subprocess.run([*bound, "test", "!", "-w", "closed"], capture_output=True).returncode:
+        pytest.skip("root cannot give up its right to write here")
+    done = subprocess.run([*bound, PERFDRILL, *EXPORT, "-o", "closed/out"], capture_output=True, text=True)
+    assert done.returncode == 1 and "cannot write closed/out: Permission" in done.stderr
+    assert not os.listdir("closed")
 
 
 def test_a_hangup_leaves_no_file(drafts):
