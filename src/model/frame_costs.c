@@ -49,13 +49,15 @@ static uint32_t extend(struct placing *placing, uint32_t parent, frame_id frame)
     return (uint32_t)placing->nodes.count - 1;
 }
 
-static void gather_nodes(struct placing *placing, const struct selection *selection, struct series series)
+static void gather_nodes(struct placing *placing, const struct selection *selection,
+                         struct series series)
 {
     const struct profile *profile = placing->profile;
     uint32_t *node_of_stack = NEW(uint32_t, profile->stack_count);
     for (stack_id i = 0; i < profile->stack_count; i++) {
         struct stack stack = profile->stacks[i];
-        node_of_stack[i] = extend(placing, stack.parent == NO_ID ? NO_ID : node_of_stack[stack.parent], stack.frame);
+        node_of_stack[i] = extend(
+            placing, stack.parent == NO_ID ? NO_ID : node_of_stack[stack.parent], stack.frame);
     }
     placing->call_count = (uint32_t)placing->nodes.count;
     for (bucket_id i = 0; i < profile->bucket_count; i++) {
@@ -67,14 +69,16 @@ static void gather_nodes(struct placing *placing, const struct selection *select
         if (!cost.samples || !series_has(series, &profile->contexts[bucket->context]))
             continue;
         stack_id callers = bucket_callers(profile, bucket);
-        uint32_t node = extend(placing, callers == NO_ID ? NO_ID : node_of_stack[callers], bucket->frame);
+        uint32_t node =
+            extend(placing, callers == NO_ID ? NO_ID : node_of_stack[callers], bucket->frame);
         if (node != NO_ID)
             cost_add(&placing->costs.items[node], cost);
     }
     free(node_of_stack);
     for (size_t i = placing->nodes.count; i-- > 0;)
         if (placing->nodes.items[i].parent != NO_ID)
-            cost_add(&placing->costs.items[placing->nodes.items[i].parent], placing->costs.items[i]);
+            cost_add(&placing->costs.items[placing->nodes.items[i].parent],
+                     placing->costs.items[i]);
 }
 
 /* For each node in pre-order, whether one of its ancestors has the same place. */
@@ -99,7 +103,8 @@ static void add_up(struct placing *placing)
     uint32_t *positions = NEW(uint32_t, placing->nodes.count);
     bool *repeats = find_repeats(placing, positions);
     for (size_t i = 0; i < placing->nodes.count; i++) {
-        struct place_cost *place = &placing->places.items[placing->place_of_frame[placing->nodes.items[i].frame]];
+        struct place_cost *place =
+            &placing->places.items[placing->place_of_frame[placing->nodes.items[i].frame]];
         struct cost cost = placing->costs.items[i];
         bool is_call = i < placing->call_count;
         if (!is_call)

@@ -1,5 +1,5 @@
-/* Lays a tree of stacks out in pre-order: a node's first child is the next node, and its next sibling
- * is at its `end`. What lies below a node is then one range, and a walk is a plain loop. */
+/* Lays a tree of stacks out in pre-order: a node's first child is the next node, and its next
+ * sibling is at its `end`. What lies below a node is then one range, and a walk is a plain loop. */
 #pragma once
 
 #include "model/profile.h"

@@ -1,10 +1,10 @@
 #include "model/sample_stack.h"
 
-#include "model/stack_rules.h"
 #include "model/functions.h"
 #include "model/inlines.h"
 #include "model/profile_cache.h"
 #include "model/shape.h"
+#include "model/stack_rules.h"
 
 typedef VEC(frame_id) frame_list;
 
