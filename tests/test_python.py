@@ -201,6 +201,15 @@ def test_a_script_that_exits_leaves_no_unpacked_bundle():
     assert not os.listdir("scratch")
 
 
+def test_a_forked_child_that_exits_leaves_the_bundle_open():
+    need_feature("libarchive")
+    run("bundle", "-i", one_sample().write(), "-o", "all.tar.zst")
+    Path("scratch").mkdir()
+    Path("test.py").write_text("import os\nif not os.fork(): raise SystemExit\n"
+                               "os.wait()\nprint(len(os.listdir('scratch')))")
+    assert run("script", "-i", "all.tar.zst", "-s", "test.py", env={"TMPDIR": "scratch"}).stdout == "1\n"
+
+
 def test_scripts_that_cannot_run():
     assert "absent.py: No such file" in run("script", "-i", one_sample().write(), "-s", "absent.py",
                                             status=1).stderr

@@ -13,6 +13,7 @@
 
 typedef void (*cleanup_function)(void);
 static _Atomic(cleanup_function) cleanups[8];
+static _Atomic pid_t cleaning_process;
 
 void error_format(struct error *error, const char *format, ...)
 {
@@ -70,6 +71,7 @@ void fatal(const char *message)
 
 void cleanup_register(void (*cleanup)(void))
 {
+    atomic_compare_exchange_strong(&cleaning_process, &(pid_t){0}, getpid());
     for (size_t i = 0; i < ARRAY_SIZE(cleanups); i++) {
         cleanup_function found = NULL;
         if (atomic_compare_exchange_strong(&cleanups[i], &found, cleanup) || found == cleanup)
@@ -80,6 +82,9 @@ void cleanup_register(void (*cleanup)(void))
 
 void cleanup_run(void)
 {
+    /* A child that a script or plugin forked must leave our files and terminal alone. */
+    if (cleaning_process != getpid())
+        return;
     for (size_t i = ARRAY_SIZE(cleanups); i-- > 0;) {
         cleanup_function cleanup = cleanups[i];
         if (cleanup)
