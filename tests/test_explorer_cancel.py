@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from support.config import configure
 from support.screen import Explorer
 from support.service import deep_recursion, service
 
@@ -35,3 +36,14 @@ def test_esc_cancels_printing_and_leaves_no_file():
         ui.press("1", "Esc")
         ui.patient = True
         assert ui.lines == before[:-1] + [" Cancelled"] and sorted(os.listdir()) == files
+
+
+def test_text_typed_ahead_of_a_prompt_does_not_quit():
+    configure("[keys]\nquit = Q\n")
+    with Explorer(*deep_recursion()) as ui:
+        ui.press("E", "Home", "p")
+        ui.watch_for("Printing")
+        ui.patient = False
+        ui.press("/", "Q", "Esc")
+        ui.patient = True
+        assert ui.lines[-1] == " Cancelled"

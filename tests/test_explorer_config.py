@@ -1,20 +1,12 @@
 """Themes and keys from the configuration."""
-import os
 import re
-from pathlib import Path
 
 import pytest
 
 from support.screen import Explorer
 from support.service import service
+from support.config import configure
 from support.tool import ROOT
-
-
-def configure(text, name="config"):
-    path = Path(os.environ["HOME"], ".config/perfdrill", name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text if isinstance(text, bytes) else text.encode())
-    return path
 
 
 def refusal():

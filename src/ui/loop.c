@@ -146,8 +146,10 @@ static void show_chore(struct loop *loop, struct grid *grid)
     struct task_progress progress = {.stage = "Stopping", .share = -1};
     task_queue_progress(loop->chores, &progress);
     struct canvas screen = grid_reset(grid, loop->display->width, loop->display->height);
-    if (grid->width == loop->grid.width && grid->height == loop->grid.height)
-        memcpy(grid->cells, loop->grid.cells, sizeof *grid->cells * grid->width * grid->height);
+    /* Only a frame of the same width is sure to hold no half of a wide character. */
+    if (grid->width == loop->grid.width)
+        memcpy(grid->cells, loop->grid.cells,
+               sizeof *grid->cells * grid->width * MIN(grid->height, loop->grid.height));
     struct canvas row = canvas_take_bottom(&screen, 1);
     canvas_fill(row, ROLE_NORMAL, " ");
     loop->handler->draw_chore(loop->context, row, &progress);
@@ -157,9 +159,11 @@ static void show_chore(struct loop *loop, struct grid *grid)
 static void take_input_beside_chore(struct loop *loop)
 {
     for (struct input_event input; !loop->quit && read_display(loop, &input);) {
-        enum chore_verdict verdict = input.kind == INPUT_KEY
-                                         ? loop->handler->judge_key(loop->context, input.key)
-                                         : CHORE_GO_ON;
+        /* A key that waits may open a prompt, which would take this one as text. */
+        bool is_judged = input.kind == INPUT_KEY &&
+                         !(key_is_text(input.key) && loop->next_postponed < loop->postponed.count);
+        enum chore_verdict verdict =
+            is_judged ? loop->handler->judge_key(loop->context, input.key) : CHORE_GO_ON;
         if (verdict == CHORE_QUIT) {
             loop->quit = true;
         } else if (verdict == CHORE_CANCEL && task_pending(loop->chores, NULL)) {
