@@ -1,5 +1,4 @@
 """The command line, its limits, and the configuration."""
-import os
 import re
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import pytest
 from support.builder import CALLCHAIN
 from support.caps import capped
 from support.program import Program
+from support.config import PERFCONFIG, configure
 from support.tool import run
 
 
@@ -18,13 +18,6 @@ def recording():
     app.stack(data, "main;hot", count=9)
     app.stack(data, "main;cold")
     return data.write()
-
-
-def configure(text, name=".config/perfdrill/config"):
-    path = Path(os.environ["HOME"], name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text if isinstance(text, bytes) else text.encode())
-    return path
 
 
 @pytest.mark.parametrize("words", [
@@ -100,7 +93,7 @@ def test_configuration_as_people_save_it(text):
 
 
 def test_flags_override_our_file_which_overrides_perfs():
-    configure("[report]\nsort_order = comm\n", ".perfconfig")
+    configure("[report]\nsort_order = comm\n", PERFCONFIG)
     assert "# Children      Self  Command\n" in run("report").stdout
     configure("[report]\nsort = dso\n")
     assert "# Children      Self  Shared Object\n" in run("report").stdout
@@ -126,25 +119,37 @@ def test_perfconfig_in_gits_syntax():
     expected = run(*"report --no-children --percent-limit 20 -g folded,caller".split()).stdout
     configure('[colors]\n\ttop = red, default\n[man "x"]\n\tbare\n[Report]\n\tchildren = "false" # why\n'
               "\tpercent-limit = 20\n\tqueue-size = 0\n[call-graph]\n\trecord-mode = fp\n"
-              "\tprint-type = folded\n\torder = caller\n", ".perfconfig")
+              "\tprint-type = folded\n\torder = caller\n", PERFCONFIG)
     done = run("report")
     assert (done.stdout, done.stderr) == (expected, "")
 
 
 @pytest.mark.parametrize("text, place", [
     ("[report]\nchildren = perhaps\n", ".perfconfig:2:"),
-    ("[report]\nsort_order = colour\n", ".perfconfig:2:"),
     ("[report]\nchildren = no\n".encode("utf-16"), ".perfconfig: holds NUL")])
 def test_wrong_value_in_perfconfig_only_warns(text, place):
-    configure(text, ".perfconfig")
+    configure(text, PERFCONFIG)
     assert place in run("report").stderr
 
 
-@pytest.mark.parametrize("name", ["sort", "fields"])
+@pytest.mark.parametrize("name", ["sort", "sort_order", "fields"])
 def test_a_wrong_key_is_traced_to_its_line(name):
     path = configure(f"[report]\n{name} = colour\n")
     assert f"{path}:2: the keys 'colour'" in run("report", status=2).stderr
-    assert str(path) not in run("report", f"--{name}", "size,colour", status=2).stderr
+    assert str(path) not in run("report", "--" + name.removesuffix("_order"), "size,colour", status=2).stderr
+
+
+def test_a_configured_order_that_is_not_used_is_not_checked():
+    configure("[report]\nsort_order = symbol_from\n")
+    assert "Command" in run("report", "-s", "comm").stdout
+    assert "Source Symbol" in run("demo", "branches").stdout
+
+
+def test_diff_takes_the_configured_recording_for_the_old_one():
+    Path("new.data").write_bytes(Path("perf.data").read_bytes())
+    expected = run("diff", "perf.data", "new.data").stdout
+    configure("[defaults]\ninput = perf.data\n")
+    assert run("diff", "new.data").stdout == run("diff", "perf.data", "new.data").stdout == expected
 
 
 def test_a_named_recording_replaces_the_configured_one(recording):

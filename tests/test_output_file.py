@@ -53,6 +53,24 @@ def test_another_users_link_or_fifo_is_refused(plant, output):
     assert Path("precious").read_text() == "kept"
 
 
+@as_root
+def test_under_sudo_the_callers_link_is_followed():
+    recording()
+    os.symlink("target", "link")
+    os.lchown("link", 12345, -1)
+    run(*EXPORT, "-o", "link", env={"SUDO_UID": "12345"})
+    assert Path("target").read_text() == run(*EXPORT).stdout
+
+
+def test_standard_output_by_name_may_lose_its_reader():
+    recording()
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([PERFDRILL, *EXPORT, "-o", "/dev/stdout"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_standard_output_by_name_is_appended_to():
     recording()
     Path("log").write_text("earlier\n")

@@ -54,6 +54,13 @@ static void remove_draft_path(struct output_file *file)
     free(file->draft_path);
 }
 
+static bool is_another_users(const struct stat *status)
+{
+    const char *caller = geteuid() ? NULL : getenv("SUDO_UID");
+    return status->st_uid && status->st_uid != geteuid() &&
+           !(caller && status->st_uid == strtoul(caller, NULL, 10));
+}
+
 /* Moves the file's path along symbolic links, and describes what lies at its end: mode 0 if nothing
  * does, and a link if that stands for an open descriptor. Another user may have laid a link or a
  * FIFO in a shared folder for us to write through; the cause of that refusal is returned. */
@@ -70,8 +77,7 @@ static const char *follow_links(struct output_file *file, struct stat *status)
                         system.f_type != PROC_SUPER_MAGIC &&
                         readlinkat(fd, "", target, sizeof target - 1) > 0;
         close(fd);
-        if ((leads_on || S_ISFIFO(status->st_mode)) && status->st_uid &&
-            status->st_uid != geteuid())
+        if ((leads_on || S_ISFIFO(status->st_mode)) && is_another_users(status))
             return "it is a link or a FIFO of another user's; choose another name";
         if (!leads_on)
             return NULL;

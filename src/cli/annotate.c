@@ -208,8 +208,7 @@ static int run(struct settings *settings, void *data)
         return command_misused(settings, "--prefix-strip needs --prefix");
     if (settings->header_only)
         return load_header_only(settings);
-    if (flags->stdio || flags->stdio2 ||
-        !(flags->tui || (!settings->header && explorer_is_wanted())))
+    if (flags->stdio || flags->stdio2 || !(flags->tui || explorer_is_wanted()))
         return print_text(settings, flags);
     settings->annotate.locations |= flags->line_summary;
     return run_explorer(settings, (struct explore_request){.view = explorer_view_named("annotate"),

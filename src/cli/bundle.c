@@ -100,7 +100,7 @@ static int run(struct settings *settings, void *context)
         return command_misused(settings, "standard input cannot be bundled; save it to a file");
     if (settings_names_input(settings, options->output))
         return command_misused(settings, "-o names the input");
-    process_outlive_reader();
+    process_owes_file(options->output);
     struct error error;
     struct loaded loaded = {0};
     struct bundle_contents contents = {0};

@@ -111,8 +111,7 @@ static int run(struct settings *settings, void *context)
                                "the file with -i");
     if (settings->header_only)
         return load_header_only(settings);
-    if (options->stdio || options->style.statistics_only ||
-        !(options->tui || (!settings->header && explorer_is_wanted())))
+    if (options->stdio || options->style.statistics_only || !(options->tui || explorer_is_wanted()))
         return print_text(settings, options);
     return run_explorer(
         settings, (struct explore_request){.view = &c2c_view, .contention = &options->request});

@@ -190,16 +190,19 @@ static int run(struct settings *settings, void *data)
     struct diff_options *options = data;
     vec_each (operand, &settings->operands)
         vec_push(&settings->inputs, *operand);
-    if (settings->configured_inputs.count)
-        settings_input(settings);
     if (settings->inputs.count > DIFF_SIDES)
         return command_misused(settings, "name two recordings, the old and the new");
-    const char *new = settings->inputs.count ? *vec_last(&settings->inputs) : "perf.data";
-    const char *old =
-        settings->inputs.count == DIFF_SIDES ? settings->inputs.items[0] : "perf.data.old";
+    /* The last two of the configured recordings and the named ones. */
+    const char *old = NULL, *new = NULL;
+    const word_list *lists[] = {&settings->configured_inputs, &settings->inputs};
+    for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+        vec_each (path, lists[i]) {
+            old = new;
+            new = *path;
+        }
     settings->inputs.count = 0;
-    vec_push(&settings->inputs, old);
-    vec_push(&settings->inputs, new);
+    vec_push(&settings->inputs, old ?: "perf.data.old");
+    vec_push(&settings->inputs, new ?: "perf.data");
     if (settings->header_only)
         return load_header_only(settings);
 

@@ -133,7 +133,7 @@ static int run(struct settings *settings, void *data)
     struct error error;
     if (!options->output)
         return export_to(stdout, settings, options, &error) ? STATUS_OK : command_failed(&error);
-    process_outlive_reader();
+    process_owes_file(options->output);
     struct output_file file;
     if (!output_file_init(&file, options->output, OUTPUT_REPLACE, &error))
         return command_failed(&error);

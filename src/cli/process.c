@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static atomic_bool outlives_reader;
@@ -89,6 +90,15 @@ void process_prepare(void)
 void process_outlive_reader(void)
 {
     outlives_reader = true;
+}
+
+void process_owes_file(const char *path)
+{
+    struct stat named;
+    struct stat output;
+    if (stat(path, &named) || fstat(STDOUT_FILENO, &output) || named.st_dev != output.st_dev ||
+        named.st_ino != output.st_ino)
+        process_outlive_reader();
 }
 
 bool process_finish_output(void)

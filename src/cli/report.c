@@ -220,8 +220,14 @@ static int print_text(struct settings *settings, const struct report_options *op
 /* Some keys come from the recording, so a wrong one shows only when the report fails. */
 static void blame_configuration(const struct config *config, const char *names)
 {
+    if (!names)
+        return;
     struct error error;
-    if (!names || report_check_names(names, &error))
+    struct report_plan plan;
+    bool known = report_plan_init(&plan, &(struct report_style){.sort = names},
+                                  &(struct report_facts){0}, &error);
+    report_plan_deinit(&plan);
+    if (known)
         return;
     error_format(&error, "the keys '%s' come from this line", names);
     if (config_locate(config, names, &error))
@@ -249,7 +255,7 @@ static int run(struct settings *settings, void *context)
                      ? start_explorer(settings, options)
                      : print_text(settings, options);
     if (status != STATUS_OK) {
-        blame_configuration(&settings->config, style->sort);
+        blame_configuration(&settings->config, style->sort ?: style->default_sort);
         blame_configuration(&settings->config, style->fields);
     }
     return status;

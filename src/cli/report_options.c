@@ -111,21 +111,6 @@ static bool parse_configured_group(void *field, const char *value, struct error 
     return true;
 }
 
-bool report_check_names(const char *names, struct error *error)
-{
-    struct report_plan plan;
-    bool known = report_plan_init(&plan, &(struct report_style){.sort = names},
-                                  &(struct report_facts){0}, error);
-    report_plan_deinit(&plan);
-    return known;
-}
-
-/* It holds for every recording, and so can be checked without one. */
-static bool parse_default_sort(void *field, const char *value, struct error *error)
-{
-    return report_check_names(value, error) && option_string(field, value, error);
-}
-
 static bool parse_widths(void *field, const char *value, struct error *error)
 {
     for (const char *at = value; *at;) {
@@ -181,7 +166,7 @@ const struct option_spec report_rows[] = {
     {"stdio-color", 0, "WHEN", .parse = parse_colors, .implied = "always", .detached = true},
     {"sort", 's', "KEYS", "what makes a row, such as comm,dso,symbol; +KEYS adds to the default",
      OPTION(option_string, style.sort), .list_values = report_list_columns},
-    {OPTION(parse_default_sort, style.default_sort), .config = "report.sort_order"},
+    {OPTION(option_string, style.default_sort), .config = "report.sort_order"},
     {"fields", 'F', "KEYS", "the columns, from the same names; +KEYS adds to the default",
      OPTION(option_string, style.fields), .list_values = report_list_columns},
     {"children", 0, NULL, "add the cost of callees to their callers (the default)",

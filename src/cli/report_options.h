@@ -13,6 +13,3 @@ struct report_options {
 };
 
 extern const struct option_spec report_rows[], report_chain_rows[];
-
-/* Whether NAMES are keys and columns that every recording has. */
-bool report_check_names(const char *names, struct error *error);
