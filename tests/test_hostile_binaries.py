@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support.caps import capped
 from support.elf import NOTE, PROGBITS, Elf
-from support.names import compile_inlining, names, sampled, stacks, tool, warnings
+from support.names import START, compile_inlining, names, sampled, stacks, tool, warnings
 from support.tool import run
 
 COMPRESSED = 0x800
@@ -151,6 +151,19 @@ def test_a_dwo_file_that_has_a_dwz_link_or_would_inflate_is_not_read():
         tool("objcopy", "--add-section", "added=contents", split)
         tool("objcopy", "--rename-section", f"added={name}", split)
         assert stacks(data, "--inline", timeout=20) == [["carrier"]]
+
+
+def test_one_file_under_many_names_is_inflated_only_up_to_a_limit():
+    spot = compile_inlining()
+    Path("claim").write_bytes(b"ZLIB" + struct.pack(">Q", 60 << 20))
+    tool("objcopy", "--add-section", "added=claim", "prog")
+    tool("objcopy", "--rename-section", "added=.zdebug_unread", "prog")
+    data = sampled("prog", spot)
+    for count in range(1, 100):
+        data.mmap(10, START + (count << 28), 1 << 28, f"{Path.cwd()}/{'./' * count}prog")
+        data.sample(START + (count << 28) + spot)
+    depths = [len(stack) for stack in stacks(data, "--inline", "--workers", "1", **capped(500))]
+    assert depths == [3] * (2 + 4096 // 60) + [1] * (98 - 4096 // 60)
 
 
 def test_a_fifo_or_a_proc_file_as_a_debug_link_or_a_source():

@@ -7,6 +7,7 @@
 #include "symbols/elf_file.h"
 #include "symbols/jitdump.h"
 #include "symbols/objects.h"
+#include "symbols/rereading.h"
 #include "symbols/text_symbols.h"
 
 #include <pthread.h>
@@ -39,6 +40,7 @@ struct objects {
     bool recorded_here; /* this machine, and its own files rather than those of --symfs */
     VEC(char *) caches; /* build-id caches, in the order of search */
     struct stable_array list;
+    struct rereading rereading;
 
     pthread_mutex_t lock; /* over the rest, up to the kallsyms */
     struct string_pool paths;

@@ -235,6 +235,7 @@ struct objects *objects_create(const struct symbol_options *options,
     struct objects *objects = NEW(struct objects, 1);
     pthread_mutex_init(&objects->lock, NULL);
     pthread_mutex_init(&objects->kallsyms_lock, NULL);
+    rereading_init(&objects->rereading);
     objects->options = *options;
     if (options->symfs && (!*options->symfs || !strcmp(options->symfs, "/")))
         objects->options.symfs = NULL;
@@ -263,6 +264,7 @@ void objects_destroy(struct objects *objects)
         free(*cache);
     vec_deinit(&objects->caches);
     stable_deinit(&objects->list);
+    rereading_deinit(&objects->rereading);
     string_pool_deinit(&objects->paths);
     vec_deinit(&objects->facts);
     intern_deinit(&objects->identities);
