@@ -11,6 +11,11 @@
  * are the files of /proc and /sys, but for the few that describe the kernel's code. */
 int file_open_regular(const char *path, struct stat *status);
 
+static inline bool file_is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* Inputs are never replaced by an output_file. file_open_regular notes what it opens. */
 void file_note_input(const struct stat *status);
 bool file_is_input(const struct stat *status);

@@ -1,6 +1,7 @@
 #include "cli/process.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/thread.h"
 
@@ -96,8 +97,7 @@ void process_owes_file(const char *path)
 {
     struct stat named;
     struct stat output;
-    if (stat(path, &named) || fstat(STDOUT_FILENO, &output) || named.st_dev != output.st_dev ||
-        named.st_ino != output.st_ino)
+    if (stat(path, &named) || fstat(STDOUT_FILENO, &output) || !file_is_same(&named, &output))
         process_outlive_reader();
 }
 

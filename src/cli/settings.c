@@ -215,7 +215,7 @@ bool settings_names_input(struct settings *settings, const char *path)
     settings_input(settings);
     vec_each (name, &settings->inputs)
         if (!(strcmp(*name, "-") ? stat(*name, &input) : fstat(STDIN_FILENO, &input)) &&
-            input.st_dev == named.st_dev && input.st_ino == named.st_ino)
+            file_is_same(&input, &named))
             return true;
     return false;
 }

@@ -241,8 +241,7 @@ struct elf_file *elf_file_reopen(const struct elf_file *file, int *fd)
 {
     struct stat status;
     int opened = file->owned_bytes ? -1 : file_open_regular(file->path, &status);
-    bool same =
-        opened >= 0 && status.st_dev == file->status.st_dev && status.st_ino == file->status.st_ino;
+    bool same = opened >= 0 && file_is_same(&status, &file->status);
     /* After a rebuild, our mapping is the only way to the verified bytes. */
     struct elf_file *copy = same ? open_descriptor(opened, ELF_C_READ_MMAP_PRIVATE, file->path)
                                  : elf_file_from_memory(copy_bytes(file), file->size, file->path);

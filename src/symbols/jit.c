@@ -84,8 +84,7 @@ static bool try_inside(struct object *object, jit_reader *read_file, const char 
     char *inside = xasprintf("%s%s", root, path);
     struct stat theirs;
     struct stat ours;
-    bool same = !stat(inside, &theirs) && !stat(path, &ours) && theirs.st_dev == ours.st_dev &&
-                theirs.st_ino == ours.st_ino;
+    bool same = !stat(inside, &theirs) && !stat(path, &ours) && file_is_same(&theirs, &ours);
     free(inside);
     return try_file(object, read_file, same ? "" : root, path);
 }

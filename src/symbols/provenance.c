@@ -1,5 +1,6 @@
 #include "symbols/provenance.h"
 
+#include "base/file.h"
 #include "symbols/search.h"
 
 #include <fcntl.h>
@@ -67,8 +68,7 @@ static bool was_cached(const struct object *object, const struct elf_file *file,
         char *entry = cache_entry_path(*cache, &file->build_id);
         char *member = xasprintf("%s/elf", entry);
         struct stat status;
-        linked |= !stat(member, &status) && status.st_dev == file->status.st_dev &&
-                  status.st_ino == file->status.st_ino;
+        linked |= !stat(member, &status) && file_is_same(&status, &file->status);
         free(entry);
         free(member);
     }
