@@ -1,6 +1,6 @@
 #include "generate.h"
 
-#include "browser/explore.h"
+#include "browser/shell/explore.h"
 #include "cli/help.h"
 #include "cli/invocation.h"
 #include "config.h"

@@ -5,7 +5,7 @@
 
 #include "annotate/elf_notes.h"
 #include "base/string_pool.h"
-#include "symbols/source_file.h"
+#include "symbols/dwarf/source_file.h"
 
 struct annotator {
     struct intern_table objects;

@@ -1,6 +1,6 @@
 #include "annotate/elf_notes.h"
 
-#include "symbols/elf_file.h"
+#include "symbols/elf/elf_file.h"
 
 struct reading {
     struct elf_notes *notes;

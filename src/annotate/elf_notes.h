@@ -3,7 +3,7 @@
 #pragma once
 
 #include "arch/instruction.h"
-#include "symbols/object_elf.h"
+#include "symbols/objects/object_elf.h"
 
 struct mode_mark {
     uint64_t address;

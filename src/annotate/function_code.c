@@ -1,6 +1,6 @@
 #include "annotate/function_code.h"
 
-#include "symbols/unwind.h"
+#include "symbols/unwind/unwind.h"
 
 #include <elf.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "annotate/function_code.h"
-#include "model/frame_costs.h"
+#include "model/stacks/frame_costs.h"
 
 struct hot_place {
     struct code_place place;

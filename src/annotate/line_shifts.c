@@ -1,6 +1,6 @@
 #include "annotate/line_shifts.h"
 
-#include "model/diff.h"
+#include "model/rows/diff.h"
 
 #include <ctype.h>
 

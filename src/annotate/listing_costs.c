@@ -1,7 +1,7 @@
 /* The columns of numbers at the left of a listing. */
 #include "annotate/listing.h"
 #include "base/escape.h"
-#include "model/metric.h"
+#include "model/profile/metric.h"
 
 enum { IPC_WIDTH = 6, CYCLES_WIDTH = 7, CYCLE_RANGE_WIDTH = 18 };
 

@@ -1,7 +1,7 @@
 /* The words of a listing: labels, instructions, comments and source lines. */
 #include "annotate/listing.h"
 #include "base/escape.h"
-#include "model/metric.h"
+#include "model/profile/metric.h"
 
 /* Beyond this a line is generated data, which would be repeated above many instructions. */
 enum { LONGEST_LINE = 500, TAB_WIDTH = 4 };

@@ -2,7 +2,7 @@
  */
 #include "annotate/annotation.h"
 #include "base/escape.h"
-#include "symbols/demangle.h"
+#include "symbols/names/demangle.h"
 
 static void append_place(const char *name, uint64_t distance, struct text *out)
 {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "annotate/function_code.h"
-#include "model/branches.h"
+#include "model/branch/branches.h"
 
 struct instruction_timing {
     /* Of the blocks that hold the instruction: */

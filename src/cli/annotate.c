@@ -4,8 +4,8 @@
 #include "cli/exploring.h"
 #include "cli/filter_advice.h"
 #include "cli/loading.h"
-#include "model/metric.h"
-#include "print/annotation.h"
+#include "model/profile/metric.h"
+#include "print/text/annotation.h"
 
 struct annotate_flags {
     enum cost_unit unit;

@@ -1,6 +1,6 @@
 #include "base/escape.h"
 #include "cli/loading.h"
-#include "model/used_objects.h"
+#include "model/profile/used_objects.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
+#include "bundle/bundle_contents.h"
 #include "cli/loading.h"
 #include "cli/process.h"
-#include "model/used_objects.h"
-#include "symbols/bundle_contents.h"
+#include "model/profile/used_objects.h"
 
 struct bundle_options {
     const char *output;

@@ -1,5 +1,5 @@
-#include "print/c2c.h"
-#include "browser/view.h"
+#include "print/text/c2c.h"
+#include "browser/kit/view.h"
 #include "cli/exploring.h"
 #include "cli/loading.h"
 

@@ -4,7 +4,7 @@
 #include "cli/loading.h"
 #include "cli/process.h"
 #include "cli/row_keys.h"
-#include "print/diff_table.h"
+#include "print/text/diff_table.h"
 
 #include <errno.h>
 

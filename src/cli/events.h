@@ -1,7 +1,7 @@
 /* Which events a command prints. */
 #pragma once
 
-#include "model/profile.h"
+#include "model/profile/profile.h"
 
 /* The event called NAME, with or without modifiers such as `:u`. NO_ID, with a message that lists
  * the events, if there is none. */

@@ -1,7 +1,7 @@
 #include "cli/exploring.h"
 
 #include "cli/loading.h"
-#include "script/trace_keys.h"
+#include "script/tracepoints/trace_keys.h"
 
 #include <malloc.h>
 #include <stdio.h>

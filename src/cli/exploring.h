@@ -1,7 +1,7 @@
 /* Starting the explorer on the settings' inputs. */
 #pragma once
 
-#include "browser/explore.h"
+#include "browser/shell/explore.h"
 #include "cli/settings.h"
 
 /* REQUEST holds only what is particular to the command, such as a view, a function or a layout;

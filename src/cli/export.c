@@ -1,12 +1,12 @@
 /* perfdrill export */
-#include "print/export.h"
+#include "print/export/export.h"
 
 #include "base/output_file.h"
 #include "cli/events.h"
 #include "cli/loading.h"
 #include "cli/process.h"
 #include "cli/row_keys.h"
-#include "print/layout.h"
+#include "print/text/layout.h"
 
 #include <strings.h>
 #include <unistd.h>

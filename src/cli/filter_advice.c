@@ -1,6 +1,6 @@
 #include "cli/filter_advice.h"
 
-#include "model/time_ranges.h"
+#include "model/profile/time_ranges.h"
 
 enum { MAX_SUGGESTIONS = 3 };
 

@@ -1,7 +1,7 @@
 /* When filters leave no sample, says which one is at fault and what was probably meant. */
 #pragma once
 
-#include "model/selection.h"
+#include "model/filter/selection.h"
 
 /* Writes to standard error, and only if the profile has samples and the selection has none. */
 void advise_on_filters(const struct selection *selection, struct job *job);

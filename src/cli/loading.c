@@ -1,12 +1,12 @@
 #include "cli/loading.h"
 
+#include "bundle/bundle.h"
 #include "cli/filter_advice.h"
-#include "model/branches.h"
-#include "model/health.h"
-#include "model/loader.h"
-#include "print/header.h"
-#include "script/dlfilter.h"
-#include "symbols/bundle.h"
+#include "model/branch/branches.h"
+#include "model/health/health.h"
+#include "model/load/loader.h"
+#include "print/text/header.h"
+#include "script/dlfilter/dlfilter.h"
 #include "trace/trace.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/settings.h"
-#include "model/selection.h"
+#include "model/filter/selection.h"
 
 /* Opens the recording or bundle at PATH. An unpacked bundle lasts as long as the settings. */
 struct recording *load_recording(struct settings *settings, const char *path, struct error *error);

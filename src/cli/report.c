@@ -3,11 +3,11 @@
 #include "cli/invocation.h"
 #include "cli/loading.h"
 #include "cli/report_options.h"
-#include "model/branches.h"
-#include "model/stack_reader.h"
-#include "print/stats.h"
-#include "print/tasks.h"
-#include "script/trace_keys.h"
+#include "model/branch/branches.h"
+#include "model/machine/stack_reader.h"
+#include "print/text/stats.h"
+#include "print/text/tasks.h"
+#include "script/tracepoints/trace_keys.h"
 
 static void init(void *context)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "print/report.h"
+#include "print/text/report.h"
 
 struct report_options {
     struct report_style style;

@@ -1,7 +1,7 @@
 /* For commands whose columns are fixed, `export` and `diff`: the keys of --sort. */
 #pragma once
 
-#include "model/sort_key.h"
+#include "model/keys/sort_key.h"
 
 struct row_keys {
     const struct sort_key *keys[MAX_SORT_KEYS];

@@ -2,12 +2,12 @@
 #include "base/output_file.h"
 #include "cli/loading.h"
 #include "cli/process.h"
-#include "model/health.h"
-#include "model/time_ranges.h"
-#include "script/dlfilter.h"
-#include "script/python_script.h"
-#include "script/text_output.h"
-#include "script/tracepoints.h"
+#include "model/health/health.h"
+#include "model/profile/time_ranges.h"
+#include "script/dlfilter/dlfilter.h"
+#include "script/python/python_script.h"
+#include "script/stream/text_output.h"
+#include "script/tracepoints/tracepoints.h"
 #include "trace/trace.h"
 
 #include <limits.h>

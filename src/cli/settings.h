@@ -6,8 +6,8 @@
 #include "base/job.h"
 #include "cli/command.h"
 #include "cli/user_config.h"
-#include "model/filters.h"
-#include "model/profile.h"
+#include "model/filter/filters.h"
+#include "model/profile/profile.h"
 #include "trace/itrace.h"
 
 struct filter_target {

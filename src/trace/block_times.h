@@ -3,7 +3,7 @@
  * the count before. */
 #pragma once
 
-#include "model/sample_source.h"
+#include "model/machine/sample_source.h"
 #include "trace/step.h"
 
 struct block_times *block_times_create(size_t queue_count);

@@ -2,7 +2,7 @@
 
 #include "arch/instruction.h"
 #include "base/intern.h"
-#include "symbols/object.h"
+#include "symbols/objects/object.h"
 
 #include <pthread.h>
 

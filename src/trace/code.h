@@ -2,7 +2,7 @@
  * shared by all threads. */
 #pragma once
 
-#include "model/machine.h"
+#include "model/machine/machine.h"
 #include "trace/setup.h"
 
 enum { MAX_BLOCK_INSTRUCTIONS = 64 };

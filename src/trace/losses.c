@@ -1,6 +1,6 @@
 #include "trace/losses.h"
 
-#include "model/health.h"
+#include "model/health/health.h"
 
 #include <inttypes.h>
 

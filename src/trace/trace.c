@@ -1,6 +1,6 @@
 #include "trace/trace.h"
 
-#include "model/health.h"
+#include "model/health/health.h"
 #include "trace/synthesis.h"
 
 enum {

@@ -6,7 +6,7 @@
  * periods and cycle counts (synthesis.h). */
 #pragma once
 
-#include "model/input.h"
+#include "model/machine/input.h"
 #include "trace/itrace.h"
 
 /* Decides the defaults, as perf's commands do, and what is kept besides the samples. */

@@ -1,7 +1,7 @@
 /* What users type and save. Commands are set up, and never run. */
 #include "cli/invocation.h"
 #include "fuzz.h"
-#include "model/time_ranges.h"
+#include "model/profile/time_ranges.h"
 #include "ui/input.h"
 #include "ui/keymap.h"
 #include "ui/theme.h"

@@ -1,11 +1,11 @@
 /* The files that name samples and unwind stacks. */
+#include "bundle/bundle.h"
 #include "fuzz.h"
-#include "symbols/bundle.h"
-#include "symbols/exidx.h"
-#include "symbols/jitdump.h"
-#include "symbols/objects.h"
-#include "symbols/text_symbols.h"
-#include "symbols/unwind_frame.h"
+#include "symbols/cfi/exidx.h"
+#include "symbols/jit/jitdump.h"
+#include "symbols/names/text_symbols.h"
+#include "symbols/objects/objects.h"
+#include "symbols/unwind/unwind_frame.h"
 
 #include <sys/stat.h>
 

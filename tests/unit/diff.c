@@ -1,4 +1,4 @@
-#include "model/diff.h"
+#include "model/rows/diff.h"
 
 #include "unit.h"
 

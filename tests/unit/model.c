@@ -1,7 +1,7 @@
-#include "model/space.h"
-#include "model/template_name.h"
-#include "model/time_ranges.h"
-#include "model/value_list.h"
+#include "model/filter/value_list.h"
+#include "model/machine/space.h"
+#include "model/profile/template_name.h"
+#include "model/profile/time_ranges.h"
 #include "unit.h"
 
 #include <stdlib.h>

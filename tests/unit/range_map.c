@@ -1,4 +1,4 @@
-#include "symbols/range_map.h"
+#include "symbols/names/range_map.h"
 
 #include "unit.h"
 

@@ -1,4 +1,4 @@
-#include "symbols/object_private.h"
+#include "symbols/objects/object_private.h"
 #include "unit.h"
 
 static const struct object_status *status_of_self(struct objects *objects, const char *spelling)

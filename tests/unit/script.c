@@ -1,4 +1,4 @@
-#include "script/format.h"
+#include "script/fields/format.h"
 #include "unit.h"
 
 UNIT_TEST(branch_flags_have_names_or_else_letters)

@@ -1,5 +1,5 @@
-#include "symbols/exidx.h"
-#include "symbols/object_elf.h"
+#include "symbols/cfi/exidx.h"
+#include "symbols/objects/object_elf.h"
 #include "unit.h"
 
 #include <dlfcn.h>

@@ -1,8 +1,8 @@
-/* The interface of script/interpreter.h, on libpython. */
+/* The interface of script/python/interpreter.h, on libpython. */
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "script/interpreter.h"
+#include "script/python/interpreter.h"
 
 enum { MAX_CONTEXT_FUNCTIONS = 16 };
 

@@ -1,0 +1,68 @@
+/* What the views share, and what they may ask of the explorer around them: one scene, one selected
+ * function, background queries, messages and dialogs. UI thread only. */
+#pragma once
+
+#include "browser/kit/scene.h"
+#include "browser/kit/view.h"
+#include "browser/shell/explore.h"
+#include "ui/menu.h"
+#include "ui/prompt.h"
+#include "ui/task.h"
+
+/* What the cursor is on. Each is NO_ID where the row does not settle it. */
+struct selected {
+    function_id function;
+    frame_id frame;     /* set only where one place is meant, such as a frame of a sample's stack */
+    context_id context; /* for its thread */
+    uint32_t object_name_plus_one; /* a string id, for a row that is an object and no function */
+};
+
+struct browser {
+    const struct explore_request *request;
+    struct profile *profile;
+    bool is_partial;     /* a preview of the file's start */
+    struct scene *scene; /* never NULL while views exist */
+    struct selected selected;
+    struct sample_origin samples; /* for the Script view */
+    bool relative;                /* percentages are of the filtered samples */
+    bool diff_shares;             /* a diff compares shares, not costs */
+    bool is_inverted;             /* Tree and Flame start from the sampled functions */
+    double percent_limit;
+    struct report_settings *report; /* outlives the Report view of a preview */
+};
+
+/* Runs a query in the background, cancelling VIEW's last one of that class. Queries run one at a
+ * time. The browser shows their progress, lets Esc cancel them and redraws when they finish. */
+void view_query(struct view *view, const struct task_class *class, void *data);
+bool view_is_waiting(const struct view *view);
+/* For an action that works on the view's own state and may take long: RUN has that state to itself,
+ * while the user sees progress and may cancel. False, with a message, if they did. */
+bool view_do_chore(struct view *view, void (*run)(void *data, struct job *job), void *data);
+/* An answer may come after the user has gone on; it must then leave the selection alone. */
+bool view_is_on_screen(const struct view *view);
+
+/* Makes FUNCTION the selected one, with no frame or context. It refreshes nothing. */
+void browser_select(struct browser *browser, function_id function);
+/* Goes to another view; Esc comes back. */
+void browser_show(struct browser *browser, const struct view_class *class);
+/* Adds a filter, which Esc undoes; a wrong VALUE gets a message. A new scene follows. */
+void browser_push_filter(struct browser *browser, enum filter_kind kind, const char *value);
+/* The text after `/`, for a `struct pattern`; views are refreshed when it changes. */
+const char *browser_search(const struct browser *browser);
+/* The denominator of percentages in SCENE. */
+struct cost browser_total(const struct browser *browser, const struct scene *scene);
+
+/* These replace the hints until the next key. */
+void browser_say(struct browser *browser, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void browser_warn(struct browser *browser, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* The key now bound to an action, such as "a", or else ":NAME"; for notices. Valid for the next
+ * few calls. */
+const char *browser_key(struct browser *browser, const char *scope, const char *name);
+
+/* Dialogs. One is open at a time; it closes before the views go, so CONTEXT may be a view. */
+void browser_prompt(struct browser *browser, const struct prompt_request *request);
+/* An empty menu, to fill with menu_add. */
+struct menu *browser_menu(struct browser *browser, const char *title, menu_handler chosen,
+                          void *context);

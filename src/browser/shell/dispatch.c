@@ -1,0 +1,110 @@
+/* Takes each key and mouse event to whatever has the focus. */
+#include "browser/shell/explorer.h"
+#include "browser/shell/timeline.h"
+
+static struct list *focused_list(struct view *view)
+{
+    return view->class->list ? view->class->list(view) : NULL;
+}
+
+void explorer_move(struct view *view, int movement)
+{
+    struct dialog *dialog = explorer_of(view->browser)->dialog;
+    if (!dialog && view->class->move && view->class->move(view, movement))
+        return;
+    struct list *list = dialog ? dialog_list(dialog) : focused_list(view);
+    if (list)
+        list_move(list, movement);
+}
+
+static bool is_global(const struct action *action, const char *name)
+{
+    return action == action_find("global", name);
+}
+
+static void run_action(struct explorer *explorer, const struct action *action)
+{
+    bool is_loading = explorer->view == &explorer->placeholder;
+    bool is_session = is_global(action, "quit") || is_global(action, "suspend") ||
+                      is_global(action, "redraw") || is_global(action, "back");
+    if (is_loading && !is_session)
+        return;
+    /* Under a menu or a pager, of the global keys only those that move or print go on working. */
+    if (explorer->dialog && is_global(action, action->name) && !is_session &&
+        action->run != explorer_move &&
+        !(action->run == print_view && explorer->dialog->kind == DIALOG_PAGER))
+        return;
+    explorer->is_touched |= !is_loading;
+    /* Until the next frame, a click must not reach the actions of a view that has been left. */
+    explorer->hotspots.count = 0;
+    action->run(explorer->view, action->value);
+}
+
+static void take_key(struct explorer *explorer, uint32_t key)
+{
+    struct scopes scopes = explorer_scopes(explorer);
+    const struct action *action = scopes_action(&scopes, &explorer->keymap, key);
+    bool is_typing = explorer->dialog && explorer->dialog->kind == DIALOG_PROMPT;
+    if (is_typing && key_is_text(key)) {
+        prompt_type(&explorer->dialog->prompt, key);
+    } else if (action) {
+        run_action(explorer, action);
+    } else if (!explorer->dialog && explorer->view != &explorer->placeholder) {
+        struct text name = {0};
+        text_append_key_name(&name, key);
+        browser_say(&explorer->browser, "%s does nothing here; %s lists the keys",
+                    text_string(&name), browser_key(&explorer->browser, "global", "help"));
+        text_deinit(&name);
+    }
+}
+
+static void take_mouse(struct explorer *explorer, struct mouse mouse)
+{
+    struct view *view = explorer->view;
+    vec_each (spot, &explorer->hotspots) {
+        if (mouse.action == MOUSE_PRESS && rect_holds(spot->rect, mouse.x, mouse.y)) {
+            run_action(explorer, spot->action);
+            return;
+        }
+    }
+    if (view == &explorer->placeholder)
+        return;
+    explorer->is_touched = true;
+    if (explorer->dialog) {
+        dialog_take_mouse(explorer, mouse);
+        return;
+    }
+    if (timeline_take_mouse(explorer->timeline, mouse) ||
+        (view->class->mouse && view->class->mouse(view, mouse)))
+        return;
+    struct list *list = focused_list(view);
+    if (list && list_mouse(list, mouse))
+        take_key(explorer, INPUT_KEY_ENTER);
+}
+
+void explorer_take_input(void *context, const struct input_event *input)
+{
+    struct explorer *explorer = context;
+    if (input->kind == INPUT_KEY || input->mouse.action == MOUSE_PRESS)
+        line_clear(&explorer->message);
+    if (input->kind == INPUT_KEY)
+        take_key(explorer, input->key);
+    else
+        take_mouse(explorer, input->mouse);
+    explorer_adopt_arrival(explorer);
+}
+
+enum chore_verdict explorer_judge_key(void *context, uint32_t key)
+{
+    const struct explorer *explorer = context;
+    const struct action *action =
+        scopes_action(&(struct scopes){{&global_actions}}, &explorer->keymap, key);
+    if (is_global(action, "undo"))
+        return CHORE_CANCEL;
+    return is_global(action, "quit") ? CHORE_QUIT : CHORE_GO_ON;
+}
+
+void explorer_quit(struct view *view, int value UNUSED)
+{
+    explorer_of(view->browser)->loop.quit = true;
+}

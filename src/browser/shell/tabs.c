@@ -1,0 +1,194 @@
+/* Which views there are, which one is on screen, and the way back. */
+#include "browser/shell/explorer.h"
+#include "browser/shell/timeline.h"
+
+#include <strings.h>
+
+const struct tab tabs[] = {
+    {&report_view, 1}, {&annotate_view, 2}, {&call_trace_view, 3},
+    {&script_view, 3}, {&tree_view, 4},     {&calls_view, 5},
+    {&flame_view, 6},  {&health_view, 7},   {&c2c_view, 8},
+};
+const size_t tab_count = ARRAY_SIZE(tabs);
+_Static_assert(ARRAY_SIZE(tabs) <= MAX_TABS, "raise MAX_TABS");
+
+enum { SCRIPT_TAB = 3 };
+
+const char *explorer_view_name(size_t index)
+{
+    return index < tab_count ? tabs[index].class->name : NULL;
+}
+
+const struct view_class *explorer_view_named(const char *name)
+{
+    for (size_t i = 0; i < tab_count; i++)
+        if (!strcasecmp(tabs[i].class->name, name))
+            return tabs[i].class;
+    return NULL;
+}
+
+void browser_select(struct browser *browser, function_id function)
+{
+    browser->selected = (struct selected){function, NO_ID, NO_ID, 0};
+}
+
+bool view_is_on_screen(const struct view *view)
+{
+    return explorer_of(view->browser)->view == view;
+}
+
+static void aim_at_selected_function(struct browser *browser)
+{
+    sample_origin_clear(&browser->samples);
+    if (browser->selected.function != NO_ID)
+        sample_origin_aim(&browser->samples, browser->profile, browser->selected.function);
+}
+
+/* Most views are about one function, so they get one even if the last row had none. */
+static void put_on_screen(struct explorer *explorer, struct view *view)
+{
+    struct browser *browser = &explorer->browser;
+    if (browser->selected.function == NO_ID && view->class != &report_view)
+        browser_select(browser, scene_hottest(browser->scene));
+    explorer->view = view;
+    explorer->wanted_view = view->class;
+}
+
+void explorer_create_views(struct explorer *explorer)
+{
+    struct browser *browser = &explorer->browser;
+    struct view *first = NULL;
+    for (size_t i = 0; i < tab_count; i++) {
+        const struct view_class *class = tabs[i].class;
+        if (class->exists && !class->exists(browser))
+            continue;
+        explorer->views[i] = class->create(browser);
+        *explorer->views[i] = (struct view){class, browser};
+        if (!first || class == explorer->wanted_view)
+            first = explorer->views[i];
+    }
+    if (first->class != explorer->wanted_view)
+        browser_warn(browser, "This recording has nothing for the %s view",
+                     explorer->wanted_view->title);
+    aim_at_selected_function(browser);
+    put_on_screen(explorer, first);
+}
+
+void explorer_destroy_views(struct explorer *explorer)
+{
+    for (size_t i = 0; i < tab_count; i++) {
+        if (explorer->views[i])
+            tabs[i].class->destroy(explorer->views[i]);
+        explorer->views[i] = NULL;
+    }
+    explorer->view = &explorer->placeholder;
+}
+
+static void refresh(struct view *view)
+{
+    if (view->class->refresh)
+        view->class->refresh(view);
+}
+
+void explorer_refresh_views(struct explorer *explorer)
+{
+    refresh(explorer->view);
+    for (size_t i = 0; i < tab_count; i++)
+        if (explorer->views[i] && explorer->views[i] != explorer->view && tabs[i].class->flag)
+            refresh(explorer->views[i]);
+}
+
+bool explorer_switch(struct explorer *explorer, const struct view_class *class)
+{
+    for (size_t i = 0; i < tab_count; i++) {
+        if (tabs[i].class == class && explorer->views[i]) {
+            put_on_screen(explorer, explorer->views[i]);
+            refresh(explorer->view);
+            return true;
+        }
+    }
+    return false;
+}
+
+void browser_show(struct browser *browser, const struct view_class *class)
+{
+    struct explorer *explorer = explorer_of(browser);
+    struct step step = {.view = explorer->view->class, .selected = browser->selected};
+    if (explorer_switch(explorer, class) && class != step.view)
+        vec_push(&explorer->steps, step);
+}
+
+/* The first view with NUMBER, or the one after the view on screen if that has it too. */
+static const struct view_class *view_numbered(const struct explorer *explorer, int number)
+{
+    const struct view_class *first = NULL;
+    bool passed_current = false;
+    for (size_t i = 0; i < tab_count; i++) {
+        if (tabs[i].number != number || !explorer->views[i])
+            continue;
+        if (passed_current)
+            return tabs[i].class;
+        first = first ?: tabs[i].class;
+        passed_current = explorer->views[i] == explorer->view;
+    }
+    return first;
+}
+
+void explorer_switch_to_number(struct explorer *explorer, int number)
+{
+    const struct view_class *class = view_numbered(explorer, number);
+    if (!class) {
+        browser_say(&explorer->browser, "This recording has nothing for that view");
+        return;
+    }
+    for (size_t i = explorer->steps.count; i-- > 0;)
+        if (explorer->steps.items[i].view)
+            explorer_drop_step(explorer, i);
+    if (number == SCRIPT_TAB)
+        aim_at_selected_function(&explorer->browser);
+    explorer_switch(explorer, class);
+}
+
+void explorer_show_samples(struct explorer *explorer)
+{
+    struct view *view = explorer->view;
+    struct sample_origin *origin = &explorer->browser.samples;
+    if (view->class->samples_behind) {
+        sample_origin_clear(origin);
+        view->class->samples_behind(view, origin);
+    } else {
+        aim_at_selected_function(&explorer->browser);
+    }
+    browser_show(&explorer->browser, explorer_view_named("script"));
+}
+
+/* Where q quits. */
+static bool is_at_the_top(const struct explorer *explorer)
+{
+    const struct view_class *class = explorer->view->class;
+    return class == &report_view || class == explorer->browser.request->view ||
+           explorer->view == &explorer->placeholder;
+}
+
+bool explorer_can_go_back(const struct explorer *explorer)
+{
+    vec_each (step, &explorer->steps)
+        if (step->view)
+            return true;
+    return !is_at_the_top(explorer);
+}
+
+bool explorer_go_back(struct explorer *explorer)
+{
+    for (size_t i = explorer->steps.count; i-- > 0;) {
+        struct step step = explorer->steps.items[i];
+        if (step.view) {
+            explorer_drop_step(explorer, i);
+            explorer->browser.selected = step.selected;
+            return explorer_switch(explorer, step.view);
+        }
+    }
+    return !is_at_the_top(explorer) &&
+           (explorer_switch(explorer, explorer->browser.request->view) ||
+            explorer_switch(explorer, &report_view));
+}

@@ -1,0 +1,259 @@
+/* The Report view: where the cost lies, by any keys, with callchains that unfold in place. */
+#include "browser/views/report/report_view.h"
+
+struct report_query {
+    struct report_view *view;
+    struct sheet *sheet;
+    struct tree_shape shape;
+    bool unfold_all;
+};
+
+static void run_query(void *data, struct job *job)
+{
+    struct report_query *query = data;
+    sheet_build(query->sheet, &query->shape, query->unfold_all, job);
+}
+
+static void select_cursor(struct report_view *view)
+{
+    const struct tree_node *node = outline_node(&view->outline);
+    if (node)
+        view->view.browser->selected = sheet_selected(view->sheet, node);
+}
+
+/* Puts the cursor on the selected function, if another view has changed that. */
+static void follow_selection(struct report_view *view)
+{
+    function_id selected = view->view.browser->selected.function;
+    const struct tree_node *node = outline_node(&view->outline);
+    if (selected == NO_ID || (node && sheet_selected(view->sheet, node).function == selected))
+        return;
+    struct tree_node *found = sheet_find_function(view->sheet, selected);
+    if (found) {
+        outline_go_to(&view->outline, found);
+        view->has_moved = true;
+    }
+}
+
+static void finish_query(void *data)
+{
+    struct report_query *query = data;
+    struct report_view *view = query->view;
+    struct sheet *old = view->sheet;
+    bool stays_on_top = old && !view->has_moved;
+    if (stays_on_top)
+        view->outline.tree = NULL;
+    outline_replace(&view->outline, &query->sheet->tree);
+    view->sheet = query->sheet;
+    query->sheet = old;
+    if (!stays_on_top)
+        follow_selection(view);
+    if (view_is_on_screen(&view->view))
+        select_cursor(view);
+}
+
+static void restore_settings(struct report_view *view)
+{
+    struct browser *browser = view->view.browser;
+    report_settings_destroy(browser->report);
+    browser->report = view->sheet ? report_settings_copy(view->sheet->settings)
+                                  : report_settings_create(&(struct report_layout){0});
+}
+
+static void destroy_query(void *data)
+{
+    struct report_query *query = data;
+    /* Cancelled, with nothing to follow. */
+    if (query->view->sheet && !view_is_waiting(&query->view->view))
+        restore_settings(query->view);
+    sheet_destroy(query->sheet);
+    tree_shape_deinit(&query->shape);
+    free(query);
+}
+
+static bool ask(struct report_view *view, bool unfold_all, struct error *error)
+{
+    static const struct task_class class = {run_query, finish_query, destroy_query};
+    struct sheet *sheet = sheet_create(view->view.browser, view->sheet, error);
+    if (!sheet) {
+        restore_settings(view);
+        return false;
+    }
+    struct report_query *query = NEW(struct report_query, 1);
+    *query = (struct report_query){view, sheet, outline_shape(&view->outline), unfold_all};
+    view_query(&view->view, &class, query);
+    return true;
+}
+
+bool report_view_apply(struct report_view *view, struct error *error)
+{
+    return ask(view, false, error);
+}
+
+static void refresh(struct view *base)
+{
+    struct report_view *view = (struct report_view *)base;
+    struct browser *browser = base->browser;
+    struct error error;
+    if (view->sheet) {
+        follow_selection(view);
+        if (!view_is_waiting(base) && yardstick_is_current(&view->sheet->yardstick, browser) &&
+            !strcmp(browser_search(browser), view->sheet->search.pattern.text)) {
+            select_cursor(view);
+            return;
+        }
+    }
+    if (ask(view, false, &error))
+        return;
+    /* Keys that suited another event, or that the command line got wrong. */
+    browser_warn(browser, "Sorting by the usual keys: %s", error.message);
+    report_settings_destroy(browser->report);
+    browser->report = report_settings_create(&(struct report_layout){0});
+    ask(view, false, &error);
+}
+
+static void unfold_all(struct view *view)
+{
+    struct error error;
+    ask((struct report_view *)view, true, &error);
+}
+
+static struct report_view *view_of(void *outline)
+{
+    return (struct report_view *)((struct outline *)outline)->view;
+}
+
+static void moved(void *context)
+{
+    view_of(context)->has_moved = true;
+    select_cursor(view_of(context));
+}
+
+static void heading(void *context, int width, struct line *out)
+{
+    struct sheet *sheet = view_of(context)->sheet;
+    if (!sheet)
+        return;
+    if (width == LIST_PRINT_WIDTH)
+        sheet_measure(sheet, SIZE_MAX);
+    else
+        outline_fit_indent(context, width / 2);
+    sheet_lay_out(sheet, width);
+    sheet_format_heading(sheet, out);
+}
+
+static void format(void *context, size_t row, int width, struct line *out)
+{
+    const struct outline *outline = context;
+    sheet_format_row(view_of(context)->sheet, outline->tree->rows.items[row], outline->first_depth,
+                     width, out);
+}
+
+static struct view *create(struct browser *browser UNUSED)
+{
+    static const struct list_class class = {outline_count, format, heading, moved};
+    struct report_view *view = NEW(struct report_view, 1);
+    outline_init(&view->outline, &view->view, &class, unfold_all);
+    return &view->view;
+}
+
+static void destroy(struct view *view)
+{
+    sheet_destroy(((struct report_view *)view)->sheet);
+    free(view);
+}
+
+static void draw(struct view *base, struct canvas canvas)
+{
+    struct report_view *view = (struct report_view *)base;
+    if (outline_count(&view->outline))
+        list_draw(&view->outline.list, canvas);
+    else if (view->sheet)
+        draw_emptiness(base->browser, view->sheet->source->scene, canvas);
+}
+
+static struct list *list_of(struct view *view)
+{
+    return &((struct report_view *)view)->outline.list;
+}
+
+void report_view_order_by(struct report_view *view, const struct sheet_column *column)
+{
+    struct error error;
+    view->view.browser->report->has_order = true;
+    view->view.browser->report->order = column->name;
+    ask(view, false, &error);
+}
+
+/* A click on a heading sorts by it. */
+static bool mouse(struct view *base, struct mouse event)
+{
+    struct report_view *view = (struct report_view *)base;
+    const struct list *list = &view->outline.list;
+    if (event.action != MOUSE_PRESS || event.y != list->area.y - 1 || !view->sheet)
+        return false;
+    int x = event.x + list->shift;
+    vec_each (column, &view->sheet->columns)
+        if (x >= column->x && x < column->x + column->width && column_can_order(column))
+            report_view_order_by(view, column);
+    return true;
+}
+
+static void add_flags(struct view *view, struct text *command)
+{
+    const struct sheet *sheet = ((struct report_view *)view)->sheet;
+    struct report_settings settings = *view->browser->report;
+    const struct column_name *order = &settings.order;
+    struct text sort = {0};
+    if (sheet && settings.has_order && order->kind == SHEET_METRIC && order->member < 0) {
+        text_append(&sort, metrics[order->metric].name);
+        for (size_t i = 0; i < sheet->plan.key_count; i++)
+            text_printf(&sort, ",%s", sheet->plan.keys[i]->name);
+        settings.sort = (char *)text_string(&sort);
+    }
+    report_settings_add_flags(&settings, command);
+    text_deinit(&sort);
+}
+
+static void samples_behind(struct view *base, struct sample_origin *origin)
+{
+    struct report_view *view = (struct report_view *)base;
+    const struct tree_node *node = outline_node(&view->outline);
+    if (!node)
+        return;
+    const struct sheet *sheet = view->sheet;
+    const struct sheet_row *row = sheet_row_of(node);
+    function_id function = sheet_selected(sheet, node).function;
+    if (node->kind != NODE_ROW) {
+        chain_describe_samples(row->chains, node->item, base->browser->profile,
+                               !sheet->plan.children, origin);
+    } else if (function != NO_ID && sheet->plan.style.mode == REPORT_SAMPLES) {
+        sample_origin_aim(origin, base->browser->profile, function);
+    }
+    /* The path stands for the function and its object, anywhere in the stack. */
+    bool has_path = origin->path.count;
+    for (size_t i = 0; i < sheet_key_count(sheet, row->entry); i++) {
+        const struct sort_key *key = sheet->plan.keys[i];
+        if (key->level == KEY_BRANCH || (has_path && (key == symbol_key || key == dso_key)))
+            continue;
+        origin->keys[origin->key_count] = key;
+        origin->groups[origin->key_count++] = row->entry->groups[i];
+        text_append(&origin->description, origin->description.length ? ", " : "in ");
+        hists_label(sheet->source->hists, row->entry, i, &origin->description);
+    }
+}
+
+const struct view_class report_view = {
+    .name = "report",
+    .title = "Report",
+    .actions = {&function_actions, &fold_actions, &report_actions},
+    .create = create,
+    .destroy = destroy,
+    .refresh = refresh,
+    .draw = draw,
+    .list = list_of,
+    .move = outline_move,
+    .mouse = mouse,
+    .add_flags = add_flags,
+    .samples_behind = samples_behind,
+};

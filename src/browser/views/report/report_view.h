@@ -1,0 +1,18 @@
+/* What the Report view's menus need of it. */
+#pragma once
+
+#include "browser/views/report/sheet.h"
+
+struct report_view {
+    struct view view;
+    struct outline outline;
+    struct sheet *sheet;
+    unsigned ticked_metrics; /* in the menu of columns */
+    bool has_moved;          /* until then the cursor stays on the top row, whatever comes there */
+};
+
+extern const struct action_table report_actions;
+
+/* Shows the rows of browser->report. If those settings are wrong it goes back to the last ones. */
+bool report_view_apply(struct report_view *view, struct error *error);
+void report_view_order_by(struct report_view *view, const struct sheet_column *column);

@@ -1,0 +1,84 @@
+/* The Report view's answer: its rows, filtered and sorted, their callchains and its columns. A
+ * query builds it, and from then on it belongs to the UI thread. */
+#pragma once
+
+#include "browser/kit/format.h"
+#include "browser/kit/outline.h"
+#include "browser/views/report/ipc_table.h"
+#include "browser/views/report/report_settings.h"
+#include "model/branch/branches.h"
+
+/* The slow part, which sheets share while only the order or the search changes. */
+struct sheet_source {
+    unsigned holders;
+    struct scene *scene;
+    struct hists *hists;
+    struct ipc_table *ipc; /* or NULL */
+};
+
+struct sheet_column {
+    struct column_name name;
+    size_t index; /* of the series, or of the key */
+    const char *heading;
+    int natural_width;
+    int x, width; /* as last laid out; a width of 0 leaves it out */
+};
+
+/* The item of a row's node. */
+struct sheet_row {
+    struct hist_entry *entry;
+    struct chains *chains; /* once unfolded */
+};
+
+struct sheet {
+    struct report_settings *settings;
+    struct report_plan plan;
+    struct yardstick yardstick;
+    struct function_search search;
+    VEC(struct series) series;
+    size_t main_series;
+    struct sheet_source *source;
+    struct hist_entry **rows; /* those of the source that the search leaves */
+    size_t row_count;
+    struct cost *totals; /* what percentages are of, for each series */
+    struct arena arena;
+
+    VEC(struct sheet_column) columns;
+    size_t order_column;
+    bool is_uncut; /* laid out for print: a name too long for its column pushes the rest aside */
+    double largest_change;
+    struct tree tree;
+    VEC(struct chains *) chains;
+};
+
+/* For the browser's present scene and settings. It takes over PREVIOUS's source if that serves.
+ * NULL if the settings do not fit the recording. */
+struct sheet *sheet_create(struct browser *browser, const struct sheet *previous,
+                           struct error *error);
+void sheet_destroy(struct sheet *sheet);
+/* For a query. */
+void sheet_build(struct sheet *sheet, const struct tree_shape *shape, bool unfold_all,
+                 struct job *job);
+
+/* The row that NODE is, or lies under. */
+struct sheet_row *sheet_row_of(const struct tree_node *node);
+/* How many of the keys ENTRY settles. */
+size_t sheet_key_count(const struct sheet *sheet, const struct hist_entry *entry);
+struct selected sheet_selected(const struct sheet *sheet, const struct tree_node *node);
+/* The first row of FUNCTION, or NULL. */
+struct tree_node *sheet_find_function(struct sheet *sheet, function_id function);
+/* The next frame that all of CHAIN goes on to, or NULL. */
+struct chain *sheet_run_after(struct chains *chains, struct chain *chain);
+
+/* sheet_columns.c */
+void sheet_choose_columns(struct sheet *sheet);
+/* Finds how wide the labels of the first ROWS rows are. */
+void sheet_measure(struct sheet *sheet, size_t rows);
+void sheet_lay_out(struct sheet *sheet, int width);
+const char *sheet_key_heading(const struct sort_key *key);
+bool column_can_order(const struct sheet_column *column);
+
+/* sheet_format.c */
+void sheet_format_heading(const struct sheet *sheet, struct line *out);
+void sheet_format_row(struct sheet *sheet, const struct tree_node *node, uint32_t first_depth,
+                      int width, struct line *out);

@@ -1,0 +1,256 @@
+/* Which columns a sheet has, and how they share the width of the screen. */
+#include "browser/views/report/sheet.h"
+
+#include <math.h>
+
+enum {
+    MARGIN = 3,
+    GAP = 2,
+    BAR_WIDTH = 10,
+    IPC_WIDTH = 20,
+    SCROLLING_KEY_WIDTH = 24,
+    WIDEST_COLUMN = 1024,
+    LONGEST_EVENT_HEADING = 14
+};
+
+static const char *const metric_headings[METRICS] = {
+    [METRIC_OVERHEAD] = "Self",  [METRIC_CHILDREN] = "Children",      [METRIC_SYS] = "Kernel",
+    [METRIC_USER] = "User",      [METRIC_SAMPLES] = "Samples",        [METRIC_PERIOD] = "Period",
+    [METRIC_SELF_TIME] = "Time", [METRIC_CHILDREN_TIME] = "All time",
+};
+
+static bool is_same_column(const struct column_name *a, const struct column_name *b)
+{
+    return a->kind == b->kind && a->metric == b->metric && a->key == b->key &&
+           a->member == b->member;
+}
+
+static void add_column(struct sheet *sheet, struct column_name name, size_t index,
+                       const char *heading, int width)
+{
+    /* A group's members, which can be thousands, never come twice. */
+    for (size_t i = 0; name.member < 0 && i < sheet->columns.count; i++)
+        if (is_same_column(&sheet->columns.items[i].name, &name))
+            return;
+    if (name.kind != SHEET_BAR)
+        width = MAX(width, MIN(shown_width(heading), name.key ? INT_MAX : LONGEST_EVENT_HEADING));
+    vec_push(&sheet->columns, {name, index, heading, .natural_width = width});
+}
+
+static void add_bar(struct sheet *sheet)
+{
+    add_column(sheet, (struct column_name){SHEET_BAR, .member = -1}, 0, "", BAR_WIDTH);
+}
+
+static const char *metric_heading(const struct report_plan *plan, enum metric_index metric)
+{
+    for (size_t key = 0; metric == METRIC_SELF_TIME && key < plan->key_count; key++)
+        if (!strcmp(plan->keys[key]->heading, metric_headings[metric]))
+            return "Self time";
+    return metric_headings[metric];
+}
+
+static void add_metric(struct sheet *sheet, enum metric_index metric)
+{
+    const struct scene *scene = sheet->yardstick.scene;
+    if (metrics[metric].unit == UNIT_TIME &&
+        (!scene_event(scene)->counts_nanoseconds || sheet->plan.style.mode != REPORT_SAMPLES))
+        return;
+    if (metrics[metric].needs_children && !sheet->plan.children)
+        return;
+    struct text widest = {0};
+    struct cost total = sheet->source->hists->totals[sheet->main_series];
+    text_append_count(&widest, metric == METRIC_PERIOD ? total.period : total.samples);
+    const int widths[] = {
+        [UNIT_SHARE] = PERCENT_WIDTH, [UNIT_COUNT] = (int)widest.length, [UNIT_TIME] = TIME_WIDTH};
+    bool is_first = !sheet->columns.count;
+    add_column(sheet, (struct column_name){SHEET_METRIC, metric, NULL, -1}, sheet->main_series,
+               metric_heading(&sheet->plan, metric), widths[metrics[metric].unit]);
+    if (is_first && metrics[metric].unit == UNIT_SHARE)
+        add_bar(sheet);
+    text_deinit(&widest);
+}
+
+static void add_diff_columns(struct sheet *sheet)
+{
+    add_column(sheet, (struct column_name){SHEET_CHANGE, METRIC_OVERHEAD, NULL, -1}, 0, "Self",
+               CHANGE_WIDTH);
+    add_bar(sheet);
+    add_column(sheet, (struct column_name){SHEET_GROWTH, .member = -1}, 0, "Growth", GROWTH_WIDTH);
+    for (int side = 0; side < DIFF_SIDES; side++)
+        add_column(sheet, (struct column_name){SHEET_METRIC, METRIC_SELF_TIME, NULL, side}, side,
+                   side == DIFF_OLD ? "Old" : "New", TIME_WIDTH);
+    if (sheet->plan.children)
+        add_column(sheet, (struct column_name){SHEET_CHANGE, METRIC_CHILDREN, NULL, -1}, 0,
+                   "Children", CHANGE_WIDTH);
+}
+
+static void add_cost_columns(struct sheet *sheet)
+{
+    const struct report_plan *plan = &sheet->plan;
+    const char *fields = sheet->settings->fields;
+    if (!fields || *fields == '+') {
+        add_metric(sheet, METRIC_OVERHEAD);
+        add_metric(sheet, METRIC_CHILDREN);
+        add_metric(sheet, plan->style.mode == REPORT_SAMPLES ? METRIC_SELF_TIME : METRIC_SAMPLES);
+    }
+    for (size_t i = 0; i < plan->column_count; i++)
+        if (plan->columns[i].metric)
+            add_metric(sheet, plan->columns[i].metric - metrics);
+    for (size_t i = 0; i < sheet->main_series; i++) {
+        uint32_t event = sheet->series.items[i].event;
+        add_column(sheet, (struct column_name){SHEET_METRIC, METRIC_OVERHEAD, NULL, (int)event}, i,
+                   sheet->source->hists->profile->events[event].recorded->name, PERCENT_WIDTH);
+    }
+}
+
+const char *sheet_key_heading(const struct sort_key *key)
+{
+    return key == dso_key ? "Object" : key->heading;
+}
+
+bool column_can_order(const struct sheet_column *column)
+{
+    enum sheet_column_kind kind = column->name.kind;
+    return kind == SHEET_METRIC || kind == SHEET_KEY || kind == SHEET_CHANGE;
+}
+
+static void choose_order(struct sheet *sheet)
+{
+    const struct column_name *wanted = &sheet->settings->order;
+    char *first_key = xstrndup(sheet->plan.sort, strcspn(sheet->plan.sort, ","));
+    const struct metric *named = sort_key_find(first_key) ? NULL : metric_find(first_key);
+    free(first_key);
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        const struct column_name *name = &sheet->columns.items[i].name;
+        if (sheet->settings->has_order && is_same_column(name, wanted)) {
+            sheet->order_column = i;
+            return;
+        }
+        /* A metric that --sort starts with orders the rows, as in perf. */
+        if (name->kind == SHEET_METRIC && name->member < 0 && named == &metrics[name->metric])
+            sheet->order_column = i;
+    }
+}
+
+void sheet_choose_columns(struct sheet *sheet)
+{
+    const struct report_plan *plan = &sheet->plan;
+    if (sheet->yardstick.scene->is_diff)
+        add_diff_columns(sheet);
+    else
+        add_cost_columns(sheet);
+    /* A hierarchy has one column for the keys of all its levels. */
+    for (size_t key = 0; key < (plan->style.hierarchy ? 1 : plan->key_count); key++) {
+        const struct sort_key *sort_key = plan->keys[key];
+        add_column(sheet, (struct column_name){SHEET_KEY, 0, sort_key, -1}, key,
+                   sheet_key_heading(sort_key), 0);
+    }
+    if (sheet->source->ipc)
+        add_column(sheet, (struct column_name){SHEET_IPC, .member = -1}, 0, "IPC   [IPC Coverage]",
+                   IPC_WIDTH);
+    choose_order(sheet);
+}
+
+void sheet_measure(struct sheet *sheet, size_t rows)
+{
+    enum { ROOM_FOR_UNSEEN = 32, INLINED_MARK = 10, HIERARCHY_WIDTH = 60 };
+    const struct hists *hists = sheet->source->hists;
+    const struct tree_node *root = &sheet->tree.root;
+    struct text label = {0};
+    vec_each (column, &sheet->columns) {
+        if (column->name.kind != SHEET_KEY)
+            continue;
+        bool of_functions = key_groups_functions(column->name.key);
+        if (sheet->plan.style.hierarchy || (of_functions && root->child_count > rows))
+            column->natural_width =
+                MAX(column->natural_width,
+                    sheet->plan.style.hierarchy ? HIERARCHY_WIDTH : ROOM_FOR_UNSEEN);
+        for (size_t i = 0; i < MIN(rows, root->child_count); i++) {
+            const struct hist_entry *entry = sheet_row_of(&root->children[i])->entry;
+            text_clear(&label);
+            hists_label(hists, entry, column->index, &label);
+            bool is_inlined =
+                of_functions &&
+                profile_function(hists->profile, entry->groups[column->index])->inlined;
+            column->natural_width = MAX(column->natural_width, shown_width(text_string(&label)) +
+                                                                   is_inlined * INLINED_MARK);
+        }
+    }
+    text_deinit(&label);
+    for (size_t i = 0; sheet->yardstick.scene->is_diff && i < root->child_count; i++) {
+        const struct hist_values *values = sheet_row_of(&root->children[i])->entry->values;
+        const struct cost costs[] = {values[DIFF_OLD].self, values[DIFF_NEW].self};
+        sheet->largest_change =
+            fmax(sheet->largest_change, fabs(yardstick_change(&sheet->yardstick, costs).period));
+    }
+}
+
+static int place_columns(struct sheet *sheet)
+{
+    int x = MARGIN;
+    vec_each (column, &sheet->columns) {
+        bool is_near_bar = column->name.kind == SHEET_BAR ||
+                           (column > sheet->columns.items && column[-1].name.kind == SHEET_BAR &&
+                            column[-1].width);
+        if (column->width && column > sheet->columns.items)
+            x += is_near_bar ? 1 : GAP;
+        column->x = x;
+        x += column->width;
+    }
+    return x + 1;
+}
+
+enum column_sort { NAMES, OTHER_KEYS, BARS };
+
+static bool is_of_sort(const struct sheet *sheet, const struct sheet_column *column,
+                       enum column_sort sort)
+{
+    if (column->name.kind != SHEET_KEY)
+        return sort == BARS && column->name.kind == SHEET_BAR;
+    bool is_name = key_groups_functions(column->name.key) || sheet->plan.key_count == 1 ||
+                   sheet->plan.style.hierarchy;
+    return sort == (is_name ? NAMES : OTHER_KEYS);
+}
+
+/* Takes up to EXCESS cells from the widest columns of one sort, leaving each LEAST. */
+static void narrow(struct sheet *sheet, enum column_sort sort, int least, int excess)
+{
+    while (excess > 0) {
+        struct sheet_column *widest = NULL;
+        vec_each (column, &sheet->columns)
+            if (is_of_sort(sheet, column, sort) && column->width > (widest ? widest->width : least))
+                widest = column;
+        if (!widest)
+            return;
+        int step = MAX(MIN(excess, widest->width - least) / 4, 1);
+        widest->width -= step;
+        excess -= step;
+    }
+}
+
+void sheet_lay_out(struct sheet *sheet, int width)
+{
+    /* What gives way, in order. Whatever still does not fit scrolls sideways. */
+    static const struct {
+        enum column_sort sort;
+        int least;
+    } steps[] = {
+        {OTHER_KEYS, 28}, {NAMES, 60}, {OTHER_KEYS, 17}, {NAMES, 36},      {BARS, 6},
+        {OTHER_KEYS, 12}, {NAMES, 24}, {BARS, 0},        {OTHER_KEYS, 10}, {NAMES, 16},
+    };
+    vec_each (column, &sheet->columns)
+        column->width = MIN(column->natural_width, WIDEST_COLUMN);
+    sheet->is_uncut = width == LIST_PRINT_WIDTH;
+    if (sheet->plan.style.hierarchy && vec_last(&sheet->columns)->name.kind == SHEET_KEY)
+        vec_last(&sheet->columns)->width = width;
+    for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
+        narrow(sheet, steps[i].sort, steps[i].least, place_columns(sheet) - width);
+    if (place_columns(sheet) <= width || sheet->plan.key_count < 3)
+        return;
+    /* It scrolls anyway, so squeezing would only cost the labels their sense. */
+    vec_each (column, &sheet->columns)
+        if (column->name.kind == SHEET_KEY)
+            column->width = MAX(column->width, MIN(column->natural_width, SCROLLING_KEY_WIDTH));
+    place_columns(sheet);
+}

@@ -1,0 +1,62 @@
+/* The samples that pass the filters, and how their stacks are to be seen. Every query starts from
+ * one. It does not change, and must outlive what is made from it. Queries on one profile may run on
+ * any threads; they take turns where they fill the profile's caches. */
+#pragma once
+
+#include "model/filter/filters.h"
+#include "model/profile/profile.h"
+
+struct selection_request {
+    const struct filters *filters; /* copied; may be NULL */
+    bool inlines;                  /* expand inlined frames in stacks */
+    bool inlines_in_dumps_only;    /* ...but only for events with DWARF stacks */
+    unsigned max_stack;            /* keep this many innermost frames; 0 keeps all */
+    const uint8_t *sample_mask;    /* NULL, or nonzero for each sample that a plugin kept */
+    bool time_per_input;           /* relative times count from each recording's own start */
+};
+
+struct selection {
+    struct profile *profile;
+    struct filters filters;
+    bool inlines, inlines_in_dumps_only;
+    unsigned max_stack;
+    uint64_t serial; /* tells it from the profile's other selections; never 0 */
+    /* Reached through the functions below. */
+    const struct cost *bucket_costs;
+    uint8_t *bucket_kept, *sample_kept; /* NULL keeps all */
+    struct cost *totals, *kept_totals;  /* by input and event */
+};
+
+/* NULL only if cancelled, as for every query. */
+struct selection *selection_create(struct profile *profile, const struct selection_request *request,
+                                   struct job *job);
+void selection_destroy(struct selection *selection);
+
+/* The denominator of percentages. As in perf, the absolute one leaves out only what the time, CPU,
+ * -U and plugin filters dropped; the relative one counts just the selected samples. */
+struct cost selection_total(const struct selection *selection, struct series series, bool relative);
+
+static inline struct cost selection_bucket_cost(const struct selection *selection, bucket_id bucket)
+{
+    bool kept = !selection->bucket_kept || selection->bucket_kept[bucket];
+    return kept ? selection->bucket_costs[bucket] : (struct cost){0, 0};
+}
+
+static inline bool selection_has_sample(const struct selection *selection, sample_index sample)
+{
+    return (!selection->sample_kept || selection->sample_kept[sample]) &&
+           (!selection->bucket_kept ||
+            selection->bucket_kept[selection->profile->samples.bucket[sample]]);
+}
+
+static inline bool series_has(struct series series, const struct context *context)
+{
+    return (series.event == NO_ID || series.event == context->event) &&
+           (series.input == NO_ID || series.input == context->input);
+}
+
+static inline bool selection_expands_inlines(const struct selection *selection, size_t event)
+{
+    return selection->inlines &&
+           (!selection->inlines_in_dumps_only || selection->profile->events[event].has_stack_dumps);
+}

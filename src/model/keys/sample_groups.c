@@ -1,0 +1,72 @@
+#include "model/keys/sample_groups.h"
+
+#include "model/profile/profile_cache.h"
+
+static struct key_input input_for(const struct profile *profile, sample_index sample)
+{
+    bucket_id id = profile->samples.bucket[sample];
+    const struct bucket *bucket = &profile->buckets[id];
+    return (struct key_input){&profile->contexts[bucket->context], bucket->frame, id,
+                              .sample = sample};
+}
+
+static const struct key_column *column_of(const struct profile *profile, const struct sort_key *key)
+{
+    vec_each (column, &profile->cache->columns)
+        if (column->key == key)
+            return column;
+    return NULL;
+}
+
+/* Fills the columns from FIRST on, in one pass over the records. */
+static bool fill_columns(struct profile *profile, size_t first, struct job *job)
+{
+    struct key_column *columns = profile->cache->columns.items;
+    size_t end = profile->cache->columns.count;
+    struct sample_reader *reader = sample_reader_create(profile);
+    job_begin_stage(job, "Reading sample fields", profile->samples.count);
+    for (sample_index i = 0; i < profile->samples.count && !job_cancelled(job); i++) {
+        struct full_sample record;
+        struct key_input input = input_for(profile, i);
+        input.record = sample_read(reader, i, &record) ? &record : NULL;
+        for (struct key_column *column = columns + first; column < columns + end; column++)
+            column->codes[i] =
+                intern_u64(&column->groups, column->key->group(column->key, profile, &input));
+        job_advance(job, 1);
+    }
+    sample_reader_destroy(reader);
+    if (!job_cancelled(job))
+        return true;
+    for (size_t i = first; i < end; i++) {
+        free(columns[i].codes);
+        intern_deinit(&columns[i].groups);
+    }
+    profile->cache->columns.count = first;
+    return false;
+}
+
+bool sample_groups_init(struct sample_groups *groups, struct profile *profile,
+                        const struct sort_key *const *keys, size_t count, struct job *job)
+{
+    *groups = (struct sample_groups){profile, keys, .count = count};
+    size_t known = profile->cache->columns.count;
+    for (size_t i = 0; i < count; i++)
+        if (keys[i]->level == KEY_SAMPLE && keys[i]->needs & NEEDS_RECORD &&
+            !column_of(profile, keys[i]))
+            vec_push(&profile->cache->columns,
+                     {keys[i], .codes = NEW(uint32_t, profile->samples.count)});
+    if (profile->cache->columns.count > known && !fill_columns(profile, known, job))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        groups->columns[i] = column_of(profile, keys[i]);
+    return true;
+}
+
+uint64_t sample_group(const struct sample_groups *groups, size_t key, sample_index sample)
+{
+    const struct key_column *column = groups->columns[key];
+    if (column)
+        return ((const uint64_t *)column->groups.keys)[column->codes[sample]];
+    struct key_input input = input_for(groups->profile, sample);
+    return groups->keys[key]->group(groups->keys[key], groups->profile, &input);
+}

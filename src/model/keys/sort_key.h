@@ -1,0 +1,81 @@
+/* A sort key groups samples into rows and labels the group. One table of them serves the screen,
+ * the text reports and the exports. */
+#pragma once
+
+#include "model/filter/filters.h"
+#include "model/profile/sample_reader.h"
+
+enum { MAX_SORT_KEYS = 24 };
+
+/* What a key's group depends on, and so which fields of key_input are set. */
+enum key_level {
+    KEY_CONTEXT, /* context */
+    KEY_FRAME,   /* frame; only its function may matter, unless NEEDS_ADDRESSES */
+    KEY_SAMPLE,  /* context, bucket and sample; with NEEDS_RECORD also record */
+    KEY_BRANCH,  /* context and branch */
+};
+
+struct branch_edge;
+
+struct key_input {
+    const struct context *context;
+    frame_id frame;
+    bucket_id bucket;
+    sample_index sample;
+    const struct full_sample *record; /* NULL for a synthesised sample */
+    const struct branch_edge *branch;
+};
+
+struct sort_key {
+    const char *name;  /* as given to --sort */
+    const char *alias; /* or NULL */
+    const char *heading;
+    const char *help;
+    enum key_level level;
+    unsigned needs;  /* enum needs */
+    bool is_numeric; /* aligned to the right */
+    /* Equal numbers share a row. One thread at a time calls it; a sample's group is kept. */
+    uint64_t (*group)(const struct sort_key *key, struct profile *profile,
+                      const struct key_input *input);
+    /* Not escaped, not padded. The symbol key's has no `[.] `: see cpumode_letter. Any thread. */
+    void (*label)(const struct sort_key *key, const struct profile *profile, uint64_t group,
+                  struct text *out);
+    /* Optional: how groups are ordered. The default is by label, or by number if is_numeric. */
+    int (*order)(const struct sort_key *key, const struct profile *profile, uint64_t a, uint64_t b);
+    const void *data;      /* the key's own */
+    bool is_summed;        /* a row shows its group times its samples */
+    bool settles_function; /* a row's costliest function may stand for it */
+};
+
+/* The symbol key's groups are function ids; the dso and comm keys' are string ids. */
+extern const struct sort_key *const comm_key, *const dso_key, *const symbol_key;
+extern const struct sort_key *const srcline_key, *const address_key;
+/* Rows by this key are of blocks: the period is their cycles, and the samples are their runs. */
+extern const struct sort_key *const block_key;
+/* Whether KEY's groups, cast to function_id, are functions: the symbol, or that of a branch's
+ * source or target. */
+bool key_groups_functions(const struct sort_key *key);
+/* The frame's source line, or else its place in its function or object, as the srcline key shows
+ * it. */
+void frame_label_line(const struct profile *profile, frame_id frame, struct text *out);
+
+/* Tables, each ended by a NULL name. */
+extern const struct sort_key basic_keys[], branch_keys[], memory_keys[];
+
+/* The Nth built-in key, or NULL after the last: for help and menus. */
+const struct sort_key *sort_key_at(size_t index);
+/* A built-in key by name or alias, or by a start of its name as in perf (`sym`), or NULL. Keys that
+ * depend on the recording, such as tracepoint fields, are made by their own layer; such a key must
+ * live as long as the profile. */
+const struct sort_key *sort_key_find(const char *name);
+/* All that the keys need, as enum needs. */
+unsigned sort_keys_needs(const struct sort_key *const *keys, size_t count);
+int sort_key_order(const struct sort_key *key, const struct profile *profile, uint64_t a,
+                   uint64_t b);
+
+/* A label function for keys whose group is a string id from profile_intern. */
+void label_string(const struct sort_key *key, const struct profile *profile, uint64_t group,
+                  struct text *out);
+/* ...and for keys whose group is the number to show. */
+void label_number(const struct sort_key *key, const struct profile *profile, uint64_t group,
+                  struct text *out);

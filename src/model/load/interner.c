@@ -1,0 +1,372 @@
+#include "model/load/interner.h"
+
+#include <stdio.h>
+
+enum { ADDRESS_BITS = 15, RECENT_THREADS = 64, LOOK_AHEAD = 16, BATCH = 32 };
+
+/* Saves the search of an address space and of the frame table, and for a sample without a stack
+ * that of the bucket table too. */
+struct recent_address {
+    uint64_t address;
+    struct space_stamp stamp;
+    frame_id frame_plus_one;
+    uint8_t cpumode;
+    bool is_return, is_mapped;
+    context_id context; /* NO_ID until `bucket` is known */
+    bucket_id bucket;
+};
+
+/* A stack node is hashed by the frames on its path, not by its parent's id. So the slots of a whole
+ * stack can be fetched at once, where each would otherwise wait for the one before. */
+struct recent_caller {
+    struct stack_entry entry;
+    uint64_t path_hash;
+    frame_id frame;
+    stack_id stack;
+    bool all_mapped; /* from the outermost to here */
+};
+
+/* A thread's next stack mostly has the same outer frames as its last one. */
+struct recent_thread {
+    struct thread_state state;
+    struct context context;
+    context_id context_id;
+    VEC(struct recent_caller) callers; /* outermost first */
+};
+
+/* Samples are finished in batches, a step at a time, so that their cache misses overlap. */
+struct pending_sample {
+    const struct thread_state *thread;
+    struct stack_entry sampled;
+    uint64_t time;
+    struct cost cost;
+    struct bucket bucket;
+    uint32_t hash;
+    bucket_id id;
+    bool lasting;
+    bucket_id *out;
+};
+
+/* Why an answer may not be kept for long. */
+enum doubt {
+    DOUBT_TIMED = 1 << 0,    /* the address may mean other code at another time */
+    DOUBT_UNMAPPED = 1 << 1, /* a later mapping may give it a meaning */
+};
+
+void interner_init(struct interner *interner, struct profile *profile)
+{
+    *interner = (struct interner){.profile = profile};
+}
+
+static void forget_input(struct interner *interner)
+{
+    for (size_t i = 0; interner->threads && i < RECENT_THREADS; i++)
+        vec_deinit(&interner->threads[i].callers);
+    free(interner->threads);
+    free(interner->addresses);
+    free(interner->pending);
+    chain_cache_deinit(&interner->chains);
+    stack_reader_destroy(interner->stack_reader);
+}
+
+void interner_deinit(struct interner *interner)
+{
+    forget_input(interner);
+    intern_deinit(&interner->frames);
+    intern_deinit(&interner->stacks);
+    intern_deinit(&interner->contexts);
+    intern_deinit(&interner->buckets);
+    vec_deinit(&interner->costs);
+    *interner = (struct interner){0};
+}
+
+void interner_begin_input(struct interner *interner, size_t input)
+{
+    forget_input(interner);
+    interner->input = (uint8_t)input;
+    interner->stack_reader = stack_reader_create(interner->profile->inputs[input]);
+    interner->addresses = NEW(struct recent_address, 1 << ADDRESS_BITS);
+    interner->pending = NEW(struct pending_sample, BATCH);
+    interner->threads = NEW(struct recent_thread, RECENT_THREADS);
+}
+
+static struct recent_thread *thread_of(struct interner *interner, const struct sample *sample)
+{
+    struct recent_thread *thread = &interner->threads[(uint32_t)sample->tid % RECENT_THREADS];
+    if (__builtin_expect(thread_state_holds(&thread->state, sample), 1))
+        return thread;
+    interner_flush(interner);
+    const struct machine *machine = interner->profile->inputs[interner->input]->machine;
+    struct thread_state state = machine_thread(machine, sample->pid, sample->tid, sample->moment);
+    if (state.user != thread->state.user || state.kernel != thread->state.kernel)
+        thread->callers.count = 0;
+    if (!state.report_comm || state.report_comm != thread->state.report_comm) {
+        char unnamed[16];
+        snprintf(unnamed, sizeof unnamed, ":%d", state.tid);
+        thread->context.comm = profile_intern(interner->profile, state.report_comm ?: unnamed);
+    }
+    thread->state = state;
+    thread->context.pid = state.pid;
+    thread->context.tid = state.tid;
+    thread->context.input = interner->input;
+    thread->context_id = NO_ID;
+    return thread;
+}
+
+static inline struct recent_address *recent_slot(const struct interner *interner, uint64_t address)
+{
+    return &interner->addresses[address * 0x9e3779b97f4a7c15ULL >> (64 - ADDRESS_BITS)];
+}
+
+static inline frame_id frame_of(struct interner *interner, const struct thread_state *thread,
+                                struct stack_entry entry, uint64_t time, unsigned *doubts)
+{
+    struct space_stamp stamp =
+        entry.cpumode == CPUMODE_USER ? thread->user_stamp : thread->kernel_stamp;
+    struct recent_address *recent = recent_slot(interner, entry.address);
+    if (recent->address != entry.address || !recent->frame_plus_one ||
+        recent->cpumode != entry.cpumode || recent->is_return != entry.is_return ||
+        !stamp_still_holds(recent->stamp, recent->is_mapped, stamp)) {
+        struct location location =
+            thread_locate(thread, entry.cpumode, entry.address, entry.is_return, time);
+        struct frame_key key = {(uintptr_t)location.object, location.offset, entry.cpumode,
+                                entry.is_return};
+        frame_id frame = intern(&interner->frames, &key, sizeof key);
+        if (location.object && location.mapping->absolute &&
+            object_has_timed_code(location.object)) {
+            *doubts |= DOUBT_TIMED;
+            return frame;
+        }
+        *recent = (struct recent_address){
+            entry.address,           stamp, frame + 1, entry.cpumode, entry.is_return,
+            location.object != NULL, NO_ID, NO_ID};
+    }
+    *doubts |= recent->is_mapped ? 0 : DOUBT_UNMAPPED;
+    return recent->frame_plus_one - 1;
+}
+
+static bool same_entry(struct stack_entry a, struct stack_entry b)
+{
+    return a.address == b.address && a.cpumode == b.cpumode && a.is_return == b.is_return;
+}
+
+static stack_id stack_of(struct interner *interner, struct recent_thread *thread,
+                         const struct stack_entry *callers, size_t count, uint64_t time,
+                         unsigned *doubts)
+{
+    size_t shared = 0;
+    size_t known = MIN(count, thread->callers.count);
+    while (shared < known &&
+           same_entry(thread->callers.items[shared].entry, callers[count - 1 - shared]))
+        shared++;
+    stack_id stack = shared ? thread->callers.items[shared - 1].stack : NO_ID;
+    *doubts = shared && !thread->callers.items[shared - 1].all_mapped ? DOUBT_UNMAPPED : 0;
+    if (shared == count)
+        return stack;
+    for (size_t i = 0; i < count - shared; i++)
+        __builtin_prefetch(recent_slot(interner, callers[i].address));
+
+    thread->callers.count = shared;
+    vec_reserve(&thread->callers, count - shared);
+    struct recent_caller *path = thread->callers.items;
+    uint64_t hash = shared ? path[shared - 1].path_hash : hash_seed;
+    for (size_t i = shared; i < count; i++) {
+        path[i].entry = callers[count - 1 - i];
+        path[i].frame = frame_of(interner, &thread->state, path[i].entry, time, doubts);
+        path[i].all_mapped = !(*doubts & DOUBT_UNMAPPED);
+        path[i].path_hash = hash = hash_step(hash, path[i].frame);
+        intern_prefetch(&interner->stacks, (uint32_t)hash);
+        thread->callers.count += !(*doubts & DOUBT_TIMED);
+    }
+    for (size_t i = shared; i < count; i++) {
+        struct stack node = {stack, path[i].frame};
+        path[i].stack = stack =
+            intern_hashed(&interner->stacks, &node, sizeof node, (uint32_t)path[i].path_hash);
+    }
+    return stack;
+}
+
+static struct chain_result callers_of(struct interner *interner, struct recent_thread *thread,
+                                      const struct sample *sample)
+{
+    struct chain_key key;
+    struct chain_result result;
+    bool lasting = stack_is_plain_chain(interner->profile->inputs[interner->input], sample) &&
+                   chain_key_init(&key, sample, &thread->state);
+    if (lasting && chain_cache_find(&interner->chains, &key, &result))
+        return result;
+    unsigned doubts = 0;
+    struct raw_stack raw = stack_read(interner->stack_reader, sample, &thread->state);
+    size_t repeated = raw.count && raw.entries[0].address == sample->ip;
+    result = (struct chain_result){NO_ID, raw.end};
+    if (raw.count > repeated)
+        result.stack = stack_of(interner, thread, raw.entries + repeated, raw.count - repeated,
+                                sample->time, &doubts);
+    result.all_mapped = !(doubts & DOUBT_UNMAPPED);
+    if (lasting && !(doubts & DOUBT_TIMED))
+        chain_cache_add(&interner->chains, &key, result);
+    return result;
+}
+
+static inline uint32_t bucket_hash(struct bucket bucket)
+{
+    return (uint32_t)hash_step(hash_step(hash_seed, (uint64_t)bucket.stack << 32 | bucket.frame),
+                               bucket.context);
+}
+
+static inline bucket_id add_bucket(struct interner *interner, const struct bucket *bucket,
+                                   uint32_t hash)
+{
+    bucket_id id = intern_hashed(&interner->buckets, bucket, sizeof *bucket, hash);
+    if (id == interner->costs.count)
+        vec_push(&interner->costs, {0, 0});
+    return id;
+}
+
+static inline void find_frame(struct interner *interner, struct pending_sample *sample)
+{
+    unsigned doubts = 0;
+    sample->bucket.frame =
+        frame_of(interner, sample->thread, sample->sampled, sample->time, &doubts);
+    const struct recent_address *recent = recent_slot(interner, sample->sampled.address);
+    sample->lasting = !(doubts & DOUBT_TIMED) && sample->bucket.stack == NO_ID;
+    sample->id =
+        sample->lasting && recent->context == sample->bucket.context ? recent->bucket : NO_ID;
+    if (sample->id == NO_ID) {
+        sample->hash = bucket_hash(sample->bucket);
+        intern_prefetch(&interner->buckets, sample->hash);
+    }
+}
+
+static inline void prefetch_bucket(const struct interner *interner,
+                                   const struct pending_sample *sample)
+{
+    const struct intern_table *buckets = &interner->buckets;
+    bucket_id likely = sample->id;
+    if (likely == NO_ID && buckets->slots) {
+        likely = buckets->slots[sample->hash & buckets->mask].id_plus_one - 1;
+        if (likely != NO_ID)
+            __builtin_prefetch((const struct bucket *)buckets->keys + likely);
+    }
+    if (likely != NO_ID)
+        __builtin_prefetch(&interner->costs.items[likely]);
+}
+
+static inline void find_bucket(struct interner *interner, struct pending_sample *sample)
+{
+    if (sample->id == NO_ID) {
+        sample->id = add_bucket(interner, &sample->bucket, sample->hash);
+        struct recent_address *recent = recent_slot(interner, sample->sampled.address);
+        if (sample->lasting && recent->frame_plus_one == sample->bucket.frame + 1) {
+            recent->context = sample->bucket.context;
+            recent->bucket = sample->id;
+        }
+    }
+    cost_add(&interner->costs.items[sample->id], sample->cost);
+    if (sample->out)
+        *sample->out = sample->id;
+}
+
+void interner_flush(struct interner *interner)
+{
+    size_t count = interner->pending_count;
+    for (size_t i = 0; i < count; i++)
+        find_frame(interner, &interner->pending[i]);
+    for (size_t i = 0; i < count; i++)
+        prefetch_bucket(interner, &interner->pending[i]);
+    for (size_t i = 0; i < count; i++)
+        find_bucket(interner, &interner->pending[i]);
+    interner->pending_count = 0;
+}
+
+void interner_add(struct interner *interner, const struct sample *sample, uint16_t event,
+                  struct cost cost, bucket_id *out)
+{
+    struct recent_thread *thread = thread_of(interner, sample);
+    struct chain_result callers = {NO_ID, STACK_NONE};
+    __builtin_prefetch(recent_slot(interner, sample->ip));
+    if (!interner->profile->options.skip_stacks && interner->profile->events[event].has_stacks)
+        callers = callers_of(interner, thread, sample);
+    if (thread->context_id == NO_ID || thread->context.event != event ||
+        thread->context.stack_end != callers.end) {
+        thread->context.event = event;
+        thread->context.stack_end = (uint8_t)callers.end;
+        thread->context_id = intern(&interner->contexts, &thread->context, sizeof thread->context);
+    }
+    struct pending_sample *pending = &interner->pending[interner->pending_count++];
+    pending->thread = &thread->state;
+    pending->sampled = (struct stack_entry){sample->ip, sample->cpumode, false};
+    pending->time = sample->time;
+    pending->cost = cost;
+    pending->bucket = (struct bucket){thread->context_id, NO_ID, callers.stack};
+    pending->out = out;
+    if (interner->pending_count == BATCH)
+        interner_flush(interner);
+}
+
+bucket_id interner_bucket_for_event(struct interner *interner, bucket_id bucket, uint16_t event)
+{
+    struct bucket copy = ((const struct bucket *)interner->buckets.keys)[bucket];
+    struct context context = ((const struct context *)interner->contexts.keys)[copy.context];
+    context.event = event;
+    copy.context = intern(&interner->contexts, &context, sizeof context);
+    return add_bucket(interner, &copy, bucket_hash(copy));
+}
+
+static uint32_t *merge_plain_keys(struct intern_table *into, const struct intern_table *from,
+                                  size_t size)
+{
+    uint32_t *ids = NEW(uint32_t, from->count);
+    for (size_t i = 0; i < from->count; i++)
+        ids[i] = intern(into, (const char *)from->keys + i * size, size);
+    return ids;
+}
+
+static stack_id *merge_stacks(struct intern_table *into, const struct intern_table *from,
+                              const frame_id *frames)
+{
+    const struct stack *nodes = from->keys;
+    uint64_t *hashes = NEW(uint64_t, from->count + LOOK_AHEAD);
+    for (size_t i = 0; i < from->count; i++)
+        hashes[i] = hash_step(nodes[i].parent == NO_ID ? hash_seed : hashes[nodes[i].parent],
+                              frames[nodes[i].frame]);
+    stack_id *ids = NEW(stack_id, from->count);
+    for (size_t i = 0; i < from->count; i++) {
+        struct stack node = {nodes[i].parent == NO_ID ? NO_ID : ids[nodes[i].parent],
+                             frames[nodes[i].frame]};
+        intern_prefetch(into, (uint32_t)hashes[i + LOOK_AHEAD]);
+        ids[i] = intern_hashed(into, &node, sizeof node, (uint32_t)hashes[i]);
+    }
+    free(hashes);
+    return ids;
+}
+
+frame_id *interner_merge_frames(struct interner *into, const struct interner *from)
+{
+    return merge_plain_keys(&into->frames, &from->frames, sizeof(struct frame_key));
+}
+
+bucket_id *interner_merge(struct interner *into, struct interner *from, const frame_id *frames)
+{
+    context_id *contexts =
+        merge_plain_keys(&into->contexts, &from->contexts, sizeof(struct context));
+    stack_id *stacks = merge_stacks(&into->stacks, &from->stacks, frames);
+
+    size_t count = from->buckets.count;
+    struct bucket *buckets = intern_take_keys(&from->buckets);
+    for (size_t i = 0; i < count; i++)
+        buckets[i] = (struct bucket){contexts[buckets[i].context], frames[buckets[i].frame],
+                                     buckets[i].stack == NO_ID ? NO_ID : stacks[buckets[i].stack]};
+    bucket_id *ids = NEW(bucket_id, count);
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count)
+            intern_prefetch(&into->buckets, bucket_hash(buckets[i + LOOK_AHEAD]));
+        ids[i] = add_bucket(into, &buckets[i], bucket_hash(buckets[i]));
+        cost_add(&into->costs.items[ids[i]], from->costs.items[i]);
+    }
+    free(buckets);
+    free(stacks);
+    free(contexts);
+    interner_deinit(from);
+    return ids;
+}

@@ -1,0 +1,111 @@
+#include "model/machine/input.h"
+
+#include "perfdata/ordered.h"
+#include "symbols/unwind/unwind.h"
+
+#include <libgen.h>
+#include <sys/stat.h>
+
+static struct objects *create_objects(const struct recording *recording,
+                                      const struct symbol_options *options)
+{
+    char *path = xstrdup(recording->path);
+    struct recorded_host host = {
+        .arch = recording->features.arch,
+        .kernel_release = recording->features.release,
+        .hostname = recording->features.hostname,
+        .folder = dirname(path),
+        .last_sample_time = recording->features.last_sample_time,
+        .has_clockid =
+            recording->events.count && event_flag(recording->events.items[0], ATTR_USE_CLOCKID),
+    };
+    struct stat status;
+    bool is_stdin = !strcmp(recording->path, "-");
+    if (!(is_stdin ? fstat(0, &status) : stat(recording->path, &status)) &&
+        (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        host.modified = status.st_mtim;
+    char *kcore_dir = xasprintf("%s/kcore_dir", recording->path);
+    if (recording->is_directory) {
+        /* A folder's own time is that of its last new entry, at the start of the recording. */
+        char *header = xasprintf("%s/data", recording->path);
+        if (!stat(header, &status))
+            host.modified = status.st_mtim;
+        free(header);
+        host.kcore_dir = stat(kcore_dir, &status) ? NULL : kcore_dir;
+    }
+    struct objects *objects = objects_create(options, &host);
+    vec_each (function, &recording->features.bpf_functions)
+        if (function->code)
+            objects_note_bpf_code(objects, function->address, function->code, function->size);
+    free(kcore_dir);
+    free(path);
+    return objects;
+}
+
+static bool replay_sideband(struct input *input, struct job *job)
+{
+    const struct recording *recording = input->recording;
+    for (size_t i = 0; i < recording->sideband_count && !job_cancelled(job); i++) {
+        if (!machine_heeds(recording_sideband_type(recording, i)))
+            continue;
+        struct sideband record;
+        recording_sideband(recording, i, &record);
+        machine_apply(input->machine, &record);
+    }
+    return !job_cancelled(job);
+}
+
+static bool prepare(struct input *input, const struct input_options *options, struct job *job,
+                    struct error *error)
+{
+    const struct recording *recording = input->recording;
+    /* Old and unfinished recordings do not say where they were made. */
+    input->arch =
+        recording->features.arch ? arch_by_name(recording->features.arch) : arch_of_host();
+    input->libunwind_only = options->libunwind_only;
+    input->branch_history = options->branch_history;
+    if (input->libunwind_only && !unwind_method_handles(UNWIND_LIBUNWIND, input->arch))
+        return error_set(error,
+                         "%s: libunwind cannot unwind another architecture; leave out --unwinder",
+                         recording->name);
+    input->objects = create_objects(recording, &options->symbols);
+    input->machine = machine_create(recording, input->objects, input->live_cursor != NULL);
+    return replay_sideband(input, job) || error_set(error, "cancelled");
+}
+
+struct input *input_open(const char *path, const struct input_options *options, struct job *job,
+                         struct error *error)
+{
+    struct input *input = NEW(struct input, 1);
+    if (options->live && ordered_can_stream(path)) {
+        input->live_cursor = ordered_create_live(path, &input->recording, error);
+        /* What cannot be streamed was read whole, and is no different from a file. */
+        if (input->live_cursor &&
+            (input->recording->chunks.count || input->recording->sideband_count)) {
+            ordered_destroy(input->live_cursor);
+            input->live_cursor = NULL;
+        }
+    } else {
+        input->recording = recording_open(path, &options->recording, job, error);
+    }
+    if (input->recording && prepare(input, options, job, error))
+        return input;
+    input_destroy(input);
+    return NULL;
+}
+
+void input_destroy(struct input *input)
+{
+    if (!input)
+        return;
+    if (input->source)
+        input->source->destroy(input->source);
+    if (input->live_cursor)
+        ordered_destroy(input->live_cursor);
+    machine_destroy(input->machine);
+    if (input->objects)
+        objects_destroy(input->objects);
+    if (input->recording)
+        recording_close(input->recording);
+    free(input);
+}

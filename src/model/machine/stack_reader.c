@@ -1,0 +1,255 @@
+#include "model/machine/stack_reader.h"
+
+#include "model/machine/branch_history.h"
+#include "model/machine/input.h"
+#include "symbols/unwind/unwind.h"
+
+enum { MAX_UNWOUND_FRAMES = 4096, KERNEL_DEFAULT_MAX_STACK = 127 };
+
+struct stack_reader {
+    const struct input *input;
+    struct unwinder *unwinder;
+    const struct sample *sample;
+    const struct thread_state *thread;
+    VEC(struct stack_entry) entries;
+    size_t first_user; /* the index of the first user entry, or their count */
+    struct branch_history history;
+    struct unwound_frame unwound[MAX_UNWOUND_FRAMES];
+};
+
+bool event_has_stack_dumps(const struct event *event)
+{
+    return event_has(event, SAMPLE_STACK_USER) && event_has(event, SAMPLE_REGS_USER);
+}
+
+bool event_has_stacks(const struct event *event)
+{
+    return event_has(event, SAMPLE_CALLCHAIN) || event_has_stack_dumps(event) ||
+           event_has_lbr_call_stack(event);
+}
+
+struct stack_reader *stack_reader_create(const struct input *input)
+{
+    struct stack_reader *reader = NEW(struct stack_reader, 1);
+    reader->input = input;
+    return reader;
+}
+
+void stack_reader_destroy(struct stack_reader *reader)
+{
+    if (!reader)
+        return;
+    if (reader->unwinder)
+        unwinder_destroy(reader->unwinder);
+    branch_history_deinit(&reader->history);
+    vec_deinit(&reader->entries);
+    free(reader);
+}
+
+static struct unwinder *unwinder_of(struct stack_reader *reader)
+{
+    if (!reader->unwinder)
+        reader->unwinder =
+            unwinder_create(reader->input->libunwind_only ? UNWIND_LIBUNWIND : UNWIND_CACHED);
+    return reader->unwinder;
+}
+
+static uint8_t mode_of_marker(uint64_t marker)
+{
+    static const struct {
+        uint64_t marker;
+        uint8_t cpumode;
+    } markers[] = {
+        {CONTEXT_USER, CPUMODE_USER},
+        {CONTEXT_KERNEL, CPUMODE_KERNEL},
+        {CONTEXT_USER_DEFERRED, CPUMODE_USER},
+        {CONTEXT_HV, CPUMODE_HYPERVISOR},
+        {CONTEXT_GUEST_KERNEL, CPUMODE_GUEST_KERNEL},
+        {CONTEXT_GUEST_USER, CPUMODE_GUEST_USER},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(markers); i++)
+        if (markers[i].marker == marker)
+            return markers[i].cpumode;
+    return CPUMODE_UNKNOWN;
+}
+
+/* The first address after a marker is where that mode was interrupted; the rest are returns. */
+static void append_chain(struct stack_reader *reader, const uint64_t *chain, size_t count)
+{
+    vec_reserve(&reader->entries, count);
+    struct stack_entry *entries = reader->entries.items;
+    size_t length = reader->entries.count;
+    uint8_t cpumode = CPUMODE_USER;
+    bool is_return = false;
+    for (size_t i = 0; i < count; i++) {
+        if (chain[i] >= CONTEXT_MAX) {
+            cpumode = mode_of_marker(chain[i]);
+            is_return = false;
+            continue;
+        }
+        entries[length++] = (struct stack_entry){chain[i], cpumode, is_return};
+        is_return = true;
+    }
+    reader->entries.count = length;
+}
+
+static void append_user(struct stack_reader *reader, uint64_t address, bool is_return)
+{
+    vec_push(&reader->entries, {address, CPUMODE_USER, is_return});
+}
+
+static bool find_mapping(void *context, uint64_t address, struct unwind_mapping *found)
+{
+    const struct stack_reader *reader = context;
+    const struct region *region = space_find(reader->thread->user, address);
+    if (!region)
+        return false;
+    const struct mapping *mapping = region->mapping;
+    *found = (struct unwind_mapping){mapping->absolute ? NULL : mapping->object, region->start,
+                                     region->end, mapping_offset(mapping, region->start)};
+    return true;
+}
+
+static struct unwind_sample unwind_view(struct stack_reader *reader)
+{
+    const struct sample *sample = reader->sample;
+    return (struct unwind_sample){
+        .arch = reader->input->arch,
+        .abi = sample->user_regs.abi,
+        .register_mask = sample->user_regs.mask,
+        .registers = sample->user_regs.values,
+        .stack = sample->stack,
+        .stack_size = sample->stack_size,
+        .stack_filled = sample->stack_size >= sample->stack_requested,
+        .swapped = reader->input->recording->swapped,
+        .find_mapping = find_mapping,
+        .context = reader,
+    };
+}
+
+static enum stack_end append_unwound(struct stack_reader *reader)
+{
+    if (!reader->input->arch)
+        return STACK_NO_RULES;
+    struct unwind_sample view = unwind_view(reader);
+    size_t count = 0;
+    enum stack_end end =
+        unwind_stack(unwinder_of(reader), &view, reader->unwound, MAX_UNWOUND_FRAMES, &count);
+    if (count)
+        reader->entries.count = reader->first_user;
+    for (size_t i = 0; i < count; i++)
+        append_user(reader, reader->unwound[i].address, reader->unwound[i].is_return);
+    return end;
+}
+
+static enum stack_end append_lbr_stack(struct stack_reader *reader)
+{
+    const struct sample *sample = reader->sample;
+    reader->entries.count = reader->first_user;
+    append_user(reader, sample->branches[0].to, false);
+    for (size_t i = 0; i < sample->branch_count; i++)
+        append_user(reader, sample->branches[i].from, false);
+    return STACK_COMPLETE;
+}
+
+/* Sets *KNOWN to whether the innermost user frame's file could be asked. */
+static bool caller_is_in_link_register(struct stack_reader *reader, bool *known)
+{
+    struct location leaf = thread_locate(reader->thread, CPUMODE_USER,
+                                         reader->entries.items[reader->first_user].address, false,
+                                         reader->sample->time);
+    enum object_state state =
+        leaf.object && !leaf.mapping->absolute ? object_status(leaf.object)->state : OBJECT_MISSING;
+    *known = state == OBJECT_FINE || state == OBJECT_STRIPPED;
+    return *known &&
+           unwind_caller_is_in_link_register(unwinder_of(reader), leaf.object, leaf.offset);
+}
+
+/* A leaf's caller is only in the link register. The powerpc kernel always lists that register,
+ * also when it is stale; the arm64 kernel never does, but perf records it. */
+static void correct_leaf_caller(struct stack_reader *reader)
+{
+    size_t second = reader->first_user + 1;
+    size_t outer = reader->entries.count - second;
+    bool known;
+    if (reader->input->arch == &arch_ppc64) {
+        if (!outer || caller_is_in_link_register(reader, &known) || !known)
+            return;
+        struct stack_entry *stale = &reader->entries.items[second];
+        memmove(stale, stale + 1, (outer - 1) * sizeof *stale);
+        reader->entries.count--;
+    } else if (reader->input->arch == &arch_arm64 && reader->sample->user_regs.abi) {
+        struct unwind_sample view = unwind_view(reader);
+        uint64_t link = unwind_link_register(&view);
+        if (!link || (outer && reader->entries.items[second].address == link) ||
+            !caller_is_in_link_register(reader, &known))
+            return;
+        append_user(reader, link, true);
+        struct stack_entry *caller = &reader->entries.items[second];
+        memmove(caller + 1, caller, outer * sizeof *caller);
+        *caller = (struct stack_entry){link, CPUMODE_USER, true};
+    }
+}
+
+static enum stack_end finish_frame_pointer_chain(struct stack_reader *reader)
+{
+    const struct event *event = reader->sample->event;
+    size_t limit = event->attr.sample_max_stack ?: KERNEL_DEFAULT_MAX_STACK;
+    size_t user_count = reader->entries.count - reader->first_user;
+    bool full = reader->entries.count == limit || user_count == limit;
+    if (user_count)
+        correct_leaf_caller(reader);
+    if (full)
+        return STACK_CUT_BY_DEPTH;
+    if (event->synthesized)
+        return user_count ? STACK_COMPLETE : STACK_NONE;
+    if (!user_count) {
+        bool expected = reader->sample->cpumode == CPUMODE_USER &&
+                        event_has(event, SAMPLE_CALLCHAIN) &&
+                        !event_flag(event, ATTR_EXCLUDE_CALLCHAIN_USER);
+        return expected ? STACK_NO_FRAME_POINTER : STACK_NONE;
+    }
+    /* Some ABIs end a chain with a return address of zero. */
+    const struct stack_entry *last = vec_last(&reader->entries);
+    if (!last->address && last->is_return)
+        last--;
+    return last->is_return && space_find(reader->thread->user, last->address - 1)
+               ? STACK_COMPLETE
+               : STACK_NO_FRAME_POINTER;
+}
+
+bool stack_is_plain_chain(const struct input *input, const struct sample *sample)
+{
+    return !sample->deferred && !sample->user_regs.abi && !sample->branch_count &&
+           !input->branch_history && input->arch != &arch_ppc64;
+}
+
+struct raw_stack stack_read(struct stack_reader *reader, const struct sample *sample,
+                            const struct thread_state *thread)
+{
+    reader->sample = sample;
+    reader->thread = thread;
+    reader->entries.count = 0;
+    append_chain(reader, sample->callchain, sample->callchain_count);
+    if (sample->deferred) {
+        size_t count;
+        const uint64_t *chain = machine_deferred_chain(reader->input->machine, sample->tid,
+                                                       sample->deferred_cookie, &count);
+        append_chain(reader, chain, count);
+    }
+    for (reader->first_user = 0; reader->first_user < reader->entries.count; reader->first_user++)
+        if (reader->entries.items[reader->first_user].cpumode == CPUMODE_USER)
+            break;
+
+    enum stack_end end;
+    if (event_has_stack_dumps(sample->event) && sample->user_regs.abi)
+        end = append_unwound(reader);
+    else if (event_has_lbr_call_stack(sample->event) && sample->branch_count)
+        end = append_lbr_stack(reader);
+    else
+        end = finish_frame_pointer_chain(reader);
+    struct raw_stack stack = {reader->entries.items, reader->entries.count, end};
+    if (reader->input->branch_history)
+        return branch_history_stack(&reader->history, sample, thread, stack);
+    return stack;
+}

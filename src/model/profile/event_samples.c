@@ -1,0 +1,24 @@
+#include "model/profile/event_samples.h"
+
+#include "model/profile/profile_cache.h"
+
+struct event_samples event_samples_of(struct profile *profile, uint32_t event)
+{
+    /* A profile may have been loaded without its samples. */
+    struct event_samples samples = {
+        NULL, MIN(profile->events[event].total.samples, profile->samples.count)};
+    if (!samples.count || samples.count == profile->samples.count)
+        return samples;
+    struct grouping *by_event = &profile->cache->samples_by_event;
+    profile_lock(profile);
+    if (!by_event->starts) {
+        uint32_t *events = NEW(uint32_t, profile->samples.count);
+        for (sample_index i = 0; i < profile->samples.count; i++)
+            events[i] = sample_context(profile, i)->event;
+        *by_event = grouping_of(events, profile->samples.count, (uint32_t)profile->event_count);
+        free(events);
+    }
+    samples.indexes = grouping_members(by_event, event, &samples.count);
+    profile_unlock(profile);
+    return samples;
+}

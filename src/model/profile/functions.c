@@ -1,0 +1,234 @@
+#include "model/profile/functions.h"
+
+#include "model/load/interner.h"
+#include "model/profile/frames_by_object.h"
+#include "model/profile/function_order.h"
+#include "model/profile/profile_cache.h"
+#include "model/profile/template_name.h"
+
+enum identity { BY_SYMBOL, BY_ADDRESS, BY_NAME, BY_NAME_AND_HOST };
+
+/* What makes two functions one. It has no padding. */
+struct function_key {
+    uint64_t within, which;
+    uint16_t identity, cpumode;
+    uint32_t inlined;
+};
+
+static function_id add_function(struct profile *profile, struct function_key key,
+                                struct function function)
+{
+    key.cpumode = function.cpumode;
+    key.inlined = function.inlined;
+    function_id id = intern(&profile->cache->function_keys, &key, sizeof key);
+    if (id == profile->functions.count)
+        stable_append(&profile->functions, &function, sizeof function);
+    return id;
+}
+
+static function_id add_named_function(struct profile *profile, struct function like,
+                                      const char *name, function_id host)
+{
+    uint32_t name_id = profile_intern(profile, name);
+    like.name = profile_string(profile, name_id);
+    struct function_key key = {like.object_name, name_id, .identity = BY_NAME};
+    if (host != NO_ID)
+        key = (struct function_key){host, name_id, .identity = BY_NAME_AND_HOST};
+    return add_function(profile, key, like);
+}
+
+static uint32_t object_name_of(struct profile *profile, const struct object *object)
+{
+    if (!object)
+        return profile_intern(profile, "[unknown]");
+    /* A JIT's name holds its pid, which would keep two runs of one program apart. */
+    bool across_runs = profile->input_count > 1 && object_kind(object) == OBJECT_JIT;
+    return profile_intern(profile, across_runs ? "[JIT]" : object_short_name(object));
+}
+
+const struct mapping *profile_code_mapping(const struct profile *profile,
+                                           const struct object *object)
+{
+    const struct mapping *mapping = NULL;
+    for (size_t i = 0; !mapping && i < profile->input_count; i++)
+        mapping = machine_code_mapping(profile->inputs[i]->machine, object);
+    return mapping;
+}
+
+/* A module's offsets are run-time addresses, which mean nothing to someone with only its file. */
+static uint64_t shown_offset(const struct profile *profile, const struct frame *frame)
+{
+    bool in_module = frame->object && object_kind(frame->object) == OBJECT_MODULE;
+    const struct mapping *mapping = in_module ? profile_code_mapping(profile, frame->object) : NULL;
+    return frame->offset - (mapping ? mapping->start : 0);
+}
+
+static function_id function_of(struct profile *profile, const struct frame *frame,
+                               const struct symbol *symbol, uint32_t object_name)
+{
+    struct function function = {
+        .object = frame->object,
+        .symbol = symbol,
+        .offset = symbol ? symbol->start : shown_offset(profile, frame),
+        .object_name = object_name,
+        .cpumode = frame->cpumode,
+    };
+    bool across_runs = profile->input_count > 1;
+    if (symbol && across_runs)
+        return add_named_function(profile, function, symbol_name(frame->object, symbol), NO_ID);
+    struct function_key key = {object_name, function.offset, .identity = BY_ADDRESS};
+    if (symbol)
+        key = (struct function_key){0, (uintptr_t)symbol, .identity = BY_SYMBOL};
+    return add_function(profile, key, function);
+}
+
+struct naming {
+    struct profile *profile;
+    const struct symbol **symbols;
+    uint32_t *object_names;
+    struct job *job;
+};
+
+static void find_symbols(void *context, const uint32_t *frames, size_t count)
+{
+    struct naming *naming = context;
+    struct object *object = profile_frame(naming->profile, frames[0])->object;
+    uint32_t object_name = object_name_of(naming->profile, object);
+    for (size_t i = 0; i < count; i++) {
+        const struct frame *frame = profile_frame(naming->profile, frames[i]);
+        naming->symbols[frames[i]] = object_symbol_at(object, frame_lookup_offset(frame));
+        naming->object_names[frames[i]] = object_name;
+    }
+    job_advance(naming->job, count);
+}
+
+bool profile_name_frames(struct profile *profile, const struct frame_key *keys, size_t count,
+                         struct job *job)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct frame frame = {(struct object *)(uintptr_t)keys[i].object, keys[i].offset,
+                              .cpumode = (uint8_t)keys[i].cpumode, .is_return = keys[i].is_return};
+        stable_append(&profile->frames, &frame, sizeof frame);
+    }
+    profile->frame_count = (uint32_t)count;
+
+    job_begin_stage(job, "Reading symbols", count);
+    struct naming naming = {profile, NEW(const struct symbol *, count), NEW(uint32_t, count), job};
+    bool whole = for_frames_by_object(profile, job, find_symbols, &naming);
+    uint32_t unknown = object_name_of(profile, NULL);
+    for (frame_id id = 0; whole && id < count; id++) {
+        struct frame *frame = stable_at(&profile->frames, id, sizeof *frame);
+        frame->function = function_of(profile, frame, naming.symbols[id],
+                                      frame->object ? naming.object_names[id] : unknown);
+    }
+    free(naming.symbols);
+    free(naming.object_names);
+    return whole;
+}
+
+static frame_id add_late_frame(struct profile *profile, struct frame frame)
+{
+    uint64_t key[] = {(uintptr_t)frame.object, frame.offset,
+                      (uint64_t)frame.function << 32 | (uint64_t)frame.inline_depth << 16 |
+                          (uint64_t)frame.cpumode << 8 | (uint64_t)frame.calls_inlined << 1 |
+                          frame.is_return};
+    frame_id id = profile->frame_count + intern(&profile->cache->late_frame_keys, key, sizeof key);
+    if (id == profile->frames.count)
+        stable_append(&profile->frames, &frame, sizeof frame);
+    return id;
+}
+
+frame_id profile_frame_at(struct profile *profile, struct object *object, uint64_t offset,
+                          uint8_t cpumode)
+{
+    struct frame frame = {object, offset, .cpumode = cpumode};
+    const struct symbol *symbol = object ? object_symbol_at(object, offset) : NULL;
+    profile_lock(profile);
+    frame.function = function_of(profile, &frame, symbol, object_name_of(profile, object));
+    frame_id id = add_late_frame(profile, frame);
+    profile_unlock(profile);
+    return id;
+}
+
+frame_id profile_inlined_frame(struct profile *profile, frame_id host, const char *name,
+                               unsigned depth)
+{
+    struct frame frame = *profile_frame(profile, host);
+    struct function like = *profile_function(profile, frame.function);
+    like.inlined = true;
+    frame.function = add_named_function(
+        profile, like, name, profile->options.inlines_stand_alone ? NO_ID : frame.function);
+    frame.inline_depth = (uint8_t)depth;
+    return add_late_frame(profile, frame);
+}
+
+frame_id profile_host_frame(struct profile *profile, frame_id host)
+{
+    struct frame frame = *profile_frame(profile, host);
+    frame.calls_inlined = true;
+    return add_late_frame(profile, frame);
+}
+
+static bool is_template(const struct function *function)
+{
+    const char *name = function_name(function);
+    return name && strchr(name, '<');
+}
+
+frame_id profile_frame_without_template(struct profile *profile, frame_id id)
+{
+    struct frame frame = *profile_frame(profile, id);
+    const struct function *function = profile_function(profile, frame.function);
+    if (!is_template(function))
+        return id;
+    struct text stripped = {0};
+    strip_template_arguments(function_name(function), &stripped);
+    frame.function = add_named_function(profile, *function, text_string(&stripped), NO_ID);
+    text_deinit(&stripped);
+    return add_late_frame(profile, frame);
+}
+
+struct instance {
+    uint64_t period;
+    frame_id frame;
+};
+
+static int costliest_first(const void *left, const void *right, void *profile)
+{
+    const struct instance *a = left;
+    const struct instance *b = right;
+    return COMPARE(b->period, a->period)
+               ?: function_order(profile, profile_frame(profile, a->frame)->function,
+                                 profile_frame(profile, b->frame)->function);
+}
+
+void profile_merge_templates(struct profile *profile)
+{
+    uint64_t *periods = NEW(uint64_t, profile->functions.count);
+    for (bucket_id i = 0; i < profile->bucket_count; i++)
+        periods[profile_frame(profile, profile->buckets[i].frame)->function] +=
+            profile->bucket_costs[i].period;
+    bool *seen = NEW(bool, profile->functions.count);
+    VEC(struct instance) instances = {0};
+    for (frame_id frame = 0; frame < profile->frame_count; frame++) {
+        function_id function = profile_frame(profile, frame)->function;
+        if (!seen[function] && is_template(profile_function(profile, function)))
+            vec_push(&instances, {periods[function], frame});
+        seen[function] = true;
+    }
+    if (instances.count)
+        qsort_r(instances.items, instances.count, sizeof *instances.items, costliest_first,
+                profile);
+    vec_each (instance, &instances)
+        profile_frame_without_template(profile, instance->frame);
+    vec_deinit(&instances);
+    free(seen);
+    free(periods);
+}
+
+frame_id profile_hidden_frame(struct profile *profile)
+{
+    struct function like = {.object_name = object_name_of(profile, NULL), .cpumode = CPUMODE_USER};
+    function_id function = add_named_function(profile, like, "[hidden]", NO_ID);
+    return add_late_frame(profile, (struct frame){.function = function, .cpumode = CPUMODE_USER});
+}

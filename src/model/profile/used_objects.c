@@ -1,0 +1,25 @@
+#include "model/profile/used_objects.h"
+
+static int compare_objects(const void *left, const void *right)
+{
+    const struct object *a = *(struct object *const *)left;
+    const struct object *b = *(struct object *const *)right;
+    return strcmp(object_long_name(a), object_long_name(b)) ?: COMPARE(object_id(a), object_id(b));
+}
+
+void profile_used_objects(const struct profile *profile, bool every_mapped, object_list *list)
+{
+    const struct objects *objects = profile->inputs[0]->objects;
+    uint32_t count = objects_count(objects);
+    bool *used = NEW(bool, count + 1);
+    for (frame_id id = 0; id < profile->frame_count; id++) {
+        const struct object *object = profile_frame(profile, id)->object;
+        if (object && object_id(object) < count && objects_at(objects, object_id(object)) == object)
+            used[object_id(object)] = true;
+    }
+    for (uint32_t id = 0; id < count; id++)
+        if (used[id] || every_mapped)
+            vec_push(list, objects_at(objects, id));
+    vec_sort(list, compare_objects);
+    free(used);
+}

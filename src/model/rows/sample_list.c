@@ -1,0 +1,153 @@
+#include "model/rows/sample_list.h"
+
+#include "model/keys/sample_groups.h"
+#include "model/profile/profile_cache.h"
+#include "model/stacks/shape.h"
+
+static bool path_ends_at(const struct profile *profile, const struct shape *shape,
+                         const struct sample_match *match, uint32_t node)
+{
+    for (size_t i = match->path_length; i-- > 0; node = shape->nodes[node].parent)
+        if (node == NO_ID ||
+            profile_frame(profile, shape->nodes[node].frame)->function != match->path[i])
+            return false;
+    return !match->from_root || node == NO_ID;
+}
+
+static bool groups_match(struct profile *profile, const struct sample_match *match,
+                         enum key_level level, const struct key_input *input)
+{
+    for (size_t i = 0; i < match->key_count; i++)
+        if (match->keys[i]->level == level &&
+            match->keys[i]->group(match->keys[i], profile, input) != match->groups[i])
+            return false;
+    return true;
+}
+
+static uint8_t *matching_cells(struct profile *profile, const struct shape *shape,
+                               struct series series, const struct sample_match *match)
+{
+    enum { UNASKED, NO, YES };
+    uint8_t *on_path = NEW(uint8_t, shape->node_count);
+    memset(on_path, true, match->path_length ? 0 : shape->node_count);
+    for (uint32_t node = 0; match->path_length && node < shape->node_count; node++) {
+        uint32_t parent = shape->nodes[node].parent;
+        on_path[node] = (!match->to_leaf && parent != NO_ID && on_path[parent]) ||
+                        path_ends_at(profile, shape, match, node);
+    }
+    uint8_t *frames = NEW(uint8_t, profile->frames.count);
+    uint8_t *cells = NEW(uint8_t, shape->cell_count);
+    for (uint32_t i = 0; i < shape->cell_count; i++) {
+        struct key_input input = {.context = &profile->contexts[shape->cells[i].context]};
+        if (!on_path[shape->cells[i].node] || !series_has(series, input.context))
+            continue;
+        input.frame = shape_self_frame(profile, shape, shape->cells[i].node);
+        if (frames[input.frame] == UNASKED)
+            frames[input.frame] = groups_match(profile, match, KEY_FRAME, &input) ? YES : NO;
+        cells[i] = frames[input.frame] == YES && groups_match(profile, match, KEY_CONTEXT, &input);
+    }
+    free(frames);
+    free(on_path);
+    return cells;
+}
+
+uint8_t *matching_buckets(const struct selection *selection, struct series series,
+                          const struct sample_match *match, struct job *job)
+{
+    struct profile *profile = selection->profile;
+    bool by_address = sort_keys_needs(match->keys, match->key_count) & NEEDS_ADDRESSES;
+    uint8_t *buckets = NULL;
+    profile_lock(profile);
+    const struct shape *shape =
+        shape_of(selection, SHAPE_STACKS | (by_address ? SHAPE_ADDRESSES : 0), job);
+    if (shape) {
+        uint8_t *cells = matching_cells(profile, shape, series, match);
+        buckets = NEW(uint8_t, profile->bucket_count);
+        for (bucket_id i = 0; i < profile->bucket_count; i++)
+            buckets[i] =
+                selection_bucket_cost(selection, i).samples && cells[shape->cell_of_bucket[i]];
+        free(cells);
+    }
+    profile_unlock(profile);
+    return buckets;
+}
+
+/* A merge sort that passes over what is in order already, as most of a recording is. */
+static void sort_by_time(const uint64_t *time, sample_index *order, size_t count,
+                         sample_index *spare)
+{
+    size_t half = count / 2;
+    size_t rising = 1;
+    while (rising < count && time[order[rising - 1]] <= time[order[rising]])
+        rising++;
+    if (rising >= count)
+        return;
+    if (rising < half)
+        sort_by_time(time, order, half, spare);
+    sort_by_time(time, order + half, count - half, spare);
+    size_t out = half;
+    while (out && time[order[out - 1]] > time[order[half]])
+        out--;
+    size_t spare_count = half - out;
+    memcpy(spare, order + out, spare_count * sizeof *spare);
+    for (size_t left = 0, right = half; left < spare_count;)
+        order[out++] = right < count && time[order[right]] < time[spare[left]] ? order[right++]
+                                                                               : spare[left++];
+}
+
+static const sample_index *time_order(struct profile *profile)
+{
+    size_t count = profile->samples.count;
+    if (!profile->cache->time_order) {
+        sample_index *order = profile->cache->time_order = NEW(sample_index, count);
+        sample_index *spare = NEW(sample_index, count / 2);
+        for (sample_index i = 0; i < count; i++)
+            order[i] = i;
+        sort_by_time(profile->samples.time, order, count, spare);
+        free(spare);
+    }
+    return profile->cache->time_order;
+}
+
+static bool sample_groups_match(const struct sample_groups *groups,
+                                const struct sample_match *match, sample_index sample)
+{
+    for (size_t i = 0; i < match->key_count; i++)
+        if (match->keys[i]->level == KEY_SAMPLE &&
+            sample_group(groups, i, sample) != match->groups[i])
+            return false;
+    return true;
+}
+
+bool sample_list_init(struct sample_list *list, const struct selection *selection,
+                      struct series series, const struct sample_match *match, struct job *job)
+{
+    struct profile *profile = selection->profile;
+    const struct samples *samples = &profile->samples;
+    struct sample_groups groups;
+    *list = (struct sample_list){0};
+    profile_lock(profile);
+    uint8_t *buckets = matching_buckets(selection, series, match, job);
+    bool ready =
+        buckets && sample_groups_init(&groups, profile, match->keys, match->key_count, job);
+    if (ready) {
+        const sample_index *order = time_order(profile);
+        list->samples = NEW(sample_index, samples->count);
+        for (size_t i = 0; i < samples->count; i++) {
+            sample_index sample = order[i];
+            if (buckets[samples->bucket[sample]] &&
+                (!selection->sample_kept || selection->sample_kept[sample]) &&
+                sample_groups_match(&groups, match, sample))
+                list->samples[list->count++] = sample;
+        }
+    }
+    profile_unlock(profile);
+    free(buckets);
+    return ready;
+}
+
+void sample_list_deinit(struct sample_list *list)
+{
+    free(list->samples);
+    *list = (struct sample_list){0};
+}

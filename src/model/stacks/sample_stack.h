@@ -1,0 +1,7 @@
+/* One sample's stack as a selection sees it, without the cost of building a shape. */
+#pragma once
+
+#include "model/filter/selection.h"
+
+/* Innermost first, for the caller to free. */
+frame_id *selection_stack(const struct selection *selection, sample_index sample, size_t *count);

@@ -1,0 +1,313 @@
+#include "model/stacks/shape.h"
+
+#include "base/grouping.h"
+#include "model/filter/frame_steps.h"
+#include "model/profile/functions.h"
+#include "model/profile/inlines.h"
+#include "model/profile/profile_cache.h"
+#include "model/stacks/stack_rules.h"
+
+struct builder {
+    const struct selection *selection;
+    struct profile *profile;
+    struct job *job;
+    bool stacks, by_address;
+    struct intern_table nodes; /* of struct stack, parents first */
+    uint32_t *node_of_bucket;
+};
+
+static const struct stack *node_at(const struct builder *builder, uint32_t node)
+{
+    return (const struct stack *)builder->nodes.keys + node;
+}
+
+static inline uint32_t push(struct builder *builder, uint32_t parent, frame_id frame)
+{
+    struct stack node = {parent, frame};
+    return intern(&builder->nodes, &node, sizeof node);
+}
+
+static inline uint32_t push_steps(struct builder *builder, const struct frame_steps *steps,
+                                  uint32_t node, frame_id loaded)
+{
+    for (uint32_t i = steps->starts[loaded]; i < steps->starts[loaded + 1]; i++)
+        node = push(builder, node, steps->frames.items[i]);
+    return node;
+}
+
+/* Places the buckets of the events that want INLINES, or of those that do not. */
+static bool place_buckets(struct builder *builder, bool inlines)
+{
+    struct profile *profile = builder->profile;
+    bool wanted = false;
+    for (size_t event = 0; event < profile->event_count; event++)
+        wanted |= profile->events[event].total.samples &&
+                  selection_expands_inlines(builder->selection, event) == inlines;
+    if (!wanted)
+        return true;
+    if (inlines && !profile_load_inlines(profile, builder->job))
+        return false;
+
+    job_begin_stage(builder->job, "Merging stacks", 0);
+    struct frame_steps steps = frame_steps_of(builder->selection, inlines, builder->by_address);
+    size_t stack_count = builder->stacks ? profile->stack_count : 0;
+    uint32_t *node_of_stack = NEW(uint32_t, stack_count);
+    for (size_t i = 0; i < stack_count && !job_cancelled(builder->job); i++) {
+        struct stack stack = profile->stacks[i];
+        uint32_t parent = stack.parent == NO_ID ? NO_ID : node_of_stack[stack.parent];
+        node_of_stack[i] = push_steps(builder, &steps, parent, stack.frame);
+    }
+    for (size_t i = 0; i < profile->bucket_count && !job_cancelled(builder->job); i++) {
+        const struct bucket *bucket = &profile->buckets[i];
+        if (!profile->bucket_costs[i].samples ||
+            selection_expands_inlines(builder->selection,
+                                      profile->contexts[bucket->context].event) != inlines)
+            continue;
+        stack_id callers = builder->stacks ? bucket_callers(profile, bucket) : NO_ID;
+        uint32_t node = push_steps(
+            builder, &steps, callers == NO_ID ? NO_ID : node_of_stack[callers], bucket->frame);
+        builder->node_of_bucket[i] =
+            node == NO_ID ? push(builder, NO_ID, profile_hidden_frame(profile)) : node;
+    }
+    free(node_of_stack);
+    frame_steps_deinit(&steps);
+    return !job_cancelled(builder->job);
+}
+
+static void renumber(uint32_t *ids, size_t count, const uint32_t *new_ids)
+{
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] != NO_ID)
+            ids[i] = new_ids[ids[i]];
+}
+
+/* Takes the nodes out of the builder, leaving the buckets to refer to the result. */
+static struct preorder_node *lay_out_nodes(struct builder *builder, uint32_t *count)
+{
+    *count = builder->nodes.count;
+    struct stack *nodes = intern_take_keys(&builder->nodes);
+    uint32_t *places = NEW(uint32_t, *count);
+    struct preorder_node *ordered = preorder_of(nodes, *count, places);
+    renumber(builder->node_of_bucket, builder->profile->bucket_count, places);
+    free(places);
+    free(nodes);
+    return ordered;
+}
+
+struct folded_node {
+    uint32_t end;
+    struct fold_undo undo;
+};
+
+static void fold_recursion(struct builder *builder)
+{
+    uint32_t count;
+    struct preorder_node *nodes = lay_out_nodes(builder, &count);
+    uint32_t *folded = NEW(uint32_t, count);
+    struct fold fold = {0};
+    VEC(struct folded_node) path = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        while (path.count && i >= vec_last(&path)->end)
+            fold_pop(&fold, path.items[--path.count].undo);
+        function_id function = profile_frame(builder->profile, nodes[i].frame)->function;
+        vec_push(&path, {nodes[i].end, fold_push(&fold, function)});
+        struct fold_level *top = fold_top(&fold);
+        folded[i] = top->value =
+            push(builder, fold.depth > 1 ? top[-1].value : NO_ID, nodes[i].frame);
+    }
+    renumber(builder->node_of_bucket, builder->profile->bucket_count, folded);
+    vec_deinit(&path);
+    fold_deinit(&fold);
+    free(folded);
+    free(nodes);
+}
+
+static void keep_innermost(struct builder *builder, unsigned limit)
+{
+    uint32_t *cut = NEW(uint32_t, builder->nodes.count); /* plus one */
+    VEC(frame_id) kept = {0};
+    for (size_t i = 0; i < builder->profile->bucket_count; i++) {
+        uint32_t leaf = builder->node_of_bucket[i];
+        if (leaf == NO_ID)
+            continue;
+        if (!cut[leaf]) {
+            uint32_t at = leaf;
+            for (unsigned real = 0; at != NO_ID && real < limit;
+                 at = node_at(builder, at)->parent) {
+                frame_id frame = *vec_push(&kept, node_at(builder, at)->frame);
+                real += counts_toward_max_stack(builder->profile, frame);
+            }
+            uint32_t node = at == NO_ID ? leaf : NO_ID;
+            while (at != NO_ID && kept.count)
+                node = push(builder, node, kept.items[--kept.count]);
+            kept.count = 0;
+            cut[leaf] = node + 1;
+        }
+        builder->node_of_bucket[i] = cut[leaf] - 1;
+    }
+    vec_deinit(&kept);
+    free(cut);
+}
+
+static void order_cells_by_event(const struct profile *profile, struct shape *shape)
+{
+    uint32_t *numbers = NEW(uint32_t, shape->cell_count); /* the events, and then the new places */
+    for (uint32_t i = 0; i < shape->cell_count; i++)
+        numbers[i] = profile->contexts[shape->cells[i].context].event;
+    struct grouping by_event =
+        grouping_of(numbers, shape->cell_count, (uint32_t)profile->event_count);
+    shape->event_starts = by_event.starts;
+    uint32_t in_place = 0;
+    while (in_place < shape->cell_count && by_event.members[in_place] == in_place)
+        in_place++;
+    if (in_place < shape->cell_count) {
+        struct cell *cells = NEW(struct cell, shape->cell_count);
+        for (uint32_t i = 0; i < shape->cell_count; i++) {
+            cells[i] = shape->cells[by_event.members[i]];
+            numbers[by_event.members[i]] = i;
+        }
+        renumber(shape->cell_of_bucket, profile->bucket_count, numbers);
+        free(shape->cells);
+        shape->cells = cells;
+    }
+    free(by_event.members);
+    free(numbers);
+}
+
+static void lay_out_cells(struct builder *builder, struct shape *shape)
+{
+    const struct profile *profile = builder->profile;
+    struct grouping by_node =
+        grouping_of(builder->node_of_bucket, profile->bucket_count, shape->node_count);
+    uint32_t *latest_cell = NEW(uint32_t, profile->context_count); /* plus one */
+    VEC(struct cell) cells = {0};
+    shape->cell_of_bucket = builder->node_of_bucket;
+    builder->node_of_bucket = NULL;
+    for (uint32_t node = 0; node < shape->node_count; node++) {
+        size_t first_cell = cells.count;
+        for (uint32_t i = by_node.starts[node]; i < by_node.starts[node + 1]; i++) {
+            bucket_id bucket = by_node.members[i];
+            context_id context = profile->buckets[bucket].context;
+            if (latest_cell[context] <= first_cell) {
+                vec_push(&cells, {node, context});
+                latest_cell[context] = (uint32_t)cells.count;
+            }
+            shape->cell_of_bucket[bucket] = latest_cell[context] - 1;
+        }
+    }
+    shape->cells = cells.items;
+    shape->cell_count = (uint32_t)cells.count;
+    order_cells_by_event(profile, shape);
+    shape->cell_costs = NEW(struct cost, cells.count);
+    for (size_t i = 0; i < profile->bucket_count; i++)
+        if (shape->cell_of_bucket[i] != NO_ID)
+            cost_add(&shape->cell_costs[shape->cell_of_bucket[i]], profile->bucket_costs[i]);
+    free(latest_cell);
+    grouping_deinit(&by_node);
+}
+
+static struct shape *build(const struct selection *selection, unsigned detail, struct job *job)
+{
+    struct profile *profile = selection->profile;
+    struct builder builder = {
+        .selection = selection,
+        .profile = profile,
+        .job = job,
+        .stacks = detail & SHAPE_STACKS,
+        .by_address = detail & SHAPE_ADDRESSES,
+        .node_of_bucket = xreallocarray(NULL, profile->bucket_count, sizeof(uint32_t)),
+    };
+    memset(builder.node_of_bucket, 0xff, profile->bucket_count * sizeof(uint32_t));
+    struct shape *shape = NULL;
+    if (place_buckets(&builder, false) && place_buckets(&builder, true)) {
+        if (filters_have(&selection->filters, FILTER_FOLD_RECURSION))
+            fold_recursion(&builder);
+        if (selection->max_stack && builder.stacks)
+            keep_innermost(&builder, selection->max_stack);
+        shape = NEW(struct shape, 1);
+        shape->nodes = lay_out_nodes(&builder, &shape->node_count);
+        lay_out_cells(&builder, shape);
+    }
+    intern_deinit(&builder.nodes);
+    free(builder.node_of_bucket);
+    return shape;
+}
+
+char *shape_signature(const struct selection *selection, unsigned detail)
+{
+    struct text text = {0};
+    text_printf(&text, "%u %d %d %u", detail, selection->inlines, selection->inlines_in_dumps_only,
+                selection->max_stack);
+    vec_each (filter, &selection->filters.list)
+        if (filter_changes_stacks(filter->kind))
+            text_printf(&text, " %d %zu %s", filter->kind, strlen(filter->value), filter->value);
+    return text_take(&text);
+}
+
+struct shape *shape_of(const struct selection *selection, unsigned detail, struct job *job)
+{
+    struct selection seen = *selection;
+    if (filters_have(&seen.filters, FILTER_HIDE) || filters_have(&seen.filters, FILTER_HIDE_DSO))
+        detail |= SHAPE_STACKS;
+    if (!(detail & SHAPE_STACKS) && !seen.profile->options.inlines_stand_alone)
+        seen.inlines = false;
+
+    struct shape **shapes = seen.profile->cache->shapes;
+    char *signature = shape_signature(&seen, detail);
+    size_t slot = 0;
+    while (slot + 1 < ARRAY_SIZE(seen.profile->cache->shapes) && shapes[slot] &&
+           strcmp(shapes[slot]->signature, signature))
+        slot++;
+    if (!shapes[slot] || strcmp(shapes[slot]->signature, signature)) {
+        shape_destroy(shapes[slot]);
+        shapes[slot] = build(&seen, detail, job);
+        if (shapes[slot])
+            shapes[slot]->signature = xstrdup(signature);
+    }
+    free(signature);
+    struct shape *shape = shapes[slot];
+    if (shape) {
+        memmove(shapes + 1, shapes, slot * sizeof *shapes);
+        shapes[0] = shape;
+    }
+    return shape;
+}
+
+void shape_destroy(struct shape *shape)
+{
+    if (!shape)
+        return;
+    free(shape->signature);
+    free(shape->nodes);
+    free(shape->cells);
+    free(shape->cell_costs);
+    free(shape->cell_of_bucket);
+    free(shape->event_starts);
+    free(shape->selected_costs);
+    free(shape);
+}
+
+const struct cost *shape_selected_costs(struct shape *shape, const struct selection *selection)
+{
+    if (!selection->bucket_kept && !selection->sample_kept)
+        return shape->cell_costs;
+    if (shape->selection_serial == selection->serial)
+        return shape->selected_costs;
+    shape->selection_serial = selection->serial;
+    free(shape->selected_costs);
+    shape->selected_costs = NEW(struct cost, shape->cell_count);
+    for (bucket_id i = 0; i < selection->profile->bucket_count; i++) {
+        struct cost cost = selection_bucket_cost(selection, i);
+        if (cost.samples)
+            cost_add(&shape->selected_costs[shape->cell_of_bucket[i]], cost);
+    }
+    return shape->selected_costs;
+}
+
+frame_id shape_self_frame(const struct profile *profile, const struct shape *shape, uint32_t node)
+{
+    while (!takes_self_cost(profile, shape->nodes[node].frame) &&
+           shape->nodes[node].parent != NO_ID)
+        node = shape->nodes[node].parent;
+    return shape->nodes[node].frame;
+}

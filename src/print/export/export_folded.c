@@ -1,0 +1,24 @@
+/* Folded stacks: `comm;root;...;leaf PERIOD`. */
+#include "print/export/export_stacks.h"
+#include "print/export/quoting.h"
+
+static void add_frame(const struct stack_export *stacks, const struct export_node *node,
+                      struct text *path)
+{
+    if (node->depth)
+        text_append_char(path, ';');
+    text_append_folded(path, stacks->names.items[node->name].label);
+}
+
+static bool write_line(void *stream, struct text *path, struct cost cost)
+{
+    text_append_char(path, ' ');
+    text_append_decimal(path, cost.period, 0, ' ');
+    text_append_char(path, '\n');
+    return layout_flush(path, stream);
+}
+
+void export_folded(const struct stack_export *stacks, FILE *stream)
+{
+    stack_export_each(stacks, &(struct stack_writer){add_frame, write_line, stream});
+}

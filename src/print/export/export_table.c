@@ -1,0 +1,226 @@
+#include "print/export/export_table.h"
+
+#include "base/escape.h"
+#include "model/rows/hists_sort.h"
+#include "model/rows/sample_list.h"
+#include "model/stacks/sample_stack.h"
+#include "print/export/quoting.h"
+#include "print/text/layout.h"
+
+struct table_syntax {
+    bool names_each_cell; /* or else the columns, once, in a first line */
+    const char *line_start, *line_end, *absent;
+    void (*append_string)(struct text *out, const char *escaped);
+};
+
+const struct table_syntax csv_syntax = {false, "", "\n", "", text_append_csv};
+const struct table_syntax jsonl_syntax = {true, "{", "}\n", "null", text_append_json};
+
+struct table {
+    const struct table_syntax *syntax;
+    FILE *stream;
+    VEC(const char *) columns;
+    size_t next_column;
+    struct text line, raw, escaped;
+};
+
+static void table_deinit(struct table *table)
+{
+    vec_deinit(&table->columns);
+    text_deinit(&table->line);
+    text_deinit(&table->raw);
+    text_deinit(&table->escaped);
+}
+
+static void add_columns(struct table *table, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        vec_push(&table->columns, names[i]);
+}
+
+static const char *escape(struct table *table, const char *raw)
+{
+    text_clear(&table->escaped);
+    text_append_escaped(&table->escaped, raw);
+    return text_string(&table->escaped);
+}
+
+/* Returns the line, for the value to be appended. */
+static struct text *next_cell(struct table *table)
+{
+    text_append(&table->line, table->next_column ? "," : table->syntax->line_start);
+    if (table->syntax->names_each_cell) {
+        text_append_json(&table->line, escape(table, table->columns.items[table->next_column]));
+        text_append_char(&table->line, ':');
+    }
+    table->next_column++;
+    return &table->line;
+}
+
+static void put_string(struct table *table, const char *raw)
+{
+    struct text *line = next_cell(table);
+    table->syntax->append_string(line, escape(table, raw));
+}
+
+/* Writes table->raw and empties it. */
+static void put_raw(struct table *table)
+{
+    put_string(table, text_string(&table->raw));
+    text_clear(&table->raw);
+}
+
+static void put_number(struct table *table, uint64_t number, bool present)
+{
+    if (present)
+        text_append_decimal(next_cell(table), number, 0, ' ');
+    else
+        text_append(next_cell(table), table->syntax->absent);
+}
+
+static bool end_line(struct table *table)
+{
+    text_append(&table->line, table->syntax->line_end);
+    table->next_column = 0;
+    return layout_flush(&table->line, table->stream);
+}
+
+static void write_heading(struct table *table)
+{
+    if (table->syntax->names_each_cell)
+        return;
+    vec_each (column, &table->columns)
+        put_string(table, *column);
+    end_line(table);
+}
+
+static void put_cost(struct table *table, struct cost cost, struct cost total)
+{
+    put_number(table, cost.samples, true);
+    put_number(table, cost.period, true);
+    text_printf(next_cell(table), "%.4f", percent_of(cost.period, total.period));
+}
+
+static void write_rows(struct table *table, const struct export_request *request,
+                       struct series series)
+{
+    struct hists_request rows = {
+        .key_count = request->key_count, .series = &series, .series_count = 1, .children = true};
+    for (size_t i = 0; i < request->key_count; i++)
+        rows.keys[i] = request->keys[i];
+    struct hists *hists = hists_create(request->selection, &rows, request->job);
+    if (!hists)
+        return;
+    const struct hists_order order[] = {{.metric = &metrics[METRIC_OVERHEAD]},
+                                        {.metric = &metrics[METRIC_CHILDREN]}};
+    hists_sort(hists, order, ARRAY_SIZE(order));
+    for (size_t i = 0; i < hists->row_count; i++) {
+        const struct hist_entry *row = hists->rows[i];
+        put_string(table, hists->profile->events[series.event].recorded->name);
+        for (size_t key = 0; key < request->key_count; key++) {
+            hists_label(hists, row, key, &table->raw);
+            put_raw(table);
+        }
+        put_cost(table, row->values->self, hists->totals[0]);
+        put_cost(table, row->values->children, hists->totals[0]);
+        if (!end_line(table))
+            break;
+    }
+    hists_destroy(hists);
+}
+
+void export_rows(const struct table_syntax *syntax, const struct export_request *request,
+                 FILE *stream)
+{
+    static const char *const costs[] = {"samples",          "period",          "percent",
+                                        "children_samples", "children_period", "children_percent"};
+    struct table table = {.syntax = syntax, .stream = stream};
+    vec_push(&table.columns, "event");
+    for (size_t i = 0; i < request->key_count; i++)
+        vec_push(&table.columns, request->keys[i]->name);
+    add_columns(&table, costs, ARRAY_SIZE(costs));
+    write_heading(&table);
+    for (size_t i = 0; i < request->series_count; i++)
+        write_rows(&table, request, request->series[i]);
+    table_deinit(&table);
+}
+
+static const struct function *function_of(const struct profile *profile, frame_id frame)
+{
+    return profile_function(profile, profile_frame(profile, frame)->function);
+}
+
+/* Outermost first: an array in JSON, and a folded stack in CSV. */
+static void put_stack(struct table *table, const struct profile *profile, const frame_id *frames,
+                      size_t count)
+{
+    bool as_array = table->syntax->names_each_cell;
+    struct text *line = next_cell(table);
+    struct text folded = {0};
+    text_append(line, as_array ? "[" : "");
+    while (count--) {
+        function_label(function_of(profile, frames[count]), &table->raw);
+        const char *label = escape(table, text_string(&table->raw));
+        text_clear(&table->raw);
+        if (as_array) {
+            text_append_json(line, label);
+            text_append_char(line, count ? ',' : ']');
+        } else {
+            text_append_folded(&folded, label);
+            text_append(&folded, count ? ";" : "");
+        }
+    }
+    if (!as_array)
+        text_append_csv(line, text_string(&folded));
+    text_deinit(&folded);
+}
+
+static bool write_sample(struct table *table, const struct selection *selection,
+                         sample_index sample)
+{
+    const struct profile *profile = selection->profile;
+    const struct samples *samples = &profile->samples;
+    const struct bucket *bucket = &profile->buckets[samples->bucket[sample]];
+    const struct context *context = &profile->contexts[bucket->context];
+    const struct event *event = profile->events[context->event].recorded;
+    uint16_t cpu = samples->cpu ? samples->cpu[sample] : NO_CPU;
+    size_t depth;
+    frame_id *frames = selection_stack(selection, sample, &depth);
+    const struct function *leaf = function_of(profile, frames[0]);
+
+    put_string(table, profile->inputs[context->input]->recording->name);
+    put_string(table, event->name);
+    put_number(table, samples->time[sample], event_has(event, SAMPLE_TIME));
+    put_string(table, profile_string(profile, context->comm));
+    put_number(table, (uint64_t)context->pid, context->pid >= 0);
+    put_number(table, (uint64_t)context->tid, context->tid >= 0);
+    put_number(table, cpu, cpu != NO_CPU);
+    put_number(table, samples->period[sample], true);
+    put_string(table, profile_string(profile, leaf->object_name));
+    function_label(leaf, &table->raw);
+    put_raw(table);
+    put_stack(table, profile, frames, depth);
+    free(frames);
+    return end_line(table);
+}
+
+void export_samples(const struct table_syntax *syntax, const struct export_request *request,
+                    FILE *stream)
+{
+    static const char *const columns[] = {"file", "event",  "time_ns", "comm",   "pid",  "tid",
+                                          "cpu",  "period", "dso",     "symbol", "stack"};
+    struct series series =
+        request->series_count == 1 ? request->series[0] : (struct series){NO_ID, NO_ID};
+    struct sample_list list;
+    if (!sample_list_init(&list, request->selection, series, &(struct sample_match){0},
+                          request->job))
+        return;
+    struct table table = {.syntax = syntax, .stream = stream};
+    add_columns(&table, columns, ARRAY_SIZE(columns));
+    write_heading(&table);
+    for (size_t i = 0; i < list.count; i++)
+        if (!write_sample(&table, request->selection, list.samples[i]))
+            break;
+    table_deinit(&table);
+    sample_list_deinit(&list);
+}

@@ -1,0 +1,16 @@
+/* `c2c --stdio`, with the tables and columns of `perf c2c report`. */
+#pragma once
+
+#include "model/memory/contention.h"
+
+#include <stdio.h>
+
+struct c2c_style {
+    bool statistics_only, no_chains;
+    unsigned node_detail; /* 0: nodes; 1: their shares; 2: their CPUs */
+};
+
+void print_c2c(FILE *out, const struct contention *contention, const struct c2c_style *style);
+/* The totals alone, which are the first part of that. */
+void print_c2c_statistics(struct text *out, const struct contention *contention);
+void c2c_banner(struct text *out, const char *title);

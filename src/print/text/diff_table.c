@@ -1,0 +1,367 @@
+#include "print/text/diff_table.h"
+
+#include "base/escape.h"
+#include "print/text/layout.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+struct diff_table;
+
+/* What a row's numbers are made from. */
+struct comparison {
+    const struct diff_table *table;
+    struct cost old, new;
+    struct diff_change change;
+};
+
+struct column {
+    const char *heading;
+    int width;
+    void (*format)(const struct comparison *row, struct text *out);
+};
+
+struct diff_table {
+    const struct hists *hists;
+    const struct diff_layout *layout;
+    const struct cost *totals;
+    enum diff_basis basis;
+    bool as_time;
+    VEC(struct column) columns;
+    size_t key_widths[MAX_SORT_KEYS];
+    struct text line, cell, raw;
+    bool line_is_empty;
+};
+
+static void format_side(const struct comparison *row, enum diff_side side, struct text *out)
+{
+    uint64_t period = side == DIFF_OLD ? row->old.period : row->new.period;
+    if (row->table->basis == DIFF_SHARES)
+        text_printf(out, "%.2f%%", percent_of(period, row->table->totals[side].period));
+    else if (period)
+        diff_format_cost(period, row->table->as_time, out);
+    else
+        text_append_char(out, '-');
+}
+
+static void format_old(const struct comparison *row, struct text *out)
+{
+    format_side(row, DIFF_OLD, out);
+}
+
+static void format_new(const struct comparison *row, struct text *out)
+{
+    format_side(row, DIFF_NEW, out);
+}
+
+static void format_change(const struct comparison *row, struct text *out)
+{
+    diff_format(&row->change, row->table->basis, row->table->as_time, out);
+}
+
+static void format_growth(const struct comparison *row, struct text *out)
+{
+    diff_format_growth(&row->change, out);
+}
+
+static void format_verdict(const struct comparison *row, struct text *out)
+{
+    if (row->change.significant)
+        text_append(out, row->change.period > 0 ? "worse" : "better");
+    else
+        text_append(out, "noise");
+}
+
+static void format_old_period(const struct comparison *row, struct text *out)
+{
+    text_append_decimal(out, row->old.period, 0, ' ');
+}
+
+static void format_new_period(const struct comparison *row, struct text *out)
+{
+    if (row->new.samples || row->table->layout->computation == COMPUTE_OURS)
+        text_append_decimal(out, row->new.period, 0, ' ');
+}
+
+static void format_baseline(const struct comparison *row, struct text *out)
+{
+    if (row->old.samples)
+        format_old(row, out);
+}
+
+static void format_delta(const struct comparison *row, struct text *out)
+{
+    if (row->new.samples)
+        format_change(row, out);
+}
+
+static double ratio(const struct comparison *row)
+{
+    return row->old.period ? (double)row->new.period / (double)row->old.period : 0;
+}
+
+static double weighted(const struct comparison *row)
+{
+    const int64_t *weights = row->table->layout->weights;
+    double before = (double)weights[DIFF_OLD] * (double)row->old.period;
+    double after = (double)weights[DIFF_NEW] * (double)row->new.period;
+    return row->old.samples ? after - before : 0;
+}
+
+static void format_ratio(const struct comparison *row, struct text *out)
+{
+    if (row->new.samples)
+        text_printf(out, row->old.samples ? "%.6f" : "N/A", ratio(row));
+}
+
+static void format_weighted(const struct comparison *row, struct text *out)
+{
+    if (row->new.samples)
+        text_printf(out, row->old.samples ? "%.0f" : "N/A", weighted(row));
+}
+
+static double delta(const struct comparison *row)
+{
+    return row->change.percent;
+}
+
+static double delta_size(const struct comparison *row)
+{
+    return fabs(row->change.percent);
+}
+
+static const struct {
+    struct column column;
+    double (*rank)(const struct comparison *row);
+} computations[] = {
+    [COMPUTE_DELTA] = {{"Delta", 7, format_delta}, delta},
+    [COMPUTE_DELTA_ABS] = {{"Delta Abs", 9, format_delta}, delta_size},
+    [COMPUTE_RATIO] = {{"Ratio", 14, format_ratio}, ratio},
+    [COMPUTE_WEIGHTED] = {{"Weighted diff", 14, format_weighted}, weighted},
+};
+
+static void choose_columns(struct diff_table *table)
+{
+    static const struct column ours[] = {{"Old", 10, format_old},
+                                         {"New", 8, format_new},
+                                         {"Change", 9, format_change},
+                                         {"Growth", 6, format_growth},
+                                         {"Verdict", 7, format_verdict}};
+    const struct diff_layout *layout = table->layout;
+    bool as_perf = layout->computation != COMPUTE_OURS;
+    if (as_perf)
+        vec_push(&table->columns, (struct column){"Baseline", 10, format_baseline});
+    for (size_t i = 0; !as_perf && i < ARRAY_SIZE(ours); i++)
+        vec_push(&table->columns, ours[i]);
+    if (layout->show_periods)
+        vec_push(&table->columns, (struct column){"Base period", 14, format_old_period});
+    if (as_perf)
+        vec_push(&table->columns, computations[layout->computation].column);
+    if (layout->show_periods)
+        vec_push(&table->columns, (struct column){"Period", 14, format_new_period});
+}
+
+static struct comparison compare_costs(const struct diff_table *table, struct cost old,
+                                       struct cost new, enum diff_basis basis)
+{
+    return (struct comparison){table, old, new, diff_costs(old, new, table->totals, basis)};
+}
+
+static struct comparison compare_row(const struct diff_table *table, const struct hist_entry *row)
+{
+    const struct hist_values *old = &row->values[DIFF_OLD];
+    const struct hist_values *new = &row->values[DIFF_NEW];
+    return table->layout->children
+               ? compare_costs(table, old->children, new->children, table->basis)
+               : compare_costs(table, old->self, new->self, table->basis);
+}
+
+/* perf's order: by the computed column, and last the rows that are only in the old recording. */
+static int compare_as_perf(const void *left, const void *right, void *context)
+{
+    const struct diff_table *table = context;
+    const struct hist_entry *left_row = *(struct hist_entry *const *)left;
+    const struct hist_entry *right_row = *(struct hist_entry *const *)right;
+    struct comparison a = compare_row(table, left_row);
+    struct comparison b = compare_row(table, right_row);
+    double (*rank)(const struct comparison *) = computations[table->layout->computation].rank;
+    int order = COMPARE(b.new.samples > 0, a.new.samples > 0);
+    if (!order)
+        order = a.new.samples ? COMPARE(rank(&b), rank(&a)) : COMPARE(b.old.period, a.old.period);
+    for (size_t i = 0; !order && i < table->hists->request.key_count; i++)
+        order = sort_key_order(table->hists->request.keys[i], table->hists->profile,
+                               left_row->groups[i], right_row->groups[i]);
+    return order;
+}
+
+static bool is_shown(const struct diff_table *table, const struct comparison *row)
+{
+    double share = MAX(percent_of(row->old.period, table->totals[DIFF_OLD].period),
+                       percent_of(row->new.period, table->totals[DIFF_NEW].period));
+    return (row->old.samples || (row->new.samples && !table->layout->baseline_only)) &&
+           share >= table->layout->percent_limit;
+}
+
+void diff_row_name(const struct hists *hists, const struct hist_entry *row, struct text *out)
+{
+    for (size_t key = 0; key < hists->request.key_count; key++) {
+        text_append(out, key ? " " : "");
+        hists_label(hists, row, key, out);
+    }
+}
+
+/* Leaves the escaped label in table->cell. */
+static void format_key(struct diff_table *table, const struct hist_entry *row, size_t key)
+{
+    const struct hists *hists = table->hists;
+    text_clear(&table->raw);
+    text_clear(&table->cell);
+    if (hists->request.keys[key] == symbol_key) {
+        const struct function *function =
+            profile_function(hists->profile, (function_id)row->groups[key]);
+        text_printf(&table->raw, "[%c] ", cpumode_letter(function->cpumode));
+    }
+    hists_label(hists, row, key, &table->raw);
+    text_append_escaped(&table->cell, text_string(&table->raw));
+}
+
+static void measure_keys(struct diff_table *table)
+{
+    const struct hists *hists = table->hists;
+    for (size_t key = 0; key < hists->request.key_count; key++)
+        table->key_widths[key] = strlen(hists->request.keys[key]->heading);
+    for (size_t i = 0; i < hists->row_count; i++) {
+        struct comparison row = compare_row(table, hists->rows[i]);
+        for (size_t key = 0; key < hists->request.key_count && is_shown(table, &row); key++) {
+            format_key(table, hists->rows[i], key);
+            size_t width = escaped_width(table->cell.bytes, table->cell.length);
+            table->key_widths[key] = MAX(table->key_widths[key], MIN(width, WIDEST_PADDING));
+        }
+    }
+}
+
+/* Moves table->cell to the line: to the right of WIDTH if that is positive, or else to the left. */
+static void put_cell(struct diff_table *table, long width)
+{
+    const char *separator = table->layout->separator;
+    struct text *line = &table->line;
+    if (separator && width < 0)
+        layout_hide_separator(&table->cell, separator, strlen(separator));
+    const char *cell = text_string(&table->cell);
+    long padding = separator ? 0 : labs(width) - (long)escaped_width(cell, table->cell.length);
+    if (table->line_is_empty)
+        padding -= (long)line->length; /* a heading's `# ` */
+    else
+        text_append(line, separator ? separator : "  ");
+    table->line_is_empty = false;
+    text_repeat(line, ' ', width > 0 ? padding : 0);
+    text_append(line, cell);
+    text_repeat(line, ' ', width < 0 ? padding : 0);
+    text_clear(&table->cell);
+}
+
+static void end_line(struct diff_table *table, FILE *stream)
+{
+    layout_end_line(&table->line);
+    layout_flush(&table->line, stream);
+    table->line_is_empty = true;
+}
+
+static void print_heading(struct diff_table *table, bool as_dots, FILE *stream)
+{
+    text_clear(&table->cell);
+    text_append(&table->line, "# ");
+    vec_each (column, &table->columns) {
+        if (as_dots)
+            text_repeat(&table->cell, '.', column->width - (table->line_is_empty ? 2 : 0));
+        else
+            text_append(&table->cell, column->heading);
+        put_cell(table, column->width);
+    }
+    for (size_t key = 0; key < table->hists->request.key_count; key++) {
+        if (as_dots)
+            text_repeat(&table->cell, '.', (long)table->key_widths[key]);
+        else
+            text_append_escaped(&table->cell, table->hists->request.keys[key]->heading);
+        put_cell(table, -(long)table->key_widths[key]);
+    }
+    end_line(table, stream);
+}
+
+static void print_summary(struct diff_table *table, FILE *stream)
+{
+    static const char *const sides[DIFF_SIDES] = {"Old", "New"};
+    struct text *line = &table->line;
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        text_printf(line, "# %s: ", sides[side]);
+        diff_format_cost(table->totals[side].period, table->as_time, line);
+        text_printf(line, " in %" PRIu64 " samples, ", table->totals[side].samples);
+        text_append_escaped(line, table->hists->profile->inputs[side]->recording->name);
+        end_line(table, stream);
+    }
+    struct comparison total =
+        compare_costs(table, table->totals[DIFF_OLD], table->totals[DIFF_NEW], DIFF_ABSOLUTE);
+    text_append(line, "# Change: ");
+    diff_format(&total.change, DIFF_ABSOLUTE, table->as_time, line);
+    text_append(line, " (");
+    format_growth(&total, line);
+    text_append(line, "), ");
+    format_verdict(&total, line);
+    end_line(table, stream);
+}
+
+static void print_rows(struct diff_table *table, FILE *stream)
+{
+    const struct hists *hists = table->hists;
+    for (size_t i = 0; i < hists->row_count && !ferror(stream); i++) {
+        struct comparison row = compare_row(table, hists->rows[i]);
+        if (!is_shown(table, &row))
+            continue;
+        vec_each (column, &table->columns) {
+            column->format(&row, &table->cell);
+            put_cell(table, column->width);
+        }
+        for (size_t key = 0; key < hists->request.key_count; key++) {
+            format_key(table, hists->rows[i], key);
+            put_cell(table, -(long)table->key_widths[key]);
+        }
+        end_line(table, stream);
+    }
+}
+
+void print_diff_table(struct hists *hists, const struct diff_layout *layout, FILE *stream)
+{
+    const struct profile_event *event = &hists->profile->events[hists->request.series->event];
+    bool as_perf = layout->computation != COMPUTE_OURS;
+    struct diff_table table = {.hists = hists,
+                               .layout = layout,
+                               .totals = layout->relative ? hists->relative_totals : hists->totals,
+                               .basis = as_perf || layout->shares ? DIFF_SHARES : DIFF_ABSOLUTE,
+                               .as_time = event->counts_nanoseconds};
+    if (!as_perf)
+        diff_sort_rows(hists, hists->rows, hists->row_count, layout->children, table.basis);
+    else if (hists->row_count)
+        qsort_r(hists->rows, hists->row_count, sizeof(struct hist_entry *), compare_as_perf,
+                &table);
+    choose_columns(&table);
+    measure_keys(&table);
+
+    text_append(&table.line, "# Event '");
+    text_append_escaped(&table.line, event->recorded->name);
+    text_append(&table.line, "'\n#");
+    end_line(&table, stream);
+    if (!as_perf) {
+        print_summary(&table, stream);
+        fputs("#\n", stream);
+    }
+    print_heading(&table, false, stream);
+    if (!layout->separator) {
+        print_heading(&table, true, stream);
+        fputs("#\n", stream);
+    }
+    print_rows(&table, stream);
+    vec_deinit(&table.columns);
+    text_deinit(&table.line);
+    text_deinit(&table.cell);
+    text_deinit(&table.raw);
+}

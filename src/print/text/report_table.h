@@ -1,0 +1,39 @@
+/* One event's table of the text report, as its files share it: report_rows.c chooses the rows,
+ * report_table.c lays them out and report_chains.c draws the callchains under each. */
+#pragma once
+
+#include "model/branch/branches.h"
+#include "model/rows/history_trees.h"
+#include "print/text/layout.h"
+#include "print/text/report.h"
+
+struct row_ipc {
+    bool is_timed;
+    double ipc, coverage;
+};
+
+struct report_table {
+    const struct report_plan *plan;
+    struct hists *hists;
+    const struct cost *totals;     /* what percentages are of, for each series */
+    VEC(struct hist_entry *) rows; /* as printed, but with those under the percent limit */
+    uint32_t elided_keys;          /* a bit for each key that the heading already gives */
+    int widths[MAX_REPORT_COLUMNS];
+    struct row_ipc *ipc;           /* by the index of a row, or NULL */
+    struct history_trees *history; /* or NULL */
+};
+
+void report_table_list_rows(struct report_table *table);
+void report_table_measure(struct report_table *table, struct job *job);
+/* The width of the key at INDEX, whose heading and labels need LABELS_WIDTH. */
+int report_key_width(const struct report_table *table, size_t index, int labels_width);
+void report_table_heading(const struct report_table *table, struct text *out);
+/* Nothing for a row under the percent limit. Any number of threads may call it. */
+void report_table_row(const struct report_table *table, const struct hist_entry *row,
+                      struct text *out);
+bool report_row_is_shown(const struct report_table *table, const struct hist_entry *row);
+
+void report_chains(const struct report_table *table, const struct hist_entry *row,
+                   struct text *out);
+/* The whole table of --total-cycles. */
+void report_blocks(const struct report_table *table, struct text *out);

@@ -1,0 +1,163 @@
+/* The fields that name addresses: the sampled one, its callers, its target and its branches. */
+#include "base/escape.h"
+#include "script/fields/sample_line.h"
+#include "script/fields/sample_stack.h"
+#include "symbols/unwind/unwind.h"
+
+enum { INDENT_PER_CALL = 4, MAX_CALL_INDENT = 4096 };
+
+static unsigned style_of(const struct sample_line *line)
+{
+    const struct format_options *options = &line->formatter->options;
+    return frame_style_of(line->fields, options->full_source_path) |
+           (options->pad_objects ? PADDED_OBJECT : 0);
+}
+
+const struct frame_text *append_address(const struct sample_line *line, uint64_t address,
+                                        unsigned style)
+{
+    struct frame_texts *frames = &line->formatter->frames;
+    const struct frame_text *frame =
+        frame_texts_find(frames, line->full, line->sample->cpumode, address, style);
+    frame_text_append(frames, frame, line->out);
+    return frame;
+}
+
+/* Whether the outermost frame that has an object is the program's first. */
+static bool starts_program(const struct full_sample *full, const struct sample_stack *stack)
+{
+    for (size_t i = stack->count; i--;) {
+        struct stack_entry entry = stack->entries[i];
+        struct location at = place_at(full, entry.cpumode, entry.address, entry.is_return).at;
+        if (at.object)
+            return unwind_is_program_start(at.object, at.offset - entry.is_return);
+    }
+    return false;
+}
+
+/* Returns the sampled address's text. */
+static const struct frame_text *append_stack(const struct sample_line *line)
+{
+    struct formatter *formatter = line->formatter;
+    struct sample_stack stack =
+        sample_stack_read(formatter->stacks, line->full, &formatter->options.stacks);
+    unsigned style =
+        style_of(line) | SHOW_NUMBER | AS_STACK_LINE | (stack.with_inlines ? SHOW_INLINES : 0);
+    formatter->health.outermost = stack_texts_append(&formatter->stack_texts, &formatter->frames,
+                                                     line->full, &stack, style, line->out);
+    formatter->health.stack_end =
+        stack.end == STACK_NO_FRAME_POINTER && starts_program(line->full, &stack) ? STACK_COMPLETE
+                                                                                  : stack.end;
+    formatter->health.dump_size = line->sample->event->attr.sample_stack_user;
+    return frame_texts_find(&formatter->frames, line->full, line->sample->cpumode, line->sample->ip,
+                            style);
+}
+
+void append_ip(const struct sample_line *line)
+{
+    text_append_char(line->out, line->with_stack ? '\n' : ' ');
+    const struct frame_text *sampled =
+        line->with_stack ? append_stack(line)
+                         : append_address(line, line->sample->ip, style_of(line) | SHOW_NUMBER);
+    if (line->fields & FIELD(SYM)) {
+        struct health_sample *health = &line->formatter->health;
+        health->unnamed = sampled->is_named ? NULL : sampled->object;
+        health->unmapped = !sampled->object;
+        health->in_kernel = line->sample->cpumode == CPUMODE_KERNEL;
+    }
+}
+
+void append_addr(const struct sample_line *line)
+{
+    if (event_names_addr(line->sample->event))
+        append_address(line, line->sample->addr,
+                       (style_of(line) & ~SHOW_LINE) | SHOW_NUMBER | FIND_ANYWHERE);
+    else
+        text_append_hex(line->out, line->sample->addr, 16, ' ');
+}
+
+/* The column's width follows the text in steps, so that what comes after it mostly lines up. */
+static void pad_call(const struct sample_line *line, size_t length)
+{
+    enum { STEP = 32, SLACK = 52 };
+    size_t *width = &line->formatter->call_width;
+    if (length > *width || (length && length + SLACK < *width))
+        *width = roundup(length + INDENT_PER_CALL, STEP);
+    text_repeat(line->out, ' ', (long)(*width - length));
+}
+
+void append_call_indent(const struct sample_line *line)
+{
+    const struct sample *sample = line->sample;
+    struct text *out = line->out;
+    if ((line->fields & (FIELD(DSO) | FIELD(IP) | FIELD(ADDR))) == FIELD(DSO)) {
+        append_address(line, sample->ip, AS_CALLER_OBJECT | (style_of(line) & PADDED_OBJECT));
+        text_append_char(out, '\t');
+    }
+    size_t start = out->length;
+    bool enters = sample->flags & (IP_FLAG_CALL | IP_FLAG_TRACE_BEGIN);
+    bool leaves = sample->flags & (IP_FLAG_RETURN | IP_FLAG_TRACE_END);
+    uint64_t address = enters ? sample->addr : leaves ? sample->ip : 0;
+    if (address) {
+        text_repeat(out, ' ', INDENT_PER_CALL * (long)MIN(sample->call_depth, MAX_CALL_INDENT));
+        append_address(line, address, AS_CALLEE | (enters ? FIND_ANYWHERE : 0));
+    }
+    pad_call(line, escaped_width(text_string(out) + start, out->length - start));
+}
+
+static const char *branch_type_name(const struct branch_entry *branch)
+{
+    static const char *const types[16] = {"",         "COND", "UNCOND",  "IND",    "CALL",
+                                          "IND_CALL", "RET",  "SYSCALL", "SYSRET", "COND_CALL",
+                                          "COND_RET", "ERET", "IRQ",     "SERROR", "NO_TX"};
+    static const char *const extended[16] = {"FAULT_ALGN", "FAULT_DATA", "FAULT_INST", "ARCH_1",
+                                             "ARCH_2",     "ARCH_3",     "ARCH_4",     "ARCH_5"};
+    return types[branch_type(branch)] ?: extended[branch_new_type(branch)] ?: "";
+}
+
+static void append_branch_flags(const struct branch_entry *branch, struct text *out)
+{
+    static const char *const speculation[] = {"-", "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH",
+                                              "SPEC_CORRECT_PATH"};
+    text_append(out, branch_predicted(branch) ? "/P" : branch_mispredicted(branch) ? "/M" : "/-");
+    text_append(out, branch_not_taken(branch) ? "N" : "");
+    text_append(out, branch_in_tx(branch) ? "/X" : "/-");
+    text_append(out, branch_aborted(branch) ? "/A/" : "/-/");
+    text_append_decimal(out, branch_cycles(branch), 0, ' ');
+    text_append_char(out, '/');
+    text_append(out, branch_type_name(branch));
+    text_append_char(out, '/');
+    text_append(out, speculation[branch_speculation(branch)]);
+    text_append_char(out, ' ');
+}
+
+static void append_branch_end(const struct sample_line *line, uint64_t address)
+{
+    unsigned style = style_of(line) & (SHOW_OBJECT | SHOW_OBJECT_OFFSET);
+    if (line->fields & FIELD(BRSTACKSYM)) {
+        style |= SHOW_SYMBOL | SHOW_SYMBOL_OFFSET;
+    } else {
+        uint64_t number = address;
+        if (line->fields & FIELD(BRSTACKOFF)) {
+            struct location at = place_anywhere(line->full, address).at;
+            number = at.mapping ? mapping_offset(at.mapping, address) : address;
+        }
+        text_append(line->out, "0x");
+        text_append_hex(line->out, number, 0, ' ');
+    }
+    if (style)
+        append_address(line, address, style | FIND_ANYWHERE);
+}
+
+void append_branch_stack(const struct sample_line *line)
+{
+    for (uint32_t i = 0; i < line->sample->branch_count && !line_is_full(line); i++) {
+        const struct branch_entry *branch = &line->sample->branches[i];
+        if (!(line->fields & FIELD(BRSTACKSYM)))
+            text_append_char(line->out, ' ');
+        append_branch_end(line, branch->from);
+        text_append_char(line->out, '/');
+        append_branch_end(line, branch->to);
+        append_branch_flags(branch, line->out);
+    }
+}

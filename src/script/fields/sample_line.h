@@ -1,0 +1,90 @@
+/* The inside of a formatter, shared by the files that print its fields. */
+#pragma once
+
+#include "model/health/health.h"
+#include "script/fields/format.h"
+#include "script/fields/frame_text.h"
+#include "script/fields/source_text.h"
+#include "script/fields/stack_text.h"
+
+#define BRANCH_STACK_FIELDS (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF))
+#define BRANCH_CODE_FIELDS (FIELD(BRSTACKINSN) | FIELD(BRSTACKINSNLEN) | FIELD(BRSTACKDISASM))
+
+enum { BILLION = 1000000000 };
+
+/* What was decided once for an event. */
+struct event_layout {
+    field_set fields;
+    bool with_stack;
+    char *name; /* escaped */
+    size_t name_width;
+};
+
+struct formatter {
+    const struct input *input;
+    struct tracepoints *tracepoints;
+    struct format_options options;
+    VEC(struct event_layout) layouts;
+    size_t event_width;
+    struct stack_reader *stacks;
+    struct frame_texts frames;
+    struct stack_texts stack_texts;
+    struct source_texts sources;
+    struct text scratch;
+    struct health_tally tally;
+    struct health_sample health; /* of the sample being printed */
+
+    const struct arch *disassembled_arch;
+    struct disassembler *disassembler;
+
+    /* What earlier lines left behind. */
+    const char *comm; /* the last one, and the same escaped */
+    struct text comm_text;
+    size_t comm_width;
+    uint64_t time_base;
+    size_t data_source_width, call_width;
+    struct intern_table source_threads;
+    VEC(struct source_line) last_source_lines; /* by those threads */
+};
+
+struct sample_line {
+    struct formatter *formatter;
+    const struct full_sample *full;
+    const struct sample *sample;
+    field_set fields;
+    bool with_stack;
+    uint32_t record_type;
+    struct text *out;
+    size_t start; /* of the line in `out` */
+};
+
+/* Lists stop here. Each of their thousands of entries could have a name of 64 KiB. */
+static inline bool line_is_full(const struct sample_line *line)
+{
+    return line->out->length - line->start > MAX_SAMPLE_TEXT;
+}
+
+const struct event_layout *formatter_layout(struct formatter *formatter, const struct event *event);
+void append_fields(const struct sample_line *line, field_set fields);
+
+typedef void field_appender(const struct sample_line *line);
+
+/* format_origin.c */
+field_appender append_comm, append_pid, append_tid, append_cpu, append_misc, append_time_of_day,
+    append_time, append_period, append_event;
+/* format_values.c */
+field_appender append_trace, append_data_source, append_weight, append_instruction_latency,
+    append_retire_latency, append_cgroup, append_interrupt_registers, append_user_registers,
+    append_bpf_output, append_physical_address, append_data_page_size, append_code_page_size;
+/* format_addresses.c */
+field_appender append_ip, append_addr, append_call_indent, append_branch_stack;
+/* STYLE is of enum frame_style. */
+const struct frame_text *append_address(const struct sample_line *line, uint64_t address,
+                                        unsigned style);
+/* format_hardware_trace.c */
+field_appender append_flags, append_synth, append_ipc;
+/* format_code.c */
+field_appender append_instruction_length, append_instruction, append_disassembly,
+    append_branch_code;
+/* The line of source at PLACE, unless it was the thread's last one. */
+void append_source_code(const struct sample_line *line, const struct place *place);

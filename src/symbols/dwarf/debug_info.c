@@ -1,0 +1,290 @@
+#include "symbols/dwarf/debug_info.h"
+
+#include "base/string_pool.h"
+#include "symbols/dwarf/split_dwarf.h"
+#include "symbols/names/demangle.h"
+#include "symbols/names/range_map.h"
+
+#include <dwarf.h>
+
+enum { DEEPEST_NESTING = 512, SPARE_RANGES = 1 << 20 };
+
+struct inlined_call {
+    Dwarf_Die die;
+    uint32_t caller; /* NO_ID if that is the real function */
+    const char *name;
+    struct source_line site;
+    bool site_known;
+};
+
+struct function {
+    Dwarf_Die die;
+    bool indexed;
+    struct range_map calls;
+};
+
+struct unit {
+    Dwarf_Die die; /* with split DWARF, the skeleton */
+    bool is_skeleton;
+    /* Nested functions are rare, so function bodies are searched only after a miss. */
+    enum { UNREAD, READ_OUTSIDE_FUNCTIONS, READ_WHOLE } progress;
+    struct range_map functions;
+};
+
+struct debug_info {
+    struct elf_handle handle;
+    char *path;           /* without links, as libdw sees it */
+    uint64_t ranges_left; /* any number of entries can share one long list */
+    bool demangle_names;
+    bool starts_at_zero; /* otherwise, ranges at 0 or 1 are of code that the linker dropped */
+    struct range_map unit_map;
+    VEC(struct unit) units;
+    VEC(struct function) functions;
+    VEC(struct inlined_call) calls;
+    struct string_pool strings;
+    struct intern_table known_names; /* libdw's strings, by address */
+    VEC(const char *) kept_names;
+};
+
+static bool add_ranges(struct debug_info *info, Dwarf_Die *die, uint32_t value, range_list *ranges)
+{
+    size_t before = ranges->count;
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    for (ptrdiff_t at = 0;
+         info->ranges_left && (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;
+         info->ranges_left--)
+        if (start < end && (start > 1 || info->starts_at_zero))
+            vec_push(ranges, (struct range){start, end, value});
+    return ranges->count > before;
+}
+
+struct debug_info *debug_info_create(struct object *object, const struct elf_file *file,
+                                     bool demangle_names)
+{
+    struct debug_info *info = NEW(struct debug_info, 1);
+    info->demangle_names = demangle_names;
+    if (!object_open_elf(object, ELF_DEBUG, true, &info->handle) || !info->handle.dwarf)
+        return info;
+    info->path = realpath(file->path, NULL) ?: xstrdup(file->path);
+    info->ranges_left = SPARE_RANGES + file->inflated_size;
+    info->starts_at_zero = file->header.e_type == ET_REL;
+    /* clang writes no .debug_aranges, so the units themselves are asked. */
+    range_list ranges = {0};
+    Dwarf_Die die;
+    uint8_t type;
+    for (Dwarf_CU *at = NULL;
+         !dwarf_get_units(info->handle.dwarf, at, &at, NULL, &type, &die, NULL);)
+        if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
+            add_ranges(info, &die, info->units.count, &ranges))
+            vec_push(&info->units,
+                     (struct unit){.die = die, .is_skeleton = type == DW_UT_skeleton});
+    range_map_init(&info->unit_map, &ranges);
+    return info;
+}
+
+void debug_info_destroy(struct debug_info *info)
+{
+    if (!info)
+        return;
+    vec_each (unit, &info->units)
+        range_map_deinit(&unit->functions);
+    vec_each (function, &info->functions)
+        range_map_deinit(&function->calls);
+    range_map_deinit(&info->unit_map);
+    vec_deinit(&info->units);
+    vec_deinit(&info->functions);
+    vec_deinit(&info->calls);
+    string_pool_deinit(&info->strings);
+    intern_deinit(&info->known_names);
+    vec_deinit(&info->kept_names);
+    elf_handle_deinit(&info->handle);
+    free(info->path);
+    free(info);
+}
+
+static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) ? 0 : number;
+}
+
+/* Where the kept form of one of libdw's strings is noted. */
+static const char **kept_name(struct debug_info *info, const char *name)
+{
+    uint32_t id = intern_u64(&info->known_names, (uintptr_t)name);
+    if (id == info->kept_names.count)
+        vec_push(&info->kept_names, NULL);
+    return &info->kept_names.items[id];
+}
+
+static const char *keep(struct debug_info *info, char *made, const char *otherwise)
+{
+    uint32_t id = string_pool_add(&info->strings, made ?: otherwise);
+    free(made);
+    return string_pool_get(&info->strings, id);
+}
+
+static const char *full_path(struct debug_info *info, struct unit *unit, const char *file)
+{
+    if (!file)
+        return NULL;
+    const char **kept = kept_name(info, file);
+    if (!*kept) {
+        const char *folder = die_string(&unit->die, DW_AT_comp_dir) ?: "";
+        size_t length = strlen(folder);
+        bool whole =
+            *file == '/' || !length || (!strncmp(file, folder, length) && file[length] == '/');
+        *kept = keep(info, whole ? NULL : xasprintf("%s/%s", folder, file), file);
+    }
+    return *kept;
+}
+
+static struct unit *unit_at(struct debug_info *info, uint64_t address)
+{
+    uint32_t index = range_map_find(&info->unit_map, address);
+    return index == NO_ID ? NULL : &info->units.items[index];
+}
+
+struct source_line debug_info_line(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    Dwarf_Line *line = unit ? dwarf_getsrc_die(&unit->die, address) : NULL;
+    int number;
+    if (!line || dwarf_lineno(line, &number))
+        return (struct source_line){0};
+    return (struct source_line){full_path(info, unit, dwarf_linesrc(line, NULL, NULL)), number};
+}
+
+/* The entry under which the unit's functions lie, which may be in a .dwo file. */
+static bool unit_root(const struct debug_info *info, struct unit *unit, Dwarf_Die *root)
+{
+    *root = unit->die;
+    return !unit->is_skeleton || split_unit_root(info->path, &unit->die, root);
+}
+
+/* One pass over a tree of entries. */
+struct walk {
+    struct debug_info *info;
+    range_list ranges;
+    const char *reached;
+};
+
+/* A damaged link to a sibling can lead back into the children, doubling the work at each level. */
+static bool walk_to(struct walk *walk, const Dwarf_Die *die)
+{
+    if (walk->reached && (const char *)die->addr <= walk->reached)
+        return false;
+    walk->reached = die->addr;
+    return true;
+}
+
+static void index_functions(struct walk *walk, Dwarf_Die *parent, bool everywhere, int depth)
+{
+    struct debug_info *info = walk->info;
+    Dwarf_Die die;
+    if (depth > DEEPEST_NESTING)
+        return;
+    for (int end = dwarf_child(parent, &die); !end && walk_to(walk, &die);
+         end = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_subprogram &&
+            add_ranges(info, &die, info->functions.count, &walk->ranges))
+            vec_push(&info->functions, (struct function){.die = die});
+        if (everywhere || tag == DW_TAG_namespace || tag == DW_TAG_module)
+            index_functions(walk, &die, everywhere, depth + 1);
+    }
+}
+
+static struct function *function_at(struct debug_info *info, struct unit *unit, uint64_t address)
+{
+    uint32_t index;
+    while ((index = range_map_find(&unit->functions, address)) == NO_ID &&
+           unit->progress != READ_WHOLE) {
+        Dwarf_Die root;
+        struct walk walk = {.info = info};
+        unit->progress++;
+        if (unit_root(info, unit, &root))
+            index_functions(&walk, &root, unit->progress == READ_WHOLE, 0);
+        range_map_deinit(&unit->functions);
+        range_map_init(&unit->functions, &walk.ranges);
+    }
+    return index == NO_ID ? NULL : &info->functions.items[index];
+}
+
+/* Calls are numbered in pre-order, so that in the map an inner call covers its caller. */
+static void index_calls(struct walk *walk, Dwarf_Die *parent, uint32_t caller, int depth)
+{
+    struct debug_info *info = walk->info;
+    Dwarf_Die die;
+    if (depth > DEEPEST_NESTING)
+        return;
+    for (int end = dwarf_child(parent, &die); !end && walk_to(walk, &die);
+         end = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_inlined_subroutine) {
+            uint32_t call = info->calls.count;
+            add_ranges(info, &die, call, &walk->ranges);
+            vec_push(&info->calls, (struct inlined_call){.die = die, .caller = caller});
+            index_calls(walk, &die, call, depth + 1);
+        } else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
+                   tag == DW_TAG_catch_block) {
+            index_calls(walk, &die, caller, depth + 1);
+        }
+    }
+}
+
+static const char *callee_name(struct debug_info *info, Dwarf_Die *call)
+{
+    static const unsigned choices[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
+    const char *name = NULL;
+    Dwarf_Attribute attribute;
+    for (size_t i = 0; !name && i < ARRAY_SIZE(choices); i++)
+        name = dwarf_formstring(dwarf_attr_integrate(call, choices[i], &attribute));
+    if (!name)
+        return "??";
+    const char **kept = kept_name(info, name);
+    if (!*kept)
+        *kept = keep(info, info->demangle_names ? demangle(name) : NULL, name);
+    return *kept;
+}
+
+static struct source_line call_site(struct debug_info *info, struct unit *unit, Dwarf_Die *call)
+{
+    Dwarf_Files *files;
+    if (dwarf_getsrcfiles(&unit->die, &files, NULL))
+        return (struct source_line){0};
+    const char *file = dwarf_filesrc(files, number_attribute(call, DW_AT_call_file), NULL, NULL);
+    return (struct source_line){full_path(info, unit, file),
+                                number_attribute(call, DW_AT_call_line)};
+}
+
+size_t debug_info_inlines(struct debug_info *info, uint64_t address, bool with_call_sites,
+                          struct inline_frame frames[MAX_INLINE_DEPTH])
+{
+    struct unit *unit = unit_at(info, address);
+    struct function *function = unit ? function_at(info, unit, address) : NULL;
+    if (!function)
+        return 0;
+    if (!function->indexed) {
+        struct walk walk = {.info = info};
+        index_calls(&walk, &function->die, NO_ID, 0);
+        range_map_init(&function->calls, &walk.ranges);
+        function->indexed = true;
+    }
+    size_t count = 0;
+    for (uint32_t index = range_map_find(&function->calls, address);
+         index != NO_ID && count < MAX_INLINE_DEPTH; index = info->calls.items[index].caller) {
+        struct inlined_call *call = &info->calls.items[index];
+        call->name = call->name ?: callee_name(info, &call->die);
+        if (with_call_sites && !call->site_known) {
+            call->site = call_site(info, unit, &call->die);
+            call->site_known = true;
+        }
+        frames[count++] = (struct inline_frame){
+            call->name, with_call_sites ? call->site : (struct source_line){0}};
+    }
+    return count;
+}

@@ -1,0 +1,15 @@
+/* Source lines and inlined calls from DWARF. Three levels of range maps are filled as they are
+ * first needed: the units of the file, the functions of a unit, the inlined calls of a function.
+ * For one thread at a time; addresses are those of the ELF file. */
+#pragma once
+
+#include "symbols/elf/elf_file.h"
+
+/* Without DWARF, the result answers nothing. FILE is the one that holds it. */
+struct debug_info *debug_info_create(struct object *object, const struct elf_file *file,
+                                     bool demangle_names);
+void debug_info_destroy(struct debug_info *info);
+
+struct source_line debug_info_line(struct debug_info *info, uint64_t address);
+size_t debug_info_inlines(struct debug_info *info, uint64_t address, bool with_call_sites,
+                          struct inline_frame frames[MAX_INLINE_DEPTH]);

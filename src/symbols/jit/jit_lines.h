@@ -1,0 +1,30 @@
+/* The source lines in a jitdump file, with V8's two departures from the format undone. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/string_pool.h"
+#include "base/vec.h"
+#include "symbols/objects/object.h"
+
+struct jit_line {
+    uint64_t distance; /* from the start of the code */
+    struct source_line source;
+};
+
+/* Zeroed is empty. */
+struct jit_lines {
+    VEC(struct jit_line) all;
+    struct string_pool *files;
+};
+
+/* The lines of one piece of code. */
+struct jit_line_span {
+    uint32_t first, count;
+};
+
+/* Adds the lines of a debug record, if it is for the code with that NAME, ADDRESS and SIZE. */
+struct jit_line_span jit_lines_read(struct jit_lines *lines, struct cursor record, bool is_v8,
+                                    const char *name, uint64_t address, uint64_t size);
+struct source_line jit_lines_find(const struct jit_lines *lines, struct jit_line_span span,
+                                  uint64_t distance);
+void jit_lines_deinit(struct jit_lines *lines);

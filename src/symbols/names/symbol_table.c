@@ -1,0 +1,152 @@
+#include "symbols/names/symbol_table.h"
+
+#include "symbols/names/demangle.h"
+
+static bool is_better_name(const char *name, const char *rival)
+{
+    size_t underscores = strspn(name, "_");
+    size_t rival_underscores = strspn(rival, "_");
+    if (underscores != rival_underscores)
+        return underscores < rival_underscores;
+    return strlen(name) > strlen(rival);
+}
+
+/* Most aliases are one symbol listed twice, or variants of a constructor, which differ in one
+ * character. They read the same, so demangling them would be wasted. */
+static bool are_twins(const char *name, const char *rival)
+{
+    while (*name && *name == *rival)
+        name++, rival++;
+    return *name && *rival ? !strcmp(name + 1, rival + 1) : *name == *rival;
+}
+
+/* Any number of symbols can share one huge name. */
+static bool is_too_long_to_compare(const char *name)
+{
+    enum { LONGEST = 8192 };
+    return strnlen(name, LONGEST + 1) > LONGEST;
+}
+
+static bool is_better_alias(const struct symbol *symbol, const struct symbol *rival, bool is_last)
+{
+    /* perf stretches the last alias up to the next symbol first, which makes it count as sized. */
+    uint8_t rank = symbol->rank | (is_last ? RANK_SIZED : 0);
+    if (rank != rival->rank)
+        return rank > rival->rank;
+    if (is_too_long_to_compare(symbol->raw_name) || is_too_long_to_compare(rival->raw_name))
+        return false;
+    if (symbol->raw_name[0] == rival->raw_name[0] && symbol->raw_name[1] == 'Z' &&
+        are_twins(symbol->raw_name, rival->raw_name))
+        return false;
+    char *name = demangle(symbol->raw_name);
+    char *rival_name = demangle(rival->raw_name);
+    bool better = is_better_name(name ?: symbol->raw_name, rival_name ?: rival->raw_name);
+    free(name);
+    free(rival_name);
+    return better;
+}
+
+/* Leaves one of the symbols that start at each address. */
+static void drop_aliases(range_list *order, struct symbol *symbols, enum symbol_rivalry rivalry)
+{
+    size_t kept = 0;
+    vec_each (range, order) {
+        struct range *best = kept ? &order->items[kept - 1] : NULL;
+        if (!best || best->start != range->start) {
+            order->items[kept++] = *range;
+            continue;
+        }
+        struct symbol *symbol = &symbols[range->value];
+        const struct symbol *rival = &symbols[best->value];
+        bool is_last = range == vec_last(order) || range[1].start != range->start;
+        if (rivalry == BEST_ALIAS_WINS && !is_better_alias(symbol, rival, is_last))
+            continue;
+        if (rival->rank & ~symbol->rank & RANK_SIZED) {
+            symbol->size = rival->size;
+            symbol->rank |= RANK_SIZED;
+        }
+        *best = *range;
+    }
+    order->count = kept;
+}
+
+/* A label inside a function of known size would take samples from it. */
+static void drop_inner_labels(range_list *order, const struct symbol *symbols)
+{
+    size_t kept = 0;
+    uint64_t function_end = 0;
+    vec_each (range, order) {
+        const struct symbol *symbol = &symbols[range->value];
+        if (symbol->rank & RANK_SIZED)
+            function_end = MAX(function_end, symbol->start + symbol->size);
+        else if (symbol->start < function_end && !(symbol->rank & RANK_TYPED))
+            continue;
+        order->items[kept++] = *range;
+    }
+    order->count = kept;
+}
+
+static void rearrange(struct symbol_table *table, const range_list *order)
+{
+    bool in_place = true;
+    for (size_t i = 1; i < order->count; i++)
+        in_place &= order->items[i - 1].value < order->items[i].value;
+    struct symbol *from = table->symbols.items;
+    struct symbol *to = in_place ? from : xreallocarray(NULL, order->count, sizeof *to);
+    for (size_t i = 0; i < order->count; i++)
+        memmove(&to[i], &from[order->items[i].value], sizeof *to);
+    if (!in_place)
+        free(from);
+    table->symbols.items = to;
+    table->symbols.count = table->symbols.capacity = order->count;
+}
+
+/* The map was made with positions in the file as values, so that later entries won. */
+static void map_latest_entries(struct symbol_table *table, range_list *order)
+{
+    uint32_t *sorted_position = NEW(uint32_t, order->count + 1);
+    for (size_t i = 0; i < order->count; i++)
+        sorted_position[order->items[i].value] = i;
+    range_map_init(&table->map, order);
+    for (size_t i = 0; i < table->map.count; i++)
+        if (table->map.values[i] != NO_ID)
+            table->map.values[i] = sorted_position[table->map.values[i]];
+    free(sorted_position);
+}
+
+static void map_innermost_symbols(struct symbol_table *table, range_list *order)
+{
+    for (size_t i = 0; i < order->count; i++) {
+        struct symbol *symbol = &table->symbols.items[i];
+        if (!(symbol->rank & RANK_SIZED) && i + 1 < order->count)
+            symbol->size = MIN(symbol->size, symbol[1].start - symbol->start);
+        order->items[i] = (struct range){symbol->start, symbol->start + symbol->size, i};
+    }
+    range_map_init(&table->map, order);
+}
+
+void symbol_table_finish(struct symbol_table *table, enum symbol_rivalry rivalry)
+{
+    range_list order = {0};
+    range_map_deinit(&table->map);
+    vec_reserve(&order, table->symbols.count);
+    vec_each (symbol, &table->symbols)
+        vec_push(&order, (struct range){symbol->start, symbol->start + symbol->size, order.count});
+    ranges_sort(&order);
+    if (rivalry != LAST_ENTRY_WINS)
+        drop_aliases(&order, table->symbols.items, rivalry);
+    if (rivalry == BEST_ALIAS_WINS)
+        drop_inner_labels(&order, table->symbols.items);
+    rearrange(table, &order);
+    if (rivalry == LAST_ENTRY_WINS)
+        map_latest_entries(table, &order);
+    else
+        map_innermost_symbols(table, &order);
+}
+
+void symbol_table_deinit(struct symbol_table *table)
+{
+    vec_deinit(&table->symbols);
+    range_map_deinit(&table->map);
+    arena_deinit(&table->names);
+}

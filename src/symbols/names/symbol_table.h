@@ -1,0 +1,44 @@
+/* An object's symbols. A reader adds them in any order; finishing the table sorts them, settles
+ * aliases and overlaps, and makes it searchable. Zeroed is empty. */
+#pragma once
+
+#include "base/arena.h"
+#include "symbols/names/range_map.h"
+#include "symbols/objects/object.h"
+
+/* Bits of a symbol's rank, from the least to the most important. */
+enum {
+    RANK_GLOBAL = 1,
+    RANK_NOT_WEAK = 2,
+    RANK_TYPED = 4,
+    RANK_SIZED = 8, /* without it, `size` is only a bound: the symbol ends where the next begins */
+};
+
+enum symbol_rivalry {
+    BEST_ALIAS_WINS, /* ELF: by rank, then by name */
+    LAST_ALIAS_WINS, /* kallsyms */
+    LAST_ENTRY_WINS, /* JIT: a later entry covers whatever part of an earlier one it overlaps */
+};
+
+struct symbol_table {
+    VEC(struct symbol) symbols;
+    struct range_map map;
+    struct arena names; /* for those that lie in no file */
+};
+
+static inline void symbol_table_add(struct symbol_table *table, struct symbol symbol)
+{
+    symbol.size = MIN(symbol.size, UINT64_MAX - symbol.start);
+    vec_push(&table->symbols, symbol);
+}
+
+/* More symbols may be added afterwards, if it is finished again. */
+void symbol_table_finish(struct symbol_table *table, enum symbol_rivalry rivalry);
+void symbol_table_deinit(struct symbol_table *table);
+
+static inline const struct symbol *symbol_table_find(const struct symbol_table *table,
+                                                     uint64_t offset)
+{
+    uint32_t index = range_map_find(&table->map, offset);
+    return index == NO_ID ? NULL : &table->symbols.items[index];
+}

@@ -1,0 +1,87 @@
+/* An object's source lines, inlined calls and source files. */
+#include "symbols/dwarf/debug_info.h"
+#include "symbols/objects/bundle_layout.h"
+#include "symbols/objects/debuginfod.h"
+#include "symbols/objects/object_private.h"
+
+#include <unistd.h>
+
+/* Takes the lock that the caller must release, unless the result is NULL. */
+static struct debug_info *lock_debug_info(struct object *object)
+{
+    object_load(object, STAGE_DWARF);
+    if (!object->has_dwarf)
+        return NULL;
+    pthread_mutex_lock(&object->debug_info_lock);
+    if (!object->debug_info)
+        object->debug_info =
+            debug_info_create(object, object->dwarf_file, !object->registry->options.no_demangle);
+    return object->debug_info;
+}
+
+bool object_has_lines(struct object *object)
+{
+    object_load(object, object->identity.kind == OBJECT_JIT ? STAGE_SYMBOLS : STAGE_DWARF);
+    return object->identity.kind == OBJECT_JIT ? object->jitdump.lines.all.count
+                                               : object->has_dwarf;
+}
+
+struct source_line object_line_at(struct object *object, uint64_t offset)
+{
+    if (object->identity.kind == OBJECT_JIT) {
+        object_load(object, STAGE_SYMBOLS);
+        return jitdump_line_at(&object->jitdump, offset);
+    }
+    struct debug_info *info = lock_debug_info(object);
+    if (!info)
+        return (struct source_line){0};
+    struct source_line line = debug_info_line(info, object_offset_to_address(object, offset));
+    pthread_mutex_unlock(&object->debug_info_lock);
+    return line;
+}
+
+static size_t inlines_at(struct object *object, uint64_t offset, bool with_call_sites,
+                         struct inline_frame frames[MAX_INLINE_DEPTH])
+{
+    struct debug_info *info = lock_debug_info(object);
+    if (!info)
+        return 0;
+    size_t count =
+        debug_info_inlines(info, object_offset_to_address(object, offset), with_call_sites, frames);
+    pthread_mutex_unlock(&object->debug_info_lock);
+    return count;
+}
+
+size_t object_inlines_at(struct object *object, uint64_t offset,
+                         struct inline_frame frames[MAX_INLINE_DEPTH])
+{
+    return inlines_at(object, offset, true, frames);
+}
+
+size_t object_inline_names_at(struct object *object, uint64_t offset,
+                              struct inline_frame frames[MAX_INLINE_DEPTH])
+{
+    return inlines_at(object, offset, false, frames);
+}
+
+static char *file_under(const char *folder, const char *path)
+{
+    char *joined = folder ? xasprintf("%s/%s", folder, path) : NULL;
+    if (joined && access(joined, R_OK)) {
+        free(joined);
+        return NULL;
+    }
+    return joined;
+}
+
+char *object_source_path(struct object *object, const char *path)
+{
+    const struct symbol_options *options = &object->registry->options;
+    char *name = bundle_source_name(path);
+    char *found = file_under(options->bundle_dir, name) ?: file_under(options->symfs, path);
+    free(name);
+    if (!found && *path == '/' && access(path, R_OK))
+        found = debuginfod_fetch(FETCH_SOURCE, &object_status(object)->build_id, path,
+                                 options->announce_downloads);
+    return found ?: xstrdup(path);
+}

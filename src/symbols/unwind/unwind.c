@@ -1,0 +1,357 @@
+/* The walk. Nearly every frame has a rule so simple that it fits a few bytes and needs only the
+ * stack and frame pointers, so the quick walk caches those and tracks nothing else. In the rare
+ * stack where a frame then needs another register, a thorough walk starts over. */
+#include "symbols/unwind/unwind.h"
+
+#include "symbols/unwind/unwind_native.h"
+
+enum quick_kind {
+    QUICK_FROM_STACK, /* the return address is saved in the frame */
+    QUICK_FROM_LINK,
+    QUICK_FULL_RULE, /* there is a rule, but no simple one */
+    QUICK_OUTERMOST,
+    QUICK_NO_RULE,
+    QUICK_NO_BINARY,
+};
+
+struct quick_rule {
+    int32_t cfa_offset;
+    int16_t return_slot, fp_slot; /* from the CFA */
+    uint8_t kind, cfa_base;
+    bool saves_fp;
+};
+
+struct cache_line {
+    const struct object *object;
+    uint64_t place; /* twice the offset, plus one for a return address */
+    struct quick_rule rule;
+};
+
+/* Direct-mapped, so memory is bounded. A miss costs a search and a short program. */
+enum { CACHE_BITS = 15, RECENT_MAPPINGS = 4 };
+
+struct unwinder {
+    enum unwind_method method;
+    struct native_unwinder *native;
+    struct cache_line cache[1 << CACHE_BITS];
+};
+
+struct walk {
+    struct unwinder *unwinder;
+    const struct unwind_sample *sample;
+    struct unwind_frame frame;
+    struct unwind_mapping mappings[RECENT_MAPPINGS];
+    unsigned mapping_count;
+    uint64_t prefetched; /* bytes of the dump */
+    bool thorough;
+    bool skipped_registers, must_start_over;
+    bool in_trampoline;     /* the frame just left was a signal's, which nothing called */
+    enum stack_end failure; /* what it means if the last step led nowhere */
+};
+
+struct unwinder *unwinder_create(enum unwind_method method)
+{
+    struct unwinder *unwinder = NEW(struct unwinder, 1);
+    unwinder->method = method;
+    return unwinder;
+}
+
+void unwinder_destroy(struct unwinder *unwinder)
+{
+    if (unwinder)
+        native_unwinder_destroy(unwinder->native);
+    free(unwinder);
+}
+
+bool unwind_method_handles(enum unwind_method method, const struct arch *arch)
+{
+    return method == UNWIND_LIBUNWIND ? native_unwinder_handles(arch) : arch != NULL;
+}
+
+static bool is_slot(struct recovery recovery, int16_t *slot)
+{
+    *slot = (int16_t)recovery.formula.offset;
+    return recovery.kind == RECOVER_SAVED_AT && recovery.formula.base == BASE_CFA &&
+           !recovery.formula.indirect && *slot == recovery.formula.offset;
+}
+
+static bool is_register(struct recovery recovery, unsigned number)
+{
+    return recovery.kind == RECOVER_VALUE && recovery.formula.base == number &&
+           !recovery.formula.indirect;
+}
+
+static enum quick_kind simplify(const struct arch_unwinding *unwinding,
+                                const struct unwind_rule *rule, struct quick_rule *quick)
+{
+    if (rule->return_address.kind == RECOVER_UNDEFINED)
+        return QUICK_OUTERMOST;
+    quick->cfa_base = rule->cfa.formula.base;
+    quick->cfa_offset = rule->cfa.formula.offset;
+    quick->saves_fp = is_slot(rule->registers[unwinding->fp], &quick->fp_slot);
+    /* Where there is a gap, functions save the stack pointer, but always the same value. */
+    bool plain_sp =
+        rule->registers[unwinding->sp].kind == RECOVER_UNCHANGED || unwinding->call_frame_gap;
+    if (rule->is_signal_frame || !plain_sp ||
+        !(is_register(rule->cfa, unwinding->sp) || is_register(rule->cfa, unwinding->fp)) ||
+        !(quick->saves_fp || rule->registers[unwinding->fp].kind == RECOVER_UNCHANGED))
+        return QUICK_FULL_RULE;
+    if (is_slot(rule->return_address, &quick->return_slot))
+        return QUICK_FROM_STACK;
+    if (is_register(rule->return_address, unwinding->link) && !rule->return_address.formula.offset)
+        return QUICK_FROM_LINK;
+    return QUICK_FULL_RULE;
+}
+
+static struct quick_rule make_quick_rule(struct object *object, uint64_t offset, bool is_return)
+{
+    static const uint8_t kinds[] = {[RULE_OUTERMOST] = QUICK_OUTERMOST,
+                                    [RULE_ABSENT] = QUICK_NO_RULE,
+                                    [RULE_NO_BINARY] = QUICK_NO_BINARY};
+    struct unwind_tables *tables = unwind_tables_of(object);
+    struct unwind_rule rule;
+    struct quick_rule quick = {0};
+    enum rule_search search = unwind_tables_rule(tables, offset, is_return, &rule);
+    quick.kind =
+        search == RULE_FOUND ? simplify(tables->arch->unwinding, &rule, &quick) : kinds[search];
+    return quick;
+}
+
+static inline const struct quick_rule *quick_rule(struct unwinder *unwinder, struct object *object,
+                                                  uint64_t offset, bool is_return)
+{
+    uint64_t place = 2 * offset + is_return;
+    uint64_t hash = (place + (uintptr_t)object) * 0x9e3779b97f4a7c15ULL;
+    struct cache_line *line = &unwinder->cache[hash >> (64 - CACHE_BITS)];
+    if (__builtin_expect(line->place != place || line->object != object, 0))
+        *line = (struct cache_line){object, place, make_quick_rule(object, offset, is_return)};
+    return &line->rule;
+}
+
+/* Leaves the frame as it was if it returns false. */
+static inline bool take_quick_step(struct unwind_frame *frame, const struct quick_rule *rule)
+{
+    const struct arch_unwinding *unwinding = frame->arch->unwinding;
+    if (!unwind_frame_knows(frame, rule->cfa_base))
+        return false;
+    uint64_t cfa = frame->registers[rule->cfa_base] + (uint64_t)rule->cfa_offset;
+    if (rule->kind == QUICK_FROM_STACK) {
+        if (!unwind_frame_read(frame, cfa + (uint64_t)rule->return_slot, &frame->pc))
+            return false;
+    } else if (unwinding->link != UNWIND_NO_REGISTER &&
+               unwind_frame_knows(frame, unwinding->link)) {
+        frame->pc = frame->registers[unwinding->link];
+    } else {
+        return false;
+    }
+    frame->known &= 1ULL << unwinding->fp;
+    uint64_t fp_slot = cfa + (uint64_t)rule->fp_slot;
+    if (rule->saves_fp && fp_slot >= frame->stack_start)
+        frame->known = (uint64_t)unwind_frame_read(frame, fp_slot, &frame->registers[unwinding->fp])
+                       << unwinding->fp;
+    unwind_frame_set(frame, unwinding->sp, cfa - unwinding->call_frame_gap);
+    frame->is_return = true;
+    return true;
+}
+
+static enum step step_natively(struct walk *walk, const struct unwind_tables *tables,
+                               uint64_t offset)
+{
+    struct unwinder *unwinder = walk->unwinder;
+    if (!unwinder->native)
+        unwinder->native = native_unwinder_create();
+    enum step step = native_unwinder_step(unwinder->native, &walk->frame, tables, offset);
+    walk->in_trampoline = step == STEP_TAKEN && !walk->frame.is_return;
+    return step;
+}
+
+static enum step step_by_full_rule(struct walk *walk, struct object *object, uint64_t offset)
+{
+    struct unwind_tables *tables = unwind_tables_of(object);
+    struct unwind_rule rule;
+    if (tables->arch != walk->frame.arch ||
+        unwind_tables_rule(tables, offset, walk->frame.is_return, &rule) != RULE_FOUND)
+        return STEP_FAILED;
+    walk->in_trampoline = rule.is_signal_frame;
+    enum step step = unwind_frame_apply(&walk->frame, &rule);
+    if (step == STEP_TAKEN || step == STEP_OUTERMOST || walk->frame.saw_end_of_dump)
+        return step;
+    walk->must_start_over = walk->skipped_registers;
+    if (step == STEP_TOO_HARD && !walk->must_start_over)
+        step = step_natively(walk, tables, offset);
+    if (step == STEP_TOO_HARD)
+        walk->failure = STACK_NO_RULES;
+    return step;
+}
+
+static enum step step_without_rule(struct walk *walk, enum stack_end failure)
+{
+    walk->failure = failure;
+    enum step step = unwind_frame_follow_pointer(&walk->frame);
+    /* Only JIT code is sure to keep a frame pointer, so elsewhere a stray one proves no cut. */
+    if (failure != STACK_NO_FRAME_POINTER)
+        walk->frame.saw_end_of_dump = false;
+    return step;
+}
+
+static inline enum step step_to_caller(struct walk *walk, const struct unwind_mapping *mapping)
+{
+    struct unwind_frame *frame = &walk->frame;
+    struct object *object = mapping->object;
+    if (!object)
+        return step_without_rule(walk, STACK_NO_FRAME_POINTER);
+    uint64_t offset = frame->pc - mapping->start + mapping->offset;
+    walk->failure = STACK_BAD;
+    if (walk->unwinder->method == UNWIND_LIBUNWIND) {
+        enum step step = step_natively(walk, unwind_tables_of(object), offset);
+        if (step != STEP_TOO_HARD)
+            return step;
+    }
+    const struct quick_rule *rule = quick_rule(walk->unwinder, object, offset, frame->is_return);
+    if (rule->kind <= QUICK_FROM_LINK && !walk->thorough && take_quick_step(frame, rule)) {
+        walk->skipped_registers = true;
+        return STEP_TAKEN;
+    }
+    switch (rule->kind) {
+    case QUICK_OUTERMOST:
+        return STEP_OUTERMOST;
+    case QUICK_NO_RULE:
+        return step_without_rule(walk, STACK_NO_RULES);
+    case QUICK_NO_BINARY:
+        return step_without_rule(walk, STACK_NO_BINARY);
+    default:
+        if (rule->kind != QUICK_FULL_RULE && frame->saw_end_of_dump)
+            return STEP_FAILED;
+        return step_by_full_rule(walk, object, offset);
+    }
+}
+
+static inline const struct unwind_mapping *find_mapping(struct walk *walk, uint64_t address)
+{
+    for (unsigned i = 0; i < RECENT_MAPPINGS; i++)
+        if (address - walk->mappings[i].start < walk->mappings[i].end - walk->mappings[i].start)
+            return &walk->mappings[i];
+    struct unwind_mapping mapping;
+    if (!walk->sample->find_mapping(walk->sample->context, address, &mapping))
+        return NULL;
+    if (mapping.object && object_is_absolute(mapping.object))
+        mapping.object = NULL;
+    struct unwind_mapping *kept = &walk->mappings[walk->mapping_count++ % RECENT_MAPPINGS];
+    *kept = mapping;
+    return kept;
+}
+
+/* A dump is read once, so it is in no cache, and each read decides where the next one goes. */
+static inline void prefetch_stack(struct walk *walk)
+{
+    enum { CACHE_LINE = 64, AHEAD = 1536 };
+    const struct unwind_frame *frame = &walk->frame;
+    uint64_t reached = frame->registers[frame->arch->unwinding->sp] - frame->stack_start;
+    uint64_t end = MIN(reached + AHEAD, frame->stack_size);
+    uint64_t next = MAX(walk->prefetched, reached);
+    for (; next < end; next += CACHE_LINE)
+        __builtin_prefetch(frame->stack + next, 0, 0);
+    walk->prefetched = next;
+}
+
+static enum stack_end walk_stack(struct walk *walk, struct unwound_frame *frames, size_t limit,
+                                 size_t *count)
+{
+    struct unwind_frame *frame = &walk->frame;
+    const struct arch_unwinding *unwinding = frame->arch->unwinding;
+    walk->failure = STACK_BAD;
+    for (*count = 0;;) {
+        prefetch_stack(walk);
+        const struct unwind_mapping *mapping = find_mapping(walk, frame->pc - frame->is_return);
+        if (!mapping && *count)
+            return walk->failure;
+        if (*count == limit)
+            return STACK_CUT_BY_DEPTH;
+        struct unwound_frame *found = &frames[(*count)++];
+        *found = (struct unwound_frame){frame->pc, frame->is_return};
+        if (!mapping)
+            return STACK_BAD;
+
+        uint64_t sp = frame->registers[unwinding->sp];
+        enum step step = step_to_caller(walk, mapping);
+        if (walk->in_trampoline)
+            found->is_return = walk->in_trampoline = false;
+        if (step == STEP_OUTERMOST)
+            return STACK_COMPLETE;
+        if (step != STEP_TAKEN)
+            return frame->saw_end_of_dump ? STACK_CUT_BY_DUMP : walk->failure;
+        frame->pc &= ~unwinding->not_address_bits;
+        if (!frame->pc)
+            return walk->failure == STACK_BAD ? STACK_COMPLETE : walk->failure;
+        /* Only a function that has called nothing can share its caller's stack pointer. */
+        if (found->is_return && frame->registers[unwinding->sp] <= sp)
+            return walk->failure;
+    }
+}
+
+bool unwind_is_program_start(struct object *object, uint64_t offset)
+{
+    const struct symbol *symbol = object ? object_symbol_at(object, offset) : NULL;
+    return symbol && !strcmp(symbol->raw_name, "_start");
+}
+
+static bool reached_program_start(struct walk *walk, const struct unwound_frame *last)
+{
+    uint64_t address = last->address - last->is_return;
+    const struct unwind_mapping *mapping = find_mapping(walk, address);
+    return mapping &&
+           unwind_is_program_start(mapping->object, address - mapping->start + mapping->offset);
+}
+
+/* makecontext plants the start of a function as a coroutine's outermost return address. No call
+ * lies before it, only padding. */
+static bool is_planted_return(struct walk *walk, const struct unwound_frame *last)
+{
+    const struct unwind_mapping *mapping = find_mapping(walk, last->address);
+    if (!last->is_return || !mapping || !mapping->object)
+        return false;
+    uint64_t offset = last->address - mapping->start + mapping->offset;
+    uint64_t start;
+    uint64_t end;
+    return !object_symbol_at(mapping->object, offset - 1) &&
+           unwind_function_bounds(mapping->object, offset, &start, &end) && start == offset;
+}
+
+enum stack_end unwind_stack(struct unwinder *unwinder, const struct unwind_sample *sample,
+                            struct unwound_frame *frames, size_t limit, size_t *count)
+{
+    *count = 0;
+    for (bool thorough = false;; thorough = true) {
+        struct walk walk = {.unwinder = unwinder, .sample = sample, .thorough = thorough};
+        if (!unwind_frame_init(&walk.frame, sample))
+            return STACK_NONE;
+        enum stack_end end = walk_stack(&walk, frames, limit, count);
+        if (end == STACK_BAD && !sample->stack_size)
+            return STACK_NOT_COPIED;
+        if (end == STACK_BAD && *count && reached_program_start(&walk, &frames[*count - 1]))
+            return STACK_COMPLETE;
+        if ((end == STACK_NO_RULES || end == STACK_CUT_BY_DUMP) && *count &&
+            !walk.must_start_over && is_planted_return(&walk, &frames[*count - 1])) {
+            frames[*count - 1].is_return = false;
+            return STACK_COMPLETE;
+        }
+        if (!walk.must_start_over)
+            return end;
+    }
+}
+
+bool unwind_caller_is_in_link_register(struct unwinder *unwinder, struct object *object,
+                                       uint64_t offset)
+{
+    return !object_is_absolute(object) &&
+           quick_rule(unwinder, object, offset, false)->kind == QUICK_FROM_LINK;
+}
+
+bool unwind_omits_frame_pointer(struct unwinder *unwinder, struct object *object, uint64_t offset)
+{
+    if (object_is_absolute(object))
+        return false;
+    const struct quick_rule *rule = quick_rule(unwinder, object, offset, false);
+    return rule->kind <= QUICK_FROM_LINK &&
+           rule->cfa_base == unwind_tables_of(object)->arch->unwinding->sp;
+}

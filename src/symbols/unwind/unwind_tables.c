@@ -1,0 +1,202 @@
+#include "symbols/unwind/unwind_tables.h"
+
+#include "symbols/elf/elf_file.h"
+#include "symbols/unwind/signal_trampolines.h"
+#include "symbols/unwind/unwind.h"
+
+/* The loader's entry code has no rules, and is this long at most. */
+enum { ENTRY_CODE_SIZE = 128 };
+
+static struct unwind_section section_named(Elf *elf, const char *name)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = elf_section_named(elf, name, &header);
+    Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
+    if (!data || !data->d_buf)
+        return (struct unwind_section){0};
+    return (struct unwind_section){data->d_buf, data->d_size, header.sh_addr, elf_is_swapped(elf)};
+}
+
+/* From ADDRESS to the end of the first segment of that type which holds it; with no address, the
+ * whole of the first such segment. */
+static struct unwind_section segment_part(Elf *elf, unsigned type, uint64_t address)
+{
+    size_t file_size;
+    const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &file_size);
+    GElf_Phdr segment;
+    for (int i = 0; file && gelf_getphdr(elf, i, &segment); i++) {
+        uint64_t skipped = address ? address - segment.p_vaddr : 0;
+        if (segment.p_type == type && skipped < segment.p_filesz && segment.p_offset <= file_size &&
+            segment.p_filesz <= file_size - segment.p_offset)
+            return (struct unwind_section){file + segment.p_offset + skipped,
+                                           segment.p_filesz - skipped, segment.p_vaddr + skipped,
+                                           elf_is_swapped(elf)};
+    }
+    return (struct unwind_section){0};
+}
+
+static void find_tables(struct unwind_tables *tables, Elf *elf)
+{
+    /* Segments still lead to .eh_frame in a file without section headers. */
+    struct unwind_section header = segment_part(elf, PT_GNU_EH_FRAME, 0);
+    struct unwind_section frames = section_named(elf, ".eh_frame");
+    if (!frames.size && header.size)
+        frames = segment_part(elf, PT_LOAD, cfi_frames_address(tables->arch, header));
+    cfi_table_init(&tables->eh_frame, tables->arch, frames, header, false);
+    if (tables->arch == &arch_arm) {
+        tables->exidx.index = section_named(elf, ".ARM.exidx");
+        tables->exidx.extra = section_named(elf, ".ARM.extab");
+    }
+    /* A new library is first touched at the start of .init, so page faults are sampled there. */
+    static const char *const names[] = {".plt", ".plt.sec", ".plt.got", ".iplt", ".init", ".fini"};
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+        GElf_Shdr code;
+        if (elf_section_named(elf, names[i], &code))
+            tables->frameless[i] =
+                (struct address_range){code.sh_addr, strstr(names[i], "plt") ? code.sh_size : 1};
+    }
+}
+
+static struct unwind_tables *create_tables(struct object *object)
+{
+    struct unwind_tables *tables = NEW(struct unwind_tables, 1);
+    tables->object = object;
+    pthread_mutex_init(&tables->lock, NULL);
+    GElf_Ehdr header;
+    if (!object_open_elf(object, ELF_BINARY, false, &tables->binary) ||
+        !gelf_getehdr(tables->binary.elf, &header))
+        return tables;
+    tables->entry_point = header.e_entry;
+    tables->arch = arch_by_elf(header.e_machine, header.e_ident[EI_CLASS]);
+    if (tables->arch)
+        find_tables(tables, tables->binary.elf);
+    return tables;
+}
+
+struct unwind_tables *unwind_tables_of(struct object *object)
+{
+    _Atomic(struct unwind_tables *) *slot = object_unwind_slot(object);
+    struct unwind_tables *present = atomic_load_explicit(slot, memory_order_acquire);
+    if (present)
+        return present;
+    struct unwind_tables *created = create_tables(object);
+    if (atomic_compare_exchange_strong(slot, &present, created))
+        return created;
+    unwind_tables_destroy(created);
+    return present;
+}
+
+void unwind_tables_destroy(struct unwind_tables *tables)
+{
+    if (!tables)
+        return;
+    cfi_table_deinit(&tables->eh_frame);
+    cfi_table_deinit(&tables->debug_frame);
+    elf_handle_deinit(&tables->binary);
+    elf_handle_deinit(&tables->debug);
+    pthread_mutex_destroy(&tables->lock);
+    free(tables);
+}
+
+/* Opening the DWARF inflates every debug section, so it is done only for a packed .debug_frame. */
+static struct unwind_section open_debug_frame(struct unwind_tables *tables)
+{
+    struct elf_handle *debug = &tables->debug;
+    GElf_Shdr header;
+    if (!object_open_elf(tables->object, ELF_DEBUG, false, debug) ||
+        !elf_section_named(debug->elf, ".debug_frame", &header))
+        return (struct unwind_section){0};
+    if (!(header.sh_flags & SHF_COMPRESSED))
+        return section_named(debug->elf, ".debug_frame");
+    elf_handle_deinit(debug);
+    if (!object_open_elf(tables->object, ELF_DEBUG, true, debug))
+        return (struct unwind_section){0};
+    Elf_Scn *section = elf_section_named(debug->elf, ".debug_frame", &header);
+    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    if (!data || !data->d_buf || header.sh_flags & SHF_COMPRESSED)
+        return (struct unwind_section){0};
+    return (struct unwind_section){data->d_buf, data->d_size, 0, elf_is_swapped(debug->elf)};
+}
+
+static const struct cfi_table *debug_frame_of(struct unwind_tables *tables)
+{
+    if (atomic_load_explicit(&tables->debug_frame_sought, memory_order_acquire))
+        return &tables->debug_frame;
+    pthread_mutex_lock(&tables->lock);
+    if (!tables->debug_frame_sought)
+        cfi_table_init(&tables->debug_frame, tables->arch, open_debug_frame(tables),
+                       (struct unwind_section){0}, true);
+    tables->debug_frame_sought = true;
+    pthread_mutex_unlock(&tables->lock);
+    return &tables->debug_frame;
+}
+
+static const struct cfi_table *find_entry(struct unwind_tables *tables, uint64_t address,
+                                          struct cfi_entry *entry)
+{
+    if (cfi_find_entry(&tables->eh_frame, address, entry))
+        return &tables->eh_frame;
+    const struct cfi_table *debug_frame = debug_frame_of(tables);
+    return cfi_find_entry(debug_frame, address, entry) ? debug_frame : NULL;
+}
+
+/* A stub makes no frame, so its caller is where the call left it. (On x86 that does not hold for
+ * the few instructions that bind a symbol on its first call.) */
+static bool find_frameless_rule(const struct unwind_tables *tables, uint64_t address,
+                                struct unwind_rule *rule)
+{
+    bool is_frameless = false;
+    for (size_t i = 0; i < ARRAY_SIZE(tables->frameless); i++)
+        is_frameless |= address - tables->frameless[i].start < tables->frameless[i].size;
+    if (!is_frameless)
+        return false;
+    const struct arch_unwinding *unwinding = tables->arch->unwinding;
+    bool pushed = unwinding->link == UNWIND_NO_REGISTER;
+    *rule = (struct unwind_rule){
+        .cfa = recovery_value(unwinding->sp,
+                              pushed ? tables->arch->word_size : unwinding->call_frame_gap),
+        .return_address =
+            pushed ? recovery_saved_at(unwinding->sp, 0) : recovery_value(unwinding->link, 0),
+    };
+    return true;
+}
+
+enum rule_search unwind_tables_rule(struct unwind_tables *tables, uint64_t offset, bool is_return,
+                                    struct unwind_rule *rule)
+{
+    if (!tables->arch)
+        return tables->binary.elf ? RULE_ABSENT : RULE_NO_BINARY;
+    if (signal_trampoline_rule(tables->arch, tables->object, offset, rule))
+        return RULE_FOUND;
+    uint64_t address = object_offset_to_address(tables->object, offset - is_return);
+    struct cfi_entry entry;
+    const struct cfi_table *table = find_entry(tables, address, &entry);
+    if (table)
+        return cfi_rule_at(table, &entry, address, rule) ? RULE_FOUND : RULE_ABSENT;
+    if (!is_return && find_frameless_rule(tables, address, rule))
+        return RULE_FOUND;
+    if (exidx_rule_at(&tables->exidx, address, rule))
+        return RULE_FOUND;
+    uint64_t entry_point = tables->entry_point & ~tables->arch->unwinding->not_address_bits;
+    return entry_point && address - entry_point < ENTRY_CODE_SIZE ? RULE_OUTERMOST : RULE_ABSENT;
+}
+
+bool unwind_function_bounds(struct object *object, uint64_t offset, uint64_t *start, uint64_t *end)
+{
+    struct unwind_tables *tables = unwind_tables_of(object);
+    if (!tables->arch)
+        return false;
+    uint64_t address = object_offset_to_address(object, offset);
+    struct cfi_entry entry;
+    if (find_entry(tables, address, &entry)) {
+        /* On x86 a trampoline's entry starts a byte early, for unwinders that look there. */
+        entry.start += entry.is_signal_frame && tables->arch->unwinding->link == UNWIND_NO_REGISTER;
+    } else if (!exidx_bounds(&tables->exidx, address, &entry.start, &entry.end)) {
+        return false;
+    }
+    if (address < entry.start || address - entry.start > offset)
+        return false;
+    *start = offset - (address - entry.start);
+    *end = offset + (entry.end - address);
+    return *end > offset;
+}
