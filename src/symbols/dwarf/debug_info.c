@@ -1,6 +1,7 @@
 #include "symbols/dwarf/debug_info.h"
 
 #include "base/string_pool.h"
+#include "symbols/dwarf/elf_handle.h"
 #include "symbols/dwarf/split_dwarf.h"
 #include "symbols/names/demangle.h"
 #include "symbols/names/range_map.h"
@@ -60,12 +61,12 @@ static bool add_ranges(struct debug_info *info, Dwarf_Die *die, uint32_t value, 
     return ranges->count > before;
 }
 
-struct debug_info *debug_info_create(struct object *object, const struct elf_file *file,
+struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *alternate,
                                      bool demangle_names)
 {
     struct debug_info *info = NEW(struct debug_info, 1);
     info->demangle_names = demangle_names;
-    if (!object_open_elf(object, ELF_DEBUG, true, &info->handle) || !info->handle.dwarf)
+    if (!elf_handle_open(&info->handle, file, alternate, true) || !info->handle.dwarf)
         return info;
     info->path = realpath(file->path, NULL) ?: xstrdup(file->path);
     info->ranges_left = SPARE_RANGES + file->inflated_size;

@@ -4,9 +4,10 @@
 #pragma once
 
 #include "symbols/elf/elf_file.h"
+#include "symbols/names/symbol.h"
 
 /* Without DWARF, the result answers nothing. FILE is the one that holds it. */
-struct debug_info *debug_info_create(struct object *object, const struct elf_file *file,
+struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *alternate,
                                      bool demangle_names);
 void debug_info_destroy(struct debug_info *info);
 

@@ -1,6 +1,6 @@
 #include "symbols/dwarf/split_dwarf.h"
 
-#include "symbols/elf/elf_file.h"
+#include "symbols/dwarf/elf_handle.h"
 
 #include <dwarf.h>
 #include <errno.h>

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "base/vec.h"
-#include "symbols/objects/object_elf.h"
+#include "symbols/elf/build_id.h"
 
+#include <gelf.h>
 #include <sys/stat.h>
 
 struct elf_file {
@@ -36,6 +37,8 @@ void elf_file_destroy(struct elf_file *file);
 bool elf_is_swapped(Elf *elf);
 /* From a section of either kind; an implicit addend is given as 0. False past the end. */
 bool elf_get_relocation(Elf_Data *entries, int index, GElf_Rela *relocation);
+/* The first section with that name and with contents, or NULL. */
+Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);
 /* A section's bytes within the image, or NULL if they lie outside it. */
 const void *elf_file_contents(const struct elf_file *file, const GElf_Shdr *section);
 const void *elf_file_section(const struct elf_file *file, const char *name, size_t *size);

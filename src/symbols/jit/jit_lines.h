@@ -4,7 +4,7 @@
 #include "base/cursor.h"
 #include "base/string_pool.h"
 #include "base/vec.h"
-#include "symbols/objects/object.h"
+#include "symbols/names/symbol.h"
 
 struct jit_line {
     uint64_t distance; /* from the start of the code */

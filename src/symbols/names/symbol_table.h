@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "symbols/names/range_map.h"
-#include "symbols/objects/object.h"
+#include "symbols/names/symbol.h"
 
 /* Bits of a symbol's rank, from the least to the most important. */
 enum {

@@ -7,8 +7,7 @@
 #pragma once
 
 #include "symbols/elf/build_id.h"
-
-#include <stdatomic.h>
+#include "symbols/names/symbol.h"
 
 struct object;
 
@@ -61,15 +60,6 @@ struct build_id object_true_build_id(struct object *object);
 
 /* Symbols */
 
-struct symbol {
-    uint64_t start, size; /* in offsets */
-    const char *raw_name;
-    _Atomic(const char *) shown_name; /* private: call symbol_name */
-    bool is_thumb, is_data, is_plt;
-    uint8_t binding; /* STB_* */
-    uint8_t rank;    /* private: decides among aliases */
-};
-
 /* The function or variable that covers OFFSET, or NULL. Lock-free once loaded. */
 const struct symbol *object_symbol_at(struct object *object, uint64_t offset);
 /* All symbols, sorted by start. Every symbol pointer points into this array. */
@@ -105,18 +95,6 @@ uint64_t object_address_to_offset(struct object *object, uint64_t address);
 size_t object_read_code(struct object *object, uint64_t offset, void *buffer, size_t size);
 
 /* Source. Equal strings of one object have equal pointers. */
-
-struct source_line {
-    const char *file; /* the full path; NULL if unknown */
-    uint32_t line;
-};
-
-struct inline_frame {
-    const char *name;             /* demangled */
-    struct source_line call_site; /* in the next frame, or for the last one in the real function */
-};
-
-enum { MAX_INLINE_DEPTH = 128 };
 
 bool object_has_lines(struct object *object);
 /* The line of the innermost inlined function at OFFSET. */

@@ -2,36 +2,20 @@
  * between threads, so each caller opens its own. A handle holds no descriptor. */
 #pragma once
 
+#include "symbols/dwarf/elf_handle.h"
 #include "symbols/objects/object.h"
-
-#include <elfutils/libdw.h>
-#include <gelf.h>
 
 enum elf_role {
     ELF_BINARY, /* what was mapped: code, .eh_frame, .ARM.exidx */
     ELF_DEBUG,  /* the separate debug file if there is one, or else the binary */
 };
 
-struct elf_handle {
-    Elf *elf;
-    Dwarf *dwarf; /* only if asked for, and NULL if the file has no DWARF */
-    struct elf_handle_storage *storage;
-};
-
 /* False, leaving HANDLE zeroed, if there is no such file. WITH_DWARF decompresses the debug
  * sections, which is slow for a large file: use it only when .eh_frame has no answer. */
 bool object_open_elf(struct object *object, enum elf_role role, bool with_dwarf,
                      struct elf_handle *handle);
-void elf_handle_deinit(struct elf_handle *handle);
-/* An attribute of the entry itself, or NULL. */
-const char *die_string(Dwarf_Die *die, unsigned name);
-/* Whether libdw would by itself open a dwz file for DWARF, whatever lies at that path. */
-bool dwarf_has_alternate_link(Dwarf *dwarf);
 
 /* Where the unwinder keeps what it has read of the object, until that is destroyed. */
 struct unwind_tables;
 _Atomic(struct unwind_tables *) *object_unwind_slot(struct object *object);
 void unwind_tables_destroy(struct unwind_tables *tables);
-
-/* The first section with that name and with contents, or NULL. */
-Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);

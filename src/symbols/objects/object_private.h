@@ -7,6 +7,7 @@
 #include "symbols/elf/elf_file.h"
 #include "symbols/jit/jitdump.h"
 #include "symbols/names/text_symbols.h"
+#include "symbols/objects/object_elf.h"
 #include "symbols/objects/objects.h"
 #include "symbols/objects/rereading.h"
 

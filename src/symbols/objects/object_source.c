@@ -14,8 +14,8 @@ static struct debug_info *lock_debug_info(struct object *object)
         return NULL;
     pthread_mutex_lock(&object->debug_info_lock);
     if (!object->debug_info)
-        object->debug_info =
-            debug_info_create(object, object->dwarf_file, !object->registry->options.no_demangle);
+        object->debug_info = debug_info_create(object->dwarf_file, object->alternate,
+                                               !object->registry->options.no_demangle);
     return object->debug_info;
 }
 

@@ -1,0 +1,218 @@
+#include "symbols/dwarf/elf_handle.h"
+
+#include "symbols/elf/elf_symbols.h"
+
+#include <elfutils/libdwelf.h>
+#include <unistd.h>
+#include <zstd.h>
+
+enum { COMPRESSED_WITH_ZSTD = 2 };
+
+struct elf_handle_storage {
+    struct elf_file *file;
+    VEC(void *) sections; /* those that we decompressed or relocated */
+    struct elf_handle alternate;
+};
+
+/* Sections that libdw would inflate for nothing. The link to a dwz file is hidden as well, since
+ * libdw would follow it to any kind of file, unverified. */
+static bool is_unwanted(const char *name)
+{
+    static const char *const names[] = {".debug_loc",       ".debug_loclists", ".debug_macro",
+                                        ".debug_macinfo",   ".debug_pubnames", ".debug_pubtypes",
+                                        ".gnu_debugaltlink"};
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+        if (!strcmp(name, names[i]))
+            return true;
+    return false;
+}
+
+static void replace_contents(Elf_Scn *section, GElf_Shdr *header, void *bytes, size_t size)
+{
+    Elf_Data *data = elf_getdata(section, NULL);
+    if (!data)
+        return;
+    header->sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+    gelf_update_shdr(section, header);
+    data->d_type = ELF_T_BYTE;
+    data->d_size = size;
+    if (bytes)
+        data->d_buf = bytes;
+}
+
+/* libdw before 0.189 cannot read zstd. The size was checked when the file was opened. */
+static void inflate_section(struct elf_handle_storage *storage, Elf_Scn *section, GElf_Shdr *header)
+{
+    const uint8_t *packed = elf_file_contents(storage->file, header);
+    GElf_Chdr compression;
+    if (!packed || !gelf_getchdr(section, &compression) ||
+        compression.ch_type != COMPRESSED_WITH_ZSTD)
+        return;
+    size_t skipped = gelf_fsize(storage->file->elf, ELF_T_CHDR, 1, EV_CURRENT);
+    void *plain = *vec_push(&storage->sections, xmalloc(compression.ch_size + 1));
+    size_t size =
+        ZSTD_decompress(plain, compression.ch_size, packed + skipped, header->sh_size - skipped);
+    replace_contents(section, header, plain, ZSTD_isError(size) ? 0 : size);
+}
+
+static void prepare_sections(struct elf_handle_storage *storage)
+{
+    Elf *elf = storage->file->elf;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
+            continue;
+        if (is_unwanted(elf_section_name(elf, &header)))
+            replace_contents(section, &header, NULL, 0);
+        else if (header.sh_flags & SHF_COMPRESSED)
+            inflate_section(storage, section, &header);
+    }
+}
+
+/* The width of an absolute relocation, or 0 for any other. */
+static size_t relocation_width(unsigned machine, unsigned type)
+{
+    static const struct {
+        unsigned machine, narrow, wide;
+    } types[] = {
+        {EM_X86_64, R_X86_64_32, R_X86_64_64},
+        {EM_AARCH64, R_AARCH64_ABS32, R_AARCH64_ABS64},
+        {EM_S390, R_390_32, R_390_64},
+        {EM_PPC64, R_PPC64_ADDR32, R_PPC64_ADDR64},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(types); i++)
+        if (types[i].machine == machine)
+            return type == types[i].narrow ? 4 : type == types[i].wide ? 8 : 0;
+    return 0;
+}
+
+static void relocate_section(const struct elf_file *file, Elf_Data *relocations, Elf_Data *target,
+                             const struct elf_symtab *symtab)
+{
+    size_t section_count;
+    uint64_t *placed = elf_place_sections(file->elf, &section_count);
+    bool big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB;
+    GElf_Rela relocation;
+    for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
+        GElf_Sym symbol;
+        elf_symtab_get(symtab, GELF_R_SYM(relocation.r_info), &symbol);
+        size_t width = relocation_width(file->header.e_machine, GELF_R_TYPE(relocation.r_info));
+        if (symbol.st_shndx >= section_count || target->d_size < width ||
+            relocation.r_offset > target->d_size - width)
+            continue;
+        uint64_t value = placed[symbol.st_shndx] + symbol.st_value + relocation.r_addend;
+        uint8_t *place = (uint8_t *)target->d_buf + relocation.r_offset;
+        for (size_t byte = 0; byte < width; byte++)
+            place[big_endian ? width - 1 - byte : byte] = value >> 8 * byte;
+    }
+    free(placed);
+}
+
+/* A module's DWARF is not linked: its addresses and its offsets into other sections are blank. */
+static void relocate_dwarf(struct elf_handle_storage *storage)
+{
+    const struct elf_file *file = storage->file;
+    static const char *const names[] = {
+        ".rela.debug_info", ".rela.debug_line",        ".rela.debug_ranges", ".rela.debug_rnglists",
+        ".rela.debug_addr", ".rela.debug_str_offsets", ".rela.debug_frame"};
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+        GElf_Shdr header;
+        struct elf_symtab symtab;
+        Elf_Scn *relocations = elf_section_named(file->elf, names[i], &header);
+        Elf_Scn *target = relocations ? elf_getscn(file->elf, header.sh_info) : NULL;
+        if (!target || !elf_symtab_init(&symtab, file, header.sh_link) ||
+            !gelf_getshdr(target, &header))
+            continue;
+        if (header.sh_flags & SHF_COMPRESSED)
+            elf_compress(target, 0, 0);
+        Elf_Data *contents = elf_getdata(target, NULL);
+        if (!contents || !contents->d_buf)
+            continue;
+        /* In place, a section that lies over the headers would change what has been checked. */
+        void *copy = memcpy(xmalloc(contents->d_size + 1), contents->d_buf, contents->d_size);
+        contents->d_buf = *vec_push(&storage->sections, copy);
+        relocate_section(file, elf_getdata(relocations, NULL), contents, &symtab);
+    }
+}
+
+/* dwz may leave a shared file that has only strings, and libdw refuses a file without entries,
+ * lines or frames. In our private copy, the note section is renamed to pass for frames. */
+static void admit_strings_alone(const struct elf_file *copy)
+{
+    GElf_Shdr note;
+    if (!elf_file_has_dwarf(copy) && !copy->header.e_phnum &&
+        elf_section_named(copy->elf, ".debug_str", &note) &&
+        elf_section_named(copy->elf, ".note.gnu.build-id", &note))
+        strcpy((char *)elf_section_name(copy->elf, &note), ".debug_frame");
+}
+
+const char *die_string(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr(die, name, &attribute));
+}
+
+bool dwarf_has_alternate_link(Dwarf *dwarf)
+{
+    const char *name;
+    const void *id;
+    return dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id) > 0;
+}
+
+/* libdw takes other spellings of the link's name too, which no tool writes. */
+static Dwarf *begin_dwarf(Elf *elf)
+{
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    if (!dwarf || !dwarf_has_alternate_link(dwarf))
+        return dwarf;
+    dwarf_end(dwarf);
+    return NULL;
+}
+
+static bool open_handle(struct elf_handle *handle, const struct elf_file *file, bool with_dwarf)
+{
+    *handle = (struct elf_handle){0};
+    int fd = -1;
+    struct elf_file *copy = file ? elf_file_reopen(file, &fd) : NULL;
+    if (copy) {
+        handle->elf = copy->elf;
+        handle->storage = NEW(struct elf_handle_storage, 1);
+        handle->storage->file = copy;
+        if (with_dwarf) {
+            prepare_sections(handle->storage);
+            admit_strings_alone(copy);
+            if (copy->header.e_type == ET_REL)
+                relocate_dwarf(handle->storage);
+            handle->dwarf = begin_dwarf(copy->elf);
+        }
+        elf_cntl(copy->elf, ELF_C_FDDONE);
+    }
+    if (fd >= 0)
+        close(fd);
+    return copy;
+}
+
+bool elf_handle_open(struct elf_handle *handle, const struct elf_file *file,
+                     const struct elf_file *alternate, bool with_dwarf)
+{
+    if (!open_handle(handle, file, with_dwarf))
+        return false;
+    if (handle->dwarf && open_handle(&handle->storage->alternate, alternate, true))
+        dwarf_setalt(handle->dwarf, handle->storage->alternate.dwarf);
+    return true;
+}
+
+void elf_handle_deinit(struct elf_handle *handle)
+{
+    struct elf_handle_storage *storage = handle->storage;
+    if (!storage)
+        return;
+    dwarf_end(handle->dwarf);
+    elf_handle_deinit(&storage->alternate);
+    elf_file_destroy(storage->file);
+    vec_each (section, &storage->sections)
+        free(*section);
+    vec_deinit(&storage->sections);
+    free(storage);
+    *handle = (struct elf_handle){0};
+}

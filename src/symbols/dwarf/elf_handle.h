@@ -1,0 +1,22 @@
+/* A private copy of an ELF file with its DWARF made readable: decompressed, relocated, and joined
+ * with the file that it shares entries with. For one thread at a time. It holds no descriptor. */
+#pragma once
+
+#include "symbols/elf/elf_file.h"
+
+#include <elfutils/libdw.h>
+
+struct elf_handle {
+    Elf *elf;
+    Dwarf *dwarf; /* only if asked for, and NULL if the file has no DWARF */
+    struct elf_handle_storage *storage;
+};
+
+/* False, leaving HANDLE zeroed, if FILE is NULL or gone. ALTERNATE, its dwz file, may be NULL. */
+bool elf_handle_open(struct elf_handle *handle, const struct elf_file *file,
+                     const struct elf_file *alternate, bool with_dwarf);
+void elf_handle_deinit(struct elf_handle *handle);
+/* An attribute of the entry itself, or NULL. */
+const char *die_string(Dwarf_Die *die, unsigned name);
+/* Whether libdw would by itself open a dwz file for DWARF, whatever lies at that path. */
+bool dwarf_has_alternate_link(Dwarf *dwarf);
