@@ -3,7 +3,7 @@
 #include "bundle/bundle.h"
 #include "cli/filter_advice.h"
 #include "model/branch/branches.h"
-#include "model/health/health.h"
+#include "model/health/health_profile.h"
 #include "model/load/loader.h"
 #include "print/text/header.h"
 #include "script/dlfilter/dlfilter.h"

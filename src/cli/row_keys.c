@@ -1,5 +1,7 @@
 #include "cli/row_keys.h"
 
+#include "model/rows/key_table.h"
+
 static bool add_key(struct row_keys *keys, const char *name, struct error *error)
 {
     const struct sort_key *key = sort_key_find(name);

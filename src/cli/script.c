@@ -2,7 +2,7 @@
 #include "base/output_file.h"
 #include "cli/loading.h"
 #include "cli/process.h"
-#include "model/health/health.h"
+#include "model/health/health_tally.h"
 #include "model/profile/time_ranges.h"
 #include "script/dlfilter/dlfilter.h"
 #include "script/python/python_script.h"

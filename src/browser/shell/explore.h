@@ -3,8 +3,8 @@
 
 #include "base/ini_file.h"
 #include "model/filter/selection.h"
-#include "model/keys/sort_key.h"
 #include "model/profile/metric.h"
+#include "model/rows/key_table.h"
 
 struct view_class;
 struct annotate_options;

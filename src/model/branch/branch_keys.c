@@ -1,4 +1,5 @@
-/* The sort keys of branch mode. */
+#include "model/branch/branch_keys.h"
+
 #include "model/branch/branches.h"
 
 #include <inttypes.h>

@@ -39,11 +39,6 @@ struct folding {
     struct folder folders[MAX_WORKERS];
 };
 
-bool event_has_branches(const struct event *event)
-{
-    return event_has(event, SAMPLE_BRANCH_STACK) && !event_has_lbr_call_stack(event);
-}
-
 bool recording_has_branches(const struct recording *recording)
 {
     vec_each (event, &recording->events)

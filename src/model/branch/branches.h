@@ -7,6 +7,7 @@
 
 #include "model/filter/selection.h"
 #include "model/keys/sort_key.h"
+#include "model/machine/branch_history.h"
 
 struct branch_edge {
     context_id context;
@@ -49,8 +50,6 @@ void branches_destroy(struct branches *branches);
 const struct branch_block *branches_blocks_of(const struct branches *branches, function_id function,
                                               size_t *count);
 
-/* Whether the event's samples hold branches, and not a call stack in their place. */
-bool event_has_branches(const struct event *event);
 bool recording_has_branches(const struct recording *recording);
 bool profile_has_branches(const struct profile *profile);
 /* Whether there can be blocks: from branch stacks, or from a hardware trace. */

@@ -1,8 +1,8 @@
 #include "model/filter/selection.h"
 
 #include "model/filter/frame_steps.h"
+#include "model/profile/cache.h"
 #include "model/profile/inlines.h"
-#include "model/profile/profile_cache.h"
 
 enum { LOOK_AHEAD = 24 };
 
@@ -206,6 +206,8 @@ static void add_up(struct selection *selection)
     }
 }
 
+static _Atomic uint64_t selections_made;
+
 struct selection *selection_create(struct profile *profile, const struct selection_request *request,
                                    struct job *job)
 {
@@ -217,7 +219,7 @@ struct selection *selection_create(struct profile *profile, const struct selecti
         .inlines = request->inlines,
         .inlines_in_dumps_only = request->inlines_in_dumps_only,
         .max_stack = request->max_stack,
-        .serial = ++profile->cache->selections,
+        .serial = ++selections_made,
     };
     struct matcher *matcher = matcher_create(
         &selection->filters, (struct time_range){profile->first_time, profile->last_time});

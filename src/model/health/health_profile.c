@@ -1,5 +1,6 @@
-/* The part of health.h that reads a profile. */
-#include "model/health/health.h"
+#include "model/health/health_profile.h"
+
+#include "model/health/health_tally.h"
 #include "model/profile/metric.h"
 #include "symbols/unwind/unwind.h"
 

@@ -1,6 +1,5 @@
-/* The tally of health.h, with the problems that single samples have: addresses without names, and
- * stacks that end too soon. */
-#include "model/health/health.h"
+#include "model/health/health_tally.h"
+
 #include "model/health/health_inputs.h"
 #include "model/profile/metric.h"
 

@@ -1,7 +1,8 @@
-/* The sort keys that every recording has. */
-#include "model/keys/sort_key.h"
+#include "model/keys/basic_keys.h"
+
+#include "model/profile/cache.h"
+#include "model/profile/function_order.h"
 #include "model/profile/functions.h"
-#include "model/profile/profile_cache.h"
 
 #include <regex.h>
 
@@ -210,14 +211,24 @@ static function_id *find_parents(const struct profile *profile)
     return parents;
 }
 
+static void parents_deinit(void *cache)
+{
+    function_id **parents = cache;
+    free(*parents);
+}
+
+static const struct cache_class parents_cache = {sizeof(function_id *), parents_deinit};
+
 GROUP(parent_group)
 {
-    if (!profile->cache->parents)
-        profile->cache->parents = find_parents(profile);
+    function_id **kept = profile_cache(profile, &parents_cache);
+    if (!*kept)
+        *kept = find_parents(profile);
+    const function_id *parents = *kept;
     const struct bucket *bucket = &profile->buckets[input->bucket];
-    function_id parent = profile->cache->parents[profile->stack_count + bucket->frame];
+    function_id parent = parents[profile->stack_count + bucket->frame];
     if (parent == NO_ID && bucket->stack != NO_ID)
-        parent = profile->cache->parents[bucket->stack];
+        parent = parents[bucket->stack];
     return profile_intern(
         profile, parent == NO_ID ? "[other]" : function_name(profile_function(profile, parent)));
 }

@@ -1,6 +1,33 @@
 #include "model/keys/sample_groups.h"
 
-#include "model/profile/profile_cache.h"
+#include "model/profile/cache.h"
+
+/* The groups of a sort key that needs the samples' records. */
+struct key_column {
+    const struct sort_key *key;
+    uint32_t *codes;            /* by sample */
+    struct intern_table groups; /* by code */
+};
+
+typedef VEC(struct key_column) key_columns;
+
+static void drop_columns(key_columns *columns, size_t first)
+{
+    for (size_t i = first; i < columns->count; i++) {
+        free(columns->items[i].codes);
+        intern_deinit(&columns->items[i].groups);
+    }
+    columns->count = first;
+}
+
+static void columns_deinit(void *cache)
+{
+    key_columns *columns = cache;
+    drop_columns(columns, 0);
+    vec_deinit(columns);
+}
+
+static const struct cache_class columns_cache = {sizeof(key_columns), columns_deinit};
 
 static struct key_input input_for(const struct profile *profile, sample_index sample)
 {
@@ -10,19 +37,19 @@ static struct key_input input_for(const struct profile *profile, sample_index sa
                               .sample = sample};
 }
 
-static const struct key_column *column_of(const struct profile *profile, const struct sort_key *key)
+static const struct key_column *column_of(const key_columns *kept, const struct sort_key *key)
 {
-    vec_each (column, &profile->cache->columns)
+    vec_each (column, kept)
         if (column->key == key)
             return column;
     return NULL;
 }
 
 /* Fills the columns from FIRST on, in one pass over the records. */
-static bool fill_columns(struct profile *profile, size_t first, struct job *job)
+static bool fill_columns(struct profile *profile, key_columns *kept, size_t first, struct job *job)
 {
-    struct key_column *columns = profile->cache->columns.items;
-    size_t end = profile->cache->columns.count;
+    struct key_column *columns = kept->items;
+    size_t end = kept->count;
     struct sample_reader *reader = sample_reader_create(profile);
     job_begin_stage(job, "Reading sample fields", profile->samples.count);
     for (sample_index i = 0; i < profile->samples.count && !job_cancelled(job); i++) {
@@ -37,11 +64,7 @@ static bool fill_columns(struct profile *profile, size_t first, struct job *job)
     sample_reader_destroy(reader);
     if (!job_cancelled(job))
         return true;
-    for (size_t i = first; i < end; i++) {
-        free(columns[i].codes);
-        intern_deinit(&columns[i].groups);
-    }
-    profile->cache->columns.count = first;
+    drop_columns(kept, first);
     return false;
 }
 
@@ -49,16 +72,16 @@ bool sample_groups_init(struct sample_groups *groups, struct profile *profile,
                         const struct sort_key *const *keys, size_t count, struct job *job)
 {
     *groups = (struct sample_groups){profile, keys, .count = count};
-    size_t known = profile->cache->columns.count;
+    key_columns *kept = profile_cache(profile, &columns_cache);
+    size_t known = kept->count;
     for (size_t i = 0; i < count; i++)
         if (keys[i]->level == KEY_SAMPLE && keys[i]->needs & NEEDS_RECORD &&
-            !column_of(profile, keys[i]))
-            vec_push(&profile->cache->columns,
-                     {keys[i], .codes = NEW(uint32_t, profile->samples.count)});
-    if (profile->cache->columns.count > known && !fill_columns(profile, known, job))
+            !column_of(kept, keys[i]))
+            vec_push(kept, {keys[i], .codes = NEW(uint32_t, profile->samples.count)});
+    if (kept->count > known && !fill_columns(profile, kept, known, job))
         return false;
     for (size_t i = 0; i < count; i++)
-        groups->columns[i] = column_of(profile, keys[i]);
+        groups->columns[i] = column_of(kept, keys[i]);
     return true;
 }
 

@@ -47,27 +47,6 @@ struct sort_key {
     bool settles_function; /* a row's costliest function may stand for it */
 };
 
-/* The symbol key's groups are function ids; the dso and comm keys' are string ids. */
-extern const struct sort_key *const comm_key, *const dso_key, *const symbol_key;
-extern const struct sort_key *const srcline_key, *const address_key;
-/* Rows by this key are of blocks: the period is their cycles, and the samples are their runs. */
-extern const struct sort_key *const block_key;
-/* Whether KEY's groups, cast to function_id, are functions: the symbol, or that of a branch's
- * source or target. */
-bool key_groups_functions(const struct sort_key *key);
-/* The frame's source line, or else its place in its function or object, as the srcline key shows
- * it. */
-void frame_label_line(const struct profile *profile, frame_id frame, struct text *out);
-
-/* Tables, each ended by a NULL name. */
-extern const struct sort_key basic_keys[], branch_keys[], memory_keys[];
-
-/* The Nth built-in key, or NULL after the last: for help and menus. */
-const struct sort_key *sort_key_at(size_t index);
-/* A built-in key by name or alias, or by a start of its name as in perf (`sym`), or NULL. Keys that
- * depend on the recording, such as tracepoint fields, are made by their own layer; such a key must
- * live as long as the profile. */
-const struct sort_key *sort_key_find(const char *name);
 /* All that the keys need, as enum needs. */
 unsigned sort_keys_needs(const struct sort_key *const *keys, size_t count);
 int sort_key_order(const struct sort_key *key, const struct profile *profile, uint64_t a,

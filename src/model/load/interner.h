@@ -4,13 +4,8 @@
 
 #include "model/load/chain_cache.h"
 #include "model/machine/stack_reader.h"
+#include "model/profile/functions.h"
 #include "model/profile/profile.h"
-
-/* A frame as a key: it has no padding. */
-struct frame_key {
-    uint64_t object, offset;
-    uint32_t cpumode, is_return;
-};
 
 struct interner {
     struct profile *profile;

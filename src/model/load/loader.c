@@ -3,7 +3,6 @@
 #include "model/load/interner.h"
 #include "model/machine/counters.h"
 #include "model/profile/functions.h"
-#include "model/profile/profile_cache.h"
 #include "perfdata/reader.h"
 
 enum { MAX_SAMPLES = INT32_MAX };
@@ -405,7 +404,7 @@ static bool load(struct loader *loader, struct error *error)
         return false;
     size_t first_row = 0;
     for (; loader->input < profile->input_count; loader->input++) {
-        loader->events = profile->cache->event_maps[loader->input].in_profile;
+        loader->events = profile->event_maps[loader->input].in_profile;
         if (!decode_input(loader, first_row, error))
             return false;
         first_row += profile->inputs[loader->input]->recording->sample_count;

@@ -1,8 +1,11 @@
 #include "model/machine/branch_history.h"
 
-#include "model/branch/branches.h"
-
 enum { LONGEST_LOOP = 64, LONGEST_CALL = 15 };
+
+bool event_has_branches(const struct event *event)
+{
+    return event_has(event, SAMPLE_BRANCH_STACK) && !event_has_lbr_call_stack(event);
+}
 
 static bool same_branches(const struct branch_entry *a, const struct branch_entry *b, size_t count)
 {

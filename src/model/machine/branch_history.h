@@ -4,6 +4,9 @@
 
 #include "model/machine/stack_reader.h"
 
+/* Whether the event's samples hold branches, and not a call stack in their place. */
+bool event_has_branches(const struct event *event);
+
 /* What is known of one frame of a history, or of many added up. */
 struct history_counts {
     uint64_t arrivals, predicted, mispredicted, aborted; /* of branches to here */

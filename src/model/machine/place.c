@@ -1,7 +1,6 @@
 #include "model/machine/place.h"
 
 #include "base/escape.h"
-#include "model/memory/data_source.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -34,11 +33,6 @@ bool event_is_branches(const struct event *event)
 {
     return event->attr.type == EVENT_TYPE_HARDWARE && event->attr.config == HARDWARE_BRANCHES &&
            event->attr.sample_period == 1;
-}
-
-uint64_t sample_data_source(const struct sample *sample)
-{
-    return event_has(sample->event, SAMPLE_DATA_SRC) ? sample->data_src : DATA_SOURCE_NONE;
 }
 
 bool event_names_addr(const struct event *event)

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "arch/instruction.h"
-#include "model/profile/sample_reader.h"
+#include "base/text.h"
+#include "model/machine/full_sample.h"
 #include "symbols/objects/object.h"
 
 struct place {
@@ -27,8 +28,6 @@ static inline struct place place_of_ip(const struct full_sample *full)
 bool event_is_branches(const struct event *event);
 /* Its samples' `addr` is worth naming: a branch's target or a page fault's address. */
 bool event_names_addr(const struct event *event);
-/* DATA_SOURCE_NONE if it was not recorded. */
-uint64_t sample_data_source(const struct sample *sample);
 
 /* Not escaped; NULL if unknown. */
 const char *place_symbol_name(const struct place *place);

@@ -3,7 +3,7 @@
 #include "model/memory/contention.h"
 
 #include "base/grouping.h"
-#include "model/keys/sort_key.h"
+#include "model/keys/basic_keys.h"
 #include "model/memory/data_address.h"
 #include "model/memory/numa.h"
 #include "model/stacks/sample_stack.h"

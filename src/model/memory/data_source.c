@@ -11,6 +11,11 @@ static unsigned bits(uint64_t value, unsigned first, unsigned count)
     return (value >> first) & ((1U << count) - 1);
 }
 
+uint64_t sample_data_source(const struct sample *sample)
+{
+    return event_has(sample->event, SAMPLE_DATA_SRC) ? sample->data_src : DATA_SOURCE_NONE;
+}
+
 struct data_source data_source_decode(uint64_t value)
 {
     return (struct data_source){

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "perfdata/sample.h"
 
 #include <stdbool.h>
 
@@ -17,6 +18,8 @@ struct data_source {
     unsigned snoop_extended, blocked, hops;
 };
 
+/* DATA_SOURCE_NONE if it was not recorded. */
+uint64_t sample_data_source(const struct sample *sample);
 struct data_source data_source_decode(uint64_t value);
 
 /* Each appends one part, such as "LOAD", "L1 hit", "HitM", "L1 or L2 hit", "No" or " Data". */

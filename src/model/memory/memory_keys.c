@@ -1,6 +1,6 @@
-/* The sort keys of memory samples. */
+#include "model/memory/memory_keys.h"
+
 #include "base/memory.h"
-#include "model/keys/sort_key.h"
 #include "model/memory/data_address.h"
 #include "model/memory/data_source.h"
 

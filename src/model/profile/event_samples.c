@@ -1,6 +1,14 @@
 #include "model/profile/event_samples.h"
 
-#include "model/profile/profile_cache.h"
+#include "base/grouping.h"
+#include "model/profile/cache.h"
+
+static void by_event_deinit(void *cache)
+{
+    grouping_deinit(cache);
+}
+
+static const struct cache_class by_event_cache = {sizeof(struct grouping), by_event_deinit};
 
 struct event_samples event_samples_of(struct profile *profile, uint32_t event)
 {
@@ -9,7 +17,7 @@ struct event_samples event_samples_of(struct profile *profile, uint32_t event)
         NULL, MIN(profile->events[event].total.samples, profile->samples.count)};
     if (!samples.count || samples.count == profile->samples.count)
         return samples;
-    struct grouping *by_event = &profile->cache->samples_by_event;
+    struct grouping *by_event = profile_cache(profile, &by_event_cache);
     profile_lock(profile);
     if (!by_event->starts) {
         uint32_t *events = NEW(uint32_t, profile->samples.count);

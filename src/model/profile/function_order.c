@@ -1,6 +1,27 @@
 #include "model/profile/function_order.h"
 
-#include "model/profile/profile_cache.h"
+#include "model/profile/cache.h"
+
+struct rankings {
+    _Atomic(struct function_ranks *) latest;
+};
+
+static void rankings_deinit(void *cache)
+{
+    struct rankings *rankings = cache;
+    for (struct function_ranks *ranks = rankings->latest, *older; ranks; ranks = older) {
+        older = ranks->older;
+        free(ranks);
+    }
+}
+
+static const struct cache_class rankings_cache = {sizeof(struct rankings), rankings_deinit};
+
+const struct function_ranks *profile_function_ranks(const struct profile *profile)
+{
+    struct rankings *rankings = profile_cache(profile, &rankings_cache);
+    return rankings->latest;
+}
 
 struct named_function {
     const char *name;
@@ -43,7 +64,7 @@ uint32_t function_rank(const struct function_ranks *ranks, function_id function)
 
 int function_order(const struct profile *profile, function_id a, function_id b)
 {
-    const struct function_ranks *ranks = profile->cache->ranks;
+    const struct function_ranks *ranks = profile_function_ranks(profile);
     if (ranks && a < ranks->count && b < ranks->count)
         return COMPARE(ranks->of_function[a], ranks->of_function[b]);
     struct named_function pair[] = {named(profile, a), named(profile, b)};
@@ -52,7 +73,8 @@ int function_order(const struct profile *profile, function_id a, function_id b)
 
 void profile_rank_functions(struct profile *profile)
 {
-    struct function_ranks *older = profile->cache->ranks;
+    struct rankings *rankings = profile_cache(profile, &rankings_cache);
+    const struct function_ranks *older = rankings->latest;
     uint32_t count = profile->functions.count;
     if (older && count - older->count <= count / 8)
         return;
@@ -65,5 +87,5 @@ void profile_rank_functions(struct profile *profile)
     for (uint32_t i = 0; i < count; i++)
         ranks->of_function[functions[i].id] = i;
     free(functions);
-    ranks->older = atomic_exchange(&profile->cache->ranks, ranks);
+    ranks->older = atomic_exchange(&rankings->latest, ranks);
 }

@@ -18,5 +18,7 @@ int function_order(const struct profile *profile, function_id a, function_id b);
 /* Makes function_order fast, at the price of demangling every name. Needs no lock. */
 void profile_rank_functions(struct profile *profile);
 
+/* The last ranking, or NULL. */
+const struct function_ranks *profile_function_ranks(const struct profile *profile);
 /* The function's place in that order, or NO_ID if it is newer than the last ranking. */
 uint32_t function_rank(const struct function_ranks *ranks, function_id function);

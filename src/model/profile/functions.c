@@ -1,9 +1,8 @@
 #include "model/profile/functions.h"
 
-#include "model/load/interner.h"
+#include "model/profile/cache.h"
 #include "model/profile/frames_by_object.h"
 #include "model/profile/function_order.h"
-#include "model/profile/profile_cache.h"
 #include "model/profile/template_name.h"
 
 enum identity { BY_SYMBOL, BY_ADDRESS, BY_NAME, BY_NAME_AND_HOST };
@@ -15,12 +14,27 @@ struct function_key {
     uint32_t inlined;
 };
 
+struct known_keys {
+    struct intern_table functions;   /* ids are function ids */
+    struct intern_table late_frames; /* ids count from profile.frame_count */
+};
+
+static void known_keys_deinit(void *cache)
+{
+    struct known_keys *known = cache;
+    intern_deinit(&known->functions);
+    intern_deinit(&known->late_frames);
+}
+
+static const struct cache_class known_keys_cache = {sizeof(struct known_keys), known_keys_deinit};
+
 static function_id add_function(struct profile *profile, struct function_key key,
                                 struct function function)
 {
     key.cpumode = function.cpumode;
     key.inlined = function.inlined;
-    function_id id = intern(&profile->cache->function_keys, &key, sizeof key);
+    struct known_keys *known = profile_cache(profile, &known_keys_cache);
+    function_id id = intern(&known->functions, &key, sizeof key);
     if (id == profile->functions.count)
         stable_append(&profile->functions, &function, sizeof function);
     return id;
@@ -132,7 +146,8 @@ static frame_id add_late_frame(struct profile *profile, struct frame frame)
                       (uint64_t)frame.function << 32 | (uint64_t)frame.inline_depth << 16 |
                           (uint64_t)frame.cpumode << 8 | (uint64_t)frame.calls_inlined << 1 |
                           frame.is_return};
-    frame_id id = profile->frame_count + intern(&profile->cache->late_frame_keys, key, sizeof key);
+    struct known_keys *known = profile_cache(profile, &known_keys_cache);
+    frame_id id = profile->frame_count + intern(&known->late_frames, key, sizeof key);
     if (id == profile->frames.count)
         stable_append(&profile->frames, &frame, sizeof frame);
     return id;

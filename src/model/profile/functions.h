@@ -5,7 +5,11 @@
 
 #include "model/profile/profile.h"
 
-struct frame_key;
+/* A frame as a key: it has no padding. */
+struct frame_key {
+    uint64_t object, offset;
+    uint32_t cpumode, is_return;
+};
 
 /* Fills the profile's frames from the loader's keys, reading the objects' symbols in parallel. */
 bool profile_name_frames(struct profile *profile, const struct frame_key *keys, size_t count,

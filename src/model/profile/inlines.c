@@ -1,8 +1,23 @@
 #include "model/profile/inlines.h"
 
+#include "model/profile/cache.h"
 #include "model/profile/frames_by_object.h"
 #include "model/profile/functions.h"
-#include "model/profile/profile_cache.h"
+
+/* A loaded frame's inlined frames, outermost first: frames[starts[frame]]... */
+struct inlines {
+    uint32_t *starts;
+    VEC(frame_id) frames;
+};
+
+static void inlines_deinit(void *cache)
+{
+    struct inlines *inlines = cache;
+    free(inlines->starts);
+    vec_deinit(&inlines->frames);
+}
+
+static const struct cache_class inlines_cache = {sizeof(struct inlines), inlines_deinit};
 
 struct found_inlines {
     const char **names; /* innermost first */
@@ -33,21 +48,21 @@ static void search_object(void *context, const frame_id *frames, size_t count)
 
 bool profile_load_inlines(struct profile *profile, struct job *job)
 {
-    struct profile_cache *cache = profile->cache;
-    if (cache->inline_starts)
+    struct inlines *inlines = profile_cache(profile, &inlines_cache);
+    if (inlines->starts)
         return true;
     job_begin_stage(job, "Reading inlined functions", profile->frame_count);
     struct search search = {profile, NEW(struct found_inlines, profile->frame_count), job};
     bool whole = for_frames_by_object(profile, job, search_object, &search);
     if (whole)
-        cache->inline_starts = NEW(uint32_t, profile->frame_count + 1);
+        inlines->starts = NEW(uint32_t, profile->frame_count + 1);
     for (frame_id host = 0; host < profile->frame_count; host++) {
         struct found_inlines found = search.found[host];
         for (unsigned depth = 1; whole && depth <= found.count; depth++)
-            vec_push(&cache->inline_frames,
+            vec_push(&inlines->frames,
                      profile_inlined_frame(profile, host, found.names[found.count - depth], depth));
         if (whole)
-            cache->inline_starts[host + 1] = (uint32_t)cache->inline_frames.count;
+            inlines->starts[host + 1] = (uint32_t)inlines->frames.count;
         free(found.names);
     }
     free(search.found);
@@ -56,7 +71,8 @@ bool profile_load_inlines(struct profile *profile, struct job *job)
 
 const frame_id *profile_inlined_frames(const struct profile *profile, frame_id frame, size_t *count)
 {
-    const uint32_t *starts = profile->cache->inline_starts;
+    const struct inlines *inlines = profile_cache(profile, &inlines_cache);
+    const uint32_t *starts = inlines->starts;
     *count = starts[frame + 1] - starts[frame];
-    return *count ? profile->cache->inline_frames.items + starts[frame] : NULL;
+    return *count ? inlines->frames.items + starts[frame] : NULL;
 }

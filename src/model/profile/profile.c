@@ -1,7 +1,8 @@
-#include "model/branch/branches.h"
-#include "model/machine/stack_reader.h"
-#include "model/profile/profile_cache.h"
-#include "model/stacks/shape.h"
+#include "model/profile/profile.h"
+
+#include "model/machine/branch_history.h"
+#include "model/profile/cache.h"
+#include "model/profile/function_order.h"
 
 struct profile *profile_create(struct input **inputs, size_t count,
                                const struct profile_options *options)
@@ -11,13 +12,8 @@ struct profile *profile_create(struct input **inputs, size_t count,
     profile->input_count = count;
     profile->inputs = memcpy(NEW(struct input *, count), inputs, count * sizeof *inputs);
     profile->strings_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    profile->cache = NEW(struct profile_cache, 1);
-    profile->cache->event_maps = NEW(struct event_map, count);
-    pthread_mutexattr_t recursive;
-    pthread_mutexattr_init(&recursive);
-    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
-    pthread_mutex_init(&profile->cache->lock, &recursive);
-    pthread_mutexattr_destroy(&recursive);
+    profile->caches = caches_create();
+    profile->event_maps = NEW(struct event_map, count);
     return profile;
 }
 
@@ -44,7 +40,7 @@ bool profile_gather_events(struct profile *profile, struct error *error)
     struct string_pool names = {0};
     for (size_t input = 0; input < profile->input_count; input++) {
         const struct recording *recording = profile->inputs[input]->recording;
-        struct event_map *map = &profile->cache->event_maps[input];
+        struct event_map *map = &profile->event_maps[input];
         map->in_profile = NEW(uint16_t, recording->events.count);
         map->in_input = NEW(uint16_t, events.count + recording->events.count);
         vec_each (event, &recording->events) {
@@ -73,48 +69,17 @@ bool profile_gather_events(struct profile *profile, struct error *error)
                      profile->inputs[0]->recording->name, MAX_PROFILE_EVENTS);
 }
 
-static void destroy_cache(struct profile_cache *cache, size_t input_count)
-{
-    for (size_t i = 0; i < input_count; i++) {
-        free(cache->event_maps[i].in_profile);
-        free(cache->event_maps[i].in_input);
-    }
-    free(cache->event_maps);
-    intern_deinit(&cache->function_keys);
-    intern_deinit(&cache->late_frame_keys);
-    free(cache->inline_starts);
-    vec_deinit(&cache->inline_frames);
-    for (size_t i = 0; i < ARRAY_SIZE(cache->shapes); i++)
-        shape_destroy(cache->shapes[i]);
-    for (size_t i = 0; i < ARRAY_SIZE(cache->steps); i++) {
-        free(cache->steps[i].signature);
-        frame_steps_deinit(&cache->steps[i].steps);
-    }
-    for (struct function_ranks *ranks = cache->ranks, *older; ranks; ranks = older) {
-        older = ranks->older;
-        free(ranks);
-    }
-    vec_each (column, &cache->columns) {
-        free(column->codes);
-        intern_deinit(&column->groups);
-    }
-    vec_deinit(&cache->columns);
-    free(cache->parents);
-    free(cache->time_order);
-    grouping_deinit(&cache->samples_by_event);
-    id_memo_deinit(&cache->by_frame);
-    id_memo_deinit(&cache->by_context);
-    pthread_mutex_destroy(&cache->lock);
-    free(cache);
-}
-
 void profile_destroy(struct profile *profile)
 {
     if (!profile)
         return;
-    destroy_cache(profile->cache, profile->input_count);
-    for (size_t i = 0; i < profile->input_count; i++)
+    caches_destroy(profile->caches);
+    for (size_t i = 0; i < profile->input_count; i++) {
         input_destroy(profile->inputs[i]);
+        free(profile->event_maps[i].in_profile);
+        free(profile->event_maps[i].in_input);
+    }
+    free(profile->event_maps);
     void *arrays[] = {
         profile->inputs,         profile->events,         profile->contexts,
         profile->stacks,         profile->buckets,        profile->bucket_costs,

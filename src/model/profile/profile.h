@@ -80,6 +80,11 @@ struct profile_event {
     struct cost total;
 };
 
+/* Between one input's events and the profile's. */
+struct event_map {
+    uint16_t *in_profile, *in_input;
+};
+
 struct profile_options {
     bool skip_stacks;  /* nobody will ask for Children, callchains or a stack filter */
     bool skip_samples; /* nor for single samples: see filters_needs and sort_key.needs */
@@ -112,9 +117,13 @@ struct profile {
     struct stable_array frames, functions;
     struct string_pool strings;
     pthread_mutex_t strings_lock;
-    struct profile_cache *cache;
+    struct event_map *event_maps; /* by input */
+    struct caches *caches;        /* see cache.h */
 };
 
+struct profile *profile_create(struct input **inputs, size_t count,
+                               const struct profile_options *options);
+bool profile_gather_events(struct profile *profile, struct error *error);
 void profile_destroy(struct profile *profile);
 
 static inline const struct frame *profile_frame(const struct profile *profile, frame_id id)

@@ -1,6 +1,5 @@
 #include "model/profile/sample_reader.h"
 
-#include "model/profile/profile_cache.h"
 #include "perfdata/reader.h"
 
 struct sample_reader {
@@ -29,7 +28,7 @@ void sample_reader_destroy(struct sample_reader *reader)
 static const struct event *counted_event(const struct sample_reader *reader,
                                          const struct context *context)
 {
-    const struct event_map *map = &reader->profile->cache->event_maps[context->input];
+    const struct event_map *map = &reader->profile->event_maps[context->input];
     if (map->in_profile[reader->sample.event->index] == context->event)
         return reader->sample.event;
     return reader->input->recording->events.items[map->in_input[context->event]];

@@ -2,18 +2,12 @@
  * serves one thread, and is fastest in index order. */
 #pragma once
 
+#include "model/machine/full_sample.h"
 #include "model/profile/profile.h"
 
 struct sample_reader;
 
-/* Valid until the next read. */
-struct full_sample {
-    const struct sample *sample; /* with the profile's event and period, where a group was read */
-    struct thread_state thread;
-    const struct input *input;
-};
-
 struct sample_reader *sample_reader_create(const struct profile *profile);
 void sample_reader_destroy(struct sample_reader *reader);
-/* False for a synthesised sample, or if the file has changed. */
+/* OUT is valid until the next read. False for a synthesised sample, or if the file has changed. */
 bool sample_read(struct sample_reader *reader, sample_index index, struct full_sample *out);

@@ -1,6 +1,7 @@
 #include "model/rows/hists.h"
 
-#include "model/profile/profile_cache.h"
+#include "model/profile/cache.h"
+#include "model/profile/function_order.h"
 #include "model/rows/branch_rows.h"
 #include "model/rows/hists_storage.h"
 #include "model/rows/sample_rows.h"

@@ -1,8 +1,8 @@
 /* The rows of a report: selected samples grouped by sort keys, with Self and Children. */
 #pragma once
 
-#include "model/keys/sort_key.h"
 #include "model/profile/metric.h"
+#include "model/rows/key_table.h"
 #include "model/stacks/call_forest.h"
 
 struct hists_request {

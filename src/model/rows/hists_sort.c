@@ -1,6 +1,6 @@
 #include "model/rows/hists_sort.h"
 
-#include "model/profile/profile_cache.h"
+#include "model/profile/function_order.h"
 
 struct sorting {
     const struct hists *hists;
@@ -66,7 +66,8 @@ void hists_sort_rows(const struct hists *hists, struct hist_entry **rows, size_t
         leading++;
     bool then_by_name =
         leading == count && !hists->request.hierarchy && hists_key_index(hists, symbol_key) == 0;
-    const struct function_ranks *ranks = then_by_name ? hists->profile->cache->ranks : NULL;
+    const struct function_ranks *ranks =
+        then_by_name ? profile_function_ranks(hists->profile) : NULL;
     for (size_t i = 0; i < row_count; i++) {
         for (size_t by = 0; by < leading; by++) {
             uint64_t value = order[by].metric->value(&rows[i]->values[order[by].index]);

@@ -1,7 +1,7 @@
 #include "model/rows/sample_list.h"
 
 #include "model/keys/sample_groups.h"
-#include "model/profile/profile_cache.h"
+#include "model/profile/cache.h"
 #include "model/stacks/shape.h"
 
 static bool path_ends_at(const struct profile *profile, const struct shape *shape,
@@ -95,18 +95,27 @@ static void sort_by_time(const uint64_t *time, sample_index *order, size_t count
                                                                                : spare[left++];
 }
 
+static void time_order_deinit(void *cache)
+{
+    sample_index **order = cache;
+    free(*order);
+}
+
+static const struct cache_class time_order_cache = {sizeof(sample_index *), time_order_deinit};
+
 static const sample_index *time_order(struct profile *profile)
 {
     size_t count = profile->samples.count;
-    if (!profile->cache->time_order) {
-        sample_index *order = profile->cache->time_order = NEW(sample_index, count);
+    sample_index **kept = profile_cache(profile, &time_order_cache);
+    if (!*kept) {
+        sample_index *order = *kept = NEW(sample_index, count);
         sample_index *spare = NEW(sample_index, count / 2);
         for (sample_index i = 0; i < count; i++)
             order[i] = i;
         sort_by_time(profile->samples.time, order, count, spare);
         free(spare);
     }
-    return profile->cache->time_order;
+    return *kept;
 }
 
 static bool sample_groups_match(const struct sample_groups *groups,

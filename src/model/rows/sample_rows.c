@@ -3,8 +3,9 @@
 #include "model/rows/sample_rows.h"
 
 #include "model/keys/sample_groups.h"
+#include "model/profile/cache.h"
 #include "model/profile/event_samples.h"
-#include "model/profile/profile_cache.h"
+#include "model/profile/id_memo.h"
 #include "model/rows/hists_storage.h"
 #include "model/stacks/forest_builder.h"
 
@@ -22,6 +23,20 @@ struct items {
 struct known_row {
     uint32_t scope_plus_one, row;
 };
+
+/* Kept between queries, so that a small one does not pay for arrays as large as the profile. */
+struct memos {
+    struct id_memo by_context, by_frame;
+};
+
+static void memos_deinit(void *cache)
+{
+    struct memos *memos = cache;
+    id_memo_deinit(&memos->by_context);
+    id_memo_deinit(&memos->by_frame);
+}
+
+static const struct cache_class memos_cache = {sizeof(struct memos), memos_deinit};
 
 struct summer {
     struct hists *hists;
@@ -274,12 +289,13 @@ void sample_rows_add(struct hists *hists, struct job *job)
 {
     const struct hists_request *request = &hists->request;
     struct profile *profile = hists->profile;
+    struct memos *memos = profile_cache(profile, &memos_cache);
     struct summer summer = {hists,
                             profile,
                             shape_of(hists->selection, detail_for(request), job),
                             job,
-                            .scope_of_context = &profile->cache->by_context,
-                            .place_of_frame = &profile->cache->by_frame};
+                            .scope_of_context = &memos->by_context,
+                            .place_of_frame = &memos->by_frame};
     struct sample_groups groups;
     if (!summer.shape ||
         !sample_groups_init(&groups, profile, request->keys, request->key_count, job))

@@ -1,6 +1,6 @@
 #include "model/stacks/call_forest.h"
 
-#include "model/profile/profile_cache.h"
+#include "model/profile/cache.h"
 #include "model/stacks/forest_builder.h"
 
 struct call_forest *call_forest_create(const struct selection *selection, struct series series,

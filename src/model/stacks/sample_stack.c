@@ -1,16 +1,37 @@
 #include "model/stacks/sample_stack.h"
 
+#include "model/filter/frame_steps.h"
+#include "model/profile/cache.h"
 #include "model/profile/functions.h"
 #include "model/profile/inlines.h"
-#include "model/profile/profile_cache.h"
 #include "model/stacks/shape.h"
 #include "model/stacks/stack_rules.h"
 
 typedef VEC(frame_id) frame_list;
 
+struct kept_steps {
+    char *signature;
+    struct frame_steps steps;
+};
+
+enum { KEPT_STEPS = 2 }; /* without inlines, and with them */
+
+static void steps_deinit(void *cache)
+{
+    struct kept_steps *kept = cache;
+    for (size_t i = 0; i < KEPT_STEPS; i++) {
+        free(kept[i].signature);
+        frame_steps_deinit(&kept[i].steps);
+    }
+}
+
+static const struct cache_class steps_cache = {KEPT_STEPS * sizeof(struct kept_steps),
+                                               steps_deinit};
+
 static const struct frame_steps *steps_for(const struct selection *selection, bool inlines)
 {
-    struct kept_steps *kept = &selection->profile->cache->steps[inlines];
+    struct kept_steps *both = profile_cache(selection->profile, &steps_cache);
+    struct kept_steps *kept = &both[inlines];
     char *signature = shape_signature(selection, SHAPE_ADDRESSES);
     if (!kept->signature || strcmp(kept->signature, signature)) {
         if (inlines)

@@ -2,9 +2,9 @@
 
 #include "base/grouping.h"
 #include "model/filter/frame_steps.h"
+#include "model/profile/cache.h"
 #include "model/profile/functions.h"
 #include "model/profile/inlines.h"
-#include "model/profile/profile_cache.h"
 #include "model/stacks/stack_rules.h"
 
 struct builder {
@@ -244,6 +244,32 @@ char *shape_signature(const struct selection *selection, unsigned detail)
     return text_take(&text);
 }
 
+static void shape_destroy(struct shape *shape)
+{
+    if (!shape)
+        return;
+    free(shape->signature);
+    free(shape->nodes);
+    free(shape->cells);
+    free(shape->cell_costs);
+    free(shape->cell_of_bucket);
+    free(shape->event_starts);
+    free(shape->selected_costs);
+    free(shape);
+}
+
+enum { KEPT_SHAPES = 3 }; /* the most recently used first */
+
+static void shapes_deinit(void *cache)
+{
+    struct shape **shapes = cache;
+    for (size_t i = 0; i < KEPT_SHAPES; i++)
+        shape_destroy(shapes[i]);
+}
+
+static const struct cache_class shapes_cache = {KEPT_SHAPES * sizeof(struct shape *),
+                                                shapes_deinit};
+
 struct shape *shape_of(const struct selection *selection, unsigned detail, struct job *job)
 {
     struct selection seen = *selection;
@@ -252,11 +278,10 @@ struct shape *shape_of(const struct selection *selection, unsigned detail, struc
     if (!(detail & SHAPE_STACKS) && !seen.profile->options.inlines_stand_alone)
         seen.inlines = false;
 
-    struct shape **shapes = seen.profile->cache->shapes;
+    struct shape **shapes = profile_cache(seen.profile, &shapes_cache);
     char *signature = shape_signature(&seen, detail);
     size_t slot = 0;
-    while (slot + 1 < ARRAY_SIZE(seen.profile->cache->shapes) && shapes[slot] &&
-           strcmp(shapes[slot]->signature, signature))
+    while (slot + 1 < KEPT_SHAPES && shapes[slot] && strcmp(shapes[slot]->signature, signature))
         slot++;
     if (!shapes[slot] || strcmp(shapes[slot]->signature, signature)) {
         shape_destroy(shapes[slot]);
@@ -271,20 +296,6 @@ struct shape *shape_of(const struct selection *selection, unsigned detail, struc
         shapes[0] = shape;
     }
     return shape;
-}
-
-void shape_destroy(struct shape *shape)
-{
-    if (!shape)
-        return;
-    free(shape->signature);
-    free(shape->nodes);
-    free(shape->cells);
-    free(shape->cell_costs);
-    free(shape->cell_of_bucket);
-    free(shape->event_starts);
-    free(shape->selected_costs);
-    free(shape);
 }
 
 const struct cost *shape_selected_costs(struct shape *shape, const struct selection *selection)

@@ -33,7 +33,6 @@ struct shape {
 struct shape *shape_of(const struct selection *selection, unsigned detail, struct job *job);
 /* A text that is equal where shapes are, for the caller to free. */
 char *shape_signature(const struct selection *selection, unsigned detail);
-void shape_destroy(struct shape *shape);
 
 /* The selected cost of each cell. Valid while the caller holds the lock. */
 const struct cost *shape_selected_costs(struct shape *shape, const struct selection *selection);

@@ -1,6 +1,7 @@
 #include "script/dlfilter/dlfilter.h"
 
 #include "model/machine/place.h"
+#include "model/memory/data_source.h"
 #include "script/perf_dlfilter.h"
 
 #include <dlfcn.h>

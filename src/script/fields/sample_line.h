@@ -1,7 +1,7 @@
 /* The inside of a formatter, shared by the files that print its fields. */
 #pragma once
 
-#include "model/health/health.h"
+#include "model/health/health_tally.h"
 #include "script/fields/format.h"
 #include "script/fields/frame_text.h"
 #include "script/fields/source_text.h"

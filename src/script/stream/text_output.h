@@ -2,7 +2,7 @@
  * format slices of the recording's time, and take turns to write them. */
 #pragma once
 
-#include "model/health/health.h"
+#include "model/health/health_tally.h"
 #include "script/stream/run.h"
 
 /* The --show-*-events flags. */

@@ -1,7 +1,7 @@
 /* The Health view: every finding, with its objects and its remedy. Filters do not change it. */
 #include "base/escape.h"
 #include "browser/kit/browser.h"
-#include "model/health/health.h"
+#include "model/health/health_profile.h"
 
 enum { MARGIN = 9, PRINT_WIDTH = 100, FEW_CULPRITS = 5 };
 
