@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "perfdata/side_folder.h"
 #include "perfdata/spool.h"
 #include "perfdata/store.h"
 
@@ -42,6 +43,7 @@ void recording_close(struct recording *recording)
     chunk_order_deinit(&store->chunk_order);
     free(store->sideband);
     free(store);
+    side_folder_destroy(recording->side);
     features_deinit(&recording->features);
     vec_deinit(&recording->events);
     vec_deinit(&recording->chunks);
@@ -181,6 +183,14 @@ static bool add_input(struct recording *recording, const struct recording_option
                                    : add_file(recording, recording->path, options->force, error);
 }
 
+static void add_side_folder(struct recording *recording, bool force)
+{
+    struct error trouble;
+    recording->side = side_folder_read(recording, force, &trouble);
+    if (!recording->side && *trouble.message)
+        recording->side_trouble = keep_string(recording, trouble.message);
+}
+
 static bool load(struct recording *recording, const struct recording_options *options,
                  struct job *job, struct error *error)
 {
@@ -202,6 +212,8 @@ static bool load(struct recording *recording, const struct recording_options *op
                          recording->name, (uintmax_t)recording->size);
     events_name(recording);
     recording_note_skipped(recording);
+    if (!options->header_only)
+        add_side_folder(recording, options->force);
     return true;
 }
 

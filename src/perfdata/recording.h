@@ -66,6 +66,9 @@ struct recording {
     uint64_t lost_samples;   /* the sum over LOST_SAMPLES records, which may repeat the former */
     VEC(struct damage) damage;
 
+    struct side_folder *side; /* NULL if it has none, and under header_only */
+    const char *side_trouble; /* why the folder beside it cannot be used, or NULL */
+
     struct recording_store *store;
 };
 
