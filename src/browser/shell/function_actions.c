@@ -1,6 +1,6 @@
 /* The keys that act on the selected function, in every view that shows functions. */
 #include "browser/shell/explorer.h"
-#include "browser/shell/threads.h"
+#include "browser/shell/thread_zoom.h"
 #include "ui/abbreviate.h"
 
 enum { MENU_NAME_WIDTH = 36 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "browser/kit/view.h"
-#include "browser/shell/activity.h"
+#include "model/rows/activity.h"
 
 struct explorer;
 

@@ -1,6 +1,6 @@
 #include "browser/views/calltrace/call_search.h"
 
-#include "browser/shell/threads.h"
+#include "browser/shell/thread_zoom.h"
 #include "model/profile/time_ranges.h"
 #include "ui/pattern.h"
 

@@ -1,6 +1,6 @@
-#include "browser/shell/activity.h"
+#include "model/rows/activity.h"
 
-#include "browser/shell/threads.h"
+#include "browser/shell/thread_zoom.h"
 
 uint64_t profile_span(const struct profile *profile)
 {

@@ -1,4 +1,4 @@
-#include "browser/shell/threads.h"
+#include "browser/shell/thread_zoom.h"
 
 #include "browser/shell/explorer.h"
 
