@@ -113,8 +113,8 @@ static int run(struct settings *settings, void *context)
         return load_header_only(settings);
     if (options->stdio || options->style.statistics_only || !(options->tui || explorer_is_wanted()))
         return print_text(settings, options);
-    return run_explorer(
-        settings, (struct explore_request){.view = &c2c_view, .contention = &options->request});
+    return run_explorer(settings, (struct explore_request){.view = explorer_view_named("c2c"),
+                                                           .contention = &options->request});
 }
 
 const struct command c2c_command = {

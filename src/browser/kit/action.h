@@ -25,7 +25,3 @@ struct action_table {
     const char *title; /* its heading in help */
     const struct action *rows;
 };
-
-/* For views that show functions: the menu, annotate, samples, the zooms and the stack filters.
- * They act on the browser's selected function. */
-extern const struct action_table function_actions;

@@ -2,12 +2,12 @@
  * function, background queries, messages and dialogs. UI thread only. */
 #pragma once
 
+#include "browser/kit/dialog.h"
+#include "browser/kit/lens.h"
+#include "browser/kit/request.h"
 #include "browser/kit/scene.h"
 #include "browser/kit/view.h"
-#include "browser/shell/explore.h"
-#include "ui/menu.h"
-#include "ui/prompt.h"
-#include "ui/task.h"
+#include "ui/loop.h"
 
 /* What the cursor is on. Each is NO_ID where the row does not settle it. */
 struct selected {
@@ -15,6 +15,13 @@ struct selected {
     frame_id frame;     /* set only where one place is meant, such as a frame of a sample's stack */
     context_id context; /* for its thread */
     uint32_t object_name_plus_one; /* a string id, for a row that is an object and no function */
+};
+
+/* What only the shell can do, since it knows all views and keys. Views call browser_show etc. */
+struct browser_host {
+    void (*show)(struct browser *browser, const char *name);
+    void (*push_filter)(struct browser *browser, enum filter_kind kind, const char *value);
+    const char *(*key)(struct browser *browser, const char *scope, const char *name);
 };
 
 struct browser {
@@ -29,6 +36,14 @@ struct browser {
     bool is_inverted;             /* Tree and Flame start from the sampled functions */
     double percent_limit;
     struct report_settings *report; /* outlives the Report view of a preview */
+
+    /* For the kit and the shell. */
+    const struct browser_host *host;
+    struct loop loop;
+    struct lens lens;
+    struct view *view; /* on screen */
+    struct dialog *dialog;
+    struct line message;
 };
 
 /* Runs a query in the background, cancelling VIEW's last one of that class. Queries run one at a
@@ -43,8 +58,8 @@ bool view_is_on_screen(const struct view *view);
 
 /* Makes FUNCTION the selected one, with no frame or context. It refreshes nothing. */
 void browser_select(struct browser *browser, function_id function);
-/* Goes to another view; Esc comes back. */
-void browser_show(struct browser *browser, const struct view_class *class);
+/* Goes to the view called NAME; Esc comes back. */
+void browser_show(struct browser *browser, const char *name);
 /* Adds a filter, which Esc undoes; a wrong VALUE gets a message. A new scene follows. */
 void browser_push_filter(struct browser *browser, enum filter_kind kind, const char *value);
 /* The text after `/`, for a `struct pattern`; views are refreshed when it changes. */
@@ -60,9 +75,3 @@ void browser_warn(struct browser *browser, const char *format, ...)
 /* The key now bound to an action, such as "a", or else ":NAME"; for notices. Valid for the next
  * few calls. */
 const char *browser_key(struct browser *browser, const char *scope, const char *name);
-
-/* Dialogs. One is open at a time; it closes before the views go, so CONTEXT may be a view. */
-void browser_prompt(struct browser *browser, const struct prompt_request *request);
-/* An empty menu, to fill with menu_add. */
-struct menu *browser_menu(struct browser *browser, const char *title, menu_handler chosen,
-                          void *context);

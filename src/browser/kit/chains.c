@@ -1,6 +1,7 @@
 #include "browser/kit/chains.h"
 
 #include "browser/kit/browser.h"
+#include "browser/kit/command.h"
 
 #include <math.h>
 

@@ -21,6 +21,9 @@ struct view_class {
     const char *name;  /* for --view */
     const char *title; /* on its tab */
     const struct action_table *actions[5];
+    /* A view that shows functions gets the menu, the zooms and the stack filters, which act on the
+     * browser's selected function. This is their place in help and hints. */
+    enum { NO_FUNCTION_KEYS, FUNCTION_KEYS_FIRST, FUNCTION_KEYS_LAST } function_keys;
 
     /* Whether this profile has anything for it; otherwise it gets no tab. */
     bool (*exists)(const struct browser *browser);
@@ -55,9 +58,3 @@ struct view_class {
      * finding. Such a view is refreshed with every scene, shown or not. */
     void (*flag)(struct view *view, struct line *out);
 };
-
-extern const struct view_class report_view, annotate_view, script_view, call_trace_view, tree_view,
-    calls_view, flame_view, health_view, c2c_view;
-
-/* Appends " --FLAG" or " --FLAG=VALUE", quoted for a shell. */
-void command_add_flag(struct text *command, const char *flag, const char *value);

@@ -1,6 +1,13 @@
-/* Finding actions: among all tables, and among those that apply just now. */
-#include "browser/shell/explorer.h"
+#include "browser/shell/action_tables.h"
+
+#include "browser/shell/dialog_actions.h"
+#include "browser/shell/explore.h"
+#include "browser/shell/function_actions.h"
+#include "browser/shell/global_actions.h"
+#include "browser/shell/preferences.h"
+#include "browser/shell/tabs.h"
 #include "browser/shell/timeline.h"
+#include "browser/shell/timeline_actions.h"
 
 #include <strings.h>
 
@@ -19,7 +26,7 @@ const struct action_table *action_table_at(size_t index)
     static table_list all;
     if (!all.count) {
         add_table(&all, &global_actions);
-        for (size_t i = 0; i < tab_count; i++) {
+        for (size_t i = 0; i < VIEW_COUNT; i++) {
             struct scopes scopes = view_scopes(tabs[i].class);
             for (const struct action_table **table = scopes.tables; *table; table++)
                 add_table(&all, *table);
@@ -46,8 +53,12 @@ struct scopes view_scopes(const struct view_class *class)
 {
     struct scopes scopes = {0};
     size_t count = 0;
-    for (; count < ARRAY_SIZE(class->actions) && class->actions[count]; count++)
-        scopes.tables[count] = class->actions[count];
+    if (class->function_keys == FUNCTION_KEYS_FIRST)
+        scopes.tables[count++] = &function_actions;
+    for (size_t i = 0; i < ARRAY_SIZE(class->actions) && class->actions[i]; i++)
+        scopes.tables[count++] = class->actions[i];
+    if (class->function_keys == FUNCTION_KEYS_LAST)
+        scopes.tables[count++] = &function_actions;
     scopes.tables[count] = &global_actions;
     return scopes;
 }
@@ -56,14 +67,14 @@ struct scopes explorer_scopes_under_dialog(const struct explorer *explorer)
 {
     if (timeline_is_open(explorer->timeline))
         return (struct scopes){{&timeline_actions, &global_actions}};
-    return view_scopes(explorer->view->class);
+    return view_scopes(explorer->browser.view->class);
 }
 
 struct scopes explorer_scopes(const struct explorer *explorer)
 {
-    if (explorer->dialog && explorer->dialog->kind == DIALOG_PROMPT)
+    if (explorer->browser.dialog && explorer->browser.dialog->kind == DIALOG_PROMPT)
         return (struct scopes){{&prompt_actions}};
-    if (explorer->dialog)
+    if (explorer->browser.dialog)
         return (struct scopes){{&dialog_actions, &global_actions}};
     return explorer_scopes_under_dialog(explorer);
 }
@@ -97,12 +108,12 @@ bool text_append_keys(struct text *text, const struct keymap *keymap, const stru
     return index > 0;
 }
 
-const char *browser_key(struct browser *browser, const char *scope, const char *name)
+const char *explorer_key(struct browser *browser, const char *scope, const char *name)
 {
     struct explorer *explorer = explorer_of(browser);
     struct text *text =
         &explorer->key_names[explorer->next_key_name++ % ARRAY_SIZE(explorer->key_names)];
-    struct scopes scopes = view_scopes(explorer->view->class);
+    struct scopes scopes = view_scopes(explorer->browser.view->class);
     text_clear(text);
     if (!text_append_keys(text, &explorer->keymap, &scopes, action_find(scope, name), 1))
         text_printf(text, ":%s", name);

@@ -1,48 +1,11 @@
-/* Puts the command that shows the view again on the clipboard. */
-#include "base/escape.h"
-#include "browser/shell/explorer.h"
+#include "browser/shell/copying.h"
 
-#include <ctype.h>
-
-static void append_quoted(struct text *command, const char *word)
-{
-    bool is_plain = *word;
-    for (const char *at = word; *at; at++)
-        is_plain &= isalnum((unsigned char)*at) || strchr("_-+=/.,:@%", *at);
-    struct text escaped = {0};
-    text_append_escaped(&escaped, word);
-    bool is_printable = !strcmp(text_string(&escaped), word);
-    text_deinit(&escaped);
-    if (is_plain) {
-        text_append(command, word);
-        return;
-    }
-    /* A control character must not reach the shell's line editor as itself. */
-    text_append(command, is_printable ? "'" : "$'");
-    for (const char *at = word; *at; at++) {
-        unsigned char byte = *at;
-        /* Within single quotes, fish takes a backslash for an escape and other shells do not. */
-        if (is_printable && (byte == '\'' || byte == '\\'))
-            text_printf(command, "'\\%c'", byte);
-        else if (!is_printable && (byte < ' ' || byte > '~' || byte == '\'' || byte == '\\'))
-            text_printf(command, "\\x%02x", byte);
-        else
-            text_append_char(command, *at);
-    }
-    text_append_char(command, '\'');
-}
-
-void command_add_flag(struct text *command, const char *flag, const char *value)
-{
-    text_printf(command, " --%s%s", flag, value ? "=" : "");
-    if (value)
-        append_quoted(command, value);
-}
+#include "browser/kit/command.h"
 
 static void add_shared_flags(const struct explorer *explorer, struct text *command)
 {
     const struct browser *browser = &explorer->browser;
-    const struct lens *lens = &explorer->lens;
+    const struct lens *lens = &explorer->browser.lens;
     vec_each (filter, &lens->filters.list) {
         const struct filter_class *class = &filter_classes[filter->kind];
         command_add_flag(command, class->flag, class->value ? filter->value : NULL);
@@ -70,7 +33,7 @@ void copy_command(struct view *view, int value UNUSED)
     text_append(&command, "perfdrill");
     for (const char *const *word = browser->request->command; word && *word; word++) {
         text_append_char(&command, ' ');
-        append_quoted(&command, *word);
+        command_add_word(&command, *word);
     }
     add_shared_flags(explorer, &command);
     if (view->class->add_flags)
@@ -85,7 +48,8 @@ void copy_command(struct view *view, int value UNUSED)
         command_add_flag(&command, "select", text_string(&label));
         text_deinit(&label);
     }
-    explorer->loop.display->class->copy(explorer->loop.display, text_string(&command));
+    explorer->browser.loop.display->class->copy(explorer->browser.loop.display,
+                                                text_string(&command));
     /* Not every terminal has a clipboard, so the command is shown too. */
     browser_say(browser, "Copied: %s", text_string(&command));
     text_deinit(&command);

@@ -1,68 +1,15 @@
-/* The one prompt, menu or pager that may lie over the view, and the keys that work in it. */
-#include "browser/shell/explorer.h"
+#include "browser/shell/dialog_actions.h"
+
+#include "browser/shell/dispatch.h"
 
 #include <strings.h>
-
-static void dialog_destroy(struct dialog *dialog)
-{
-    if (!dialog)
-        return;
-    if (dialog->kind == DIALOG_PROMPT)
-        prompt_deinit(&dialog->prompt);
-    else if (dialog->kind == DIALOG_MENU)
-        menu_deinit(&dialog->menu);
-    else
-        pager_deinit(&dialog->pager);
-    free(dialog);
-}
-
-void explorer_close_dialog(struct explorer *explorer)
-{
-    dialog_destroy(explorer->dialog);
-    explorer->dialog = NULL;
-}
-
-static struct dialog *open_dialog(struct explorer *explorer, enum dialog_kind kind)
-{
-    explorer_close_dialog(explorer);
-    explorer->dialog = NEW(struct dialog, 1);
-    explorer->dialog->kind = kind;
-    return explorer->dialog;
-}
-
-void browser_prompt(struct browser *browser, const struct prompt_request *request)
-{
-    prompt_init(&open_dialog(explorer_of(browser), DIALOG_PROMPT)->prompt, request);
-}
-
-struct menu *browser_menu(struct browser *browser, const char *title, menu_handler chosen,
-                          void *context)
-{
-    struct menu *menu = &open_dialog(explorer_of(browser), DIALOG_MENU)->menu;
-    menu_init(menu, title, chosen, context);
-    return menu;
-}
-
-struct pager *explorer_pager(struct explorer *explorer, const char *title)
-{
-    struct pager *pager = &open_dialog(explorer, DIALOG_PAGER)->pager;
-    pager_init(pager, title);
-    return pager;
-}
-
-struct list *dialog_list(struct dialog *dialog)
-{
-    if (dialog->kind == DIALOG_PROMPT)
-        return NULL;
-    return dialog->kind == DIALOG_MENU ? &dialog->menu.list : &dialog->pager.list;
-}
 
 /* Runs the dialog's handler. It may open the next dialog, so this one is set aside meanwhile. */
 static void confirm(struct explorer *explorer)
 {
-    struct dialog *dialog = explorer->dialog;
+    struct dialog *dialog = explorer->browser.dialog;
     bool stays = false;
-    explorer->dialog = NULL;
+    explorer->browser.dialog = NULL;
     if (dialog->kind == DIALOG_PROMPT) {
         struct prompt *prompt = &dialog->prompt;
         char *text = prompt_text(prompt);
@@ -75,8 +22,8 @@ static void confirm(struct explorer *explorer)
             item->check = item->check == MENU_CHECKED ? MENU_UNCHECKED : MENU_CHECKED;
         dialog->menu.chosen(dialog->menu.context, item->value);
     }
-    if (stays && !explorer->dialog)
-        explorer->dialog = dialog;
+    if (stays && !explorer->browser.dialog)
+        explorer->browser.dialog = dialog;
     else
         dialog_destroy(dialog);
 }
@@ -89,7 +36,7 @@ static void answer_menu(struct explorer *explorer, struct menu *menu, const char
             menu->list.cursor = item - menu->items.items;
             confirm(explorer);
             if (stays)
-                explorer_close_dialog(explorer);
+                browser_close_dialog(&explorer->browser);
             return;
         }
     }
@@ -98,7 +45,7 @@ static void answer_menu(struct explorer *explorer, struct menu *menu, const char
 
 void explorer_answer_dialog(struct explorer *explorer, const char *text)
 {
-    struct dialog *dialog = explorer->dialog;
+    struct dialog *dialog = explorer->browser.dialog;
     if (dialog->kind == DIALOG_MENU) {
         answer_menu(explorer, &dialog->menu, text);
     } else if (dialog->kind == DIALOG_PROMPT) {
@@ -110,41 +57,41 @@ void explorer_answer_dialog(struct explorer *explorer, const char *text)
 
 void dialog_take_mouse(struct explorer *explorer, struct mouse mouse)
 {
-    struct list *list = dialog_list(explorer->dialog);
+    struct list *list = dialog_list(explorer->browser.dialog);
     if (!list)
         return;
     list_mouse(list, mouse);
     if (mouse.action != MOUSE_PRESS)
         return;
     if (!rect_holds(list->area, mouse.x, mouse.y))
-        explorer_close_dialog(explorer);
-    else if (explorer->dialog->kind == DIALOG_MENU)
+        browser_close_dialog(&explorer->browser);
+    else if (explorer->browser.dialog->kind == DIALOG_MENU)
         confirm(explorer);
 }
 
 static void accept_dialog(struct view *view, int value UNUSED)
 {
-    if (explorer_of(view->browser)->dialog)
+    if (view->browser->dialog)
         confirm(explorer_of(view->browser));
 }
 
 static void cancel_dialog(struct view *view, int value UNUSED)
 {
     struct explorer *explorer = explorer_of(view->browser);
-    struct dialog *dialog = explorer->dialog;
+    struct dialog *dialog = explorer->browser.dialog;
     if (dialog && dialog->kind == DIALOG_PROMPT && dialog->prompt.request.changed)
         dialog->prompt.request.changed(dialog->prompt.request.context, dialog->prompt.initial);
-    explorer_close_dialog(explorer);
+    browser_close_dialog(&explorer->browser);
 }
 
 static void edit(struct view *view, int how)
 {
-    prompt_edit(&explorer_of(view->browser)->dialog->prompt, how);
+    prompt_edit(&view->browser->dialog->prompt, how);
 }
 
 static bool is_in_menu(struct view *view)
 {
-    return explorer_of(view->browser)->dialog->kind == DIALOG_MENU;
+    return view->browser->dialog->kind == DIALOG_MENU;
 }
 
 static const struct action dialog_rows[] = {

@@ -1,6 +1,12 @@
-/* Takes each key and mouse event to whatever has the focus. */
-#include "browser/shell/explorer.h"
+#include "browser/shell/dispatch.h"
+
+#include "browser/shell/action_tables.h"
+#include "browser/shell/arrival.h"
+#include "browser/shell/dialog_actions.h"
+#include "browser/shell/global_actions.h"
+#include "browser/shell/printing.h"
 #include "browser/shell/timeline.h"
+#include "browser/shell/timeline_actions.h"
 
 static struct list *focused_list(struct view *view)
 {
@@ -9,7 +15,7 @@ static struct list *focused_list(struct view *view)
 
 void explorer_move(struct view *view, int movement)
 {
-    struct dialog *dialog = explorer_of(view->browser)->dialog;
+    struct dialog *dialog = view->browser->dialog;
     if (!dialog && view->class->move && view->class->move(view, movement))
         return;
     struct list *list = dialog ? dialog_list(dialog) : focused_list(view);
@@ -24,32 +30,32 @@ static bool is_global(const struct action *action, const char *name)
 
 static void run_action(struct explorer *explorer, const struct action *action)
 {
-    bool is_loading = explorer->view == &explorer->placeholder;
+    bool is_loading = explorer->browser.view == &explorer->placeholder;
     bool is_session = is_global(action, "quit") || is_global(action, "suspend") ||
                       is_global(action, "redraw") || is_global(action, "back");
     if (is_loading && !is_session)
         return;
     /* Under a menu or a pager, of the global keys only those that move or print go on working. */
-    if (explorer->dialog && is_global(action, action->name) && !is_session &&
+    if (explorer->browser.dialog && is_global(action, action->name) && !is_session &&
         action->run != explorer_move &&
-        !(action->run == print_view && explorer->dialog->kind == DIALOG_PAGER))
+        !(action->run == print_view && explorer->browser.dialog->kind == DIALOG_PAGER))
         return;
     explorer->is_touched |= !is_loading;
     /* Until the next frame, a click must not reach the actions of a view that has been left. */
     explorer->hotspots.count = 0;
-    action->run(explorer->view, action->value);
+    action->run(explorer->browser.view, action->value);
 }
 
 static void take_key(struct explorer *explorer, uint32_t key)
 {
     struct scopes scopes = explorer_scopes(explorer);
     const struct action *action = scopes_action(&scopes, &explorer->keymap, key);
-    bool is_typing = explorer->dialog && explorer->dialog->kind == DIALOG_PROMPT;
+    bool is_typing = explorer->browser.dialog && explorer->browser.dialog->kind == DIALOG_PROMPT;
     if (is_typing && key_is_text(key)) {
-        prompt_type(&explorer->dialog->prompt, key);
+        prompt_type(&explorer->browser.dialog->prompt, key);
     } else if (action) {
         run_action(explorer, action);
-    } else if (!explorer->dialog && explorer->view != &explorer->placeholder) {
+    } else if (!explorer->browser.dialog && explorer->browser.view != &explorer->placeholder) {
         struct text name = {0};
         text_append_key_name(&name, key);
         browser_say(&explorer->browser, "%s does nothing here; %s lists the keys",
@@ -60,7 +66,7 @@ static void take_key(struct explorer *explorer, uint32_t key)
 
 static void take_mouse(struct explorer *explorer, struct mouse mouse)
 {
-    struct view *view = explorer->view;
+    struct view *view = explorer->browser.view;
     vec_each (spot, &explorer->hotspots) {
         if (mouse.action == MOUSE_PRESS && rect_holds(spot->rect, mouse.x, mouse.y)) {
             run_action(explorer, spot->action);
@@ -70,7 +76,7 @@ static void take_mouse(struct explorer *explorer, struct mouse mouse)
     if (view == &explorer->placeholder)
         return;
     explorer->is_touched = true;
-    if (explorer->dialog) {
+    if (explorer->browser.dialog) {
         dialog_take_mouse(explorer, mouse);
         return;
     }
@@ -86,7 +92,7 @@ void explorer_take_input(void *context, const struct input_event *input)
 {
     struct explorer *explorer = context;
     if (input->kind == INPUT_KEY || input->mouse.action == MOUSE_PRESS)
-        line_clear(&explorer->message);
+        line_clear(&explorer->browser.message);
     if (input->kind == INPUT_KEY)
         take_key(explorer, input->key);
     else
@@ -106,5 +112,5 @@ enum chore_verdict explorer_judge_key(void *context, uint32_t key)
 
 void explorer_quit(struct view *view, int value UNUSED)
 {
-    explorer_of(view->browser)->loop.quit = true;
+    view->browser->loop.quit = true;
 }

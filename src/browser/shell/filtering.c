@@ -1,6 +1,6 @@
-/* The shared filters: changing them, undoing that, and making the scene that follows. */
-#include "browser/shell/explorer.h"
-#include "browser/shell/timeline.h"
+#include "browser/shell/filtering.h"
+
+#include "browser/shell/tabs.h"
 
 struct scene_query {
     struct explorer *explorer;
@@ -10,30 +10,6 @@ struct scene_query {
     uint32_t event;
     struct scene *scene;
 };
-
-struct lens lens_copy(const struct lens *lens)
-{
-    struct lens copy = *lens;
-    copy.filters = filters_copy(&lens->filters);
-    copy.search = xstrdup(lens->search);
-    return copy;
-}
-
-void lens_deinit(struct lens *lens)
-{
-    filters_deinit(&lens->filters);
-    free(lens->search);
-    *lens = (struct lens){0};
-}
-
-bool filters_remove_kind(struct filters *filters, enum filter_kind kind)
-{
-    size_t before = filters->list.count;
-    for (size_t i = before; i-- > 0;)
-        if (filters->list.items[i].kind == kind)
-            filters_remove(filters, i);
-    return filters->list.count < before;
-}
 
 static void run_scene_query(void *data, struct job *job)
 {
@@ -48,7 +24,7 @@ static void finish_scene_query(void *data)
     struct explorer *explorer = query->explorer;
     scene_release(explorer->browser.scene);
     explorer->browser.scene = scene_hold(query->scene);
-    if (explorer->view == &explorer->placeholder)
+    if (explorer->browser.view == &explorer->placeholder)
         explorer_create_views(explorer);
     explorer_refresh_views(explorer);
 }
@@ -66,8 +42,8 @@ struct selection_request explorer_selection_request(const struct explorer *explo
 {
     return (struct selection_request){
         .filters = filters,
-        .inlines = explorer->lens.inlines,
-        .inlines_in_dumps_only = explorer->lens.inlines_in_dumps_only,
+        .inlines = explorer->browser.lens.inlines,
+        .inlines_in_dumps_only = explorer->browser.lens.inlines_in_dumps_only,
         .max_stack = explorer->browser.request->selection.max_stack,
         .sample_mask = explorer->sample_mask,
         .time_per_input = explorer->browser.request->is_diff,
@@ -81,16 +57,16 @@ void explorer_refocus(struct explorer *explorer)
     struct scene_query *query = NEW(struct scene_query, 1);
     *query = (struct scene_query){.explorer = explorer,
                                   .profile = explorer->browser.profile,
-                                  .filters = filters_copy(&explorer->lens.filters),
+                                  .filters = filters_copy(&explorer->browser.lens.filters),
                                   .request = explorer_selection_request(explorer, &query->filters),
-                                  .event = explorer->lens.event};
-    task_start(explorer->loop.queries, explorer, &class, query);
+                                  .event = explorer->browser.lens.event};
+    task_start(explorer->browser.loop.queries, explorer, &class, query);
 }
 
 void explorer_remember_lens(struct explorer *explorer)
 {
     vec_push(&explorer->steps,
-             {.selected = explorer->browser.selected, .lens = lens_copy(&explorer->lens)});
+             {.selected = explorer->browser.selected, .lens = lens_copy(&explorer->browser.lens)});
 }
 
 void explorer_drop_step(struct explorer *explorer, size_t index)
@@ -108,9 +84,9 @@ void explorer_undo_step(struct explorer *explorer)
         explorer->browser.selected = step->selected;
     } else {
         /* The event and the inlines have keys of their own, and stay. */
-        struct lens undone = explorer->lens;
-        explorer->lens.filters = step->lens.filters;
-        explorer->lens.search = step->lens.search;
+        struct lens undone = explorer->browser.lens;
+        explorer->browser.lens.filters = step->lens.filters;
+        explorer->browser.lens.search = step->lens.search;
         step->lens = undone;
         explorer_refocus(explorer);
     }
@@ -119,18 +95,18 @@ void explorer_undo_step(struct explorer *explorer)
         explorer_switch(explorer, view);
 }
 
-void browser_push_filter(struct browser *browser, enum filter_kind kind, const char *value)
+void explorer_push_filter(struct browser *browser, enum filter_kind kind, const char *value)
 {
     struct explorer *explorer = explorer_of(browser);
     struct error error;
-    vec_each (filter, &explorer->lens.filters.list) {
+    vec_each (filter, &explorer->browser.lens.filters.list) {
         if (filter->kind == kind && !strcmp(filter->value, value ?: "")) {
             browser_say(browser, "That filter is on already");
             return;
         }
     }
     explorer_remember_lens(explorer);
-    if (filters_push(&explorer->lens.filters, kind, value, &error)) {
+    if (filters_push(&explorer->browser.lens.filters, kind, value, &error)) {
         explorer_refocus(explorer);
     } else {
         explorer_drop_step(explorer, explorer->steps.count - 1);
@@ -138,72 +114,28 @@ void browser_push_filter(struct browser *browser, enum filter_kind kind, const c
     }
 }
 
-const char *browser_search(const struct browser *browser)
-{
-    return explorer_of(browser)->lens.search;
-}
-
-struct cost browser_total(const struct browser *browser, const struct scene *scene)
-{
-    return selection_total(scene->selection, scene->series, browser->relative);
-}
-
 void explorer_note_settled(struct explorer *explorer)
 {
     lens_deinit(&explorer->settled_lens);
-    explorer->settled_lens = lens_copy(&explorer->lens);
+    explorer->settled_lens = lens_copy(&explorer->browser.lens);
     explorer->settled_steps = explorer->steps.count;
     explorer->settled_view =
-        explorer->view == &explorer->placeholder ? NULL : explorer->view->class;
-}
-
-static bool lens_equal(const struct lens *a, const struct lens *b)
-{
-    return filters_equal(&a->filters, &b->filters) && !strcmp(a->search, b->search) &&
-           a->event == b->event && a->inlines == b->inlines &&
-           a->inlines_in_dumps_only == b->inlines_in_dumps_only;
-}
-
-bool filters_equal(const struct filters *a, const struct filters *b)
-{
-    bool equal = a->list.count == b->list.count;
-    for (size_t i = 0; equal && i < a->list.count; i++)
-        equal = a->list.items[i].kind == b->list.items[i].kind &&
-                !strcmp(a->list.items[i].value, b->list.items[i].value);
-    return equal;
+        explorer->browser.view == &explorer->placeholder ? NULL : explorer->browser.view->class;
 }
 
 void explorer_cancel_queries(struct explorer *explorer)
 {
-    task_cancel(explorer->loop.queries, explorer);
-    task_cancel(explorer->loop.queries, explorer->view);
+    task_cancel(explorer->browser.loop.queries, explorer);
+    task_cancel(explorer->browser.loop.queries, explorer->browser.view);
     while (explorer->steps.count > explorer->settled_steps)
         explorer_undo_step(explorer);
     /* The rows on screen must not stand under breadcrumbs that they do not obey. */
-    if (!lens_equal(&explorer->lens, &explorer->settled_lens)) {
-        lens_deinit(&explorer->lens);
-        explorer->lens = lens_copy(&explorer->settled_lens);
+    if (!lens_equal(&explorer->browser.lens, &explorer->settled_lens)) {
+        lens_deinit(&explorer->browser.lens);
+        explorer->browser.lens = lens_copy(&explorer->settled_lens);
         explorer_refocus(explorer);
     }
-    if (explorer->view->class != explorer->settled_view)
+    if (explorer->browser.view->class != explorer->settled_view)
         explorer_switch(explorer, explorer->settled_view);
     browser_say(&explorer->browser, "Cancelled");
-}
-
-void view_query(struct view *view, const struct task_class *class, void *data)
-{
-    task_start(explorer_of(view->browser)->loop.queries, view, class, data);
-}
-
-bool view_is_waiting(const struct view *view)
-{
-    return task_pending(explorer_of(view->browser)->loop.queries, view);
-}
-
-bool view_do_chore(struct view *view, void (*run)(void *data, struct job *job), void *data)
-{
-    bool is_done = loop_do_chore(&explorer_of(view->browser)->loop, run, data);
-    if (!is_done)
-        browser_say(view->browser, "Cancelled");
-    return is_done;
 }

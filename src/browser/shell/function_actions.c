@@ -1,5 +1,8 @@
-/* The keys that act on the selected function, in every view that shows functions. */
-#include "browser/shell/explorer.h"
+#include "browser/shell/function_actions.h"
+
+#include "browser/shell/action_tables.h"
+#include "browser/shell/filtering.h"
+#include "browser/shell/tabs.h"
 #include "browser/shell/thread_zoom.h"
 #include "ui/abbreviate.h"
 
@@ -16,7 +19,7 @@ static const struct function *selected_function(struct browser *browser)
 static void show_function_in(struct view *view, int is_calls)
 {
     if (selected_function(view->browser))
-        browser_show(view->browser, explorer_view_named(is_calls ? "calls" : "annotate"));
+        browser_show(view->browser, is_calls ? "calls" : "annotate");
 }
 
 static void show_samples(struct view *view, int value UNUSED)
@@ -28,10 +31,10 @@ static void show_samples(struct view *view, int value UNUSED)
 static bool zoomed_out(struct browser *browser, enum filter_kind kind)
 {
     struct explorer *explorer = explorer_of(browser);
-    if (!filters_have(&explorer->lens.filters, kind))
+    if (!filters_have(&explorer->browser.lens.filters, kind))
         return false;
     explorer_remember_lens(explorer);
-    filters_remove_kind(&explorer->lens.filters, kind);
+    filters_remove_kind(&explorer->browser.lens.filters, kind);
     explorer_refocus(explorer);
     return true;
 }
@@ -78,7 +81,7 @@ static void show_full_name(struct view *view, int value UNUSED)
     const struct function *function = selected_function(view->browser);
     if (!function)
         return;
-    struct pager *pager = explorer_pager(explorer_of(view->browser), "Function");
+    struct pager *pager = browser_pager(view->browser, "Function");
     struct text label = {0};
     function_label(function, &label);
     line_add(pager_add_line(pager), ROLE_STRONG, text_string(&label));
@@ -95,8 +98,8 @@ static void show_full_name(struct view *view, int value UNUSED)
 
 static void set_search(struct explorer *explorer, const char *text)
 {
-    free(explorer->lens.search);
-    explorer->lens.search = xstrdup(text);
+    free(explorer->browser.lens.search);
+    explorer->browser.lens.search = xstrdup(text);
     explorer_refresh_views(explorer);
 }
 
@@ -122,10 +125,10 @@ static void ask_search(struct view *view, int value UNUSED)
 {
     struct explorer *explorer = explorer_of(view->browser);
     free(explorer->search_before);
-    explorer->search_before = xstrdup(explorer->lens.search);
+    explorer->search_before = xstrdup(explorer->browser.lens.search);
     browser_prompt(view->browser,
                    &(struct prompt_request){.label = "Filter: ",
-                                            .initial = explorer->lens.search,
+                                            .initial = explorer->browser.lens.search,
                                             .placeholder = "part of a name, or a regex",
                                             .accept = accept_search,
                                             .changed = preview_search,
@@ -135,7 +138,7 @@ static void ask_search(struct view *view, int value UNUSED)
 static void toggle_inlines(struct view *view, int value UNUSED)
 {
     struct explorer *explorer = explorer_of(view->browser);
-    struct lens *lens = &explorer->lens;
+    struct lens *lens = &explorer->browser.lens;
     bool shown = lens->inlines && (!lens->inlines_in_dumps_only ||
                                    scene_event(view->browser->scene)->has_stack_dumps);
     lens->inlines = !shown;

@@ -1,7 +1,14 @@
-/* The keys that work in every view. */
+#include "browser/shell/global_actions.h"
+
 #include "browser/kit/format.h"
-#include "browser/shell/explorer.h"
-#include "browser/shell/timeline.h"
+#include "browser/shell/copying.h"
+#include "browser/shell/dispatch.h"
+#include "browser/shell/filtering.h"
+#include "browser/shell/help.h"
+#include "browser/shell/preferences.h"
+#include "browser/shell/printing.h"
+#include "browser/shell/tabs.h"
+#include "browser/shell/timeline_actions.h"
 #include "print/text/header.h"
 #include "ui/shipped.h"
 
@@ -18,9 +25,9 @@ static bool view_went_back(struct view *view)
 static void undo(struct view *view, int value UNUSED)
 {
     struct explorer *explorer = explorer_of(view->browser);
-    struct filters *filters = &explorer->lens.filters;
+    struct filters *filters = &explorer->browser.lens.filters;
     if (explorer->shows_progress && explorer->settled_view &&
-        task_pending(explorer->loop.queries, NULL)) {
+        task_pending(explorer->browser.loop.queries, NULL)) {
         explorer_cancel_queries(explorer);
     } else if (view_went_back(view)) {
         return;
@@ -28,9 +35,9 @@ static void undo(struct view *view, int value UNUSED)
         explorer_undo_step(explorer);
     } else if (explorer_go_back(explorer)) {
         return;
-    } else if (*explorer->lens.search) {
+    } else if (*explorer->browser.lens.search) {
         /* This and the next came from the command line. */
-        explorer->lens.search[0] = '\0';
+        explorer->browser.lens.search[0] = '\0';
         explorer_refresh_views(explorer);
     } else if (filters->list.count) {
         filters_remove(filters, filters->list.count - 1);
@@ -43,17 +50,17 @@ static void undo(struct view *view, int value UNUSED)
 
 static bool is_filtered(struct view *view)
 {
-    const struct lens *lens = &explorer_of(view->browser)->lens;
+    const struct lens *lens = &view->browser->lens;
     return lens->filters.list.count || *lens->search;
 }
 
 static void back(struct view *view, int value UNUSED)
 {
     struct explorer *explorer = explorer_of(view->browser);
-    if (explorer->dialog)
-        explorer_close_dialog(explorer);
+    if (explorer->browser.dialog)
+        browser_close_dialog(&explorer->browser);
     else if (!view_went_back(view) && !explorer_go_back(explorer))
-        explorer->loop.quit = true;
+        explorer->browser.loop.quit = true;
 }
 
 static void clear_filters(struct view *view, int value UNUSED)
@@ -62,9 +69,9 @@ static void clear_filters(struct view *view, int value UNUSED)
     if (!is_filtered(view))
         return;
     explorer_remember_lens(explorer);
-    while (explorer->lens.filters.list.count)
-        filters_remove(&explorer->lens.filters, 0);
-    explorer->lens.search[0] = '\0';
+    while (explorer->browser.lens.filters.list.count)
+        filters_remove(&explorer->browser.lens.filters, 0);
+    explorer->browser.lens.search[0] = '\0';
     explorer_refocus(explorer);
 }
 
@@ -103,14 +110,14 @@ static void add_filter(struct view *view, int value UNUSED)
 static void choose_event(void *view, int event)
 {
     struct explorer *explorer = explorer_of(((struct view *)view)->browser);
-    explorer->lens.event = event;
+    explorer->browser.lens.event = event;
     explorer_refocus(explorer);
 }
 
 static uint32_t event_after(const struct view *view, int step)
 {
     const struct profile *profile = view->browser->profile;
-    uint32_t current = explorer_of(view->browser)->lens.event;
+    uint32_t current = view->browser->lens.event;
     uint32_t event = current;
     do
         event = (event + profile->event_count + step) % profile->event_count;
@@ -120,7 +127,7 @@ static uint32_t event_after(const struct view *view, int step)
 
 static bool has_other_events(struct view *view)
 {
-    return event_after(view, 1) != explorer_of(view->browser)->lens.event;
+    return event_after(view, 1) != view->browser->lens.event;
 }
 
 static void step_event(struct view *view, int step)
@@ -141,14 +148,14 @@ static void show_events(struct view *view, int value UNUSED)
         text_append_sample_count(&note, profile->events[i].total.samples);
         menu_add(menu, profile->events[i].recorded->name, text_string(&note), (int)i);
     }
-    list_jump(&menu->list, explorer_of(view->browser)->lens.event);
+    list_jump(&menu->list, view->browser->lens.event);
     text_deinit(&note);
 }
 
 static void show_header(struct view *view, int value UNUSED)
 {
     const struct profile *profile = view->browser->profile;
-    struct pager *pager = explorer_pager(explorer_of(view->browser), "File header");
+    struct pager *pager = browser_pager(view->browser, "File header");
     struct text header = {0};
     for (size_t i = 0; i < profile->input_count; i++)
         print_header(&header, profile->inputs[i]->recording, true);
@@ -186,17 +193,20 @@ static void choose_theme(struct view *view, int value UNUSED)
 
 static void redraw(struct view *view, int value UNUSED)
 {
-    struct display *display = explorer_of(view->browser)->loop.display;
+    struct display *display = view->browser->loop.display;
     if (display->class->repaint)
         display->class->repaint(display);
 }
 
 static void suspend(struct view *view, int value UNUSED)
 {
-    struct display *display = explorer_of(view->browser)->loop.display;
+    struct display *display = view->browser->loop.display;
     if (display->class->suspend)
         display->class->suspend(display);
 }
+
+#define VIEW_ACTION(name, help) {"view-" #name, help, switch_view, .value = VIEW_##name},
+#define NO_ACTION(...)
 
 static const struct action rows[] = {
     {"up", "move up", explorer_move, .value = MOVE_UP},
@@ -207,14 +217,7 @@ static const struct action rows[] = {
     {"page-down", "move down a page", explorer_move, .value = MOVE_PAGE_DOWN},
     {"first", "go to the first row", explorer_move, .value = MOVE_FIRST},
     {"last", "go to the last row", explorer_move, .value = MOVE_LAST},
-    {"view-report", "Report: where the cost lies", switch_view, .value = 1},
-    {"view-annotate", "Annotate: the function's code and source", switch_view, .value = 2},
-    {"view-script", "Script: the function's samples, one by one", switch_view, .value = 3},
-    {"view-tree", "Tree: all callchains, merged", switch_view, .value = 4},
-    {"view-calls", "Calls: the function's callers and callees", switch_view, .value = 5},
-    {"view-flame", "Flame: all callchains as a flame graph", switch_view, .value = 6},
-    {"view-health", "Health: how far the data can be trusted", switch_view, .value = 7},
-    {"view-c2c", "contended cache lines, from memory samples", switch_view, .value = 8},
+    EACH_VIEW(VIEW_ACTION, NO_ACTION) // one for each tab
     {"undo", "undo the last filter, go back, or cancel", undo, .hint = "undo", .hint_rank = -2,
      .is_useful = is_filtered},
     {"time-range", "open the timeline and choose a range", timeline_open, .hint = "time",

@@ -1,5 +1,8 @@
-/* The help screen and the `:` prompt, both made from the action tables. */
-#include "browser/shell/explorer.h"
+#include "browser/shell/help.h"
+
+#include "browser/shell/action_tables.h"
+#include "browser/shell/dialog_actions.h"
+#include "browser/shell/timeline_actions.h"
 
 #include <strings.h>
 
@@ -33,7 +36,7 @@ void show_help(struct view *view, int value UNUSED)
 {
     struct explorer *explorer = explorer_of(view->browser);
     struct scopes scopes = explorer_scopes(explorer);
-    struct pager *pager = explorer_pager(explorer, "Keys, and their actions' names");
+    struct pager *pager = browser_pager(&explorer->browser, "Keys, and their actions' names");
     for (const struct action_table **table = scopes.tables; *table; table++)
         add_table(explorer, pager, &scopes, *table);
     if (scopes.tables[0] != &timeline_actions)
@@ -48,7 +51,7 @@ static struct scopes scopes_under_prompt(struct view *view)
 
 static void offer_actions(void *view, struct completions *completions)
 {
-    struct text *typed = &explorer_of(((struct view *)view)->browser)->dialog->prompt.before;
+    struct text *typed = &((struct view *)view)->browser->dialog->prompt.before;
     if (strchr(text_string(typed), ' '))
         return;
     struct scopes scopes = scopes_under_prompt(view);
@@ -89,7 +92,7 @@ static bool run_command(void *context, const char *text, struct error *error)
     if (!action)
         return error_set(error, "No action here is called '%.*s'", (int)length, text);
     action->run(view, action->value);
-    if (*argument && explorer->dialog)
+    if (*argument && explorer->browser.dialog)
         explorer_answer_dialog(explorer, argument);
     else if (*argument)
         browser_warn(view->browser, "%s takes no text; it acted without '%s'", action->name,

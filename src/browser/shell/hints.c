@@ -1,5 +1,10 @@
-/* The last line: the most useful keys that fit, taken from the action tables. */
-#include "browser/shell/explorer.h"
+#include "browser/shell/hints.h"
+
+#include "browser/shell/action_tables.h"
+#include "browser/shell/dialog_actions.h"
+#include "browser/shell/global_actions.h"
+#include "browser/shell/tabs.h"
+#include "browser/shell/timeline_actions.h"
 
 enum { BEST_RANK = -4, WORST_RANK = 4 };
 
@@ -17,13 +22,13 @@ static const char *word_for(struct explorer *explorer, const struct action_table
                             const struct action *action, bool is_modal)
 {
     bool is_back = action == action_find("global", "back");
-    if (explorer->view == &explorer->placeholder)
+    if (explorer->browser.view == &explorer->placeholder)
         return is_back ? action->hint : NULL;
     if (table == &global_actions && is_modal)
         return NULL;
     if (is_back && explorer_can_go_back(explorer))
         return "back";
-    return !action->is_useful || action->is_useful(explorer->view) ? action->hint : NULL;
+    return !action->is_useful || action->is_useful(explorer->browser.view) ? action->hint : NULL;
 }
 
 static hint_list gather(struct explorer *explorer)

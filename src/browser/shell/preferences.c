@@ -1,6 +1,6 @@
-/* The explorer's part of the configuration: [ui], and then [colors] and [keys] on top of the theme
- * and the keymap that it chose. */
-#include "browser/shell/explorer.h"
+#include "browser/shell/preferences.h"
+
+#include "browser/shell/action_tables.h"
 #include "ui/shipped.h"
 
 #include <strings.h>
@@ -99,7 +99,7 @@ bool explorer_read_preferences(struct explorer *explorer, bool *use_mouse, struc
 
 void explorer_apply_theme(struct explorer *explorer)
 {
-    struct display *display = explorer->loop.display;
+    struct display *display = explorer->browser.loop.display;
     if (display->class->set_theme)
         display->class->set_theme(display, &explorer->theme);
 }

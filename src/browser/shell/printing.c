@@ -1,7 +1,8 @@
-/* Prints the view, or the pager over it, to a text file. */
+#include "browser/shell/printing.h"
+
 #include "base/output_file.h"
-#include "browser/shell/explorer.h"
 #include "browser/shell/timeline.h"
+#include "browser/shell/title.h"
 
 struct printing {
     struct view *view;
@@ -13,7 +14,7 @@ struct printing {
 static void print_title(const struct explorer *explorer, FILE *stream)
 {
     struct line line = {0};
-    line_printf(&line, ROLE_NORMAL, "# %s of %s%s: ", explorer->view->class->title,
+    line_printf(&line, ROLE_NORMAL, "# %s of %s%s: ", explorer->browser.view->class->title,
                 explorer->browser.request->title, explorer->browser.is_partial ? " (partial)" : "");
     line_add_summary(&line, explorer);
     line_add(&line, ROLE_NORMAL, "  ");
@@ -37,8 +38,8 @@ static char *file_name_for(struct view *view, bool of_pager)
 static void print_contents(struct view *view, FILE *stream, struct job *job)
 {
     struct explorer *explorer = explorer_of(view->browser);
-    if (explorer->dialog) {
-        pager_print(&explorer->dialog->pager, stream);
+    if (explorer->browser.dialog) {
+        pager_print(&explorer->browser.dialog->pager, stream);
         return;
     }
     if (!view->class->print_name)
@@ -67,8 +68,7 @@ static void write_file(void *data, struct job *job)
 
 void print_view(struct view *view, int value UNUSED)
 {
-    struct printing printing = {view,
-                                .name = file_name_for(view, explorer_of(view->browser)->dialog)};
+    struct printing printing = {view, .name = file_name_for(view, view->browser->dialog)};
     bool is_done = view_do_chore(view, write_file, &printing);
     if (printing.path)
         browser_say(view->browser, "Printed to %s", printing.path);

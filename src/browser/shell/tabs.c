@@ -1,40 +1,25 @@
-/* Which views there are, which one is on screen, and the way back. */
-#include "browser/shell/explorer.h"
-#include "browser/shell/timeline.h"
+#include "browser/shell/tabs.h"
+
+#include "browser/shell/explore.h"
+#include "browser/shell/filtering.h"
 
 #include <strings.h>
 
-const struct tab tabs[] = {
-    {&report_view, 1}, {&annotate_view, 2}, {&call_trace_view, 3},
-    {&script_view, 3}, {&tree_view, 4},     {&calls_view, 5},
-    {&flame_view, 6},  {&health_view, 7},   {&c2c_view, 8},
-};
-const size_t tab_count = ARRAY_SIZE(tabs);
-_Static_assert(ARRAY_SIZE(tabs) <= MAX_TABS, "raise MAX_TABS");
-
-enum { SCRIPT_TAB = 3 };
+#define OWN_TAB(name, help) {&name##_view, VIEW_##name, "view-" #name},
+#define SHARED_TAB(name, twin) {&name##_view, VIEW_##twin, "view-" #twin},
+const struct tab tabs[VIEW_COUNT] = {EACH_VIEW(OWN_TAB, SHARED_TAB)};
 
 const char *explorer_view_name(size_t index)
 {
-    return index < tab_count ? tabs[index].class->name : NULL;
+    return index < VIEW_COUNT ? tabs[index].class->name : NULL;
 }
 
 const struct view_class *explorer_view_named(const char *name)
 {
-    for (size_t i = 0; i < tab_count; i++)
+    for (size_t i = 0; i < VIEW_COUNT; i++)
         if (!strcasecmp(tabs[i].class->name, name))
             return tabs[i].class;
     return NULL;
-}
-
-void browser_select(struct browser *browser, function_id function)
-{
-    browser->selected = (struct selected){function, NO_ID, NO_ID, 0};
-}
-
-bool view_is_on_screen(const struct view *view)
-{
-    return explorer_of(view->browser)->view == view;
 }
 
 static void aim_at_selected_function(struct browser *browser)
@@ -50,7 +35,7 @@ static void put_on_screen(struct explorer *explorer, struct view *view)
     struct browser *browser = &explorer->browser;
     if (browser->selected.function == NO_ID && view->class != &report_view)
         browser_select(browser, scene_hottest(browser->scene));
-    explorer->view = view;
+    explorer->browser.view = view;
     explorer->wanted_view = view->class;
 }
 
@@ -58,7 +43,7 @@ void explorer_create_views(struct explorer *explorer)
 {
     struct browser *browser = &explorer->browser;
     struct view *first = NULL;
-    for (size_t i = 0; i < tab_count; i++) {
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
         const struct view_class *class = tabs[i].class;
         if (class->exists && !class->exists(browser))
             continue;
@@ -76,12 +61,12 @@ void explorer_create_views(struct explorer *explorer)
 
 void explorer_destroy_views(struct explorer *explorer)
 {
-    for (size_t i = 0; i < tab_count; i++) {
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
         if (explorer->views[i])
             tabs[i].class->destroy(explorer->views[i]);
         explorer->views[i] = NULL;
     }
-    explorer->view = &explorer->placeholder;
+    explorer->browser.view = &explorer->placeholder;
 }
 
 static void refresh(struct view *view)
@@ -92,28 +77,30 @@ static void refresh(struct view *view)
 
 void explorer_refresh_views(struct explorer *explorer)
 {
-    refresh(explorer->view);
-    for (size_t i = 0; i < tab_count; i++)
-        if (explorer->views[i] && explorer->views[i] != explorer->view && tabs[i].class->flag)
+    refresh(explorer->browser.view);
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        if (explorer->views[i] && explorer->views[i] != explorer->browser.view &&
+            tabs[i].class->flag)
             refresh(explorer->views[i]);
 }
 
 bool explorer_switch(struct explorer *explorer, const struct view_class *class)
 {
-    for (size_t i = 0; i < tab_count; i++) {
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
         if (tabs[i].class == class && explorer->views[i]) {
             put_on_screen(explorer, explorer->views[i]);
-            refresh(explorer->view);
+            refresh(explorer->browser.view);
             return true;
         }
     }
     return false;
 }
 
-void browser_show(struct browser *browser, const struct view_class *class)
+void explorer_show(struct browser *browser, const char *name)
 {
+    const struct view_class *class = explorer_view_named(name);
     struct explorer *explorer = explorer_of(browser);
-    struct step step = {.view = explorer->view->class, .selected = browser->selected};
+    struct step step = {.view = explorer->browser.view->class, .selected = browser->selected};
     if (explorer_switch(explorer, class) && class != step.view)
         vec_push(&explorer->steps, step);
 }
@@ -123,13 +110,13 @@ static const struct view_class *view_numbered(const struct explorer *explorer, i
 {
     const struct view_class *first = NULL;
     bool passed_current = false;
-    for (size_t i = 0; i < tab_count; i++) {
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
         if (tabs[i].number != number || !explorer->views[i])
             continue;
         if (passed_current)
             return tabs[i].class;
         first = first ?: tabs[i].class;
-        passed_current = explorer->views[i] == explorer->view;
+        passed_current = explorer->views[i] == explorer->browser.view;
     }
     return first;
 }
@@ -144,14 +131,14 @@ void explorer_switch_to_number(struct explorer *explorer, int number)
     for (size_t i = explorer->steps.count; i-- > 0;)
         if (explorer->steps.items[i].view)
             explorer_drop_step(explorer, i);
-    if (number == SCRIPT_TAB)
+    if (number == VIEW_script)
         aim_at_selected_function(&explorer->browser);
     explorer_switch(explorer, class);
 }
 
 void explorer_show_samples(struct explorer *explorer)
 {
-    struct view *view = explorer->view;
+    struct view *view = explorer->browser.view;
     struct sample_origin *origin = &explorer->browser.samples;
     if (view->class->samples_behind) {
         sample_origin_clear(origin);
@@ -159,15 +146,15 @@ void explorer_show_samples(struct explorer *explorer)
     } else {
         aim_at_selected_function(&explorer->browser);
     }
-    browser_show(&explorer->browser, explorer_view_named("script"));
+    browser_show(&explorer->browser, "script");
 }
 
 /* Where q quits. */
 static bool is_at_the_top(const struct explorer *explorer)
 {
-    const struct view_class *class = explorer->view->class;
+    const struct view_class *class = explorer->browser.view->class;
     return class == &report_view || class == explorer->browser.request->view ||
-           explorer->view == &explorer->placeholder;
+           explorer->browser.view == &explorer->placeholder;
 }
 
 bool explorer_can_go_back(const struct explorer *explorer)

@@ -1,6 +1,8 @@
 #include "browser/shell/timeline.h"
 
 #include "browser/shell/explorer.h"
+#include "browser/shell/filtering.h"
+#include "browser/shell/timeline_actions.h"
 
 #include <math.h>
 
@@ -89,7 +91,7 @@ static void ask(struct timeline *timeline, int bin_count)
     timeline->asked = query;
     query->holders++;
     query->scene = scene_hold(scene);
-    task_start(explorer->loop.queries, timeline, &class, query);
+    task_start(explorer->browser.loop.queries, timeline, &class, query);
 }
 
 struct timeline *timeline_create(struct explorer *explorer)
@@ -116,7 +118,7 @@ void timeline_destroy(struct timeline *timeline)
 bool timeline_window(const struct timeline *timeline, struct time_window *window)
 {
     const struct profile *profile = timeline->explorer->browser.profile;
-    const struct filters *filters = &timeline->explorer->lens.filters;
+    const struct filters *filters = &timeline->explorer->browser.lens.filters;
     struct time_range kept = filtered_times(filters, profile);
     uint64_t span = profile_span(profile);
     window->start = MIN(kept.first - MIN(kept.first, profile->first_time), span - 1);
@@ -214,7 +216,7 @@ static void format_row(const struct strip *strip, size_t row, struct line *out)
 void timeline_draw(struct timeline *timeline, struct canvas *canvas)
 {
     timeline->area = (struct rect){0};
-    if (!timeline_exists(timeline->explorer->view) ||
+    if (!timeline_exists(timeline->explorer->browser.view) ||
         (canvas->height < LEAST_ROWS && !timeline->is_open))
         return;
     struct strip strip = strip_of(timeline, canvas->width);
@@ -237,7 +239,7 @@ void timeline_draw(struct timeline *timeline, struct canvas *canvas)
 
 void timeline_prepare(struct timeline *timeline)
 {
-    ask(timeline, strip_of(timeline, timeline->explorer->loop.grid.width).width);
+    ask(timeline, strip_of(timeline, timeline->explorer->browser.loop.grid.width).width);
 }
 
 void timeline_print(struct timeline *timeline, FILE *stream)
@@ -247,7 +249,7 @@ void timeline_print(struct timeline *timeline, FILE *stream)
     timeline->first_lane = 0;
     timeline->shown_lanes = timeline->activity.lanes.count;
     struct strip strip =
-        strip_of(timeline, MAX(timeline->explorer->loop.grid.width, PRINTED_WIDTH));
+        strip_of(timeline, MAX(timeline->explorer->browser.loop.grid.width, PRINTED_WIDTH));
     struct line line = {0};
     for (size_t row = 0; row < row_count(timeline); row++) {
         line_clear(&line);

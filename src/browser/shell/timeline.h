@@ -2,6 +2,7 @@
  * each thread or CPU, and its keys move a range of time that the views follow. */
 #pragma once
 
+#include "browser/kit/scene.h"
 #include "browser/kit/view.h"
 #include "model/rows/activity.h"
 
@@ -41,9 +42,3 @@ void timeline_prepare(struct timeline *timeline);
 void timeline_print(struct timeline *timeline, FILE *stream);
 /* What the time filters cover, from the first to the last. False if there is none. */
 bool timeline_window(const struct timeline *timeline, struct time_window *window);
-
-/* timeline_actions.c */
-bool timeline_exists(struct view *view);
-void timeline_open(struct view *view, int value);
-void timeline_ask_range(struct view *view, int value);
-bool timeline_take_mouse(struct timeline *timeline, struct mouse mouse);

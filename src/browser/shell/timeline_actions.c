@@ -1,7 +1,7 @@
-/* Choosing a range of time, by keys or by dragging. However often it moves, it is one step to undo.
- */
+#include "browser/shell/timeline_actions.h"
+
 #include "browser/shell/explorer.h"
-#include "browser/shell/timeline.h"
+#include "browser/shell/filtering.h"
 
 #include <math.h>
 
@@ -41,14 +41,14 @@ static void set_filter(struct timeline *timeline, const char *value)
 {
     struct explorer *explorer = timeline->explorer;
     struct error error;
-    if (!value && !filters_have(&explorer->lens.filters, FILTER_TIME))
+    if (!value && !filters_have(&explorer->browser.lens.filters, FILTER_TIME))
         return;
     if (!timeline->has_step)
         explorer_remember_lens(explorer);
     timeline->has_step = true;
-    filters_remove_kind(&explorer->lens.filters, FILTER_TIME);
+    filters_remove_kind(&explorer->browser.lens.filters, FILTER_TIME);
     if (value)
-        filters_push(&explorer->lens.filters, FILTER_TIME, value, &error);
+        filters_push(&explorer->browser.lens.filters, FILTER_TIME, value, &error);
     explorer_refocus(explorer);
 }
 
@@ -183,7 +183,7 @@ bool timeline_take_mouse(struct timeline *timeline, struct mouse mouse)
     int column = MAX(MIN(mouse.x - area.x, area.width - 1), 0);
     if (mouse.action == MOUSE_WHEEL_UP || mouse.action == MOUSE_WHEEL_DOWN) {
         if (is_inside)
-            scroll_lanes(timeline->explorer->view, mouse.action == MOUSE_WHEEL_UP ? -1 : 1);
+            scroll_lanes(timeline->explorer->browser.view, mouse.action == MOUSE_WHEEL_UP ? -1 : 1);
         return is_inside;
     }
     if (mouse.action == MOUSE_PRESS) {
@@ -199,7 +199,7 @@ bool timeline_take_mouse(struct timeline *timeline, struct mouse mouse)
         set_columns(timeline, MIN(column, timeline->drag_start),
                     MAX(column, timeline->drag_start) + 1, area.width);
     else if (!timeline->is_open)
-        timeline_open(timeline->explorer->view, 0);
+        timeline_open(timeline->explorer->browser.view, 0);
     return true;
 }
 

@@ -1,6 +1,9 @@
-/* The line under the tabs: what is counted, under which filters, and how far to trust it. */
+#include "browser/shell/title.h"
+
 #include "browser/kit/format.h"
-#include "browser/shell/explorer.h"
+#include "browser/shell/action_tables.h"
+#include "browser/shell/frame.h"
+#include "browser/shell/tabs.h"
 
 enum { EVENT_WIDTH = 32, SHORTEST_CRUMB = 12, PARTIAL_BAR_WIDTH = 8 };
 
@@ -55,7 +58,7 @@ static void add_crumb(struct line *line, size_t index, const char *text, int wid
 void line_add_breadcrumbs(struct line *line, const struct explorer *explorer, int width)
 {
     const struct browser *browser = &explorer->browser;
-    const struct lens *lens = &explorer->lens;
+    const struct lens *lens = &explorer->browser.lens;
     VEC(char *) crumbs = {0};
     vec_each (filter, &lens->filters.list) {
         struct text text = {0};
@@ -90,17 +93,17 @@ static void add_flags(struct line *line, struct explorer *explorer)
     struct task_progress progress;
     if (explorer->browser.is_partial) {
         line_add(line, ROLE_WARNING, "partial ");
-        if (task_queue_progress(explorer->loop.loads, &progress))
+        if (task_queue_progress(explorer->browser.loop.loads, &progress))
             line_add_progress(line, &progress, PARTIAL_BAR_WIDTH);
         return;
     }
     /* Where a dialog or the timeline has the last line. */
     if (explorer->is_slow && !explorer->shows_progress &&
-        task_queue_progress(explorer->loop.queries, &progress)) {
+        task_queue_progress(explorer->browser.loop.queries, &progress)) {
         line_add_progress(line, &progress, PARTIAL_BAR_WIDTH);
         return;
     }
-    for (size_t i = 0; i < tab_count; i++)
+    for (size_t i = 0; i < VIEW_COUNT; i++)
         if (explorer->views[i] && tabs[i].class->flag)
             tabs[i].class->flag(explorer->views[i], line);
 }

@@ -119,3 +119,21 @@ void filter_describe(const struct filter *filter, struct text *out)
     text_append(out, filter_classes[filter->kind].crumb);
     text_append(out, filter->value);
 }
+
+bool filters_remove_kind(struct filters *filters, enum filter_kind kind)
+{
+    size_t before = filters->list.count;
+    for (size_t i = before; i-- > 0;)
+        if (filters->list.items[i].kind == kind)
+            filters_remove(filters, i);
+    return filters->list.count < before;
+}
+
+bool filters_equal(const struct filters *a, const struct filters *b)
+{
+    bool equal = a->list.count == b->list.count;
+    for (size_t i = 0; equal && i < a->list.count; i++)
+        equal = a->list.items[i].kind == b->list.items[i].kind &&
+                !strcmp(a->list.items[i].value, b->list.items[i].value);
+    return equal;
+}

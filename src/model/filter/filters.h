@@ -85,3 +85,6 @@ bool filters_have(const struct filters *filters, enum filter_kind kind);
 unsigned filters_needs(const struct filters *filters);
 /* Such as "without memcpy"; not escaped. */
 void filter_describe(const struct filter *filter, struct text *out);
+/* Whether there was a filter of KIND. */
+bool filters_remove_kind(struct filters *filters, enum filter_kind kind);
+bool filters_equal(const struct filters *a, const struct filters *b);

@@ -1,6 +1,7 @@
 #include "model/rows/activity.h"
 
-#include "browser/shell/thread_zoom.h"
+#include "model/rows/sample_list.h"
+#include "model/rows/thread_costs.h"
 
 uint64_t profile_span(const struct profile *profile)
 {

@@ -1,7 +1,7 @@
-/* Cost over time, in as many bins as the timeline has columns. */
+/* Cost over time, in bins of equal length. */
 #pragma once
 
-#include "browser/kit/scene.h"
+#include "model/filter/selection.h"
 #include "model/profile/time_ranges.h"
 
 enum lane_kind { LANES_NONE, LANES_THREADS, LANES_CPUS };

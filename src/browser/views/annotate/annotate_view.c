@@ -1,6 +1,8 @@
 /* The Annotate view: which function it shows, and where its cursor lands. */
 #include "browser/views/annotate/annotate_view.h"
 
+#include "browser/kit/command.h"
+
 #include <sys/stat.h>
 
 /* Indexing more debug information than this takes a moment, so the assembly is shown first. */
@@ -401,7 +403,8 @@ static void add_flags(struct view *view, struct text *command)
 const struct view_class annotate_view = {
     .name = "annotate",
     .title = "Annotate",
-    .actions = {&annotate_actions, &function_actions},
+    .actions = {&annotate_actions},
+    .function_keys = FUNCTION_KEYS_LAST,
     .create = create,
     .destroy = destroy,
     .refresh = refresh,

@@ -258,7 +258,8 @@ static void destroy(struct view *base)
 const struct view_class c2c_view = {
     .name = "c2c",
     .title = "Cache lines",
-    .actions = {&actions, &function_actions},
+    .actions = {&actions},
+    .function_keys = FUNCTION_KEYS_LAST,
     .exists = exists,
     .create = create,
     .destroy = destroy,

@@ -1,7 +1,7 @@
 #include "browser/views/calltrace/call_search.h"
 
-#include "browser/shell/thread_zoom.h"
 #include "model/profile/time_ranges.h"
+#include "model/rows/thread_costs.h"
 #include "ui/pattern.h"
 
 struct searcher {

@@ -1,5 +1,6 @@
 #include "browser/views/report/report_settings.h"
 
+#include "browser/kit/command.h"
 #include "model/branch/branches.h"
 #include "model/memory/contention.h"
 

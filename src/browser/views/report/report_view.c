@@ -246,7 +246,8 @@ static void samples_behind(struct view *base, struct sample_origin *origin)
 const struct view_class report_view = {
     .name = "report",
     .title = "Report",
-    .actions = {&function_actions, &fold_actions, &report_actions},
+    .actions = {&fold_actions, &report_actions},
+    .function_keys = FUNCTION_KEYS_FIRST,
     .create = create,
     .destroy = destroy,
     .refresh = refresh,

@@ -9,7 +9,7 @@ static void open_sample(struct view *view, UNUSED int value)
     if (row >= script->pane.rows.count)
         return;
     if (script->pane_focused && script->pane.rows.items[row].frame != NO_ID) {
-        browser_show(view->browser, explorer_view_named("annotate"));
+        browser_show(view->browser, "annotate");
         return;
     }
     script->pane_focused = true;

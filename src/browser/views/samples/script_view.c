@@ -242,7 +242,8 @@ static void print(struct view *view, FILE *stream, struct job *job)
 const struct view_class script_view = {
     .name = "script",
     .title = "Script",
-    .actions = {&script_actions, &function_actions},
+    .actions = {&script_actions},
+    .function_keys = FUNCTION_KEYS_LAST,
     .create = create,
     .destroy = destroy,
     .refresh = refresh,

@@ -1,0 +1,189 @@
+#include "browser/shell/arrival.h"
+
+#include "browser/shell/filtering.h"
+#include "browser/shell/tabs.h"
+#include "browser/shell/timeline.h"
+
+enum {
+    FIRST_ROWS_WAIT_MS = 300,
+    PREVIEW_BYTES = 4 << 20,
+    /* Below this, the whole file is about as quick. */
+    PREVIEW_FROM_BYTES = 24 << 20,
+    /* A smaller file can be that large only once it is decompressed. */
+    SURELY_SMALL_BYTES = 256 << 10,
+};
+
+struct load {
+    struct explorer *explorer;
+    uint64_t byte_limit;
+    struct loaded_profile loaded;
+    bool succeeded;
+    struct error error;
+};
+
+static void loaded_deinit(struct loaded_profile *loaded)
+{
+    if (loaded->profile)
+        profile_destroy(loaded->profile);
+    free(loaded->sample_mask);
+    *loaded = (struct loaded_profile){0};
+}
+
+static bool is_partial(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->input_count; i++)
+        if (profile->inputs[i]->recording->partial)
+            return true;
+    return false;
+}
+
+static void run_load(void *data, struct job *job)
+{
+    struct load *load = data;
+    const struct explore_request *request = load->explorer->browser.request;
+    load->succeeded =
+        request->load(request->context, load->byte_limit, &load->loaded, job, &load->error);
+    if (load->succeeded && !load->loaded.profile->event_count)
+        load->succeeded = error_set(&load->error, "%s: holds no events", request->title);
+}
+
+static void start_load(struct explorer *explorer, uint64_t byte_limit);
+
+static void finish_load(void *data)
+{
+    struct load *load = data;
+    struct explorer *explorer = load->explorer;
+    /* Only the whole file can tell whether it is wrong, or has no samples. */
+    if (load->byte_limit && (!load->succeeded || is_partial(load->loaded.profile))) {
+        if (!load->succeeded || !load->loaded.profile->samples.count) {
+            start_load(explorer, 0);
+            return;
+        }
+        explorer->awaits_whole_load = true;
+    }
+    if (!load->succeeded) {
+        *explorer->error = load->error;
+        explorer->failed = explorer->browser.loop.quit = true;
+        return;
+    }
+    loaded_deinit(&explorer->arrived);
+    explorer->arrived = load->loaded;
+    load->loaded = (struct loaded_profile){0};
+    explorer_adopt_arrival(explorer);
+}
+
+static void destroy_load(void *data)
+{
+    loaded_deinit(&((struct load *)data)->loaded);
+    free(data);
+}
+
+static void start_load(struct explorer *explorer, uint64_t byte_limit)
+{
+    static const struct task_class class = {run_load, finish_load, destroy_load};
+    struct load *load = NEW(struct load, 1);
+    load->explorer = explorer;
+    load->byte_limit = byte_limit;
+    task_start(explorer->browser.loop.loads, explorer, &class, load);
+}
+
+void explorer_resume_loading(struct explorer *explorer)
+{
+    if (explorer->awaits_whole_load)
+        start_load(explorer, 0);
+    explorer->awaits_whole_load = false;
+}
+
+static void drop_profile(struct explorer *explorer)
+{
+    struct browser *browser = &explorer->browser;
+    task_cancel(explorer->browser.loop.queries, NULL);
+    task_queue_wait(explorer->browser.loop.queries, -1);
+    task_queue_deliver(explorer->browser.loop.queries);
+    browser_close_dialog(&explorer->browser);
+    explorer_destroy_views(explorer);
+    timeline_forget(explorer->timeline);
+    scene_release(browser->scene);
+    loaded_deinit(&(struct loaded_profile){browser->profile, explorer->sample_mask});
+    browser->scene = NULL;
+    explorer->settled_view = NULL;
+    browser_select(browser, NO_ID);
+    vec_each (step, &explorer->steps)
+        step->selected = browser->selected;
+}
+
+/* The event called NAME, or else the first that has samples. */
+static uint32_t choose_event(struct browser *browser, const struct profile *profile,
+                             const char *name)
+{
+    for (uint32_t i = 0; name && i < profile->event_count; i++)
+        if (!strcmp(profile->events[i].recorded->name, name))
+            return i;
+    if (name)
+        browser_warn(browser, "No event is called %s", name);
+    for (uint32_t i = 0; i < profile->event_count; i++)
+        if (profile->events[i].total.samples)
+            return i;
+    return 0;
+}
+
+/* The function of the new PROFILE that was selected in the preview, or asked for. */
+static function_id choose_function(struct explorer *explorer, const struct profile *profile)
+{
+    struct browser *browser = &explorer->browser;
+    const char *wanted = browser->request->function;
+    function_id found = NO_ID;
+    if (explorer->is_touched && browser->selected.function != NO_ID) {
+        const struct function *old = profile_function(browser->profile, browser->selected.function);
+        struct text label = {0};
+        function_label(old, &label);
+        found = profile_find_function(profile, text_string(&label),
+                                      profile_string(browser->profile, old->object_name));
+        text_deinit(&label);
+    } else if (wanted) {
+        found = profile_find_function(profile, wanted, NULL);
+        if (found == NO_ID && !is_partial(profile))
+            browser_warn(browser, "No sample passes through a function called %s", wanted);
+    }
+    return found;
+}
+
+void explorer_adopt_arrival(struct explorer *explorer)
+{
+    struct browser *browser = &explorer->browser;
+    struct profile *profile = explorer->arrived.profile;
+    if (!profile || explorer->browser.dialog)
+        return;
+    const char *event = browser->request->event;
+    if (explorer->is_touched)
+        event = browser->profile->events[explorer->browser.lens.event].recorded->name;
+    explorer->browser.lens.event = choose_event(browser, profile, event);
+    function_id function = choose_function(explorer, profile);
+    drop_profile(explorer);
+    browser->profile = profile;
+    browser->is_partial = is_partial(profile);
+    explorer->sample_mask = explorer->arrived.sample_mask;
+    explorer->arrived = (struct loaded_profile){0};
+    browser_select(browser, function);
+    explorer_refocus(explorer);
+    /* The last frame stays up meanwhile, rather than a blank one. */
+    loop_await_queries(&explorer->browser.loop, monotonic_ms() + FIRST_ROWS_WAIT_MS);
+}
+
+static uint64_t first_byte_limit(uint64_t input_size)
+{
+    if (input_size <= SURELY_SMALL_BYTES)
+        return 0;
+    return input_size > PREVIEW_FROM_BYTES ? PREVIEW_BYTES : PREVIEW_FROM_BYTES;
+}
+
+void explorer_start_loading(struct explorer *explorer)
+{
+    start_load(explorer, first_byte_limit(explorer->browser.request->input_size));
+}
+
+void explorer_stop_loading(struct explorer *explorer)
+{
+    drop_profile(explorer);
+    loaded_deinit(&explorer->arrived);
+}

@@ -1,0 +1,27 @@
+/* All views, in the order of their tabs.
+ *
+ * VIEW(x, help) gives the class `x_view` a tab, and the action `view-x` that keymaps/default binds.
+ * TWIN(x, y) has `x_view` take turns with `y_view` on the tab and the key of that. */
+#pragma once
+
+#include "browser/kit/view.h"
+
+// clang-format off
+#define EACH_VIEW(VIEW, TWIN) \
+    VIEW(report, "Report: where the cost lies") \
+    VIEW(annotate, "Annotate: the function's code and source") \
+    TWIN(call_trace, script) \
+    VIEW(script, "Script: the function's samples, one by one") \
+    VIEW(tree, "Tree: all callchains, merged") \
+    VIEW(calls, "Calls: the function's callers and callees") \
+    VIEW(flame, "Flame: all callchains as a flame graph") \
+    VIEW(health, "Health: how far the data can be trusted") \
+    VIEW(c2c, "contended cache lines, from memory samples") \
+    /* the end */
+// clang-format on
+
+#define DECLARE_VIEW(name, ...) extern const struct view_class name##_view;
+EACH_VIEW(DECLARE_VIEW, DECLARE_VIEW)
+
+#define NUMBER_VIEW(name, ...) VIEW_##name,
+enum { EACH_VIEW(NUMBER_VIEW, NUMBER_VIEW) VIEW_COUNT };
