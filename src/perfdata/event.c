@@ -69,6 +69,8 @@ static struct event *append_event(struct recording *recording, const struct even
         .member_count = 1,
         .unit = "",
         .scale = 1,
+        .has_branch_counters = attr->branch_sample_type & BRANCH_SAMPLE_COUNTERS,
+        .fields = attr->sample_type,
     };
     event->head_size = RECORD_HEADER_SIZE + size_of_fields(event, SAMPLE_HEAD_FIELDS);
     if (event_has(event, SAMPLE_TIME))

@@ -44,6 +44,11 @@ struct event {
     const uint16_t *cpus; /* where it counted, if the recording says */
     uint32_t cpu_count;
     bool synthesized; /* by recording_add_event */
+    /* Of `perf record --off-cpu`: a period is a wait, in nanoseconds, that ended at the sample's
+     * time. A sample of time 0 is a total of many waits. */
+    bool is_off_cpu;
+    bool has_branch_counters; /* any event of its group asked for them */
+    uint64_t fields;          /* SAMPLE_ bits: the attr's, and those that lie in the raw data */
 
     uint8_t head_size;      /* of a sample, up to its first field of varying size */
     uint8_t time_offset;    /* of the time in its samples, or 0 */
@@ -67,7 +72,7 @@ static inline unsigned event_precise_ip(const struct event *event)
 /* Whether its samples have any of FIELDS, which are SAMPLE_ bits. */
 static inline bool event_has(const struct event *event, uint64_t fields)
 {
-    return event->attr.sample_type & fields;
+    return event->fields & fields;
 }
 
 static inline bool event_has_lbr_call_stack(const struct event *event)
@@ -86,4 +91,9 @@ static inline bool event_is_clock(const struct event *event)
 static inline bool event_is_dummy(const struct event *event)
 {
     return event->attr.type == EVENT_TYPE_SOFTWARE && event->attr.config == SOFTWARE_DUMMY;
+}
+
+static inline bool event_is_bpf_output(const struct event *event)
+{
+    return event->attr.type == EVENT_TYPE_SOFTWARE && event->attr.config == SOFTWARE_BPF_OUTPUT;
 }

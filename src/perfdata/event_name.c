@@ -151,6 +151,15 @@ static void read_tracepoint_names(struct recording *recording, struct tracepoint
     }
 }
 
+/* Since perf 6.16, the fields of a wait lie in its raw data. */
+static void recognize_off_cpu(struct event *event)
+{
+    static const char name[] = "offcpu-time";
+    event->is_off_cpu = event_is_bpf_output(event) && !strncmp(event->name, name, strlen(name));
+    if (event->is_off_cpu && event_has(event, SAMPLE_RAW))
+        event->fields |= SAMPLE_IP | SAMPLE_TID | SAMPLE_PERIOD | SAMPLE_CALLCHAIN;
+}
+
 void events_name(struct recording *recording)
 {
     struct tracepoint_names tracepoints = {0};
@@ -165,6 +174,8 @@ void events_name(struct recording *recording)
         else
             event_name_from_attr(recording, event);
     }
+    vec_each (event, &recording->events)
+        recognize_off_cpu(*event);
     intern_deinit(&tracepoints.ids);
     vec_deinit(&tracepoints.names);
 }

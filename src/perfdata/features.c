@@ -93,7 +93,11 @@ static void parse_groups(struct recording *recording, struct cursor *in)
             return;
         }
         ungrouped = first + count;
+        bool has_branch_counters = false;
+        for (uint64_t i = first; i < ungrouped; i++)
+            has_branch_counters |= events[i]->has_branch_counters;
         for (uint64_t i = first; i < ungrouped; i++) {
+            events[i]->has_branch_counters = has_branch_counters;
             events[i]->leader = events[first];
             events[i]->member_count = i == first ? (uint32_t)count : 0;
         }
@@ -151,6 +155,8 @@ static void parse_sample_times(struct recording *recording, struct cursor *in)
 {
     recording->features.first_sample_time = cursor_u64(in);
     recording->features.last_sample_time = cursor_u64(in);
+    if (recording->features.last_sample_time >= OFF_CPU_TOTALS_TIME)
+        recording->features.last_sample_time = recording->features.first_sample_time;
 }
 
 static void parse_clock(struct recording *recording, struct cursor *in)
@@ -263,8 +269,13 @@ void features_add_record(struct recording *recording, const struct record *recor
                          size_t payload_size)
 {
     struct cursor in = record_body(record, recording->swapped);
-    if (record->type == RECORD_TRACING_DATA) {
+    if (record->type == RECORD_TRACING_DATA && payload_size) {
         features_add(recording, FEATURE_TRACING_DATA, in.end, payload_size);
+    } else if (record->type == RECORD_TRACING_DATA || record->type == SIMPLEPERF_TRACING_DATA) {
+        uint32_t size = cursor_u32(&in);
+        const uint8_t *formats = cursor_bytes(&in, size);
+        if (formats)
+            features_add(recording, FEATURE_TRACING_DATA, formats, size);
     } else if (record->type == RECORD_BUILD_ID) {
         in.at = in.start;
         parse_build_id(recording, &in);

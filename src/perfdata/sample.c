@@ -84,7 +84,7 @@ static void parse_branches(struct cursor *in, uint64_t *host, struct sample *sam
     }
     sample->branches = (const struct branch_entry *)words;
     sample->branch_count = (uint32_t)count;
-    if (kinds & BRANCH_SAMPLE_COUNTERS)
+    if (sample->event->has_branch_counters)
         sample->branch_counters = take_words(in, count, host);
 }
 
@@ -113,12 +113,31 @@ ALWAYS_INLINE uint64_t word_if(struct cursor *in, uint64_t present)
     return present ? cursor_u64(in) : 0;
 }
 
+/* Thread, period, callchain and cgroup. */
+static bool parse_off_cpu(bool swapped, uint64_t *host, struct sample *sample)
+{
+    struct cursor in = cursor_over(sample->raw, sample->raw_size, swapped);
+    sample->pid = (int32_t)cursor_u32(&in);
+    sample->tid = (int32_t)cursor_u32(&in);
+    sample->period = cursor_u64(&in);
+    uint64_t count = cursor_u64(&in);
+    sample->callchain = take_words(&in, count, host);
+    sample->cgroup = cursor_u64(&in);
+    if (in.failed)
+        return false;
+    sample->callchain_count = (uint32_t)count;
+    sample->ip = count > 1 ? sample->callchain[1] : 0; /* after CONTEXT_USER */
+    sample->cpumode = CPUMODE_USER;                    /* the record's is the scheduler's */
+    return true;
+}
+
 /* The fields after the callchain, which most recordings lack. */
 static __attribute__((noinline)) bool parse_tail(struct cursor in, uint64_t *host,
                                                  struct sample *sample)
 {
     const struct event_attr *attr = &sample->event->attr;
     uint64_t type = attr->sample_type;
+    size_t raw_word = cursor_position(&in) / WORD;
     if (type & SAMPLE_RAW) {
         sample->raw_size = cursor_u32(&in);
         sample->raw = cursor_bytes(&in, sample->raw_size);
@@ -149,6 +168,8 @@ static __attribute__((noinline)) bool parse_tail(struct cursor in, uint64_t *hos
         sample->aux = cursor_bytes(&in, size);
         sample->aux_size = (uint32_t)size;
     }
+    if (sample->event->is_off_cpu && type & SAMPLE_RAW && !in.failed)
+        return parse_off_cpu(in.swapped, host + raw_word, sample);
     return !in.failed;
 }
 
@@ -211,7 +232,7 @@ static __attribute__((noinline)) bool parse_rest(const struct record *record, bo
             return false;
         in.at = copy.at;
     }
-    if (event_has(event, SAMPLE_CALLCHAIN))
+    if (event->attr.sample_type & SAMPLE_CALLCHAIN)
         parse_callchain(&in, host, sample);
     uint64_t tail = ~(uint64_t)(SAMPLE_HEAD_FIELDS | SAMPLE_READ | SAMPLE_CALLCHAIN);
     return !in.failed && (!event_has(event, tail) || parse_tail(in, host, sample));
@@ -244,6 +265,8 @@ bool sample_parse(const struct recording *recording, const struct record *record
         parse_head((struct head){body, event->attr.sample_type, false}, sample);
     sample->moment.time = recording->ordered_by_time ? time_or_zero(sample->time) : 0;
     sample->moment.locator = record->locator;
+    if (is_time_of_totals(event, sample->time))
+        sample->time = 0;
     return !event_has(event, ~(uint64_t)SAMPLE_HEAD_FIELDS) ||
            parse_rest(record, recording->swapped, scratch->words, sample);
 }

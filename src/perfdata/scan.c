@@ -28,6 +28,7 @@ struct part {
     VEC(uint64_t) samples_by_event;
     struct arena arena;
     uint64_t counts[RECORD_TYPE_COUNT], unknown, orphans;
+    uint64_t last_time;
 };
 
 struct scan {
@@ -54,6 +55,8 @@ static inline void take_sample(const struct recording *recording, struct part *p
     chunk->sample_count++;
     chunk->earliest = MIN(chunk->earliest, time);
     chunk->latest = MAX(chunk->latest, time);
+    if (!is_time_of_totals(event, time))
+        part->last_time = MAX(part->last_time, time);
 }
 
 static void make_room_for_events(const struct recording *recording, struct part *part)
@@ -199,6 +202,7 @@ static void join(struct recording *recording, struct part *sure, struct part *ne
         sure->counts[type] += next->counts[type];
     sure->unknown += next->unknown;
     sure->orphans += next->orphans;
+    sure->last_time = MAX(sure->last_time, next->last_time);
     sure->chunk_open = next->chunk_open;
     sure->walk.offset = next->walk.offset;
     vec_push(&recording->store->scan_arenas, next->arena);
@@ -357,14 +361,13 @@ static void settle(struct recording *recording, struct part *all)
     settle_sideband(recording, all);
     recording->ordered_by_time = can_order_by_time(recording);
 
-    recording->first_time = all->chunks.count ? UINT64_MAX : 0;
+    recording->first_time = recording->last_time = recording->ordered_by_time ? all->last_time : 0;
     vec_each (chunk, &all->chunks) {
         if (!recording->ordered_by_time)
             chunk->earliest = chunk->latest = 0;
         chunk->first_sample = recording->sample_count;
         recording->sample_count += chunk->sample_count;
         recording->first_time = MIN(recording->first_time, chunk->earliest);
-        recording->last_time = MAX(recording->last_time, chunk->latest);
         vec_push(&recording->chunks, *chunk);
     }
     chunk_order_init(&store->chunk_order, recording->chunks.items, recording->chunks.count);

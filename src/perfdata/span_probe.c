@@ -28,6 +28,8 @@ bool span_probe_of(const struct recording *recording, const struct event *event,
         return false;
     const struct side_folder *side = recording->side;
     probe->number = (uint32_t)number;
-    probe->function = side && number < side->spans.count ? side->spans.items[number] : end + 1;
+    bool is_noted = side && number < side->spans.count;
+    probe->function = is_noted ? side->spans.items[number] : end + 1;
+    probe->function_length = strcspn(probe->function, is_noted ? "" : "/");
     return true;
 }

@@ -16,8 +16,9 @@ struct span_probe {
     uint32_t number; /* of the function, from 0; not checked against anything */
     bool is_entry;
     /* As it was typed. Without the side folder it is cut short, and has _ for all but letters and
-     * digits. It lasts as long as the recording. */
+     * digits. It lasts as long as the recording, and need not end with a NUL. */
     const char *function;
+    size_t function_length;
 };
 
 /* False for any other event. */

@@ -8,6 +8,10 @@
 #include "perfdata/stream.h"
 
 enum { MAX_EVENTS = 65535, MAX_DATA_FILES = 16384 };
+enum { SIMPLEPERF_TRACING_DATA = 32777 };
+
+/* `perf record --off-cpu` dates its totals from here on, so that they come last. */
+#define OFF_CPU_TOTALS_TIME (UINT64_MAX << 32)
 
 /* The fields of one word each that a sample begins with. */
 enum {
@@ -141,7 +145,11 @@ static inline uint64_t record_payload_size(const struct record *record, bool swa
     struct cursor body = record_body(record, swapped);
     if (record->type == RECORD_AUXTRACE)
         return cursor_u64(&body);
-    return record->type == RECORD_TRACING_DATA ? cursor_u32(&body) : 0;
+    if (record->type != RECORD_TRACING_DATA)
+        return 0;
+    /* perf's record has at most a word of padding. simpleperf's holds the data. */
+    uint32_t size = cursor_u32(&body);
+    return cursor_left(&body) > sizeof(uint32_t) && size <= cursor_left(&body) ? 0 : size;
 }
 
 enum record_role { ROLE_SIDEBAND, ROLE_DESCRIPTION, ROLE_NONE };
@@ -151,6 +159,7 @@ static inline enum record_role record_role(uint32_t type)
 {
     switch (type) {
     case RECORD_TRACING_DATA:
+    case SIMPLEPERF_TRACING_DATA:
     case RECORD_BUILD_ID:
     case RECORD_EVENT_UPDATE:
     case RECORD_FEATURE:
@@ -192,6 +201,11 @@ static inline uint64_t sample_time(const struct event *event, const struct recor
     if (!event->time_offset || record->size < event->time_offset + sizeof(uint64_t))
         return 0;
     return time_or_zero(load_u64(record->bytes + event->time_offset, swapped));
+}
+
+static inline bool is_time_of_totals(const struct event *event, uint64_t time)
+{
+    return time >= OFF_CPU_TOTALS_TIME && event_is_bpf_output(event);
 }
 
 static inline bool event_is_timed(const struct event *event)
