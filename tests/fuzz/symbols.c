@@ -123,8 +123,13 @@ static void ask_about(struct object *object, struct unwinder *unwinder, const st
     uint64_t offset = symbol->start + symbol->size / 2, start, end;
     fuzz_touch(symbol_name(object, symbol));
     fuzz_touch(object_line_at(object, offset).file);
-    for (size_t depth = object_inlines_at(object, offset, frames); depth--;)
+    for (size_t depth = object_inlines_at(object, offset, frames); depth--;) {
         fuzz_touch(frames[depth].name);
+        if (frames[depth].origin != UINT32_MAX) {
+            fuzz_touch(object_definition(object, frames[depth].origin).file);
+            fuzz_touch(object_scoped_name(object, frames[depth].origin));
+        }
+    }
     object_read_code(object, offset, code, sizeof code);
     unwind_function_bounds(object, offset, &start, &end);
     unwind_omits_frame_pointer(unwinder, object, offset);

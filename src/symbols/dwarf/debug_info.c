@@ -1,6 +1,7 @@
 #include "symbols/dwarf/debug_info.h"
 
 #include "base/string_pool.h"
+#include "symbols/dwarf/definitions.h"
 #include "symbols/dwarf/elf_handle.h"
 #include "symbols/dwarf/split_dwarf.h"
 #include "symbols/names/demangle.h"
@@ -13,9 +14,21 @@ enum { DEEPEST_NESTING = 512, SPARE_RANGES = 1 << 20 };
 struct inlined_call {
     Dwarf_Die die;
     uint32_t caller; /* NO_ID if that is the real function */
-    const char *name;
+    uint32_t origin_plus_one;
     struct source_line site;
     bool site_known;
+};
+
+/* One copy of a function's code. */
+struct copy {
+    Dwarf_Die die;
+    uint32_t call; /* NO_ID if it is not inlined */
+};
+
+struct origin {
+    Dwarf_Die die;
+    const char *name;
+    struct copy copy; /* of those met, the first in the file */
 };
 
 struct function {
@@ -42,6 +55,9 @@ struct debug_info {
     VEC(struct unit) units;
     VEC(struct function) functions;
     VEC(struct inlined_call) calls;
+    struct intern_table origin_entries; /* by address */
+    VEC(struct origin) origins;
+    struct definitions definitions;
     struct string_pool strings;
     struct intern_table known_names; /* libdw's strings, by address */
     VEC(const char *) kept_names;
@@ -97,6 +113,9 @@ void debug_info_destroy(struct debug_info *info)
     vec_deinit(&info->units);
     vec_deinit(&info->functions);
     vec_deinit(&info->calls);
+    intern_deinit(&info->origin_entries);
+    vec_deinit(&info->origins);
+    definitions_deinit(&info->definitions);
     string_pool_deinit(&info->strings);
     intern_deinit(&info->known_names);
     vec_deinit(&info->kept_names);
@@ -262,30 +281,104 @@ static struct source_line call_site(struct debug_info *info, struct unit *unit, 
                                 number_attribute(call, DW_AT_call_line)};
 }
 
-size_t debug_info_inlines(struct debug_info *info, uint64_t address, bool with_call_sites,
-                          struct inline_frame frames[MAX_INLINE_DEPTH])
+static uint32_t note_copy(struct debug_info *info, struct copy copy)
 {
-    struct unit *unit = unit_at(info, address);
+    Dwarf_Die die = origin_of_copy(copy.die);
+    uint32_t id = intern_u64(&info->origin_entries, (uintptr_t)die.addr);
+    if (id == info->origins.count)
+        vec_push(&info->origins, {die, callee_name(info, &copy.die), copy});
+    if ((uintptr_t)copy.die.addr < (uintptr_t)info->origins.items[id].copy.die.addr)
+        info->origins.items[id].copy = copy;
+    return id;
+}
+
+/* Or NO_ID. */
+static uint32_t innermost_call(struct debug_info *info, struct unit *unit, uint64_t address)
+{
     struct function *function = unit ? function_at(info, unit, address) : NULL;
     if (!function)
-        return 0;
+        return NO_ID;
     if (!function->indexed) {
         struct walk walk = {.info = info};
         index_calls(&walk, &function->die, NO_ID, 0);
         range_map_init(&function->calls, &walk.ranges);
         function->indexed = true;
     }
+    return range_map_find(&function->calls, address);
+}
+
+size_t debug_info_inlines(struct debug_info *info, uint64_t address, bool with_call_sites,
+                          struct inline_frame frames[MAX_INLINE_DEPTH])
+{
+    struct unit *unit = unit_at(info, address);
     size_t count = 0;
-    for (uint32_t index = range_map_find(&function->calls, address);
+    for (uint32_t index = innermost_call(info, unit, address);
          index != NO_ID && count < MAX_INLINE_DEPTH; index = info->calls.items[index].caller) {
         struct inlined_call *call = &info->calls.items[index];
-        call->name = call->name ?: callee_name(info, &call->die);
+        if (!call->origin_plus_one)
+            call->origin_plus_one = note_copy(info, (struct copy){call->die, index}) + 1;
         if (with_call_sites && !call->site_known) {
             call->site = call_site(info, unit, &call->die);
             call->site_known = true;
         }
-        frames[count++] = (struct inline_frame){
-            call->name, with_call_sites ? call->site : (struct source_line){0}};
+        uint32_t origin = call->origin_plus_one - 1;
+        frames[count++] =
+            (struct inline_frame){info->origins.items[origin].name,
+                                  with_call_sites ? call->site : (struct source_line){0}, origin};
     }
     return count;
+}
+
+uint32_t debug_info_origin(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    struct function *function = unit ? function_at(info, unit, address) : NULL;
+    return function ? note_copy(info, (struct copy){function->die, NO_ID}) : NO_ID;
+}
+
+/* The line that COPY is on at ADDRESS: the instruction's, or that of a call inlined into it. */
+static struct source_line line_within(struct debug_info *info, struct copy copy, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    uint32_t index = innermost_call(info, unit, address);
+    if (index == copy.call)
+        return debug_info_line(info, address);
+    while (index != NO_ID && info->calls.items[index].caller != copy.call)
+        index = info->calls.items[index].caller;
+    return index == NO_ID ? (struct source_line){0}
+                          : call_site(info, unit, &info->calls.items[index].die);
+}
+
+/* With only line tables, a function is known by the lines at the ends of its code's pieces. */
+static void place_by_lines(struct debug_info *info, struct copy copy, struct definition *out)
+{
+    enum { MOST_PIECES = 16 };
+    const char *file = NULL;
+    Dwarf_Addr base, ends[2];
+    ptrdiff_t at = 0;
+    for (int i = 0;
+         i < MOST_PIECES && (at = dwarf_ranges(&copy.die, at, &base, &ends[0], &ends[1])) > 0; i++)
+        for (int last = 0; last < 2 && ends[0] < ends[1]; last++) {
+            struct source_line place = line_within(info, copy, ends[last] - last);
+            if (!place.line || !place.file || (file && place.file != file))
+                continue;
+            out->line = file ? MIN(out->line, place.line) : place.line;
+            out->last_line = MAX(out->last_line, place.line);
+            file = place.file;
+        }
+    out->file = file ? definitions_keep_path(&info->definitions, file) : NULL;
+}
+
+struct definition debug_info_definition(struct debug_info *info, uint32_t origin)
+{
+    struct origin known = info->origins.items[origin];
+    struct definition definition = definition_of(&info->definitions, &known.die);
+    if (!definition.file)
+        place_by_lines(info, known.copy, &definition);
+    return definition;
+}
+
+const char *debug_info_scoped_name(struct debug_info *info, uint32_t origin)
+{
+    return scoped_name_of(&info->definitions, &info->origins.items[origin].die);
 }

@@ -14,3 +14,7 @@ void debug_info_destroy(struct debug_info *info);
 struct source_line debug_info_line(struct debug_info *info, uint64_t address);
 size_t debug_info_inlines(struct debug_info *info, uint64_t address, bool with_call_sites,
                           struct inline_frame frames[MAX_INLINE_DEPTH]);
+/* As inline_frame.origin, for the real function at ADDRESS; or NO_ID. */
+uint32_t debug_info_origin(struct debug_info *info, uint64_t address);
+struct definition debug_info_definition(struct debug_info *info, uint32_t origin);
+const char *debug_info_scoped_name(struct debug_info *info, uint32_t origin);

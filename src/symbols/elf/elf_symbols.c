@@ -2,6 +2,8 @@
 
 #include "base/cursor.h"
 
+#include <limits.h>
+
 bool elf_symtab_init(struct elf_symtab *symtab, const struct elf_file *file, size_t section_index)
 {
     *symtab = (struct elf_symtab){0};
@@ -109,6 +111,13 @@ static bool follow_descriptor(struct descriptors descriptors, uint64_t *address)
     return !descriptors.bytes.failed;
 }
 
+/* Optimising at link time leaves only the names of its own scratch files. */
+static const char *source_name(const char *name)
+{
+    const char *extension = strrchr(name, '.');
+    return extension && strcmp(extension, ".o") ? name : NULL;
+}
+
 static void read_symtab(struct symbol_table *table, const struct elf_symtab *symtab,
                         const struct elf_file *file, const struct elf_file *binary)
 {
@@ -116,9 +125,15 @@ static void read_symtab(struct symbol_table *table, const struct elf_symtab *sym
     struct section *sections = describe_sections(file, &section_count);
     struct descriptors descriptors = find_descriptors(binary);
     vec_reserve(&table->symbols, symtab->count);
+    const char *source = NULL;
     for (size_t i = 1; i < symtab->count; i++) {
         GElf_Sym entry;
         const char *name = elf_symtab_get(symtab, i, &entry);
+        if (GELF_ST_TYPE(entry.st_info) == STT_FILE)
+            source = strnlen(name, PATH_MAX) < PATH_MAX ? source_name(name) : NULL;
+        /* A hidden symbol was global until it was linked, and may be listed under any file. */
+        bool is_static = GELF_ST_BIND(entry.st_info) == STB_LOCAL &&
+                         GELF_ST_VISIBILITY(entry.st_other) == STV_DEFAULT;
         bool ordinary = entry.st_shndx < MIN(section_count, SHN_LORESERVE);
         const struct section *section = &sections[ordinary ? entry.st_shndx : SHN_UNDEF];
         if (!section->loaded || !entry.st_name || !names_something(&entry, name, section))
@@ -136,6 +151,7 @@ static void read_symtab(struct symbol_table *table, const struct elf_symtab *sym
         symbol_table_add(table, (struct symbol){.start = address,
                                                 .size = size,
                                                 .raw_name = name,
+                                                .file = is_static ? source : NULL,
                                                 .is_thumb = is_thumb,
                                                 .is_data = type == STT_OBJECT ||
                                                            (!is_function && !section->executable),

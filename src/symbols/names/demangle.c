@@ -96,7 +96,53 @@ char *demangle(const char *name)
     return text_take(&out);
 }
 
+char *demangle_signature(const char *name)
+{
+    size_t length = strcspn(name, ".@");
+    if (strncmp(name, "_Z", 2) || length > LONGEST_MANGLED)
+        return NULL;
+    char *stem = xstrndup(name, length);
+    struct text out = {0};
+    /* Rust's older scheme is also valid C++, and has no parameters. */
+    bool understood =
+        !try_demangler(rust_demangle_callback, 0, stem, &out) &&
+        try_demangler(cplus_demangle_v3_callback,
+                      DMGL_NO_RECURSE_LIMIT | DMGL_PARAMS | DMGL_RET_DROP, stem, &out);
+    free(stem);
+    if (!understood) {
+        text_deinit(&out);
+        return NULL;
+    }
+    text_append(&out, name + length);
+    return text_take(&out);
+}
+
+const char *demangle_variant(const char *name)
+{
+    if (strnlen(name, LONGEST_MANGLED) == LONGEST_MANGLED)
+        return NULL;
+    enum gnu_v3_ctor_kinds constructor = is_gnu_v3_mangled_ctor(name);
+    enum gnu_v3_dtor_kinds destructor = is_gnu_v3_mangled_dtor(name);
+    if (destructor == gnu_v3_deleting_dtor)
+        return "deleting";
+    if (constructor == gnu_v3_base_object_ctor || destructor == gnu_v3_base_object_dtor)
+        return "base";
+    return constructor || destructor ? "complete" : NULL;
+}
+
 #else
+
+char *demangle_signature(const char *name)
+{
+    (void)name;
+    return NULL;
+}
+
+const char *demangle_variant(const char *name)
+{
+    (void)name;
+    return NULL;
+}
 
 char *demangle(const char *name)
 {

@@ -106,6 +106,12 @@ size_t object_inlines_at(struct object *object, uint64_t offset,
 /* The same without call sites, which spares reading the line tables and is much faster. */
 size_t object_inline_names_at(struct object *object, uint64_t offset,
                               struct inline_frame frames[MAX_INLINE_DEPTH]);
+/* As inline_frame.origin, for the real function at OFFSET; NO_ID without debug information. */
+uint32_t object_origin_at(struct object *object, uint64_t offset);
+/* Of an origin that this object gave. */
+struct definition object_definition(struct object *object, uint32_t origin);
+/* Its name within the namespaces, classes and functions that enclose it, or NULL. */
+const char *object_scoped_name(struct object *object, uint32_t origin);
 /* Where to read the source file that debug information calls PATH: in the bundle, under --symfs,
  * or PATH itself. The caller frees it. */
 char *object_source_path(struct object *object, const char *path);

@@ -64,6 +64,30 @@ size_t object_inline_names_at(struct object *object, uint64_t offset,
     return inlines_at(object, offset, false, frames);
 }
 
+uint32_t object_origin_at(struct object *object, uint64_t offset)
+{
+    struct debug_info *info = lock_debug_info(object);
+    if (!info)
+        return NO_ID;
+    uint32_t origin = debug_info_origin(info, object_offset_to_address(object, offset));
+    pthread_mutex_unlock(&object->debug_info_lock);
+    return origin;
+}
+
+struct definition object_definition(struct object *object, uint32_t origin)
+{
+    struct definition definition = debug_info_definition(lock_debug_info(object), origin);
+    pthread_mutex_unlock(&object->debug_info_lock);
+    return definition;
+}
+
+const char *object_scoped_name(struct object *object, uint32_t origin)
+{
+    const char *name = debug_info_scoped_name(lock_debug_info(object), origin);
+    pthread_mutex_unlock(&object->debug_info_lock);
+    return name;
+}
+
 static char *file_under(const char *folder, const char *path)
 {
     char *joined = folder ? xasprintf("%s/%s", folder, path) : NULL;
