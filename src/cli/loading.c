@@ -71,7 +71,10 @@ static struct input *open_input(struct settings *settings, const char *path, uin
     options.symbols.announce_downloads =
         !settings->exploring && !settings->quiet && isatty(STDERR_FILENO);
     struct input *input = input_open(bundle->recording, &options, job, error);
-    name_after_bundle(input ? input->recording : NULL, bundle, path);
+    if (!input)
+        return NULL;
+    name_after_bundle(input->recording, bundle, path);
+    input->name = input->recording->name;
     return input;
 }
 

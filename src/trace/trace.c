@@ -237,13 +237,13 @@ void trace_attach(struct input *input, const struct itrace_options *options, enu
     trace->stream_job.workers = job_workers(job);
     trace->calls.context = &trace->context;
     trace->source.piece_count = prepare(trace, input, &info, job, &trace->refusal);
-    input->source = &trace->source;
+    vec_push(&input->sources, &trace->source);
 }
 
 const struct call_index *trace_calls(const struct input *input)
 {
-    if (!input->source || input->source->destroy != destroy)
-        return NULL;
-    const struct call_index *calls = &trace_of(input->source)->calls;
-    return calls->threads.count ? calls : NULL;
+    vec_each (source, &input->sources)
+        if ((*source)->destroy == destroy && trace_of(*source)->calls.threads.count)
+            return &trace_of(*source)->calls;
+    return NULL;
 }

@@ -51,7 +51,8 @@ bool profile_may_be_timed(const struct profile *profile)
 {
     bool traced = false;
     for (size_t i = 0; i < profile->input_count; i++)
-        traced |= profile->inputs[i]->source && profile->inputs[i]->source->block_count;
+        vec_each (source, &profile->inputs[i]->sources)
+            traced |= (*source)->block_count;
     return traced || profile_has_branches(profile);
 }
 
@@ -152,7 +153,8 @@ struct sample_name {
 };
 
 /* Samples synthesised from a trace cannot be read again, so the trace is decoded again. */
-static void fold_source(struct folding *folding, const struct input *input, uint8_t input_index)
+static void fold_source(struct folding *folding, const struct input *input, uint8_t input_index,
+                        struct sample_source *source)
 {
     static pthread_mutex_t one_stream = PTHREAD_MUTEX_INITIALIZER;
     const struct profile *profile = folding->selection->profile;
@@ -176,8 +178,8 @@ static void fold_source(struct folding *folding, const struct input *input, uint
     const struct sample *sample;
     const struct sideband *trouble;
     pthread_mutex_lock(&one_stream);
-    input->source->rewind(input->source);
-    while (!job_cancelled(folding->job) && input->source->next(input->source, &sample, &trouble)) {
+    source->rewind(source);
+    while (!job_cancelled(folding->job) && source->next(source, &sample, &trouble)) {
         if (!sample || !sample->branch_count)
             continue;
         struct thread_state thread =
@@ -318,8 +320,9 @@ static void list_blocks(struct branches *branches, struct profile *profile, stru
     struct block_table table = {.profile = profile};
     bool traced = profile->events[series.event].recorded->synthesized;
     for (size_t i = 0; traced && i < profile->input_count; i++)
-        if (profile->inputs[i]->source && (series.input == NO_ID || series.input == i))
-            add_traced_blocks(branches, &table, profile->inputs[i]->source);
+        if (series.input == NO_ID || series.input == i)
+            vec_each (source, &profile->inputs[i]->sources)
+                add_traced_blocks(branches, &table, *source);
     for (size_t i = 0; i < branches->edge_count; i++) {
         const struct branch_edge *edge = &branches->edges[i];
         if (edge->block_start == NO_ID)
@@ -350,8 +353,9 @@ struct branches *branches_create(const struct selection *selection, struct serie
     job_begin_stage(job, "Reading branches", tasks);
     job_parallel(job, tasks, fold_samples, &folding);
     for (size_t i = 0; tasks && i < profile->input_count; i++)
-        if (profile->inputs[i]->source)
-            fold_source(&folding, profile->inputs[i], (uint8_t)i);
+        vec_each (source, &profile->inputs[i]->sources)
+            if ((*source)->next)
+                fold_source(&folding, profile->inputs[i], (uint8_t)i, *source);
     bool finished = !job_cancelled(job);
     struct branches *branches = NEW(struct branches, 1);
     struct edge_counts merged = {0};

@@ -148,8 +148,9 @@ void health_add_inputs(struct health *health, struct input *const *inputs, size_
     for (size_t i = 0; i < count; i++) {
         add_damage(health, inputs[i]->recording);
         add_wrong_lines(health, inputs[i]->objects);
-        if (inputs[i]->source && inputs[i]->source->diagnose)
-            inputs[i]->source->diagnose(inputs[i]->source, health);
+        vec_each (source, &inputs[i]->sources)
+            if ((*source)->diagnose)
+                (*source)->diagnose(*source, health);
     }
     for (size_t i = 0; i < ARRAY_SIZE(absences); i++)
         add_absence(health, &absences[i], inputs, count);

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-enum { ADDRESS_BITS = 15, RECENT_THREADS = 64, LOOK_AHEAD = 16, BATCH = 32 };
+enum { ADDRESS_BITS = 15, RECENT_THREADS = 64, BATCH = 32 };
 
 /* Saves the search of an address space and of the frame table, and for a sample without a stack
  * that of the bucket table too. */
@@ -16,8 +16,6 @@ struct recent_address {
     bucket_id bucket;
 };
 
-/* A stack node is hashed by the frames on its path, not by its parent's id. So the slots of a whole
- * stack can be fetched at once, where each would otherwise wait for the one before. */
 struct recent_caller {
     struct stack_entry entry;
     uint64_t path_hash;
@@ -72,11 +70,7 @@ static void forget_input(struct interner *interner)
 void interner_deinit(struct interner *interner)
 {
     forget_input(interner);
-    intern_deinit(&interner->frames);
-    intern_deinit(&interner->stacks);
-    intern_deinit(&interner->contexts);
-    intern_deinit(&interner->buckets);
-    vec_deinit(&interner->costs);
+    tables_deinit(&interner->tables);
     *interner = (struct interner){0};
 }
 
@@ -131,7 +125,7 @@ static inline frame_id frame_of(struct interner *interner, const struct thread_s
             thread_locate(thread, entry.cpumode, entry.address, entry.is_return, time);
         struct frame_key key = {(uintptr_t)location.object, location.offset, entry.cpumode,
                                 entry.is_return};
-        frame_id frame = intern(&interner->frames, &key, sizeof key);
+        frame_id frame = intern(&interner->tables.frames, &key, sizeof key);
         if (location.object && location.mapping->absolute &&
             object_has_timed_code(location.object)) {
             *doubts |= DOUBT_TIMED;
@@ -174,15 +168,13 @@ static stack_id stack_of(struct interner *interner, struct recent_thread *thread
         path[i].entry = callers[count - 1 - i];
         path[i].frame = frame_of(interner, &thread->state, path[i].entry, time, doubts);
         path[i].all_mapped = !(*doubts & DOUBT_UNMAPPED);
-        path[i].path_hash = hash = hash_step(hash, path[i].frame);
-        intern_prefetch(&interner->stacks, (uint32_t)hash);
+        path[i].path_hash = hash = path_hash(hash, path[i].frame);
+        intern_prefetch(&interner->tables.stacks, (uint32_t)hash);
         thread->callers.count += !(*doubts & DOUBT_TIMED);
     }
-    for (size_t i = shared; i < count; i++) {
-        struct stack node = {stack, path[i].frame};
-        path[i].stack = stack =
-            intern_hashed(&interner->stacks, &node, sizeof node, (uint32_t)path[i].path_hash);
-    }
+    for (size_t i = shared; i < count; i++)
+        path[i].stack = stack = tables_stack(
+            &interner->tables, (struct stack){stack, path[i].frame}, path[i].path_hash);
     return stack;
 }
 
@@ -208,21 +200,6 @@ static struct chain_result callers_of(struct interner *interner, struct recent_t
     return result;
 }
 
-static inline uint32_t bucket_hash(struct bucket bucket)
-{
-    return (uint32_t)hash_step(hash_step(hash_seed, (uint64_t)bucket.stack << 32 | bucket.frame),
-                               bucket.context);
-}
-
-static inline bucket_id add_bucket(struct interner *interner, const struct bucket *bucket,
-                                   uint32_t hash)
-{
-    bucket_id id = intern_hashed(&interner->buckets, bucket, sizeof *bucket, hash);
-    if (id == interner->costs.count)
-        vec_push(&interner->costs, {0, 0});
-    return id;
-}
-
 static inline void find_frame(struct interner *interner, struct pending_sample *sample)
 {
     unsigned doubts = 0;
@@ -234,14 +211,14 @@ static inline void find_frame(struct interner *interner, struct pending_sample *
         sample->lasting && recent->context == sample->bucket.context ? recent->bucket : NO_ID;
     if (sample->id == NO_ID) {
         sample->hash = bucket_hash(sample->bucket);
-        intern_prefetch(&interner->buckets, sample->hash);
+        intern_prefetch(&interner->tables.buckets, sample->hash);
     }
 }
 
 static inline void prefetch_bucket(const struct interner *interner,
                                    const struct pending_sample *sample)
 {
-    const struct intern_table *buckets = &interner->buckets;
+    const struct intern_table *buckets = &interner->tables.buckets;
     bucket_id likely = sample->id;
     if (likely == NO_ID && buckets->slots) {
         likely = buckets->slots[sample->hash & buckets->mask].id_plus_one - 1;
@@ -249,20 +226,20 @@ static inline void prefetch_bucket(const struct interner *interner,
             __builtin_prefetch((const struct bucket *)buckets->keys + likely);
     }
     if (likely != NO_ID)
-        __builtin_prefetch(&interner->costs.items[likely]);
+        __builtin_prefetch(&interner->tables.costs.items[likely]);
 }
 
 static inline void find_bucket(struct interner *interner, struct pending_sample *sample)
 {
     if (sample->id == NO_ID) {
-        sample->id = add_bucket(interner, &sample->bucket, sample->hash);
+        sample->id = tables_bucket(&interner->tables, &sample->bucket, sample->hash);
         struct recent_address *recent = recent_slot(interner, sample->sampled.address);
         if (sample->lasting && recent->frame_plus_one == sample->bucket.frame + 1) {
             recent->context = sample->bucket.context;
             recent->bucket = sample->id;
         }
     }
-    cost_add(&interner->costs.items[sample->id], sample->cost);
+    cost_add(&interner->tables.costs.items[sample->id], sample->cost);
     if (sample->out)
         *sample->out = sample->id;
 }
@@ -291,7 +268,8 @@ void interner_add(struct interner *interner, const struct sample *sample, uint16
         thread->context.stack_end != callers.end) {
         thread->context.event = event;
         thread->context.stack_end = (uint8_t)callers.end;
-        thread->context_id = intern(&interner->contexts, &thread->context, sizeof thread->context);
+        thread->context_id =
+            intern(&interner->tables.contexts, &thread->context, sizeof thread->context);
     }
     struct pending_sample *pending = &interner->pending[interner->pending_count++];
     pending->thread = &thread->state;
@@ -302,71 +280,4 @@ void interner_add(struct interner *interner, const struct sample *sample, uint16
     pending->out = out;
     if (interner->pending_count == BATCH)
         interner_flush(interner);
-}
-
-bucket_id interner_bucket_for_event(struct interner *interner, bucket_id bucket, uint16_t event)
-{
-    struct bucket copy = ((const struct bucket *)interner->buckets.keys)[bucket];
-    struct context context = ((const struct context *)interner->contexts.keys)[copy.context];
-    context.event = event;
-    copy.context = intern(&interner->contexts, &context, sizeof context);
-    return add_bucket(interner, &copy, bucket_hash(copy));
-}
-
-static uint32_t *merge_plain_keys(struct intern_table *into, const struct intern_table *from,
-                                  size_t size)
-{
-    uint32_t *ids = NEW(uint32_t, from->count);
-    for (size_t i = 0; i < from->count; i++)
-        ids[i] = intern(into, (const char *)from->keys + i * size, size);
-    return ids;
-}
-
-static stack_id *merge_stacks(struct intern_table *into, const struct intern_table *from,
-                              const frame_id *frames)
-{
-    const struct stack *nodes = from->keys;
-    uint64_t *hashes = NEW(uint64_t, from->count + LOOK_AHEAD);
-    for (size_t i = 0; i < from->count; i++)
-        hashes[i] = hash_step(nodes[i].parent == NO_ID ? hash_seed : hashes[nodes[i].parent],
-                              frames[nodes[i].frame]);
-    stack_id *ids = NEW(stack_id, from->count);
-    for (size_t i = 0; i < from->count; i++) {
-        struct stack node = {nodes[i].parent == NO_ID ? NO_ID : ids[nodes[i].parent],
-                             frames[nodes[i].frame]};
-        intern_prefetch(into, (uint32_t)hashes[i + LOOK_AHEAD]);
-        ids[i] = intern_hashed(into, &node, sizeof node, (uint32_t)hashes[i]);
-    }
-    free(hashes);
-    return ids;
-}
-
-frame_id *interner_merge_frames(struct interner *into, const struct interner *from)
-{
-    return merge_plain_keys(&into->frames, &from->frames, sizeof(struct frame_key));
-}
-
-bucket_id *interner_merge(struct interner *into, struct interner *from, const frame_id *frames)
-{
-    context_id *contexts =
-        merge_plain_keys(&into->contexts, &from->contexts, sizeof(struct context));
-    stack_id *stacks = merge_stacks(&into->stacks, &from->stacks, frames);
-
-    size_t count = from->buckets.count;
-    struct bucket *buckets = intern_take_keys(&from->buckets);
-    for (size_t i = 0; i < count; i++)
-        buckets[i] = (struct bucket){contexts[buckets[i].context], frames[buckets[i].frame],
-                                     buckets[i].stack == NO_ID ? NO_ID : stacks[buckets[i].stack]};
-    bucket_id *ids = NEW(bucket_id, count);
-    for (size_t i = 0; i < count; i++) {
-        if (i + LOOK_AHEAD < count)
-            intern_prefetch(&into->buckets, bucket_hash(buckets[i + LOOK_AHEAD]));
-        ids[i] = add_bucket(into, &buckets[i], bucket_hash(buckets[i]));
-        cost_add(&into->costs.items[ids[i]], from->costs.items[i]);
-    }
-    free(buckets);
-    free(stacks);
-    free(contexts);
-    interner_deinit(from);
-    return ids;
 }

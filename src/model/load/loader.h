@@ -1,5 +1,5 @@
-/* Makes a profile: decodes the inputs' samples in parallel, fixes up what needs order, and merges
- * the result. */
+/* Makes a profile of inputs: lets their recordings and their other sources of samples fill a
+ * builder. */
 #pragma once
 
 #include "model/profile/profile.h"

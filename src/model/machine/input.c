@@ -59,6 +59,9 @@ static bool prepare(struct input *input, const struct input_options *options, st
                     struct error *error)
 {
     const struct recording *recording = input->recording;
+    input->name = recording->name;
+    input->first_time = recording->first_time;
+    input->last_time = recording->last_time;
     /* Old and unfinished recordings do not say where they were made. */
     input->arch =
         recording->features.arch ? arch_by_name(recording->features.arch) : arch_of_host();
@@ -94,18 +97,41 @@ struct input *input_open(const char *path, const struct input_options *options, 
     return NULL;
 }
 
+struct input *input_create_imported(const char *path, const char *format,
+                                    const struct input_options *options)
+{
+    struct input *input = NEW(struct input, 1);
+    input->name = strcmp(path, "-") ? path : "standard input";
+    input->imported_from = format;
+    input->recording = NEW(struct recording, 1);
+    *input->recording = (struct recording){.path = path, .name = input->name};
+    input->arch = arch_of_host();
+    input->objects = create_objects(input->recording, &options->symbols);
+    input->machine = machine_create(input->recording, input->objects, false);
+    return input;
+}
+
+struct input *input_hold(struct input *input)
+{
+    input->other_holders++;
+    return input;
+}
+
 void input_destroy(struct input *input)
 {
-    if (!input)
+    if (!input || input->other_holders--)
         return;
-    if (input->source)
-        input->source->destroy(input->source);
+    vec_each (source, &input->sources)
+        (*source)->destroy(*source);
+    vec_deinit(&input->sources);
     if (input->live_cursor)
         ordered_destroy(input->live_cursor);
     machine_destroy(input->machine);
     if (input->objects)
         objects_destroy(input->objects);
-    if (input->recording)
+    if (input->imported_from)
+        free(input->recording);
+    else if (input->recording)
         recording_close(input->recording);
     free(input);
 }

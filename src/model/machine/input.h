@@ -1,4 +1,4 @@
-/* One open recording with what is needed to make sense of it: its binaries and its machine.
+/* One file to be profiled, with what is needed to make sense of it: its binaries and its machine.
  * `script` streams an input; everything else loads one or more into a profile. */
 #pragma once
 
@@ -15,20 +15,31 @@ struct input_options {
 };
 
 struct input {
+    const char *name;               /* for messages: the path, or "standard input" */
+    uint64_t first_time, last_time; /* of its samples; both 0 if unknown */
+    /* NULL for perf.data. Else it names the format, such as "pprof", and the recording and the
+     * machine are empty: of no events, samples, features or threads. */
+    const char *imported_from;
     struct recording *recording;
     struct objects *objects;
     struct machine *machine;
-    const struct arch *arch;            /* NULL if unknown */
-    struct sample_source *source;       /* NULL, or set by the caller; destroyed with the input */
-    struct ordered_cursor *live_cursor; /* or NULL */
+    const struct arch *arch;             /* NULL if unknown */
+    VEC(struct sample_source *) sources; /* added by the caller; destroyed with the input */
+    struct ordered_cursor *live_cursor;  /* or NULL */
     bool libunwind_only, branch_history;
     /* Samples that were left out as malformed or absurd: by the loader, or by the streams that
      * have been destroyed. */
     _Atomic uint64_t damaged_samples;
+    atomic_uint other_holders;
 };
 
 /* Opens and scans the recording and replays its side-band. A live pipe's machine starts empty, and
  * its sample stream fills it. */
 struct input *input_open(const char *path, const struct input_options *options, struct job *job,
                          struct error *error);
+/* An input whose samples will all come from a source. PATH and FORMAT must outlive it. */
+struct input *input_create_imported(const char *path, const char *format,
+                                    const struct input_options *options);
+/* For several profiles of one input: it lasts until each holder has destroyed it. */
+struct input *input_hold(struct input *input);
 void input_destroy(struct input *input);

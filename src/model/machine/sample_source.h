@@ -1,15 +1,25 @@
-/* Samples that are not in the file but are synthesised from it, as from an Intel PT trace. A source
- * adds its events to the recording when it is made, and `cli` hands it to the input. The samples
- * carry a moment for ordering and finding their thread, but cannot be re-read. */
+/* Samples that are not records of a perf.data. An input may have several sources, and each sets the
+ * members for its own way in, and `destroy`.
+ *
+ * - It synthesises samples like perf's, as from an Intel PT trace. It adds their events to the
+ *   recording when it is made. They carry a moment for ordering and finding their thread, but
+ *   cannot be re-read.
+ * - It supplies its own events, frames and samples to the builder, as from another tool's file.
+ * - It derives them from the samples that are loaded. */
 #pragma once
 
 #include "base/job.h"
 #include "perfdata/recording.h"
 
+struct builder;
 struct health;
 struct object;
+struct sample_source;
 
 typedef void sample_sink(void *context, const struct sample *sample);
+/* INPUT is the index of the source's input in the builder's profile. */
+typedef bool source_step(struct sample_source *source, struct builder *builder, size_t input,
+                         struct job *job, struct error *error);
 
 /* Instructions that ran in a row, from a branch's target to the next taken branch. */
 struct source_block {
@@ -19,6 +29,9 @@ struct source_block {
 };
 
 struct sample_source {
+    /* In the builder's first stage, and in its second: see builder.h. */
+    source_step *supply, *derive;
+
     /* For the loader: independent pieces, decoded in parallel and in any order. */
     size_t piece_count;
     void (*decode_piece)(struct sample_source *source, size_t piece, unsigned worker,

@@ -12,14 +12,20 @@ struct waiting_sample {
     int32_t tid;
 };
 
+/* A source of synthesised samples, with the item that it gave last. */
+struct feed {
+    struct sample_source *source;
+    struct stream_item item; /* empty after its last */
+    bool pending;            /* the item is yet to be passed on */
+};
+
 struct sample_stream {
     struct input *input;
     struct ordered_cursor *cursor;
     struct ordered_item item;
     enum ordered_step step;
-    bool step_pending;              /* read, but not yet given */
-    struct stream_item synthesised; /* empty after the source's last */
-    bool synthesised_pending;
+    bool step_pending; /* read, but not yet given */
+    VEC(struct feed) feeds;
     struct error error;
     struct thread_state thread;
 
@@ -43,8 +49,12 @@ struct sample_stream *sample_stream_create(struct input *input)
     struct sample_stream *stream = NEW(struct sample_stream, 1);
     stream->input = input;
     stream->cursor = input->live_cursor ?: ordered_create(input->recording);
-    if (input->source)
-        input->source->rewind(input->source);
+    vec_each (source, &input->sources) {
+        if (!(*source)->next)
+            continue;
+        (*source)->rewind(*source);
+        vec_push(&stream->feeds, {.source = *source});
+    }
     return stream;
 }
 
@@ -58,6 +68,7 @@ void sample_stream_destroy(struct sample_stream *stream)
     vec_each (sample, &stream->waiting)
         free((void *)sample->record.bytes);
     vec_deinit(&stream->waiting);
+    vec_deinit(&stream->feeds);
     free((void *)stream->released.bytes);
     counters_deinit(&stream->counters);
     free(stream);
@@ -68,7 +79,10 @@ bool sample_stream_can_seek(const struct input *input)
     vec_each (event, &input->recording->events)
         if (event_has(*event, SAMPLE_READ))
             return false;
-    return !input->source && !input->live_cursor;
+    vec_each (source, &input->sources)
+        if ((*source)->next)
+            return false;
+    return !input->live_cursor;
 }
 
 void sample_stream_seek(struct sample_stream *stream, struct moment from, struct moment until)
@@ -117,24 +131,41 @@ static const struct sample *release_waiting(struct sample_stream *stream, bool a
     return NULL;
 }
 
-/* Gives the source's next item, unless the file's next record comes before it. */
+static struct moment moment_of(const struct stream_item *item)
+{
+    return item->sample ? item->sample->moment : item->sideband->moment;
+}
+
+/* The feed whose item comes first, or NULL when all have ended. */
+static struct feed *earliest_feed(struct sample_stream *stream)
+{
+    struct feed *earliest = NULL;
+    vec_each (feed, &stream->feeds) {
+        struct stream_item *item = &feed->item;
+        if (!feed->pending && !feed->source->next(feed->source, &item->sample, &item->sideband))
+            *item = (struct stream_item){0};
+        feed->pending = true;
+        if ((item->sample || item->sideband) &&
+            (!earliest || moment_before(moment_of(item), moment_of(&earliest->item))))
+            earliest = feed;
+    }
+    return earliest;
+}
+
+/* Gives the sources' next item, unless the file's next record comes before it. */
 static bool take_synthesised(struct sample_stream *stream, struct stream_item *item)
 {
-    struct sample_source *source = stream->input->source;
-    struct stream_item *next = &stream->synthesised;
-    if (!stream->synthesised_pending && !source->next(source, &next->sample, &next->sideband))
-        *next = (struct stream_item){0};
-    stream->synthesised_pending = true;
-    if (!next->sample && !next->sideband)
+    struct feed *feed = earliest_feed(stream);
+    if (!feed)
         return false;
     if (stream->step != ORDERED_END) {
         struct moment recorded = stream->step == ORDERED_SAMPLE ? stream->item.sample.moment
                                                                 : stream->item.sideband.moment;
-        if (!moment_before(next->sample ? next->sample->moment : next->sideband->moment, recorded))
+        if (!moment_before(moment_of(&feed->item), recorded))
             return false;
     }
-    stream->synthesised_pending = false;
-    *item = *next;
+    feed->pending = false;
+    *item = feed->item;
     return true;
 }
 
@@ -161,7 +192,7 @@ static bool next_record(struct sample_stream *stream, struct stream_item *item)
         stream->step_pending = true;
         if (stream->step == ORDERED_FAILED)
             return false;
-        if (stream->input->source && take_synthesised(stream, item))
+        if (stream->feeds.count && take_synthesised(stream, item))
             return true;
         if (stream->step == ORDERED_END)
             return (item->sample = release_waiting(stream, true)) != NULL;

@@ -15,7 +15,9 @@ struct event_samples event_samples_of(struct profile *profile, uint32_t event)
     /* A profile may have been loaded without its samples. */
     struct event_samples samples = {
         NULL, MIN(profile->events[event].total.samples, profile->samples.count)};
-    if (!samples.count || samples.count == profile->samples.count)
+    bool is_all = profile->samples.repeats ? profile->event_count == 1
+                                           : samples.count == profile->samples.count;
+    if (!samples.count || is_all)
         return samples;
     struct grouping *by_event = profile_cache(profile, &by_event_cache);
     profile_lock(profile);

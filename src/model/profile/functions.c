@@ -241,9 +241,14 @@ void profile_merge_templates(struct profile *profile)
     free(periods);
 }
 
-frame_id profile_hidden_frame(struct profile *profile)
+function_id profile_made_up_function(struct profile *profile, const char *name)
 {
     struct function like = {.object_name = object_name_of(profile, NULL), .cpumode = CPUMODE_USER};
-    function_id function = add_named_function(profile, like, "[hidden]", NO_ID);
+    return add_named_function(profile, like, name, NO_ID);
+}
+
+frame_id profile_hidden_frame(struct profile *profile)
+{
+    function_id function = profile_made_up_function(profile, "[hidden]");
     return add_late_frame(profile, (struct frame){.function = function, .cpumode = CPUMODE_USER});
 }

@@ -32,5 +32,7 @@ frame_id profile_host_frame(struct profile *profile, frame_id host);
 void profile_merge_templates(struct profile *profile);
 /* After that, the frame ID in the function that stands for all instances of its template. */
 frame_id profile_frame_without_template(struct profile *profile, frame_id id);
+/* A function that is no code, such as "[unsampled]". */
+function_id profile_made_up_function(struct profile *profile, const char *name);
 /* Stands in for a stack whose frames are all hidden. */
 frame_id profile_hidden_frame(struct profile *profile);

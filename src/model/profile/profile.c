@@ -1,6 +1,5 @@
 #include "model/profile/profile.h"
 
-#include "model/machine/branch_history.h"
 #include "model/profile/cache.h"
 #include "model/profile/function_order.h"
 
@@ -13,60 +12,26 @@ struct profile *profile_create(struct input **inputs, size_t count,
     profile->inputs = memcpy(NEW(struct input *, count), inputs, count * sizeof *inputs);
     profile->strings_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     profile->caches = caches_create();
-    profile->event_maps = NEW(struct event_map, count);
     return profile;
 }
 
-static struct profile_event describe_event(const struct event *event, uint32_t index, bool grouped)
+static uint64_t input_event_key(size_t input, uint32_t event)
 {
-    /* Members that are only read take their stacks from the leader's samples. */
-    const struct event *sampled = event_has(event->leader, SAMPLE_READ) ? event->leader : event;
-    return (struct profile_event){
-        .recorded = event,
-        .leader = grouped ? event->leader->index : index,
-        .members = grouped ? MAX(event->member_count, 1) : 1,
-        .has_stacks = event_has_stacks(sampled),
-        .has_stack_dumps = event_has_stack_dumps(sampled),
-        .counts_nanoseconds = event_is_clock(event),
-    };
+    return (uint64_t)input << 32 | event;
 }
 
-bool profile_gather_events(struct profile *profile, struct error *error)
+void profile_note_event_in(struct profile *profile, size_t input, uint32_t event,
+                           const struct event *as)
 {
-    if (profile->input_count > MAX_INPUTS)
-        return error_set(error, "more than the limit of %d recordings at once", MAX_INPUTS);
-    VEC(struct profile_event) events = {0};
-    VEC(uint32_t) by_name = {0}; /* the first event with each name */
-    struct string_pool names = {0};
-    for (size_t input = 0; input < profile->input_count; input++) {
-        const struct recording *recording = profile->inputs[input]->recording;
-        struct event_map *map = &profile->event_maps[input];
-        map->in_profile = NEW(uint16_t, recording->events.count);
-        map->in_input = NEW(uint16_t, events.count + recording->events.count);
-        vec_each (event, &recording->events) {
-            uint32_t name = string_pool_add(&names, (*event)->name);
-            bool known = name < by_name.count;
-            uint32_t index = known && input ? by_name.items[name] : (uint32_t)events.count;
-            struct profile_event described = describe_event(*event, index, !input);
-            described.has_stacks |=
-                profile->inputs[input]->branch_history && event_has_branches(*event);
-            if (!known)
-                vec_push(&by_name, index);
-            if (index == events.count)
-                vec_push(&events, described);
-            events.items[index].has_stacks |= described.has_stacks;
-            events.items[index].has_stack_dumps |= described.has_stack_dumps;
-            map->in_profile[(*event)->index] = (uint16_t)index;
-            map->in_input[index] = (uint16_t)(*event)->index;
-        }
-    }
-    string_pool_deinit(&names);
-    vec_deinit(&by_name);
-    profile->events = events.items;
-    profile->event_count = events.count;
-    return events.count <= MAX_PROFILE_EVENTS ||
-           error_set(error, "%s: more than the limit of %d events",
-                     profile->inputs[0]->recording->name, MAX_PROFILE_EVENTS);
+    if (intern_u64(&profile->input_events, input_event_key(input, event)) ==
+        profile->input_event_as.count)
+        vec_push(&profile->input_event_as, as);
+}
+
+const struct event *profile_event_in(const struct profile *profile, size_t input, uint32_t event)
+{
+    uint32_t id = intern_find_u64(&profile->input_events, input_event_key(input, event));
+    return id == NO_ID ? NULL : profile->input_event_as.items[id];
 }
 
 void profile_destroy(struct profile *profile)
@@ -74,17 +39,16 @@ void profile_destroy(struct profile *profile)
     if (!profile)
         return;
     caches_destroy(profile->caches);
-    for (size_t i = 0; i < profile->input_count; i++) {
+    for (size_t i = 0; i < profile->input_count; i++)
         input_destroy(profile->inputs[i]);
-        free(profile->event_maps[i].in_profile);
-        free(profile->event_maps[i].in_input);
-    }
-    free(profile->event_maps);
+    intern_deinit(&profile->input_events);
+    vec_deinit(&profile->input_event_as);
+    arena_deinit(&profile->arena);
     void *arrays[] = {
         profile->inputs,         profile->events,         profile->contexts,
         profile->stacks,         profile->buckets,        profile->bucket_costs,
         profile->samples.time,   profile->samples.period, profile->samples.locator,
-        profile->samples.bucket, profile->samples.cpu,
+        profile->samples.bucket, profile->samples.cpu,    profile->samples.repeats,
     };
     for (size_t i = 0; i < ARRAY_SIZE(arrays); i++)
         free(arrays[i]);

@@ -59,30 +59,37 @@ struct bucket {
     stack_id stack; /* its callers, or NO_ID */
 };
 
-/* Columns, in file order, input after input. */
+/* Columns. A recording's samples are in file order. */
 struct samples {
     size_t count;
     uint64_t *time, *period;
     uint64_t *locator; /* NO_LOCATOR for a synthesised sample */
     bucket_id *bucket;
     uint16_t *cpu; /* NULL if never recorded; NO_CPU where not recorded */
+    /* How many samples each of the first rows stands for, where another tool has added them up. */
+    uint64_t *repeats;
+    size_t repeats_count;
 };
 
 #define NO_LOCATOR UINT64_MAX
 #define NO_CPU UINT16_MAX
 
-/* Events of different inputs that have the same name are one. The first input's events keep their
- * indexes. */
-struct profile_event {
-    const struct event *recorded; /* in the first input that has it: name, attr, group */
-    uint32_t leader, members;     /* members: the group's size at its leader, else 1 */
-    bool has_stacks, has_stack_dumps, counts_nanoseconds;
-    struct cost total;
-};
+#define EVENT_UNIT_TIME "nanoseconds"
+#define EVENT_UNIT_COUNT "count"
 
-/* Between one input's events and the profile's. */
-struct event_map {
-    uint16_t *in_profile, *in_input;
+/* Events of different inputs that have the same name and unit are one. The first input's events
+ * keep their indexes. */
+struct profile_event {
+    const char *name;
+    const char
+        *unit; /* of its periods: one of the above, another such as "bytes", or NULL if unknown */
+    /* For what is particular to perf.data: the event in the first recording that has it. For an
+     * imported or derived event it is a blank one, of no type and with no fields. */
+    const struct event *recorded;
+    uint32_t leader, members; /* members: the group's size at its leader, else 1 */
+    bool has_stacks, has_stack_dumps, counts_nanoseconds;
+    bool joins_by_unit; /* see event_request */
+    struct cost total;
 };
 
 struct profile_options {
@@ -117,14 +124,22 @@ struct profile {
     struct stable_array frames, functions;
     struct string_pool strings;
     pthread_mutex_t strings_lock;
-    struct event_map *event_maps; /* by input */
-    struct caches *caches;        /* see cache.h */
+    struct intern_table input_events;         /* the pairs of an input and an event that it has */
+    VEC(const struct event *) input_event_as; /* for each of those */
+    struct arena arena;
+    struct caches *caches; /* see cache.h */
 };
 
+/* For the builder. */
 struct profile *profile_create(struct input **inputs, size_t count,
                                const struct profile_options *options);
-bool profile_gather_events(struct profile *profile, struct error *error);
+void profile_note_event_in(struct profile *profile, size_t input, uint32_t event,
+                           const struct event *as);
+
 void profile_destroy(struct profile *profile);
+
+/* The profile's EVENT as INPUT has it (see `recorded`), or NULL if it does not. */
+const struct event *profile_event_in(const struct profile *profile, size_t input, uint32_t event);
 
 static inline const struct frame *profile_frame(const struct profile *profile, frame_id id)
 {
@@ -139,6 +154,13 @@ static inline const struct function *profile_function(const struct profile *prof
 static inline const struct bucket *sample_bucket(const struct profile *profile, sample_index sample)
 {
     return &profile->buckets[profile->samples.bucket[sample]];
+}
+
+static inline struct cost sample_cost(const struct profile *profile, sample_index sample)
+{
+    const struct samples *samples = &profile->samples;
+    return (struct cost){samples->period[sample],
+                         sample < samples->repeats_count ? samples->repeats[sample] : 1};
 }
 
 static inline const struct context *sample_context(const struct profile *profile,

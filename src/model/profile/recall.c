@@ -29,15 +29,6 @@ static uint64_t address_of(const struct frame *frame, const struct thread_state 
     return frame->offset;
 }
 
-static const struct event *event_of(const struct profile *profile, const struct context *context)
-{
-    const struct event *first = profile->events[context->event].recorded;
-    vec_each (event, &profile->inputs[context->input]->recording->events)
-        if (*event == first || (context->input && !strcmp((*event)->name, first->name)))
-            return *event;
-    return first;
-}
-
 bool recall_sample(struct recall *recall, sample_index index, struct full_sample *out)
 {
     if (sample_read(recall->reader, index, out))
@@ -51,7 +42,7 @@ bool recall_sample(struct recall *recall, sample_index index, struct full_sample
     out->input = profile->inputs[context->input];
     out->thread = machine_thread(out->input->machine, context->pid, context->tid, moment);
     recall->rebuilt = (struct sample){
-        .event = event_of(profile, context),
+        .event = profile_event_in(profile, context->input, context->event),
         .moment = moment,
         .ip = address_of(frame, &out->thread),
         .time = moment.time,

@@ -28,10 +28,12 @@ void sample_reader_destroy(struct sample_reader *reader)
 static const struct event *counted_event(const struct sample_reader *reader,
                                          const struct context *context)
 {
-    const struct event_map *map = &reader->profile->event_maps[context->input];
-    if (map->in_profile[reader->sample.event->index] == context->event)
-        return reader->sample.event;
-    return reader->input->recording->events.items[map->in_input[context->event]];
+    const struct event *own = reader->sample.event;
+    if (reader->profile->events[context->event].recorded == own)
+        return own;
+    const struct event *counted = profile_event_in(reader->profile, context->input, context->event);
+    bool is_derived = counted->index == NO_ID;
+    return is_derived || (context->input && !strcmp(counted->name, own->name)) ? own : counted;
 }
 
 bool sample_read(struct sample_reader *reader, sample_index index, struct full_sample *out)

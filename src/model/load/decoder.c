@@ -1,0 +1,415 @@
+#include "model/load/decoder.h"
+
+#include "model/load/interner.h"
+#include "model/machine/counters.h"
+#include "perfdata/reader.h"
+
+/* A sample whose place in the columns is not known while decoding: a synthesised one, or one of
+ * several counters that a record read. */
+struct late_sample {
+    struct moment moment;
+    uint64_t time, period;
+    struct counter_reading reading;
+    bucket_id bucket;
+    uint16_t cpu;
+    bool is_reading;
+};
+
+/* What one task made of a chunk, or of a piece of a source. */
+struct part {
+    struct sample_source *source; /* NULL for a chunk */
+    size_t index;                 /* of the chunk or piece */
+    size_t first, count;          /* its rows in the columns */
+    unsigned worker;
+    VEC(struct late_sample) late;
+};
+
+struct worker {
+    struct interner interner;
+    struct decoder *decoder;
+    struct part *part;
+    struct reader reader;
+    uint64_t first_time, last_time;
+    struct period_sum periods;
+    uint32_t frames_checked;
+    frame_id *merged_frames;
+    bucket_id *merged_ids;
+    struct error error;
+    bool failed;
+} __attribute__((aligned(128))); /* no cache line is shared between threads */
+
+struct decoder {
+    struct builder *builder;
+    struct profile *profile;
+    struct job *job;
+    VEC(struct part) parts;
+    size_t first_part; /* of the input being decoded */
+    size_t input;
+    const uint16_t *all_events;   /* of all recordings, one after another */
+    const uint16_t *events;       /* the profile's event for each of that input's */
+    atomic_bool *symbols_claimed; /* for each of its objects */
+    uint32_t object_count;
+    atomic_bool failed;
+    unsigned worker_count;
+    struct worker *workers;
+};
+
+static uint16_t cpu_of(const struct sample *sample)
+{
+    return sample->cpu < 0 || sample->cpu > NO_CPU ? NO_CPU : (uint16_t)sample->cpu;
+}
+
+/* A faulty counter can give a negative change, which would outweigh all other samples. */
+static inline bool is_negative(uint64_t period)
+{
+    return period > INT64_MAX;
+}
+
+static inline void add_sample(struct worker *worker, const struct sample *sample, struct cost cost,
+                              bucket_id *bucket)
+{
+    if (sample->time) {
+        worker->first_time = MIN(worker->first_time, sample->time);
+        worker->last_time = MAX(worker->last_time, sample->time);
+    }
+    period_sum_add(&worker->periods, cost.period);
+    interner_add(&worker->interner, sample, worker->decoder->events[sample->event->index], cost,
+                 bucket);
+}
+
+static bucket_id add_at_once(struct worker *worker, const struct sample *sample, struct cost cost)
+{
+    bucket_id bucket;
+    add_sample(worker, sample, cost, &bucket);
+    interner_flush(&worker->interner);
+    return bucket;
+}
+
+static void add_readings(struct worker *worker, const struct sample *sample)
+{
+    const struct decoder *decoder = worker->decoder;
+    const struct recording *recording = decoder->profile->inputs[decoder->input]->recording;
+    bucket_id bucket = add_at_once(worker, sample, (struct cost){0, 0});
+    for (uint32_t i = 0; i < sample->read.count; i++) {
+        struct late_sample late = {.moment = sample->moment, .time = sample->time};
+        const struct event *event = sample_counter(recording, sample, i, &late.reading);
+        if (!event)
+            continue;
+        late.bucket = tables_bucket_for_event(&worker->interner.tables, bucket,
+                                              decoder->events[event->index]);
+        late.cpu = cpu_of(sample);
+        late.is_reading = true;
+        vec_push(&worker->part->late, late);
+    }
+}
+
+static void add_synthesised(void *context, const struct sample *sample)
+{
+    struct worker *worker = context;
+    bucket_id bucket = add_at_once(worker, sample, (struct cost){sample->period, 1});
+    if (!worker->decoder->profile->options.skip_samples)
+        vec_push(&worker->part->late, {.moment = {sample->time, NO_LOCATOR},
+                                       .time = sample->time,
+                                       .period = sample->period,
+                                       .bucket = bucket,
+                                       .cpu = cpu_of(sample)});
+}
+
+static void decode_chunk(struct worker *worker, size_t index)
+{
+    struct samples *samples = &worker->decoder->profile->samples;
+    struct input *input = worker->decoder->profile->inputs[worker->decoder->input];
+    if (!reader_open_chunk(&worker->reader, index, &worker->error)) {
+        worker->failed = true;
+        worker->decoder->failed = true;
+        return;
+    }
+    bool by_weight = worker->decoder->profile->options.period_from_weight;
+    size_t row = worker->part->first;
+    struct sample sample;
+    while (reader_next_sample(&worker->reader, &sample)) {
+        if (sample_reads_counters(&sample)) {
+            add_readings(worker, &sample);
+            continue;
+        }
+        if (by_weight)
+            sample.period = sample.weight ?: 1;
+        if (is_negative(sample.period)) {
+            input->damaged_samples++;
+            continue;
+        }
+        bucket_id *bucket = NULL;
+        if (samples->time) {
+            samples_set_row(samples, row,
+                            (struct sample_row){sample.time, sample.period, sample.moment.locator,
+                                                NO_ID, cpu_of(&sample)});
+            bucket = &samples->bucket[row++];
+        }
+        add_sample(worker, &sample, (struct cost){sample.period, 1}, bucket);
+    }
+    interner_flush(&worker->interner);
+    worker->part->count = row - worker->part->first;
+}
+
+/* The first worker to meet an object reads its symbols while the others go on decoding. */
+static void read_new_symbols(struct worker *worker)
+{
+    const struct frame_key *frames = worker->interner.tables.frames.keys;
+    for (; worker->frames_checked < worker->interner.tables.frames.count;
+         worker->frames_checked++) {
+        const struct frame_key *frame = &frames[worker->frames_checked];
+        struct object *object = (struct object *)(uintptr_t)frame->object;
+        if (!object || object_id(object) >= worker->decoder->object_count)
+            continue;
+        atomic_bool *claimed = &worker->decoder->symbols_claimed[object_id(object)];
+        if (!*claimed && !atomic_exchange(claimed, true))
+            object_symbol_at(object, frame->offset);
+    }
+}
+
+static void decode_part(void *context, size_t index, unsigned worker_index)
+{
+    struct decoder *decoder = context;
+    struct worker *worker = &decoder->workers[worker_index];
+    if (decoder->failed)
+        return;
+    struct part *part = worker->part = &decoder->parts.items[decoder->first_part + index];
+    part->worker = worker_index;
+    if (part->source)
+        part->source->decode_piece(part->source, part->index, worker_index, decoder->job,
+                                   add_synthesised, worker);
+    else
+        decode_chunk(worker, part->index);
+    read_new_symbols(worker);
+    job_advance(decoder->job, 1);
+}
+
+static int compare_readings(const void *a, const void *b)
+{
+    return moment_compare((*(struct late_sample *const *)a)->moment,
+                          (*(struct late_sample *const *)b)->moment);
+}
+
+static void turn_totals_into_periods(struct decoder *decoder)
+{
+    struct part *parts = decoder->parts.items;
+    VEC(struct late_sample *) readings = {0};
+    for (size_t i = decoder->first_part; i < decoder->parts.count; i++)
+        vec_each (late, &parts[i].late)
+            if (late->is_reading)
+                vec_push(&readings, late);
+    vec_sort(&readings, compare_readings);
+    struct counters counters = {0};
+    vec_each (late, &readings) {
+        (*late)->period = counters_advance(&counters, (*late)->reading);
+        if (is_negative((*late)->period)) {
+            decoder->profile->inputs[decoder->input]->damaged_samples++;
+            (*late)->period = 0;
+        }
+        period_sum_add(&decoder->workers->periods, (*late)->period);
+    }
+    counters_deinit(&counters);
+    vec_deinit(&readings);
+
+    for (size_t i = decoder->first_part; i < decoder->parts.count; i++)
+        vec_each (late, &parts[i].late)
+            if (late->is_reading && late->period)
+                cost_add(
+                    &decoder->workers[parts[i].worker].interner.tables.costs.items[late->bucket],
+                    (struct cost){late->period, 1});
+}
+
+static bool refuse_samples(const struct input *input, struct error *error)
+{
+    return error_set(error, "%s: more than the limit of %d samples", input->name, MAX_SAMPLES);
+}
+
+/* Of all that has been decoded so far. */
+static bool check_limits(struct decoder *decoder, struct error *error)
+{
+    uint64_t rows = decoder->profile->samples.count;
+    vec_each (part, &decoder->parts)
+        rows += part->count + part->late.count;
+    if (rows > MAX_SAMPLES)
+        return refuse_samples(decoder->profile->inputs[decoder->input], error);
+    for (unsigned i = 0; i < decoder->worker_count; i++) {
+        struct period_sum *periods = &decoder->workers[i].periods;
+        period_sum_add(&decoder->builder->periods, periods->value);
+        decoder->builder->periods.overflowed |= periods->overflowed;
+        periods->value = 0;
+    }
+    return builder_check_limits(decoder->builder, decoder->input, error);
+}
+
+static void plan_parts(struct decoder *decoder, const struct input *input, size_t first_row)
+{
+    decoder->first_part = decoder->parts.count;
+    for (size_t i = 0; i < input->recording->chunks.count; i++)
+        vec_push(&decoder->parts,
+                 {.index = i, .first = first_row + input->recording->chunks.items[i].first_sample});
+    vec_each (source, &input->sources)
+        for (size_t i = 0; i < (*source)->piece_count; i++)
+            vec_push(&decoder->parts, {.source = *source, .index = i});
+}
+
+static bool decode_input(struct decoder *decoder, size_t first_row, struct error *error)
+{
+    struct input *input = decoder->profile->inputs[decoder->input];
+    plan_parts(decoder, input, first_row);
+    size_t count = decoder->parts.count - decoder->first_part;
+    if (!count)
+        return true;
+
+    for (unsigned i = 0; i < decoder->worker_count; i++) {
+        interner_begin_input(&decoder->workers[i].interner, decoder->input);
+        reader_init(&decoder->workers[i].reader, input->recording);
+    }
+    decoder->object_count = objects_count(input->objects);
+    decoder->symbols_claimed = NEW(atomic_bool, decoder->object_count);
+    job_begin_stage(decoder->job, "Reading samples", count);
+    bool whole =
+        job_parallel(decoder->job, count, decode_part, decoder) || error_set(error, "cancelled");
+    free(decoder->symbols_claimed);
+    for (unsigned i = 0; i < decoder->worker_count; i++) {
+        input->damaged_samples += decoder->workers[i].reader.malformed;
+        reader_deinit(&decoder->workers[i].reader);
+        if (decoder->workers[i].failed) {
+            *error = decoder->workers[i].error;
+            whole = false;
+        }
+    }
+    if (!whole || !recording_unchanged(input->recording, error))
+        return false;
+    turn_totals_into_periods(decoder);
+    return check_limits(decoder, error);
+}
+
+/* Closes the gaps between the parts' rows, and gives them the merged tables' bucket ids. */
+static void finish_columns(struct decoder *decoder)
+{
+    struct samples *samples = &decoder->profile->samples;
+    size_t late_count = 0;
+    vec_each (part, &decoder->parts) {
+        const bucket_id *merged = decoder->workers[part->worker].merged_ids;
+        for (size_t i = part->first; merged && i < part->first + part->count; i++)
+            samples->bucket[i] = merged[samples->bucket[i]];
+        for (size_t i = 0; part->first != samples->count && i < part->count; i++) {
+            size_t from = part->first + i;
+            samples_set_row(samples, samples->count + i,
+                            (struct sample_row){samples->time[from], samples->period[from],
+                                                samples->locator[from], samples->bucket[from],
+                                                samples->cpu ? samples->cpu[from] : NO_CPU});
+        }
+        samples->count += part->count;
+        late_count += part->late.count;
+    }
+    builder_reserve_rows(decoder->builder, late_count, false);
+    vec_each (part, &decoder->parts) {
+        const bucket_id *merged = decoder->workers[part->worker].merged_ids;
+        vec_each (late, &part->late)
+            if (late->period || !late->is_reading)
+                samples_set_row(samples, samples->count++,
+                                (struct sample_row){late->time, late->period, late->moment.locator,
+                                                    merged ? merged[late->bucket] : late->bucket,
+                                                    late->cpu});
+        vec_deinit(&part->late);
+    }
+}
+
+static void merge_workers(struct decoder *decoder)
+{
+    for (unsigned i = 0; i < decoder->worker_count; i++) {
+        struct worker *worker = &decoder->workers[i];
+        if (i)
+            worker->merged_ids = tables_merge(&decoder->builder->tables, &worker->interner.tables,
+                                              worker->merged_frames);
+        interner_deinit(&worker->interner);
+        builder_note_time(decoder->builder, MIN(worker->first_time, worker->last_time));
+        builder_note_time(decoder->builder, worker->last_time);
+    }
+    if (!decoder->profile->options.skip_samples)
+        finish_columns(decoder);
+}
+
+/* Naming the frames needs none of the other tables, and so goes on beside their merging. */
+static void finish_half(void *context, size_t half, unsigned worker UNUSED)
+{
+    struct decoder *decoder = context;
+    if (half)
+        builder_name_frames(decoder->builder, decoder->job);
+    else
+        merge_workers(decoder);
+}
+
+static bool reserve_rows(struct decoder *decoder, struct error *error)
+{
+    const struct profile *profile = decoder->profile;
+    uint64_t count = 0;
+    bool has_cpu = false;
+    for (size_t i = 0; i < profile->input_count; i++) {
+        const struct recording *recording = profile->inputs[i]->recording;
+        count += recording->sample_count;
+        if (count > MAX_SAMPLES)
+            return refuse_samples(profile->inputs[i], error);
+        vec_each (event, &recording->events)
+            has_cpu |= event_has(*event, SAMPLE_CPU);
+    }
+    if (!profile->options.skip_samples)
+        builder_reserve_rows(decoder->builder, count, has_cpu);
+    return true;
+}
+
+/* The first worker goes on with the builder's tables, so that only the others' need merging. */
+static void swap_tables(struct decoder *decoder)
+{
+    struct tables tables = decoder->builder->tables;
+    decoder->builder->tables = decoder->workers[0].interner.tables;
+    decoder->workers[0].interner.tables = tables;
+}
+
+static bool decode_inputs(struct decoder *decoder, struct error *error)
+{
+    const struct profile *profile = decoder->profile;
+    size_t first_row = profile->samples.count;
+    size_t first_event = 0;
+    swap_tables(decoder);
+    for (; decoder->input < profile->input_count; decoder->input++) {
+        const struct recording *recording = profile->inputs[decoder->input]->recording;
+        decoder->events = recording->events.count ? decoder->all_events + first_event : NULL;
+        if (!decode_input(decoder, first_row, error))
+            return false;
+        first_row += recording->sample_count;
+        first_event += recording->events.count;
+    }
+    swap_tables(decoder);
+    for (unsigned i = 1; i < decoder->worker_count; i++)
+        decoder->workers[i].merged_frames =
+            tables_merge_frames(&decoder->builder->tables, &decoder->workers[i].interner.tables);
+    return job_parallel(decoder->job, 2, finish_half, decoder) || error_set(error, "cancelled");
+}
+
+bool decode_recordings(struct builder *builder, const uint16_t *events, struct job *job,
+                       struct error *error)
+{
+    struct decoder decoder = {builder, builder->profile, job, .all_events = events,
+                              .worker_count = job_workers(job)};
+    decoder.workers =
+        aligned_alloc(_Alignof(struct worker), decoder.worker_count * sizeof(struct worker));
+    if (!decoder.workers)
+        out_of_memory();
+    for (unsigned i = 0; i < decoder.worker_count; i++) {
+        decoder.workers[i] = (struct worker){.decoder = &decoder, .first_time = UINT64_MAX};
+        interner_init(&decoder.workers[i].interner, decoder.profile);
+    }
+    bool whole = reserve_rows(&decoder, error) && decode_inputs(&decoder, error);
+    for (unsigned i = 0; i < decoder.worker_count; i++) {
+        interner_deinit(&decoder.workers[i].interner);
+        free(decoder.workers[i].merged_frames);
+        free(decoder.workers[i].merged_ids);
+    }
+    free(decoder.workers);
+    vec_each (part, &decoder.parts)
+        vec_deinit(&part->late);
+    vec_deinit(&decoder.parts);
+    return whole;
+}

@@ -1,0 +1,10 @@
+/* The builder's client for perf.data: decodes the samples of the inputs' recordings, and the pieces
+ * of their sources, in parallel, fixes up what needs order, and merges the result. */
+#pragma once
+
+#include "model/profile/builder.h"
+
+/* EVENTS holds the profile's event for each event of each recording in turn. It also names the
+ * builder's frames, which can go on while the workers' tables are merged. */
+bool decode_recordings(struct builder *builder, const uint16_t *events, struct job *job,
+                       struct error *error);
