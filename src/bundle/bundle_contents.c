@@ -5,6 +5,7 @@
 #include "symbols/dwarf/split_dwarf.h"
 #include "symbols/objects/bundle_layout.h"
 #include "symbols/objects/search.h"
+#include "symbols/objects/canonical.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -120,25 +121,28 @@ static void add_image(struct bundle_contents *contents, const char *entry, const
     add_member(contents, xasprintf("%s/%s", entry, member), image->path, image);
 }
 
-static void add_elf_files(struct bundle_contents *contents, struct object *object)
+/* Without a build id, a file is sought under each alias's own name. */
+static void add_elf_files(struct bundle_contents *contents, struct object *alias)
 {
+    struct object *object = object_canonical(alias);
     object_load(object, STAGE_DWARF);
     if (!object->binary)
         return;
-    struct build_id id = object_true_build_id(object);
-    struct build_id recorded = object_recorded_build_id(object);
+    struct build_id id = object_true_build_id(alias);
+    struct build_id recorded = object_recorded_build_id(alias);
     bool identified =
         build_id_equal(&id, &recorded) && build_id_equal(&id, &object->binary->build_id);
-    char *entry = entry_name(object, identified ? &id : &(struct build_id){0});
+    char *entry = entry_name(alias, identified ? &id : &(struct build_id){0});
     bool is_vdso = identified && object->identity.kind == OBJECT_VDSO;
+    size_t before = contents->members.count;
     add_image(contents, entry, is_vdso ? "vdso" : "elf", object->binary);
     const struct elf_file *debug = object->dwarf_only ?: object->debug;
     if (debug) {
         free(entry);
-        entry = entry_name(object, &object->binary->build_id);
+        entry = entry_name(alias, &object->binary->build_id);
         add_image(contents, entry, "debug", debug);
     }
-    if (object->has_dwarf)
+    if (object->has_dwarf && contents->members.count > before)
         add_split_units(contents, object, entry);
     free(entry);
     if (object->alternate) {
@@ -162,11 +166,12 @@ static void add_kallsyms(struct bundle_contents *contents, struct objects *objec
         contents->members.items[known].path = path;
 }
 
-void bundle_add_object(struct bundle_contents *contents, struct object *object)
+void bundle_add_object(struct bundle_contents *contents, struct object *alias)
 {
+    struct object *object = object_canonical(alias);
     const struct object_status *status = object_status(object);
     /* By the recorded PID, whatever a container called the file. */
-    int32_t pid = object->identity.pid;
+    int32_t pid = alias->identity.pid;
     if (object->jit_bytes)
         add_member(contents,
                    object->jitdump.codes.count ? xasprintf("jit-%d.dump", pid)
@@ -174,7 +179,7 @@ void bundle_add_object(struct bundle_contents *contents, struct object *object)
                    status->path, NULL);
     if (object_in_kernel(object))
         add_kallsyms(contents, object->registry);
-    add_elf_files(contents, object);
+    add_elf_files(contents, alias);
 }
 
 bool bundle_add_source(struct bundle_contents *contents, struct object *object, const char *file)

@@ -2,6 +2,7 @@
 #include "cli/loading.h"
 #include "cli/process.h"
 #include "model/profile/used_objects.h"
+#include "symbols/objects/canonical.h"
 
 struct bundle_options {
     const char *output;
@@ -59,7 +60,7 @@ static void add_objects(const struct settings *settings, struct bundle_contents 
     objects.count = 0;
     profile_used_objects(profile, false, &objects);
     vec_each (object, &objects) {
-        const struct object_status *status = object_status(*object);
+        const struct object_status *status = object_status(object_canonical(*object));
         if (!settings->quiet && status->state != OBJECT_FINE && status->state != OBJECT_STRIPPED)
             complain("warning: the bundle may not name the samples of %s: %s",
                      object_long_name(*object), status->reason);

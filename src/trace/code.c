@@ -40,8 +40,7 @@ static const struct branch_form {
 };
 
 struct block_key {
-    uint64_t offset;
-    uint32_t object, is_64_bit;
+    uint64_t offset, object, is_64_bit;
 };
 
 struct code_map {
@@ -131,7 +130,7 @@ static const struct block *find_shared(struct code_map *map, const struct code_r
                                              request->address, false, request->time);
     if (!location.object)
         return &unmapped;
-    struct block_key key = {location.offset, object_id(location.object), request->is_64_bit};
+    struct block_key key = {location.offset, (uintptr_t)location.object, request->is_64_bit};
     pthread_mutex_lock(&map->lock);
     uint32_t id = intern(&map->keys, &key, sizeof key);
     if (id == map->blocks.count)

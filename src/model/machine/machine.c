@@ -2,7 +2,7 @@
 
 #include "base/string_pool.h"
 #include "model/machine/versions.h"
-#include "symbols/objects/objects.h"
+#include "symbols/objects/canonical.h"
 
 /* The kernel's space is kept among the processes', under a number that is no pid. */
 enum { KERNEL_SPACE = INT32_MIN };
@@ -123,6 +123,32 @@ static const struct mapping *lay_mapping(struct machine *machine, int32_t pid, s
     return kept;
 }
 
+static const struct jit_process *add_jit_process(struct machine *machine, int32_t pid,
+                                                 const struct jit_process *parent, uint64_t time)
+{
+    struct jit_process process = {objects_get_jit(machine->objects, pid), parent, time};
+    return arena_copy(&machine->arena, &process, sizeof process);
+}
+
+/* A JIT that keeps its code from being both writable and executable maps one file twice, which no
+ * loader of binaries does. .NET lists the precompiled code of its libraries with the rest. */
+static bool may_hold_generated_code(const struct sideband_mmap *mmap)
+{
+    enum { RECORDED_MAP_SHARED = 1, RECORDED_PROT_WRITE = 2 };
+    return mmap->executable && !mmap->build_id_size &&
+           (mmap->flags & RECORDED_MAP_SHARED || mmap->prot & RECORDED_PROT_WRITE ||
+            strstr(mmap->path, " (deleted)") || strstr(mmap->path, ".dll"));
+}
+
+static const struct mapping *as_generated(struct machine *machine, int32_t pid,
+                                          struct mapping mapping)
+{
+    mapping.object = objects_get_jit(machine->objects, pid);
+    mapping.path = keep_string(machine, mapping.path);
+    mapping.absolute = true;
+    return arena_copy(&machine->arena, &mapping, sizeof mapping);
+}
+
 static void apply_mmap(struct machine *machine, const struct sideband *record)
 {
     const struct sideband_mmap *mmap = &record->mmap;
@@ -131,7 +157,7 @@ static void apply_mmap(struct machine *machine, const struct sideband *record)
     note_new_build_ids(machine);
     bool in_kernel = record->cpumode == CPUMODE_KERNEL;
     struct object_identity identity = {
-        .kind = object_kind_of_mapping(mmap->path, in_kernel, mmap->executable),
+        .kind = object_kind_of_mapping(mmap->path, in_kernel, mmap->executable, mmap->build_id_size),
         .path = mmap->path,
         .build_id = build_id_from(mmap->build_id, mmap->build_id_size),
         .device_major = mmap->major,
@@ -157,10 +183,16 @@ static void apply_mmap(struct machine *machine, const struct sideband *record)
     /* A kernel that hides its addresses is recorded as empty. */
     if (identity.kind == OBJECT_KERNEL && !mapping.end)
         mapping.end = UINT64_MAX;
+    if (identity.kind == OBJECT_FILE && may_hold_generated_code(mmap))
+        mapping.as_generated = as_generated(machine, mmap->pid, mapping);
     const struct mapping *kept = lay_mapping(machine, in_kernel ? KERNEL_SPACE : mmap->pid,
                                              record->moment, mapping, mmap->executable);
     if (identity.kind == OBJECT_KERNEL && !machine->kernel_image)
         machine->kernel_image = kept;
+    if (identity.kind == OBJECT_JIT || mapping.as_generated) {
+        struct version *process = versions_latest(&machine->spaces, mmap->pid);
+        process->jit = process->jit ?: add_jit_process(machine, mmap->pid, NULL, 0);
+    }
 }
 
 static void apply_ksymbol(struct machine *machine, const struct sideband *record)
@@ -188,6 +220,18 @@ static void apply_comm(struct machine *machine, const struct sideband *record)
     versions_add(&machine->names, record->comm.tid, named);
 }
 
+static void inherit_space(struct machine *machine, struct version *child, int32_t pid,
+                          const struct version *parent)
+{
+    child->space = parent->space;
+    const struct region *first = parent->jit ? space_next(parent->space, 0) : NULL;
+    if (!first)
+        return;
+    child->jit = add_jit_process(machine, pid, parent->jit, child->since.time);
+    /* Its addresses may mean other code than the parent's, so the spaces must not look equal. */
+    child->space = space_with(parent->space, *first, &machine->arena);
+}
+
 static void apply_fork(struct machine *machine, const struct sideband *record)
 {
     const struct version *parent = versions_latest(&machine->names, record->task.ptid);
@@ -201,10 +245,11 @@ static void apply_fork(struct machine *machine, const struct sideband *record)
     if (record->task.pid == record->task.ppid || record->task.pid != record->task.tid)
         return;
     bool synthesised = record->misc & MISC_FORK_EXEC;
-    const struct space *space = synthesised ? NULL : latest_space(machine, record->task.ppid);
-    versions_add(
-        &machine->spaces, record->task.pid,
-        (struct version){record->moment, .space = space, .stamp = {++machine->lineages, 0}});
+    const struct version *parent_space = versions_latest(&machine->spaces, record->task.ppid);
+    struct version process = {record->moment, .stamp = {++machine->lineages, 0}};
+    if (parent_space && !synthesised)
+        inherit_space(machine, &process, record->task.pid, parent_space);
+    versions_add(&machine->spaces, record->task.pid, process);
 }
 
 /* A stream asks right away, so there only a thread's newest chain is kept. */
@@ -277,6 +322,7 @@ struct thread_state machine_thread(const struct machine *machine, int32_t pid, i
     if (user) {
         state.user = user->space;
         state.user_stamp = user->stamp;
+        state.jit = user->jit;
     }
     if (kernel) {
         state.kernel = kernel->space;
@@ -314,7 +360,9 @@ const uint64_t *machine_deferred_chain(const struct machine *machine, int32_t ti
 const struct mapping *machine_code_mapping(const struct machine *machine,
                                            const struct object *object)
 {
-    uint32_t id = intern_find_u64(&machine->mapped_objects, (uintptr_t)object);
+    uint32_t id = NO_ID;
+    for (; object && id == NO_ID; object = object_next_alias(object))
+        id = intern_find_u64(&machine->mapped_objects, (uintptr_t)object);
     return id == NO_ID ? NULL : machine->code_mappings.items[id];
 }
 

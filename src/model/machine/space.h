@@ -15,9 +15,19 @@ struct mapping {
     uint64_t start, end, file_offset;
     struct object *object;
     const char *path; /* as recorded */
+    /* For a file that may hold a JIT's code instead of a binary: the same place as a JIT's. */
+    const struct mapping *as_generated;
     uint64_t inode;
     uint32_t protection, flags;
     bool absolute; /* the object's offsets are run-time addresses */
+};
+
+/* A process that has generated code. A forked child runs its parent's, and may add its own in the
+ * same memory. */
+struct jit_process {
+    struct object *object;
+    const struct jit_process *parent; /* or NULL */
+    uint64_t fork_time;
 };
 
 /* The part of a mapping that is still visible. */

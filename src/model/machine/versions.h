@@ -12,6 +12,7 @@ struct version {
         struct {
             const struct space *space;
             struct space_stamp stamp;
+            const struct jit_process *jit;
         };
         struct {
             const char *comm, *report_comm;

@@ -1,6 +1,7 @@
 #include "model/memory/data_address.h"
 
 #include "arch/arch.h"
+#include "symbols/objects/canonical.h"
 
 #include <inttypes.h>
 
@@ -51,8 +52,8 @@ struct cache_line_key cache_line_of(const struct data_address *data, uint32_t li
 
 bool data_address_name(const struct data_address *data, struct text *out)
 {
-    struct object *object = data->image ? data->image->object : NULL;
-    uint64_t offset = object ? mapping_offset(data->image, data->location.address) : 0;
+    struct object *object = data->image ? object_canonical(data->image->object) : NULL;
+    uint64_t offset = object ? mapping_offset(data->image, data->location.address) + object_shift(data->image->object) : 0;
     const struct symbol *symbol = object ? object_symbol_at(object, offset) : NULL;
     if (!symbol || (data->image != data->location.mapping && !symbol->is_data))
         return false;

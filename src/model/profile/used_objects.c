@@ -1,4 +1,5 @@
 #include "model/profile/used_objects.h"
+#include "symbols/objects/canonical.h"
 
 static int compare_objects(const void *left, const void *right)
 {
@@ -17,9 +18,12 @@ void profile_used_objects(const struct profile *profile, bool every_mapped, obje
         if (object && object_id(object) < count && objects_at(objects, object_id(object)) == object)
             used[object_id(object)] = true;
     }
-    for (uint32_t id = 0; id < count; id++)
-        if (used[id] || every_mapped)
-            vec_push(list, objects_at(objects, id));
+    for (uint32_t id = 0; id < count; id++) {
+        struct object *object = objects_at(objects, id);
+        const struct object *canonical = object_known_canonical(object);
+        if (every_mapped || (canonical ? used[object_id(canonical)] : used[id]))
+            vec_push(list, object);
+    }
     vec_sort(list, compare_objects);
     free(used);
 }

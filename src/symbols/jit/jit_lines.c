@@ -1,7 +1,7 @@
 #include "symbols/jit/jit_lines.h"
 
-/* V8 adds the size of an ELF header to each line's address, for the sake of `perf inject`. */
-enum { V8_BIAS = 64 };
+/* V8 and LLVM add the size of an ELF header to each line's address, for the sake of `perf inject`. */
+enum { BIAS = 64 };
 /* The V8 of node 20 writes many file names from freed memory, where malloc has put this many bytes
  * of its own. Those hold NULs, so such a name does not end at the first one. */
 enum { V8_SPOILED_BYTES = 16 };
@@ -23,7 +23,7 @@ static struct name take_v8_name(struct cursor *record, uint64_t address, uint64_
     struct name name = {(const char *)record->at, 0};
     for (struct name piece; cursor_left(record) && (piece = take_name(record)).bytes;) {
         struct cursor next = *record;
-        bool ends = cursor_u64(&next) - address <= size + V8_BIAS && !next.failed;
+        bool ends = cursor_u64(&next) - address <= size + BIAS && !next.failed;
         if (piece.length || ends)
             name.length = piece.bytes + piece.length - name.bytes;
         if (ends)
@@ -88,13 +88,27 @@ struct jit_line_span jit_lines_read(struct jit_lines *lines, struct cursor recor
             kept =
                 keep(lines, memchr(file.bytes, 0, file.length) ? mend_name(file, function) : file);
         if (is_v8)
-            distance -= MIN(distance, V8_BIAS);
+            distance -= MIN(distance, BIAS);
         vec_push(&lines->all, (struct jit_line){distance, {kept, kept ? line : 0}});
         span.count++;
     }
-    if (span.count)
-        qsort(lines->all.items + span.first, span.count, sizeof *lines->all.items, compare_lines);
+    if (!span.count)
+        return span;
+    struct jit_line *first = lines->all.items + span.first;
+    qsort(first, span.count, sizeof *first, compare_lines);
+    lines->some_start_before_bias |= is_v8 || first->distance < BIAS;
+    lines->some_start_after_bias |= first->distance > BIAS;
+    lines->some_lie_past_code |= first[span.count - 1].distance > size;
     return span;
+}
+
+/* LLVM does not sign its files. But a function's first line is that of its first byte, and no line
+ * lies beyond its last. */
+static uint64_t inferred_bias(const struct jit_lines *lines)
+{
+    bool is_shifted = !lines->some_start_before_bias &&
+                      (!lines->some_start_after_bias || lines->some_lie_past_code);
+    return is_shifted ? BIAS : 0;
 }
 
 struct source_line jit_lines_find(const struct jit_lines *lines, struct jit_line_span span,
@@ -102,6 +116,7 @@ struct source_line jit_lines_find(const struct jit_lines *lines, struct jit_line
 {
     if (!span.count)
         return (struct source_line){0};
+    distance += inferred_bias(lines);
     const struct jit_line *line = &lines->all.items[span.first];
     for (uint32_t left = span.count; left > 1; left -= left / 2)
         line += line[left / 2].distance <= distance ? left / 2 : 0;

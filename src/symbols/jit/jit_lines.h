@@ -1,4 +1,4 @@
-/* The source lines in a jitdump file, with V8's two departures from the format undone. */
+/* The source lines in a jitdump file, with V8's and LLVM's departures from the format undone. */
 #pragma once
 
 #include "base/cursor.h"
@@ -15,6 +15,8 @@ struct jit_line {
 struct jit_lines {
     VEC(struct jit_line) all;
     struct string_pool *files;
+    /* What tells whether the writer has shifted them, where it does not say who it is. */
+    bool some_start_before_bias, some_start_after_bias, some_lie_past_code;
 };
 
 /* The lines of one piece of code. */

@@ -5,7 +5,7 @@
 #include <elf.h>
 
 enum { JITDUMP_MAGIC = 0x4a695444, HEADER_SIZE = 40, RECORD_PREFIX_SIZE = 16 };
-enum { CODE_LOAD, CODE_MOVE, CODE_DEBUG_INFO };
+enum { CODE_LOAD, CODE_MOVE, CODE_DEBUG_INFO, CODE_CLOSE, CODE_UNWINDING_INFO };
 
 /* What V8 writes into the header's padding. */
 #define V8_SIGNATURE 0xdeadbeef
@@ -19,7 +19,7 @@ struct reader {
     bool is_v8;
     struct intern_table indices; /* the JIT's own numbers for its codes */
     VEC(uint32_t) code_of_index;
-    struct cursor lines; /* their record comes before the code that they describe */
+    struct cursor lines, unwinding; /* their records come before the code that they describe */
 };
 
 static void add_code(struct reader *reader, uint64_t index, struct jit_code code)
@@ -31,6 +31,19 @@ static void add_code(struct reader *reader, uint64_t index, struct jit_code code
         vec_push(&reader->code_of_index, 0);
     reader->code_of_index.items[id] = reader->dump->codes.count;
     vec_push(&reader->dump->codes, code);
+}
+
+static void read_unwinding(struct jit_code *code, struct cursor record)
+{
+    uint64_t size = cursor_u64(&record);
+    uint64_t header_size = cursor_u64(&record);
+    cursor_u64(&record); /* how much of it is mapped */
+    const uint8_t *bytes = cursor_bytes(&record, size);
+    if (record.failed || header_size > size)
+        return;
+    code->unwinding = bytes;
+    code->unwinding_size = (uint32_t)size;
+    code->unwinding_header_size = (uint32_t)header_size;
 }
 
 static void read_load(struct reader *reader, struct cursor *record, uint64_t time)
@@ -48,7 +61,8 @@ static void read_load(struct reader *reader, struct cursor *record, uint64_t tim
         code.bytes = record->end - code.size;
     code.lines = jit_lines_read(&reader->dump->lines, reader->lines, reader->is_v8, code.name,
                                 code.address, code.size);
-    reader->lines = cursor_over(NULL, 0, false);
+    read_unwinding(&code, reader->unwinding);
+    reader->lines = reader->unwinding = cursor_over(NULL, 0, false);
     add_code(reader, index, code);
 }
 
@@ -69,7 +83,8 @@ static void read_move(struct reader *reader, struct cursor *record, uint64_t tim
 
 static void read_records(struct jitdump *dump, struct cursor *file, bool is_v8)
 {
-    struct reader reader = {.dump = dump, .is_v8 = is_v8, .lines = cursor_over(NULL, 0, false)};
+    struct reader reader = {.dump = dump, .is_v8 = is_v8};
+    reader.lines = reader.unwinding = cursor_over(NULL, 0, false);
     uint64_t time = 0;
     while (cursor_left(file)) {
         uint32_t type = cursor_u32(file);
@@ -86,6 +101,8 @@ static void read_records(struct jitdump *dump, struct cursor *file, bool is_v8)
             read_move(&reader, &record, time);
         else if (type == CODE_DEBUG_INFO)
             reader.lines = record;
+        else if (type == CODE_UNWINDING_INFO)
+            reader.unwinding = record;
     }
     intern_deinit(&reader.indices);
     vec_deinit(&reader.code_of_index);

@@ -11,6 +11,9 @@ struct jit_code {
     const uint8_t *bytes;
     const char *name;
     struct jit_line_span lines;
+    /* .eh_frame and then .eh_frame_hdr, as if they followed the code; may be NULL. */
+    const uint8_t *unwinding;
+    uint32_t unwinding_size, unwinding_header_size;
     bool overwritten;
 };
 

@@ -2,8 +2,6 @@
 #include "base/file.h"
 #include "symbols/objects/provenance.h"
 
-#include <unistd.h>
-
 #define LARGEST_JIT_FILE ((size_t)2 << 30)
 
 static bool read_jitdump(struct object *object, const char *path, size_t size)
@@ -38,45 +36,54 @@ static bool read_map(struct object *object, const char *path, size_t size)
     return object->table.symbols.count;
 }
 
-typedef bool jit_reader(struct object *object, const char *path, size_t size);
+struct jit_search {
+    struct object *object;
+    bool (*read_file)(struct object *object, const char *path, size_t size); /* NULL: only look */
+    struct stat found;
+};
 
-static bool try_file(struct object *object, jit_reader *read_file, const char *folder,
-                     const char *name)
+static bool load_file(const struct jit_search *search, const char *path)
+{
+    struct object *object = search->object;
+    struct error error;
+    size_t size;
+    object->jit_bytes = file_read_whole(path, LARGEST_JIT_FILE, &size, &error);
+    if (!object->jit_bytes) {
+        object_set_status(object, &object->status, OBJECT_UNREADABLE, path, "%s", error.message);
+    } else if (!search->read_file(object, path, size)) {
+        free(object->jit_bytes);
+        object->jit_bytes = NULL;
+    }
+    return object->jit_bytes;
+}
+
+static bool try_file(struct jit_search *search, const char *folder, const char *name)
 {
     if (!folder || !name)
         return false;
     char *path = xasprintf("%s%s", folder, name);
-    struct error error;
-    size_t size;
-    bool exists = !access(path, F_OK);
-    object->jit_bytes = exists ? file_read_whole(path, LARGEST_JIT_FILE, &size, &error) : NULL;
-    if (exists && !object->jit_bytes)
-        object_set_status(object, &object->status, OBJECT_UNREADABLE, path, "%s", error.message);
-    if (object->jit_bytes && !read_file(object, path, size)) {
-        free(object->jit_bytes);
-        object->jit_bytes = NULL;
-    }
+    bool found = !stat(path, &search->found) && (!search->read_file || load_file(search, path));
     free(path);
-    return object->jit_bytes;
+    return found;
 }
 
 /* Among the files that travel with the recording. */
-static bool try_copy(struct object *object, jit_reader *read_file, const char *name)
+static bool try_copy(struct jit_search *search, const char *name)
 {
-    const struct objects *objects = object->registry;
-    return try_file(object, read_file, objects->options.bundle_dir, name) ||
-           try_file(object, read_file, objects->host.folder, name);
+    const struct objects *objects = search->object->registry;
+    return try_file(search, objects->options.bundle_dir, name) ||
+           try_file(search, objects->host.folder, name);
 }
 
-static bool try_original(struct object *object, jit_reader *read_file, const char *path)
+static bool try_original(struct jit_search *search, const char *path)
 {
-    return try_file(object, read_file, object->registry->options.symfs, path) ||
-           try_file(object, read_file, "", path);
+    return try_file(search, search->object->registry->options.symfs, path) ||
+           try_file(search, "", path);
 }
 
 /* ROOT leads into the process's own view of the files, or is NULL. It goes when the process does,
  * so it is left out where we see the same file. */
-static bool try_inside(struct object *object, jit_reader *read_file, const char *root,
+static bool try_inside(struct jit_search *search, const char *root,
                        const char *path)
 {
     if (!root)
@@ -86,42 +93,72 @@ static bool try_inside(struct object *object, jit_reader *read_file, const char 
     struct stat ours;
     bool same = !stat(inside, &theirs) && !stat(path, &ours) && file_is_same(&theirs, &ours);
     free(inside);
-    return try_file(object, read_file, same ? "" : root, path);
+    return try_file(search, same ? "" : root, path);
 }
 
 /* Containers may share an inner PID, so a copy under the recorded one comes first. */
-static bool find_jitdump(struct object *object, const char *root)
+static bool find_jitdump(struct jit_search *search, const char *root)
 {
+    const struct object *object = search->object;
     const char *path = objects_jitdump_path(object->registry, object->identity.pid);
     if (!path)
         return false;
     char *name = xasprintf("/jit-%d.dump", object->identity.pid);
-    bool found = try_copy(object, read_jitdump, name) ||
-                 try_inside(object, read_jitdump, root, path) ||
-                 try_copy(object, read_jitdump, strrchr(path, '/')) ||
-                 try_original(object, read_jitdump, path);
+    bool found = try_copy(search, name) ||
+                 try_inside(search, root, path) ||
+                 try_copy(search, strrchr(path, '/')) ||
+                 try_original(search, path);
     free(name);
     return found;
 }
 
-static bool find_map(struct object *object, const char *root, int32_t inner_pid)
+static bool find_map(struct jit_search *search, const char *root, int32_t inner_pid)
 {
+    const struct object *object = search->object;
     char *inner_path = xasprintf("/tmp/perf-%d.map", inner_pid);
-    bool found = try_copy(object, read_map, strrchr(object->long_name, '/')) ||
-                 try_inside(object, read_map, root, inner_path) ||
-                 try_original(object, read_map, object->long_name);
+    bool found = try_copy(search, strrchr(object->long_name, '/')) ||
+                 try_inside(search, root, inner_path) ||
+                 try_original(search, object->long_name);
     free(inner_path);
     return found;
 }
 
+static char *root_of(const struct object *object, int32_t inner_pid)
+{
+    return inner_pid ? xasprintf("/proc/%d/root", object->identity.pid) : NULL;
+}
+
 void jit_load(struct object *object)
 {
-    int32_t pid = object->identity.pid;
     object_set_status(object, &object->status, OBJECT_MISSING, NULL,
-                      "there is no perf-%d.map in /tmp or beside the recording", pid);
+                      "there is no perf-%d.map in /tmp or beside the recording",
+                      object->identity.pid);
     int32_t inner_pid = provenance_living_pid(object);
-    char *root = inner_pid ? xasprintf("/proc/%d/root", pid) : NULL;
-    if (find_jitdump(object, root) || find_map(object, root, inner_pid))
+    char *root = root_of(object, inner_pid);
+    if (find_jitdump(&(struct jit_search){object, .read_file = read_jitdump}, root) ||
+        find_map(&(struct jit_search){object, .read_file = read_map}, root, inner_pid))
         symbol_table_finish(&object->table, LAST_ENTRY_WINS);
     free(root);
+}
+
+bool jit_identify(struct object *object, uint64_t identity[5])
+{
+    enum { LARGEST_DUMP_WITHOUT_CODE = 4096 };
+    int32_t inner_pid = provenance_living_pid(object);
+    char *root = root_of(object, inner_pid);
+    struct jit_search search = {.object = object};
+    bool has_dump = find_jitdump(&search, root);
+    if (has_dump) {
+        identity[0] = search.found.st_dev;
+        identity[1] = search.found.st_ino;
+        identity[2] = object->registry->host.has_clockid;
+    }
+    bool has_map = (!has_dump || search.found.st_size <= LARGEST_DUMP_WITHOUT_CODE) &&
+                   find_map(&search, root, inner_pid);
+    if (has_map) {
+        identity[3] = search.found.st_dev;
+        identity[4] = search.found.st_ino;
+    }
+    free(root);
+    return has_dump || has_map;
 }

@@ -4,32 +4,29 @@
 #include "symbols/elf/elf_symbols.h"
 #include "symbols/elf/kcore.h"
 #include "symbols/objects/search.h"
+#include "symbols/objects/kernel_fit.h"
+#include "symbols/objects/canonical.h"
 
 #include <sys/utsname.h>
 #include <unistd.h>
-
-enum { LARGEST_KALLSYMS = 1 << 30 };
-
-static struct object *host_kernel(struct objects *objects)
-{
-    pthread_mutex_lock(&objects->lock);
-    struct object *kernel = objects->kernel;
-    pthread_mutex_unlock(&objects->lock);
-    return kernel;
-}
 
 bool kernel_is_running(struct objects *objects)
 {
     if (objects->options.symfs)
         return false;
-    struct object *kernel = host_kernel(objects);
+    struct object *kernel = objects_host_kernel(objects);
     struct build_id recorded = kernel ? object_recorded_build_id(kernel) : (struct build_id){0};
     struct build_id running = recorded.size ? running_kernel_build_id() : recorded;
     if (running.size)
         return build_id_equal(&recorded, &running);
     struct utsname here;
     const char *release = objects->host.kernel_release;
-    return objects->recorded_here && !uname(&here) && (!*release || !strcmp(release, here.release));
+    if (!objects->recorded_here || uname(&here))
+        return false;
+    if (*release)
+        return !strcmp(release, here.release);
+    /* The header was never written. Without an address, the kernel gets no names anyway. */
+    return !kernel || !kernel->identity.page_offset || kernel_mapping_is_running(kernel);
 }
 
 static void search_installed_vmlinux(struct search *search)
@@ -57,16 +54,18 @@ void kernel_load_binary(struct object *kernel)
 {
     struct objects *objects = kernel->registry;
     struct search search = {.object = kernel, .required_id = object_recorded_build_id(kernel)};
-    bool is_host = kernel == host_kernel(objects);
+    bool is_host = kernel == objects_host_kernel(objects);
     if (objects->options.vmlinux && is_host) {
         search_try(&search, "%s", objects->options.vmlinux);
     } else {
         if (!search.required_id.size && is_host && kernel_is_running(objects))
             search.required_id = running_kernel_build_id();
         search.is_useful = elf_file_has_symtab;
-        search_unidentified(&search, "elf");
-        search_caches(&search, "elf");
-        search_caches(&search, "debug");
+        for (search.alias = kernel; search.alias; search.alias = search.alias->next_alias) {
+            search_unidentified(&search, "elf");
+            search_caches(&search, "elf");
+            search_caches(&search, "debug");
+        }
         search_debug_tree(&search);
         if (search.required_id.size || (is_host && objects->options.symfs))
             search_installed_vmlinux(&search);
@@ -75,7 +74,7 @@ void kernel_load_binary(struct object *kernel)
     search_settle_binary(&search);
     uint64_t linked;
     if (kernel->identity.page_offset &&
-        elf_symbol_value(kernel->binary, kernel->reference_symbol, &linked))
+        elf_symbol_value(kernel->binary, *kernel->reference_symbol ? kernel->reference_symbol : "_text", &linked))
         kernel->bias = kernel->identity.page_offset - linked;
 }
 
@@ -141,7 +140,7 @@ static void find_saved_kallsyms(struct objects *objects, struct kallsyms_file *f
     }
     if (objects->options.bundle_dir)
         try_kallsyms(file, xasprintf("%s/kallsyms", objects->options.bundle_dir));
-    struct object *kernel = host_kernel(objects);
+    struct object *kernel = objects_host_kernel(objects);
     struct build_id id = kernel ? object_recorded_build_id(kernel) : (struct build_id){0};
     if (!id.size && kernel_is_running(objects))
         id = running_kernel_build_id();
@@ -177,10 +176,7 @@ void kallsyms_file_deinit(struct kallsyms_file *file)
 /* The list may be of another boot, in which KASLR put the kernel elsewhere. */
 static bool relocate(struct symbol_table *table, const struct object *kernel, uint64_t *shift)
 {
-    const struct symbol *reference = NULL;
-    for (size_t i = 0; !reference && i < table->symbols.count; i++)
-        if (!strcmp(table->symbols.items[i].raw_name, kernel->reference_symbol))
-            reference = &table->symbols.items[i];
+    const struct symbol *reference = kernel_reference_in(table, kernel);
     if (!reference || !kernel->identity.page_offset)
         return false;
     *shift = kernel->identity.page_offset - reference->start;
@@ -206,14 +202,35 @@ static void finish_kallsyms_table(struct symbol_table *table, uint64_t end)
     symbol_table_finish(table, LAST_ALIAS_WINS);
 }
 
-static bool take_kernel_symbols(struct object *kernel, struct kallsyms_file *file)
+/* A list that was found by the build id, or saved with the recording, needs no check. */
+static bool fits(const struct object *kernel, struct kallsyms_file *file)
+{
+    const struct objects *objects = kernel->registry;
+    bool is_vouched_for = !objects->options.kallsyms &&
+                          (file != &objects->live_kallsyms || object_recorded_build_id(kernel).size);
+    if (is_vouched_for || objects->options.skip_identity_check)
+        return true;
+    char *objection = kernel_list_objection(&file->symbols.kernel, kernel);
+    if (!objection)
+        return true;
+    set_trouble(file, xasprintf("%s %s", file->path, objection));
+    file->is_foreign = true;
+    kallsyms_deinit(&file->symbols);
+    file->symbols = (struct kallsyms){0};
+    free(objection);
+    return false;
+}
+
+/* FILE is of the recording that has ALIAS. */
+static bool take_kernel_symbols(struct object *kernel, const struct object *alias,
+                                struct kallsyms_file *file)
 {
     uint64_t shift = 0;
     struct symbol_table *table = &file->symbols.kernel;
-    if (!table->symbols.count ||
+    if (!table->symbols.count || !fits(alias, file) ||
         !(relocate(table, kernel, &shift) || kernel->registry->options.kallsyms))
         return false;
-    file->same_layout = !shift;
+    file->same_layout = shift == alias->shift;
     kernel->table = *table;
     *table = (struct symbol_table){0};
     finish_kallsyms_table(&kernel->table, 0);
@@ -230,6 +247,9 @@ static void explain_missing_kernel(struct object *kernel)
     if (objects->saved_kallsyms.restricted || objects->live_kallsyms.restricted)
         object_set_status(kernel, status, OBJECT_RESTRICTED, named,
                           "kallsyms shows every address as zero");
+    else if (objects->saved_kallsyms.is_foreign || objects->live_kallsyms.is_foreign)
+        object_set_status(kernel, status, OBJECT_MISMATCH, named, "%s",
+                          named ? objects->saved_kallsyms.trouble : objects->live_kallsyms.trouble);
     else if (named)
         object_set_status(kernel, status, OBJECT_UNREADABLE, named, "%s",
                           objects->saved_kallsyms.trouble ?: "it is not for this kernel");
@@ -253,6 +273,27 @@ static bool read_vmlinux(struct object *kernel)
     return true;
 }
 
+static bool read_kallsyms_of(struct object *kernel, const struct object *alias, bool live)
+{
+    struct objects *objects = alias->registry;
+    pthread_mutex_lock(&objects->kallsyms_lock);
+    bool named = take_kernel_symbols(kernel, alias, get_kallsyms(objects, live));
+    pthread_mutex_unlock(&objects->kallsyms_lock);
+    return named;
+}
+
+/* Only a bundle could have what the first recording's search did not find. */
+static bool read_any_kallsyms(struct object *kernel)
+{
+    for (const struct object *alias = kernel; alias; alias = alias->next_alias) {
+        const struct symbol_options *options = &alias->registry->options;
+        if ((alias == kernel || (options->bundle_dir && !options->kallsyms)) &&
+            read_kallsyms_of(kernel, alias, false))
+            return true;
+    }
+    return read_kallsyms_of(kernel, kernel, true);
+}
+
 void kernel_load_symbols(struct object *kernel)
 {
     struct objects *objects = kernel->registry;
@@ -261,11 +302,7 @@ void kernel_load_symbols(struct object *kernel)
     if (vmlinux_first && read_vmlinux(kernel))
         return;
     /* A wrong -k is reported, rather than quietly passed over. */
-    bool use_kallsyms = !vmlinux_first && kernel == host_kernel(objects);
-    pthread_mutex_lock(&objects->kallsyms_lock);
-    bool named = use_kallsyms && (take_kernel_symbols(kernel, get_kallsyms(objects, false)) ||
-                                  take_kernel_symbols(kernel, get_kallsyms(objects, true)));
-    pthread_mutex_unlock(&objects->kallsyms_lock);
+    bool named = !vmlinux_first && kernel == objects_host_kernel(objects) && read_any_kallsyms(kernel);
     if (named || (!options->kallsyms && read_vmlinux(kernel)))
         return;
     pthread_mutex_lock(&objects->kallsyms_lock);
@@ -275,11 +312,11 @@ void kernel_load_symbols(struct object *kernel)
 
 /* A module lies elsewhere each time it is loaded. A list is of the recorded load only if the
  * module's first function is at the start of the recorded mapping. */
-static bool copy_module_symbols(struct object *module, const struct kallsyms_file *file)
+static bool copy_module_symbols(struct object *module, const struct object *alias, const struct kallsyms_file *file)
 {
     enum { LARGEST_LEAD = 4096 };
     const struct symbol_table *listed = kallsyms_module(&file->symbols, module->short_name);
-    const struct object_identity *mapping = &module->identity;
+    const struct object_identity *mapping = &alias->identity;
     if (!listed)
         return false;
     uint64_t lead = UINT64_MAX;
@@ -292,26 +329,47 @@ static bool copy_module_symbols(struct object *module, const struct kallsyms_fil
         if (!symbol->is_data && symbol->start < mapping->start &&
             mapping->start - symbol->start < mapping->size && !module->registry->options.kallsyms)
             return false;
-    vec_each (symbol, &listed->symbols)
-        symbol_table_add(&module->table, *symbol);
-    finish_kallsyms_table(&module->table, mapping->start + mapping->size);
+    vec_each (symbol, &listed->symbols) {
+        struct symbol moved = *symbol;
+        moved.start += alias->shift;
+        symbol_table_add(&module->table, moved);
+    }
+    finish_kallsyms_table(&module->table, module->identity.start + mapping->size);
     module->status = (struct object_status){.path = file->path, .reason = ""};
     return true;
 }
 
+static bool read_module_kallsyms(struct object *module, const struct object *alias,
+                                 struct objects *objects)
+{
+    pthread_mutex_lock(&objects->kallsyms_lock);
+    bool named = copy_module_symbols(module, alias, get_kallsyms(objects, false)) ||
+                 copy_module_symbols(module, alias, get_kallsyms(objects, true));
+    pthread_mutex_unlock(&objects->kallsyms_lock);
+    return named;
+}
+
+/* Recordings of one kernel read the same lists, unless they bring their own. */
+static bool read_any_module_kallsyms(struct object *module)
+{
+    for (const struct object *alias = module; alias; alias = alias->next_alias) {
+        struct objects *own = alias->registry;
+        const struct object *kernel = objects_host_kernel(own);
+        struct objects *first = kernel && kernel->first_alias ? kernel->first_alias->registry : own;
+        if (read_module_kallsyms(module, alias, first) ||
+            (own != first && (own->options.bundle_dir || first->options.bundle_dir) &&
+             read_module_kallsyms(module, alias, own)))
+            return true;
+    }
+    return false;
+}
+
 void module_load_symbols(struct object *module)
 {
-    struct objects *objects = module->registry;
     object_load_locked(module, STAGE_BINARY);
-    if (!elf_file_has_symtab(module->binary) || objects->options.kallsyms) {
-        pthread_mutex_lock(&objects->kallsyms_lock);
-        bool named = copy_module_symbols(module, get_kallsyms(objects, false)) ||
-                     copy_module_symbols(module, get_kallsyms(objects, true));
-        pthread_mutex_unlock(&objects->kallsyms_lock);
-        if (named)
-            return;
-    }
-    object_read_elf_symbols(module);
+    bool wants_list = !elf_file_has_symtab(module->binary) || module->registry->options.kallsyms;
+    if (!wants_list || !read_any_module_kallsyms(module))
+        object_read_elf_symbols(module);
 }
 
 /* The running kernel's memory shows the recorded code only if nothing has moved. */
@@ -346,9 +404,12 @@ void kernel_load_kcore(struct object *kernel)
 
 size_t kernel_read_memory(struct objects *objects, uint64_t address, void *buffer, size_t size)
 {
-    struct object *kernel = host_kernel(objects);
+    struct object *kernel = objects_host_kernel(objects);
     if (!kernel)
         return 0;
+    if (object_shift(kernel))
+        return 0; /* it is of another boot than the one whose memory may be read */
+    kernel = object_canonical(kernel);
     object_load(kernel, STAGE_KCORE);
     return kernel->kcore ? kcore_read(kernel->kcore, address, buffer, size) : 0;
 }

@@ -5,6 +5,8 @@
 #include "symbols/elf/kcore.h"
 #include "symbols/names/demangle.h"
 #include "symbols/objects/search.h"
+#include "symbols/objects/canonical.h"
+#include "symbols/objects/object_jit.h"
 
 uint32_t object_id(const struct object *object)
 {
@@ -147,76 +149,26 @@ static const struct loader {
     [OBJECT_OTHER] = {NULL, NULL},
 };
 
-static bool may_read(struct object *object, enum reread_part part, struct object_status *status)
-{
-    bool allowed = rereading_allows(&object->registry->rereading, part);
-    if (!allowed)
-        object_set_status(object, status, OBJECT_UNREADABLE, NULL,
-                          "the recording names the same files too often, past the limit of %d GiB",
-                          (int)(MOST_REREAD_BYTES >> 30));
-    return allowed;
-}
-
-/* A mapped file costs nothing again. */
-static uint64_t unpacked_size(const struct elf_file *file)
-{
-    return file && file->owned_bytes ? file->size : 0;
-}
-
-static void load_binary(struct object *object, const struct loader *loader)
-{
-    if (!loader->load_binary || !may_read(object, REREAD_BINARY, &object->binary_status))
-        return;
-    loader->load_binary(object);
-    if (object->binary)
-        rereading_note(&object->registry->rereading, REREAD_BINARY, &object->binary->status,
-                       unpacked_size(object->binary));
-}
-
-static void note_symbols(struct object *object)
-{
-    enum { BYTES_FOR_A_SYMBOL = 2 * sizeof(struct symbol) }; /* with its place in the map */
-    struct stat file = {0};
-    if (!object->status.path || (stat(object->status.path, &file) && !object->binary))
-        return;
-    rereading_note(&object->registry->rereading, REREAD_SYMBOLS, &file,
-                   object->table.symbols.count * BYTES_FOR_A_SYMBOL + unpacked_size(object->debug) +
-                       unpacked_size(object->mini_debug) + (object->jit_bytes ? file.st_size : 0));
-}
-
 static void load_symbols(struct object *object, const struct loader *loader)
 {
     object->status.reason = "";
-    if (loader->load_symbols && may_read(object, REREAD_SYMBOLS, &object->status)) {
+    if (loader->load_symbols)
         loader->load_symbols(object);
-        note_symbols(object);
-    }
     object->status.build_id = object_recorded_build_id(object);
     if (object->binary && (!object->status.build_id.size || object->status.state == OBJECT_FINE))
         object->status.build_id = object->binary->build_id;
 }
 
-/* Its sections are inflated when they are first needed. */
-static void note_dwarf(struct rereading *rereading, const struct elf_file *file)
-{
-    if (file)
-        rereading_note(rereading, REREAD_DWARF, &file->status,
-                       file->inflated_size - file->size + unpacked_size(file));
-}
-
 static void find_dwarf_file(struct object *object)
 {
-    struct rereading *rereading = &object->registry->rereading;
     object_load_locked(object, STAGE_BINARY);
-    if (!object->binary || !rereading_allows(rereading, REREAD_DWARF))
+    if (!object->binary)
         return;
     if (!elf_file_has_dwarf(object->binary))
         object->dwarf_only = find_debug_file(object, elf_file_has_dwarf);
     object->dwarf_file = object->dwarf_only ?: object->binary;
     object->has_dwarf = elf_file_has_dwarf(object->dwarf_file);
     object->alternate = find_alternate_file(object, object->dwarf_file);
-    note_dwarf(rereading, object->dwarf_file);
-    note_dwarf(rereading, object->alternate);
 }
 
 void object_load_locked(struct object *object, enum stage stage)
@@ -224,8 +176,8 @@ void object_load_locked(struct object *object, enum stage stage)
     if (object->stages & stage)
         return;
     const struct loader *loader = &loaders[object->identity.kind];
-    if (stage == STAGE_BINARY)
-        load_binary(object, loader);
+    if (stage == STAGE_BINARY && loader->load_binary)
+        loader->load_binary(object);
     else if (stage == STAGE_SYMBOLS)
         load_symbols(object, loader);
     else if (stage == STAGE_DWARF)
@@ -286,6 +238,7 @@ struct build_id object_true_build_id(struct object *object)
         return id;
     if (object->identity.kind == OBJECT_KERNEL && kernel_is_running(object->registry))
         return running_kernel_build_id();
+    object = object_canonical(object);
     object_load(object, STAGE_BINARY);
     return object->binary ? object->binary->build_id : id;
 }
@@ -372,9 +325,7 @@ struct object_format object_format(struct object *object)
                                   arch == &arch_s390x || !strcmp(name, "ppc64"), 0};
 }
 
-/* NULL for any other kind of object. */
-static const struct jit_code *jit_code_at(struct object *object, uint64_t offset,
-                                          uint64_t *distance)
+const struct jit_code *object_jit_code(struct object *object, uint64_t offset, uint64_t *distance)
 {
     if (object->identity.kind != OBJECT_JIT)
         return NULL;
@@ -385,7 +336,7 @@ static const struct jit_code *jit_code_at(struct object *object, uint64_t offset
 uint64_t object_offset_to_address(struct object *object, uint64_t offset)
 {
     uint64_t distance;
-    const struct jit_code *code = jit_code_at(object, offset, &distance);
+    const struct jit_code *code = object_jit_code(object, offset, &distance);
     if (code)
         return code->address + distance;
     object_load(object, STAGE_BINARY);
@@ -433,7 +384,7 @@ static size_t read_binary(struct object *object, uint64_t offset, void *buffer, 
 size_t object_read_code(struct object *object, uint64_t offset, void *buffer, size_t size)
 {
     uint64_t distance;
-    const struct jit_code *code = jit_code_at(object, offset, &distance);
+    const struct jit_code *code = object_jit_code(object, offset, &distance);
     if (code)
         return copy_out(code->bytes, code->size, distance, buffer, size);
     struct objects *objects = object->registry;

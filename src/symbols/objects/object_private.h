@@ -9,14 +9,16 @@
 #include "symbols/names/text_symbols.h"
 #include "symbols/objects/object_elf.h"
 #include "symbols/objects/objects.h"
-#include "symbols/objects/rereading.h"
 
 #include <pthread.h>
+
+enum { LARGEST_KALLSYMS = 1 << 30 };
 
 /* A kallsyms file, read once for the kernel and all modules. */
 struct kallsyms_file {
     bool sought;
     bool restricted;  /* one was found, with every address hidden */
+    bool is_foreign;  /* it is of another kernel than the recorded one */
     bool same_layout; /* KASLR put the kernel where it was in the recording */
     char *text, *path;
     char *trouble; /* what is wrong with the last one tried, or NULL */
@@ -41,7 +43,8 @@ struct objects {
     bool recorded_here; /* this machine, and its own files rather than those of --symfs */
     VEC(char *) caches; /* build-id caches, in the order of search */
     struct stable_array list;
-    struct rereading rereading;
+    struct family *family;
+    uint32_t sorted; /* how many objects the family has seen, under its lock */
 
     pthread_mutex_t lock; /* over the rest, up to the kallsyms */
     struct string_pool paths;
@@ -77,6 +80,13 @@ struct object {
     bool is_absolute;
     struct file_mapping mappings[8]; /* distinct ones, under the registry's lock */
 
+    /* See canonical.h. These are written under the family's lock. */
+    _Atomic(struct object *) canonical; /* first_alias, once that has been asked for */
+    struct lookalikes *lookalikes;
+    struct object *first_alias;
+    _Atomic(struct object *) next_alias;
+    uint64_t shift;
+
     _Atomic unsigned stages;
     pthread_mutex_t lock;
     struct arena arena;
@@ -89,6 +99,7 @@ struct object {
     struct symbol_table table;
     struct object_status status;
     struct elf_file *debug, *mini_debug;
+    struct object_status stale_debug_file; /* a mismatch, if only such a one was found */
     char *jit_bytes;
     struct jitdump jitdump;
     pthread_mutex_t names_lock;
@@ -115,8 +126,9 @@ void object_set_status(struct object *object, struct object_status *status, enum
 /* Fills the table from the binary and its debug files, and sets the status. */
 void object_read_elf_symbols(struct object *object);
 
-/* objects.c. NULL if the process mapped none. */
+/* objects.c. NULL if there is none. */
 const char *objects_jitdump_path(struct objects *objects, int32_t pid);
+struct object *objects_host_kernel(struct objects *objects);
 struct bpf_code objects_bpf_code(struct objects *objects, uint64_t start);
 
 /* kernel.c */
@@ -131,3 +143,5 @@ void kallsyms_file_deinit(struct kallsyms_file *file);
 
 /* jit.c */
 void jit_load(struct object *object);
+/* What is equal for processes whose code the same files describe. False if there are no files. */
+bool jit_identify(struct object *object, uint64_t identity[5]);

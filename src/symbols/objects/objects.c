@@ -1,4 +1,5 @@
 #include "symbols/objects/object_private.h"
+#include "symbols/objects/family.h"
 
 #include <sys/utsname.h>
 
@@ -23,15 +24,25 @@ static bool is_anonymous(const char *path)
 static bool names_kernel(const char *path)
 {
     return starts_with(path, "[kernel.") || starts_with(path, "[guest.kernel") ||
-           !strcmp(path, "__entry_SYSCALL_64_trampoline");
+           starts_with(base_name(path), "vmlinux") || !strcmp(path, "__entry_SYSCALL_64_trampoline");
 }
 
-enum object_kind object_kind_of_mapping(const char *path, bool in_kernel, bool executable)
+/* A program may run from a memfd too, but only a build id could lead to a copy of it. */
+static bool is_named_memory(const char *path)
+{
+    return starts_with(path, "[anon:") || starts_with(path, "[anon_shmem:") ||
+           starts_with(path, "/memfd:") || starts_with(path, "/dev/ashmem");
+}
+
+enum object_kind object_kind_of_mapping(const char *path, bool in_kernel, bool executable,
+                                        bool has_build_id)
 {
     if (in_kernel)
         return names_kernel(path) ? OBJECT_KERNEL : OBJECT_MODULE;
     if (is_anonymous(path))
         return executable ? OBJECT_JIT : OBJECT_OTHER;
+    if (executable && !has_build_id && is_named_memory(path))
+        return OBJECT_JIT;
     if (starts_with(path, "[vdso"))
         return OBJECT_VDSO;
     return path[0] == '[' || !path[0] ? OBJECT_OTHER : OBJECT_FILE;
@@ -137,6 +148,8 @@ static struct object *add_object(struct objects *objects, const struct object_id
     pthread_mutex_init(&object->names_lock, NULL);
     pthread_mutex_init(&object->debug_info_lock, NULL);
     name_object(objects, object);
+    if (identity->kind == OBJECT_BPF || identity->kind == OBJECT_OTHER)
+        object->canonical = object;
     struct path_facts *facts = facts_of(objects, object->long_name);
     facts->first_object = MIN(facts->first_object, object->id);
     index_build_id(objects, identity->build_id.size ? &identity->build_id : &facts->build_id,
@@ -202,6 +215,13 @@ static struct object *find_or_add(struct objects *objects, struct object_identit
 {
     if (identity.kind == OBJECT_KERNEL && identity.path[0] != '[' && objects->kernel)
         return objects->kernel;
+    /* `perf inject -B` leaves the reference symbol out. The mapping still starts at it. */
+    if (identity.kind == OBJECT_KERNEL && !identity.page_offset && identity.start &&
+        (!strcmp(identity.path, "[kernel.kallsyms]") || identity.path[0] == '/')) {
+        if (objects->kernel && objects->kernel->identity.page_offset == identity.start)
+            return objects->kernel;
+        identity.page_offset = identity.start;
+    }
     /* Every vdso is mapped under one name, but the header tells that of 32-bit programs apart. */
     if (identity.kind == OBJECT_VDSO && identity.start <= UINT32_MAX &&
         facts_of(objects, "[vdso32]")->build_id.size)
@@ -235,7 +255,7 @@ struct objects *objects_create(const struct symbol_options *options,
     struct objects *objects = NEW(struct objects, 1);
     pthread_mutex_init(&objects->lock, NULL);
     pthread_mutex_init(&objects->kallsyms_lock, NULL);
-    rereading_init(&objects->rereading);
+    objects->family = family_create(objects);
     objects->options = *options;
     if (options->symfs && (!*options->symfs || !strcmp(options->symfs, "/")))
         objects->options.symfs = NULL;
@@ -254,17 +274,14 @@ struct objects *objects_create(const struct symbol_options *options,
     return objects;
 }
 
-void objects_destroy(struct objects *objects)
+static void free_registry(struct objects *objects)
 {
-    if (!objects)
-        return;
     for (uint32_t id = 0; id < objects_count(objects); id++)
         object_destroy(objects_at(objects, id));
     vec_each (cache, &objects->caches)
         free(*cache);
     vec_deinit(&objects->caches);
     stable_deinit(&objects->list);
-    rereading_deinit(&objects->rereading);
     string_pool_deinit(&objects->paths);
     vec_deinit(&objects->facts);
     intern_deinit(&objects->identities);
@@ -279,6 +296,16 @@ void objects_destroy(struct objects *objects)
     pthread_mutex_destroy(&objects->lock);
     pthread_mutex_destroy(&objects->kallsyms_lock);
     free(objects);
+}
+
+void objects_destroy(struct objects *objects)
+{
+    struct family *family = objects ? objects->family : NULL;
+    if (!family || --family->living)
+        return;
+    vec_each (registry, &family->registries)
+        free_registry(*registry);
+    family_destroy(family);
 }
 
 static void note_for_path(struct objects *objects, const char *path, const struct build_id *id)
@@ -315,6 +342,12 @@ struct object *objects_get(struct objects *objects, const struct object_identity
     return object;
 }
 
+struct object *objects_get_jit(struct objects *objects, int32_t pid)
+{
+    return objects_get(objects,
+                       &(struct object_identity){.kind = OBJECT_JIT, .path = "//anon", .pid = pid});
+}
+
 struct object *objects_get_ksymbol(struct objects *objects, const char *name, uint64_t start,
                                    uint64_t size)
 {
@@ -329,6 +362,14 @@ void objects_note_bpf_code(struct objects *objects, uint64_t start, const void *
     if (code && intern_u64(&objects->bpf_starts, start) == objects->bpf_codes.count)
         vec_push(&objects->bpf_codes, (struct bpf_code){code, size});
     pthread_mutex_unlock(&objects->lock);
+}
+
+struct object *objects_host_kernel(struct objects *objects)
+{
+    pthread_mutex_lock(&objects->lock);
+    struct object *kernel = objects->kernel;
+    pthread_mutex_unlock(&objects->lock);
+    return kernel;
 }
 
 struct bpf_code objects_bpf_code(struct objects *objects, uint64_t start)

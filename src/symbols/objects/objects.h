@@ -25,7 +25,7 @@ struct recorded_host {
     const char *kcore_dir;     /* RECORDING/kcore_dir, if `perf record --kcore` made one */
     struct timespec modified;  /* the recording's mtime, if it is a regular file or a directory */
     uint64_t last_sample_time; /* from the header */
-    bool has_clockid;          /* recorded with -k, so that times compare with a jitdump's */
+    bool has_clockid;          /* recorded with -k mono, the clock of a jitdump's times */
 };
 
 /* One mmap record. */
@@ -40,7 +40,8 @@ struct object_identity {
     uint64_t start, size, page_offset;
 };
 
-enum object_kind object_kind_of_mapping(const char *path, bool in_kernel, bool executable);
+enum object_kind object_kind_of_mapping(const char *path, bool in_kernel, bool executable,
+                                        bool has_build_id);
 
 struct objects *objects_create(const struct symbol_options *options,
                                const struct recorded_host *host);
@@ -52,6 +53,8 @@ void objects_note_build_id(struct objects *objects, const char *path, const stru
 /* The same identity gives the same object, in constant time. Pass every mapping, sampled or not:
  * that of a jit-PID.dump file tells where that process's JIT code is described. */
 struct object *objects_get(struct objects *objects, const struct object_identity *identity);
+/* The object for the code that a process generates. */
+struct object *objects_get_jit(struct objects *objects, int32_t pid);
 /* The object for a ksymbol record, such as a BPF program: one function, to be mapped at START. */
 struct object *objects_get_ksymbol(struct objects *objects, const char *name, uint64_t start,
                                    uint64_t size);

@@ -10,11 +10,17 @@
 #include <libgen.h>
 #include <link.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 #include <zlib.h>
 
 const char *symfs_of(const struct object *object)
 {
     return object->registry->options.symfs ?: "";
+}
+
+static const struct object *alias_of(const struct search *search)
+{
+    return search->alias ?: search->object;
 }
 
 char *cache_entry_path(const char *cache, const struct build_id *id)
@@ -89,9 +95,9 @@ void search_try(struct search *search, const char *path_format, ...)
 
 void search_caches(struct search *search, const char *member)
 {
-    if (!search->required_id.size)
+    if (!search->required_id.size || search->found)
         return;
-    vec_each (cache, &search->object->registry->caches) {
+    vec_each (cache, &alias_of(search)->registry->caches) {
         char *entry = cache_entry_path(*cache, &search->required_id);
         struct stat status;
         /* In the older layout the entry is the binary itself. */
@@ -107,16 +113,29 @@ void search_caches(struct search *search, const char *member)
 
 void search_unidentified(struct search *search, const char *member)
 {
-    const char *bundle = search->object->registry->options.bundle_dir;
+    const char *bundle = alias_of(search)->registry->options.bundle_dir;
     if (!bundle)
         return;
     struct search unchecked = {.object = search->object, .is_useful = search->is_useful};
-    char *name = bundle_unidentified_name(search->object);
+    char *name = bundle_unidentified_name(alias_of(search));
     if (!search->found) {
         search_try(&unchecked, "%s/%s/%s", bundle, name, member);
         search->found = unchecked.found;
     }
     free(name);
+}
+
+bool is_bundled_without_id(const struct object *object)
+{
+    const char *bundle = object->registry->options.bundle_dir;
+    if (!bundle)
+        return false;
+    char *name = bundle_unidentified_name(object);
+    char *path = xasprintf("%s/%s/elf", bundle, name);
+    bool is_there = !access(path, F_OK);
+    free(path);
+    free(name);
+    return is_there;
 }
 
 void search_debug_tree(struct search *search)
@@ -150,12 +169,12 @@ static struct elf_file *search_result(struct search *search)
 
 /* A debug file's offsets are not the binary's. Its code is placed by the recorded mapping that
  * has the same size. */
-static void place_code_by_mappings(struct object *object)
+static void place_code_by_mappings(struct object *object, const struct object *alias)
 {
     struct file_mapping mappings[ARRAY_SIZE(object->mappings)];
-    pthread_mutex_lock(&object->registry->lock);
-    memcpy(mappings, object->mappings, sizeof mappings);
-    pthread_mutex_unlock(&object->registry->lock);
+    pthread_mutex_lock(&alias->registry->lock);
+    memcpy(mappings, alias->mappings, sizeof mappings);
+    pthread_mutex_unlock(&alias->registry->lock);
     GElf_Phdr code;
     for (int i = 0; !object->layout.count && gelf_getphdr(object->binary->elf, i, &code); i++) {
         if (code.p_type != PT_LOAD || !(code.p_flags & PF_X))
@@ -176,7 +195,8 @@ void search_settle_binary(struct search *search)
     struct object *object = search->object;
     object->binary = search_result(search);
     if (object->binary && !object->is_absolute && !object->binary->has_code) {
-        place_code_by_mappings(object);
+        for (const struct object *alias = object; alias; alias = alias->next_alias)
+            place_code_by_mappings(object, alias);
         if (!object->layout.count) {
             elf_file_destroy(object->binary);
             object->binary = NULL;
@@ -204,6 +224,24 @@ static char *path_on_disk(const struct object *object)
     return xstrndup(path, length);
 }
 
+static char *path_under_symfs(const struct object *object)
+{
+    char *path = path_on_disk(object);
+    const char *symfs = symfs_of(object);
+    char *joined = xasprintf("%s%s%s", symfs, *symfs && *path != '/' ? "/" : "", path);
+    free(path);
+    return joined;
+}
+
+uint64_t size_at_path(const struct object *object)
+{
+    char *path = path_under_symfs(object);
+    struct stat status;
+    uint64_t size = stat(path, &status) ? 0 : status.st_size;
+    free(path);
+    return size;
+}
+
 struct build_id trusted_build_id(const struct object *object)
 {
     struct build_id id = object_recorded_build_id(object);
@@ -216,24 +254,25 @@ struct build_id trusted_build_id(const struct object *object)
 
 static const char *object_to_history(const struct search *search, const struct elf_file *file)
 {
-    return provenance_objection(search->object, file);
+    return provenance_objection(alias_of(search), file);
 }
 
 static const char *object_to_other_inode(const struct search *search, const struct elf_file *file)
 {
-    return provenance_same_inode(search->object, file) ? NULL : "it is another file";
+    return provenance_same_inode(alias_of(search), file) ? NULL : "it is another file";
 }
 
 static void search_file(struct search *search)
 {
-    struct object *object = search->object;
+    const struct object *object = alias_of(search);
     const struct objects *objects = object->registry;
     char *path = path_on_disk(object);
     search->required_id = trusted_build_id(object);
     search_caches(search, "elf");
     search->objection = object_to_history;
-    search_try(search, "%s%s%s", symfs_of(object), *symfs_of(object) && *path != '/' ? "/" : "",
-               path);
+    char *rooted = path_under_symfs(object);
+    search_try(search, "%s", rooted);
+    free(rooted);
     if (objects->recorded_here && object->identity.pid > 0) {
         /* The pid may belong to another process by now, so its files say nothing against ours. */
         struct object_status failure = search->failure;
@@ -251,7 +290,7 @@ static void search_file(struct search *search)
 
 static void search_vdso(struct search *search)
 {
-    struct object *object = search->object;
+    const struct object *object = alias_of(search);
     search_caches(search, "vdso");
     uintptr_t address = getauxval(AT_SYSINFO_EHDR);
     bool same_width = (object->identity.start > UINT32_MAX) == (address > UINT32_MAX);
@@ -269,7 +308,7 @@ static void search_vdso(struct search *search)
 
 static void search_module(struct search *search)
 {
-    struct object *object = search->object;
+    const struct object *object = alias_of(search);
     const char *path = object->long_name;
     search_caches(search, "elf");
     if (*path != '/' ||
@@ -280,16 +319,34 @@ static void search_module(struct search *search)
         search_try(search, "%s%s%s", symfs_of(object), path, suffixes[i]);
 }
 
+static void search_binary(struct search *search, const struct object *alias)
+{
+    search->alias = alias;
+    search->required_id = object_recorded_build_id(alias);
+    search_unidentified(search, "elf");
+    if (alias->identity.kind == OBJECT_VDSO)
+        search_vdso(search);
+    else if (alias->identity.kind == OBJECT_MODULE)
+        search_module(search);
+    else
+        search_file(search);
+}
+
+struct elf_file *peek_at_binary(struct object *object)
+{
+    struct search search = {.object = object};
+    pthread_mutex_lock(&object->lock);
+    search_binary(&search, object);
+    pthread_mutex_unlock(&object->lock);
+    return search_result(&search);
+}
+
 void find_binary(struct object *object)
 {
-    struct search search = {.object = object, .required_id = object_recorded_build_id(object)};
-    search_unidentified(&search, "elf");
-    if (object->identity.kind == OBJECT_VDSO)
-        search_vdso(&search);
-    else if (object->identity.kind == OBJECT_MODULE)
-        search_module(&search);
-    else
-        search_file(&search);
+    struct search search = {.object = object};
+    for (const struct object *alias = object; alias && !search.found; alias = alias->next_alias)
+        search_binary(&search, alias);
+    search.alias = NULL;
     search_debuginfod(&search, false);
     search_caches(&search, "debug");
     search_debug_tree(&search);
@@ -323,24 +380,44 @@ static void search_debug_link(struct search *search, char *path)
     free(found_path);
 }
 
+static void search_debug_file(struct search *search, char *path)
+{
+    const char *symfs = symfs_of(search->object);
+    search_unidentified(search, "debug");
+    search_caches(search, "debug");
+    search_debug_tree(search);
+    if (search->required_id.size) {
+        search_try(search, "%s/usr/lib/debug%s.debug", symfs, path);
+        search_try(search, "%s/usr/lib/debug%s", symfs, path);
+        /* The cache may hold a stripped copy of what lies unstripped at the path. */
+        struct object_status failure = search->failure;
+        search_try(search, "%s%s", symfs, path);
+        search->failure = failure;
+    }
+    search_debug_link(search, path);
+}
+
 struct elf_file *find_debug_file(struct object *object, bool (*is_useful)(const struct elf_file *))
 {
     struct search search = {
         .object = object, .required_id = object->binary->build_id, .is_useful = is_useful};
-    char *path = path_on_disk(object);
-    search_unidentified(&search, "debug");
-    search_caches(&search, "debug");
-    search_debug_tree(&search);
-    if (search.required_id.size) {
-        search_try(&search, "%s/usr/lib/debug%s.debug", symfs_of(object), path);
-        search_try(&search, "%s/usr/lib/debug%s", symfs_of(object), path);
-        /* The cache may hold a stripped copy of what lies unstripped at the path. */
-        search_try(&search, "%s%s", symfs_of(object), path);
+    struct intern_table places = {0};
+    for (search.alias = object; search.alias && !search.found;
+         search.alias = search.alias->next_alias) {
+        char *path = path_on_disk(search.alias);
+        uint64_t place[] = {hash_bytes(path, strlen(path)),
+                            (uintptr_t)search.alias->registry->options.bundle_dir};
+        uint32_t known = places.count;
+        if (intern(&places, place, sizeof place) == known)
+            search_debug_file(&search, path);
+        free(path);
     }
-    search_debug_link(&search, path);
+    intern_deinit(&places);
     search_debuginfod(&search, true);
-    free(path);
-    return search_result(&search);
+    struct elf_file *file = search_result(&search);
+    if (!file && search.failure.state == OBJECT_MISMATCH)
+        object->stale_debug_file = search.failure;
+    return file;
 }
 
 struct elf_file *find_alternate_file(struct object *object, const struct elf_file *file)
@@ -353,7 +430,8 @@ struct elf_file *find_alternate_file(struct object *object, const struct elf_fil
                             .required_id = build_id_from(link.at, cursor_left(&link))};
     if (!search.required_id.size)
         return NULL;
-    search_caches(&search, "debug");
+    for (search.alias = object; search.alias; search.alias = search.alias->next_alias)
+        search_caches(&search, "debug");
     search_debug_tree(&search);
     if (*name == '/') {
         search_try(&search, "%s%s", symfs_of(object), name);

@@ -7,6 +7,7 @@
 /* Zeroed but for the object and whatever is required. */
 struct search {
     struct object *object;
+    const struct object *alias; /* whose path and recording say where to look; NULL: the object */
     struct build_id required_id;
     /* Another test, used when no id is required: returns the objection, or NULL. */
     const char *(*objection)(const struct search *search, const struct elf_file *file);
@@ -38,8 +39,14 @@ const char *symfs_of(const struct object *object);
 
 /* The recorded id, unless it is known to be that of another file. */
 struct build_id trusted_build_id(const struct object *object);
+/* Whether a bundle has the object's file, because its build id was absent or wrong. */
+bool is_bundled_without_id(const struct object *object);
+/* The size of whatever lies at the recorded path, or 0. */
+uint64_t size_at_path(const struct object *object);
 /* For a file, a module or the vdso. */
 void find_binary(struct object *object);
+/* What that would find without the aliases, or NULL. It takes the object's lock itself. */
+struct elf_file *peek_at_binary(struct object *object);
 /* A separate debug file that has what IS_USEFUL asks for, or NULL. */
 struct elf_file *find_debug_file(struct object *object, bool (*is_useful)(const struct elf_file *));
 /* The file that FILE shares its DWARF with, as dwz leaves it, or NULL. */

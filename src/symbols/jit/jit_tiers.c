@@ -1,0 +1,62 @@
+#include "symbols/jit/jit_tiers.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+/* "JS:*spin a.js:2:14". The marks are ~ for bytecode, ^ for Sparkplug, + for Maglev and * for
+ * TurboFan; a ' may follow. Before V8 10 the tag changes with the tier too. */
+static char *without_v8_tier(const char *name)
+{
+    static const char *const tags[][2] = {
+        {"JS:", "JS:"},         {"LazyCompile:", "JS:"},
+        {"Function:", "JS:"},   {"InterpretedFunction:", "JS:"},
+        {"Script:", "Script:"}, {"Eval:", "Eval:"},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(tags); i++) {
+        size_t length = strlen(tags[i][0]);
+        if (strncmp(name, tags[i][0], length))
+            continue;
+        const char *mark = name + length;
+        if (*mark && strchr("~^+*", *mark))
+            return xasprintf("%s%s", tags[i][1], mark + 1 + (mark[1] == '\''));
+    }
+    return NULL;
+}
+
+/* V8's WebAssembly is "JS:fib-3-liftoff", and .NET has "int32 [App] App::Fib(int32)[Tier1]". */
+static char *without_suffix(const char *name)
+{
+    static const struct {
+        const char *prefix, *kept, *tier;
+    } suffixes[] = {
+        {"JS:", "", "-liftoff"},
+        {"JS:", "", "-turbofan"},
+        {"", ")", "[PreJIT]"},
+        {"", ")", "[ReadyToRun]"},
+        {"", ")", "[MinOptJitted]"},
+        {"", ")", "[QuickJitted]"},
+        {"", ")", "[Optimized]"},
+        {"", ")", "[OptimizedTier1]"},
+        {"", ")", "[OptimizedTier1OSR]"},
+        {"", ")", "[InstrumentedTier]"},
+        {"", ")", "[InstrumentedTierOptimized]"},
+        {"", ")", "[Tier0]"},
+        {"", ")", "[Tier1]"},
+    };
+    size_t length = strlen(name);
+    for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+        size_t kept = strlen(suffixes[i].kept);
+        size_t tier = strlen(suffixes[i].tier);
+        if (length > kept + tier && !strcmp(name + length - tier, suffixes[i].tier) &&
+            !strncmp(name + length - tier - kept, suffixes[i].kept, kept) &&
+            !strncmp(name, suffixes[i].prefix, strlen(suffixes[i].prefix)))
+            return xstrndup(name, length - tier);
+    }
+    return NULL;
+}
+
+char *jit_name_without_tier(const char *name)
+{
+    return without_v8_tier(name) ?: without_suffix(name);
+}
