@@ -4,8 +4,8 @@
 #include "bundle/private_folder.h"
 #include "symbols/dwarf/split_dwarf.h"
 #include "symbols/objects/bundle_layout.h"
-#include "symbols/objects/search.h"
 #include "symbols/objects/canonical.h"
+#include "symbols/objects/search.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

@@ -207,9 +207,11 @@ def test_buildid_list_with_hits():
 @pytest.mark.threads
 def test_workers_that_meet_in_the_same_objects_agree_with_one():
     data = builder.Recording()
-    spot = compile_inlining()
+    spot, build_id = compile_inlining(), build_id_of("prog")
     for index in range(24):
-        sampled(shutil.copy("prog", f"prog{index}"), *range(spot - 8, spot + 8), data=data)
+        other_build = Path("prog").read_bytes().replace(bytes.fromhex(build_id), bytes([index + 1] * 20))
+        Path(f"prog{index}").write_bytes(other_build)
+        sampled(f"prog{index}", *range(spot - 8, spot + 8), data=data)
     data.write("perf.data")
     one, many = (run("report", "--stdio", "--inline", "-s", "dso,sym,srcline", "--workers", workers).stdout
                  for workers in (1, 4))

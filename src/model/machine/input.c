@@ -16,8 +16,9 @@ static struct objects *create_objects(const struct recording *recording,
         .hostname = recording->features.hostname,
         .folder = dirname(path),
         .last_sample_time = recording->features.last_sample_time,
-        .has_clockid =
-            recording->events.count && event_flag(recording->events.items[0], ATTR_USE_CLOCKID),
+        .has_clockid = recording->events.count &&
+                       event_flag(recording->events.items[0], ATTR_USE_CLOCKID) &&
+                       recording->events.items[0]->attr.clockid == CLOCK_MONOTONIC,
     };
     struct stat status;
     bool is_stdin = !strcmp(recording->path, "-");

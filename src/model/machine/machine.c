@@ -157,7 +157,8 @@ static void apply_mmap(struct machine *machine, const struct sideband *record)
     note_new_build_ids(machine);
     bool in_kernel = record->cpumode == CPUMODE_KERNEL;
     struct object_identity identity = {
-        .kind = object_kind_of_mapping(mmap->path, in_kernel, mmap->executable, mmap->build_id_size),
+        .kind =
+            object_kind_of_mapping(mmap->path, in_kernel, mmap->executable, mmap->build_id_size),
         .path = mmap->path,
         .build_id = build_id_from(mmap->build_id, mmap->build_id_size),
         .device_major = mmap->major,

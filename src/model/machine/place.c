@@ -78,6 +78,9 @@ const char *place_object_name(const struct place *place)
     const struct object *object = place->at.object;
     if (!object)
         return "[unknown]";
+    /* The path that this process mapped. Inherited JIT code goes by the process that named it. */
+    if (place->at.mapping && object_kind(object) != OBJECT_JIT)
+        object = place->at.mapping->object;
     /* perf knows a module by its path only through the table of build ids. */
     if (object_kind(object) == OBJECT_MODULE && !object_recorded_build_id(object).size)
         return object_short_name(object);

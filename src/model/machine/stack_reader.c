@@ -2,8 +2,8 @@
 
 #include "model/machine/branch_history.h"
 #include "model/machine/input.h"
-#include "symbols/unwind/unwind.h"
 #include "symbols/objects/canonical.h"
+#include "symbols/unwind/unwind.h"
 
 enum { MAX_UNWOUND_FRAMES = 4096, KERNEL_DEFAULT_MAX_STACK = 127 };
 
@@ -106,8 +106,9 @@ static bool find_mapping(void *context, uint64_t address, struct unwind_mapping 
     if (!region)
         return false;
     const struct mapping *mapping = region->mapping;
-    *found = (struct unwind_mapping){mapping->absolute ? NULL : object_canonical(mapping->object), region->start,
-                                     region->end, mapping_offset(mapping, region->start)};
+    *found =
+        (struct unwind_mapping){mapping->absolute ? NULL : object_canonical(mapping->object),
+                                region->start, region->end, mapping_offset(mapping, region->start)};
     return true;
 }
 

@@ -16,7 +16,8 @@ static const struct mapping *mapping_at(const struct thread_state *thread, uint8
     if (!image)
         return NULL;
     struct object *kernel = image->object;
-    return object_symbol_at(object_canonical(kernel), address + object_shift(kernel)) ? image : NULL;
+    return object_symbol_at(object_canonical(kernel), address + object_shift(kernel)) ? image
+                                                                                      : NULL;
 }
 
 /* Moves LOCATION into the code of the nearest process, from JIT up through its ancestors, that has

@@ -12,7 +12,7 @@ struct thread_state {
     const struct space *user, *kernel;
     struct space_stamp user_stamp, kernel_stamp;
     const struct mapping *kernel_image; /* or NULL */
-    const struct jit_process *jit; /* or NULL */
+    const struct jit_process *jit;      /* or NULL */
     struct moment since, until;         /* all this holds from `since` to just before `until` */
 };
 
@@ -21,7 +21,7 @@ struct location {
     uint64_t address;
     uint64_t offset;               /* in the object; the address itself where nothing was mapped */
     const struct mapping *mapping; /* or NULL; its object has the recorded path */
-    struct object *object; /* the canonical one, or NULL */
+    struct object *object;         /* the canonical one, or NULL */
 };
 
 static inline bool thread_state_holds(const struct thread_state *state, const struct sample *sample)

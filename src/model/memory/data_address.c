@@ -53,7 +53,9 @@ struct cache_line_key cache_line_of(const struct data_address *data, uint32_t li
 bool data_address_name(const struct data_address *data, struct text *out)
 {
     struct object *object = data->image ? object_canonical(data->image->object) : NULL;
-    uint64_t offset = object ? mapping_offset(data->image, data->location.address) + object_shift(data->image->object) : 0;
+    uint64_t offset = object ? mapping_offset(data->image, data->location.address) +
+                                   object_shift(data->image->object)
+                             : 0;
     const struct symbol *symbol = object ? object_symbol_at(object, offset) : NULL;
     if (!symbol || (data->image != data->location.mapping && !symbol->is_data))
         return false;

@@ -1,4 +1,5 @@
 #include "model/profile/recall.h"
+#include "symbols/objects/canonical.h"
 
 void recall_init(struct recall *recall, const struct profile *profile)
 {
@@ -20,7 +21,7 @@ static uint64_t address_of(const struct frame *frame, const struct thread_state 
     for (const struct region *region = space_next(thread->user, 0); region;
          region = space_next(thread->user, region->end)) {
         const struct mapping *mapping = region->mapping;
-        if (!mapping || mapping->object != frame->object)
+        if (!mapping || object_known_canonical(mapping->object) != frame->object)
             continue;
         uint64_t address = mapping->start + (frame->offset - mapping->file_offset);
         if (address >= region->start && address < region->end)

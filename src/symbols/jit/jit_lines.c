@@ -1,6 +1,7 @@
 #include "symbols/jit/jit_lines.h"
 
-/* V8 and LLVM add the size of an ELF header to each line's address, for the sake of `perf inject`. */
+/* V8 and LLVM add the size of an ELF header to each line's address, for the sake of `perf inject`.
+ */
 enum { BIAS = 64 };
 /* The V8 of node 20 writes many file names from freed memory, where malloc has put this many bytes
  * of its own. Those hold NULs, so such a name does not end at the first one. */

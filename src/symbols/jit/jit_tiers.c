@@ -56,7 +56,7 @@ static char *without_suffix(const char *name)
     return NULL;
 }
 
-char *jit_name_without_tier(const char *name)
+char *jit_function_name(const char *name)
 {
     return without_v8_tier(name) ?: without_suffix(name);
 }

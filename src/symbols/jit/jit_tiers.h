@@ -2,4 +2,4 @@
 #pragma once
 
 /* NAME without the mark of its tier, for the caller to free, or NULL if it has none. */
-char *jit_name_without_tier(const char *name);
+char *jit_function_name(const char *name);

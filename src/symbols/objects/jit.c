@@ -83,8 +83,7 @@ static bool try_original(struct jit_search *search, const char *path)
 
 /* ROOT leads into the process's own view of the files, or is NULL. It goes when the process does,
  * so it is left out where we see the same file. */
-static bool try_inside(struct jit_search *search, const char *root,
-                       const char *path)
+static bool try_inside(struct jit_search *search, const char *root, const char *path)
 {
     if (!root)
         return false;
@@ -104,10 +103,8 @@ static bool find_jitdump(struct jit_search *search, const char *root)
     if (!path)
         return false;
     char *name = xasprintf("/jit-%d.dump", object->identity.pid);
-    bool found = try_copy(search, name) ||
-                 try_inside(search, root, path) ||
-                 try_copy(search, strrchr(path, '/')) ||
-                 try_original(search, path);
+    bool found = try_copy(search, name) || try_inside(search, root, path) ||
+                 try_copy(search, strrchr(path, '/')) || try_original(search, path);
     free(name);
     return found;
 }
@@ -117,8 +114,7 @@ static bool find_map(struct jit_search *search, const char *root, int32_t inner_
     const struct object *object = search->object;
     char *inner_path = xasprintf("/tmp/perf-%d.map", inner_pid);
     bool found = try_copy(search, strrchr(object->long_name, '/')) ||
-                 try_inside(search, root, inner_path) ||
-                 try_original(search, object->long_name);
+                 try_inside(search, root, inner_path) || try_original(search, object->long_name);
     free(inner_path);
     return found;
 }

@@ -3,9 +3,9 @@
 #include "symbols/elf/decompress.h"
 #include "symbols/elf/elf_symbols.h"
 #include "symbols/elf/kcore.h"
-#include "symbols/objects/search.h"
-#include "symbols/objects/kernel_fit.h"
 #include "symbols/objects/canonical.h"
+#include "symbols/objects/kernel_fit.h"
+#include "symbols/objects/search.h"
 
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -74,7 +74,8 @@ void kernel_load_binary(struct object *kernel)
     search_settle_binary(&search);
     uint64_t linked;
     if (kernel->identity.page_offset &&
-        elf_symbol_value(kernel->binary, *kernel->reference_symbol ? kernel->reference_symbol : "_text", &linked))
+        elf_symbol_value(kernel->binary,
+                         *kernel->reference_symbol ? kernel->reference_symbol : "_text", &linked))
         kernel->bias = kernel->identity.page_offset - linked;
 }
 
@@ -206,8 +207,8 @@ static void finish_kallsyms_table(struct symbol_table *table, uint64_t end)
 static bool fits(const struct object *kernel, struct kallsyms_file *file)
 {
     const struct objects *objects = kernel->registry;
-    bool is_vouched_for = !objects->options.kallsyms &&
-                          (file != &objects->live_kallsyms || object_recorded_build_id(kernel).size);
+    bool is_vouched_for = !objects->options.kallsyms && (file != &objects->live_kallsyms ||
+                                                         object_recorded_build_id(kernel).size);
     if (is_vouched_for || objects->options.skip_identity_check)
         return true;
     char *objection = kernel_list_objection(&file->symbols.kernel, kernel);
@@ -302,7 +303,8 @@ void kernel_load_symbols(struct object *kernel)
     if (vmlinux_first && read_vmlinux(kernel))
         return;
     /* A wrong -k is reported, rather than quietly passed over. */
-    bool named = !vmlinux_first && kernel == objects_host_kernel(objects) && read_any_kallsyms(kernel);
+    bool named =
+        !vmlinux_first && kernel == objects_host_kernel(objects) && read_any_kallsyms(kernel);
     if (named || (!options->kallsyms && read_vmlinux(kernel)))
         return;
     pthread_mutex_lock(&objects->kallsyms_lock);
@@ -312,7 +314,8 @@ void kernel_load_symbols(struct object *kernel)
 
 /* A module lies elsewhere each time it is loaded. A list is of the recorded load only if the
  * module's first function is at the start of the recorded mapping. */
-static bool copy_module_symbols(struct object *module, const struct object *alias, const struct kallsyms_file *file)
+static bool copy_module_symbols(struct object *module, const struct object *alias,
+                                const struct kallsyms_file *file)
 {
     enum { LARGEST_LEAD = 4096 };
     const struct symbol_table *listed = kallsyms_module(&file->symbols, module->short_name);

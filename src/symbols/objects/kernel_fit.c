@@ -77,7 +77,8 @@ char *kernel_list_objection(const struct symbol_table *list, const struct object
         return NULL;
     uint64_t text = extent.etext - start;
     /* A list may have been cut down to its functions, and a size rounded up to a mere bound. */
-    bool lacks_data = !extent.has_data && size / MOST_IMAGE_PER_TEXT < text && size - size / 5 > text;
+    bool lacks_data =
+        !extent.has_data && size / MOST_IMAGE_PER_TEXT < text && size - size / 5 > text;
     bool is_bound = !(size & (size - 1)) && size > text;
     if (lacks_data || is_bound)
         return NULL;

@@ -4,9 +4,9 @@
 #include "symbols/elf/elf_symbols.h"
 #include "symbols/elf/kcore.h"
 #include "symbols/names/demangle.h"
-#include "symbols/objects/search.h"
 #include "symbols/objects/canonical.h"
 #include "symbols/objects/object_jit.h"
+#include "symbols/objects/search.h"
 
 uint32_t object_id(const struct object *object)
 {

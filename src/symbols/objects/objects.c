@@ -1,5 +1,5 @@
-#include "symbols/objects/object_private.h"
 #include "symbols/objects/family.h"
+#include "symbols/objects/object_private.h"
 
 #include <sys/utsname.h>
 
@@ -24,7 +24,8 @@ static bool is_anonymous(const char *path)
 static bool names_kernel(const char *path)
 {
     return starts_with(path, "[kernel.") || starts_with(path, "[guest.kernel") ||
-           starts_with(base_name(path), "vmlinux") || !strcmp(path, "__entry_SYSCALL_64_trampoline");
+           starts_with(base_name(path), "vmlinux") ||
+           !strcmp(path, "__entry_SYSCALL_64_trampoline");
 }
 
 /* A program may run from a memfd too, but only a build id could lead to a copy of it. */
