@@ -12,7 +12,7 @@ static const struct {
 
 static const char *event_name(const struct annotation *annotation, size_t series)
 {
-    return annotation->selection->profile->events[annotation->series[series].event].recorded->name;
+    return annotation->selection->profile->events[annotation->series[series].event].name;
 }
 
 const char *listing_unit_name(const struct listing *listing)

@@ -87,7 +87,7 @@ static int print_text(struct settings *settings, const struct c2c_options *optio
         load_selection(settings, needs, &loaded, &error) &&
         (profile_has_memory_samples(loaded.profile) ||
          error_set(&error, "%s has no memory samples: record with `perf c2c record COMMAND`",
-                   loaded.profile->inputs[0]->recording->name));
+                   loaded.profile->inputs[0]->name));
     if (ready) {
         struct contention *contention =
             contention_create(loaded.selection, &options->request, &settings->job);

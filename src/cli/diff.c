@@ -66,7 +66,7 @@ static bool exceeds(const struct diff_options *options, const char *what,
 /* Names what grew beyond both the noise and --fail-above. */
 static bool report_regressions(const struct diff_options *options, const struct hists *hists)
 {
-    const char *event = hists->profile->events[hists->request.series->event].recorded->name;
+    const char *event = hists->profile->events[hists->request.series->event].name;
     const struct cost *totals = options->layout.relative ? hists->relative_totals : hists->totals;
     enum diff_basis basis = options->layout.shares ? DIFF_SHARES : DIFF_ABSOLUTE;
     struct diff_change change = diff_costs(hists->relative_totals[DIFF_OLD],
@@ -105,14 +105,6 @@ static bool print_event(struct settings *settings, const struct diff_options *op
     return regressed;
 }
 
-static bool recorded_in(const struct profile *profile, enum diff_side side, uint32_t event)
-{
-    vec_each (recorded, &profile->inputs[side]->recording->events)
-        if (!strcmp((*recorded)->name, profile->events[event].recorded->name))
-            return true;
-    return false;
-}
-
 /* Everything looks better or worse beside nothing, which must not pass a check. */
 static bool one_side_is_empty(const struct selection *selection, uint32_t event)
 {
@@ -121,8 +113,8 @@ static bool one_side_is_empty(const struct selection *selection, uint32_t event)
     for (int side = 0; side < DIFF_SIDES; side++) {
         if (!selection_total(selection, series[side], false).samples) {
             complain("warning: %s has no samples of %s to compare",
-                     selection->profile->inputs[side]->recording->name,
-                     selection->profile->events[event].recorded->name);
+                     selection->profile->inputs[side]->name,
+                     selection->profile->events[event].name);
             return true;
         }
     }
@@ -143,16 +135,16 @@ static int print_events(struct settings *settings, const struct diff_options *op
     for (uint32_t event = 0; event < profile->event_count; event++) {
         if ((only != NO_ID && event != only) || !profile->events[event].total.samples)
             continue;
-        bool in_old = recorded_in(profile, DIFF_OLD, event);
-        if (in_old && recorded_in(profile, DIFF_NEW, event)) {
+        bool in_old = profile_event_in(profile, DIFF_OLD, event);
+        if (in_old && profile_event_in(profile, DIFF_NEW, event)) {
             fputs(printed++ ? "\n" : "", stdout);
             regressed |= print_event(settings, options, selection, event);
             if (options->fail_above >= 0 || !settings->quiet)
                 empty += one_side_is_empty(selection, event);
         } else if (!settings->quiet) {
             complain("warning: only %s has the event %s",
-                     profile->inputs[in_old ? DIFF_OLD : DIFF_NEW]->recording->name,
-                     profile->events[event].recorded->name);
+                     profile->inputs[in_old ? DIFF_OLD : DIFF_NEW]->name,
+                     profile->events[event].name);
         }
     }
     if (!printed)

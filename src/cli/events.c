@@ -9,7 +9,7 @@ uint32_t event_named(const struct profile *profile, const char *name, struct err
     size_t length = strlen(name);
     struct text names = {0};
     for (uint32_t i = 0; i < profile->event_count; i++) {
-        const char *recorded = profile->events[i].recorded->name;
+        const char *recorded = profile->events[i].name;
         if (!strcmp(recorded, name) ||
             (found == NO_ID && !strncmp(recorded, name, length) && strchr(":/", recorded[length])))
             found = i;
@@ -32,5 +32,5 @@ bool events_check_count(const struct profile *profile, bool with_empty, struct e
            error_set(error,
                      "%s: %zu events are more than the %zu that can be printed at once; choose one "
                      "with --event in export, diff, annotate or the explorer",
-                     profile->inputs[0]->recording->name, count, most);
+                     profile->inputs[0]->name, count, most);
 }

@@ -84,12 +84,12 @@ static bool choose_series(const struct settings *settings, const struct export_o
         if (profile->events[event].total.samples)
             vec_push(chosen, (struct series){event, NO_ID});
     if (!chosen->count)
-        return error_set(error, "%s has no samples to export", profile->inputs[0]->recording->name);
+        return error_set(error, "%s has no samples to export", profile->inputs[0]->name);
     if (chosen->count > 1 && !options->format->table) {
         chosen->count = 1;
         if (!settings->quiet)
             complain("exporting the event %s; --event NAME chooses another",
-                     profile->events[chosen->items->event].recorded->name);
+                     profile->events[chosen->items->event].name);
     }
     return chosen->count == 1 || options->samples || events_check_count(profile, false, error);
 }

@@ -276,7 +276,7 @@ static bool open_and_run(struct settings *settings, const struct script_options 
         tracepoints_create(input->recording),
         {.input = input, .filters = &settings->filters, .stacks = options->format.stacks}};
     if (tracepoints_trouble(session.tracepoints) && !settings->quiet)
-        complain("%s: tracepoint fields are left out: %s", input->recording->name,
+        complain("%s: tracepoint fields are left out: %s", input->name,
                  tracepoints_trouble(session.tracepoints));
     bool fine = options->generate ? generate_script(&session, error)
                 : options->script ? run_python(&session, error)

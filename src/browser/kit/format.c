@@ -157,7 +157,7 @@ void draw_emptiness(struct browser *browser, const struct scene *scene, struct c
     else if (!scene_event(scene)->total.samples)
         why = xasprintf(
             "%s has no samples. Record for longer, or more often: perf record -F 9999 COMMAND",
-            scene_event(scene)->recorded->name);
+            scene_event(scene)->name);
     else if (!selection_total(scene->selection, scene->series, true).samples)
         why = xasprintf("No sample passes these filters. %s undoes the last one.", undo);
     else if (*browser_search(browser))

@@ -117,7 +117,7 @@ static uint32_t choose_event(struct browser *browser, const struct profile *prof
                              const char *name)
 {
     for (uint32_t i = 0; name && i < profile->event_count; i++)
-        if (!strcmp(profile->events[i].recorded->name, name))
+        if (!strcmp(profile->events[i].name, name))
             return i;
     if (name)
         browser_warn(browser, "No event is called %s", name);
@@ -156,7 +156,7 @@ void explorer_adopt_arrival(struct explorer *explorer)
         return;
     const char *event = browser->request->event;
     if (explorer->is_touched)
-        event = browser->profile->events[explorer->browser.lens.event].recorded->name;
+        event = browser->profile->events[explorer->browser.lens.event].name;
     explorer->browser.lens.event = choose_event(browser, profile, event);
     function_id function = choose_function(explorer, profile);
     drop_profile(explorer);

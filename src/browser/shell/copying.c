@@ -22,7 +22,7 @@ static void add_shared_flags(const struct explorer *explorer, struct text *comma
     if (browser->percent_limit > 0)
         text_printf(command, " --percent-limit=%g", browser->percent_limit);
     if (lens->event)
-        command_add_flag(command, "event", scene_event(browser->scene)->recorded->name);
+        command_add_flag(command, "event", scene_event(browser->scene)->name);
 }
 
 void copy_command(struct view *view, int value UNUSED)

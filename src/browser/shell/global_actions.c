@@ -146,7 +146,7 @@ static void show_events(struct view *view, int value UNUSED)
     for (size_t i = 0; i < profile->event_count; i++) {
         text_clear(&note);
         text_append_sample_count(&note, profile->events[i].total.samples);
-        menu_add(menu, profile->events[i].recorded->name, text_string(&note), (int)i);
+        menu_add(menu, profile->events[i].name, text_string(&note), (int)i);
     }
     list_jump(&menu->list, view->browser->lens.event);
     text_deinit(&note);

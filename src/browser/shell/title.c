@@ -28,7 +28,7 @@ static void add_diff_totals(struct line *line, const struct scene *scene)
 void line_add_summary(struct line *line, const struct explorer *explorer)
 {
     const struct scene *scene = explorer->browser.scene;
-    line_add_name(line, ROLE_STRONG, scene_event(scene)->recorded->name, EVENT_WIDTH);
+    line_add_name(line, ROLE_STRONG, scene_event(scene)->name, EVENT_WIDTH);
     if (scene->is_diff) {
         add_diff_totals(line, scene);
         return;

@@ -68,7 +68,7 @@ GROUP(file_group)
 
 LABEL(file_label)
 {
-    text_append(out, profile->inputs[group]->recording->name);
+    text_append(out, profile->inputs[group]->name);
 }
 
 GROUP(dso_group)

@@ -96,7 +96,7 @@ static void write_value_type(struct writer *writer, unsigned field, const char *
 static void write_description(struct writer *writer, const struct stack_export *stacks)
 {
     struct text event = {0};
-    text_append_escaped(&event, stacks->event->recorded->name);
+    text_append_escaped(&event, stacks->event->name);
     /* Stores of profiles know CPU time by these names. */
     const char *type = stacks->event->counts_nanoseconds ? "cpu" : text_string(&event);
     const char *unit = stacks->event->counts_nanoseconds ? "nanoseconds" : "count";

@@ -44,7 +44,7 @@ void export_speedscope(const struct stack_export *stacks, FILE *stream)
 {
     struct text out = {0};
     struct text event = {0};
-    text_append_escaped(&event, stacks->event->recorded->name);
+    text_append_escaped(&event, stacks->event->name);
     text_append(&out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\",\n"
                       "\"exporter\":\"perfdrill\",\n\"shared\":{\"frames\":[\n");
     append_frames(stacks, &out);

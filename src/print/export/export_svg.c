@@ -157,10 +157,10 @@ static void append_subject(const struct stack_export *stacks, struct text *out)
     struct text raw = {0};
     struct text escaped = {0};
     const struct profile *profile = stacks->selection->profile;
-    text_append(&raw, profile->inputs[0]->recording->name);
+    text_append(&raw, profile->inputs[0]->name);
     if (profile->input_count > 1)
         text_printf(&raw, " and %zu more", profile->input_count - 1);
-    text_printf(&raw, ": %s", stacks->event->recorded->name);
+    text_printf(&raw, ": %s", stacks->event->name);
     vec_each (filter, &stacks->selection->filters.list) {
         text_append(&raw, " › ");
         filter_describe(filter, &raw);

@@ -101,7 +101,7 @@ static void print_settings(struct text *out, const struct contention *contention
     const struct profile *profile = contention->profile;
     for (size_t i = 0; i < profile->event_count; i++) {
         begin_row(out, i ? "" : "Events");
-        text_append_escaped(out, profile->events[i].recorded->name);
+        text_append_escaped(out, profile->events[i].name);
         text_append_char(out, '\n');
     }
     begin_row(out, "Cachelines sort on");

@@ -296,7 +296,7 @@ static void print_summary(struct diff_table *table, FILE *stream)
         text_printf(line, "# %s: ", sides[side]);
         diff_format_cost(table->totals[side].period, table->as_time, line);
         text_printf(line, " in %" PRIu64 " samples, ", table->totals[side].samples);
-        text_append_escaped(line, table->hists->profile->inputs[side]->recording->name);
+        text_append_escaped(line, table->hists->profile->inputs[side]->name);
         end_line(table, stream);
     }
     struct comparison total =
@@ -347,7 +347,7 @@ void print_diff_table(struct hists *hists, const struct diff_layout *layout, FIL
     measure_keys(&table);
 
     text_append(&table.line, "# Event '");
-    text_append_escaped(&table.line, event->recorded->name);
+    text_append_escaped(&table.line, event->name);
     text_append(&table.line, "'\n#");
     end_line(&table, stream);
     if (!as_perf) {

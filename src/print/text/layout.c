@@ -37,7 +37,7 @@ void layout_append_events(struct text *out, const struct profile *profile,
     }
     for (size_t i = 0; i < count; i++) {
         text_append(out, i ? ", " : "");
-        text_append_escaped(out, events[series[i].event].recorded->name);
+        text_append_escaped(out, events[series[i].event].name);
     }
     text_append(out, braced ? " }" : "");
 }

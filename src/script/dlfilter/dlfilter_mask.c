@@ -20,7 +20,7 @@ static bool judge_all(struct dlfilter *plugin, const struct selection *filtered,
         if (job_cancelled(job))
             fine = error_set(error, "cancelled");
         else if (!recall_sample(&recall, index, &full))
-            fine = error_set(error, "%s changed while it was read", full.input->recording->name);
+            fine = error_set(error, "%s changed while it was read", full.input->name);
         else
             fine = dlfilter_judge(plugin, &full, &kept, error);
         mask[index] = kept;

@@ -286,7 +286,7 @@ void annotate_print(struct view *view, FILE *stream, struct job *job)
     line_print(&line, stream);
     line_clear(&line);
     line_printf(&line, ROLE_NORMAL, "%s, event %s", object_long_name(annotation->code.object),
-                scene_event(state->answer.scene)->recorded->name);
+                scene_event(state->answer.scene)->name);
     line_print(&line, stream);
     for (size_t i = 0; line_clear(&line), add_note(state, i, &line); i++)
         line_print(&line, stream);

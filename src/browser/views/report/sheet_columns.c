@@ -100,7 +100,7 @@ static void add_cost_columns(struct sheet *sheet)
     for (size_t i = 0; i < sheet->main_series; i++) {
         uint32_t event = sheet->series.items[i].event;
         add_column(sheet, (struct column_name){SHEET_METRIC, METRIC_OVERHEAD, NULL, (int)event}, i,
-                   sheet->source->hists->profile->events[event].recorded->name, PERCENT_WIDTH);
+                   sheet->source->hists->profile->events[event].name, PERCENT_WIDTH);
     }
 }
 

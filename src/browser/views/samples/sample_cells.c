@@ -9,8 +9,8 @@ struct time_range sample_span(const struct scene *scene)
     const struct profile *profile = scene->profile;
     if (!scene->is_diff)
         return (struct time_range){profile->first_time, profile->last_time};
-    const struct recording *recording = profile->inputs[scene->series.input]->recording;
-    return (struct time_range){recording->first_time, recording->last_time};
+    const struct input *input = profile->inputs[scene->series.input];
+    return (struct time_range){input->first_time, input->last_time};
 }
 
 void sample_formats_init(struct sample_formats *formats, const struct scene *scene)
