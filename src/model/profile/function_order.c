@@ -45,6 +45,9 @@ static int compare_named(const void *first, const void *second, void *profile)
     const struct function *left = a->function;
     const struct function *right = b->function;
     order = COMPARE(left->inlined, right->inlined);
+    /* The place of an inlined function is that of any of its hosts. */
+    if (!order && left->inlined)
+        order = strcmp(function_full_name(left), function_full_name(right));
     if (!order && left->object_name != right->object_name)
         order = strcmp(profile_string(profile, left->object_name),
                        profile_string(profile, right->object_name));

@@ -1,16 +1,18 @@
 #include "model/profile/functions.h"
 
+#include "model/profile/binaries.h"
 #include "model/profile/cache.h"
 #include "model/profile/frames_by_object.h"
 #include "model/profile/function_order.h"
+#include "model/profile/identities.h"
 #include "model/profile/template_name.h"
 
-enum identity { BY_SYMBOL, BY_ADDRESS, BY_NAME, BY_NAME_AND_HOST };
+enum key_kind { BY_IDENTITY, BY_ADDRESS, BY_NAME };
 
 /* What makes two functions one. It has no padding. */
 struct function_key {
     uint64_t within, which;
-    uint16_t identity, cpumode;
+    uint16_t kind, cpumode;
     uint32_t inlined;
 };
 
@@ -41,23 +43,13 @@ static function_id add_function(struct profile *profile, struct function_key key
 }
 
 static function_id add_named_function(struct profile *profile, struct function like,
-                                      const char *name, function_id host)
+                                      const char *name)
 {
     uint32_t name_id = profile_intern(profile, name);
     like.name = profile_string(profile, name_id);
-    struct function_key key = {like.object_name, name_id, .identity = BY_NAME};
-    if (host != NO_ID)
-        key = (struct function_key){host, name_id, .identity = BY_NAME_AND_HOST};
-    return add_function(profile, key, like);
-}
-
-static uint32_t object_name_of(struct profile *profile, const struct object *object)
-{
-    if (!object)
-        return profile_intern(profile, "[unknown]");
-    /* A JIT's name holds its pid, which would keep two runs of one program apart. */
-    bool across_runs = profile->input_count > 1 && object_kind(object) == OBJECT_JIT;
-    return profile_intern(profile, across_runs ? "[JIT]" : object_short_name(object));
+    like.identity = NULL;
+    return add_function(profile, (struct function_key){like.object_name, name_id, .kind = BY_NAME},
+                        like);
 }
 
 const struct mapping *profile_code_mapping(const struct profile *profile,
@@ -77,43 +69,74 @@ static uint64_t shown_offset(const struct profile *profile, const struct frame *
     return frame->offset - (mapping ? mapping->start : 0);
 }
 
-static function_id function_of(struct profile *profile, const struct frame *frame,
-                               const struct symbol *symbol, uint32_t object_name)
+static function_id real_function(struct profile *profile, const struct identity *identity,
+                                 uint8_t cpumode)
+{
+    const struct body *body = identity->body;
+    struct function function = {
+        .object = body->object,
+        .symbol = body->symbol,
+        .name = identity->name,
+        .identity = identity,
+        .offset = body->symbol->start,
+        .object_name = body->object_name,
+        .cpumode = cpumode,
+    };
+    struct function_key key = {NO_ID, (uintptr_t)identity, .kind = BY_IDENTITY};
+    return add_function(profile, key, function);
+}
+
+static function_id unnamed_function(struct profile *profile, const struct frame *frame,
+                                    uint32_t object_name)
 {
     struct function function = {
         .object = frame->object,
-        .symbol = symbol,
-        .offset = symbol ? symbol->start : shown_offset(profile, frame),
+        .offset = shown_offset(profile, frame),
         .object_name = object_name,
         .cpumode = frame->cpumode,
     };
-    bool across_runs = profile->input_count > 1;
-    if (symbol && across_runs)
-        return add_named_function(profile, function, symbol_name(frame->object, symbol), NO_ID);
-    struct function_key key = {object_name, function.offset, .identity = BY_ADDRESS};
-    if (symbol)
-        key = (struct function_key){0, (uintptr_t)symbol, .identity = BY_SYMBOL};
+    struct function_key key = {object_name, function.offset, .kind = BY_ADDRESS};
     return add_function(profile, key, function);
 }
 
 struct naming {
     struct profile *profile;
     const struct symbol **symbols;
-    uint32_t *object_names;
     struct job *job;
 };
 
 static void find_symbols(void *context, const uint32_t *frames, size_t count)
 {
     struct naming *naming = context;
-    struct object *object = profile_frame(naming->profile, frames[0])->object;
-    uint32_t object_name = object_name_of(naming->profile, object);
-    for (size_t i = 0; i < count; i++) {
-        const struct frame *frame = profile_frame(naming->profile, frames[i]);
-        naming->symbols[frames[i]] = object_symbol_at(object, frame_lookup_offset(frame));
-        naming->object_names[frames[i]] = object_name;
-    }
+    for (size_t i = 0; i < count; i++)
+        naming->symbols[frames[i]] = frame_symbol(profile_frame(naming->profile, frames[i]));
     job_advance(naming->job, count);
+}
+
+static void give_functions(const struct naming *naming)
+{
+    struct profile *profile = naming->profile;
+    struct body **bodies = NEW(struct body *, profile->frame_count);
+    if (profile->options.compares_builds)
+        profile_pair_binaries(profile);
+    for (frame_id id = 0; id < profile->frame_count; id++)
+        if (naming->symbols[id])
+            bodies[id] = profile_symbol_body(profile, profile_frame(profile, id)->object,
+                                             naming->symbols[id]);
+    profile_settle_bodies(profile, naming->job);
+    profile_label_namesakes(profile);
+    const struct object *object = NULL;
+    uint32_t object_name = profile_object_name(profile, object);
+    for (frame_id id = 0; id < profile->frame_count; id++) {
+        struct frame *frame = stable_at(&profile->frames, id, sizeof *frame);
+        if (!bodies[id] && frame->object != object) {
+            object = frame->object;
+            object_name = profile_object_name(profile, object);
+        }
+        frame->function = bodies[id] ? real_function(profile, bodies[id]->identity, frame->cpumode)
+                                     : unnamed_function(profile, frame, object_name);
+    }
+    free(bodies);
 }
 
 bool profile_name_frames(struct profile *profile, const struct frame_key *keys, size_t count,
@@ -127,16 +150,11 @@ bool profile_name_frames(struct profile *profile, const struct frame_key *keys, 
     profile->frame_count = (uint32_t)count;
 
     job_begin_stage(job, "Reading symbols", count);
-    struct naming naming = {profile, NEW(const struct symbol *, count), NEW(uint32_t, count), job};
+    struct naming naming = {profile, NEW(const struct symbol *, count), job};
     bool whole = for_frames_by_object(profile, job, find_symbols, &naming);
-    uint32_t unknown = object_name_of(profile, NULL);
-    for (frame_id id = 0; whole && id < count; id++) {
-        struct frame *frame = stable_at(&profile->frames, id, sizeof *frame);
-        frame->function = function_of(profile, frame, naming.symbols[id],
-                                      frame->object ? naming.object_names[id] : unknown);
-    }
+    if (whole)
+        give_functions(&naming);
     free(naming.symbols);
-    free(naming.object_names);
     return whole;
 }
 
@@ -159,20 +177,33 @@ frame_id profile_frame_at(struct profile *profile, struct object *object, uint64
     struct frame frame = {object, offset, .cpumode = cpumode};
     const struct symbol *symbol = object ? object_symbol_at(object, offset) : NULL;
     profile_lock(profile);
-    frame.function = function_of(profile, &frame, symbol, object_name_of(profile, object));
+    struct body *body = symbol ? profile_symbol_body(profile, object, symbol) : NULL;
+    profile_settle_bodies(profile, NULL);
+    frame.function = body ? real_function(profile, body->identity, cpumode)
+                          : unnamed_function(profile, &frame, profile_object_name(profile, object));
     frame_id id = add_late_frame(profile, frame);
     profile_unlock(profile);
     return id;
 }
 
-frame_id profile_inlined_frame(struct profile *profile, frame_id host, const char *name,
-                               unsigned depth)
+frame_id profile_inlined_frame(struct profile *profile, frame_id host,
+                               const struct identity *identity, unsigned depth)
 {
     struct frame frame = *profile_frame(profile, host);
-    struct function like = *profile_function(profile, frame.function);
-    like.inlined = true;
-    frame.function = add_named_function(
-        profile, like, name, profile->options.inlines_stand_alone ? NO_ID : frame.function);
+    struct function function = *profile_function(profile, frame.function);
+    bool stands_alone = profile->options.inlines_stand_alone;
+    /* Between builds it is one function, whether a compiler inlined it or not. */
+    if (stands_alone && identity->body->symbol &&
+        profile_was_rebuilt(profile, function.object_name)) {
+        frame.function = real_function(profile, identity, frame.cpumode);
+    } else {
+        function.name = identity->name;
+        function.identity = identity;
+        function.inlined = true;
+        struct function_key key = {stands_alone ? NO_ID : frame.function, (uintptr_t)identity,
+                                   .kind = BY_IDENTITY};
+        frame.function = add_function(profile, key, function);
+    }
     frame.inline_depth = (uint8_t)depth;
     return add_late_frame(profile, frame);
 }
@@ -198,7 +229,7 @@ frame_id profile_frame_without_template(struct profile *profile, frame_id id)
         return id;
     struct text stripped = {0};
     strip_template_arguments(function_name(function), &stripped);
-    frame.function = add_named_function(profile, *function, text_string(&stripped), NO_ID);
+    frame.function = add_named_function(profile, *function, text_string(&stripped));
     text_deinit(&stripped);
     return add_late_frame(profile, frame);
 }
@@ -243,8 +274,9 @@ void profile_merge_templates(struct profile *profile)
 
 function_id profile_made_up_function(struct profile *profile, const char *name)
 {
-    struct function like = {.object_name = object_name_of(profile, NULL), .cpumode = CPUMODE_USER};
-    return add_named_function(profile, like, name, NO_ID);
+    struct function like = {.object_name = profile_object_name(profile, NULL),
+                            .cpumode = CPUMODE_USER};
+    return add_named_function(profile, like, name);
 }
 
 frame_id profile_hidden_frame(struct profile *profile)

@@ -20,12 +20,13 @@ const struct mapping *profile_code_mapping(const struct profile *profile,
                                            const struct object *object);
 
 /* A frame for a place that no sample or stack need hold, such as a branch's end. Safe on any
- * thread. Equal places give equal ids, which may differ from the loaded frame's. */
+ * thread. Equal places give equal ids, which may differ from the loaded frame's. Its function
+ * may lack its label until profile_label_namesakes. */
 frame_id profile_frame_at(struct profile *profile, struct object *object, uint64_t offset,
                           uint8_t cpumode);
-/* The frame that is inlined DEPTH deep at HOST, in a function with this name. */
-frame_id profile_inlined_frame(struct profile *profile, frame_id host, const char *name,
-                               unsigned depth);
+/* The frame that is inlined DEPTH deep at HOST, in that function. */
+frame_id profile_inlined_frame(struct profile *profile, frame_id host,
+                               const struct identity *identity, unsigned depth);
 /* HOST as the caller of what is inlined there: its source line is that of the call. */
 frame_id profile_host_frame(struct profile *profile, frame_id host);
 /* Makes a function for each template, at the place of its costliest instance. */

@@ -3,6 +3,7 @@
 #include "model/profile/cache.h"
 #include "model/profile/frames_by_object.h"
 #include "model/profile/functions.h"
+#include "model/profile/identities.h"
 
 /* A loaded frame's inlined frames, outermost first: frames[starts[frame]]... */
 struct inlines {
@@ -19,8 +20,13 @@ static void inlines_deinit(void *cache)
 
 static const struct cache_class inlines_cache = {sizeof(struct inlines), inlines_deinit};
 
+struct found_inline {
+    const char *name;
+    uint32_t origin;
+};
+
 struct found_inlines {
-    const char **names; /* innermost first */
+    struct found_inline *chain; /* innermost first */
     size_t count;
 };
 
@@ -39,11 +45,33 @@ static void search_object(void *context, const frame_id *frames, size_t count)
         struct found_inlines *found = &search->found[frames[i]];
         found->count = object_inline_names_at(frame->object, frame_lookup_offset(frame), chain);
         if (found->count)
-            found->names = NEW(const char *, found->count);
+            found->chain = NEW(struct found_inline, found->count);
         for (size_t depth = 0; depth < found->count; depth++)
-            found->names[depth] = chain[depth].name;
+            found->chain[depth] = (struct found_inline){chain[depth].name, chain[depth].origin};
         job_advance(search->job, 1);
     }
+}
+
+static void add_frames(struct profile *profile, struct inlines *inlines,
+                       const struct found_inlines *found)
+{
+    body_list bodies = {0};
+    for (frame_id host = 0; host < profile->frame_count; host++)
+        for (size_t i = found[host].count; i--;)
+            vec_push(&bodies,
+                     profile_inlined_body(profile, profile_frame(profile, host)->object,
+                                          found[host].chain[i].name, found[host].chain[i].origin));
+    profile_settle_bodies(profile, NULL);
+    profile_label_namesakes(profile);
+    inlines->starts = NEW(uint32_t, profile->frame_count + 1);
+    for (frame_id host = 0; host < profile->frame_count; host++) {
+        for (unsigned depth = 1; depth <= found[host].count; depth++) {
+            const struct identity *identity = bodies.items[inlines->frames.count]->identity;
+            vec_push(&inlines->frames, profile_inlined_frame(profile, host, identity, depth));
+        }
+        inlines->starts[host + 1] = (uint32_t)inlines->frames.count;
+    }
+    vec_deinit(&bodies);
 }
 
 bool profile_load_inlines(struct profile *profile, struct job *job)
@@ -55,16 +83,9 @@ bool profile_load_inlines(struct profile *profile, struct job *job)
     struct search search = {profile, NEW(struct found_inlines, profile->frame_count), job};
     bool whole = for_frames_by_object(profile, job, search_object, &search);
     if (whole)
-        inlines->starts = NEW(uint32_t, profile->frame_count + 1);
-    for (frame_id host = 0; host < profile->frame_count; host++) {
-        struct found_inlines found = search.found[host];
-        for (unsigned depth = 1; whole && depth <= found.count; depth++)
-            vec_push(&inlines->frames,
-                     profile_inlined_frame(profile, host, found.names[found.count - depth], depth));
-        if (whole)
-            inlines->starts[host + 1] = (uint32_t)inlines->frames.count;
-        free(found.names);
-    }
+        add_frames(profile, inlines, search.found);
+    for (frame_id host = 0; host < profile->frame_count; host++)
+        free(search.found[host].chain);
     free(search.found);
     return whole;
 }

@@ -78,19 +78,34 @@ uint32_t profile_intern_text(struct profile *profile, struct text *text)
     return id;
 }
 
-const char *function_name(const struct function *function)
+static const struct label *latest_label(const struct function *function)
 {
-    if (function->name || !function->symbol)
-        return function->name;
-    return symbol_name(function->object, function->symbol);
+    return function->identity ? function->identity->label : NULL;
+}
+
+const char *function_full_name(const struct function *function)
+{
+    const struct label *label = latest_label(function);
+    return label ? label->text : function->name;
 }
 
 void function_label(const struct function *function, struct text *out)
 {
-    const char *name = function_name(function);
+    const char *name = function_full_name(function);
     text_append(out, name ?: "0x");
     if (!name)
         text_append_hex(out, function->offset, 16, '0');
+}
+
+bool function_is_called(const struct function *function, const char *name)
+{
+    for (const struct label *label = latest_label(function); label; label = label->older)
+        if (!strcmp(label->text, name))
+            return true;
+    if (function->name || strncmp(name, "0x", 2))
+        return function->name && !strcmp(function->name, name);
+    char *end;
+    return strtoull(name, &end, 16) == function->offset && !*end;
 }
 
 char cpumode_letter(uint8_t cpumode)
@@ -106,18 +121,14 @@ function_id profile_find_function(const struct profile *profile, const char *lab
                                   const char *object_name)
 {
     function_id found = NO_ID;
-    struct text text = {0};
     for (function_id id = 0; id < profile->functions.count; id++) {
         const struct function *function = profile_function(profile, id);
-        if (object_name && strcmp(object_name, profile_string(profile, function->object_name)))
+        if (!function_is_called(function, label) ||
+            (object_name && strcmp(object_name, profile_string(profile, function->object_name))))
             continue;
-        text_clear(&text);
-        function_label(function, &text);
-        if (!strcmp(label, text_string(&text)) &&
-            (found == NO_ID || function_order(profile, id, found) < 0))
+        if (found == NO_ID || function_order(profile, id, found) < 0)
             found = id;
     }
-    text_deinit(&text);
     return found;
 }
 

@@ -7,6 +7,7 @@
 #include "base/string_pool.h"
 #include "base/text.h"
 #include "model/machine/input.h"
+#include "model/profile/identity.h"
 #include "model/profile/ids.h"
 #include "symbols/objects/object.h"
 #include "symbols/unwind/stack_end.h"
@@ -26,14 +27,15 @@ struct frame {
     bool is_return; /* a return address: the call is the instruction before it */
 };
 
-/* A symbol, an inlined function, or else a single unnamed address. With several inputs, functions
- * with the same name and object name are one; each frame still knows its own object. */
+/* A symbol, an inlined function, or else a single unnamed address. With several inputs, a
+ * function's builds are one; each frame still knows its own object. */
 struct function {
     struct object *object;
-    const struct symbol *symbol; /* NULL if unnamed; for an inlined function, its host's */
-    const char *name;            /* set where it is not the symbol's: use function_name */
-    uint64_t offset;             /* its start; if unnamed in a module, from the module's start */
-    uint32_t object_name;        /* a string id: the short name, or "[unknown]" */
+    const struct symbol *symbol;     /* NULL if unnamed; for an inlined function, its host's */
+    const char *name;                /* NULL if unnamed */
+    const struct identity *identity; /* NULL if it is unnamed, made up, or merged by name */
+    uint64_t offset;      /* its start; if unnamed in a module, from the module's start */
+    uint32_t object_name; /* a string id: the short name, or "[unknown]" */
     uint8_t cpumode;
     bool inlined;
 };
@@ -98,6 +100,8 @@ struct profile_options {
     /* An inlined function takes the Self cost of its code and is one function wherever it was
      * inlined. Otherwise, as in perf, Self stays with the host and each host has its own copy. */
     bool inlines_stand_alone;
+    /* A diff: functions are matched across renamed binaries, clones and inlining. */
+    bool compares_builds;
     bool period_from_weight; /* as in memory mode; a weight of 0 counts as 1 */
     bool full_source_path;
     uint64_t time_quantum;      /* nanoseconds, for the `time` key; 0 means 100 ms */
@@ -201,13 +205,22 @@ uint32_t profile_intern(struct profile *profile, const char *string);
 /* Likewise, and ends TEXT. */
 uint32_t profile_intern_text(struct profile *profile, struct text *text);
 
-/* The demangled name, not escaped, or NULL if unnamed. */
-const char *function_name(const struct function *function);
-/* The name, or else the offset as 0x and 16 digits; not escaped. Filters match this. */
+/* The demangled name, which namesakes share; not escaped, or NULL if unnamed. */
+static inline const char *function_name(const struct function *function)
+{
+    return function->name;
+}
+
+/* The name with what tells it from its namesakes, such as `work(int)`; or NULL if unnamed. */
+const char *function_full_name(const struct function *function);
+/* The full name, or else the offset as 0x and 16 digits; not escaped. */
 void function_label(const struct function *function, struct text *out);
 /* The letter in perf's `[k]`: k, ., g, u or H. */
 char cpumode_letter(uint8_t cpumode);
-/* The function with this label and, unless NULL, this object name, or NO_ID. It searches all. */
+/* Whether NAME is its label, its plain name, or a label that it had earlier. */
+bool function_is_called(const struct function *function, const char *name);
+/* The function with this label or else this plain name and, unless NULL, this object name; or
+ * NO_ID. It searches all, but knows no inlined function before they are loaded. */
 function_id profile_find_function(const struct profile *profile, const char *label,
                                   const char *object_name);
 /* The frame's source position, also for an inlined frame. False if unknown. */
