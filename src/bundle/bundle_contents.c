@@ -101,17 +101,25 @@ static void add_split_units(struct bundle_contents *contents, struct object *obj
 {
     struct elf_handle handle;
     object_open_elf(object, ELF_DEBUG, true, &handle);
-    char *holder = realpath(object->dwarf_file->path, NULL) ?: xstrdup(object->dwarf_file->path);
+    char *recorded = path_under_symfs(object);
+    struct split_units units;
+    split_units_init(&units, object->dwarf_file->path, recorded);
+    const char *package = NULL;
     Dwarf_Die unit;
     for (Dwarf_CU *at = NULL;
          handle.dwarf && !dwarf_get_units(handle.dwarf, at, &at, NULL, NULL, &unit, NULL);) {
         struct split_file split;
-        if (split_file_init(&split, holder, &unit)) {
+        if (split_file_init(&split, units.holder, &unit)) {
+            package = package ?: split_units_package(&units, &unit);
             add_split_file(contents, &split, entry);
             split_file_deinit(&split);
         }
     }
-    free(holder);
+    if (package)
+        add_member(contents, xasprintf("%s/%s.dwp", entry, object->dwarf_only ? "debug" : "elf"),
+                   package, NULL);
+    split_units_deinit(&units);
+    free(recorded);
     elf_handle_deinit(&handle);
 }
 

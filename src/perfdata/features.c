@@ -221,6 +221,13 @@ static const struct {
 void features_add(struct recording *recording, uint64_t feature, const uint8_t *bytes, size_t size)
 {
     struct features *features = &recording->features;
+    if (feature_has_symbols(feature)) {
+        struct cursor in = cursor_over(bytes, size, recording->swapped);
+        stored_files_read(&features->stored_files, &in, feature == FEATURE_STORED_SYMBOLS_PROTOBUF,
+                          &recording->store->arena);
+        features->malformed_count += in.failed;
+        return;
+    }
     if (!feature || feature >= FEATURE_COUNT) {
         /* A pipe ends its features with an empty one, numbered just past those its perf knew. */
         features->unknown_count += size || !recording->is_pipe;
@@ -300,4 +307,5 @@ void features_deinit(struct features *features)
     intern_deinit(&features->pmu_types);
     vec_deinit(&features->build_ids);
     vec_deinit(&features->bpf_functions);
+    stored_files_deinit(&features->stored_files);
 }

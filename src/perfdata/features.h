@@ -6,6 +6,7 @@
 #include "base/intern.h"
 #include "base/vec.h"
 #include "perfdata/format.h"
+#include "perfdata/stored_symbols.h"
 
 struct build_id_entry {
     const char *path;
@@ -59,6 +60,7 @@ struct features {
     struct intern_table pmu_types; /* gives an index in `pmus` */
     VEC(struct build_id_entry) build_ids;
     VEC(struct bpf_function) bpf_functions;
+    stored_files stored_files;
     uint64_t first_sample_time, last_sample_time;
     struct {
         bool present;

@@ -172,7 +172,7 @@ static bool read_features(struct recording *recording, const struct stream *stre
             ++*missing;
             continue;
         }
-        size_t size = feature < FEATURE_COUNT ? section.size : 0;
+        size_t size = feature < FEATURE_COUNT || feature_has_symbols(feature) ? section.size : 0;
         room -= size;
         void *content = arena_alloc(&recording->store->arena, size);
         if (!stream_read(stream, section.offset, content, size, error))

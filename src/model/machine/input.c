@@ -1,10 +1,23 @@
 #include "model/machine/input.h"
 
 #include "perfdata/ordered.h"
+#include "symbols/objects/stored_names.h"
 #include "symbols/unwind/unwind.h"
 
 #include <libgen.h>
 #include <sys/stat.h>
+
+static void note_stored_symbols(struct objects *objects, const struct stored_file *file)
+{
+    bool is_placed = file->kind == STORED_ELF || file->kind == STORED_MODULE;
+    enum stored_base base = is_placed ? FROM_MAPPING_START : FROM_ADDRESS_ZERO;
+    if (file->kind == STORED_DEX || (file->kind == STORED_ELF && file->has_first_offset))
+        base = FROM_FILE_START;
+    uint32_t list = objects_symbol_list(objects, file->path, base);
+    uint64_t shift = is_placed ? file->first_offset - file->first_address : 0;
+    vec_each (symbol, &file->symbols)
+        objects_note_symbol(objects, list, symbol->address + shift, symbol->size, symbol->name);
+}
 
 static struct objects *create_objects(const struct recording *recording,
                                       const struct symbol_options *options)
@@ -38,6 +51,8 @@ static struct objects *create_objects(const struct recording *recording,
     vec_each (function, &recording->features.bpf_functions)
         if (function->code)
             objects_note_bpf_code(objects, function->address, function->code, function->size);
+    vec_each (file, &recording->features.stored_files)
+        note_stored_symbols(objects, file);
     free(kcore_dir);
     free(path);
     return objects;

@@ -211,14 +211,27 @@ static inline struct cfi_index_entry index_row(const struct cfi_table *table, si
     return (struct cfi_index_entry){start, entry - table->frames.address};
 }
 
-bool cfi_find_entry(const struct cfi_table *table, uint64_t address, struct cfi_entry *entry)
+/* The last row that starts at or before ADDRESS, or else the first. */
+static size_t find_row(const struct cfi_table *table, size_t count, uint64_t address)
 {
-    size_t count = table->header_count + table->index.count;
-    if (!count)
-        return false;
     size_t row = 0;
     for (; count > 1; count -= count / 2)
         row += index_row(table, row + count / 2).start <= address ? count / 2 : 0;
-    return read_entry(table, index_row(table, row).position, entry) && entry->start <= address &&
-           address < entry->end;
+    return row;
+}
+
+bool cfi_find_entry(const struct cfi_table *table, uint64_t address, struct cfi_entry *entry)
+{
+    size_t count = table->header_count + table->index.count;
+    return count &&
+           read_entry(table, index_row(table, find_row(table, count, address)).position, entry) &&
+           entry->start <= address && address < entry->end;
+}
+
+uint64_t cfi_next_start(const struct cfi_table *table, uint64_t address)
+{
+    size_t count = table->header_count + table->index.count;
+    size_t row = find_row(table, count, address);
+    row += row < count && index_row(table, row).start <= address;
+    return row < count ? index_row(table, row).start : UINT64_MAX;
 }

@@ -48,6 +48,8 @@ void cfi_table_deinit(struct cfi_table *table);
 uint64_t cfi_frames_address(const struct arch *arch, struct unwind_section header);
 
 bool cfi_find_entry(const struct cfi_table *table, uint64_t address, struct cfi_entry *entry);
+/* Where the first function that starts after ADDRESS does, or UINT64_MAX. */
+uint64_t cfi_next_start(const struct cfi_table *table, uint64_t address);
 /* Runs the entry's program up to ADDRESS. False if it is damaged. */
 bool cfi_rule_at(const struct cfi_table *table, const struct cfi_entry *entry, uint64_t address,
                  struct unwind_rule *rule);

@@ -1,8 +1,10 @@
 #include "symbols/dwarf/debug_info.h"
 
 #include "base/string_pool.h"
+#include "symbols/dwarf/callees.h"
 #include "symbols/dwarf/definitions.h"
 #include "symbols/dwarf/elf_handle.h"
+#include "symbols/dwarf/line_program.h"
 #include "symbols/dwarf/split_dwarf.h"
 #include "symbols/names/demangle.h"
 #include "symbols/names/range_map.h"
@@ -39,7 +41,10 @@ struct function {
 
 struct unit {
     Dwarf_Die die; /* with split DWARF, the skeleton */
-    bool is_skeleton;
+    enum { WHOLE, SKELETON, JOINED, LOST } split;
+    Dwarf_Die root; /* the entry under which its functions lie, which may be in another file */
+    enum { LINES_UNREAD, LINES_ALL_LIVE, LINES_SIFTED } line_state;
+    struct live_lines live_lines;
     /* Nested functions are rare, so function bodies are searched only after a miss. */
     enum { UNREAD, READ_OUTSIDE_FUNCTIONS, READ_WHOLE } progress;
     struct range_map functions;
@@ -47,10 +52,10 @@ struct unit {
 
 struct debug_info {
     struct elf_handle handle;
-    char *path;           /* without links, as libdw sees it */
+    struct split_units split_units;
     uint64_t ranges_left; /* any number of entries can share one long list */
     bool demangle_names;
-    bool starts_at_zero; /* otherwise, ranges at 0 or 1 are of code that the linker dropped */
+    uint64_t first_code; /* what starts below this is code that the linker dropped */
     struct range_map unit_map;
     VEC(struct unit) units;
     VEC(struct function) functions;
@@ -58,7 +63,8 @@ struct debug_info {
     struct intern_table origin_entries; /* by address */
     VEC(struct origin) origins;
     struct definitions definitions;
-    struct string_pool strings;
+    struct string_pool strings, defined_functions;
+    bool functions_listed;
     struct intern_table known_names; /* libdw's strings, by address */
     VEC(const char *) kept_names;
 };
@@ -72,21 +78,34 @@ static bool add_ranges(struct debug_info *info, Dwarf_Die *die, uint32_t value, 
     for (ptrdiff_t at = 0;
          info->ranges_left && (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;
          info->ranges_left--)
-        if (start < end && (start > 1 || info->starts_at_zero))
+        if (start < end && start >= info->first_code)
             vec_push(ranges, (struct range){start, end, value});
     return ranges->count > before;
 }
 
+static uint64_t first_code_address(Elf *elf, const GElf_Ehdr *file_header)
+{
+    if (file_header->e_type == ET_REL)
+        return 0;
+    uint64_t first = UINT64_MAX;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR && header.sh_size)
+            first = MIN(first, header.sh_addr);
+    /* Linkers put 0 or 1 for a dropped function. */
+    return first == UINT64_MAX ? 2 : MAX(first, 2);
+}
+
 struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *alternate,
-                                     bool demangle_names)
+                                     const char *recorded_path, bool demangle_names)
 {
     struct debug_info *info = NEW(struct debug_info, 1);
     info->demangle_names = demangle_names;
     if (!elf_handle_open(&info->handle, file, alternate, true) || !info->handle.dwarf)
         return info;
-    info->path = realpath(file->path, NULL) ?: xstrdup(file->path);
+    split_units_init(&info->split_units, file->path, recorded_path);
     info->ranges_left = SPARE_RANGES + file->inflated_size;
-    info->starts_at_zero = file->header.e_type == ET_REL;
+    info->first_code = first_code_address(info->handle.elf, &file->header);
     /* clang writes no .debug_aranges, so the units themselves are asked. */
     range_list ranges = {0};
     Dwarf_Die die;
@@ -96,7 +115,9 @@ struct debug_info *debug_info_create(const struct elf_file *file, const struct e
         if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
             add_ranges(info, &die, info->units.count, &ranges))
             vec_push(&info->units,
-                     (struct unit){.die = die, .is_skeleton = type == DW_UT_skeleton});
+                     (struct unit){.die = die,
+                                   .root = die,
+                                   .split = type == DW_UT_skeleton ? SKELETON : WHOLE});
     range_map_init(&info->unit_map, &ranges);
     return info;
 }
@@ -105,8 +126,10 @@ void debug_info_destroy(struct debug_info *info)
 {
     if (!info)
         return;
-    vec_each (unit, &info->units)
+    vec_each (unit, &info->units) {
         range_map_deinit(&unit->functions);
+        live_lines_deinit(&unit->live_lines);
+    }
     vec_each (function, &info->functions)
         range_map_deinit(&function->calls);
     range_map_deinit(&info->unit_map);
@@ -117,18 +140,12 @@ void debug_info_destroy(struct debug_info *info)
     vec_deinit(&info->origins);
     definitions_deinit(&info->definitions);
     string_pool_deinit(&info->strings);
+    string_pool_deinit(&info->defined_functions);
     intern_deinit(&info->known_names);
     vec_deinit(&info->kept_names);
     elf_handle_deinit(&info->handle);
-    free(info->path);
+    split_units_deinit(&info->split_units);
     free(info);
-}
-
-static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word number;
-    return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) ? 0 : number;
 }
 
 /* Where the kept form of one of libdw's strings is noted. */
@@ -168,21 +185,56 @@ static struct unit *unit_at(struct debug_info *info, uint64_t address)
     return index == NO_ID ? NULL : &info->units.items[index];
 }
 
+static struct source_line numbered_line(struct debug_info *info, struct unit *unit, Dwarf_Word file,
+                                        uint32_t line)
+{
+    Dwarf_Files *files;
+    if (dwarf_getsrcfiles(&unit->die, &files, NULL))
+        return (struct source_line){0};
+    return (struct source_line){full_path(info, unit, dwarf_filesrc(files, file, NULL, NULL)),
+                                line};
+}
+
+static void sift_lines(struct debug_info *info, struct unit *unit)
+{
+    Dwarf_Lines *lines;
+    size_t count;
+    Dwarf_Addr first;
+    unit->line_state = LINES_ALL_LIVE;
+    if (dwarf_getsrclines(&unit->die, &lines, &count) ||
+        dwarf_lineaddr(dwarf_onesrcline(lines, 0), &first) || first >= info->first_code ||
+        count > info->ranges_left)
+        return;
+    info->ranges_left -= count;
+    struct cursor table = elf_debug_section(info->handle.elf, "line");
+    cursor_bytes(&table, die_number(&unit->die, DW_AT_stmt_list));
+    live_lines_init(&unit->live_lines, table, info->first_code);
+    unit->line_state = LINES_SIFTED;
+}
+
 struct source_line debug_info_line(struct debug_info *info, uint64_t address)
 {
     struct unit *unit = unit_at(info, address);
-    Dwarf_Line *line = unit ? dwarf_getsrc_die(&unit->die, address) : NULL;
+    if (!unit)
+        return (struct source_line){0};
+    if (unit->line_state == LINES_UNREAD)
+        sift_lines(info, unit);
+    if (unit->line_state == LINES_SIFTED) {
+        const struct line_row *row = live_lines_find(&unit->live_lines, address);
+        return row ? numbered_line(info, unit, row->file, row->line) : (struct source_line){0};
+    }
+    Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
     int number;
     if (!line || dwarf_lineno(line, &number))
         return (struct source_line){0};
     return (struct source_line){full_path(info, unit, dwarf_linesrc(line, NULL, NULL)), number};
 }
 
-/* The entry under which the unit's functions lie, which may be in a .dwo file. */
-static bool unit_root(const struct debug_info *info, struct unit *unit, Dwarf_Die *root)
+static bool find_root(struct debug_info *info, struct unit *unit)
 {
-    *root = unit->die;
-    return !unit->is_skeleton || split_unit_root(info->path, &unit->die, root);
+    if (unit->split == SKELETON)
+        unit->split = split_unit_root(&info->split_units, &unit->die, &unit->root) ? JOINED : LOST;
+    return unit->split != LOST;
 }
 
 /* One pass over a tree of entries. */
@@ -223,11 +275,10 @@ static struct function *function_at(struct debug_info *info, struct unit *unit, 
     uint32_t index;
     while ((index = range_map_find(&unit->functions, address)) == NO_ID &&
            unit->progress != READ_WHOLE) {
-        Dwarf_Die root;
         struct walk walk = {.info = info};
         unit->progress++;
-        if (unit_root(info, unit, &root))
-            index_functions(&walk, &root, unit->progress == READ_WHOLE, 0);
+        if (find_root(info, unit))
+            index_functions(&walk, &unit->root, unit->progress == READ_WHOLE, 0);
         range_map_deinit(&unit->functions);
         range_map_init(&unit->functions, &walk.ranges);
     }
@@ -258,11 +309,7 @@ static void index_calls(struct walk *walk, Dwarf_Die *parent, uint32_t caller, i
 
 static const char *callee_name(struct debug_info *info, Dwarf_Die *call)
 {
-    static const unsigned choices[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
-    const char *name = NULL;
-    Dwarf_Attribute attribute;
-    for (size_t i = 0; !name && i < ARRAY_SIZE(choices); i++)
-        name = dwarf_formstring(dwarf_attr_integrate(call, choices[i], &attribute));
+    const char *name = die_symbol_name(call);
     if (!name)
         return "??";
     const char **kept = kept_name(info, name);
@@ -273,12 +320,8 @@ static const char *callee_name(struct debug_info *info, Dwarf_Die *call)
 
 static struct source_line call_site(struct debug_info *info, struct unit *unit, Dwarf_Die *call)
 {
-    Dwarf_Files *files;
-    if (dwarf_getsrcfiles(&unit->die, &files, NULL))
-        return (struct source_line){0};
-    const char *file = dwarf_filesrc(files, number_attribute(call, DW_AT_call_file), NULL, NULL);
-    return (struct source_line){full_path(info, unit, file),
-                                number_attribute(call, DW_AT_call_line)};
+    return numbered_line(info, unit, die_number(call, DW_AT_call_file),
+                         die_number(call, DW_AT_call_line));
 }
 
 static uint32_t note_copy(struct debug_info *info, struct copy copy)
@@ -381,4 +424,19 @@ struct definition debug_info_definition(struct debug_info *info, uint32_t origin
 const char *debug_info_scoped_name(struct debug_info *info, uint32_t origin)
 {
     return scoped_name_of(&info->definitions, &info->origins.items[origin].die);
+}
+
+const char *debug_info_callee(struct debug_info *info, uint64_t return_address)
+{
+    struct unit *unit = unit_at(info, return_address - 1);
+    struct function *function = unit ? function_at(info, unit, return_address - 1) : NULL;
+    return function ? callee_before(&function->die, return_address) : NULL;
+}
+
+bool debug_info_defines(struct debug_info *info, const char *name)
+{
+    if (!info->functions_listed && info->handle.dwarf)
+        list_defined_functions(info->handle.dwarf, &info->split_units, &info->defined_functions);
+    info->functions_listed = true;
+    return string_pool_find(&info->defined_functions, name) != NO_ID;
 }

@@ -6,9 +6,10 @@
 #include "symbols/elf/elf_file.h"
 #include "symbols/names/symbol.h"
 
-/* Without DWARF, the result answers nothing. FILE is the one that holds it. */
+/* Without DWARF, the result answers nothing. FILE is the one that holds it, ALTERNATE its dwz file
+ * or NULL, and RECORDED_PATH where the binary lay, beside which a .dwp file may be. */
 struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *alternate,
-                                     bool demangle_names);
+                                     const char *recorded_path, bool demangle_names);
 void debug_info_destroy(struct debug_info *info);
 
 struct source_line debug_info_line(struct debug_info *info, uint64_t address);
@@ -18,3 +19,7 @@ size_t debug_info_inlines(struct debug_info *info, uint64_t address, bool with_c
 uint32_t debug_info_origin(struct debug_info *info, uint64_t address);
 struct definition debug_info_definition(struct debug_info *info, uint32_t origin);
 const char *debug_info_scoped_name(struct debug_info *info, uint32_t origin);
+
+/* See callees.h. */
+const char *debug_info_callee(struct debug_info *info, uint64_t return_address);
+bool debug_info_defines(struct debug_info *info, const char *name);

@@ -9,11 +9,8 @@ enum { MOST_LINKS = 16, DEEPEST_SCOPE = 32 };
 
 static Dwarf_Die follow(Dwarf_Die die, unsigned link)
 {
-    Dwarf_Attribute attribute;
-    Dwarf_Die next;
-    for (int i = 0; i < MOST_LINKS && dwarf_formref_die(dwarf_attr(&die, link, &attribute), &next);
-         i++)
-        die = next;
+    for (int i = 0; i < MOST_LINKS && die_follow(&die, link, &die);)
+        i++;
     return die;
 }
 
@@ -73,24 +70,18 @@ static bool find_parent(struct definitions *definitions, Dwarf_Die *die, Dwarf_D
     return false;
 }
 
-static const char *inherited_string(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
 static uint32_t inherited_number(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word number;
-    return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) ? 0 : number;
+    return dwarf_formudata(die_inherited(die, name, &attribute), &number) ? 0 : number;
 }
 
 static bool read_position(struct definitions *definitions, Dwarf_Die *die, struct definition *out)
 {
     Dwarf_Attribute file;
     Dwarf_Word number;
-    if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &file), &number))
+    if (dwarf_formudata(die_inherited(die, DW_AT_decl_file, &file), &number))
         return false;
     out->file = keep(definitions, unit_file_path(&definitions->files, file.cu, number));
     out->line = out->last_line = inherited_number(die, DW_AT_decl_line);
@@ -113,16 +104,16 @@ struct definition definition_of(struct definitions *definitions, Dwarf_Die *orig
     if (!dwarf_diecu(origin, &unit, NULL, NULL))
         return (struct definition){0};
     struct definition definition = {
-        .name = inherited_string(origin, DW_AT_name),
-        .linkage_name = inherited_string(origin, DW_AT_linkage_name)
-                            ?: inherited_string(origin, DW_AT_MIPS_linkage_name),
+        .name = die_inherited_string(origin, DW_AT_name),
+        .linkage_name = die_inherited_string(origin, DW_AT_linkage_name)
+                            ?: die_inherited_string(origin, DW_AT_MIPS_linkage_name),
         .unit = origin->cu,
         .is_only_one = has_unique_names(&unit),
     };
     /* gcc gives a lambda's position to its class. */
     Dwarf_Die declaration = follow(*origin, DW_AT_specification);
     if (!read_position(definitions, origin, &definition) &&
-        dwarf_hasattr_integrate(origin, DW_AT_artificial) &&
+        die_inherited(origin, DW_AT_artificial, &(Dwarf_Attribute){0}) &&
         find_parent(definitions, &declaration, &parent))
         read_position(definitions, &parent, &definition);
     return definition;
@@ -131,7 +122,7 @@ struct definition definition_of(struct definitions *definitions, Dwarf_Die *orig
 /* NULL for a block, which is no part of a name. */
 static const char *scope_name(Dwarf_Die *die, const char *inner)
 {
-    const char *name = inherited_string(die, DW_AT_name);
+    const char *name = die_inherited_string(die, DW_AT_name);
     switch (dwarf_tag(die)) {
     case DW_TAG_namespace:
         return name ?: "(anonymous namespace)";
@@ -149,7 +140,7 @@ static const char *scope_name(Dwarf_Die *die, const char *inner)
 
 const char *scoped_name_of(struct definitions *definitions, Dwarf_Die *origin)
 {
-    const char *names[DEEPEST_SCOPE] = {inherited_string(origin, DW_AT_name)};
+    const char *names[DEEPEST_SCOPE] = {die_inherited_string(origin, DW_AT_name)};
     size_t count = 1;
     if (!names[0])
         return NULL;

@@ -136,20 +136,33 @@ static void relocate_dwarf(struct elf_handle_storage *storage)
 }
 
 /* dwz may leave a shared file that has only strings, and libdw refuses a file without entries,
- * lines or frames. In our private copy, the note section is renamed to pass for frames. */
-static void admit_strings_alone(const struct elf_file *copy)
+ * lines or frames. In our private copy, the section that identifies it passes for frames. */
+static void admit_strings_alone(struct elf_handle_storage *storage)
 {
-    GElf_Shdr note;
-    if (!elf_file_has_dwarf(copy) && !copy->header.e_phnum &&
-        elf_section_named(copy->elf, ".debug_str", &note) &&
-        elf_section_named(copy->elf, ".note.gnu.build-id", &note))
-        strcpy((char *)elf_section_name(copy->elf, &note), ".debug_frame");
-}
-
-const char *die_string(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr(die, name, &attribute));
+    static const char new_name[] = ".debug_frame";
+    const struct elf_file *copy = storage->file;
+    GElf_Shdr header;
+    if (elf_file_has_dwarf(copy) || copy->header.e_phnum ||
+        !elf_section_named(copy->elf, ".debug_str", &header))
+        return;
+    Elf_Scn *spare = elf_section_named(copy->elf, ".note.gnu.build-id", &header)
+                         ?: elf_section_named(copy->elf, ".debug_sup", &header);
+    Elf_Scn *names = elf_getscn(copy->elf, copy->header.e_shstrndx);
+    Elf_Data *present = elf_getdata(names, NULL);
+    Elf_Data *added = spare && present ? elf_newdata(names) : NULL;
+    GElf_Shdr names_header;
+    if (!added || !gelf_getshdr(names, &names_header))
+        return;
+    *added = (Elf_Data){(void *)new_name,
+                        ELF_T_BYTE,
+                        EV_CURRENT,
+                        sizeof new_name,
+                        .d_off = (int64_t)present->d_size,
+                        .d_align = 1};
+    header.sh_name = present->d_size;
+    names_header.sh_size = present->d_size + sizeof new_name;
+    gelf_update_shdr(names, &names_header);
+    gelf_update_shdr(spare, &header);
 }
 
 bool dwarf_has_alternate_link(Dwarf *dwarf)
@@ -180,7 +193,7 @@ static bool open_handle(struct elf_handle *handle, const struct elf_file *file, 
         handle->storage->file = copy;
         if (with_dwarf) {
             prepare_sections(handle->storage);
-            admit_strings_alone(copy);
+            admit_strings_alone(handle->storage);
             if (copy->header.e_type == ET_REL)
                 relocate_dwarf(handle->storage);
             handle->dwarf = begin_dwarf(copy->elf);
@@ -215,4 +228,26 @@ void elf_handle_deinit(struct elf_handle *handle)
     vec_deinit(&storage->sections);
     free(storage);
     *handle = (struct elf_handle){0};
+}
+
+Elf_Data *elf_debug_data(Elf *elf, const char *name)
+{
+    Elf_Scn *section = NULL;
+    GElf_Shdr header;
+    for (int older = 0; older < 2 && !section; older++) {
+        char *full = xasprintf(".%sdebug_%s", older ? "z" : "", name);
+        section = elf_section_named(elf, full, &header);
+        free(full);
+    }
+    /* libdw has decompressed those that it knows, in place. */
+    if (section && header.sh_flags & SHF_COMPRESSED)
+        elf_compress(section, 0, 0);
+    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    return data && data->d_buf ? data : NULL;
+}
+
+struct cursor elf_debug_section(Elf *elf, const char *name)
+{
+    Elf_Data *data = elf_debug_data(elf, name);
+    return cursor_over(data ? data->d_buf : NULL, data ? data->d_size : 0, elf_is_swapped(elf));
 }

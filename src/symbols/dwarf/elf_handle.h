@@ -2,9 +2,9 @@
  * with the file that it shares entries with. For one thread at a time. It holds no descriptor. */
 #pragma once
 
+#include "base/cursor.h"
+#include "symbols/dwarf/die.h"
 #include "symbols/elf/elf_file.h"
-
-#include <elfutils/libdw.h>
 
 struct elf_handle {
     Elf *elf;
@@ -16,7 +16,9 @@ struct elf_handle {
 bool elf_handle_open(struct elf_handle *handle, const struct elf_file *file,
                      const struct elf_file *alternate, bool with_dwarf);
 void elf_handle_deinit(struct elf_handle *handle);
-/* An attribute of the entry itself, or NULL. */
-const char *die_string(Dwarf_Die *die, unsigned name);
 /* Whether libdw would by itself open a dwz file for DWARF, whatever lies at that path. */
 bool dwarf_has_alternate_link(Dwarf *dwarf);
+
+/* .debug_NAME of a handle that was opened with its DWARF, decompressed; NULL or empty if absent. */
+Elf_Data *elf_debug_data(Elf *elf, const char *name);
+struct cursor elf_debug_section(Elf *elf, const char *name);

@@ -1,9 +1,8 @@
-/* The .dwo files of -gsplit-dwarf. libdw opens them by itself, whatever lies at their paths, so
- * each place that it would try is looked at first. */
+/* The .dwo and .dwp files of -gsplit-dwarf. libdw opens them by itself, whatever lies at their
+ * paths, so each place that it would try is looked at first. */
 #pragma once
 
-#include <elfutils/libdw.h>
-#include <stdbool.h>
+#include "symbols/dwarf/package.h"
 
 enum { SPLIT_PLACES = 2 };
 
@@ -16,5 +15,21 @@ struct split_file {
 bool split_file_init(struct split_file *file, const char *holder, Dwarf_Die *skeleton);
 void split_file_deinit(struct split_file *file);
 
+/* Where one file's split units are sought. */
+struct split_units {
+    char *holder;           /* its real path, as libdw sees it */
+    char *package_paths[2]; /* beside it, and beside the recorded binary */
+    size_t packages_sought;
+    struct package *packages[2];
+    char *strings; /* a copy of its .debug_str, with room to spare */
+    size_t strings_size;
+};
+
+void split_units_init(struct split_units *units, const char *holder, const char *recorded_path);
+/* Not before the holder's DWARF has had its last use. */
+void split_units_deinit(struct split_units *units);
+
+/* The path of the package that has SKELETON's unit, or NULL. */
+const char *split_units_package(struct split_units *units, Dwarf_Die *skeleton);
 /* The root of the unit that SKELETON stands for. False if it is missing or unsafe to read. */
-bool split_unit_root(const char *holder, Dwarf_Die *skeleton, Dwarf_Die *root);
+bool split_unit_root(struct split_units *units, Dwarf_Die *skeleton, Dwarf_Die *root);

@@ -12,29 +12,14 @@ struct header {
     bool is_wide;
 };
 
-/* libdw has decompressed the section in place. */
-static struct cursor debug_section(Elf *elf, const char *name)
-{
-    Elf_Scn *section = NULL;
-    GElf_Shdr header;
-    for (int older = 0; older < 2 && !section; older++) {
-        char *full = xasprintf(".%sdebug_%s", older ? "z" : "", name);
-        section = elf_section_named(elf, full, &header);
-        free(full);
-    }
-    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-    bool has_bytes = data && data->d_buf;
-    return cursor_over(has_bytes ? data->d_buf : NULL, has_bytes ? data->d_size : 0,
-                       elf_is_swapped(elf));
-}
-
 static const struct line_sections *sections_of(struct unit_files *files, Dwarf *dwarf)
 {
     uint32_t id = intern_u64(&files->dwarfs, (uintptr_t)dwarf);
     if (id == files->sections.count) {
         Elf *elf = dwarf_getelf(dwarf);
-        vec_push(&files->sections, {debug_section(elf, "line"), debug_section(elf, "line_str"),
-                                    debug_section(elf, "str")});
+        vec_push(&files->sections,
+                 {elf_debug_section(elf, "line"), elf_debug_section(elf, "line_str"),
+                  elf_debug_section(elf, "str")});
     }
     return &files->sections.items[id];
 }

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
+#include "symbols/cfi/leb128.h"
 #include "symbols/elf/decompress.h"
 
 #include <errno.h>
@@ -86,6 +87,37 @@ static struct build_id build_id_at(const struct elf_file *file, uint64_t offset,
     return build_id_in_notes(notes, notes ? size : 0, elf_is_swapped(file->elf));
 }
 
+static struct cursor section_cursor(const struct elf_file *file, const char *name)
+{
+    size_t size = 0;
+    const void *bytes = elf_file_section(file, name, &size);
+    return cursor_over(bytes, bytes ? size : 0, false);
+}
+
+/* Both ends of the link have this section. Returns the name in it, if it is that of the end that is
+ * asked for. */
+static const char *read_debug_sup(const struct elf_file *file, bool of_target, struct build_id *id)
+{
+    struct cursor link = section_cursor(file, ".debug_sup");
+    cursor_u16(&link); /* its version */
+    bool is_target = cursor_u8(&link);
+    const char *name = cursor_string(&link);
+    uint64_t size = cursor_uleb(&link);
+    const void *checksum = cursor_bytes(&link, size);
+    if (link.failed || is_target != of_target)
+        return NULL;
+    *id = build_id_from(checksum, size);
+    return name;
+}
+
+const char *elf_file_alternate(const struct elf_file *file, struct build_id *id)
+{
+    struct cursor link = section_cursor(file, ".gnu_debugaltlink");
+    const char *name = cursor_string(&link);
+    *id = build_id_from(link.at, cursor_left(&link));
+    return name ?: read_debug_sup(file, false, id);
+}
+
 static struct build_id find_build_id(const struct elf_file *file)
 {
     struct build_id id = {0};
@@ -97,6 +129,8 @@ static struct build_id find_build_id(const struct elf_file *file)
     for (int i = 0; !id.size && i < MOST_SEGMENTS && gelf_getphdr(file->elf, i, &segment); i++)
         if (segment.p_type == PT_NOTE)
             id = build_id_at(file, segment.p_offset, segment.p_filesz);
+    if (!file->header.e_phnum)
+        read_debug_sup(file, true, &id);
     return id;
 }
 

@@ -46,6 +46,10 @@ const char *elf_section_name(Elf *elf, const GElf_Shdr *section);
 bool elf_file_has_symtab(const struct elf_file *file);
 bool elf_file_has_dwarf(const struct elf_file *file);
 
+/* The file that FILE shares DWARF with, as dwz leaves it: its name, or NULL, and its id. In DWARF
+ * 5's form of the link, that file has a checksum instead, which serves as its build id. */
+const char *elf_file_alternate(const struct elf_file *file, struct build_id *id);
+
 struct segment {
     uint64_t address, offset, file_size, memory_size;
 };

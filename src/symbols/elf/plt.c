@@ -8,6 +8,7 @@
 struct plt {
     struct symbol_table *table;
     const struct elf_file *file;
+    struct elf_image image;
     struct intern_table slots;
     VEC(const char *) slot_names;
     VEC(uint64_t) lazy_slots; /* in the order of .rela.plt */
@@ -15,6 +16,7 @@ struct plt {
     /* The section being decoded. */
     const uint8_t *bytes;
     uint64_t address, size;
+    uint64_t longest_stub;
 };
 
 struct stub {
@@ -121,16 +123,6 @@ static const struct stub_format {
     {EM_RISCV, 4, R_RISCV_IRELATIVE, decode_riscv},
 };
 
-/* Without explicit addends, the slot itself holds the resolver's address. */
-static uint32_t slot_contents(const struct plt *plt, const elf_layout *layout, uint64_t slot)
-{
-    const struct segment *segment = layout_find_address(layout, slot);
-    struct cursor image = cursor_over(plt->file->bytes, segment ? plt->file->size : 0,
-                                      elf_is_swapped(plt->file->elf));
-    cursor_bytes(&image, segment ? slot - segment->address + segment->offset : 0);
-    return cursor_u32(&image);
-}
-
 static const char *resolver_name(struct symbol_table *table, uint64_t address)
 {
     if (!table->map.starts)
@@ -146,33 +138,31 @@ static const char *resolver_name(struct symbol_table *table, uint64_t address)
     return lasting;
 }
 
-static void name_slots(struct plt *plt, const struct stub_format *format, const char *section_name)
+/* Without explicit addends, the slot itself holds the resolver's address. */
+static uint32_t slot_contents(const struct plt *plt, uint64_t slot)
 {
-    GElf_Shdr header;
-    Elf_Data *entries = elf_getdata(elf_section_named(plt->file->elf, section_name, &header), NULL);
-    if (!entries)
-        return;
-    struct elf_symtab symtab;
-    elf_symtab_init(&symtab, plt->file, header.sh_link);
-    elf_layout layout = {0};
-    elf_file_layout(plt->file, &layout);
-    bool is_lazy = strstr(section_name, ".plt");
+    struct cursor contents = elf_image_at(&plt->image, slot);
+    return cursor_u32(&contents);
+}
+
+static void name_slots(struct plt *plt, const struct stub_format *format, Elf_Data *entries,
+                       const struct elf_symtab *symtab, bool is_lazy)
+{
     GElf_Rela relocation;
-    for (int i = 0; elf_get_relocation(entries, i, &relocation); i++) {
+    for (int i = 0; entries && elf_get_relocation(entries, i, &relocation); i++) {
         uint64_t slot = relocation.r_offset;
         const char *name = "";
         GElf_Sym symbol;
         if (is_lazy)
             vec_push(&plt->lazy_slots, slot);
         if (GELF_R_TYPE(relocation.r_info) == format->indirect_relocation)
-            name = resolver_name(plt->table, (uint64_t)relocation.r_addend
-                                                 ?: slot_contents(plt, &layout, slot));
+            name = resolver_name(plt->table,
+                                 (uint64_t)relocation.r_addend ?: slot_contents(plt, slot));
         else if (GELF_R_SYM(relocation.r_info))
-            name = elf_symtab_get(&symtab, GELF_R_SYM(relocation.r_info), &symbol);
+            name = elf_symtab_get(symtab, GELF_R_SYM(relocation.r_info), &symbol);
         if (*name && intern_u64(&plt->slots, slot) == plt->slot_names.count)
             vec_push(&plt->slot_names, name);
     }
-    vec_deinit(&layout);
 }
 
 static void add_stub(struct plt *plt, uint64_t start, const char *name, const char *suffix)
@@ -182,23 +172,17 @@ static void add_stub(struct plt *plt, uint64_t start, const char *name, const ch
     size_t length = strnlen(name, LONGEST_NAME);
     char *joined = arena_alloc(&table->names, length + strlen(suffix) + 1);
     strcpy(mempcpy(joined, name, length), suffix);
-    symbol_table_add(table, (struct symbol){.start = plt->address + start,
-                                            .size = plt->size - start,
-                                            .raw_name = joined,
-                                            .is_plt = true,
-                                            .binding = STB_GLOBAL,
-                                            .rank = *suffix ? RANK_TYPED | RANK_NOT_WEAK : 0});
+    symbol_table_add(table,
+                     (struct symbol){.start = plt->address + start,
+                                     .size = MIN(plt->size - start, plt->longest_stub),
+                                     .raw_name = joined,
+                                     .is_plt = true,
+                                     .binding = STB_GLOBAL,
+                                     .rank = *suffix ? RANK_OF_FUNCTION : RANK_DEFAULT_VERSION});
 }
 
-static void name_stubs(struct plt *plt, const struct stub_format *format, const char *section_name)
+static void name_stubs(struct plt *plt, const struct stub_format *format)
 {
-    GElf_Shdr header;
-    if (!elf_section_named(plt->file->elf, section_name, &header) ||
-        !(plt->bytes = elf_file_contents(plt->file, &header)))
-        return;
-    plt->address = header.sh_addr;
-    plt->size = header.sh_size;
-    add_stub(plt, 0, section_name, "");
     for (uint64_t at = 0; at < plt->size; at += format->step) {
         struct stub stub;
         uint32_t id =
@@ -208,24 +192,76 @@ static void name_stubs(struct plt *plt, const struct stub_format *format, const 
     }
 }
 
-void elf_read_plt(struct symbol_table *table, const struct elf_file *binary)
+static void read_by_sections(struct plt *plt, const struct stub_format *format)
 {
     static const char *const relocations[] = {".rela.plt", ".rel.plt",  ".rela.iplt",
                                               ".rel.iplt", ".rela.dyn", ".rel.dyn"};
     static const char *const stubs[] = {".plt", ".plt.sec", ".plt.got", ".plt.bnd", ".iplt"};
+    Elf *elf = plt->file->elf;
+    GElf_Shdr header;
+    if (elf_section_named(elf, ".got.plt", &header) || elf_section_named(elf, ".got", &header))
+        plt->got = header.sh_addr;
+    for (size_t i = 0; i < ARRAY_SIZE(relocations); i++) {
+        Elf_Data *entries = elf_getdata(elf_section_named(elf, relocations[i], &header), NULL);
+        struct elf_symtab symtab;
+        if (!entries)
+            continue;
+        elf_symtab_init(&symtab, plt->file, header.sh_link);
+        name_slots(plt, format, entries, &symtab, strstr(relocations[i], ".plt"));
+    }
+    plt->longest_stub = UINT64_MAX;
+    for (size_t i = 0; i < ARRAY_SIZE(stubs); i++) {
+        if (!elf_section_named(elf, stubs[i], &header) ||
+            !(plt->bytes = elf_file_contents(plt->file, &header)))
+            continue;
+        plt->address = header.sh_addr;
+        plt->size = header.sh_size;
+        add_stub(plt, 0, stubs[i], "");
+        name_stubs(plt, format);
+    }
+}
+
+/* Nothing says where the stubs are, but only they jump through the lazy slots. */
+static void read_by_segments(struct plt *plt, const struct stub_format *format)
+{
+    Elf_Data *entries = elf_image_relocations(&plt->image, true);
+    /* The hash tables need not count undefined symbols. */
+    uint64_t symbol_count = 0;
+    GElf_Rela relocation;
+    for (int i = 0; entries && elf_get_relocation(entries, i, &relocation); i++)
+        symbol_count = MAX(symbol_count, GELF_R_SYM(relocation.r_info) + 1);
+    struct elf_symtab symtab;
+    elf_symtab_init_dynamic(&symtab, &plt->image, symbol_count);
+    name_slots(plt, format, entries, &symtab, true);
+    plt->got = elf_image_tag(&plt->image, DT_PLTGOT);
+    plt->longest_stub = format->machine == EM_S390 ? 32 : 16;
+    uint64_t room = plt->slots.count ? plt->file->size : 0;
+    GElf_Phdr segment;
+    for (int i = 0; room && gelf_getphdr(plt->file->elf, i, &segment); i++) {
+        if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X))
+            continue;
+        plt->address = roundup(segment.p_vaddr, 16);
+        struct cursor code = elf_image_at(&plt->image, plt->address);
+        plt->bytes = code.at;
+        plt->size = MIN(cursor_left(&code), room);
+        room -= plt->size;
+        name_stubs(plt, format);
+    }
+}
+
+void elf_read_plt(struct symbol_table *table, const struct elf_file *binary)
+{
     const struct stub_format *format = stub_formats;
     while (format->machine != binary->header.e_machine)
         if (++format == stub_formats + ARRAY_SIZE(stub_formats))
             return;
     struct plt plt = {.table = table, .file = binary};
-    GElf_Shdr got;
-    if (elf_section_named(binary->elf, ".got.plt", &got) ||
-        elf_section_named(binary->elf, ".got", &got))
-        plt.got = got.sh_addr;
-    for (size_t i = 0; i < ARRAY_SIZE(relocations); i++)
-        name_slots(&plt, format, relocations[i]);
-    for (size_t i = 0; i < ARRAY_SIZE(stubs); i++)
-        name_stubs(&plt, format, stubs[i]);
+    elf_image_init(&plt.image, binary);
+    if (elf_file_has_sections(binary))
+        read_by_sections(&plt, format);
+    else
+        read_by_segments(&plt, format);
+    elf_image_deinit(&plt.image);
     intern_deinit(&plt.slots);
     vec_deinit(&plt.slot_names);
     vec_deinit(&plt.lazy_slots);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "config.h"
+#include "symbols/names/runtime_names.h"
 
 #ifdef HAVE_LIBIBERTY
 
@@ -77,7 +78,7 @@ static bool demangle_stem(const char *stem, struct text *out)
     return true;
 }
 
-char *demangle(const char *name)
+static char *demangle_native(const char *name)
 {
     if (name[0] != '_' || !name[1] || !strchr("ZRD", name[1]))
         return NULL;
@@ -144,10 +145,27 @@ const char *demangle_variant(const char *name)
     return NULL;
 }
 
-char *demangle(const char *name)
+static char *demangle_native(const char *name)
 {
     (void)name;
     return NULL;
 }
 
 #endif
+
+char *demangle(const char *name)
+{
+    if (*name == '_')
+        return demangle_native(name);
+    struct text out = {0};
+    if (demangle_ocaml(name, &out) || demangle_jvm(name, &out))
+        return text_take(&out);
+    text_deinit(&out);
+    return NULL;
+}
+
+bool is_scoped_mangling(const char *name)
+{
+    return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R') &&
+           ((name[2] >= 'A' && name[2] <= 'Z') || (name[2] >= '0' && name[2] <= '9'));
+}

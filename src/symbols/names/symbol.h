@@ -11,8 +11,9 @@ struct symbol {
     const char *file; /* of a local symbol: the source that was compiled, if the table tells */
     _Atomic(const char *) shown_name; /* private: call symbol_name */
     bool is_thumb, is_data, is_plt;
-    uint8_t binding; /* STB_* */
-    uint8_t rank;    /* private: decides among aliases */
+    bool may_be_folded; /* its aliases may be other functions with equal code */
+    uint8_t binding;    /* STB_* */
+    uint8_t rank;       /* private: decides among aliases */
 };
 
 struct source_line {

@@ -46,6 +46,81 @@ static bool is_better_alias(const struct symbol *symbol, const struct symbol *ri
     return better;
 }
 
+/* A library's second names for a function are weak, or begin with an underscore. */
+static bool could_be_folded(const struct symbol *symbol)
+{
+    enum { NEEDED = RANK_FUNCTION | RANK_DEFAULT_VERSION | RANK_SIZED };
+    return (symbol->rank & NEEDED) == NEEDED && !is_too_long_to_compare(symbol->raw_name) &&
+           (symbol->raw_name[0] == '_' ? is_scoped_mangling(symbol->raw_name)
+                                       : symbol->rank & RANK_NOT_WEAK);
+}
+
+/* One symbol listed twice, or the variants of a constructor or destructor, such as C1 and C2. */
+static bool are_one_function(const char *name, const char *rival)
+{
+    size_t same = 0;
+    while (name[same] && name[same] == rival[same])
+        same++;
+    if (!name[same] || !rival[same])
+        return !strcspn(name + same, "@") && !strcspn(rival + same, "@");
+    return name[0] == '_' && same && strchr("CD", name[same - 1]) &&
+           !strcmp(name + same + 1, rival + same + 1);
+}
+
+static void keep_aliases(struct symbol_table *table, const struct range *run, size_t count)
+{
+    size_t before = table->aliases.count;
+    for (size_t i = 0; i < count; i++) {
+        const struct symbol *symbol = &table->symbols.items[run[i].value];
+        const struct symbol *first =
+            table->aliases.count > before ? &table->aliases.items[before] : NULL;
+        if (could_be_folded(symbol) &&
+            (!first ||
+             (first->size == symbol->size && !are_one_function(first->raw_name, symbol->raw_name))))
+            vec_push(&table->aliases, *symbol)->may_be_folded = false;
+    }
+    if (table->aliases.count == before + 1)
+        table->aliases.count = before;
+    for (size_t i = 0; table->aliases.count > before && i < count; i++)
+        table->symbols.items[run[i].value].may_be_folded = true;
+}
+
+static int compare_aliases(const void *left, const void *right)
+{
+    const struct symbol *a = left;
+    const struct symbol *b = right;
+    return COMPARE(a->start, b->start) ?: strcmp(a->raw_name, b->raw_name);
+}
+
+static void keep_folded_aliases(struct symbol_table *table, const range_list *order)
+{
+    for (size_t first = 0, end = 0; first < order->count; first = end) {
+        while (end < order->count && order->items[end].start == order->items[first].start)
+            end++;
+        if (end - first > 1)
+            keep_aliases(table, &order->items[first], end - first);
+    }
+    vec_sort(&table->aliases, compare_aliases);
+}
+
+const struct symbol *symbol_table_aliases(const struct symbol_table *table, uint64_t start,
+                                          size_t *count)
+{
+    size_t first = 0;
+    for (size_t end = table->aliases.count; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (table->aliases.items[middle].start < start)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    *count = 0;
+    while (first + *count < table->aliases.count &&
+           table->aliases.items[first + *count].start == start)
+        ++*count;
+    return *count ? &table->aliases.items[first] : NULL;
+}
+
 /* Leaves one of the symbols that start at each address. */
 static void drop_aliases(range_list *order, struct symbol *symbols, enum symbol_rivalry rivalry)
 {
@@ -133,6 +208,8 @@ void symbol_table_finish(struct symbol_table *table, enum symbol_rivalry rivalry
     vec_each (symbol, &table->symbols)
         vec_push(&order, (struct range){symbol->start, symbol->start + symbol->size, order.count});
     ranges_sort(&order);
+    if (rivalry == BEST_ALIAS_WINS)
+        keep_folded_aliases(table, &order);
     if (rivalry != LAST_ENTRY_WINS)
         drop_aliases(&order, table->symbols.items, rivalry);
     if (rivalry == BEST_ALIAS_WINS)
@@ -147,6 +224,7 @@ void symbol_table_finish(struct symbol_table *table, enum symbol_rivalry rivalry
 void symbol_table_deinit(struct symbol_table *table)
 {
     vec_deinit(&table->symbols);
+    vec_deinit(&table->aliases);
     range_map_deinit(&table->map);
     arena_deinit(&table->names);
 }

@@ -12,6 +12,10 @@ enum {
     RANK_NOT_WEAK = 2,
     RANK_TYPED = 4,
     RANK_SIZED = 8, /* without it, `size` is only a bound: the symbol ends where the next begins */
+    RANK_DEFAULT_VERSION = 16, /* or it has no version */
+    RANK_FUNCTION = 32,
+
+    RANK_OF_FUNCTION = RANK_FUNCTION | RANK_DEFAULT_VERSION | RANK_TYPED | RANK_NOT_WEAK,
 };
 
 enum symbol_rivalry {
@@ -20,8 +24,11 @@ enum symbol_rivalry {
     LAST_ENTRY_WINS, /* JIT: a later entry covers whatever part of an earlier one it overlaps */
 };
 
+typedef VEC(struct symbol) symbol_list;
+
 struct symbol_table {
-    VEC(struct symbol) symbols;
+    symbol_list symbols;
+    symbol_list aliases; /* of the symbols that may be folded, those included; by start */
     struct range_map map;
     struct arena names; /* for those that lie in no file */
 };
@@ -35,6 +42,9 @@ static inline void symbol_table_add(struct symbol_table *table, struct symbol sy
 /* More symbols may be added afterwards, if it is finished again. */
 void symbol_table_finish(struct symbol_table *table, enum symbol_rivalry rivalry);
 void symbol_table_deinit(struct symbol_table *table);
+/* Those of table->aliases that have this start. */
+const struct symbol *symbol_table_aliases(const struct symbol_table *table, uint64_t start,
+                                          size_t *count);
 
 static inline const struct symbol *symbol_table_find(const struct symbol_table *table,
                                                      uint64_t offset)

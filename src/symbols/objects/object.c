@@ -1,10 +1,11 @@
 #include "arch/arch.h"
 #include "base/text.h"
 #include "symbols/dwarf/debug_info.h"
-#include "symbols/elf/elf_symbols.h"
+#include "symbols/elf/go_source.h"
 #include "symbols/elf/kcore.h"
 #include "symbols/names/demangle.h"
 #include "symbols/objects/canonical.h"
+#include "symbols/objects/folded.h"
 #include "symbols/objects/object_jit.h"
 #include "symbols/objects/search.h"
 
@@ -55,66 +56,6 @@ void object_set_status(struct object *object, struct object_status *status, enum
     text_deinit(&reason);
 }
 
-static struct elf_file *open_mini_debug_info(const struct elf_file *binary)
-{
-    size_t size;
-    const void *packed = elf_file_section(binary, ".gnu_debugdata", &size);
-    return packed ? elf_file_unpack(packed, size, binary->path) : NULL;
-}
-
-/* Moves symbols from ELF addresses to offsets, and drops those that have none of their own. */
-static void place_symbols(struct object *object)
-{
-    size_t kept = 0;
-    vec_each (symbol, &object->table.symbols) {
-        const struct segment *segment = layout_find_address(&object->layout, symbol->start);
-        if (object->is_absolute) {
-            symbol->start += object->bias;
-        } else if (segment) {
-            uint64_t distance = symbol->start - segment->address;
-            symbol->start = segment->offset + distance;
-            if (distance >= segment->file_size &&
-                layout_find_offset(&object->layout, symbol->start) != segment)
-                continue;
-        } else {
-            continue;
-        }
-        symbol->size = MIN(symbol->size, UINT64_MAX - symbol->start);
-        memmove(&object->table.symbols.items[kept++], symbol, sizeof *symbol);
-    }
-    object->table.symbols.count = kept;
-}
-
-void object_read_elf_symbols(struct object *object)
-{
-    const struct elf_file *binary = object->binary;
-    object->status = object->binary_status;
-    if (!binary)
-        return;
-    bool stripped = !elf_file_has_symtab(binary);
-    if (stripped)
-        object->debug = find_debug_file(object, elf_file_has_symtab);
-    if (stripped && !object->debug)
-        object->mini_debug = open_mini_debug_info(binary);
-    if (object->debug || object->mini_debug)
-        elf_read_symbols(&object->table, object->debug ?: object->mini_debug, binary);
-    elf_read_symbols(&object->table, binary, binary);
-    elf_read_plt(&object->table, binary);
-    place_symbols(object);
-    symbol_table_finish(&object->table, BEST_ALIAS_WINS);
-
-    const GElf_Ehdr *header = &binary->header;
-    if (object->debug)
-        object->status.debug_path = object->debug->path;
-    else if (header->e_shoff > binary->size ||
-             (uint64_t)header->e_shnum * header->e_shentsize > binary->size - header->e_shoff)
-        object_set_status(object, &object->status, OBJECT_UNREADABLE, binary->path,
-                          "it is cut short");
-    else if (stripped && !object->mini_debug && object->identity.kind != OBJECT_VDSO)
-        object_set_status(object, &object->status, OBJECT_STRIPPED, binary->path,
-                          "it is stripped, and no debug file was found");
-}
-
 static void load_file_symbols(struct object *object)
 {
     object_load_locked(object, STAGE_BINARY);
@@ -154,6 +95,7 @@ static void load_symbols(struct object *object, const struct loader *loader)
     object->status.reason = "";
     if (loader->load_symbols)
         loader->load_symbols(object);
+    object_add_stored_names(object);
     object->status.build_id = object_recorded_build_id(object);
     if (object->binary && (!object->status.build_id.size || object->status.state == OBJECT_FINE))
         object->status.build_id = object->binary->build_id;
@@ -168,6 +110,8 @@ static void find_dwarf_file(struct object *object)
         object->dwarf_only = find_debug_file(object, elf_file_has_dwarf);
     object->dwarf_file = object->dwarf_only ?: object->binary;
     object->has_dwarf = elf_file_has_dwarf(object->dwarf_file);
+    if (!object->has_dwarf)
+        object->go_source = go_source_create(object->binary);
     object->alternate = find_alternate_file(object, object->dwarf_file);
 }
 
@@ -200,6 +144,9 @@ void object_destroy(struct object *object)
 {
     unwind_tables_destroy(object->unwind_tables);
     debug_info_destroy(object->debug_info);
+    go_source_destroy(object->go_source);
+    object_forget_folds(object);
+    pthread_mutex_destroy(&object->folds_lock);
     kcore_destroy(object->kcore);
     vec_each (name, &object->demangled_names)
         free(*name);
@@ -274,6 +221,12 @@ const char *symbol_name(struct object *object, const struct symbol *symbol)
     if (name)
         return name;
     char *demangled = object->registry->options.no_demangle ? NULL : demangle(symbol->raw_name);
+    size_t others = object_folded_count(object, symbol) - 1;
+    if (others) {
+        char *alone = demangled;
+        demangled = xasprintf("%s (+%zu folded)", alone ?: symbol->raw_name, others);
+        free(alone);
+    }
     if (demangled) {
         pthread_mutex_lock(&object->names_lock);
         vec_push(&object->demangled_names, demangled);

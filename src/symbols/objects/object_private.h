@@ -9,6 +9,7 @@
 #include "symbols/names/text_symbols.h"
 #include "symbols/objects/object_elf.h"
 #include "symbols/objects/objects.h"
+#include "symbols/objects/stored_names.h"
 
 #include <pthread.h>
 
@@ -43,6 +44,7 @@ struct objects {
     bool recorded_here; /* this machine, and its own files rather than those of --symfs */
     VEC(char *) caches; /* build-id caches, in the order of search */
     struct stable_array list;
+    struct stored_names stored_names;
     struct family *family;
     uint32_t sorted; /* how many objects the family has seen, under its lock */
 
@@ -104,10 +106,14 @@ struct object {
     struct jitdump jitdump;
     pthread_mutex_t names_lock;
     VEC(char *) demangled_names;
+    pthread_mutex_t folds_lock;
+    struct intern_table fold_starts;
+    VEC(struct fold *) folds;
 
     const struct elf_file *dwarf_file; /* the binary, or dwarf_only */
     struct elf_file *dwarf_only, *alternate;
     bool has_dwarf;
+    struct go_source *go_source; /* only without DWARF */
     pthread_mutex_t debug_info_lock;
     struct debug_info *debug_info;
 
@@ -123,7 +129,15 @@ void object_destroy(struct object *object);
 void object_set_status(struct object *object, struct object_status *status, enum object_state state,
                        const char *path, const char *reason_format, ...)
     __attribute__((format(printf, 5, 6)));
-/* Fills the table from the binary and its debug files, and sets the status. */
+
+/* object_source.c. See dwarf/callees.h; the caller frees the name. */
+char *object_callee_before(struct object *object, uint64_t return_offset);
+bool object_defines_function(struct object *object, const char *name);
+
+/* folded.c */
+void object_forget_folds(struct object *object);
+
+/* object_symbols.c. Fills the table from the binary and its debug files, and sets the status. */
 void object_read_elf_symbols(struct object *object);
 
 /* objects.c. NULL if there is none. */

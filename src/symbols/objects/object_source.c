@@ -1,8 +1,9 @@
 /* An object's source lines, inlined calls and source files. */
 #include "symbols/dwarf/debug_info.h"
+#include "symbols/elf/go_source.h"
 #include "symbols/objects/bundle_layout.h"
 #include "symbols/objects/debuginfod.h"
-#include "symbols/objects/object_private.h"
+#include "symbols/objects/search.h"
 
 #include <unistd.h>
 
@@ -13,9 +14,12 @@ static struct debug_info *lock_debug_info(struct object *object)
     if (!object->has_dwarf)
         return NULL;
     pthread_mutex_lock(&object->debug_info_lock);
-    if (!object->debug_info)
-        object->debug_info = debug_info_create(object->dwarf_file, object->alternate,
+    if (!object->debug_info) {
+        char *path = path_under_symfs(object);
+        object->debug_info = debug_info_create(object->dwarf_file, object->alternate, path,
                                                !object->registry->options.no_demangle);
+        free(path);
+    }
     return object->debug_info;
 }
 
@@ -23,7 +27,7 @@ bool object_has_lines(struct object *object)
 {
     object_load(object, object->identity.kind == OBJECT_JIT ? STAGE_SYMBOLS : STAGE_DWARF);
     return object->identity.kind == OBJECT_JIT ? object->jitdump.lines.all.count
-                                               : object->has_dwarf;
+                                               : object->has_dwarf || object->go_source;
 }
 
 struct source_line object_line_at(struct object *object, uint64_t offset)
@@ -33,6 +37,8 @@ struct source_line object_line_at(struct object *object, uint64_t offset)
         return jitdump_line_at(&object->jitdump, offset);
     }
     struct debug_info *info = lock_debug_info(object);
+    if (object->go_source)
+        return go_source_line(object->go_source, object_offset_to_address(object, offset));
     if (!info)
         return (struct source_line){0};
     struct source_line line = debug_info_line(info, object_offset_to_address(object, offset));
@@ -44,6 +50,9 @@ static size_t inlines_at(struct object *object, uint64_t offset, bool with_call_
                          struct inline_frame frames[MAX_INLINE_DEPTH])
 {
     struct debug_info *info = lock_debug_info(object);
+    if (object->go_source)
+        return go_source_inlines(object->go_source, object_offset_to_address(object, offset),
+                                 with_call_sites, frames);
     if (!info)
         return 0;
     size_t count =
@@ -86,6 +95,28 @@ const char *object_scoped_name(struct object *object, uint32_t origin)
     const char *name = debug_info_scoped_name(lock_debug_info(object), origin);
     pthread_mutex_unlock(&object->debug_info_lock);
     return name;
+}
+
+char *object_callee_before(struct object *object, uint64_t return_offset)
+{
+    struct debug_info *info = lock_debug_info(object);
+    if (!info)
+        return NULL;
+    const char *name =
+        debug_info_callee(info, object_offset_to_address(object, return_offset - 1) + 1);
+    char *copy = name ? xstrdup(name) : NULL;
+    pthread_mutex_unlock(&object->debug_info_lock);
+    return copy;
+}
+
+bool object_defines_function(struct object *object, const char *name)
+{
+    struct debug_info *info = lock_debug_info(object);
+    if (!info)
+        return false;
+    bool defines = debug_info_defines(info, name);
+    pthread_mutex_unlock(&object->debug_info_lock);
+    return defines;
 }
 
 static char *file_under(const char *folder, const char *path)

@@ -147,6 +147,7 @@ static struct object *add_object(struct objects *objects, const struct object_id
     object->identity.path = keep(objects, identity->path);
     pthread_mutex_init(&object->lock, NULL);
     pthread_mutex_init(&object->names_lock, NULL);
+    pthread_mutex_init(&object->folds_lock, NULL);
     pthread_mutex_init(&object->debug_info_lock, NULL);
     name_object(objects, object);
     if (identity->kind == OBJECT_BPF || identity->kind == OBJECT_OTHER)
@@ -284,6 +285,7 @@ static void free_registry(struct objects *objects)
     vec_deinit(&objects->caches);
     stable_deinit(&objects->list);
     string_pool_deinit(&objects->paths);
+    stored_names_deinit(&objects->stored_names);
     vec_deinit(&objects->facts);
     intern_deinit(&objects->identities);
     intern_deinit(&objects->build_ids);

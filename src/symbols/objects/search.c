@@ -224,7 +224,7 @@ static char *path_on_disk(const struct object *object)
     return xstrndup(path, length);
 }
 
-static char *path_under_symfs(const struct object *object)
+char *path_under_symfs(const struct object *object)
 {
     char *path = path_on_disk(object);
     const char *symfs = symfs_of(object);
@@ -422,13 +422,9 @@ struct elf_file *find_debug_file(struct object *object, bool (*is_useful)(const 
 
 struct elf_file *find_alternate_file(struct object *object, const struct elf_file *file)
 {
-    size_t size = 0;
-    const void *bytes = elf_file_section(file, ".gnu_debugaltlink", &size);
-    struct cursor link = cursor_over(bytes, bytes ? size : 0, false);
-    const char *name = cursor_string(&link);
-    struct search search = {.object = object,
-                            .required_id = build_id_from(link.at, cursor_left(&link))};
-    if (!search.required_id.size)
+    struct search search = {.object = object};
+    const char *name = elf_file_alternate(file, &search.required_id);
+    if (!name || !search.required_id.size)
         return NULL;
     for (search.alias = object; search.alias; search.alias = search.alias->next_alias)
         search_caches(&search, "debug");

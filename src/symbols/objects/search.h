@@ -41,6 +41,8 @@ const char *symfs_of(const struct object *object);
 struct build_id trusted_build_id(const struct object *object);
 /* Whether a bundle has the object's file, because its build id was absent or wrong. */
 bool is_bundled_without_id(const struct object *object);
+/* The recorded path as it is sought here, for the caller to free. */
+char *path_under_symfs(const struct object *object);
 /* The size of whatever lies at the recorded path, or 0. */
 uint64_t size_at_path(const struct object *object);
 /* For a file, a module or the vdso. */

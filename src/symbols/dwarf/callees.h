@@ -1,0 +1,13 @@
+/* What DWARF says of functions by name, which tells apart those that share their code. */
+#pragma once
+
+#include "base/string_pool.h"
+#include "symbols/dwarf/split_dwarf.h"
+
+/* The function that FUNCTION's source calls before RETURN_ADDRESS, as die_symbol_name gives it; or
+ * NULL. Compilers note this when they optimise. */
+const char *callee_before(Dwarf_Die *function, uint64_t return_address);
+
+/* Adds the functions that are defined outside any namespace, whether or not their code was kept. */
+void list_defined_functions(Dwarf *dwarf, struct split_units *split_units,
+                            struct string_pool *names);
