@@ -46,6 +46,7 @@ void health_add(struct health *health, const struct health_finding *finding)
     struct health_finding copy = *finding;
     copy.label = keep(health, finding->label);
     copy.problem = keep(health, finding->problem);
+    copy.event = keep(health, finding->event);
     copy.remedy = keep(health, finding->remedy);
     struct health_culprit *culprits =
         arena_alloc(&health->arena, finding->culprit_count * sizeof *culprits);
@@ -86,13 +87,24 @@ void health_finding_badge(const struct health_finding *finding, struct text *out
     text_append(out, finding->label);
 }
 
+void health_finding_predicate(const struct health_finding *finding, struct text *out)
+{
+    /* Without perf's terms, as in sched:sched_waking/call-graph=no/. */
+    const char *terms = strchr(finding->event, '/');
+    bool has_terms = terms && (strstr(terms, "call-graph=") || strstr(terms, "freq="));
+    int length = (int)(has_terms ? (size_t)(terms - finding->event) : strlen(finding->event));
+    if (finding->percent > 0)
+        text_printf(out, "of %.*s%ssamples ", length, finding->event, length ? " " : "");
+    text_append(out, finding->problem);
+}
+
 void health_finding_sentence(const struct health_finding *finding, struct text *out)
 {
     if (finding->percent > 0) {
         health_format_percent(finding->percent, out);
-        text_append(out, " of samples ");
+        text_append_char(out, ' ');
     }
-    text_append(out, finding->problem);
+    health_finding_predicate(finding, out);
 }
 
 static void append_culprits(const struct health_finding *finding, struct text *out)

@@ -25,6 +25,7 @@ struct health_finding {
     bool never_warn;                       /* it is normal, and nothing can be done */
     const struct health_culprit *culprits; /* worst first */
     size_t culprit_count;
+    const char *event; /* whose samples the shares are of; NULL or "" for all */
 };
 
 struct health {
@@ -43,6 +44,8 @@ const struct health_finding *health_worst(const struct health *health);
 void health_format_percent(double percent, struct text *out);
 /* "14% stacks cut", for the title bar. */
 void health_finding_badge(const struct health_finding *finding, struct text *out);
+/* "of samples have ...", or "of cycles samples have ...": what follows the share, if any. */
+void health_finding_predicate(const struct health_finding *finding, struct text *out);
 /* "14% of samples have ...". */
 void health_finding_sentence(const struct health_finding *finding, struct text *out);
 

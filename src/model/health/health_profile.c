@@ -64,7 +64,8 @@ static void tally_profile(struct health_tally *tally, const struct profile *prof
         const struct bucket *bucket = &profile->buckets[id];
         const struct context *context = &profile->contexts[bucket->context];
         const struct frame *frame = profile_frame(profile, bucket->frame);
-        struct health_sample sample = {.stack_end = context->stack_end,
+        struct health_sample sample = {.event = profile->events[context->event].recorded->name,
+                                       .stack_end = context->stack_end,
                                        .unmapped = !frame->object && frame->offset,
                                        .in_kernel = frame->cpumode == CPUMODE_KERNEL};
         sample.in_caller = profile_function(profile, frame->function)->symbol != NULL;

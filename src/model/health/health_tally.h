@@ -13,6 +13,7 @@ struct health_tally {
 
 /* Leave zero what was not looked at, so that nothing is loaded only to be warned of. */
 struct health_sample {
+    const char *event; /* its name; each event is judged by itself, and has one such pointer */
     /* The sampled address's object if it has no symbol there; or else, optionally, that of the
      * nearest caller without a symbol, with IN_CALLER set. */
     struct object *unnamed;

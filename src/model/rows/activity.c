@@ -104,6 +104,10 @@ static void bin_run(const struct binning *binning, uint64_t *rows, size_t first,
     const bool has_lanes = binning->row_count > ROW_FIRST_LANE;
     const uint64_t bin_length = profile_span(profile) / bins + 1;
     for (size_t i = first; i < end;) {
+        if (samples.time[i] < profile->first_time) {
+            i++; /* it has no time, as a total of --off-cpu */
+            continue;
+        }
         uint64_t bin = (samples.time[i] - profile->first_time) / bin_length;
         uint64_t start = profile->first_time + bin * bin_length;
         uint64_t *column = rows + MIN(bin, bins - 1);

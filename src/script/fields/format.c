@@ -143,6 +143,7 @@ void format_sample(struct formatter *formatter, const struct full_sample *full, 
         struct place place = place_of_ip(full);
         append_source_code(&line, &place);
     }
+    formatter->health.event = event->name;
     if (!event->synthesized)
         health_tally_add(&formatter->tally, &formatter->health, 1);
     formatter->health = (struct health_sample){0};

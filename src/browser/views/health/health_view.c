@@ -93,9 +93,10 @@ static void add_finding(struct health_page *page, const struct health_finding *f
     line_add(first, ROLE_WARNING, warns ? " ⚠" : "");
     line_pad(first, MARGIN - 6);
     add_percent(first, warns ? ROLE_WARNING : ROLE_NORMAL, finding->percent);
-    char *problem = xasprintf("%s%s", finding->percent > 0 ? "of samples " : "", finding->problem);
-    add_wrapped(page, warns ? ROLE_STRONG : ROLE_NORMAL, problem);
-    free(problem);
+    struct text problem = {0};
+    health_finding_predicate(finding, &problem);
+    add_wrapped(page, warns ? ROLE_STRONG : ROLE_NORMAL, text_string(&problem));
+    text_deinit(&problem);
     add_culprits(page, finding);
     if (*finding->remedy) {
         line_pad(new_line(page), MARGIN);
