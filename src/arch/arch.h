@@ -31,7 +31,10 @@ struct arch_unwinding {
     uint8_t thumb_fp;       /* a second frame pointer, or 0 */
     uint8_t call_frame_gap; /* how far the caller's stack pointer lies below the CFA */
     enum frame_layout frame_layout;
-    uint64_t not_address_bits; /* of a return address: the Thumb bit, a pointer's signature */
+    uint64_t not_address_bits; /* of a return address: the Thumb bit */
+    /* Where a signature may fill a return address's upper bits: the widths that a kernel can give
+     * addresses, from the largest down to a 0. */
+    const uint8_t *signed_address_sizes;
 };
 
 struct arch {

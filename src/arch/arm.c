@@ -22,13 +22,75 @@ static const struct arch_unwinding unwinding = {
     .not_address_bits = 1,
 };
 
-enum { PC = 15, CALLER_SAVED = 0x500f };
+enum { ALWAYS = 14, PC = 15, CALLER_SAVED = 0x500f };
 
 static const char conditions[] = "eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le";
 
 static unsigned measure(const struct code *code, bool big_endian UNUSED)
 {
     return code->mode == CODE_THUMB && (code->size < 2 || code->bytes[1] < 0xe8) ? 2 : 4;
+}
+
+static void classify_wide_thumb(uint32_t first, uint32_t second, struct instruction *instruction)
+{
+    if ((first & 0xf800) != 0xf000 || !(second & 0x8000))
+        return;
+    uint32_t sign = first >> 10 & 1, j1 = second >> 13 & 1, j2 = second >> 11 & 1;
+    uint32_t low = bit_field(second, 0, 11) << 1;
+    if (second & 0x5000) { /* b.w, blx, bl */
+        uint32_t offset = sign << 24 | (j1 == sign) << 23 | (j2 == sign) << 22 |
+                          bit_field(first, 0, 10) << 12 | low;
+        set_branch(instruction, second & 0x4000 ? FLOW_CALL : FLOW_JUMP, false,
+                   4 + sign_extend(offset, 25));
+        instruction->target &= second & 0x1000 ? ~0ULL : ~3ULL;
+    } else if (bit_field(first, 6, 4) < ALWAYS) {
+        uint32_t offset = sign << 20 | j2 << 19 | j1 << 18 | bit_field(first, 0, 6) << 12 | low;
+        set_branch(instruction, FLOW_JUMP, true, 4 + sign_extend(offset, 21));
+    }
+}
+
+static void classify_thumb(uint32_t half, struct instruction *instruction)
+{
+    if ((half & 0xff00) == 0x4700) /* blx, bx */
+        instruction->flow = half & 0x80 ? FLOW_CALL : half == 0x4770 ? FLOW_RETURN : FLOW_JUMP;
+    else if ((half & 0xf800) == 0xe000)
+        set_branch(instruction, FLOW_JUMP, false, 4 + (sign_extend(half, 11) << 1));
+    else if ((half & 0xf000) == 0xd000 && bit_field(half, 8, 4) < ALWAYS)
+        set_branch(instruction, FLOW_JUMP, true, 4 + (sign_extend(half, 8) << 1));
+}
+
+/* A return that pops pc is left to stack_effect. */
+static void classify_bytes(const struct encoded *encoded, struct instruction *instruction)
+{
+    uint32_t word = read_number(encoded->bytes, encoded->length, false);
+    bool conditional = word >> 28 < ALWAYS, to_thumb = word >> 28 > ALWAYS, links = word >> 24 & 1;
+    if (encoded->length == 2)
+        classify_thumb(word, instruction);
+    else if (encoded->thumb)
+        classify_wide_thumb(word & 0xffff, word >> 16, instruction);
+    else if ((word & 0x0e000000) == 0x0a000000) /* b, bl, blx */
+        set_branch(instruction, links || to_thumb ? FLOW_CALL : FLOW_JUMP, conditional,
+                   8 + (sign_extend(word, 24) << 2) + (to_thumb && links ? 2 : 0));
+    else if ((word & 0x0fffffd0) == 0x012fff10) /* blx, bx */
+        set_flow(instruction,
+                 word & 0x20                     ? FLOW_CALL
+                 : (word & 15) == unwinding.link ? FLOW_RETURN
+                                                 : FLOW_JUMP,
+                 conditional);
+}
+
+/* Pushes, pops and sums that change sp. */
+static struct stack_effect stack_effect(const struct encoded *encoded)
+{
+    uint32_t word = read_number(encoded->bytes, encoded->length, false);
+    bool moves;
+    if (encoded->length == 2)
+        moves = (word & 0xf600) == 0xb400 || (word & 0xff00) == 0xb000 || (word & 0xfd87) == 0x4485;
+    else if (encoded->thumb)
+        moves = (word & 15) == unwinding.sp || bit_field(word, 24, 4) == unwinding.sp;
+    else
+        moves = bit_field(word, 16, 4) == unwinding.sp || bit_field(word, 12, 4) == unwinding.sp;
+    return (struct stack_effect){.is_opaque = moves};
 }
 
 /* Arm and Thumb encode each kind of instruction in many ways, and in Thumb the condition comes
@@ -195,6 +257,8 @@ static const struct arch_instructions instructions = {
     .capstone_arch = CS_ARCH_ARM,
     .measure = measure,
     .classify = classify,
+    .stack_effect = stack_effect,
+    .classify_bytes = classify_bytes,
     .misread = misread,
     .data_read = data_read,
     .track = track,

@@ -21,8 +21,7 @@ static const struct arch_unwinding unwinding = {
     .fp = 29,
     .link = 30,
     .frame_layout = FRAME_RECORD_ABOVE,
-    /* Pointer authentication signs the bits above the 48 that Linux gives a process. */
-    .not_address_bits = 0xffffULL << 48,
+    .signed_address_sizes = (const uint8_t[]){52, 48, 47, 42, 39, 36, 0},
 };
 
 enum { CALLER_SAVED = 0x4007ffff, ZERO_REGISTER = 31 };
@@ -54,6 +53,65 @@ static void classify(const struct encoded *encoded, struct instruction *instruct
     } else if ((word & 0x3b000000) == 0x18000000) { /* ldr of a literal */
         set_target(instruction, TARGET_OPERAND, encoded->address + near);
     }
+}
+
+/* A switch adds an entry of its table to an address. */
+static void look_back(const struct encoded *encoded, size_t before, struct code_step *step)
+{
+    uint32_t word = read_number(encoded->bytes, 4, false), add = word_before(encoded, before, 4);
+    if (step->flow == FLOW_JUMP && add >> 24 == 0x8b &&
+        bit_field(add, 0, 5) == bit_field(word, 5, 5))
+        step->destination = TO_CASE;
+}
+
+static struct stack_effect access_effect(uint32_t word)
+{
+    enum { AFTER = 1, BEFORE = 3 };
+    bool is_pair = (word & 0x3a000000) == 0x28000000, is_vector = word >> 26 & 1;
+    unsigned size = word >> 30, indexing = 0;
+    int32_t offset;
+    if (is_pair) {
+        indexing = bit_field(word, 23, 2);
+        offset = (int32_t)(sign_extend(word >> 15, 7) << (is_vector ? 2 + size : 2 + size / 2));
+    } else if ((word & 0x3b200000) == 0x38000000) {
+        indexing = bit_field(word, 10, 2);
+        offset = (int32_t)sign_extend(word >> 12, 9);
+    } else if ((word & 0x3b000000) == 0x39000000) {
+        offset = (int32_t)(bit_field(word, 10, 12) << size);
+    } else {
+        return (struct stack_effect){0};
+    }
+    uint8_t count = is_vector || size != (is_pair ? 2 : 3) ? 0 : 1 + is_pair;
+    bool loads = word >> 22 & 1;
+    return (struct stack_effect){.sp_before = indexing == BEFORE ? offset : 0,
+                                 .saved = loads ? 0 : count,
+                                 .restored = loads ? count : 0,
+                                 .registers = {bit_field(word, 0, 5), bit_field(word, 10, 5)},
+                                 .offset = indexing & 1 ? 0 : offset,
+                                 .sp_after = indexing == AFTER ? offset : 0};
+}
+
+static struct stack_effect stack_effect(const struct encoded *encoded)
+{
+    uint32_t word = read_number(encoded->bytes, 4, false);
+    unsigned result = bit_field(word, 0, 5), base = bit_field(word, 5, 5);
+    if ((word & 0xbf800000) == 0x91000000) { /* add, sub */
+        int32_t amount = (int32_t)bit_field(word, 10, 12) << (word >> 22 & 1 ? 12 : 0);
+        amount = word >> 30 & 1 ? -amount : amount;
+        if (result == unwinding.sp)
+            return (struct stack_effect){base == unwinding.sp   ? SP_KEPT
+                                         : base == unwinding.fp ? SP_FROM_FP
+                                                                : SP_LOST,
+                                         .sp_before = amount};
+        return (struct stack_effect){.sets_fp = result == unwinding.fp && base == unwinding.sp,
+                                     .offset = amount};
+    }
+    if (((word & 0xbfe00000) == 0x8b200000 || (word & 0xff800000) == 0x92000000) &&
+        result == unwinding.sp) /* add or sub of a register, and */
+        return (struct stack_effect){SP_LOST};
+    if ((word & 0xffe0001f) == 0xaa00001e || (word & 0xffe00000) == 0xd4200000) /* mov lr, brk */
+        return (struct stack_effect){.is_opaque = true};
+    return base == unwinding.sp ? access_effect(word) : (struct stack_effect){0};
 }
 
 /* Errs on the side of too many. */
@@ -118,6 +176,8 @@ static const struct arch_instructions instructions = {
     .capstone_arch = CS_ARCH_ARM64,
     .measure = measure,
     .classify = classify,
+    .stack_effect = stack_effect,
+    .look_back = look_back,
     .misread = misread,
     .track = track,
 };

@@ -1,7 +1,7 @@
 /* What an architecture's file supplies to the disassembler, and the helpers that it may use. */
 #pragma once
 
-#include "arch/instruction.h"
+#include "arch/code_flow.h"
 
 #include <capstone/capstone.h>
 
@@ -35,9 +35,14 @@ struct arch_instructions {
     unsigned (*measure)(const struct code *code, bool big_endian);
     /* Sets flow, conditional, role and target. The text is there, unless it is unknown. */
     void (*classify)(const struct encoded *encoded, struct instruction *instruction);
+    struct stack_effect (*stack_effect)(const struct encoded *encoded);
 
     /* The rest may be NULL. */
 
+    /* Finds calls and jumps without the text, where `classify` needs it. */
+    void (*classify_bytes)(const struct encoded *encoded, struct instruction *instruction);
+    /* Tells where an indirect call or jump goes, from the BEFORE bytes that precede it. */
+    void (*look_back)(const struct encoded *encoded, size_t before, struct code_step *step);
     /* Whether capstone is known to give a wrong or misleading text for these bytes. */
     bool (*misread)(const struct encoded *encoded, const char *mnemonic);
     /* Appends "mnemonic operands", in place of capstone's own text. False leaves it to objdump. */
@@ -76,6 +81,12 @@ static inline uint32_t bit_field(uint64_t word, unsigned low, unsigned width)
 static inline uint64_t sign_extend(uint64_t value, unsigned width)
 {
     return (uint64_t)((int64_t)(value << (64 - width)) >> (64 - width));
+}
+
+/* The four bytes at DISTANCE before an instruction, or 0 if only BEFORE bytes are there. */
+static inline uint32_t word_before(const struct encoded *encoded, size_t before, unsigned distance)
+{
+    return before < distance ? 0 : read_number(encoded->bytes - distance, 4, encoded->big_endian);
 }
 
 static inline void set_target(struct instruction *instruction, enum target_role role,

@@ -61,6 +61,25 @@ static void classify(const struct encoded *encoded, struct instruction *instruct
     }
 }
 
+/* A switch is add, mtctr and bctr. */
+static void look_back(const struct encoded *encoded, size_t before, struct code_step *step)
+{
+    uint32_t move = word_before(encoded, before, 4), add = word_before(encoded, before, 8);
+    if (step->flow == FLOW_JUMP && (move & 0xfc1fffff) == 0x7c0903a6 &&
+        (add & 0xfc0007ff) == 0x7c000214 && bit_field(add, 21, 5) == bit_field(move, 21, 5))
+        step->destination = TO_CASE;
+}
+
+static struct stack_effect stack_effect(const struct encoded *encoded)
+{
+    uint32_t word = read_number(encoded->bytes, 4, encoded->big_endian);
+    return (struct stack_effect){.is_opaque = (word & 0xfc1fffff) == 0x7c0803a6 || /* mtlr */
+                                              (word & 0xfc1f0003) == 0xf8010001 || /* stdu to r1 */
+                                              (word & 0xfc1f07ff) == 0x7c01016a || /* stdux */
+                                              (word & 0xffe00000) == 0x38200000 || /* addi r1 */
+                                              (word & 0xffe00000) == 0xe8200000};  /* ld r1 */
+}
+
 /* Capstone drops the condition of a branch that also counts, and knows other chips' vectors. */
 static bool misread(const struct encoded *encoded, const char *mnemonic)
 {
@@ -99,6 +118,8 @@ static const struct arch_instructions instructions = {
     .capstone_mode = CS_MODE_64,
     .measure = measure,
     .classify = classify,
+    .stack_effect = stack_effect,
+    .look_back = look_back,
     .misread = misread,
     .spell = spell,
 };

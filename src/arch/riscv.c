@@ -120,6 +120,22 @@ static void classify(const struct encoded *encoded, struct instruction *instruct
     }
 }
 
+/* A far call is auipc and jalr, and a switch adds an entry to its table's address. */
+static void look_back(const struct encoded *encoded, size_t before, struct code_step *step)
+{
+    uint32_t word = read_number(encoded->bytes, encoded->length, false);
+    uint32_t last = word_before(encoded, before, 4);
+    unsigned base = bit_field(word, encoded->length == 2 ? 7 : 15, 5);
+    if (encoded->length == 4 && (last & 0xfff) == (base << 7 | AUIPC)) {
+        step->destination = TO_ADDRESS;
+        step->target =
+            encoded->address - 4 + sign_extend(last & ~0xfffU, 32) + sign_extend(word >> 20, 12);
+    } else if (step->flow == FLOW_JUMP && ((last >> 16 & 0xff83) == (0x9002 | base << 7) ||
+                                           (last & 0xfe007fff) == (0x33 | base << 7))) {
+        step->destination = TO_CASE;
+    }
+}
+
 /* Errs on the side of too many. */
 static uint32_t written_registers(const struct encoded *encoded, uint32_t word)
 {
@@ -134,6 +150,15 @@ static uint32_t written_registers(const struct encoded *encoded, uint32_t word)
     if ((word & 3) == 0)
         return 0x100U << bit_field(word, 2, 3);
     return (word & 0xe003) == 0x8001 ? 0x100U << bit_field(word, 7, 3) : result;
+}
+
+static struct stack_effect stack_effect(const struct encoded *encoded)
+{
+    uint32_t written =
+        written_registers(encoded, read_number(encoded->bytes, encoded->length, false));
+    bool is_system_call = (encoded->bytes[0] & 0x7f) == SYSTEM;
+    return (struct stack_effect){
+        .is_opaque = !is_system_call && written & (1U << unwinding.sp | 1U << unwinding.link)};
 }
 
 static void track(const struct encoded *encoded, const struct instruction *instruction,
@@ -176,6 +201,8 @@ static const struct arch_instructions instructions = {
 #endif
     .measure = measure,
     .classify = classify,
+    .stack_effect = stack_effect,
+    .look_back = look_back,
     .track = track,
 };
 

@@ -73,6 +73,21 @@ static void classify(const struct encoded *encoded, struct instruction *instruct
         classify_relative(mask, low, opcode == 0xa7 ? near : far, instruction);
 }
 
+static struct stack_effect stack_effect(const struct encoded *encoded)
+{
+    const uint8_t *bytes = encoded->bytes;
+    uint8_t last = bytes[encoded->length - 1];
+    unsigned first = bytes[1] >> 4;
+    if (bytes[0] == 0xeb && last == 0x04) /* lmg */
+        first = bytes[1] & 15;
+    else if ((bytes[0] == 0xb9 && bytes[1] == 0x04) || (bytes[0] == 0xb3 && bytes[1] == 0xcd))
+        first = last >> 4; /* lgr, lgdr */
+    else if (bytes[0] != 0x41 && !(bytes[0] == 0xa7 && (bytes[1] & 15) == 0xb) &&
+             !(bytes[0] == 0xe3 && (last == 0x04 || last == 0x71))) /* la, aghi, lg, lay */
+        first = 0;
+    return (struct stack_effect){.is_opaque = first >= RETURN_REGISTER};
+}
+
 static const struct arch_instructions instructions = {
     .comment_mark = "#",
     .objdump_machine = "s390:64-bit",
@@ -82,6 +97,7 @@ static const struct arch_instructions instructions = {
     .capstone_arch = CS_ARCH_SYSZ,
     .measure = measure,
     .classify = classify,
+    .stack_effect = stack_effect,
 };
 
 const struct arch arch_s390x = {

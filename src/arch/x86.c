@@ -1,5 +1,6 @@
 /* x86-64 and i386. */
 #include "arch/x86_operands.h"
+#include "arch/x86_stack.h"
 
 #include <elf.h>
 
@@ -106,6 +107,20 @@ static bool spell(struct disassembler *disassembler, const struct encoded *encod
         if (x86_scan(encoded->bytes, encoded->length, bits == 64, &encoding))                      \
             x86_classify(&encoding, instruction);                                                  \
     }                                                                                              \
+    static struct stack_effect stack_effect_##bits(const struct encoded *encoded)                  \
+    {                                                                                              \
+        struct x86_encoding encoding;                                                              \
+        x86_scan(encoded->bytes, encoded->length, bits == 64, &encoding);                          \
+        return x86_stack_effect(&encoding);                                                        \
+    }                                                                                              \
+    static void look_back_##bits(const struct encoded *encoded, size_t before,                     \
+                                 struct code_step *step)                                           \
+    {                                                                                              \
+        struct x86_encoding encoding;                                                              \
+        x86_scan(encoded->bytes, encoded->length, bits == 64, &encoding);                          \
+        if (step->flow == FLOW_JUMP && x86_jumps_to_case(&encoding, before))                       \
+            step->destination = TO_CASE;                                                           \
+    }                                                                                              \
     static bool spell_##bits(struct disassembler *disassembler, const struct encoded *encoded,     \
                              bool intel, struct text *out)                                         \
     {                                                                                              \
@@ -119,6 +134,8 @@ static bool spell(struct disassembler *disassembler, const struct encoded *encod
         .capstone_mode = CS_MODE_##bits,                                                           \
         .measure = measure_##bits,                                                                 \
         .classify = classify_##bits,                                                               \
+        .stack_effect = stack_effect_##bits,                                                       \
+        .look_back = look_back_##bits,                                                             \
         .spell = spell_##bits,                                                                     \
     }
 

@@ -27,10 +27,10 @@ def test_lanes_and_the_menu_of_threads_hold_the_busiest():
 
 
 def test_small_chains_wait_to_be_unfolded_and_small_boxes_to_be_zoomed_to():
-    app = Program("big", "small", "tiny", "under")
+    app = Program("main", "big", "small", "tiny", "under")
     data = app.recording(CALLCHAIN)
     for stack, period in ("big", 9900), ("small", 60), ("small;tiny;under", 40):
-        app.stack(data, stack, period=period)
+        app.stack(data, "main;" + stack, period=period)
     with explore(data, "--view=tree") as ui:
         ui.press("E")
         assert "tiny" in ui.text and "under" not in ui.text

@@ -5,7 +5,9 @@
 #include "symbols/jit/jitdump.h"
 #include "symbols/names/text_symbols.h"
 #include "symbols/objects/objects.h"
+#include "symbols/unwind/hidden_callers.h"
 #include "symbols/unwind/unwind_frame.h"
+#include "symbols/unwind/unwind_tables.h"
 
 #include <sys/stat.h>
 
@@ -116,6 +118,12 @@ void fuzz_jitdump(const uint8_t *bytes, size_t size)
     jitdump_deinit(&dump);
 }
 
+static struct object *const *list_object(void *object, size_t *count)
+{
+    *count = 1;
+    return object;
+}
+
 static void ask_about(struct object *object, struct unwinder *unwinder, const struct symbol *symbol)
 {
     struct inline_frame frames[MAX_INLINE_DEPTH];
@@ -132,7 +140,20 @@ static void ask_about(struct object *object, struct unwinder *unwinder, const st
     }
     object_read_code(object, offset, code, sizeof code);
     unwind_function_bounds(object, offset, &start, &end);
-    unwind_omits_frame_pointer(unwinder, object, offset);
+    unwind_caller_is_in_link_register(unwinder, object, offset);
+    unwind_tables_frame_state(unwind_tables_of(object), offset, false);
+    size_t count;
+    struct call_graph graph = {0};
+    struct caller_question question = {code_function_at(object, offset),
+                                       call_site_before(object, offset),
+                                       code_function_at(object, offset),
+                                       offset & 1,
+                                       {list_object, &object}};
+    if (question.call.kind < CALL_INDIRECT)
+        question.call = (struct call_site){CALL_DIRECT, object_symbols(object, &count)->start};
+    if (question.below.object)
+        find_hidden_callers(&graph, &question);
+    call_graph_deinit(&graph);
 }
 
 void fuzz_elf(const uint8_t *bytes, size_t size)

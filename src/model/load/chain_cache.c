@@ -9,7 +9,7 @@ struct chain_slot {
 
 /* In the ring, followed by the callers. */
 struct chain_entry {
-    uint64_t head[3];
+    uint64_t head[4];
     struct space_stamp stamp;
     struct chain_result result;
 };
@@ -17,7 +17,7 @@ struct chain_entry {
 enum { ENTRY_WORDS = sizeof(struct chain_entry) / sizeof(uint64_t) };
 
 bool chain_key_init(struct chain_key *key, const struct sample *sample,
-                    const struct thread_state *thread)
+                    const struct thread_state *thread, uint64_t leaf)
 {
     const uint64_t *chain = sample->callchain;
     if (sample->callchain_count < 2 || sample->callchain_count > LONGEST_CHAIN ||
@@ -29,8 +29,9 @@ bool chain_key_init(struct chain_key *key, const struct sample *sample,
     key->head[0] = (uint64_t)thread->user_stamp.lineage << 32 | thread->kernel_stamp.lineage;
     key->head[1] = (uint64_t)sample->event->index << 32 | key->count << 8 | sample->cpumode;
     key->head[2] = chain[0];
+    key->head[3] = leaf;
     /* Two sums are enough to spread chains, and far cheaper than mixing each address. */
-    uint64_t sum = key->head[0] + key->head[1];
+    uint64_t sum = key->head[0] + key->head[1] + leaf;
     uint64_t sum_of_sums = 0;
     for (size_t i = 0; i < key->count; i++) {
         sum += key->callers[i];

@@ -11,9 +11,10 @@ struct chain_cache {
     uint64_t written; /* words, ever */
 };
 
-/* Everything that decides a plain callchain's stack. The sampled address is no part of it. */
+/* Everything that decides a plain callchain's stack. Of the sampled address, only its
+ * stack_leaf_key is a part. */
 struct chain_key {
-    uint64_t head[3];
+    uint64_t head[4];
     struct space_stamp stamp;
     const uint64_t *callers;
     size_t count;
@@ -28,7 +29,7 @@ struct chain_result {
 
 /* False if the sample's chain is too long, or does not begin with a marker and its address. */
 bool chain_key_init(struct chain_key *key, const struct sample *sample,
-                    const struct thread_state *thread);
+                    const struct thread_state *thread, uint64_t leaf);
 bool chain_cache_find(const struct chain_cache *cache, const struct chain_key *key,
                       struct chain_result *result);
 void chain_cache_add(struct chain_cache *cache, const struct chain_key *key,

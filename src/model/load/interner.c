@@ -12,6 +12,7 @@ struct recent_address {
     frame_id frame_plus_one;
     uint8_t cpumode;
     bool is_return, is_mapped;
+    uint8_t inferred;
     context_id context; /* NO_ID until `bucket` is known */
     bucket_id bucket;
 };
@@ -120,28 +121,24 @@ static inline frame_id frame_of(struct interner *interner, const struct thread_s
     struct recent_address *recent = recent_slot(interner, entry.address);
     if (recent->address != entry.address || !recent->frame_plus_one ||
         recent->cpumode != entry.cpumode || recent->is_return != entry.is_return ||
+        recent->inferred != entry.inferred ||
         !stamp_still_holds(recent->stamp, recent->is_mapped, stamp)) {
         struct location location =
             thread_locate(thread, entry.cpumode, entry.address, entry.is_return, time);
         struct frame_key key = {(uintptr_t)location.object, location.offset, entry.cpumode,
-                                entry.is_return};
+                                entry.is_return, entry.inferred};
         frame_id frame = intern(&interner->tables.frames, &key, sizeof key);
         if (location.object && location.mapping->absolute &&
             object_has_timed_code(location.object)) {
             *doubts |= DOUBT_TIMED;
             return frame;
         }
-        *recent = (struct recent_address){
-            entry.address,           stamp, frame + 1, entry.cpumode, entry.is_return,
-            location.object != NULL, NO_ID, NO_ID};
+        *recent = (struct recent_address){entry.address,  stamp,           frame + 1,
+                                          entry.cpumode,  entry.is_return, location.object != NULL,
+                                          entry.inferred, NO_ID,           NO_ID};
     }
     *doubts |= recent->is_mapped ? 0 : DOUBT_UNMAPPED;
     return recent->frame_plus_one - 1;
-}
-
-static bool same_entry(struct stack_entry a, struct stack_entry b)
-{
-    return a.address == b.address && a.cpumode == b.cpumode && a.is_return == b.is_return;
 }
 
 static stack_id stack_of(struct interner *interner, struct recent_thread *thread,
@@ -151,7 +148,7 @@ static stack_id stack_of(struct interner *interner, struct recent_thread *thread
     size_t shared = 0;
     size_t known = MIN(count, thread->callers.count);
     while (shared < known &&
-           same_entry(thread->callers.items[shared].entry, callers[count - 1 - shared]))
+           same_stack_entry(thread->callers.items[shared].entry, callers[count - 1 - shared]))
         shared++;
     stack_id stack = shared ? thread->callers.items[shared - 1].stack : NO_ID;
     *doubts = shared && !thread->callers.items[shared - 1].all_mapped ? DOUBT_UNMAPPED : 0;
@@ -184,7 +181,8 @@ static struct chain_result callers_of(struct interner *interner, struct recent_t
     struct chain_key key;
     struct chain_result result;
     bool lasting = stack_is_plain_chain(interner->profile->inputs[interner->input], sample) &&
-                   chain_key_init(&key, sample, &thread->state);
+                   chain_key_init(&key, sample, &thread->state,
+                                  stack_leaf_key(interner->stack_reader, sample, &thread->state));
     if (lasting && chain_cache_find(&interner->chains, &key, &result))
         return result;
     unsigned doubts = 0;
@@ -194,7 +192,7 @@ static struct chain_result callers_of(struct interner *interner, struct recent_t
     if (raw.count > repeated)
         result.stack = stack_of(interner, thread, raw.entries + repeated, raw.count - repeated,
                                 sample->time, &doubts);
-    result.all_mapped = !(doubts & DOUBT_UNMAPPED);
+    result.all_mapped = !(doubts & DOUBT_UNMAPPED) && !raw.heeds_all_mappings;
     if (lasting && !(doubts & DOUBT_TIMED))
         chain_cache_add(&interner->chains, &key, result);
     return result;

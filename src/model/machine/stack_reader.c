@@ -2,18 +2,23 @@
 
 #include "model/machine/branch_history.h"
 #include "model/machine/input.h"
+#include "model/machine/stack_repair.h"
 #include "symbols/objects/canonical.h"
+#include "symbols/objects/object_jit.h"
 #include "symbols/unwind/unwind.h"
 
 enum { MAX_UNWOUND_FRAMES = 4096, KERNEL_DEFAULT_MAX_STACK = 127 };
+/* A deferred chain is kept in one page, after a short header. */
+enum { DEFERRED_MAX_STACK = 510 };
 
 struct stack_reader {
     const struct input *input;
     struct unwinder *unwinder;
     const struct sample *sample;
     const struct thread_state *thread;
-    VEC(struct stack_entry) entries;
+    stack_entries entries;
     size_t first_user; /* the index of the first user entry, or their count */
+    struct stack_repairer repairer;
     struct branch_history history;
     struct unwound_frame unwound[MAX_UNWOUND_FRAMES];
 };
@@ -42,6 +47,7 @@ void stack_reader_destroy(struct stack_reader *reader)
         return;
     if (reader->unwinder)
         unwinder_destroy(reader->unwinder);
+    stack_repairer_deinit(&reader->repairer);
     branch_history_deinit(&reader->history);
     vec_deinit(&reader->entries);
     free(reader);
@@ -106,9 +112,18 @@ static bool find_mapping(void *context, uint64_t address, struct unwind_mapping 
     if (!region)
         return false;
     const struct mapping *mapping = region->mapping;
-    *found =
-        (struct unwind_mapping){mapping->absolute ? NULL : object_canonical(mapping->object),
-                                region->start, region->end, mapping_offset(mapping, region->start)};
+    if (!mapping->absolute && !mapping->as_generated) {
+        *found = (struct unwind_mapping){object_canonical(mapping->object), region->start,
+                                         region->end, mapping_offset(mapping, region->start)};
+        return true;
+    }
+    /* Each piece of generated code has rules of its own, or none. */
+    struct location at =
+        thread_locate(reader->thread, CPUMODE_USER, address, false, reader->sample->time);
+    uint64_t distance;
+    const struct jit_code *code = object_jit_code(at.object, at.offset, &distance);
+    bool has_rules = !at.mapping->absolute || (code && jit_code_has_rules(code));
+    *found = (struct unwind_mapping){has_rules ? at.object : NULL, address, address + 1, at.offset};
     return true;
 }
 
@@ -144,14 +159,13 @@ static enum stack_end append_unwound(struct stack_reader *reader)
     return end;
 }
 
-static enum stack_end append_lbr_stack(struct stack_reader *reader)
+static void append_lbr_stack(struct stack_reader *reader)
 {
     const struct sample *sample = reader->sample;
     reader->entries.count = reader->first_user;
     append_user(reader, sample->branches[0].to, false);
     for (size_t i = 0; i < sample->branch_count; i++)
         append_user(reader, sample->branches[i].from, false);
-    return STACK_COMPLETE;
 }
 
 /* Sets *KNOWN to whether the innermost user frame's file could be asked. */
@@ -198,7 +212,9 @@ static enum stack_end finish_frame_pointer_chain(struct stack_reader *reader)
     const struct event *event = reader->sample->event;
     size_t limit = event->attr.sample_max_stack ?: KERNEL_DEFAULT_MAX_STACK;
     size_t user_count = reader->entries.count - reader->first_user;
-    bool full = reader->entries.count == limit || user_count == limit;
+    bool full = reader->sample->deferred && user_count
+                    ? user_count >= DEFERRED_MAX_STACK
+                    : reader->entries.count == limit || user_count == limit;
     if (user_count)
         correct_leaf_caller(reader);
     if (full)
@@ -218,6 +234,38 @@ static enum stack_end finish_frame_pointer_chain(struct stack_reader *reader)
     return last->is_return && space_find(reader->thread->user, last->address - 1)
                ? STACK_COMPLETE
                : STACK_NO_FRAME_POINTER;
+}
+
+/* Where calls leave the return address in a register, only a leaf can do without a frame. The
+ * kernels of powerpc and RISC-V list that register, and on arm64 perf may have recorded it. */
+static enum frameless_reach chain_reach(const struct stack_reader *reader)
+{
+    const struct arch *arch = reader->input->arch;
+    if (!arch || arch == &arch_ppc64 || arch == &arch_riscv64 ||
+        (arch == &arch_arm64 && reader->sample->user_regs.abi))
+        return NONE_HIDES_CALLER;
+    return arch->unwinding->link == UNWIND_NO_REGISTER ? ANY_HIDES_CALLER : LEAF_HIDES_CALLER;
+}
+
+static struct raw_stack repaired(struct stack_reader *reader, enum stack_end end, bool is_unwound)
+{
+    struct raw_stack stack = {reader->entries.items, reader->entries.count, end};
+    if (reader->first_user == stack.count || reader->sample->event->synthesized ||
+        vec_last(&reader->entries)->cpumode != CPUMODE_USER)
+        return stack;
+    /* Branches show the tail calls themselves. */
+    struct repair_request request = {reader->thread, reader->first_user,
+                                     is_unwound ? NONE_HIDES_CALLER : chain_reach(reader),
+                                     is_unwound, .infers = !reader->input->branch_history};
+    return stack_repair(&reader->repairer, stack, &request);
+}
+
+uint64_t stack_leaf_key(struct stack_reader *reader, const struct sample *sample,
+                        const struct thread_state *thread)
+{
+    if (!sample->callchain_count || sample->callchain[0] != CONTEXT_USER)
+        return 0;
+    return stack_repair_leaf_key(&reader->repairer, thread, sample->ip);
 }
 
 bool stack_is_plain_chain(const struct input *input, const struct sample *sample)
@@ -243,14 +291,15 @@ struct raw_stack stack_read(struct stack_reader *reader, const struct sample *sa
         if (reader->entries.items[reader->first_user].cpumode == CPUMODE_USER)
             break;
 
-    enum stack_end end;
-    if (event_has_stack_dumps(sample->event) && sample->user_regs.abi)
-        end = append_unwound(reader);
-    else if (event_has_lbr_call_stack(sample->event) && sample->branch_count)
-        end = append_lbr_stack(reader);
-    else
-        end = finish_frame_pointer_chain(reader);
-    struct raw_stack stack = {reader->entries.items, reader->entries.count, end};
+    struct raw_stack stack;
+    if (event_has_stack_dumps(sample->event) && sample->user_regs.abi) {
+        stack = repaired(reader, append_unwound(reader), true);
+    } else if (event_has_lbr_call_stack(sample->event) && sample->branch_count) {
+        append_lbr_stack(reader);
+        stack = (struct raw_stack){reader->entries.items, reader->entries.count, STACK_COMPLETE};
+    } else {
+        stack = repaired(reader, finish_frame_pointer_chain(reader), false);
+    }
     if (reader->input->branch_history)
         return branch_history_stack(&reader->history, sample, thread, stack);
     return stack;

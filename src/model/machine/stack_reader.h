@@ -3,23 +3,10 @@
 #pragma once
 
 #include "model/machine/machine.h"
-#include "symbols/unwind/stack_end.h"
+#include "model/machine/raw_stack.h"
 
 struct input;
 struct stack_reader;
-
-struct stack_entry {
-    uint64_t address;
-    uint8_t cpumode;
-    bool is_return;
-};
-
-/* Innermost first, as perf lists it: normally the sampled address leads. May be empty. */
-struct raw_stack {
-    const struct stack_entry *entries; /* valid until the next read */
-    size_t count;
-    enum stack_end end;
-};
 
 struct stack_reader *stack_reader_create(const struct input *input);
 void stack_reader_destroy(struct stack_reader *reader);
@@ -28,6 +15,9 @@ struct raw_stack stack_read(struct stack_reader *reader, const struct sample *sa
 
 /* Whether the sample's stack follows from its callchain and address spaces alone. */
 bool stack_is_plain_chain(const struct input *input, const struct sample *sample);
+/* All that such a stack's callers depend on of the sampled address. */
+uint64_t stack_leaf_key(struct stack_reader *reader, const struct sample *sample,
+                        const struct thread_state *thread);
 
 /* Whether the event's samples hold stacks of any kind, and whether they need unwinding. */
 bool event_has_stacks(const struct event *event);

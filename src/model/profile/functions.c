@@ -144,7 +144,8 @@ bool profile_name_frames(struct profile *profile, const struct frame_key *keys, 
 {
     for (size_t i = 0; i < count; i++) {
         struct frame frame = {(struct object *)(uintptr_t)keys[i].object, keys[i].offset,
-                              .cpumode = (uint8_t)keys[i].cpumode, .is_return = keys[i].is_return};
+                              .cpumode = (uint8_t)keys[i].cpumode, .is_return = keys[i].is_return,
+                              .inferred = (uint8_t)keys[i].inferred};
         stable_append(&profile->frames, &frame, sizeof frame);
     }
     profile->frame_count = (uint32_t)count;
@@ -162,8 +163,8 @@ static frame_id add_late_frame(struct profile *profile, struct frame frame)
 {
     uint64_t key[] = {(uintptr_t)frame.object, frame.offset,
                       (uint64_t)frame.function << 32 | (uint64_t)frame.inline_depth << 16 |
-                          (uint64_t)frame.cpumode << 8 | (uint64_t)frame.calls_inlined << 1 |
-                          frame.is_return};
+                          (uint64_t)frame.cpumode << 8 | (uint64_t)frame.inferred << 2 |
+                          (uint64_t)frame.calls_inlined << 1 | frame.is_return};
     struct known_keys *known = profile_cache(profile, &known_keys_cache);
     frame_id id = profile->frame_count + intern(&known->late_frames, key, sizeof key);
     if (id == profile->frames.count)
@@ -279,8 +280,18 @@ function_id profile_made_up_function(struct profile *profile, const char *name)
     return add_named_function(profile, like, name);
 }
 
+static frame_id made_up_frame(struct profile *profile, const char *name)
+{
+    function_id function = profile_made_up_function(profile, name);
+    return add_late_frame(profile, (struct frame){.function = function, .cpumode = CPUMODE_USER});
+}
+
 frame_id profile_hidden_frame(struct profile *profile)
 {
-    function_id function = profile_made_up_function(profile, "[hidden]");
-    return add_late_frame(profile, (struct frame){.function = function, .cpumode = CPUMODE_USER});
+    return made_up_frame(profile, "[hidden]");
+}
+
+frame_id profile_cut_frame(struct profile *profile)
+{
+    return made_up_frame(profile, "[cut stacks]");
 }

@@ -8,7 +8,8 @@
 /* A frame as a key: it has no padding. */
 struct frame_key {
     uint64_t object, offset;
-    uint32_t cpumode, is_return;
+    uint32_t cpumode;
+    uint16_t is_return, inferred;
 };
 
 /* Fills the profile's frames from the loader's keys, reading the objects' symbols in parallel. */
@@ -37,3 +38,5 @@ frame_id profile_frame_without_template(struct profile *profile, frame_id id);
 function_id profile_made_up_function(struct profile *profile, const char *name);
 /* Stands in for a stack whose frames are all hidden. */
 frame_id profile_hidden_frame(struct profile *profile);
+/* The root that stands for the callers which cut stacks lack. */
+frame_id profile_cut_frame(struct profile *profile);

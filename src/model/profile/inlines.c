@@ -43,7 +43,8 @@ static void search_object(void *context, const frame_id *frames, size_t count)
         const struct frame *frame = profile_frame(search->profile, frames[i]);
         struct inline_frame chain[MAX_INLINE_DEPTH];
         struct found_inlines *found = &search->found[frames[i]];
-        found->count = object_inline_names_at(frame->object, frame_lookup_offset(frame), chain);
+        if (frame->inferred != INFERRED_FUNCTION)
+            found->count = object_inline_names_at(frame->object, frame_lookup_offset(frame), chain);
         if (found->count)
             found->chain = NEW(struct found_inline, found->count);
         for (size_t depth = 0; depth < found->count; depth++)

@@ -7,6 +7,7 @@
 #include "base/string_pool.h"
 #include "base/text.h"
 #include "model/machine/input.h"
+#include "model/machine/raw_stack.h"
 #include "model/profile/identity.h"
 #include "model/profile/ids.h"
 #include "symbols/objects/object.h"
@@ -24,7 +25,8 @@ struct frame {
     uint8_t inline_depth; /* 0: a real frame; N: the Nth function inlined at this place */
     bool calls_inlined;   /* a real frame that is shown above those inlined in it */
     uint8_t cpumode;
-    bool is_return; /* a return address: the call is the instruction before it */
+    bool is_return;   /* a return address: the call is the instruction before it */
+    uint8_t inferred; /* enum inference */
 };
 
 /* A symbol, an inlined function, or else a single unnamed address. With several inputs, a

@@ -1,7 +1,27 @@
 #include "model/stacks/call_forest.h"
 
 #include "model/profile/cache.h"
+#include "model/profile/functions.h"
 #include "model/stacks/forest_builder.h"
+
+/* Adds the stacks that are CUT, or the others. Under --max-stack none is meant to be whole. */
+static void add_cells(struct forest_builder *builder, struct shape *shape,
+                      const struct selection *selection, struct series series, bool cut)
+{
+    const struct cost *costs = shape_selected_costs(shape, selection);
+    bool needs_root = cut;
+    for (uint32_t i = shape->event_starts[series.event]; i < shape->event_starts[series.event + 1];
+         i++) {
+        const struct context *context = &selection->profile->contexts[shape->cells[i].context];
+        if (!costs[i].samples || !series_has(series, context) ||
+            (stack_is_cut(context->stack_end) && !selection->max_stack) != cut)
+            continue;
+        if (needs_root)
+            forest_begin_root(builder, profile_cut_frame(selection->profile));
+        needs_root = false;
+        forest_add(builder, shape->cells[i].node, costs[i]);
+    }
+}
 
 struct call_forest *call_forest_create(const struct selection *selection, struct series series,
                                        struct job *job)
@@ -12,12 +32,9 @@ struct call_forest *call_forest_create(const struct selection *selection, struct
     struct shape *shape = shape_of(selection, SHAPE_STACKS, job);
     if (shape) {
         struct forest_builder builder = {.shape = shape};
-        const struct cost *costs = shape_selected_costs(shape, selection);
         forest_reserve(&builder, series.event);
-        for (uint32_t i = shape->event_starts[series.event];
-             i < shape->event_starts[series.event + 1]; i++)
-            if (costs[i].samples && series_has(series, &profile->contexts[shape->cells[i].context]))
-                forest_add(&builder, shape->cells[i].node, costs[i]);
+        add_cells(&builder, shape, selection, series, false);
+        add_cells(&builder, shape, selection, series, true);
         forest = NEW(struct call_forest, 1);
         *forest = forest_finish(&builder, profile);
     }

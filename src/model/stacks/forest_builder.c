@@ -19,7 +19,8 @@ void forest_reserve(struct forest_builder *builder, uint32_t event)
 void forest_add(struct forest_builder *builder, uint32_t node, struct cost cost)
 {
     const struct preorder_node *shape = builder->shape->nodes;
-    while (builder->path.count && node >= shape[vec_last(&builder->path)->in_shape].end)
+    while (builder->path.count && vec_last(&builder->path)->in_shape != NO_ID &&
+           node >= shape[vec_last(&builder->path)->in_shape].end)
         close_node(builder);
     struct open_node top =
         builder->path.count ? *vec_last(&builder->path) : (struct open_node){NO_ID, NO_ID};
@@ -39,6 +40,13 @@ void forest_end_trees(struct forest_builder *builder)
 {
     while (builder->path.count)
         close_node(builder);
+}
+
+void forest_begin_root(struct forest_builder *builder, frame_id frame)
+{
+    forest_end_trees(builder);
+    vec_push(&builder->path, {NO_ID, (uint32_t)builder->nodes.count});
+    vec_push(&builder->nodes, {.frame = frame, .parent = NO_ID, .row = NO_ID});
 }
 
 struct call_forest forest_finish(struct forest_builder *builder, struct profile *profile)

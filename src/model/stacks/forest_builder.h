@@ -5,7 +5,7 @@
 #include "model/stacks/shape.h"
 
 struct open_node {
-    uint32_t in_shape, in_forest;
+    uint32_t in_shape, in_forest; /* the first is NO_ID for a root that was added */
 };
 
 struct forest_builder {
@@ -20,6 +20,8 @@ struct forest_builder {
 void forest_reserve(struct forest_builder *builder, uint32_t event);
 /* Within one tree, NODE must not fall from call to call. */
 void forest_add(struct forest_builder *builder, uint32_t node, struct cost cost);
+/* Completes the trees so far, and puts those that follow under one root with this frame. */
+void forest_begin_root(struct forest_builder *builder, frame_id frame);
 /* Completes the trees so far; what follows is not merged with them. */
 void forest_end_trees(struct forest_builder *builder);
 struct call_forest forest_finish(struct forest_builder *builder, struct profile *profile);

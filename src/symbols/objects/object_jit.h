@@ -6,3 +6,12 @@
 
 /* The code at OFFSET and the distance into it. NULL if there is none, or OBJECT is no JIT's. */
 const struct jit_code *object_jit_code(struct object *object, uint64_t offset, uint64_t *distance);
+
+/* V8 writes an empty index for code that it has no rules for. The size is limited because the rules
+ * are read anew for each address. */
+static inline bool jit_code_has_rules(const struct jit_code *code)
+{
+    enum { LARGEST_RULES = 1 << 16 };
+    return code->unwinding_size > code->unwinding_header_size &&
+           code->unwinding_size <= LARGEST_RULES;
+}

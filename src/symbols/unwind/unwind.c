@@ -234,8 +234,6 @@ static inline const struct unwind_mapping *find_mapping(struct walk *walk, uint6
     struct unwind_mapping mapping;
     if (!walk->sample->find_mapping(walk->sample->context, address, &mapping))
         return NULL;
-    if (mapping.object && object_is_absolute(mapping.object))
-        mapping.object = NULL;
     struct unwind_mapping *kept = &walk->mappings[walk->mapping_count++ % RECENT_MAPPINGS];
     *kept = mapping;
     return kept;
@@ -259,6 +257,7 @@ static enum stack_end walk_stack(struct walk *walk, struct unwound_frame *frames
 {
     struct unwind_frame *frame = &walk->frame;
     const struct arch_unwinding *unwinding = frame->arch->unwinding;
+    bool has_marked_returns = unwinding->not_address_bits || unwinding->signed_address_sizes;
     walk->failure = STACK_BAD;
     for (*count = 0;;) {
         prefetch_stack(walk);
@@ -280,41 +279,15 @@ static enum stack_end walk_stack(struct walk *walk, struct unwound_frame *frames
             return STACK_COMPLETE;
         if (step != STEP_TAKEN)
             return frame->saw_end_of_dump ? STACK_CUT_BY_DUMP : walk->failure;
-        frame->pc &= ~unwinding->not_address_bits;
+        frame->came_by_record = frame->pc == frame->record_led_to;
+        if (has_marked_returns)
+            frame->pc = unwind_code_address(walk->sample, frame->arch, frame->pc);
         if (!frame->pc)
             return walk->failure == STACK_BAD ? STACK_COMPLETE : walk->failure;
         /* Only a function that has called nothing can share its caller's stack pointer. */
         if (found->is_return && frame->registers[unwinding->sp] <= sp)
             return walk->failure;
     }
-}
-
-bool unwind_is_program_start(struct object *object, uint64_t offset)
-{
-    const struct symbol *symbol = object ? object_symbol_at(object, offset) : NULL;
-    return symbol && !strcmp(symbol->raw_name, "_start");
-}
-
-static bool reached_program_start(struct walk *walk, const struct unwound_frame *last)
-{
-    uint64_t address = last->address - last->is_return;
-    const struct unwind_mapping *mapping = find_mapping(walk, address);
-    return mapping &&
-           unwind_is_program_start(mapping->object, address - mapping->start + mapping->offset);
-}
-
-/* makecontext plants the start of a function as a coroutine's outermost return address. No call
- * lies before it, only padding. */
-static bool is_planted_return(struct walk *walk, const struct unwound_frame *last)
-{
-    const struct unwind_mapping *mapping = find_mapping(walk, last->address);
-    if (!last->is_return || !mapping || !mapping->object)
-        return false;
-    uint64_t offset = last->address - mapping->start + mapping->offset;
-    uint64_t start;
-    uint64_t end;
-    return !object_symbol_at(mapping->object, offset - 1) &&
-           unwind_function_bounds(mapping->object, offset, &start, &end) && start == offset;
 }
 
 enum stack_end unwind_stack(struct unwinder *unwinder, const struct unwind_sample *sample,
@@ -328,13 +301,6 @@ enum stack_end unwind_stack(struct unwinder *unwinder, const struct unwind_sampl
         enum stack_end end = walk_stack(&walk, frames, limit, count);
         if (end == STACK_BAD && !sample->stack_size)
             return STACK_NOT_COPIED;
-        if (end == STACK_BAD && *count && reached_program_start(&walk, &frames[*count - 1]))
-            return STACK_COMPLETE;
-        if ((end == STACK_NO_RULES || end == STACK_CUT_BY_DUMP) && *count &&
-            !walk.must_start_over && is_planted_return(&walk, &frames[*count - 1])) {
-            frames[*count - 1].is_return = false;
-            return STACK_COMPLETE;
-        }
         if (!walk.must_start_over)
             return end;
     }
@@ -347,11 +313,14 @@ bool unwind_caller_is_in_link_register(struct unwinder *unwinder, struct object 
            quick_rule(unwinder, object, offset, false)->kind == QUICK_FROM_LINK;
 }
 
-bool unwind_omits_frame_pointer(struct unwinder *unwinder, struct object *object, uint64_t offset)
+bool unwind_omits_frame_pointer(struct unwinder *unwinder UNUSED, struct object *object,
+                                uint64_t offset)
 {
-    if (object_is_absolute(object))
-        return false;
-    const struct quick_rule *rule = quick_rule(unwinder, object, offset, false);
-    return rule->kind <= QUICK_FROM_LINK &&
-           rule->cfa_base == unwind_tables_of(object)->arch->unwinding->sp;
+    return !object_is_absolute(object) &&
+           unwind_tables_frame_state(unwind_tables_of(object), offset, false) == FRAME_NOT_MADE;
+}
+
+bool unwind_is_program_start(struct object *object UNUSED, uint64_t offset UNUSED)
+{
+    return false;
 }

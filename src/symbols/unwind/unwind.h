@@ -18,7 +18,7 @@ enum unwind_method {
 
 /* The mapping that holds an address. */
 struct unwind_mapping {
-    struct object *object; /* NULL for anonymous memory */
+    struct object *object; /* NULL for generated code without unwind rules */
     uint64_t start, end;
     uint64_t offset; /* in the object's file, of START (not of the address asked for) */
 };
@@ -57,15 +57,10 @@ enum stack_end unwind_stack(struct unwinder *unwinder, const struct unwind_sampl
  * still in the link register, and so that the register names the caller. */
 bool unwind_caller_is_in_link_register(struct unwinder *unwinder, struct object *object,
                                        uint64_t offset);
-/* The sample's link register as a code address, or 0. Needs no stack and no mappings. */
+/* The sample's link register as a code address, or 0. Needs no stack. */
 uint64_t unwind_link_register(const struct unwind_sample *sample);
 
-/* Whether the rules at file OFFSET find the frame by the stack pointer. On x86, a frame-pointer
- * chain from there skips the function's caller. */
 bool unwind_omits_frame_pointer(struct unwinder *unwinder, struct object *object, uint64_t offset);
-
-/* Whether file OFFSET is in `_start`. A stack that reaches it is whole, whatever seems to follow.
- */
 bool unwind_is_program_start(struct object *object, uint64_t offset);
 
 /* The file offsets [START, END) of the function at file OFFSET, by the object's unwind tables. */

@@ -20,6 +20,25 @@ static bool sample_register(const struct unwind_sample *sample, unsigned number,
     return true;
 }
 
+/* The recording does not say how wide addresses were, so the widest reading that is code counts. */
+uint64_t unwind_code_address(const struct unwind_sample *sample, const struct arch *arch,
+                             uint64_t value)
+{
+    enum { USUAL_SIZE = 48 };
+    const uint8_t *size = arch->unwinding->signed_address_sizes;
+    value &= ~arch->unwinding->not_address_bits;
+    if (!size)
+        return value;
+    struct unwind_mapping mapping;
+    for (uint64_t tried = 0; *size; size++) {
+        uint64_t address = value & ((1ULL << *size) - 1);
+        if (address != tried && sample->find_mapping(sample->context, address - 1, &mapping))
+            return address;
+        tried = address;
+    }
+    return value & ((1ULL << USUAL_SIZE) - 1);
+}
+
 uint64_t unwind_link_register(const struct unwind_sample *sample)
 {
     const struct arch *arch = sample_arch(sample);
@@ -27,7 +46,7 @@ uint64_t unwind_link_register(const struct unwind_sample *sample)
     if (!arch || arch->unwinding->link == UNWIND_NO_REGISTER ||
         !sample_register(sample, arch->unwinding->perf_registers[arch->unwinding->link], &link))
         return 0;
-    return link & ~arch->unwinding->not_address_bits;
+    return unwind_code_address(sample, arch, link);
 }
 
 bool unwind_frame_init(struct unwind_frame *frame, const struct unwind_sample *sample)
@@ -155,7 +174,7 @@ enum step unwind_frame_follow_pointer(struct unwind_frame *frame)
     uint64_t word = frame->arch->word_size;
     uint64_t record = frame->registers[unwinding->fp];
     /* A zero ends a chain of records, but elsewhere may be any number that the code kept there. */
-    if (!record && frame->record_led_to == frame->pc)
+    if (!record && frame->came_by_record)
         return STEP_OUTERMOST;
     if (unwinding->frame_layout == FRAME_RECORD_BELOW)
         record -= 2 * word;
@@ -166,7 +185,7 @@ enum step unwind_frame_follow_pointer(struct unwind_frame *frame)
         return STEP_FAILED;
     frame->known = 0;
     frame->is_return = true;
-    frame->record_led_to = frame->pc & ~unwinding->not_address_bits;
+    frame->record_led_to = frame->pc;
     unwind_frame_set(frame, unwinding->fp, caller_fp);
     unwind_frame_set(frame, unwinding->sp, record + 2 * word);
     /* Unless a call pushed it, such a record may lie anywhere in its frame. */

@@ -16,6 +16,7 @@ struct unwind_frame {
     uint64_t known; /* a bit for each register */
     uint64_t registers[UNWIND_REGISTERS];
     uint64_t record_led_to; /* the return address in the last frame record followed */
+    bool came_by_record;    /* `pc` is that one */
     bool saw_end_of_dump;   /* something that we needed lay beyond it */
 };
 
@@ -29,6 +30,10 @@ enum step {
 
 /* False without the sample's program counter and stack pointer. */
 bool unwind_frame_init(struct unwind_frame *frame, const struct unwind_sample *sample);
+
+/* A return address without its Thumb bit or signature. */
+uint64_t unwind_code_address(const struct unwind_sample *sample, const struct arch *arch,
+                             uint64_t value);
 
 static inline bool unwind_frame_knows(const struct unwind_frame *frame, unsigned number)
 {

@@ -1,6 +1,7 @@
 #include "symbols/unwind/unwind_tables.h"
 
 #include "symbols/elf/elf_file.h"
+#include "symbols/objects/object_jit.h"
 #include "symbols/unwind/signal_trampolines.h"
 #include "symbols/unwind/unwind.h"
 
@@ -62,11 +63,23 @@ static struct unwind_tables *create_tables(struct object *object)
     struct unwind_tables *tables = NEW(struct unwind_tables, 1);
     tables->object = object;
     pthread_mutex_init(&tables->lock, NULL);
+    if (object_kind(object) == OBJECT_JIT) {
+        struct object_format format = object_format(object);
+        tables->arch = arch_by_elf(format.machine, format.is_64_bit ? ELFCLASS64 : ELFCLASS32);
+        return tables;
+    }
     GElf_Ehdr header;
     if (!object_open_elf(object, ELF_BINARY, false, &tables->binary) ||
         !gelf_getehdr(tables->binary.elf, &header))
         return tables;
+    GElf_Shdr section;
     tables->entry_point = header.e_entry;
+    tables->is_program =
+        header.e_type == ET_EXEC ||
+        (header.e_entry && (segment_part(tables->binary.elf, PT_INTERP, 0).size ||
+                            !segment_part(tables->binary.elf, PT_DYNAMIC, 0).size));
+    tables->is_go = elf_section_named(tables->binary.elf, ".go.buildinfo", &section) ||
+                    elf_section_named(tables->binary.elf, ".gopclntab", &section);
     tables->arch = arch_by_elf(header.e_machine, header.e_ident[EI_CLASS]);
     if (tables->arch)
         find_tables(tables, tables->binary.elf);
@@ -92,30 +105,45 @@ void unwind_tables_destroy(struct unwind_tables *tables)
         return;
     cfi_table_deinit(&tables->eh_frame);
     cfi_table_deinit(&tables->debug_frame);
+    linkage_deinit(&tables->linkage);
     elf_handle_deinit(&tables->binary);
     elf_handle_deinit(&tables->debug);
     pthread_mutex_destroy(&tables->lock);
     free(tables);
 }
 
-/* Opening the DWARF inflates every debug section, so it is done only for a packed .debug_frame. */
+static struct unwind_section unpacked_section(Elf *elf, Elf_Scn *section)
+{
+    Elf_Data *data = elf_getdata(section, NULL);
+    if (!data || !data->d_buf)
+        return (struct unwind_section){0};
+    return (struct unwind_section){data->d_buf, data->d_size, 0, elf_is_swapped(elf)};
+}
+
+/* Opening the DWARF inflates every debug section, so it is done only where libelf cannot. */
 static struct unwind_section open_debug_frame(struct unwind_tables *tables)
 {
     struct elf_handle *debug = &tables->debug;
     GElf_Shdr header;
-    if (!object_open_elf(tables->object, ELF_DEBUG, false, debug) ||
-        !elf_section_named(debug->elf, ".debug_frame", &header))
+    if (!object_open_elf(tables->object, ELF_DEBUG, false, debug))
         return (struct unwind_section){0};
+    Elf_Scn *section = elf_section_named(debug->elf, ".debug_frame", &header);
+    if (!section) {
+        section = elf_section_named(debug->elf, ".zdebug_frame", &header);
+        return section && elf_compress_gnu(section, 0, 0) > 0
+                   ? unpacked_section(debug->elf, section)
+                   : (struct unwind_section){0};
+    }
     if (!(header.sh_flags & SHF_COMPRESSED))
         return section_named(debug->elf, ".debug_frame");
+    if (elf_compress(section, 0, 0) > 0)
+        return unpacked_section(debug->elf, section);
     elf_handle_deinit(debug);
     if (!object_open_elf(tables->object, ELF_DEBUG, true, debug))
         return (struct unwind_section){0};
-    Elf_Scn *section = elf_section_named(debug->elf, ".debug_frame", &header);
-    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-    if (!data || !data->d_buf || header.sh_flags & SHF_COMPRESSED)
-        return (struct unwind_section){0};
-    return (struct unwind_section){data->d_buf, data->d_size, 0, elf_is_swapped(debug->elf)};
+    section = elf_section_named(debug->elf, ".debug_frame", &header);
+    return section && !(header.sh_flags & SHF_COMPRESSED) ? unpacked_section(debug->elf, section)
+                                                          : (struct unwind_section){0};
 }
 
 static const struct cfi_table *debug_frame_of(struct unwind_tables *tables)
@@ -161,11 +189,37 @@ static bool find_frameless_rule(const struct unwind_tables *tables, uint64_t add
     return true;
 }
 
+/* A jitdump's tables are written as if they lay after the code. Runtimes differ on the padding
+ * between, so a lone entry is taken to start with the code. */
+static bool find_jit_rule(const struct unwind_tables *tables, uint64_t offset,
+                          struct unwind_rule *rule)
+{
+    uint64_t distance;
+    const struct jit_code *code = object_jit_code(tables->object, offset, &distance);
+    if (!code || !jit_code_has_rules(code))
+        return false;
+    struct unwind_section frames = {code->unwinding,
+                                    code->unwinding_size - code->unwinding_header_size,
+                                    code->address + roundup(code->size, 8),
+                                    object_format(tables->object).is_big_endian != HOST_BIG_ENDIAN};
+    struct cfi_table table;
+    struct cfi_entry entry;
+    cfi_table_init(&table, tables->arch, frames, (struct unwind_section){0}, false);
+    uint64_t address =
+        (table.index.count == 1 ? table.index.items->start : code->address) + distance;
+    bool found =
+        cfi_find_entry(&table, address, &entry) && cfi_rule_at(&table, &entry, address, rule);
+    cfi_table_deinit(&table);
+    return found;
+}
+
 enum rule_search unwind_tables_rule(struct unwind_tables *tables, uint64_t offset, bool is_return,
                                     struct unwind_rule *rule)
 {
     if (!tables->arch)
         return tables->binary.elf ? RULE_ABSENT : RULE_NO_BINARY;
+    if (object_kind(tables->object) == OBJECT_JIT)
+        return find_jit_rule(tables, offset - is_return, rule) ? RULE_FOUND : RULE_ABSENT;
     if (signal_trampoline_rule(tables->arch, tables->object, offset, rule))
         return RULE_FOUND;
     uint64_t address = object_offset_to_address(tables->object, offset - is_return);
@@ -177,8 +231,92 @@ enum rule_search unwind_tables_rule(struct unwind_tables *tables, uint64_t offse
         return RULE_FOUND;
     if (exidx_rule_at(&tables->exidx, address, rule))
         return RULE_FOUND;
+    struct frame_reading reading;
+    frame_from_code(tables->object, offset, is_return, &reading);
+    /* The frame pointer is the surer guide, where there is one. */
+    if (reading.has_rule && (reading.state != FRAME_MADE || !is_return)) {
+        *rule = reading.rule;
+        return RULE_FOUND;
+    }
     uint64_t entry_point = tables->entry_point & ~tables->arch->unwinding->not_address_bits;
     return entry_point && address - entry_point < ENTRY_CODE_SIZE ? RULE_OUTERMOST : RULE_ABSENT;
+}
+
+static bool has_no_frame(const struct arch *arch, const struct unwind_rule *rule)
+{
+    const struct arch_unwinding *unwinding = arch->unwinding;
+    int32_t at_entry =
+        unwinding->link == UNWIND_NO_REGISTER ? arch->word_size : unwinding->call_frame_gap;
+    return rule->cfa.kind == RECOVER_VALUE && rule->cfa.formula.base == unwinding->sp &&
+           !rule->cfa.formula.indirect && rule->cfa.formula.offset == at_entry;
+}
+
+static enum frame_state state_by_rule(const struct arch *arch, const struct unwind_rule *rule)
+{
+    const struct arch_unwinding *unwinding = arch->unwinding;
+    if (unwinding->link != UNWIND_NO_REGISTER)
+        return rule->return_address.kind == RECOVER_VALUE || has_no_frame(arch, rule)
+                   ? FRAME_NOT_MADE
+                   : FRAME_MADE;
+    if (rule->cfa.kind != RECOVER_VALUE)
+        return FRAME_UNTOLD;
+    return rule->cfa.formula.base == unwinding->fp   ? FRAME_MADE
+           : rule->cfa.formula.base == unwinding->sp ? FRAME_NOT_MADE
+                                                     : FRAME_UNTOLD;
+}
+
+/* Go's own rules go by the stack pointer, and say nothing of the frame pointer that it keeps. */
+static bool find_compiled_rule(struct unwind_tables *tables, uint64_t offset,
+                               struct unwind_rule *rule)
+{
+    uint64_t address = object_offset_to_address(tables->object, offset);
+    struct cfi_entry entry;
+    const struct cfi_table *table = &tables->eh_frame;
+    if (!tables->is_go || tables->arch->unwinding->link != UNWIND_NO_REGISTER)
+        table = find_entry(tables, address, &entry);
+    else if (!cfi_find_entry(table, address, &entry))
+        table = NULL;
+    if (table)
+        return cfi_rule_at(table, &entry, address, rule);
+    return find_frameless_rule(tables, address, rule) ||
+           exidx_rule_at(&tables->exidx, address, rule);
+}
+
+enum frame_state unwind_tables_frame_state(struct unwind_tables *tables, uint64_t offset,
+                                           bool is_return)
+{
+    struct frame_reading reading;
+    if (!tables->arch)
+        return FRAME_UNTOLD;
+    if (find_compiled_rule(tables, offset - is_return, &reading.rule))
+        return state_by_rule(tables->arch, &reading.rule);
+    frame_from_code(tables->object, offset, is_return, &reading);
+    return reading.state;
+}
+
+bool unwind_tables_may_leave(struct unwind_tables *tables, uint64_t offset)
+{
+    struct unwind_rule rule;
+    return !tables->arch || !find_compiled_rule(tables, offset, &rule) ||
+           has_no_frame(tables->arch, &rule);
+}
+
+bool unwind_tables_export(struct unwind_tables *tables, const char *name, size_t length,
+                          struct link_target *target)
+{
+    pthread_mutex_lock(&tables->lock);
+    bool found =
+        tables->arch && linkage_export(&tables->linkage, tables->binary.elf, name, length, target);
+    pthread_mutex_unlock(&tables->lock);
+    return found;
+}
+
+bool unwind_tables_slot(struct unwind_tables *tables, uint64_t slot, struct link_target *target)
+{
+    pthread_mutex_lock(&tables->lock);
+    bool found = tables->arch && linkage_slot(&tables->linkage, tables->binary.elf, slot, target);
+    pthread_mutex_unlock(&tables->lock);
+    return found;
 }
 
 bool unwind_function_bounds(struct object *object, uint64_t offset, uint64_t *start, uint64_t *end)

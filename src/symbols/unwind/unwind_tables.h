@@ -4,6 +4,8 @@
 
 #include "symbols/cfi/exidx.h"
 #include "symbols/objects/object_elf.h"
+#include "symbols/unwind/frame_from_code.h"
+#include "symbols/unwind/linkage.h"
 
 #include <pthread.h>
 
@@ -15,6 +17,7 @@ struct unwind_tables {
     struct object *object;
     const struct arch *arch; /* NULL without a file that we can unwind */
     uint64_t entry_point;
+    bool is_program, is_go;
     struct address_range frameless[6]; /* code that has made no frame, and may have no rules */
     struct cfi_table eh_frame;
     struct exidx_table exidx;
@@ -22,6 +25,7 @@ struct unwind_tables {
     struct elf_handle binary, debug;
     struct cfi_table debug_frame;
     atomic_bool debug_frame_sought;
+    struct linkage linkage;
     pthread_mutex_t lock;
 };
 
@@ -35,6 +39,16 @@ enum rule_search {
 };
 
 /* The rule for the frame at file OFFSET. Where the tables are silent it knows signal trampolines
- * and PLT stubs. */
+ * and PLT stubs, and reads the code. */
 enum rule_search unwind_tables_rule(struct unwind_tables *tables, uint64_t offset, bool is_return,
                                     struct unwind_rule *rule);
+/* Whether the function there has linked a frame into the chain that the kernel follows. */
+enum frame_state unwind_tables_frame_state(struct unwind_tables *tables, uint64_t offset,
+                                           bool is_return);
+/* False if the function still has a frame at OFFSET, so that a jump from there is no tail call. */
+bool unwind_tables_may_leave(struct unwind_tables *tables, uint64_t offset);
+
+/* As in linkage.h, for any thread. */
+bool unwind_tables_export(struct unwind_tables *tables, const char *name, size_t length,
+                          struct link_target *target);
+bool unwind_tables_slot(struct unwind_tables *tables, uint64_t slot, struct link_target *target);

@@ -68,12 +68,22 @@ static void add_trace_fields(struct sample_pane *pane, struct sample_cells *cell
     text_deinit(&value);
 }
 
+static void add_name(struct line *line, const struct profile *profile, frame_id id, int width)
+{
+    static const char mark[] = " (inferred)";
+    const struct frame *frame = profile_frame(profile, id);
+    bool is_marked = frame->inferred && !frame->inline_depth && width > (int)strlen(mark);
+    line_add_function(line, profile, frame->function, width - (is_marked ? (int)strlen(mark) : 0));
+    if (is_marked)
+        line_add(line, ROLE_DIM, mark);
+}
+
 static void add_frame(struct sample_pane *pane, const struct profile *profile, frame_id id)
 {
     const struct function *function =
         profile_function(profile, profile_frame(profile, id)->function);
     struct line name = {0};
-    line_add_function(&name, profile, profile_frame(profile, id)->function, LIST_PRINT_WIDTH);
+    add_name(&name, profile, id, LIST_PRINT_WIDTH);
     pane->name_width = MAX(pane->name_width, name.width);
     line_deinit(&name);
     const char *file;
@@ -224,7 +234,7 @@ void sample_pane_format(const struct sample_pane *pane, const struct profile *pr
             object_width + GAP + (pane->line_width ? MIN(pane->line_width, width / 4) + GAP : 0);
         int name_width = MIN(pane->name_width, MAX(width - INDENT - rest, width * 2 / 5));
         line_pad(out, INDENT);
-        line_add_function(out, profile, function, name_width);
+        add_name(out, profile, shown->frame, name_width);
         line_pad(out, INDENT + name_width + GAP);
         line_add_name(out, ROLE_OBJECT,
                       profile_string(profile, profile_function(profile, function)->object_name),

@@ -1,0 +1,8 @@
+/* x86's part of code_flow.h. */
+#pragma once
+
+#include "arch/x86_encoding.h"
+
+struct stack_effect x86_stack_effect(const struct x86_encoding *encoding);
+/* Whether an indirect jump, which BEFORE readable bytes precede, is that of a switch. */
+bool x86_jumps_to_case(const struct x86_encoding *encoding, size_t before);

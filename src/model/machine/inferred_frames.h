@@ -1,0 +1,34 @@
+/* The hidden callers between two frames, as addresses of the process. Each pair of a return address
+ * and a function is decided once. One thread uses these. Zeroed is empty. */
+#pragma once
+
+#include "model/machine/stack_sites.h"
+#include "symbols/unwind/call_graph.h"
+
+struct inferred_frames {
+    const struct stack_entry *entries; /* innermost first; valid until the next question */
+    uint8_t count;
+    bool some_missing;
+    bool heeds_all_mappings;
+};
+
+struct frame_inferrer {
+    struct call_graph graph;
+    struct intern_table pairs;
+    VEC(struct frame_decision) decisions;
+    stack_entries entries;
+
+    /* The files of the address space that was last asked about. */
+    const struct thread_state *thread;
+    struct space_stamp stamp;
+    bool has_listed, was_asked;
+    uint64_t files_hash;
+    VEC(struct object *) files;
+    VEC(const struct region *) regions;
+};
+
+/* SKIPS_CALL: BELOW has made no frame, and the stack is a chain of frame pointers. */
+struct inferred_frames infer_frames(struct frame_inferrer *inferrer, struct stack_sites *sites,
+                                    const struct thread_state *thread, struct placed_site caller,
+                                    struct placed_site below, bool skips_call);
+void frame_inferrer_deinit(struct frame_inferrer *inferrer);

@@ -1,0 +1,30 @@
+/* Holds a stack's user frames against the code: it ends the stack before the first frame that can
+ * be no caller, and adds the callers that are certain though they left no return address. One
+ * thread uses a repairer. Zeroed is ready. */
+#pragma once
+
+#include "model/machine/inferred_frames.h"
+
+struct stack_repairer {
+    struct stack_sites sites;
+    struct frame_inferrer inferrer;
+    stack_entries entries;
+};
+
+/* Which functions hide their caller when they have made no frame. */
+enum frameless_reach { NONE_HIDES_CALLER, LEAF_HIDES_CALLER, ANY_HIDES_CALLER };
+
+struct repair_request {
+    const struct thread_state *thread;
+    size_t first_user; /* the index of the first user entry; there must be one */
+    enum frameless_reach reach;
+    bool is_unwound; /* from a dump, and not a chain of frame pointers */
+    bool infers;
+};
+
+struct raw_stack stack_repair(struct stack_repairer *repairer, struct raw_stack stack,
+                              const struct repair_request *request);
+/* All that a repair depends on of the sampled user ADDRESS. */
+uint64_t stack_repair_leaf_key(struct stack_repairer *repairer, const struct thread_state *thread,
+                               uint64_t address);
+void stack_repairer_deinit(struct stack_repairer *repairer);

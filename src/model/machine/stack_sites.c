@@ -1,0 +1,75 @@
+#include "model/machine/stack_sites.h"
+
+#include "symbols/unwind/unwind_tables.h"
+
+enum { MAX_SITES = 1 << 18, PROTECTION_EXECUTE = 4 };
+
+/* The first sites stand for places that tell nothing. */
+enum { SITE_UNMAPPED, SITE_GENERATED, SITE_DATA, FIXED_SITES };
+
+void stack_sites_begin(struct stack_sites *sites)
+{
+    if (sites->placed && sites->sites.count < MAX_SITES)
+        return;
+    stack_sites_deinit(sites);
+    sites->placed = NEW(struct placed_site, 1 << PLACED_SITE_BITS);
+    for (int i = 0; i < FIXED_SITES; i++)
+        vec_push(&sites->sites, {.call.kind = i == SITE_DATA ? CALL_ABSENT : CALL_UNREADABLE});
+}
+
+void stack_sites_deinit(struct stack_sites *sites)
+{
+    free(sites->placed);
+    intern_deinit(&sites->keys);
+    vec_deinit(&sites->sites);
+    *sites = (struct stack_sites){0};
+}
+
+static uint32_t site_in_file(struct stack_sites *sites, struct location at, bool is_return)
+{
+    uint64_t key[] = {(uintptr_t)at.object + is_return, at.offset};
+    uint32_t id = FIXED_SITES + intern(&sites->keys, key, sizeof key);
+    if (id == sites->sites.count) {
+        struct stack_site site = {code_function_at(at.object, at.offset - is_return), at.object,
+                                  at.offset, .is_return = is_return};
+        site.role = stack_role_of(site.function.symbol);
+        if (is_return)
+            site.call = call_site_before(at.object, at.offset);
+        vec_push(&sites->sites, site);
+    }
+    return id;
+}
+
+struct placed_site stack_sites_place(struct stack_sites *sites, const struct thread_state *thread,
+                                     struct stack_entry entry)
+{
+    struct location at = thread_locate(thread, CPUMODE_USER, entry.address, entry.is_return, 0);
+    struct placed_site placed = {entry.address, 0, CALLS_DOUBTFULLY, thread->user_stamp.lineage,
+                                 .is_return = entry.is_return};
+    if (!at.object)
+        return placed;
+    /* A JIT may make its code executable later, and perf is not always told. */
+    if (at.mapping->absolute)
+        placed.site = SITE_GENERATED;
+    else if (at.mapping->protection && !(at.mapping->protection & PROTECTION_EXECUTE))
+        placed.site = SITE_DATA;
+    else
+        placed.site = site_in_file(sites, at, entry.is_return);
+    const struct stack_site *site = &sites->sites.items[placed.site];
+    uint64_t base = entry.address - at.offset;
+    placed.function = site->function.object ? base + site->function.start : 0;
+    placed.has_role = site->role != ROLE_NONE;
+    if (site->call.kind == CALL_DIRECT)
+        placed.called = base + site->call.target;
+    else if (site->call.kind == CALL_UNREADABLE || site->call.kind == CALL_INDIRECT)
+        placed.called = CALLS_ANYTHING;
+    return *placed_site_slot(sites, entry.address) = placed;
+}
+
+bool stack_site_is_frameless(struct stack_site *site)
+{
+    if (site->object && !site->state)
+        site->state = 1 + unwind_tables_frame_state(unwind_tables_of(site->object), site->offset,
+                                                    site->is_return);
+    return site->state == 1 + FRAME_NOT_MADE;
+}

@@ -1,0 +1,74 @@
+/* What the code says about each user address of a stack. It is worked out once for a place in a
+ * file, and found again by the address with one probe. One thread uses these. Zeroed is empty. */
+#pragma once
+
+#include "model/machine/raw_stack.h"
+#include "model/machine/thread_state.h"
+#include "symbols/unwind/code_functions.h"
+#include "symbols/unwind/function_roles.h"
+
+struct stack_site {
+    struct code_function function; /* none in generated code, or without the file */
+    struct object *object;         /* NULL unless it is a file's */
+    uint64_t offset;
+    struct call_site call; /* of a return address */
+    bool is_return;
+    uint8_t role;  /* enum stack_role */
+    uint8_t state; /* private: enum frame_state, plus one */
+};
+
+/* A site at its run-time address. */
+struct placed_site {
+    uint64_t address;
+    uint64_t function; /* its start, or 0 */
+    uint64_t called;   /* the start of what the call before it names; or one of the following */
+    uint32_t lineage;
+    uint32_t site : 30; /* 0 if nothing is mapped there */
+    uint32_t is_return : 1;
+    uint32_t has_role : 1;
+};
+
+/* No function starts at these. */
+#define CALLS_ANYTHING UINT64_MAX
+#define CALLS_DOUBTFULLY (UINT64_MAX - 1)
+
+struct stack_sites {
+    struct placed_site *placed;
+    struct intern_table keys;
+    VEC(struct stack_site) sites;
+};
+
+enum { PLACED_SITE_BITS = 15 };
+
+struct placed_site stack_sites_place(struct stack_sites *sites, const struct thread_state *thread,
+                                     struct stack_entry entry);
+/* Call it before each stack. It may forget all sites, so that memory is bounded. */
+void stack_sites_begin(struct stack_sites *sites);
+void stack_sites_deinit(struct stack_sites *sites);
+
+static inline struct placed_site *placed_site_slot(const struct stack_sites *sites,
+                                                   uint64_t address)
+{
+    return &sites->placed[address * 0x9e3779b97f4a7c15ULL >> (64 - PLACED_SITE_BITS)];
+}
+
+static inline struct placed_site stack_sites_find(struct stack_sites *sites,
+                                                  const struct thread_state *thread,
+                                                  struct stack_entry entry)
+{
+    const struct placed_site *placed = placed_site_slot(sites, entry.address);
+    if (placed->address == entry.address && placed->lineage == thread->user_stamp.lineage &&
+        placed->is_return == entry.is_return && placed->site)
+        return *placed;
+    return stack_sites_place(sites, thread, entry);
+}
+
+/* Valid until the next is found. */
+static inline struct stack_site *stack_sites_get(struct stack_sites *sites,
+                                                 struct placed_site placed)
+{
+    return &sites->sites.items[placed.site];
+}
+
+/* Whether its function is known to have linked no frame into the chain of frame pointers. */
+bool stack_site_is_frameless(struct stack_site *site);

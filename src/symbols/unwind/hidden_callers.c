@@ -1,0 +1,182 @@
+/* A way leads from the called function to the frame below by jumps and, if a return address was
+ * skipped, exactly one call. The search counts ways, up to two. */
+#include "symbols/unwind/hidden_callers.h"
+
+enum { MAX_VISITS = 128, MANY = 2 };
+
+struct visit {
+    uint32_t node;
+    bool may_call;
+    bool is_open; /* it is still being searched */
+    bool is_in_cycle;
+    unsigned ways;
+    /* The first edge that leads on. */
+    uint32_t next; /* a visit, or NO_ID for the frame below */
+    uint64_t site;
+    bool has_other_sites;
+    bool is_direct;     /* an edge of its own ends at the frame below */
+    bool calls_unknown; /* only while it may call */
+};
+
+struct search {
+    struct call_graph *graph;
+    const struct caller_question *question;
+    struct visit visits[MAX_VISITS];
+    uint32_t count;
+    bool met_unknown; /* some way may have been missed */
+};
+
+static struct callee callee_of(struct search *search, struct object *object, struct call_edge edge)
+{
+    return call_graph_callee(search->graph, object, edge, &search->question->below,
+                             &search->question->libraries);
+}
+
+static uint32_t visit_function(struct search *search, const struct code_function *function,
+                               bool may_call, unsigned depth);
+
+static void add_ways(struct visit *visit, uint32_t next, unsigned ways, uint64_t site)
+{
+    if (visit->ways && visit->next == next) {
+        visit->has_other_sites = true;
+    } else if (ways) {
+        visit->ways = MIN(visit->ways + ways, MANY);
+        visit->next = next;
+        visit->site = site;
+    }
+}
+
+static void follow_edge(struct search *search, struct visit *visit, struct object *object,
+                        struct call_edge edge, unsigned depth)
+{
+    struct callee callee = callee_of(search, object, edge);
+    bool may_call = visit->may_call && !edge.is_call;
+    if (!callee.function.object) {
+        search->met_unknown = true;
+        visit->calls_unknown |= edge.is_call;
+    } else if (!may_call && same_code_function(&callee.function, &search->question->below)) {
+        visit->is_direct = true;
+        add_ways(visit, NO_ID, 1, edge.site);
+    } else if (!callee.is_chosen) {
+        uint32_t next = visit_function(search, &callee.function, may_call, depth + 1);
+        if (next == NO_ID)
+            search->met_unknown = true;
+        else if (!search->visits[next].is_open)
+            add_ways(visit, next, search->visits[next].ways, edge.site);
+        else if (edge.target - callee.function.start - 1 >=
+                 callee.function.end - callee.function.start - 1)
+            search->visits[next].is_in_cycle = true; /* a cold part jumps back into the middle */
+    }
+}
+
+/* NO_ID past the limits. */
+static uint32_t visit_function(struct search *search, const struct code_function *function,
+                               bool may_call, unsigned depth)
+{
+    if (search->count == MAX_VISITS || depth == MAX_HIDDEN_CALLERS)
+        return NO_ID;
+    uint32_t id = call_graph_node(search->graph, function);
+    for (uint32_t i = 0; i < search->count; i++)
+        if (search->visits[i].node == id && search->visits[i].may_call == may_call)
+            return i;
+    struct call_node_edges node = search->graph->nodes.items[id];
+    struct visit *visit = &search->visits[search->count++];
+    *visit = (struct visit){id, may_call, .is_open = true,
+                            .calls_unknown = may_call && node.calls_unknown};
+    search->met_unknown |= node.jumps_unknown || visit->calls_unknown;
+    /* With an indirect call among the ways, the others cannot be the only one. */
+    for (uint32_t i = 0; i < node.edge_count && !visit->calls_unknown; i++) {
+        struct call_edge edge = search->graph->edges.items[node.first_edge + i];
+        if (may_call || !edge.is_call)
+            follow_edge(search, visit, function->object, edge, depth);
+    }
+    visit->is_open = false;
+    if (visit->is_in_cycle && visit->ways)
+        visit->ways = MANY;
+    return visit - search->visits;
+}
+
+static void add_caller(struct hidden_callers *found, const struct code_function *function,
+                       uint64_t site)
+{
+    if (found->count == MAX_HIDDEN_CALLERS)
+        found->some_missing = true;
+    else
+        found->callers[found->count++] =
+            (struct hidden_caller){function->object, site ?: function->start + 1, !site};
+}
+
+static void add_only_way(struct search *search, struct hidden_callers *found, uint32_t at)
+{
+    for (; at != NO_ID; at = search->visits[at].next) {
+        const struct visit *visit = &search->visits[at];
+        add_caller(found, &search->graph->nodes.items[visit->node].function,
+                   visit->has_other_sites ? 0 : visit->site);
+    }
+}
+
+/* A function that calls nothing and has one jump has certainly taken it. */
+static struct code_function pass_wrappers(struct search *search, struct code_function function,
+                                          struct hidden_callers *found)
+{
+    while (found->count < MAX_HIDDEN_CALLERS / 2) {
+        uint32_t id = call_graph_node(search->graph, &function);
+        struct call_node_edges node = search->graph->nodes.items[id];
+        if (node.edge_count != 1 || node.calls_unknown || node.jumps_unknown)
+            break;
+        struct call_edge edge = search->graph->edges.items[node.first_edge];
+        struct callee callee = callee_of(search, function.object, edge);
+        if (edge.is_call || !callee.function.object || callee.is_chosen)
+            break;
+        add_caller(found, &function, edge.site);
+        function = callee.function;
+    }
+    return function;
+}
+
+/* The called function has not returned, so it is a caller however the rest went. */
+static void add_skipped(struct search *search, struct code_function called,
+                        struct hidden_callers *found)
+{
+    called = pass_wrappers(search, called, found);
+    if (same_code_function(&called, &search->question->below))
+        return;
+    const struct visit *first = &search->visits[visit_function(search, &called, true, 0)];
+    if (first->ways == 1 && !first->calls_unknown && (first->is_direct || !search->met_unknown)) {
+        add_only_way(search, found, 0);
+    } else {
+        add_caller(found, &called, 0);
+        found->some_missing |= !first->is_direct && !first->calls_unknown;
+    }
+}
+
+struct hidden_callers find_hidden_callers(struct call_graph *graph,
+                                          const struct caller_question *question)
+{
+    struct search search;
+    search.graph = graph;
+    search.question = question;
+    search.count = 0;
+    search.met_unknown = false;
+    struct hidden_callers found = {0};
+    struct call_edge call = {0, question->call.target, true, question->call.kind == CALL_BY_SLOT};
+    struct callee called = {0};
+    if (question->call.kind != CALL_INDIRECT)
+        called = callee_of(&search, question->caller.object, call);
+    else if (question->skips_call)
+        called.function = call_graph_main(graph, &question->caller, &question->libraries);
+
+    if (!called.function.object || called.is_chosen) {
+        found.some_missing = question->skips_call;
+    } else if (same_code_function(&called.function, &question->below)) {
+        return found;
+    } else if (question->skips_call) {
+        add_skipped(&search, called.function, &found);
+    } else if (search.visits[visit_function(&search, &called.function, false, 0)].ways == 1 &&
+               !search.met_unknown) {
+        add_only_way(&search, &found, 0);
+    } else {
+        found.some_missing = true;
+    }
+    return found;
+}
