@@ -4,6 +4,7 @@
 #include "cli/exploring.h"
 #include "cli/filter_advice.h"
 #include "cli/loading.h"
+#include "model/filter/subjects.h"
 #include "model/profile/metric.h"
 #include "print/text/annotation.h"
 

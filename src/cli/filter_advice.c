@@ -1,104 +1,6 @@
 #include "cli/filter_advice.h"
 
-#include "model/profile/time_ranges.h"
-
-enum { MAX_SUGGESTIONS = 3 };
-
-/* The shortest names that hold a word, in an order that is the same in every run. */
-struct suggestions {
-    const char *word;
-    const char *names[MAX_SUGGESTIONS];
-};
-
-static void consider(struct suggestions *best, const char *name)
-{
-    if (!name || !strcasestr(name, best->word))
-        return;
-    for (size_t i = 0; name && i < MAX_SUGGESTIONS; i++) {
-        const char *held = best->names[i];
-        int order = held ? COMPARE(strlen(name), strlen(held)) ?: strcmp(name, held) : -1;
-        if (!order)
-            return;
-        if (order < 0) {
-            best->names[i] = name;
-            name = held;
-        }
-    }
-}
-
-static void append_suggestions(const struct suggestions *best, struct text *out)
-{
-    for (size_t i = 0; i < MAX_SUGGESTIONS && best->names[i]; i++)
-        text_printf(out, "%s'%s'", i ? " or " : "; did you mean ", best->names[i]);
-    if (best->names[0])
-        text_append_char(out, '?');
-}
-
-void append_similar_functions(const struct profile *profile, const char *name, struct text *out)
-{
-    /* Some builds of perf print a C++ function with its parameters. */
-    const char *parameters = strrchr(name, '(');
-    size_t length = parameters && parameters > name ? (size_t)(parameters - name) : strlen(name);
-    char *stem = xasprintf("%.*s", (int)length, name);
-    struct suggestions best = {.word = stem};
-    for (function_id id = 0; id < profile->functions.count; id++)
-        consider(&best, function_name(profile_function(profile, id)));
-    append_suggestions(&best, out);
-    free(stem);
-}
-
-static void advise_on_command(const struct profile *profile, const char *name, struct text *out)
-{
-    struct suggestions best = {.word = name};
-    for (context_id id = 0; id < profile->context_count; id++)
-        consider(&best, profile_string(profile, profile->contexts[id].comm));
-    append_suggestions(&best, out);
-}
-
-static void advise_on_object(const struct profile *profile, const char *name, struct text *out)
-{
-    struct suggestions best = {.word = name};
-    for (function_id id = 0; id < profile->functions.count; id++)
-        consider(&best, profile_string(profile, profile_function(profile, id)->object_name));
-    if (best.names[0] && !strcmp(best.names[0], name))
-        text_append(out, "; it only calls others, so try --focus-dso");
-    else
-        append_suggestions(&best, out);
-}
-
-static void advise_on_function(const struct profile *profile, const char *name, struct text *out)
-{
-    if (profile_find_function(profile, name, NULL) != NO_ID)
-        text_append(out, "; it only calls others, so try --focus");
-    else
-        append_similar_functions(profile, name, out);
-}
-
-static void advise_on_cpu(const struct profile *profile, const char *list UNUSED, struct text *out)
-{
-    if (!profile->samples.cpu)
-        text_append(out, "; samples have a CPU only from `perf record --sample-cpu COMMAND`");
-}
-
-static void advise_on_time(const struct profile *profile, const char *text UNUSED, struct text *out)
-{
-    if (!profile->last_time) {
-        text_append(out, "; these samples have no times");
-        return;
-    }
-    text_append(out, "; the recording lasts ");
-    duration_format(profile->last_time - profile->first_time, out);
-    text_printf(out,
-                " from %.6f; a bare number is seconds since boot, and 1.2s counts from the start",
-                (double)profile->first_time / 1e9);
-}
-
-static void (*const advisers[FILTER_KINDS])(const struct profile *, const char *, struct text *) = {
-    [FILTER_COMM] = advise_on_command,     [FILTER_DSO] = advise_on_object,
-    [FILTER_SYMBOL] = advise_on_function,  [FILTER_CPU] = advise_on_cpu,
-    [FILTER_TIME] = advise_on_time,        [FILTER_FOCUS] = append_similar_functions,
-    [FILTER_FOCUS_DSO] = advise_on_object,
-};
+#include "model/filter/misses.h"
 
 static bool is_empty(const struct selection *selection)
 {
@@ -122,11 +24,9 @@ static bool drops_everything(const struct selection *selection, const struct fil
     return empty;
 }
 
-void advise_on_filters(const struct selection *selection, struct job *job)
+/* Returns the filter that leaves no sample by itself, or NULL. */
+static const struct filter *explain_emptiness(const struct selection *selection, struct job *job)
 {
-    const struct profile *profile = selection->profile;
-    if (!profile->bucket_count || !is_empty(selection))
-        return;
     size_t suspects = 0;
     vec_each (filter, &selection->filters.list) {
         if (filter_changes_stacks(filter->kind))
@@ -138,12 +38,26 @@ void advise_on_filters(const struct selection *selection, struct job *job)
         text_printf(&text, "no sample passes --%s", filter_classes[filter->kind].flag);
         if (*filter->value)
             text_printf(&text, " '%s'", filter->value);
-        if (advisers[filter->kind])
-            advisers[filter->kind](profile, filter->value, &text);
+        if (filter_classes[filter->kind].subject)
+            filter_classes[filter->kind].subject->advise(selection->profile, filter->value, &text);
         complain("%s", text_string(&text));
         text_deinit(&text);
-        return;
+        return filter;
     }
     if (suspects > 1)
         complain("each filter keeps some samples, but no sample passes them all");
+    return NULL;
+}
+
+void advise_on_filters(const struct selection *selection, struct job *job)
+{
+    if (!selection->profile->bucket_count)
+        return;
+    const struct filter *blamed = is_empty(selection) ? explain_emptiness(selection, job) : NULL;
+    vec_each (filter, &selection->filters.list) {
+        struct text text = {0};
+        if (filter != blamed && selection_describe_misses(selection, filter, job, &text))
+            complain("warning: %s", text_string(&text));
+        text_deinit(&text);
+    }
 }

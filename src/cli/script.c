@@ -2,6 +2,7 @@
 #include "base/output_file.h"
 #include "cli/loading.h"
 #include "cli/process.h"
+#include "model/filter/matcher.h"
 #include "model/health/health_tally.h"
 #include "model/profile/time_ranges.h"
 #include "script/dlfilter/dlfilter.h"
@@ -138,6 +139,21 @@ static bool generate_script(const struct session *session, struct error *error)
     return written;
 }
 
+/* A stream is not searched: a filter sees only the samples that got as far. */
+static void warn_of_misses(const struct session *session)
+{
+    const struct filters *filters = &session->settings->filters;
+    vec_each (filter, &filters->list) {
+        struct text text = {0};
+        bool sees_all =
+            filters->list.count == 1 || filter_classes[filter->kind].stage == STAGE_THREAD;
+        if (matcher_describe_misses(session->run.stacks.matcher, filter, NULL, &text))
+            complain("warning: %s%s", text_string(&text),
+                     sees_all ? "" : " in what the other filters leave");
+        text_deinit(&text);
+    }
+}
+
 static void warn(const struct session *session, const struct health_tally *tally)
 {
     if (session->settings->quiet)
@@ -150,6 +166,7 @@ static void warn(const struct session *session, const struct health_tally *tally
     struct health *health = health_of_tally(tally, &session->run.input, 1);
     (session->settings->verbose ? health_warn_verbosely : health_warn)(health);
     health_destroy(health);
+    warn_of_misses(session);
 }
 
 static void attach_trace(const struct session *session)
@@ -261,7 +278,7 @@ static bool needs_whole_span(const struct filters *filters)
     return needed;
 }
 
-static bool open_and_run(struct settings *settings, const struct script_options *options,
+static bool open_and_run(struct settings *settings, struct script_options *options,
                          struct error *error)
 {
     settings->input.live = !needs_whole_span(&settings->filters);
@@ -270,11 +287,14 @@ static bool open_and_run(struct settings *settings, const struct script_options 
         return false;
     load_print_header(settings, input->recording);
     fflush(stdout);
-    struct session session = {
-        settings,
-        options,
-        tracepoints_create(input->recording),
-        {.input = input, .filters = &settings->filters, .stacks = options->format.stacks}};
+    struct filter_scope scope = {{input->recording->first_time, input->recording->last_time},
+                                 input};
+    struct matcher *matcher = matcher_create(&settings->filters, ALL_STAGES, &scope);
+    options->format.stacks.matcher = matcher;
+    struct session session = {settings,
+                              options,
+                              tracepoints_create(input->recording),
+                              {.input = input, .stacks = options->format.stacks}};
     if (tracepoints_trouble(session.tracepoints) && !settings->quiet)
         complain("%s: tracepoint fields are left out: %s", input->name,
                  tracepoints_trouble(session.tracepoints));
@@ -282,6 +302,7 @@ static bool open_and_run(struct settings *settings, const struct script_options 
                 : options->script ? run_python(&session, error)
                                   : print_samples(&session, error);
     tracepoints_destroy(session.tracepoints);
+    matcher_destroy(matcher);
     input_destroy(input);
     return fine;
 }
@@ -298,12 +319,6 @@ static int check_usage(const struct settings *settings, const struct script_opti
     if (settings->inputs.count > 1)
         return command_misused(settings,
                                "script reads one recording; `perfdrill export` merges several");
-    for (enum filter_kind kind = FILTER_HIDE; kind < FILTER_KINDS; kind++)
-        if (filters_have(&settings->filters, kind))
-            return command_misused(settings,
-                                   "script prints stacks as they are, and so takes no "
-                                   "--%s; `perfdrill export` does",
-                                   filter_classes[kind].flag);
     return STATUS_OK;
 }
 

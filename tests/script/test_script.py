@@ -77,7 +77,6 @@ def test_offset_in_the_object():
     ("-F +addr", 1, "'cycles' have no field 'addr': record with -d"),
     ("-F +tod", 1, "record with -k"),
     ("--reltime --deltatime", 2, "either"),
-    ("--hide parse", 2, "--hide"),
     ("--per-event-dump", 2, "per-event-dump"),
     ("stray", 2, "'stray'"),
 ])

@@ -106,11 +106,12 @@ UNIT_TEST(template_arguments_are_stripped_but_operators_kept)
 
 UNIT_TEST(name_lists_keep_names_with_commas)
 {
-    struct string_pool names = {0};
-    name_list_add(&names, "main, map<int, int>::at,operator<,last");
+    void *names = xcalloc(1, name_list_syntax.size);
+    name_list_syntax.init(names, "main, map<int, int>::at,operator<,last", NULL, NULL);
     const char *wanted[] = {"main", "map<int, int>::at", "operator<", "last"};
     for (size_t i = 0; i < ARRAY_SIZE(wanted); i++)
-        assert_int_not_equal(string_pool_find(&names, wanted[i]), NO_ID);
-    assert_int_equal(string_pool_find(&names, "at"), NO_ID);
-    string_pool_deinit(&names);
+        assert_true(names_have(names, wanted[i]));
+    assert_false(names_have(names, "at"));
+    name_list_syntax.deinit(names);
+    free(names);
 }

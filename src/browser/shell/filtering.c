@@ -1,6 +1,7 @@
 #include "browser/shell/filtering.h"
 
 #include "browser/shell/tabs.h"
+#include "model/filter/misses.h"
 
 struct scene_query {
     struct explorer *explorer;
@@ -9,13 +10,27 @@ struct scene_query {
     struct selection_request request;
     uint32_t event;
     struct scene *scene;
+    struct filters known; /* those of the last scene, whose misses have been told */
+    bool is_partial;
+    struct text misses;
 };
+
+static void find_misses(struct scene_query *query, struct job *job)
+{
+    const struct selection *selection = query->scene->selection;
+    vec_each (filter, &selection->filters.list)
+        if (!filters_hold(&query->known, filter->kind, filter->value) &&
+            selection_describe_misses(selection, filter, job, &query->misses))
+            return;
+}
 
 static void run_scene_query(void *data, struct job *job)
 {
     struct scene_query *query = data;
     query->scene = scene_create(query->profile, &query->request, query->event,
                                 query->explorer->browser.request->is_diff, job);
+    if (query->scene && !query->is_partial)
+        find_misses(query, job);
 }
 
 static void finish_scene_query(void *data)
@@ -26,6 +41,8 @@ static void finish_scene_query(void *data)
     explorer->browser.scene = scene_hold(query->scene);
     if (explorer->browser.view == &explorer->placeholder)
         explorer_create_views(explorer);
+    if (query->misses.length)
+        browser_warn(&explorer->browser, "%s", text_string(&query->misses));
     explorer_refresh_views(explorer);
 }
 
@@ -34,6 +51,8 @@ static void destroy_scene_query(void *data)
     struct scene_query *query = data;
     scene_release(query->scene);
     filters_deinit(&query->filters);
+    filters_deinit(&query->known);
+    text_deinit(&query->misses);
     free(query);
 }
 
@@ -60,6 +79,9 @@ void explorer_refocus(struct explorer *explorer)
                                   .filters = filters_copy(&explorer->browser.lens.filters),
                                   .request = explorer_selection_request(explorer, &query->filters),
                                   .event = explorer->browser.lens.event};
+    query->is_partial = explorer->browser.is_partial;
+    if (explorer->browser.scene)
+        query->known = filters_copy(&explorer->browser.scene->selection->filters);
     task_start(explorer->browser.loop.queries, explorer, &class, query);
 }
 
@@ -99,11 +121,9 @@ void explorer_push_filter(struct browser *browser, enum filter_kind kind, const 
 {
     struct explorer *explorer = explorer_of(browser);
     struct error error;
-    vec_each (filter, &explorer->browser.lens.filters.list) {
-        if (filter->kind == kind && !strcmp(filter->value, value ?: "")) {
-            browser_say(browser, "That filter is on already");
-            return;
-        }
+    if (filters_hold(&browser->lens.filters, kind, value ?: "")) {
+        browser_say(browser, "That filter is on already");
+        return;
     }
     explorer_remember_lens(explorer);
     if (filters_push(&explorer->browser.lens.filters, kind, value, &error)) {

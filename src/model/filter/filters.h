@@ -3,67 +3,21 @@
  * filters does not change the result. */
 #pragma once
 
-#include "base/error.h"
-#include "base/text.h"
-#include "base/vec.h"
+#include "model/filter/filter_class.h"
 
 enum filter_kind {
-    /* Lists with commas, as in perf. A name with a comma in it matches the whole text too. */
-    FILTER_COMM,
-    FILTER_PID,
-    FILTER_TID,
-    FILTER_DSO, /* of the sampled address, as are the next three */
-    FILTER_SYMBOL,
-    FILTER_KERNEL, /* no value */
-    FILTER_NAMED,  /* no value; -U */
-    FILTER_CPU,
-    FILTER_TIME,
-    /* One exact name each, matched anywhere in the stack. */
-    FILTER_FOCUS,
-    FILTER_FOCUS_DSO,
-    FILTER_EXCLUDE,
-    FILTER_EXCLUDE_DSO,
-    /* These change stacks and drop no sample. A hidden frame's Self goes to its caller. */
-    FILTER_HIDE,
-    FILTER_HIDE_DSO,
-    FILTER_FOLD_RECURSION,  /* no value */
-    FILTER_MERGE_TEMPLATES, /* no value */
+#define FILTER(name, ...) FILTER_##name,
+#include "model/filter/filter_rows.h"
+#undef FILTER
     FILTER_KINDS
 };
 
-static inline bool filter_judges_sampled_code(enum filter_kind kind)
-{
-    return kind >= FILTER_DSO && kind <= FILTER_NAMED;
-}
-
-static inline bool filter_judges_stacks(enum filter_kind kind)
-{
-    return kind >= FILTER_FOCUS && kind <= FILTER_EXCLUDE_DSO;
-}
+extern const struct filter_class filter_classes[FILTER_KINDS];
 
 static inline bool filter_changes_stacks(enum filter_kind kind)
 {
-    return kind >= FILTER_HIDE;
+    return filter_classes[kind].stage & STAGES_THAT_REWRITE;
 }
-
-/* What must be loaded to answer a question. */
-enum needs {
-    NEEDS_STACKS = 1 << 0,
-    NEEDS_SAMPLES = 1 << 1,
-    NEEDS_ADDRESSES = 1 << 2, /* frames are told apart within a function */
-    NEEDS_RECORD = 1 << 3,    /* key_input.record; implies NEEDS_SAMPLES */
-};
-
-struct filter_class {
-    const char *flag;  /* the long option, without dashes */
-    char letter;       /* the short one, or 0 */
-    const char *value; /* its placeholder in help, or NULL if it takes none */
-    const char *help;
-    const char *crumb; /* what a breadcrumb says before the value */
-    unsigned needs;
-};
-
-extern const struct filter_class filter_classes[FILTER_KINDS];
 
 struct filter {
     enum filter_kind kind;
@@ -82,6 +36,9 @@ struct filters filters_copy(const struct filters *filters);
 void filters_deinit(struct filters *filters);
 
 bool filters_have(const struct filters *filters, enum filter_kind kind);
+bool filters_hold(const struct filters *filters, enum filter_kind kind, const char *value);
+/* The set of their stages. */
+unsigned filters_stages(const struct filters *filters);
 unsigned filters_needs(const struct filters *filters);
 /* Such as "without memcpy"; not escaped. */
 void filter_describe(const struct filter *filter, struct text *out);

@@ -1,26 +1,25 @@
-/* Filters compiled for asking. The questions take plain values, so that they serve a profile's
- * tables and a stream of samples alike. Any number of threads may ask. */
+/* Filters compiled for asking: each question goes to the predicates of its stage. Any number of
+ * threads may ask. */
 #pragma once
 
 #include "model/filter/filters.h"
-#include "model/profile/time_ranges.h"
 
 struct matcher;
 
-/* RECORDING is the span of the samples' times. The filters need not outlive the matcher. */
-struct matcher *matcher_create(const struct filters *filters, struct time_range recording);
+/* It takes the filters of STAGES, which must outlive it. */
+struct matcher *matcher_create(const struct filters *filters, unsigned stages,
+                               const struct filter_scope *scope);
 void matcher_destroy(struct matcher *matcher);
+/* The stages in which it has a filter. */
+unsigned matcher_stages(const struct matcher *matcher);
 
-bool matcher_keeps_time(const struct matcher *matcher, uint64_t time);
 bool matcher_keeps_cpu(const struct matcher *matcher, uint32_t cpu);
-bool matcher_keeps_thread(const struct matcher *matcher, int32_t pid, int32_t tid,
-                          const char *comm);
-
-struct code_names {
-    const char *function; /* as function_label gives it */
-    const char *object, *object_path;
-    bool is_named, is_kernel;
-};
+bool matcher_keeps_thread(const struct matcher *matcher, const struct thread_facts *thread);
+bool matcher_keeps_sample(const struct matcher *matcher, struct sample_facts *sample);
+/* The same for many points in time; it clears what it drops. False if a filter cannot do that, so
+ * that each sample must still be asked about. */
+bool matcher_mask_points(const struct matcher *matcher, const uint64_t *times, size_t count,
+                         uint8_t *kept);
 
 struct code_verdict {
     uint64_t focus;  /* a stack is kept if its frames together have every matcher_focus_bits */
@@ -28,6 +27,22 @@ struct code_verdict {
     bool excluded, hidden;
 };
 
+static inline void verdict_add(struct code_verdict *sum, struct code_verdict more)
+{
+    sum->focus |= more.focus;
+    sum->as_sampled |= more.as_sampled;
+    sum->excluded |= more.excluded;
+    sum->hidden |= more.hidden;
+}
+
 struct code_verdict matcher_judge_code(const struct matcher *matcher,
-                                       const struct code_names *code);
+                                       const struct code_facts *code);
 uint64_t matcher_focus_bits(const struct matcher *matcher);
+bool matcher_reads_source(const struct matcher *matcher);
+/* Whether the filters that it was made from have one of KIND, in any stage. */
+bool matcher_has(const struct matcher *matcher, enum filter_kind kind);
+
+/* If FILTER names things that no question has matched so far, appends a sentence such as "--hide
+ * 'x' matches no function", not escaped. With a PROFILE it adds a hint. */
+bool matcher_describe_misses(const struct matcher *matcher, const struct filter *filter,
+                             const struct profile *profile, struct text *out);

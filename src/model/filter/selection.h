@@ -23,6 +23,8 @@ struct selection {
     uint64_t serial; /* tells it from the profile's other selections; never 0 */
     /* Reached through the functions below. */
     const struct cost *bucket_costs;
+    const uint64_t *sample_periods; /* less what the filters cut off */
+    bool cuts_samples;
     uint8_t *bucket_kept, *sample_kept; /* NULL keeps all */
     struct cost *totals, *kept_totals;  /* by input and event */
 };
@@ -36,6 +38,9 @@ void selection_destroy(struct selection *selection);
  * -U and plugin filters dropped; the relative one counts just the selected samples. */
 struct cost selection_total(const struct selection *selection, struct series series, bool relative);
 
+/* Whether the filters of STAGES are asked about inlined functions too. */
+bool selection_judges_inlines(const struct selection *selection, unsigned stages);
+
 static inline struct cost selection_bucket_cost(const struct selection *selection, bucket_id bucket)
 {
     bool kept = !selection->bucket_kept || selection->bucket_kept[bucket];
@@ -47,6 +52,13 @@ static inline bool selection_has_sample(const struct selection *selection, sampl
     return (!selection->sample_kept || selection->sample_kept[sample]) &&
            (!selection->bucket_kept ||
             selection->bucket_kept[selection->profile->samples.bucket[sample]]);
+}
+
+static inline struct cost selection_sample_cost(const struct selection *selection,
+                                                sample_index sample)
+{
+    return (struct cost){selection->sample_periods[sample],
+                         sample_cost(selection->profile, sample).samples};
 }
 
 static inline bool series_has(struct series series, const struct context *context)

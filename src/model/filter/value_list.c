@@ -1,11 +1,25 @@
 #include "model/filter/value_list.h"
 
 #include "base/file.h"
+#include "base/string_pool.h"
 #include "base/text.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 
 enum { MAX_NAME_FILE = 64 << 20 };
+
+struct number_range {
+    int64_t first, last;
+};
+
+typedef VEC(struct number_range) number_list;
+
+struct names {
+    char *text;
+    struct string_pool pool;
+    atomic_bool *has_matched; /* by id in the pool */
+};
 
 static bool read_number(const char **at, int64_t *number)
 {
@@ -17,9 +31,10 @@ static bool read_number(const char **at, int64_t *number)
     return valid;
 }
 
-bool number_list_init(struct number_list *list, const char *text, struct error *error)
+static bool numbers_init(void *value, const char *text, const struct filter_scope *scope UNUSED,
+                         struct error *error)
 {
-    *list = (struct number_list){0};
+    number_list *list = value;
     for (const char *at = text;; at++) {
         struct number_range range;
         bool valid = read_number(&at, &range.first);
@@ -30,24 +45,26 @@ bool number_list_init(struct number_list *list, const char *text, struct error *
         }
         if (!valid || (*at && *at != ','))
             return error_set(error, "'%s' is not a list of numbers, such as 1,4-6", text);
-        vec_push(&list->ranges, range);
+        vec_push(list, range);
         if (!*at)
             return true;
     }
 }
 
-bool number_list_has(const struct number_list *list, int64_t number)
+bool numbers_have(const void *value, int64_t number)
 {
-    vec_each (range, &list->ranges)
+    vec_each (range, (const number_list *)value)
         if (number >= range->first && number <= range->last)
             return true;
     return false;
 }
 
-void number_list_deinit(struct number_list *list)
+static void numbers_deinit(void *value)
 {
-    vec_deinit(&list->ranges);
+    vec_deinit((number_list *)value);
 }
+
+const struct filter_syntax number_list_syntax = {sizeof(number_list), numbers_init, numbers_deinit};
 
 static bool append_lines(struct text *list, const char *path, struct error *error)
 {
@@ -64,7 +81,7 @@ static bool append_lines(struct text *list, const char *path, struct error *erro
     return is_text;
 }
 
-char *name_list_read_files(const char *text, struct error *error)
+static char *read_files(const char *text, struct error *error)
 {
     static const char scheme[] = "file://";
     struct text list = {0};
@@ -87,34 +104,98 @@ char *name_list_read_files(const char *text, struct error *error)
     return text_take(&list);
 }
 
-static void add_trimmed(struct string_pool *names, const char *start, const char *end)
+/* Cuts the next item off *REST, which is NULL after the last. The caller frees it. */
+static char *take_item(const char **rest, bool keeps_brackets)
 {
-    while (start < end && *start == ' ')
-        start++;
-    while (end > start && end[-1] == ' ')
+    const char *start = *rest + strspn(*rest, " \t");
+    const char *end = start;
+    for (long depth = 0; *end && (*end != ',' || (depth && keeps_brackets)); end++)
+        depth += (*end == '<' || *end == '(') - (depth && (*end == '>' || *end == ')'));
+    *rest = *end ? end + 1 : NULL;
+    while (end > start && (end[-1] == ' ' || end[-1] == '\t'))
         end--;
-    if (end > start)
-        string_pool_add_bytes(names, start, (size_t)(end - start));
+    return xstrndup(start, end - start);
 }
 
-void name_list_add(struct string_pool *names, const char *text)
+static bool name_init(void *value, const char *text, const struct filter_scope *scope UNUSED,
+                      struct error *error UNUSED)
 {
-    string_pool_add(names, text);
+    struct names *names = value;
+    names->text = xstrdup(text);
+    string_pool_add(&names->pool, text);
+    names->has_matched = NEW(atomic_bool, names->pool.strings.count);
+    return true;
+}
+
+static bool name_list_init(void *value, const char *text, const struct filter_scope *scope,
+                           struct error *error)
+{
     /* Both ways, since `operator<` opens a bracket that never closes. */
-    const char *plain = text;
-    const char *bracketed = text;
-    long depth = 0;
-    for (const char *at = text;; at++) {
-        depth += (*at == '<' || *at == '(') - (depth && (*at == '>' || *at == ')'));
-        if (*at && *at != ',')
-            continue;
-        add_trimmed(names, plain, at);
-        plain = at + 1;
-        if (!depth || !*at) {
-            add_trimmed(names, bracketed, at);
-            bracketed = at + 1;
+    for (int keeps_brackets = 0; keeps_brackets < 2; keeps_brackets++) {
+        for (const char *rest = text; rest;) {
+            char *item = take_item(&rest, keeps_brackets);
+            if (*item)
+                string_pool_add(&((struct names *)value)->pool, item);
+            free(item);
         }
-        if (!*at)
-            return;
+    }
+    return name_init(value, text, scope, error);
+}
+
+static void names_deinit(void *value)
+{
+    struct names *names = value;
+    free(names->text);
+    free(names->has_matched);
+    string_pool_deinit(&names->pool);
+}
+
+bool names_have(const void *value, const char *name)
+{
+    const struct names *names = value;
+    uint32_t id = name ? string_pool_find(&names->pool, name) : NO_ID;
+    if (id != NO_ID && !names->has_matched[id])
+        names->has_matched[id] = true;
+    return id != NO_ID;
+}
+
+static bool is_missed(const struct names *names, const char *name)
+{
+    return *name && !names->has_matched[string_pool_find(&names->pool, name)];
+}
+
+/* ITEM may hold commas. If a piece between them has matched, it was several names after all. */
+static void add_missed_item(const struct names *names, const char *item, missed_names *out)
+{
+    size_t first = out->count;
+    bool is_several = false;
+    for (const char *rest = item; rest;) {
+        char *piece = take_item(&rest, false);
+        if (is_missed(names, piece)) {
+            vec_push(out, piece);
+            continue;
+        }
+        is_several |= *piece != '\0';
+        free(piece);
+    }
+    if (is_several)
+        return;
+    while (out->count > first)
+        free(out->items[--out->count]);
+    vec_push(out, xstrdup(item));
+}
+
+static void list_missed_names(const void *value, missed_names *out)
+{
+    const struct names *names = value;
+    for (const char *rest = is_missed(names, names->text) ? names->text : NULL; rest;) {
+        char *item = take_item(&rest, true);
+        if (is_missed(names, item))
+            add_missed_item(names, item, out);
+        free(item);
     }
 }
+
+const struct filter_syntax name_syntax = {sizeof(struct names), name_init, names_deinit};
+const struct filter_syntax name_list_syntax = {sizeof(struct names), name_list_init, names_deinit,
+                                               read_files, list_missed_names};

@@ -98,6 +98,7 @@ static void bin_run(const struct binning *binning, uint64_t *rows, size_t first,
     const struct profile *profile = binning->selection->profile;
     const struct samples samples = profile->samples;
     const uint8_t *kept = binning->selection->sample_kept;
+    const uint64_t *periods = binning->selection->sample_periods;
     const uint16_t *marks = binning->marks;
     const uint32_t *cpu_lanes = binning->cpu_lanes;
     const size_t bins = binning->bin_count;
@@ -115,7 +116,7 @@ static void bin_run(const struct binning *binning, uint64_t *rows, size_t first,
         uint64_t of_function = 0;
         for (; i < end && samples.time[i] - start < bin_length; i++) {
             unsigned mark = marks[samples.bucket[i]];
-            uint64_t period = samples.period[i] * (!kept || kept[i]) * !!(mark & MARK_SELECTED);
+            uint64_t period = periods[i] * (!kept || kept[i]) * !!(mark & MARK_SELECTED);
             all += period;
             of_function += period * !!(mark & MARK_FUNCTION);
             if (!has_lanes)

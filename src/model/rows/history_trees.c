@@ -4,6 +4,7 @@
 #include "model/profile/cache.h"
 #include "model/profile/event_samples.h"
 #include "model/profile/functions.h"
+#include "model/profile/identities.h"
 
 #include <inttypes.h>
 
@@ -114,7 +115,7 @@ static void add_samples(struct builder *builder)
                                  stack_read(stacks, full.sample, &full.thread));
         if (selection->max_stack)
             stack.count = MIN(stack.count, selection->max_stack + 1);
-        add_history(builder, root, &full, stack, (struct cost){profile->samples.period[i], 1});
+        add_history(builder, root, &full, stack, selection_sample_cost(selection, i));
     }
     if (stacks)
         stack_reader_destroy(stacks);
@@ -171,6 +172,7 @@ struct history_trees *history_trees_create(const struct hists *hists, bool oldes
     profile_lock(hists->profile);
     add_samples(&builder);
     profile_unlock(hists->profile);
+    profile_label_namesakes(trees->profile);
     arrange(trees);
     branch_history_deinit(&builder.history);
     intern_deinit(&builder.steps);

@@ -157,7 +157,7 @@ static struct items gather_samples(struct summer *summer, const struct sample_gr
         uint32_t item = intern(&keys, &key, sizeof key);
         if (item == costs.count)
             vec_push(&costs, {0, 0});
-        cost_add(&costs.items[item], (struct cost){profile->samples.period[sample], 1});
+        cost_add(&costs.items[item], selection_sample_cost(summer->hists->selection, sample));
     }
     struct items items = order_items(summer->shape, series.event, &keys, costs.items);
     vec_deinit(&costs);

@@ -273,7 +273,7 @@ static const struct cache_class shapes_cache = {KEPT_SHAPES * sizeof(struct shap
 struct shape *shape_of(const struct selection *selection, unsigned detail, struct job *job)
 {
     struct selection seen = *selection;
-    if (filters_have(&seen.filters, FILTER_HIDE) || filters_have(&seen.filters, FILTER_HIDE_DSO))
+    if (filters_stages(&seen.filters) & STAGE_HIDE)
         detail |= SHAPE_STACKS;
     if (!(detail & SHAPE_STACKS) && !seen.profile->options.inlines_stand_alone)
         seen.inlines = false;

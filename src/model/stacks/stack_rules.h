@@ -1,5 +1,4 @@
-/* --fold-recursion and --max-stack, for a whole shape and for a single stack alike. Private to the
- * model. */
+/* --fold-recursion and --max-stack, for a whole shape and for a single stack alike. */
 #pragma once
 
 #include "model/profile/profile.h"

@@ -195,7 +195,7 @@ static bool write_sample(struct table *table, const struct selection *selection,
     put_number(table, (uint64_t)context->pid, context->pid >= 0);
     put_number(table, (uint64_t)context->tid, context->tid >= 0);
     put_number(table, cpu, cpu != NO_CPU);
-    put_number(table, samples->period[sample], true);
+    put_number(table, selection_sample_cost(selection, sample).period, true);
     put_string(table, profile_string(profile, leaf->object_name));
     function_label(leaf, &table->raw);
     put_raw(table);

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "model/machine/stack_reader.h"
 #include "script/fields/sample_line.h"
+#include "script/fields/stack_judge.h"
 
 enum { MAX_EVENT_NAME_PADDING = 1024 };
 
@@ -14,6 +15,7 @@ struct formatter *formatter_create(const struct input *input, struct tracepoints
     formatter->tracepoints = tracepoints;
     formatter->options = *options;
     formatter->stacks = stack_reader_create(input);
+    formatter->rewriter = stack_judge_create_for_rewriting(input, &options->stacks);
     return formatter;
 }
 
@@ -25,6 +27,7 @@ void formatter_destroy(struct formatter *formatter)
         free(layout->name);
     vec_deinit(&formatter->layouts);
     stack_reader_destroy(formatter->stacks);
+    stack_judge_destroy(formatter->rewriter);
     frame_texts_deinit(&formatter->frames);
     stack_texts_deinit(&formatter->stack_texts);
     source_texts_deinit(&formatter->sources);

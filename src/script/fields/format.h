@@ -13,6 +13,7 @@ struct stack_options {
     bool hidden;        /* -G */
     unsigned max_depth; /* 0 for all */
     enum inline_style inlines;
+    const struct matcher *matcher; /* the filters, some of which may rewrite stacks; or NULL */
 };
 
 struct format_options {

@@ -1,7 +1,7 @@
 /* The fields that name addresses: the sampled one, its callers, its target and its branches. */
 #include "base/escape.h"
 #include "script/fields/sample_line.h"
-#include "script/fields/sample_stack.h"
+#include "script/fields/stack_judge.h"
 #include "symbols/unwind/unwind.h"
 
 enum { INDENT_PER_CALL = 4, MAX_CALL_INDENT = 4096 };
@@ -35,16 +35,53 @@ static bool starts_program(const struct full_sample *full, const struct sample_s
     return false;
 }
 
+/* Without a stack, only the frame that has taken the sampled one's place. */
+static struct sample_stack append_rewritten(const struct sample_line *line, unsigned style)
+{
+    struct formatter *formatter = line->formatter;
+    struct shown_stack stack =
+        stack_judge_rewrite(formatter->rewriter, line->full, line->with_stack);
+    style |= ONE_LEVEL | (stack.whole.with_inlines ? SHOW_INLINES : 0);
+    for (size_t i = 0; i < (line->with_stack ? stack.count : 1) && !line_is_full(line); i++) {
+        const struct shown_frame *frame = &stack.frames[i];
+        unsigned which =
+            (unsigned)frame->level << LEVEL_SHIFT | (frame->entry.is_return ? FIND_RETURN : 0);
+        frame_text_append(&formatter->frames,
+                          frame_texts_find_as(&formatter->frames, line->full, frame->entry.cpumode,
+                                              frame->entry.address, style | which, frame->name),
+                          line->out);
+    }
+    return stack.whole;
+}
+
+static struct object *outermost_object(const struct full_sample *full,
+                                       const struct sample_stack *stack)
+{
+    struct object *object = NULL;
+    for (size_t i = stack->count; !object && i--;) {
+        struct stack_entry entry = stack->entries[i];
+        object = thread_locate(&full->thread, entry.cpumode, entry.address, entry.is_return,
+                               full->sample->time)
+                     .object;
+    }
+    return object;
+}
+
 /* Returns the sampled address's text. */
 static const struct frame_text *append_stack(const struct sample_line *line)
 {
     struct formatter *formatter = line->formatter;
-    struct sample_stack stack =
-        sample_stack_read(formatter->stacks, line->full, &formatter->options.stacks);
-    unsigned style =
-        style_of(line) | SHOW_NUMBER | AS_STACK_LINE | (stack.with_inlines ? SHOW_INLINES : 0);
-    formatter->health.outermost = stack_texts_append(&formatter->stack_texts, &formatter->frames,
-                                                     line->full, &stack, style, line->out);
+    unsigned style = style_of(line) | SHOW_NUMBER | AS_STACK_LINE;
+    struct sample_stack stack;
+    if (formatter->rewriter) {
+        stack = append_rewritten(line, style);
+        formatter->health.outermost = outermost_object(line->full, &stack);
+    } else {
+        stack = sample_stack_read(formatter->stacks, line->full, &formatter->options.stacks);
+        style |= stack.with_inlines ? SHOW_INLINES : 0;
+        formatter->health.outermost = stack_texts_append(
+            &formatter->stack_texts, &formatter->frames, line->full, &stack, style, line->out);
+    }
     formatter->health.stack_end =
         stack.end == STACK_NO_FRAME_POINTER && starts_program(line->full, &stack) ? STACK_COMPLETE
                                                                                   : stack.end;
@@ -53,12 +90,21 @@ static const struct frame_text *append_stack(const struct sample_line *line)
                             style);
 }
 
+/* Returns the sampled address's text. */
+static const struct frame_text *append_leaf(const struct sample_line *line)
+{
+    unsigned style = style_of(line) | SHOW_NUMBER;
+    if (!line->formatter->rewriter)
+        return append_address(line, line->sample->ip, style);
+    append_rewritten(line, style);
+    return frame_texts_find(&line->formatter->frames, line->full, line->sample->cpumode,
+                            line->sample->ip, style);
+}
+
 void append_ip(const struct sample_line *line)
 {
     text_append_char(line->out, line->with_stack ? '\n' : ' ');
-    const struct frame_text *sampled =
-        line->with_stack ? append_stack(line)
-                         : append_address(line, line->sample->ip, style_of(line) | SHOW_NUMBER);
+    const struct frame_text *sampled = line->with_stack ? append_stack(line) : append_leaf(line);
     if (line->fields & FIELD(SYM)) {
         struct health_sample *health = &line->formatter->health;
         health->unnamed = sampled->is_named ? NULL : sampled->object;

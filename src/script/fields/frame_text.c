@@ -29,9 +29,8 @@ static void append_object(const struct place *place, unsigned style, struct text
     text_append_char(out, ')');
 }
 
-/* INLINED is NULL for the real function. */
-static void append_function(const struct place *place, const char *inlined, struct source_line line,
-                            unsigned style, struct text *out)
+static void append_function(const struct place *place, const char *name, bool inlined,
+                            struct source_line line, unsigned style, struct text *out)
 {
     if (style & AS_STACK_LINE)
         text_append_char(out, '\t');
@@ -40,7 +39,7 @@ static void append_function(const struct place *place, const char *inlined, stru
     if (style & SHOW_NUMBER && style & SHOW_SYMBOL)
         text_append_char(out, ' ');
     if (style & SHOW_SYMBOL) {
-        text_append_escaped(out, inlined ?: place_symbol_name(place) ?: "[unknown]");
+        text_append_escaped(out, name ?: "[unknown]");
         if (style & SHOW_SYMBOL_OFFSET)
             place_append_symbol_offset(place, out);
     }
@@ -58,7 +57,8 @@ static void append_function(const struct place *place, const char *inlined, stru
         text_append_char(out, '\n');
 }
 
-static void append_place(const struct place *place, unsigned style, struct text *out)
+static void append_place(const struct place *place, unsigned style, const char *name,
+                         struct text *out)
 {
     if (style & AS_CALLER_OBJECT) {
         append_object(place, style, out);
@@ -66,22 +66,28 @@ static void append_place(const struct place *place, unsigned style, struct text 
     }
     if (style & AS_CALLEE) {
         if (place->symbol || place->at.address)
-            append_function(place, NULL, (struct source_line){0},
+            append_function(place, place_symbol_name(place), false, (struct source_line){0},
                             place->symbol ? SHOW_SYMBOL : SHOW_NUMBER, out);
         return;
     }
     struct source_line line = style & SHOW_LINE ? place_line(place) : (struct source_line){0};
     struct inline_frame inlines[MAX_INLINE_DEPTH];
     size_t count = style & SHOW_INLINES ? place_inlines(place, inlines) : 0;
+    if (style & ONE_LEVEL) {
+        size_t level = MIN(style >> LEVEL_SHIFT, count);
+        append_function(place, name, level < count, level ? inlines[level - 1].call_site : line,
+                        style, out);
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
-        append_function(place, inlines[i].name, line, style, out);
+        append_function(place, inlines[i].name, true, line, style, out);
         line = inlines[i].call_site;
     }
-    append_function(place, NULL, line, style, out);
+    append_function(place, place_symbol_name(place), false, line, style, out);
 }
 
 const struct frame_text *frame_texts_make(struct frame_texts *texts, const struct full_sample *full,
-                                          const struct frame_key *key)
+                                          const struct frame_key *key, const char *name)
 {
     if (texts->text.length > MAX_KEPT_BYTES || texts->keys.count > MAX_KEPT)
         frame_texts_deinit(texts);
@@ -100,7 +106,7 @@ const struct frame_text *frame_texts_make(struct frame_texts *texts, const struc
     if (is_new || frame->object != at.object || frame->offset != at.offset) {
         struct place place = place_named(at, cpumode, is_return);
         size_t start = texts->text.length;
-        append_place(&place, key->style, &texts->text);
+        append_place(&place, key->style, name, &texts->text);
         *frame = (struct frame_text){.object = at.object,
                                      .offset = at.offset,
                                      .start = start,

@@ -21,7 +21,9 @@ enum frame_style {
     PADDED_OBJECT = 1 << 11,
     FIND_ANYWHERE = 1 << 12,
     FIND_RETURN = 1 << 13,
+    ONE_LEVEL = 1 << 14,  /* only one of the functions at the address */
     FIND_MODE_SHIFT = 16, /* the cpumode lies above the flags */
+    LEVEL_SHIFT = 24,     /* and above that, which function ONE_LEVEL means */
 };
 
 struct frame_key {
@@ -47,15 +49,16 @@ struct frame_texts {
 
 /* The styles that the fields ask for, without SHOW_NUMBER. */
 unsigned frame_style_of(field_set fields, bool full_source_path);
+/* With ONE_LEVEL, NAME stands in for the function's; the same key must bring the same name. */
 const struct frame_text *frame_texts_make(struct frame_texts *texts, const struct full_sample *full,
-                                          const struct frame_key *key);
+                                          const struct frame_key *key, const char *name);
 void frame_texts_deinit(struct frame_texts *texts);
 
 /* Valid until the next call. */
-static inline const struct frame_text *frame_texts_find(struct frame_texts *texts,
-                                                        const struct full_sample *full,
-                                                        uint8_t cpumode, uint64_t address,
-                                                        unsigned style)
+static inline const struct frame_text *frame_texts_find_as(struct frame_texts *texts,
+                                                           const struct full_sample *full,
+                                                           uint8_t cpumode, uint64_t address,
+                                                           unsigned style, const char *name)
 {
     bool in_kernel = cpumode == CPUMODE_KERNEL && !(style & FIND_ANYWHERE);
     struct frame_key key = {address, in_kernel ? 0 : full->thread.pid,
@@ -65,7 +68,15 @@ static inline const struct frame_text *frame_texts_find(struct frame_texts *text
     if (found && (in_kernel || found->user == full->thread.user) &&
         found->kernel == full->thread.kernel && !found->is_timed)
         return found;
-    return frame_texts_make(texts, full, &key);
+    return frame_texts_make(texts, full, &key, name);
+}
+
+static inline const struct frame_text *frame_texts_find(struct frame_texts *texts,
+                                                        const struct full_sample *full,
+                                                        uint8_t cpumode, uint64_t address,
+                                                        unsigned style)
+{
+    return frame_texts_find_as(texts, full, cpumode, address, style, NULL);
 }
 
 static inline void frame_text_append(const struct frame_texts *texts,

@@ -27,6 +27,7 @@ struct formatter {
     VEC(struct event_layout) layouts;
     size_t event_width;
     struct stack_reader *stacks;
+    struct stack_judge *rewriter; /* NULL unless a filter rewrites stacks */
     struct frame_texts frames;
     struct stack_texts stack_texts;
     struct source_texts sources;

@@ -15,6 +15,7 @@ struct python_host {
     bool has_started;
     const struct full_sample *full; /* the sample that a handler is being called for, or NULL */
     struct stack_reader *stacks;
+    struct stack_judge *rewriter; /* NULL unless a filter rewrites stacks */
     struct source_texts sources;
     struct intern_table defined; /* the tracepoints whose constants the script has been told */
     struct text scratch;

@@ -1,6 +1,6 @@
 /* The dictionaries that describe a sample to a script. Their keys are perf's. */
 #include "model/memory/data_source.h"
-#include "script/fields/sample_stack.h"
+#include "script/fields/stack_judge.h"
 #include "script/python/python_host.h"
 
 struct value *python_list(const struct python_host *host, struct value *const *items)
@@ -47,11 +47,29 @@ static struct value *frame(struct python_host *host, const struct place *place, 
     return node;
 }
 
+static struct value *rewritten_callchain(struct python_host *host, struct value *chain)
+{
+    struct shown_stack stack = stack_judge_rewrite(host->rewriter, host->full, true);
+    for (const struct shown_frame *shown = stack.frames; shown < stack.frames + stack.count;
+         shown++) {
+        struct stack_entry entry = shown->entry;
+        struct place place = place_at(host->full, entry.cpumode, entry.address, entry.is_return);
+        struct inline_frame inlines[MAX_INLINE_DEPTH];
+        struct source_line line = shown->is_inlined ? place_line(&place) : (struct source_line){0};
+        if (shown->level && place_inlines(&place, inlines) >= shown->level)
+            line = inlines[shown->level - 1].call_site;
+        host->python->append(chain, frame(host, &place, shown->name, line));
+    }
+    return chain;
+}
+
 struct value *python_callchain(struct python_host *host)
 {
     struct value *chain = host->python->list();
     if (host->request.stacks.hidden || !event_has_stacks(host->full->sample->event))
         return chain;
+    if (host->rewriter)
+        return rewritten_callchain(host, chain);
     struct sample_stack stack = sample_stack_read(host->stacks, host->full, &host->request.stacks);
     for (size_t i = 0; i < stack.count; i++) {
         struct stack_entry entry = sample_stack_entry(&stack, i);

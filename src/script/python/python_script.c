@@ -1,6 +1,7 @@
 #include "config.h"
 #include "model/machine/stack_reader.h"
 #include "script/dlfilter/folders.h"
+#include "script/fields/stack_judge.h"
 #include "script/python/python_host.h"
 
 #include <dlfcn.h>
@@ -266,6 +267,7 @@ struct consumer *python_script_start(const struct python_request *request, struc
     host->request = *request;
     host->path = find_script(request->name);
     host->stacks = stack_reader_create(request->input);
+    host->rewriter = stack_judge_create_for_rewriting(request->input, &request->stacks);
     atexit(cleanup_run); /* the script may call sys.exit */
     host->has_started = start(host, error);
     if (host->has_started)
@@ -280,6 +282,7 @@ bool python_script_finish(struct consumer *script, struct error *error)
     bool fine = error && CALL_IF_DEFINED(host, error, "trace_end", NULL);
     if (host->python && !host->python->finish() && fine)
         fine = failed_in(host, "writing its output", error);
+    stack_judge_destroy(host->rewriter);
     stack_reader_destroy(host->stacks);
     source_texts_deinit(&host->sources);
     intern_deinit(&host->defined);

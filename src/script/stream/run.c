@@ -7,13 +7,13 @@
 struct loop {
     const struct script_run *run;
     struct consumer *consumer;
-    struct stream_filter *filter;
+    struct stream_filter filter;
     struct stat_counts counters;
 };
 
 static bool pass_sample(struct loop *loop, const struct full_sample *full, struct error *error)
 {
-    bool kept = stream_filter_keeps(loop->filter, full);
+    bool kept = stream_filter_keeps(&loop->filter, full);
     if (loop->run->dlfilter && !dlfilter_judge(loop->run->dlfilter, full, &kept, error))
         return false;
     return !kept || loop->consumer->sample(loop->consumer, full, error);
@@ -29,15 +29,14 @@ static bool pass_sideband(struct loop *loop, const struct sideband *record, stru
         return loop->consumer->round(loop->consumer, counters->round.items, count,
                                      record->stat_round.time, error);
     }
-    return !stream_filter_keeps_cpu(loop->filter, record->cpu) ||
+    return !stream_filter_keeps_cpu(&loop->filter, record->cpu) ||
            loop->consumer->sideband(loop->consumer, record, error);
 }
 
 bool script_run(const struct script_run *run, struct consumer *consumer, struct error *error)
 {
-    struct loop loop = {.run = run,
-                        .consumer = consumer,
-                        .filter = stream_filter_create(run->input, run->filters, &run->stacks)};
+    struct loop loop = {.run = run, .consumer = consumer};
+    stream_filter_init(&loop.filter, run->input, &run->stacks);
     struct sample_stream *stream = sample_stream_create(run->input);
     if (run->span)
         sample_stream_seek(stream, run->span[0], run->span[1]);
@@ -60,7 +59,7 @@ bool script_run(const struct script_run *run, struct consumer *consumer, struct 
     struct error ignored;
     fine &= consumer->flush(consumer, fine ? error : &ignored);
     sample_stream_destroy(stream);
-    stream_filter_destroy(loop.filter);
+    stream_filter_deinit(&loop.filter);
     stat_counts_deinit(&loop.counters);
     return fine;
 }

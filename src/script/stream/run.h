@@ -8,7 +8,6 @@
 #include <signal.h>
 
 struct dlfilter;
-struct filters;
 
 /* A consumer embeds this as its first member. A method that fails ends the run. */
 struct consumer {
@@ -22,10 +21,9 @@ struct consumer {
 
 struct script_run {
     struct input *input;
-    const struct filters *filters;
-    struct stack_options stacks;
-    const struct moment *span; /* the first moment, and the one after the last; or NULL for all */
-    struct dlfilter *dlfilter; /* started by the caller; or NULL */
+    struct stack_options stacks; /* with the matcher of all filters */
+    const struct moment *span;   /* the first moment, and the one after the last; or NULL for all */
+    struct dlfilter *dlfilter;   /* started by the caller; or NULL */
     const volatile sig_atomic_t *stopped; /* ends the run early, without an error; or NULL */
 };
 

@@ -1,14 +1,18 @@
-/* The filter flags, asked about one streamed sample at a time. */
+/* The filters, asked about one streamed sample at a time. It serves one thread. */
 #pragma once
 
-#include "script/fields/format.h"
+#include "script/fields/stack_judge.h"
 
-struct filters;
+struct stream_filter {
+    const struct matcher *matcher;
+    struct stack_judge *judge;
+    struct sample_facts facts;
+};
 
-/* The input must outlive it. */
-struct stream_filter *stream_filter_create(const struct input *input, const struct filters *filters,
-                                           const struct stack_options *stacks);
-void stream_filter_destroy(struct stream_filter *filter);
+/* The input, and the matcher in STACKS, must outlive it. */
+void stream_filter_init(struct stream_filter *filter, const struct input *input,
+                        const struct stack_options *stacks);
+void stream_filter_deinit(struct stream_filter *filter);
 bool stream_filter_keeps(struct stream_filter *filter, const struct full_sample *full);
-/* A CPU that was not recorded passes. */
+/* As in perf, a CPU that was not recorded passes. */
 bool stream_filter_keeps_cpu(const struct stream_filter *filter, int32_t cpu);

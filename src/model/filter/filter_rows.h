@@ -1,0 +1,40 @@
+/* All filters, in the order of the help. filters.h reads this for the names, as in FILTER_COMM, and
+ * filters.c for the rows of `struct filter_class`; so it has no guard. */
+// clang-format off
+FILTER(COMM, "comms", 'c', "NAMES", "only these commands", "", STAGE_THREAD,
+       &name_list_syntax, .keeps_thread = has_command, .subject = &command_subject)
+FILTER(PID, "pid", 0, "PIDS", "only these processes", "process ", STAGE_THREAD,
+       &number_list_syntax, .keeps_thread = has_pid)
+FILTER(TID, "tid", 0, "TIDS", "only these threads", "thread ", STAGE_THREAD,
+       &number_list_syntax, .keeps_thread = has_tid)
+FILTER(DSO, "dsos", 'd', "NAMES", "only samples taken in these objects", "", STAGE_LEAF,
+       &name_list_syntax, .matches_code = is_in_object, .subject = &object_subject)
+FILTER(SYMBOL, "symbols", 'S', "NAMES", "only samples taken in these functions", "", STAGE_LEAF,
+       &name_list_syntax, .matches_code = is_in_function, .subject = &function_subject)
+FILTER(KERNEL, "kernel-only", 0, NULL, "only samples taken in the kernel", "kernel", STAGE_LEAF,
+       .matches_code = is_in_kernel)
+FILTER(NAMED, "hide-unresolved", 'U', NULL, "only samples whose function has a name", "named",
+       STAGE_LEAF, .matches_code = has_name)
+FILTER(CPU, "cpu", 'C', "CPUS", "only these CPUs, such as 0,2-3", "CPU ", STAGE_CPU,
+       &number_list_syntax, .keeps_cpu = is_listed_cpu, .subject = &cpu_subject)
+FILTER(TIME, "time", 0, "RANGE",
+       "only this time: 1.2s,1.8s from the start, 35%-55%, or seconds since boot", "", STAGE_WINDOW,
+       &time_syntax, .keeps_sample = is_in_time, .mask_points = mask_by_time,
+       .subject = &time_subject)
+FILTER(FOCUS, "focus", 0, "FUNCTION", "only stacks through this function", "through ", STAGE_FOCUS,
+       &name_syntax, .matches_code = is_in_function, .subject = &function_subject)
+FILTER(FOCUS_DSO, "focus-dso", 0, "OBJECT", "only stacks through this object", "through ",
+       STAGE_FOCUS, &name_syntax, .matches_code = is_in_object, .subject = &object_subject)
+FILTER(EXCLUDE, "exclude", 0, "FUNCTION", "drop stacks through this function", "without ",
+       STAGE_EXCLUDE, &name_syntax, .matches_code = is_in_function, .subject = &function_subject)
+FILTER(EXCLUDE_DSO, "exclude-dso", 0, "OBJECT", "drop stacks through this object", "without ",
+       STAGE_EXCLUDE, &name_syntax, .matches_code = is_in_object, .subject = &object_subject)
+FILTER(HIDE, "hide", 0, "FUNCTION", "hide this function; its caller takes its cost", "hiding ",
+       STAGE_HIDE, &name_syntax, .matches_code = is_in_function, .subject = &function_subject)
+FILTER(HIDE_DSO, "hide-dso", 0, "OBJECT", "hide this object's functions", "hiding ", STAGE_HIDE,
+       &name_syntax, .matches_code = is_in_object, .subject = &object_subject)
+FILTER(FOLD_RECURSION, "fold-recursion", 0, NULL, "show a function once in each stack",
+       "recursion folded", STAGE_RESHAPE)
+FILTER(MERGE_TEMPLATES, "merge-templates", 0, NULL,
+       "count all instances of a template as one function", "templates merged", STAGE_RESHAPE)
+// clang-format on

@@ -1,0 +1,63 @@
+#include "model/filter/frame_judge.h"
+
+#include "model/profile/bodies.h"
+#include "model/profile/functions.h"
+#include "model/profile/inlines.h"
+
+static struct code_verdict ask(struct frame_judge *judge, const struct frame *frame,
+                               const char *source_file)
+{
+    const struct function *function = profile_function(judge->profile, frame->function);
+    text_clear(&judge->label);
+    if (!function_name(function))
+        function_label(function, &judge->label);
+    struct code_facts facts = {
+        .function = function_name(function) ?: text_string(&judge->label),
+        .labels = function->identity ? function->identity->label : NULL,
+        .object_name = profile_string(judge->profile, function->object_name),
+        .object = frame->object,
+        .source_file = source_file,
+        .is_named = function_name(function) != NULL,
+        .is_kernel = function->cpumode == CPUMODE_KERNEL,
+    };
+    return matcher_judge_code(judge->matcher, &facts);
+}
+
+struct code_verdict judge_frame(struct frame_judge *judge, frame_id id, bool has_inlines)
+{
+    struct profile *profile = judge->profile;
+    const struct frame *frame = profile_frame(profile, id);
+    if (matcher_reads_source(judge->matcher)) {
+        const char *file = NULL;
+        unsigned line;
+        profile_source_line(profile, has_inlines ? profile_host_frame(profile, id) : id, &file,
+                            &line);
+        return ask(judge, frame, file);
+    }
+    while (judge->judged.count <= frame->function)
+        vec_push(&judge->judged, {.known = false});
+    struct judged_function *judged = &judge->judged.items[frame->function];
+    if (!judged->known || judged->object != frame->object)
+        *judged = (struct judged_function){ask(judge, frame, NULL), frame->object, true};
+    return judged->verdict;
+}
+
+struct code_verdict judge_place(struct frame_judge *judge, frame_id frame, bool inlines)
+{
+    size_t count = 0;
+    const frame_id *inlined =
+        inlines ? profile_inlined_frames(judge->profile, frame, &count) : NULL;
+    struct code_verdict sum = judge_frame(judge, frame, count);
+    for (size_t i = 0; i < count; i++) {
+        struct code_verdict verdict = judge_frame(judge, inlined[i], false);
+        verdict.as_sampled &= judge->profile->options.inlines_stand_alone && i + 1 == count;
+        verdict_add(&sum, verdict);
+    }
+    return sum;
+}
+
+void frame_judge_deinit(struct frame_judge *judge)
+{
+    vec_deinit(&judge->judged);
+    text_deinit(&judge->label);
+}

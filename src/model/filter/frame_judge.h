@@ -1,0 +1,34 @@
+/* Asks a matcher about a profile's frames: once for each function, unless a filter reads source
+ * paths. Private to the model; the caller holds the profile's lock. */
+#pragma once
+
+#include "model/filter/matcher.h"
+#include "model/profile/profile.h"
+
+struct judged_function {
+    struct code_verdict verdict;
+    const struct object *object; /* one function can lie in several files of one name */
+    bool known;
+};
+
+/* Set the first two. */
+struct frame_judge {
+    struct profile *profile;
+    const struct matcher *matcher;
+    VEC(struct judged_function) judged; /* by function */
+    struct text label;
+};
+
+/* HAS_INLINES: the functions inlined at this real frame are judged on their own. */
+struct code_verdict judge_frame(struct frame_judge *judge, frame_id frame, bool has_inlines);
+/* A loaded frame together with the functions inlined there, which must have been loaded. */
+struct code_verdict judge_place(struct frame_judge *judge, frame_id frame, bool inlines);
+void frame_judge_deinit(struct frame_judge *judge);
+
+static inline bool judge_context(const struct matcher *matcher, const struct profile *profile,
+                                 const struct context *context)
+{
+    return matcher_keeps_thread(
+        matcher,
+        &(struct thread_facts){context->pid, context->tid, profile_string(profile, context->comm)});
+}

@@ -1,0 +1,219 @@
+#include "script/fields/stack_judge.h"
+
+#include "model/machine/place.h"
+#include "model/profile/template_name.h"
+#include "model/stacks/stack_rules.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+
+enum { MAX_KEPT_LEVELS = 1 << 20 };
+
+struct place_key {
+    const struct object *object;
+    uint64_t offset;
+    uint32_t cpumode, with_inlines;
+};
+
+/* What makes two functions one when recursion is folded. */
+struct function_key {
+    const struct object *object;
+    uint64_t start; /* of the symbol; 0 for merged templates */
+    uint32_t name, is_inlined;
+};
+
+/* A function at a place. Those of one place follow each other, and end with the real one. */
+struct level {
+    struct code_verdict verdict;
+    const char *name;
+    uint32_t function;
+    bool is_inlined;
+};
+
+struct stack_judge {
+    const struct matcher *matcher;
+    struct stack_options options; /* for reading whole stacks */
+    unsigned max_depth;
+    bool folds, merges_templates;
+    struct stack_reader *reader;
+
+    struct intern_table places, functions;
+    VEC(uint32_t) first_levels; /* by place */
+    VEC(struct level) levels;
+    struct string_pool names;
+
+    struct stack_entry sampled;
+    VEC(struct shown_frame) shown;
+    struct fold fold;
+};
+
+struct stack_judge *stack_judge_create(const struct input *input,
+                                       const struct stack_options *options)
+{
+    struct stack_judge *judge = NEW(struct stack_judge, 1);
+    *judge = (struct stack_judge){
+        .matcher = options->matcher,
+        .options = *options,
+        .max_depth = options->max_depth,
+        .folds = matcher_has(options->matcher, FILTER_FOLD_RECURSION),
+        .merges_templates = matcher_has(options->matcher, FILTER_MERGE_TEMPLATES),
+        .reader = stack_reader_create(input),
+    };
+    judge->options.max_depth = UINT_MAX;
+    return judge;
+}
+
+struct stack_judge *stack_judge_create_for_rewriting(const struct input *input,
+                                                     const struct stack_options *options)
+{
+    bool rewrites = options->matcher && matcher_stages(options->matcher) & STAGES_THAT_REWRITE;
+    return rewrites ? stack_judge_create(input, options) : NULL;
+}
+
+static void forget_places(struct stack_judge *judge)
+{
+    intern_deinit(&judge->places);
+    intern_deinit(&judge->functions);
+    vec_deinit(&judge->first_levels);
+    vec_deinit(&judge->levels);
+    string_pool_deinit(&judge->names);
+    judge->names = (struct string_pool){0};
+    fold_deinit(&judge->fold);
+}
+
+void stack_judge_destroy(struct stack_judge *judge)
+{
+    if (!judge)
+        return;
+    forget_places(judge);
+    stack_reader_destroy(judge->reader);
+    vec_deinit(&judge->shown);
+    free(judge);
+}
+
+static void add_level(struct stack_judge *judge, const struct place *place, const char *name,
+                      const char *source_file, bool is_inlined)
+{
+    char number[sizeof "0x" + 16];
+    snprintf(number, sizeof number, "0x%016" PRIx64, place->at.offset);
+    struct object *object = place->at.object;
+    struct code_facts facts = {
+        .function = name ?: number,
+        .object_name = object ? object_short_name(object) : "[unknown]",
+        .object = object,
+        .source_file = source_file,
+        .is_named = name != NULL,
+        .is_kernel = place->cpumode == CPUMODE_KERNEL,
+    };
+    struct text stripped = {0};
+    if (judge->merges_templates && strchr(facts.function, '<'))
+        strip_template_arguments(facts.function, &stripped);
+    uint32_t id =
+        string_pool_add(&judge->names, stripped.length ? text_string(&stripped) : facts.function);
+    struct function_key key = {object, place->symbol && !stripped.length ? place->symbol->start : 0,
+                               id, is_inlined};
+    vec_push(&judge->levels, {matcher_judge_code(judge->matcher, &facts),
+                              name ? string_pool_get(&judge->names, id) : NULL,
+                              intern(&judge->functions, &key, sizeof key), is_inlined});
+    text_deinit(&stripped);
+}
+
+/* Valid until the next call. */
+static const struct level *levels_at(struct stack_judge *judge, const struct full_sample *full,
+                                     struct stack_entry entry, bool with_inlines)
+{
+    struct location at = thread_locate(&full->thread, entry.cpumode, entry.address, entry.is_return,
+                                       full->sample->time);
+    struct place_key key = {at.object, at.offset - entry.is_return, entry.cpumode, with_inlines};
+    uint32_t id = intern(&judge->places, &key, sizeof key);
+    if (id == judge->first_levels.count) {
+        vec_push(&judge->first_levels, judge->levels.count);
+        struct place place = place_named(at, entry.cpumode, entry.is_return);
+        bool reads_source = matcher_reads_source(judge->matcher);
+        const char *file = reads_source ? place_line(&place).file : NULL;
+        struct inline_frame inlines[MAX_INLINE_DEPTH];
+        size_t count = with_inlines ? place_inlines(&place, inlines) : 0;
+        for (size_t i = 0; i < count; i++) {
+            add_level(judge, &place, inlines[i].name, file, true);
+            file = reads_source ? inlines[i].call_site.file : NULL;
+        }
+        add_level(judge, &place, place_symbol_name(&place), file, false);
+    }
+    return &judge->levels.items[judge->first_levels.items[id]];
+}
+
+static void begin_sample(struct stack_judge *judge, const struct full_sample *full)
+{
+    if (judge->levels.count >= MAX_KEPT_LEVELS)
+        forget_places(judge);
+    judge->sampled = (struct stack_entry){full->sample->ip, full->sample->cpumode, false};
+}
+
+static void add_verdicts(struct code_verdict *sum, const struct level *level)
+{
+    do
+        verdict_add(sum, level->verdict);
+    while (level++->is_inlined);
+}
+
+bool stack_judge_keeps(struct stack_judge *judge, const struct full_sample *full)
+{
+    begin_sample(judge, full);
+    if (!levels_at(judge, full, judge->sampled, false)->verdict.as_sampled)
+        return false;
+    if (!(matcher_stages(judge->matcher) & (STAGE_FOCUS | STAGE_EXCLUDE)))
+        return true;
+    struct sample_stack stack = sample_stack_read(judge->reader, full, &judge->options);
+    struct code_verdict sum = {0};
+    add_verdicts(&sum, levels_at(judge, full, judge->sampled, stack.with_inlines));
+    for (size_t i = 0; i < stack.count; i++)
+        add_verdicts(&sum, levels_at(judge, full, stack.entries[i], stack.with_inlines));
+    return !sum.excluded && sum.focus == matcher_focus_bits(judge->matcher);
+}
+
+/* Adds the functions at ENTRY, outermost first. */
+static void show_place(struct stack_judge *judge, const struct full_sample *full,
+                       struct stack_entry entry, bool with_inlines)
+{
+    const struct level *levels = levels_at(judge, full, entry, with_inlines);
+    size_t count = 1;
+    while (levels[count - 1].is_inlined)
+        count++;
+    for (size_t i = count; i-- > 0;) {
+        if (levels[i].verdict.hidden)
+            continue;
+        if (judge->folds) {
+            fold_push(&judge->fold, levels[i].function);
+            judge->shown.count = judge->fold.depth - 1;
+        }
+        vec_push(&judge->shown, {entry, (uint8_t)i, levels[i].is_inlined, levels[i].name});
+    }
+}
+
+struct shown_stack stack_judge_rewrite(struct stack_judge *judge, const struct full_sample *full,
+                                       bool may_show_inlines)
+{
+    begin_sample(judge, full);
+    struct sample_stack stack = sample_stack_read(judge->reader, full, &judge->options);
+    stack.with_inlines &= may_show_inlines;
+    judge->shown.count = judge->fold.depth = 0;
+    for (size_t i = stack.count; i-- > 0;)
+        show_place(judge, full, sample_stack_entry(&stack, i), stack.with_inlines);
+    if (!stack.count)
+        show_place(judge, full, judge->sampled, stack.with_inlines);
+    if (!judge->shown.count)
+        vec_push(&judge->shown, {{0, CPUMODE_USER, false}, .name = "[hidden]"});
+
+    struct shown_frame *frames = judge->shown.items;
+    for (size_t low = 0, high = judge->shown.count - 1; low < high; low++, high--) {
+        struct shown_frame outer = frames[low];
+        frames[low] = frames[high];
+        frames[high] = outer;
+    }
+    size_t count = 0;
+    for (size_t real = 0; count < judge->shown.count && real < (judge->max_depth ?: SIZE_MAX);
+         count++)
+        real += !frames[count].is_inlined;
+    return (struct shown_stack){frames, count, stack};
+}
