@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "script/tracepoints/tracing_data.h"
+#include "perfdata/tracing_data.h"
 
 struct tep_event;
 struct tep_handle;

@@ -1,4 +1,4 @@
-#include "script/tracepoints/tracing_data.h"
+#include "perfdata/tracing_data.h"
 
 #include <ctype.h>
 
