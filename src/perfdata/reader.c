@@ -47,7 +47,7 @@ bool reader_open_chunk(struct reader *reader, size_t index, struct error *error)
     const struct recording *recording = reader->recording;
     const struct chunk *chunk = &recording->chunks.items[index];
     struct reader_state *state = reader->state;
-    state->samples_left = 0;
+    state->chunk = (struct cursor){0};
     const struct stream *stream = recording_stream(recording, chunk->locator, chunk->size, error);
     if (!stream || !stream_unchanged(stream, error))
         return false;
@@ -61,11 +61,27 @@ bool reader_open_chunk(struct reader *reader, size_t index, struct error *error)
     return true;
 }
 
+static void pass_on_switch(struct reader *reader, const struct record *record)
+{
+    /* A copy, since the file may change under the parser. */
+    uint8_t *bytes = memcpy(reader->state->scratch.words, record->bytes, record->size);
+    struct record copy = record_at(bytes, reader->recording->swapped, record->locator);
+    struct sideband sideband;
+    if (copy.type == record->type && copy.size == record->size &&
+        sideband_parse(reader->recording, bytes, record->locator, &sideband))
+        reader->take_switch(reader->context, &sideband);
+}
+
 bool reader_next_sample(struct reader *reader, struct sample *sample)
 {
     struct reader_state *state = reader->state;
     struct record record;
-    while (state->samples_left && chunk_next_sample(&state->chunk, state->chunk_locator, &record)) {
+    while (chunk_next_record(&state->chunk, state->chunk_locator, &record)) {
+        if (record.type != RECORD_SAMPLE || !state->samples_left) {
+            if (reader->take_switch && record_is_switch(&record))
+                pass_on_switch(reader, &record);
+            continue;
+        }
         __builtin_prefetch(state->chunk.at);
         __builtin_prefetch(state->chunk.at + PREFETCH_DISTANCE);
         if (sample_parse(reader->recording, &record, &state->scratch, sample)) {
@@ -117,7 +133,7 @@ static bool refuse_changed(const struct reader *reader, uint64_t locator, struct
 bool reader_fetch(struct reader *reader, uint64_t locator, struct record *record,
                   struct error *error)
 {
-    reader->state->samples_left = 0;
+    reader->state->chunk = (struct cursor){0};
     const uint8_t *header = fetch_bytes(reader, locator, RECORD_HEADER_SIZE, error);
     if (!header)
         return false;

@@ -7,6 +7,9 @@
 struct reader {
     const struct recording *recording;
     uint64_t malformed; /* samples skipped so far because they are shorter than their fields */
+    /* If set, it is given the switch records that reader_next_sample passes. */
+    void (*take_switch)(void *context, const struct sideband *record);
+    void *context;
 
     struct reader_state *state;
 };

@@ -195,6 +195,7 @@ static bool load(struct recording *recording, const struct recording_options *op
                  struct job *job, struct error *error)
 {
     struct recording_store *store = recording->store;
+    store->leaves_switches = options->leaves_switches;
     if (!add_input(recording, options, job, error) ||
         !header_read(recording, store->streams.items, error))
         return false;

@@ -11,7 +11,7 @@
 
 #include <time.h>
 
-/* A run of whole records, of about a megabyte, that holds at least one sample. */
+/* A run of whole records, of about a megabyte, that holds at least one sample or switch. */
 struct chunk {
     uint64_t locator;
     uint32_t size;
@@ -35,8 +35,11 @@ struct damage {
 };
 
 struct recording_options {
-    bool force;          /* read a file that belongs neither to the user nor to root */
-    bool header_only;    /* skip the records, where the header is not among them */
+    bool force;       /* read a file that belongs neither to the user nor to root */
+    bool header_only; /* skip the records, where the header is not among them */
+    /* Switch records can outnumber the samples. Unless a hardware trace needs them, leave them to
+     * the chunks' readers, and out of the sideband and the events' counts. */
+    bool leaves_switches;
     uint64_t byte_limit; /* scan about this much and no more; 0 for all */
 };
 

@@ -37,6 +37,16 @@ struct scan {
     struct part *parts; /* the first is the sure one, and gathers the others */
 };
 
+static inline struct chunk *extend_chunk(struct part *part, const struct record *record)
+{
+    if (!part->chunk_open || (vec_last(&part->chunks)->locator ^ record->locator) >> CHUNK_BITS)
+        vec_push(&part->chunks, {.locator = record->locator, .earliest = UINT64_MAX});
+    part->chunk_open = true;
+    struct chunk *chunk = vec_last(&part->chunks);
+    chunk->size = (uint32_t)(record->locator - chunk->locator) + record->size;
+    return chunk;
+}
+
 static inline void take_sample(const struct recording *recording, struct part *part,
                                const struct record *record)
 {
@@ -47,11 +57,7 @@ static inline void take_sample(const struct recording *recording, struct part *p
     }
     part->samples_by_event.items[event->index]++;
     uint64_t time = sample_time(event, record, recording->swapped);
-    if (!part->chunk_open || (vec_last(&part->chunks)->locator ^ record->locator) >> CHUNK_BITS)
-        vec_push(&part->chunks, {.locator = record->locator, .earliest = time, .latest = time});
-    part->chunk_open = true;
-    struct chunk *chunk = vec_last(&part->chunks);
-    chunk->size = (uint32_t)(record->locator - chunk->locator) + record->size;
+    struct chunk *chunk = extend_chunk(part, record);
     chunk->sample_count++;
     chunk->earliest = MIN(chunk->earliest, time);
     chunk->latest = MAX(chunk->latest, time);
@@ -102,7 +108,14 @@ static bool take_other(struct recording *recording, struct part *part, const str
     enum record_role role = record_role(record->type);
     if (role == ROLE_DESCRIPTION && !keep_description(part, record, payload))
         return walk_halt(walk, WALK_FAILED);
-    if (role == ROLE_SIDEBAND) {
+    if (record->type == RECORD_AUXTRACE_INFO && recording->store->leaves_switches) {
+        if (part->speculative)
+            return false;
+        recording->store->leaves_switches = false;
+    }
+    if (record_is_switch(record))
+        extend_chunk(part, record);
+    if (role == ROLE_SIDEBAND && !(record_is_switch(record) && recording->store->leaves_switches)) {
         const uint8_t *kept = sideband_keep(recording, record, &part->arena);
         if (kept)
             vec_push(&part->sideband, {{0, record->locator}, kept});
@@ -363,8 +376,8 @@ static void settle(struct recording *recording, struct part *all)
 
     recording->first_time = recording->last_time = recording->ordered_by_time ? all->last_time : 0;
     vec_each (chunk, &all->chunks) {
-        if (!recording->ordered_by_time)
-            chunk->earliest = chunk->latest = 0;
+        if (!recording->ordered_by_time || !chunk->sample_count)
+            chunk->earliest = chunk->latest = recording->last_time;
         chunk->first_sample = recording->sample_count;
         recording->sample_count += chunk->sample_count;
         recording->first_time = MIN(recording->first_time, chunk->earliest);

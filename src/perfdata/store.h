@@ -42,6 +42,7 @@ struct recording_store {
     uint8_t id_offset, id_end_offset;
     uint64_t malformed_records;
     struct inflation inflation;
+    bool leaves_switches;
     bool unfinished;     /* the header does not say where the records end */
     bool has_data_files; /* it belongs to a directory, as `perf record --threads` makes */
 };
@@ -133,6 +134,11 @@ static inline bool record_is_compressed(const struct record *record)
     return record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2;
 }
 
+static inline bool record_is_switch(const struct record *record)
+{
+    return record->type == RECORD_SWITCH || record->type == RECORD_SWITCH_CPU_WIDE;
+}
+
 static inline struct cursor record_body(const struct record *record, bool swapped)
 {
     return (struct cursor){record->bytes, record->bytes + RECORD_HEADER_SIZE,
@@ -213,15 +219,19 @@ static inline bool event_is_timed(const struct event *event)
     return event_has(event, SAMPLE_TIME) && event_flag(event, ATTR_SAMPLE_ID_ALL);
 }
 
-/* Steps to the next sample record among the whole records in CHUNK, which starts at LOCATOR. */
+/* Steps to the next of the whole records in CHUNK, which starts at LOCATOR. */
+static inline bool chunk_next_record(struct cursor *chunk, uint64_t locator, struct record *record)
+{
+    if (cursor_left(chunk) < RECORD_HEADER_SIZE)
+        return false;
+    *record = record_at(chunk->at, chunk->swapped, locator + cursor_position(chunk));
+    return record->size >= RECORD_HEADER_SIZE && cursor_bytes(chunk, record->size);
+}
+
 static inline bool chunk_next_sample(struct cursor *chunk, uint64_t locator, struct record *record)
 {
-    while (cursor_left(chunk) >= RECORD_HEADER_SIZE) {
-        *record = record_at(chunk->at, chunk->swapped, locator + cursor_position(chunk));
-        if (record->size < RECORD_HEADER_SIZE || !cursor_bytes(chunk, record->size))
-            return false;
+    while (chunk_next_record(chunk, locator, record))
         if (record->type == RECORD_SAMPLE)
             return true;
-    }
     return false;
 }

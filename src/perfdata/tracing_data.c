@@ -19,8 +19,11 @@ static void read_formats(struct tracing_data *data, struct cursor *cursor, const
     for (uint32_t left = cursor_u32(cursor); left && !cursor->failed; left--) {
         uint64_t size = cursor_u64(cursor);
         const char *text = cursor_bytes(cursor, size);
-        if (!cursor->failed && size)
-            vec_push(&data->formats, (struct format_file){system, text, size, id_in(text, size)});
+        if (cursor->failed || !size)
+            continue;
+        struct format_file file = {system, text, size, id_in(text, size)};
+        if (intern_u64(&data->ids, file.id) == data->formats.count)
+            vec_push(&data->formats, file);
     }
 }
 
@@ -58,4 +61,5 @@ bool tracing_data_init(struct tracing_data *data, const struct recording *record
 void tracing_data_deinit(struct tracing_data *data)
 {
     vec_deinit(&data->formats);
+    intern_deinit(&data->ids);
 }

@@ -2,6 +2,7 @@
  * strings. This finds the pieces, and does not read them. */
 #pragma once
 
+#include "base/intern.h"
 #include "perfdata/recording.h"
 
 struct format_file {
@@ -15,8 +16,9 @@ struct format_file {
 struct tracing_data {
     bool big_endian;
     uint8_t long_size;
-    VEC(struct format_file) formats;
-    const char *strings; /* printk_formats, not terminated */
+    VEC(struct format_file) formats; /* the first with each id */
+    struct intern_table ids;         /* theirs, in the same order */
+    const char *strings;             /* printk_formats, not terminated */
     size_t strings_size;
 };
 

@@ -104,20 +104,14 @@ static char *name_kernel_address(void *context, unsigned long long *address, cha
     return (char *)symbol->raw_name;
 }
 
-/* Keeps one format for each event's id. */
 static void keep_used_formats(const struct tracepoints *tracepoints, struct tracing_data *data)
 {
-    bool *seen = NEW(bool, tracepoints->ids.count);
     size_t kept = 0;
-    vec_each (file, &data->formats) {
-        uint32_t number = intern_find_u64(&tracepoints->ids, file->id);
-        if (number != NO_ID && !seen[number]) {
-            seen[number] = true;
+    vec_each (file, &data->formats)
+        if (intern_find_u64(&tracepoints->ids, file->id) != NO_ID)
             data->formats.items[kept++] = *file;
-        }
-    }
     data->formats.count = kept;
-    free(seen);
+    intern_deinit(&data->ids);
 }
 
 /* The lines are `0xADDRESS : "TEXT"`. The library's own reader trusts every quote to be there. */
