@@ -209,8 +209,20 @@ static void apply_ksymbol(struct machine *machine, const struct sideband *record
     lay_mapping(machine, KERNEL_SPACE, record->moment, mapping, true);
 }
 
+/* A new program runs none of its parent's generated code. */
+static void disinherit(struct machine *machine, int32_t pid, struct moment moment)
+{
+    const struct version *latest = versions_latest(&machine->spaces, pid);
+    if (latest && latest->jit)
+        versions_add(&machine->spaces, pid,
+                     (struct version){moment, .space = latest->space,
+                                      .stamp = {++machine->lineages, 0}});
+}
+
 static void apply_comm(struct machine *machine, const struct sideband *record)
 {
+    if (record->misc & MISC_COMM_EXEC)
+        disinherit(machine, record->comm.pid, record->moment);
     const char *name = keep_string(machine, record->comm.name);
     struct version *latest = versions_latest(&machine->names, record->comm.tid);
     if (latest && !latest->report_comm)

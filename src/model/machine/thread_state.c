@@ -53,8 +53,8 @@ static struct location locate_in(const struct mapping *mapping, const struct jit
         location.mapping = mapping->as_generated;
     if (!mapping->absolute)
         return location;
-    bool is_inherited = jit && jit->object != mapping->object && object_kind(object) == OBJECT_JIT;
-    if (!is_inherited || !find_generated(jit, time, &location))
+    bool is_forked = jit && jit->parent && object_kind(object) == OBJECT_JIT;
+    if (!is_forked || !find_generated(jit, time, &location))
         location.offset =
             object_offset_at_time(object, address + object_shift(mapping->object), time);
     return location;
