@@ -16,6 +16,13 @@ static inline bool file_is_same(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+/* Whether two looks at one file show that it was not written to in between. */
+static inline bool file_is_unchanged(const struct stat *a, const struct stat *b)
+{
+    return a->st_size == b->st_size && a->st_mtim.tv_sec == b->st_mtim.tv_sec &&
+           a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
 /* Inputs are never replaced by an output_file. file_open_regular notes what it opens. */
 void file_note_input(const struct stat *status);
 bool file_is_input(const struct stat *status);

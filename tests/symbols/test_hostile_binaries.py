@@ -153,7 +153,7 @@ def test_a_dwo_file_that_has_a_dwz_link_or_would_inflate_is_not_read():
         assert stacks(data, "--inline", timeout=20) == [["carrier"]]
 
 
-def test_one_file_under_many_names_is_inflated_only_up_to_a_limit():
+def test_one_file_under_many_names_is_inflated_once():
     spot = compile_inlining()
     Path("claim").write_bytes(b"ZLIB" + struct.pack(">Q", 60 << 20))
     tool("objcopy", "--add-section", "added=claim", "prog")
@@ -163,7 +163,7 @@ def test_one_file_under_many_names_is_inflated_only_up_to_a_limit():
         data.mmap(10, START + (count << 28), 1 << 28, f"{Path.cwd()}/{'./' * count}prog")
         data.sample(START + (count << 28) + spot)
     depths = [len(stack) for stack in stacks(data, "--inline", "--workers", "1", **capped(500))]
-    assert depths == [3] * (2 + 4096 // 60) + [1] * (98 - 4096 // 60)
+    assert depths == [3] * 100
 
 
 def test_a_fifo_or_a_proc_file_as_a_debug_link_or_a_source():

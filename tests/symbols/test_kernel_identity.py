@@ -31,8 +31,8 @@ def test_a_list_fits_a_mapping_up_to_its_text_or_data_or_without_an_end(size, li
     assert names(recording(MOVED, size), "--kallsyms", "kallsyms") == ["schedule"]
 
 
-@pytest.mark.parametrize("listed", [kallsyms(0x1000, None), kallsyms(TEXT - 0x40), kallsyms(TEXT - 0x40, None),
-                                    kallsyms(TEXT + 0x40)])
+@pytest.mark.parametrize("listed", [
+    kallsyms(0x1000, None), kallsyms(TEXT - 0x40), kallsyms(TEXT - 0x40, None), kallsyms(TEXT + 0x40)])
 def test_another_kernels_list_is_refused(listed):
     Path("kallsyms").write_text(listed)
     assert names(recording(MOVED, TEXT), "--kallsyms", "kallsyms") == ["[unknown]"]
@@ -42,7 +42,8 @@ def test_another_kernels_list_is_refused(listed):
 
 def test_without_a_header_only_the_running_kernels_size_gets_its_names():
     listed = Path("/proc/kallsyms").read_text() if Path("/proc/kallsyms").exists() else ""
-    here = {name: int(address, 16) for address, name in re.findall(r"(?m)^(\w+) . (_text|_etext|schedule)$", listed)}
+    found = re.findall(r"(?m)^(\w+) . (_text|_etext|schedule)$", listed)
+    here = {name: int(address, 16) for address, name in found}
     if len(here) < 3 or not here["_text"]:
         pytest.skip("/proc/kallsyms hides its addresses")
     start, size, distance = here["_text"], here["_etext"] - here["_text"], here["schedule"] - here["_text"]

@@ -214,9 +214,9 @@ static void disinherit(struct machine *machine, int32_t pid, struct moment momen
 {
     const struct version *latest = versions_latest(&machine->spaces, pid);
     if (latest && latest->jit)
-        versions_add(&machine->spaces, pid,
-                     (struct version){moment, .space = latest->space,
-                                      .stamp = {++machine->lineages, 0}});
+        versions_add(
+            &machine->spaces, pid,
+            (struct version){moment, .space = latest->space, .stamp = {++machine->lineages, 0}});
 }
 
 static void apply_comm(struct machine *machine, const struct sideband *record)

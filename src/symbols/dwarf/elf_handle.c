@@ -186,7 +186,11 @@ static bool open_handle(struct elf_handle *handle, const struct elf_file *file, 
 {
     *handle = (struct elf_handle){0};
     int fd = -1;
-    struct elf_file *copy = file ? elf_file_reopen(file, &fd) : NULL;
+    if (!file)
+        return false;
+    /* To unpack a section, libelf writes to its header. */
+    bool stays_as_it_is = !with_dwarf && file->inflated_size == file->size;
+    struct elf_file *copy = stays_as_it_is ? elf_file_borrow(file) : elf_file_reopen(file, &fd);
     if (copy) {
         handle->elf = copy->elf;
         handle->storage = NEW(struct elf_handle_storage, 1);

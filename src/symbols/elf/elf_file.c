@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "symbols/cfi/leb128.h"
 #include "symbols/elf/decompress.h"
+#include "symbols/elf/snapshot.h"
 
 #include <errno.h>
 #include <linux/fs.h>
@@ -223,10 +224,10 @@ struct elf_file *elf_file_unpack(const void *packed, size_t packed_size, const c
     return open_memory(plain, size, packed_size, path);
 }
 
-static struct elf_file *open_descriptor(int fd, Elf_Cmd command, const char *path)
+static struct elf_file *open_descriptor(int fd, const char *path)
 {
     need_libelf();
-    Elf *elf = elf_begin(fd, command, NULL);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     size_t size = 0;
     const char *bytes = elf ? elf_rawfile(elf, &size) : NULL;
     if (!bytes || !is_compressed(bytes, size))
@@ -251,7 +252,7 @@ struct elf_file *elf_file_open(const char *path)
         errno = ENXIO;
         return NULL;
     }
-    struct elf_file *file = open_descriptor(fd, ELF_C_READ_MMAP, path);
+    struct elf_file *file = open_descriptor(fd, path);
     int cause = errno;
     if (file) {
         long generation = 0;
@@ -271,18 +272,30 @@ static void *copy_bytes(const struct elf_file *file)
     return memcpy(xmalloc(file->size), file->bytes, file->size);
 }
 
+struct elf_file *elf_file_borrow(const struct elf_file *file)
+{
+    if (snapshot_lost_code(file))
+        return NULL;
+    return create(elf_memory((char *)file->bytes, file->size), NULL, file->size, file->path);
+}
+
 struct elf_file *elf_file_reopen(const struct elf_file *file, int *fd)
 {
+    *fd = -1;
+    if (snapshot_lost_dwarf(file))
+        return NULL;
     struct stat status;
     int opened = file->owned_bytes ? -1 : file_open_regular(file->path, &status);
-    bool same = opened >= 0 && file_is_same(&status, &file->status);
+    bool same = opened >= 0 && file_is_same(&status, &file->status) && file_is_unchanged(&status, &file->status);
     /* After a rebuild, our mapping is the only way to the verified bytes. */
-    struct elf_file *copy = same ? open_descriptor(opened, ELF_C_READ_MMAP_PRIVATE, file->path)
+    struct elf_file *copy = same ? open_descriptor(opened, file->path)
                                  : elf_file_from_memory(copy_bytes(file), file->size, file->path);
     if (copy && !build_id_equal(&copy->build_id, &file->build_id)) {
         elf_file_destroy(copy);
         copy = NULL;
     }
+    if (copy && same)
+        snapshot_share(file, copy);
     *fd = opened;
     return copy;
 }
@@ -293,6 +306,7 @@ void elf_file_destroy(struct elf_file *file)
         return;
     elf_end(file->elf);
     free(file->owned_bytes);
+    free(file->snapshot);
     free(file->path);
     free(file);
 }

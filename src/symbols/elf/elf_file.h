@@ -15,6 +15,7 @@ struct elf_file {
     size_t size;
     uint64_t inflated_size; /* with what its compressed sections hold */
     void *owned_bytes;      /* NULL if the file is mapped */
+    struct snapshot *snapshot; /* or NULL */
     char *path;
     struct stat status;
     uint32_t generation; /* of the inode; 0 if unknown */
@@ -29,8 +30,10 @@ struct elf_file *elf_file_open(const char *path);
 struct elf_file *elf_file_from_memory(void *bytes, size_t size, const char *path);
 /* From a compressed image, which is not kept. */
 struct elf_file *elf_file_unpack(const void *packed, size_t packed_size, const char *path);
-/* A copy that may be changed in memory. NULL if the file is no longer the same. FD is -1, or a
- * descriptor for the caller to close once libdw has learnt the file's folder from it. */
+/* Another libelf handle on FILE's bytes, which must outlive it. Nothing of it may be changed. */
+struct elf_file *elf_file_borrow(const struct elf_file *file);
+/* A handle whose section headers may be changed, though not the bytes. NULL if those are lost. FD
+ * is -1, or a descriptor for the caller to close once libdw has learnt the file's folder from it. */
 struct elf_file *elf_file_reopen(const struct elf_file *file, int *fd);
 void elf_file_destroy(struct elf_file *file);
 

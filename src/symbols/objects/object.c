@@ -8,6 +8,7 @@
 #include "symbols/objects/folded.h"
 #include "symbols/objects/object_jit.h"
 #include "symbols/objects/search.h"
+#include "symbols/elf/snapshot.h"
 
 uint32_t object_id(const struct object *object)
 {
@@ -106,13 +107,21 @@ static void find_dwarf_file(struct object *object)
     object_load_locked(object, STAGE_BINARY);
     if (!object->binary)
         return;
-    if (!elf_file_has_dwarf(object->binary))
+    object->dwarf_file = elf_file_has_dwarf(object->debug) ? object->debug : object->binary;
+    if (!elf_file_has_dwarf(object->dwarf_file))
         object->dwarf_only = find_debug_file(object, elf_file_has_dwarf);
-    object->dwarf_file = object->dwarf_only ?: object->binary;
+    object->dwarf_file = object->dwarf_only ?: object->dwarf_file;
     object->has_dwarf = elf_file_has_dwarf(object->dwarf_file);
     if (!object->has_dwarf)
         object->go_source = go_source_create(object->binary);
     object->alternate = find_alternate_file(object, object->dwarf_file);
+}
+
+static void keep_copies(struct object *object)
+{
+    struct elf_file *files[] = {object->binary, object->debug, object->dwarf_only, object->alternate};
+    for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+        snapshot_take(files[i]);
 }
 
 void object_load_locked(struct object *object, enum stage stage)
@@ -128,6 +137,8 @@ void object_load_locked(struct object *object, enum stage stage)
         find_dwarf_file(object);
     else if (stage == STAGE_KCORE)
         kernel_load_kcore(object);
+    if (object->registry->options.keep_copies)
+        keep_copies(object);
     object->stages |= stage;
 }
 
@@ -176,6 +187,23 @@ const struct object_status *object_status(struct object *object)
 const struct object_status *object_known_status(const struct object *object)
 {
     return object->stages & STAGE_SYMBOLS ? &object->status : NULL;
+}
+
+const struct object_status *object_stale_debug_file(struct object *object)
+{
+    return object->stale_debug_file;
+}
+
+bool object_code_is_gone(struct object *object)
+{
+    object_load(object, STAGE_BINARY);
+    return snapshot_lost_code(object->binary);
+}
+
+time_t object_build_time(struct object *object)
+{
+    object_load(object, STAGE_BINARY);
+    return object->binary ? object->binary->status.st_mtime : 0;
 }
 
 struct build_id object_true_build_id(struct object *object)
@@ -321,7 +349,7 @@ static size_t read_binary(struct object *object, uint64_t offset, void *buffer, 
 {
     object_load(object, STAGE_BINARY);
     const struct elf_file *binary = object->binary;
-    if (!binary || !binary->has_code)
+    if (!binary || !binary->has_code || snapshot_lost_code(binary))
         return 0;
     if (!object->is_absolute)
         return copy_out(binary->bytes, binary->size, offset, buffer, size);

@@ -9,6 +9,8 @@
 #include "symbols/elf/build_id.h"
 #include "symbols/names/symbol.h"
 
+#include <time.h>
+
 struct object;
 
 enum object_kind {
@@ -53,6 +55,14 @@ struct object_status {
 const struct object_status *object_status(struct object *object);
 /* The same if the symbols have been sought already, or else NULL. Does no I/O. */
 const struct object_status *object_known_status(const struct object *object);
+
+/* The debug file of another build that was found in place of the right one, as far as that has been
+ * sought, or NULL. */
+const struct object_status *object_stale_debug_file(struct object *object);
+/* Whether the binary has been overwritten since it was read, and no copy was kept. */
+bool object_code_is_gone(struct object *object);
+/* When the binary in use was written, or 0. */
+time_t object_build_time(struct object *object);
 
 /* The id of what was mapped: the recorded one unless that is known to be another file's, or else
  * that of the verified file. None if it cannot be told. Loads no symbols. */

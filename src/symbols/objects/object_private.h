@@ -101,7 +101,7 @@ struct object {
     struct symbol_table table;
     struct object_status status;
     struct elf_file *debug, *mini_debug;
-    struct object_status stale_debug_file; /* a mismatch, if only such a one was found */
+    _Atomic(const struct object_status *) stale_debug_file;
     char *jit_bytes;
     struct jitdump jitdump;
     pthread_mutex_t names_lock;
@@ -110,7 +110,7 @@ struct object {
     struct intern_table fold_starts;
     VEC(struct fold *) folds;
 
-    const struct elf_file *dwarf_file; /* the binary, or dwarf_only */
+    const struct elf_file *dwarf_file; /* the binary, debug or dwarf_only */
     struct elf_file *dwarf_only, *alternate;
     bool has_dwarf;
     struct go_source *go_source; /* only without DWARF */

@@ -4,6 +4,7 @@
 #include "symbols/objects/bundle_layout.h"
 #include "symbols/objects/debuginfod.h"
 #include "symbols/objects/search.h"
+#include "symbols/elf/snapshot.h"
 
 #include <unistd.h>
 
@@ -11,7 +12,7 @@
 static struct debug_info *lock_debug_info(struct object *object)
 {
     object_load(object, STAGE_DWARF);
-    if (!object->has_dwarf)
+    if (!object->has_dwarf || snapshot_lost_dwarf(object->dwarf_file) || snapshot_lost_dwarf(object->alternate))
         return NULL;
     pthread_mutex_lock(&object->debug_info_lock);
     if (!object->debug_info) {

@@ -416,7 +416,7 @@ struct elf_file *find_debug_file(struct object *object, bool (*is_useful)(const 
     search_debuginfod(&search, true);
     struct elf_file *file = search_result(&search);
     if (!file && search.failure.state == OBJECT_MISMATCH)
-        object->stale_debug_file = search.failure;
+        object->stale_debug_file = arena_copy(&object->arena, &search.failure, sizeof search.failure);
     return file;
 }
 
