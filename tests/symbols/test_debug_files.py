@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.names import (INLINED, build_id_of, cache_entry, compile_inlining, names, offset_of, rows,
-                           sampled, stacks, tool)
+                           sampled, stacks, tool, warnings)
 from support.tool import BUILD, PERFDRILL, ROOT, need_feature, need_programs
 
 
@@ -176,3 +176,17 @@ def test_a_download_shows_on_screen_and_can_be_abandoned():
     done = subprocess.run(["unshare", "-rn", sys.executable, "-Bc", STALLED_DOWNLOAD], env=environment,
                           capture_output=True, text=True, timeout=200)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("strip", ["--strip-all", "--strip-debug"])
+@pytest.mark.parametrize("build_id", ["sha1", "none"])
+def test_health_names_a_stale_debug_file_as_a_mismatch(strip, build_id):
+    spot = compile_inlining(f"-Wl,--build-id={build_id}")
+    compile_inlining(f"-Wl,--build-id={build_id}", "-O0", output="older")
+    tool("objcopy", "--only-keep-debug", "prog", "prog.debug")
+    tool("objcopy", strip, "--add-gnu-debuglink=prog.debug", "prog")
+    sampled("prog", spot).write("perf.data")
+    assert warnings("perf.data", "-s", "sym,srcline") == ""
+    tool("objcopy", "--only-keep-debug", "older", "prog.debug")
+    said = warnings("perf.data", "-s", "sym,srcline")
+    assert said.count("mismatch") == 1 and "prog.debug is of another build" in said

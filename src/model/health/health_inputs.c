@@ -43,6 +43,24 @@ static void add_wrong_lines(struct health *health, const struct objects *objects
     }
 }
 
+/* Where it costs a binary its names too, the tally has a finding with the share. */
+static void add_stale_debug_files(struct health *health, const struct objects *objects)
+{
+    for (uint32_t id = 0; id < objects_count(objects); id++) {
+        const struct object *object = objects_at(objects, id);
+        const struct object_status *status = object_known_status(object);
+        const char *stale = object_stale_debug_file(object);
+        if (!stale || !status || status->state != OBJECT_FINE)
+            continue;
+        char *problem = xasprintf("%s has no source lines because of a mismatch: %s",
+                                  object_short_name(object), stale);
+        health_add(health, &(struct health_finding){"debug file mismatch", problem,
+                                                    "replace it with that of the build that ran",
+                                                    .always_warn = true});
+        free(problem);
+    }
+}
+
 /* The samples that EVENT would have taken in a pause, where its rate is known. */
 static uint64_t samples_in_pause(const struct event *event, uint64_t nanoseconds)
 {
@@ -148,6 +166,7 @@ void health_add_inputs(struct health *health, struct input *const *inputs, size_
     for (size_t i = 0; i < count; i++) {
         add_damage(health, inputs[i]->recording);
         add_wrong_lines(health, inputs[i]->objects);
+        add_stale_debug_files(health, inputs[i]->objects);
         vec_each (source, &inputs[i]->sources)
             if ((*source)->diagnose)
                 (*source)->diagnose(*source, health);

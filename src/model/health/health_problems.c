@@ -20,6 +20,9 @@ static const struct health_finding wordings[PROBLEMS] = {
                          "install its debug package (Debian: `find-dbgsym-packages FILE` names it; "
                          "Fedora: `dnf debuginfo-install FILE`), set DEBUGINFOD_URLS, or build "
                          "without -s and strip"},
+    [DEBUG_MISMATCH] = {"debug file mismatch",
+                        "are in a stripped binary and have no symbols because of a mismatch",
+                        "replace the debug file or package with that of the build that ran"},
     [BETWEEN_SYMBOLS] = {"no symbols", "are in code that none of its binary's symbols covers",
                          "give assembly functions a .type and a .size, and link without "
                          "--discard-all"},

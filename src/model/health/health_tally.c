@@ -48,6 +48,8 @@ static enum problem naming_problem(struct object *object)
     if (state == OBJECT_FINE || state == OBJECT_STRIPPED) {
         if (object_kind(object) == OBJECT_VDSO)
             return INSIDE_VDSO;
+        if (state == OBJECT_STRIPPED && object_stale_debug_file(object))
+            return DEBUG_MISMATCH;
         return state == OBJECT_FINE ? BETWEEN_SYMBOLS : BINARY_STRIPPED;
     }
     if (state == OBJECT_MISMATCH)
@@ -109,7 +111,9 @@ static void add_blame(blame_list *blames, enum problem problem, struct object *o
     if (object)
         blame.name =
             object_is_absolute(object) ? object_short_name(object) : object_long_name(object);
-    if (object && problem < UNMAPPED && problem != BINARY_STRIPPED && problem != INSIDE_VDSO)
+    if (problem == DEBUG_MISMATCH)
+        blame.detail = object_stale_debug_file(object);
+    else if (object && problem < UNMAPPED && problem != BINARY_STRIPPED && problem != INSIDE_VDSO)
         blame.detail = object_status(object)->reason;
     vec_push(blames, blame);
 }

@@ -286,7 +286,8 @@ struct elf_file *elf_file_reopen(const struct elf_file *file, int *fd)
         return NULL;
     struct stat status;
     int opened = file->owned_bytes ? -1 : file_open_regular(file->path, &status);
-    bool same = opened >= 0 && file_is_same(&status, &file->status) && file_is_unchanged(&status, &file->status);
+    bool same = opened >= 0 && file_is_same(&status, &file->status) &&
+                file_is_unchanged(&status, &file->status);
     /* After a rebuild, our mapping is the only way to the verified bytes. */
     struct elf_file *copy = same ? open_descriptor(opened, file->path)
                                  : elf_file_from_memory(copy_bytes(file), file->size, file->path);

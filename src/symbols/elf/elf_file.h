@@ -13,8 +13,8 @@ struct elf_file {
     GElf_Ehdr header;
     const uint8_t *bytes;
     size_t size;
-    uint64_t inflated_size; /* with what its compressed sections hold */
-    void *owned_bytes;      /* NULL if the file is mapped */
+    uint64_t inflated_size;    /* with what its compressed sections hold */
+    void *owned_bytes;         /* NULL if the file is mapped */
     struct snapshot *snapshot; /* or NULL */
     char *path;
     struct stat status;
@@ -33,7 +33,8 @@ struct elf_file *elf_file_unpack(const void *packed, size_t packed_size, const c
 /* Another libelf handle on FILE's bytes, which must outlive it. Nothing of it may be changed. */
 struct elf_file *elf_file_borrow(const struct elf_file *file);
 /* A handle whose section headers may be changed, though not the bytes. NULL if those are lost. FD
- * is -1, or a descriptor for the caller to close once libdw has learnt the file's folder from it. */
+ * is -1, or a descriptor for the caller to close once libdw has learnt the file's folder from it.
+ */
 struct elf_file *elf_file_reopen(const struct elf_file *file, int *fd);
 void elf_file_destroy(struct elf_file *file);
 

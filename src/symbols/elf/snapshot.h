@@ -1,6 +1,6 @@
 /* `cp new app` changes the bytes under every mapping of that file, and under its hard link in the
- * build-id cache. A program that stays open puts a nameless copy in the mapping's place, at the same
- * address. Large DWARF sections are left out, since most of them is never read. */
+ * build-id cache. A program that stays open puts a nameless copy in the mapping's place, at the
+ * same address. Large DWARF sections are left out, since most of them is never read. */
 #pragma once
 
 #include "symbols/elf/elf_file.h"

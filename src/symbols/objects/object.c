@@ -3,12 +3,12 @@
 #include "symbols/dwarf/debug_info.h"
 #include "symbols/elf/go_source.h"
 #include "symbols/elf/kcore.h"
+#include "symbols/elf/snapshot.h"
 #include "symbols/names/demangle.h"
 #include "symbols/objects/canonical.h"
 #include "symbols/objects/folded.h"
 #include "symbols/objects/object_jit.h"
 #include "symbols/objects/search.h"
-#include "symbols/elf/snapshot.h"
 
 uint32_t object_id(const struct object *object)
 {
@@ -119,7 +119,8 @@ static void find_dwarf_file(struct object *object)
 
 static void keep_copies(struct object *object)
 {
-    struct elf_file *files[] = {object->binary, object->debug, object->dwarf_only, object->alternate};
+    struct elf_file *files[] = {object->binary, object->debug, object->dwarf_only,
+                                object->alternate};
     for (size_t i = 0; i < ARRAY_SIZE(files); i++)
         snapshot_take(files[i]);
 }
@@ -189,7 +190,7 @@ const struct object_status *object_known_status(const struct object *object)
     return object->stages & STAGE_SYMBOLS ? &object->status : NULL;
 }
 
-const struct object_status *object_stale_debug_file(struct object *object)
+const char *object_stale_debug_file(const struct object *object)
 {
     return object->stale_debug_file;
 }

@@ -56,9 +56,9 @@ const struct object_status *object_status(struct object *object);
 /* The same if the symbols have been sought already, or else NULL. Does no I/O. */
 const struct object_status *object_known_status(const struct object *object);
 
-/* The debug file of another build that was found in place of the right one, as far as that has been
- * sought, or NULL. */
-const struct object_status *object_stale_debug_file(struct object *object);
+/* A phrase on the debug file of another build that lies in place of the right one, or NULL. Does no
+ * I/O, so it knows only of the files that have been sought. */
+const char *object_stale_debug_file(const struct object *object);
 /* Whether the binary has been overwritten since it was read, and no copy was kept. */
 bool object_code_is_gone(struct object *object);
 /* When the binary in use was written, or 0. */

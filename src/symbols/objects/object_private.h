@@ -101,7 +101,7 @@ struct object {
     struct symbol_table table;
     struct object_status status;
     struct elf_file *debug, *mini_debug;
-    _Atomic(const struct object_status *) stale_debug_file;
+    _Atomic(const char *) stale_debug_file;
     char *jit_bytes;
     struct jitdump jitdump;
     pthread_mutex_t names_lock;

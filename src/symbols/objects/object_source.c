@@ -1,10 +1,10 @@
 /* An object's source lines, inlined calls and source files. */
 #include "symbols/dwarf/debug_info.h"
 #include "symbols/elf/go_source.h"
+#include "symbols/elf/snapshot.h"
 #include "symbols/objects/bundle_layout.h"
 #include "symbols/objects/debuginfod.h"
 #include "symbols/objects/search.h"
-#include "symbols/elf/snapshot.h"
 
 #include <unistd.h>
 
@@ -12,7 +12,8 @@
 static struct debug_info *lock_debug_info(struct object *object)
 {
     object_load(object, STAGE_DWARF);
-    if (!object->has_dwarf || snapshot_lost_dwarf(object->dwarf_file) || snapshot_lost_dwarf(object->alternate))
+    if (!object->has_dwarf || snapshot_lost_dwarf(object->dwarf_file) ||
+        snapshot_lost_dwarf(object->alternate))
         return NULL;
     pthread_mutex_lock(&object->debug_info_lock);
     if (!object->debug_info) {

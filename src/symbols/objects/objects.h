@@ -15,7 +15,7 @@ struct symbol_options {
     const char *bundle_dir; /* an unpacked bundle or `perf archive`, searched first */
     bool no_demangle;
     bool skip_identity_check;
-    bool keep_copies; /* of the files, in case they are overwritten: see elf/snapshot.h */
+    bool keep_copies;        /* of the files, in case they are overwritten: see elf/snapshot.h */
     bool announce_downloads; /* on standard error */
 };
 

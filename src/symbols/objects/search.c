@@ -415,8 +415,12 @@ struct elf_file *find_debug_file(struct object *object, bool (*is_useful)(const 
     intern_deinit(&places);
     search_debuginfod(&search, true);
     struct elf_file *file = search_result(&search);
-    if (!file && search.failure.state == OBJECT_MISMATCH)
-        object->stale_debug_file = arena_copy(&object->arena, &search.failure, sizeof search.failure);
+    struct object_status *stale = &search.failure;
+    if (!file && stale->state == OBJECT_MISMATCH) {
+        object_set_status(object, stale, OBJECT_MISMATCH, NULL,
+                          "the debug file %s is of another build: %s", stale->path, stale->reason);
+        object->stale_debug_file = stale->reason;
+    }
     return file;
 }
 
