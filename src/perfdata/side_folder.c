@@ -5,6 +5,22 @@
 
 #include <unistd.h>
 
+const struct side_lack_wording side_lack_wordings[] = {
+    {LACKS_SCHEDULER, "unprivileged",
+     "without the scheduler's events there are no wakers, critical path or disk state, and only "
+     "the longer waits have a stack",
+     "record as root, or with CAP_PERFMON and access to /sys/kernel/tracing"},
+    {LACKS_SPANS, "no spans", "--span is left out, since probes could not be added",
+     "record as root, on a kernel with CONFIG_UPROBE_EVENTS"},
+    {LACKS_SYSTEM_CALLS, "no system calls",
+     "--syscalls is left out, since their events could not be recorded",
+     "record as root, on a kernel with CONFIG_FTRACE_SYSCALLS"},
+    {LACKS_THREAD_STACKS, "waits without stacks",
+     "the stacks of sleeping threads could not be read, so some waits have none",
+     "record as root or with CAP_SYS_PTRACE, or run `sysctl kernel.yama.ptrace_scope=0`"},
+    {0},
+};
+
 struct reading {
     struct side_folder *side;
     uint64_t time_shift;

@@ -30,7 +30,17 @@ struct side_snapshot {
 enum side_lack {
     LACKS_SCHEDULER = 1 << 0,     /* no permission for its tracepoints; the stacks were polled */
     LACKS_THREAD_STACKS = 1 << 1, /* no permission to read a process's memory */
+    LACKS_SPANS = 1 << 2,         /* no permission to add probes */
+    LACKS_SYSTEM_CALLS = 1 << 3,  /* nor for their tracepoints */
 };
+
+struct side_lack_wording {
+    enum side_lack lack;
+    const char *label, *problem, *remedy;
+};
+
+/* Ended by a row without a label. */
+extern const struct side_lack_wording side_lack_wordings[];
 
 struct side_folder {
     char *path;

@@ -5,23 +5,6 @@
 /* From here on, copying a stack at each switch takes a tenth of a CPU. */
 enum { BUSY_SWITCHES_PER_SECOND = 10000 };
 
-static const struct {
-    enum side_lack lack;
-    struct health_finding wording;
-} lacks[] = {
-    {LACKS_SCHEDULER,
-     {"unprivileged",
-      "recorded without the scheduler's events: there are no wakers, critical path, disk state or "
-      "kernel stacks, and only the longer waits have a stack",
-      "record as root, or with CAP_PERFMON and access to /sys/kernel/tracing",
-      .always_warn = true}},
-    {LACKS_THREAD_STACKS,
-     {"waits without stacks",
-      "the stacks of sleeping threads could not be read, so some waits have none",
-      "record as root or with CAP_SYS_PTRACE, or run `sysctl kernel.yama.ptrace_scope=0`",
-      .always_warn = true}},
-};
-
 static void add_failure(struct health *health, const struct side_folder *side)
 {
     char *problem =
@@ -62,9 +45,10 @@ static void add_run(struct health *health, const struct recording *recording)
     const struct side_folder *side = recording->side;
     if (side && (side->exit_status || side->fatal_signal))
         add_failure(health, side);
-    for (size_t i = 0; side && i < ARRAY_SIZE(lacks); i++)
-        if (side->lacks & lacks[i].lack)
-            health_add(health, &lacks[i].wording);
+    for (const struct side_lack_wording *row = side_lack_wordings; side && row->label; row++)
+        if (side->lacks & row->lack)
+            health_add(health, &(struct health_finding){row->label, row->problem, row->remedy,
+                                                        .always_warn = true});
     if (recording->side_trouble)
         health_add(health,
                    &(struct health_finding){"side folder unused", recording->side_trouble,

@@ -1,11 +1,14 @@
-#include "cli/perf_words.h"
+#include "record/perf_words.h"
+
+#include <string.h>
 
 /* The flags of perf 6.1 to 7.2 whose value may be the next word. */
 static const char letters_with_value[] = "cCDeFGjkmoprtu";
 static const char names_with_value[] =
     "affinity branch-filter call-graph cgroup clang-opt clang-path clockid control count cpu delay "
     "event filter freq max-size mmap-flush mmap-pages num-thread-synthesize off-cpu-thresh output "
-    "pid proc-map-timeout realtime setup-filter switch-max-files switch-output-event synth tid uid "
+    "pfm-events pid proc-map-timeout realtime setup-filter switch-max-files switch-output-event "
+    "synth tid uid "
     "vmlinux";
 /* These have a value only within their own word. */
 static const char letters_with_optional_value[] = "ISz";
@@ -44,18 +47,18 @@ static bool read_word(struct perf_words *read, const char *word, size_t place)
     return false;
 }
 
-void perf_words_init(struct perf_words *read, const word_list *words)
+void perf_words_init(struct perf_words *read, const char *const *words, size_t count)
 {
-    *read = (struct perf_words){0};
-    for (size_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i];
+    *read = (struct perf_words){.words = words, .count = count};
+    for (size_t i = 0; i < count; i++) {
+        const char *word = words[i];
         bool ends_flags = !strcmp(word, "--");
         if (ends_flags || word[0] != '-' || !word[1]) {
-            read->has_command = i + ends_flags < words->count;
+            read->command = i + ends_flags < count ? words[i + ends_flags] : NULL;
             return;
         }
-        if (read_word(read, word, i) && ++i < words->count)
-            vec_last(&read->flags)->value = words->items[i];
+        if (read_word(read, word, i) && ++i < count)
+            vec_last(&read->flags)->value = words[i];
     }
 }
 
@@ -64,12 +67,17 @@ void perf_words_deinit(struct perf_words *read)
     vec_deinit(&read->flags);
 }
 
+bool perf_flag_is(const struct perf_flag *flag, const char *letters, const char *names)
+{
+    return flag->letter ? strchr(letters, flag->letter) != NULL : is_among(flag->word, names);
+}
+
 const struct perf_flag *perf_words_find(const struct perf_words *read, const char *letters,
                                         const char *names)
 {
     const struct perf_flag *found = NULL;
     vec_each (flag, &read->flags)
-        if (flag->letter ? strchr(letters, flag->letter) != NULL : is_among(flag->word, names))
+        if (perf_flag_is(flag, letters, names))
             found = flag;
     return found;
 }

@@ -1,0 +1,23 @@
+/* What is to be recorded. */
+#pragma once
+
+#include "record/perf_words.h"
+#include "symbols/objects/objects.h"
+
+struct record_request {
+    const struct perf_words *given; /* perf's own flags, and the command */
+    const struct symbol_options *symbols;
+    bool quiet, verbose;
+    bool wall;
+    /* These need WALL. */
+    bool system_calls;
+    bool stop_threads;        /* at attach, to read all their registers */
+    const char *const *spans; /* FUNCTION, or FUNCTION@FILE */
+    size_t span_count;
+};
+
+static inline const char *record_output(const struct record_request *request)
+{
+    const struct perf_flag *output = perf_words_find(request->given, "o", "output");
+    return output && output->value ? output->value : "perf.data";
+}
