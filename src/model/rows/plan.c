@@ -1,0 +1,374 @@
+#include "model/rows/plan.h"
+
+#include "base/pattern.h"
+#include "model/branch/branches.h"
+#include "model/rows/key_table.h"
+
+#include <ctype.h>
+
+static const char *const perfs_keys[ROW_MODES] = {
+    [ROWS_OF_SAMPLES] = "comm,dso,symbol",
+    [ROWS_OF_BRANCHES] = BRANCH_SORT_ORDER,
+    [ROWS_OF_BLOCKS] = "block,dso",
+    [ROWS_WITH_HISTORY] = "srcline,symbol,dso",
+    [ROWS_OF_ACCESSES] = ("local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,"
+                          "blocked,local_ins_lat,local_p_stage_cyc"),
+};
+
+static const struct form {
+    const char *keys[ROW_MODES]; /* where they are not perf's */
+    bool children, chains;
+    bool finds_mode; /* rows are of branches, or of tracepoints, if the recording is */
+} forms[] = {
+    [FORM_REPORT] = {.children = true, .chains = true, .finds_mode = true},
+    [FORM_DIFF] = {{[ROWS_OF_SAMPLES] = "dso,symbol"}},
+    [FORM_EXPORT] = {.children = true},
+    /* On screen the function comes first, and its threads are one row unless the user asks. */
+    [FORM_SCREEN] = {{[ROWS_OF_SAMPLES] = "symbol,dso",
+                      [ROWS_OF_BRANCHES] = "symbol_from,symbol_to,cycles,dso_from",
+                      [ROWS_OF_ACCESSES] =
+                          "local_weight,mem,symbol,symbol_daddr,snoop,tlb,locked,dso,dso_daddr"},
+                     .children = true,
+                     .chains = true,
+                     .finds_mode = true},
+};
+
+static bool replaces_default(const char *names)
+{
+    return names && *names != '+';
+}
+
+static bool is_of_branches(const struct row_plan *plan)
+{
+    return plan->mode == ROWS_OF_BRANCHES || plan->mode == ROWS_OF_BLOCKS;
+}
+
+static const char *usual_keys(const struct row_plan *plan, const struct plan_facts *facts)
+{
+    const struct form *form = &forms[plan->question->form];
+    if (plan->mode != ROWS_OF_SAMPLES)
+        return form->keys[plan->mode] ?: perfs_keys[plan->mode];
+    if (facts->only_tracepoints && form->finds_mode)
+        return "trace";
+    const char *own = plan->hierarchy ? NULL : form->keys[plan->mode];
+    return plan->question->default_sort ?: own ?: perfs_keys[plan->mode];
+}
+
+static char *sort_names(const struct row_plan *plan, const struct plan_facts *facts)
+{
+    const char *sort = plan->question->sort;
+    struct text names = {0};
+    if (!replaces_default(sort) && (sort || !replaces_default(plan->question->fields)))
+        text_append(&names, usual_keys(plan, facts));
+    if (sort)
+        text_printf(&names, "%s%s", names.length ? "," : "", sort + (*sort == '+'));
+    return text_take(&names);
+}
+
+static bool list_holds(const struct column_list *list, struct row_column column)
+{
+    vec_each (held, list)
+        if (held->key == column.key && held->metric == column.metric &&
+            held->derived == column.derived)
+            return true;
+    return false;
+}
+
+static struct row_column metric_column(enum metric_index index)
+{
+    return (struct row_column){.metric = &metrics[index]};
+}
+
+/* Leaves out what is there already, and what cannot be filled. */
+static void list_add(const struct row_plan *plan, struct column_list *list,
+                     struct row_column column)
+{
+    if (!list_holds(list, column) &&
+        (!column.metric || !column.metric->needs_children || plan->children) &&
+        (!column.derived || !column.derived->needs_history || plan->mode == ROWS_WITH_HISTORY))
+        vec_push(list, column);
+}
+
+static void list_add_all(const struct row_plan *plan, struct column_list *list,
+                         const struct column_list *more)
+{
+    vec_each (column, more)
+        list_add(plan, list, *column);
+}
+
+/* The number of keys if it is none of them. */
+static size_t place_of_key(const struct row_plan *plan, const struct sort_key *key)
+{
+    size_t place = 0;
+    while (place < plan->key_count && plan->keys[place] != key)
+        place++;
+    return place;
+}
+
+bool row_plan_has_key(const struct row_plan *plan, const struct sort_key *key)
+{
+    return place_of_key(plan, key) < plan->key_count;
+}
+
+static bool add_key(struct row_plan *plan, struct column_list *list, const struct sort_key *key,
+                    struct error *error)
+{
+    if (key->level == KEY_BRANCH && !is_of_branches(plan))
+        return error_set(
+            error, "the key '%s' needs branch mode, on a recording of `perf record -b COMMAND`",
+            key->name);
+    if (key->level == KEY_SAMPLE && is_of_branches(plan))
+        return error_set(error, "the key '%s' is for rows of samples: add --no-branch-stack",
+                         key->name);
+    size_t place = place_of_key(plan, key);
+    if (place == MAX_SORT_KEYS)
+        return error_set(error, "at most %d sort keys can be used at once", MAX_SORT_KEYS);
+    if (place == plan->key_count)
+        plan->keys[plan->key_count++] = key;
+    list_add(plan, list, (struct row_column){.key = key, .index = place});
+    return true;
+}
+
+static bool find_column(const char *name, size_t length, const struct plan_facts *facts,
+                        struct row_column *column, struct error *error)
+{
+    char *whole = xstrndup(name, length);
+    bool found = column_find(whole, &facts->finder, column, error);
+    free(whole);
+    return found;
+}
+
+/* Keys within braces share a level of the hierarchy. */
+static bool add_names(struct row_plan *plan, struct column_list *list, const char *names,
+                      const struct plan_facts *facts, struct error *error)
+{
+    bool braced = false;
+    size_t first_braced = 0;
+    while (*names) {
+        size_t length = strcspn(names, "{}, ");
+        if (!length) {
+            if (*names == '{' || *names == '}') {
+                braced = *names == '{';
+                first_braced = plan->key_count;
+            }
+            names++;
+            continue;
+        }
+        struct row_column column;
+        if (!find_column(names, length, facts, &column, error) ||
+            (column.key && !add_key(plan, list, column.key, error)))
+            return false;
+        if (!column.key)
+            list_add(plan, list, column);
+        if (braced && plan->key_count > first_braced + 1)
+            plan->joined_keys |= 1U << (plan->key_count - 2);
+        names += length;
+    }
+    return true;
+}
+
+static bool add_implied_keys(struct row_plan *plan, struct column_list *sort, struct error *error)
+{
+    const struct question *question = plan->question;
+    if ((question->parent || question->exclude_other) &&
+        !add_key(plan, sort, sort_key_find("parent"), error))
+        return false;
+    bool names_function = false;
+    for (size_t i = 0; i < plan->key_count; i++)
+        names_function |= key_groups_functions(plan->keys[i]);
+    /* perf's --symbol-filter is about symbols, whatever the keys are. */
+    if (pattern_is_quoted(question->search) && !names_function &&
+        !add_key(plan, sort, symbol_key, error))
+        return false;
+    for (const struct derived_column *derived = derived_columns; derived->name; derived++)
+        if (derived->needs_history && !replaces_default(question->sort))
+            list_add(plan, sort, (struct row_column){.derived = derived});
+    /* perf's rule, which scripts count on: `sym` leaves the column out and `symbol` brings it. */
+    if (question->form == FORM_REPORT && plan->mode != ROWS_OF_BLOCKS &&
+        (question->sort ? !!strstr(question->sort, "symbol") : plan->mode == ROWS_WITH_HISTORY))
+        list_add(plan, sort, (struct row_column){.derived = ipc_column});
+    return true;
+}
+
+static void add_usual_metrics(struct row_plan *plan)
+{
+    const struct question *question = plan->question;
+    const struct {
+        enum metric_index metric;
+        bool is_wanted;
+    } usual[] = {
+        {METRIC_CHILDREN, true},
+        {METRIC_OVERHEAD, true},
+        {METRIC_SYS, question->show_utilization},
+        {METRIC_USER, question->show_utilization},
+        {METRIC_SAMPLES, question->show_samples},
+        {METRIC_PERIOD, question->show_period},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(usual); i++)
+        if (usual[i].is_wanted)
+            list_add(plan, &plan->columns, metric_column(usual[i].metric));
+}
+
+static bool read_order_by(struct row_plan *plan, const struct plan_facts *facts,
+                          struct error *error)
+{
+    const char *name = plan->question->order_by;
+    const char *at = strrchr(name, '@');
+    bool has_member = at && isdigit((unsigned char)at[1]);
+    if ((has_member && !option_unsigned(&plan->lead_member, at + 1, error)) ||
+        !find_column(name, has_member ? (size_t)(at - name) : strlen(name), facts, &plan->lead,
+                     error))
+        return false;
+    if (plan->lead.derived)
+        return error_set(error, "rows cannot be ordered by '%s'", name);
+    plan->lead.index = place_of_key(plan, plan->lead.key);
+    /* The order outlasts a change of keys, and holds again when its own key comes back. */
+    if (plan->lead.key && plan->lead.index == plan->key_count)
+        plan->lead = (struct row_column){0};
+    return true;
+}
+
+static void choose_order(struct row_plan *plan, const struct column_list *sort)
+{
+    if (!plan->question->order_by && sort->count && sort->items->metric)
+        plan->lead = *sort->items;
+    if (!replaces_default(plan->question->fields) &&
+        !list_holds(sort, metric_column(METRIC_OVERHEAD))) {
+        if (!list_holds(sort, metric_column(METRIC_CHILDREN)))
+            list_add(plan, &plan->order, metric_column(METRIC_CHILDREN));
+        list_add(plan, &plan->order, metric_column(METRIC_OVERHEAD));
+    }
+    list_add_all(plan, &plan->order, sort);
+    list_add_all(plan, &plan->order, &plan->columns);
+}
+
+static bool choose_columns(struct row_plan *plan, struct column_list *sort,
+                           const struct plan_facts *facts, struct error *error)
+{
+    const struct question *question = plan->question;
+    const char *fields = question->fields;
+    if (!replaces_default(fields))
+        add_usual_metrics(plan);
+    if (!add_names(plan, sort, plan->sort, facts, error))
+        return error_prefix(error, "--sort");
+    if (fields && !add_names(plan, &plan->columns, fields + (*fields == '+'), facts, error))
+        return error_prefix(error, "--fields");
+    if (!add_implied_keys(plan, sort, error))
+        return false;
+    if (question->order_by && !read_order_by(plan, facts, error))
+        return error_prefix(error, "--order-by");
+    choose_order(plan, sort);
+    list_add_all(plan, &plan->columns, sort);
+    if (!plan->key_count && question->form != FORM_REPORT)
+        return error_set(error, "choose at least one sort key");
+    if (!plan->key_count && plan->hierarchy)
+        return error_set(error, "--hierarchy needs a sort key");
+    return plan->columns.count || error_set(error, "--fields leaves no column to show");
+}
+
+bool row_plan_shows(const struct row_plan *plan, const struct derived_column *derived)
+{
+    return list_holds(&plan->columns, (struct row_column){.derived = derived});
+}
+
+/* Whether an order by Children is asked for, which brings them where they are not the default. */
+static bool orders_by_children(const struct question *question)
+{
+    const char *names = question->order_by ?: question->sort ?: "";
+    char *first = xstrndup(names, strcspn(names, "@, "));
+    const struct metric *metric = metric_find(first);
+    free(first);
+    return metric && metric->needs_children;
+}
+
+static void choose_mode(struct row_plan *plan, const struct plan_facts *facts)
+{
+    const struct question *question = plan->question;
+    const struct form *form = &forms[question->form];
+    bool finds_branches = facts->has_branches && form->finds_mode && !question->is_diff;
+    plan->mode = question_mode(question) ?: finds_branches ? ROWS_OF_BRANCHES : ROWS_OF_SAMPLES;
+    plan->hierarchy = question->hierarchy && plan->mode != ROWS_OF_BLOCKS;
+    plan->children = plan->mode == ROWS_OF_SAMPLES && facts->has_stacks && !plan->hierarchy &&
+                     choice_or(question->children, form->children || orders_by_children(question));
+    plan->chains = question->chains;
+    /* On screen, callchains show only when a row is unfolded. */
+    plan->has_chains = form->chains && !is_of_branches(plan) &&
+                       (plan->chains.form != CHAINS_NONE || question->form == FORM_SCREEN) &&
+                       (facts->has_stacks || plan->mode == ROWS_WITH_HISTORY);
+    if (plan->chains.order == ORDER_UNSET)
+        plan->chains.order =
+            plan->children && question->form != FORM_SCREEN ? ORDER_CALLER : ORDER_CALLEE;
+    if (question->form == FORM_SCREEN)
+        plan->chains.key = CHAIN_BY_FUNCTION;
+    else if (question->branch_history)
+        plan->chains.key = CHAIN_BY_ADDRESS;
+}
+
+bool row_plan_init(struct row_plan *plan, const struct question *question,
+                   const struct plan_facts *facts, struct error *error)
+{
+    *plan = (struct row_plan){.question = question, .lead_member = NO_ID};
+    choose_mode(plan, facts);
+    plan->sort = sort_names(plan, facts);
+    struct column_list sort = {0};
+    bool chosen = choose_columns(plan, &sort, facts, error);
+    vec_deinit(&sort);
+
+    for (size_t i = 0; i < plan->key_count; i++)
+        plan->needs |=
+            plan->keys[i]->needs | (plan->keys[i]->level == KEY_SAMPLE ? NEEDS_SAMPLES : 0);
+    if (plan->children || plan->has_chains)
+        plan->needs |= NEEDS_STACKS;
+    if (facts->has_branches && (is_of_branches(plan) || plan->mode == ROWS_WITH_HISTORY ||
+                                row_plan_shows(plan, ipc_column)))
+        plan->needs |= NEEDS_RECORD;
+    return chosen;
+}
+
+void row_plan_deinit(struct row_plan *plan)
+{
+    free(plan->sort);
+    vec_deinit(&plan->columns);
+    vec_deinit(&plan->order);
+}
+
+struct hists_request row_plan_request(const struct row_plan *plan, const struct series *series,
+                                      size_t count)
+{
+    struct hists_request request = {
+        .key_count = plan->key_count,
+        .series = series,
+        .series_count = count,
+        .children = plan->children,
+        .callchains = plan->has_chains && plan->mode != ROWS_WITH_HISTORY,
+        .by_address = plan->has_chains && plan->chains.key != CHAIN_BY_FUNCTION,
+        .hierarchy = plan->hierarchy,
+        .branches = is_of_branches(plan),
+    };
+    memcpy(request.keys, plan->keys, sizeof request.keys);
+    return request;
+}
+
+/* Whether the rows are source lines or files, and nothing asks for a sample's real function. */
+static bool is_by_source_alone(const struct row_plan *plan)
+{
+    bool by_source = false;
+    for (size_t i = 0; i < plan->key_count; i++) {
+        const struct sort_key *key = plan->keys[i];
+        bool is_source = key == srcline_key || !strcmp(key->name, "srcfile");
+        if (key->level == KEY_FRAME && !is_source && key != dso_key)
+            return false;
+        by_source |= is_source;
+    }
+    return by_source && !filters_have(&plan->question->filters, FILTER_SYMBOL);
+}
+
+/* They do, unless that would change a function's Self in the text that stands in for perf's. Rows
+ * of source lines have the same Self either way, and only so does the line that calls inlined code
+ * get that code among its Children. */
+bool question_charges_inlined(const struct question *question, const struct row_plan *plan)
+{
+    return choice_or(question->charge_inlined,
+                     question->form != FORM_REPORT ||
+                         (plan && plan->needs & NEEDS_STACKS && is_by_source_alone(plan)));
+}
