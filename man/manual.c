@@ -55,14 +55,6 @@ static void print_group(const struct option_set *set, const struct option_group 
     }
 }
 
-static size_t count_own_groups(const struct command *command)
-{
-    size_t count = 0;
-    while (count < ARRAY_SIZE(command->tables) && command->tables[count].rows)
-        count++;
-    return count;
-}
-
 static void print_command(const struct command *command)
 {
     struct text line = {0};
@@ -77,7 +69,7 @@ static void print_command(const struct command *command)
     struct invocation invocation;
     invocation_init(&invocation, command);
     const struct option_set *set = &invocation.set;
-    size_t own = count_own_groups(command);
+    size_t own = invocation.own_groups;
     text_clear(&line);
     for (size_t i = own; i < set->groups.count; i++)
         text_printf(&line, "%s%s", i == own ? "Shared options: " : ", ",

@@ -1,20 +1,19 @@
 /* perfdrill annotate */
 #include "cli/annotate_options.h"
-#include "cli/events.h"
 #include "cli/exploring.h"
 #include "cli/filter_advice.h"
 #include "cli/loading.h"
 #include "model/filter/subjects.h"
 #include "model/profile/metric.h"
+#include "model/rows/events.h"
 #include "print/text/annotation.h"
 
 struct annotate_flags {
     enum cost_unit unit;
     bool full_paths;
     const char *symbol;
-    bool stdio, stdio2, tui;
-    bool line_summary, no_group, skip_missing;
-    double percent_limit;
+    bool stdio2;
+    bool line_summary, skip_missing;
 };
 
 struct session {
@@ -65,7 +64,7 @@ static bool is_above_limit(const struct session *session, struct cost cost)
 {
     struct cost total =
         selection_total(session->request.selection, *session->request.series, false);
-    return percent_of(cost.period, total.period) >= session->flags->percent_limit;
+    return percent_of(cost.period, total.period) >= session->settings->question.percent_limit;
 }
 
 static void print_all_functions(struct session *session)
@@ -100,6 +99,11 @@ static void print_named_functions(struct session *session)
     hot_places_deinit(&named);
 }
 
+static bool parts_groups(const struct session *session)
+{
+    return session->settings->question.grouping == GROUP_NONE;
+}
+
 static void print_event(struct session *session, uint32_t event)
 {
     struct annotation_request *request = &session->request;
@@ -107,7 +111,7 @@ static void print_event(struct session *session, uint32_t event)
     struct series *series =
         series_of_group(profile, (struct series){event, NO_ID}, &request->series_count);
     request->series = series;
-    if (session->flags->no_group || session->settings->event)
+    if (parts_groups(session) || session->settings->question.event)
         request->series_count = 1;
     bool sampled = false;
     for (size_t i = 0; i < request->series_count; i++)
@@ -140,14 +144,14 @@ static void explain_missing(const struct profile *profile, const char *symbol)
 static int print_events(struct session *session)
 {
     const struct profile *profile = session->request.selection->profile;
-    const char *wanted = session->settings->event, *symbol = session->flags->symbol;
+    const char *wanted = session->settings->question.event, *symbol = session->flags->symbol;
     struct error error;
     uint32_t only = wanted ? event_named(profile, wanted, &error) : NO_ID;
     if (wanted ? only == NO_ID : !events_check_count(profile, false, &error))
         return command_failed(&error);
     for (uint32_t event = 0; event < profile->event_count; event++)
         if (wanted ? event == only
-                   : session->flags->no_group || profile->events[event].leader == event)
+                   : parts_groups(session) || profile->events[event].leader == event)
             print_event(session, event);
     if (session->printed || (session->failed && session->flags->skip_missing))
         return STATUS_OK;
@@ -165,7 +169,7 @@ static bool load(struct settings *settings, const struct annotate_flags *flags,
     /* Inclusive costs take a pass for each function, so only a named one gets them. */
     unsigned needs = NEEDS_ADDRESSES | (flags->symbol ? NEEDS_STACKS : 0);
     input_list inputs = {0};
-    settings->inlines = CHOICE_NO;
+    settings->question.inlines = CHOICE_NO;
     if (!load_inputs(settings, 0, &inputs, &settings->job, error))
         return false;
     vec_each (input, &inputs)
@@ -209,13 +213,11 @@ static int run(struct settings *settings, void *data)
         return command_misused(settings, "--prefix-strip needs --prefix");
     if (settings->header_only)
         return load_header_only(settings);
-    if (flags->stdio || flags->stdio2 || !(flags->tui || explorer_is_wanted()))
+    if (flags->stdio2 || !wants_explorer(settings, false))
         return print_text(settings, flags);
     settings->annotate.locations |= flags->line_summary;
-    return run_explorer(settings, (struct explore_request){.view = explorer_view_named("annotate"),
-                                                           .function = flags->symbol,
-                                                           .percent_limit = flags->percent_limit,
-                                                           .report.no_group = flags->no_group});
+    settings->question.function = settings->question.function ?: flags->symbol;
+    return run_explorer(settings, "annotate");
 }
 
 #define FIELD(parser, field) OPTION_FIELD(parser, struct annotate_flags, field)
@@ -223,12 +225,8 @@ static int run(struct settings *settings, void *data)
 static const struct option_spec rows[] = {
     {"symbol", 's', "NAME", "the function, as an alternative to the operand",
      FIELD(option_string, symbol)},
-    {"stdio", 0, NULL,
-     "print objdump's lines with their costs, as when the output is not a terminal",
-     FIELD(option_bool, stdio)},
     {"stdio2", 0, NULL, "print the listing as on the screen, with labels and IPC",
      FIELD(option_bool, stdio2)},
-    {"tui", 0, NULL, "open the explorer, as on a terminal", FIELD(option_bool, tui)},
     {"print-line", 'l', NULL, "begin with the hottest source lines",
      FIELD(option_bool, line_summary)},
     {"full-paths", 'P', NULL, "name binaries and sources by their whole paths",
@@ -237,10 +235,6 @@ static const struct option_spec rows[] = {
      FIELD(option_unit_samples, unit)},
     {"show-total-period", 0, NULL, "show periods, not percentages",
      FIELD(option_unit_period, unit)},
-    {"percent-limit", 0, "PERCENT", "leave out functions whose Self is below this share",
-     FIELD(option_percent, percent_limit)},
-    {"group", 0, NULL, "show a group's events side by side (the default)",
-     FIELD(option_not, no_group)},
     {"skip-missing", 0, NULL, "say nothing of functions whose code cannot be found",
      FIELD(option_bool, skip_missing)},
     {0},
@@ -254,6 +248,7 @@ const struct command annotate_command = {
                    "every sampled function, the hottest first. A function of a stripped binary is "
                    "named by any of its addresses, as the report shows them.",
     .shared = SHARED_PROFILE | SHARED_EXPLORER,
+    .asker = ASKED_BY_ANNOTATE,
     .tables = {{"Annotate", rows, 0}},
     .refused = "D,dump-raw-trace m,modules addr2line code-with-type data-type insn-stat type-stat "
                "skip-empty stdio-color gtk",

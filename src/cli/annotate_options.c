@@ -67,18 +67,38 @@ bool option_unit_period(void *field, const char *value, struct error *error)
     return switch_unit(field, COST_PERIOD, value, error);
 }
 
+static bool print_syntax(const void *field, struct text *out)
+{
+    text_append(out, syntaxes[*(const bool *)field]);
+    return true;
+}
+
+static bool print_mode(const void *field, struct text *out)
+{
+    enum listing_mode mode = *(const enum listing_mode *)field;
+    text_append(out, mode ? modes[mode - LISTING_ASSEMBLY] : "");
+    return mode;
+}
+
+static bool print_percent_type(const void *field, struct text *out)
+{
+    const struct percent_type *type = field;
+    text_append(out, percent_types[2 * type->global + type->hits]);
+    return true;
+}
+
 #define FIELD(parser, field) OPTION_FIELD(parser, struct annotate_options, field)
 
 const struct option_spec annotate_rows[] = {
     {"source", 0, NULL, "show source lines among the instructions", FIELD(parse_source, mode)},
     {"listing", 0, "KIND", "what to list; source alone has the cost of each line",
-     FIELD(parse_mode, mode), .values = modes},
+     FIELD(parse_mode, mode), .print = print_mode, .values = modes},
     {"disassembler-style", 'M', "SYNTAX", "the syntax of x86 instructions (att)",
      FIELD(parse_syntax, intel_syntax), .config = "annotate.disassembler_style",
-     .values = syntaxes},
+     .print = print_syntax, .values = syntaxes},
     {"asm-raw", 0, NULL, "show the bytes of each instruction", FIELD(option_bool, bytes)},
     {"percent-type", 0, "TYPE", "what percentages count, and of what (local-period)",
-     FIELD(parse_percent_type, percent), .values = percent_types},
+     FIELD(parse_percent_type, percent), .print = print_percent_type, .values = percent_types},
     {"prefix", 0, "FOLDER", "where the sources are now", FIELD(option_string, prefix)},
     {"prefix-strip", 0, "N", "drop N leading folders of a source's path before adding the prefix",
      FIELD(option_unsigned, prefix_strip)},

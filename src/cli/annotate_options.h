@@ -2,7 +2,7 @@
 #pragma once
 
 #include "annotate/options.h"
-#include "cli/options.h"
+#include "base/options.h"
 
 /* They fill a struct annotate_options. */
 extern const struct option_spec annotate_rows[];

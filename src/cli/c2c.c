@@ -1,42 +1,11 @@
 #include "print/text/c2c.h"
-#include "browser/kit/view.h"
 #include "cli/exploring.h"
 #include "cli/loading.h"
 
 struct c2c_options {
-    struct contention_request request;
     struct c2c_style style;
-    bool stdio, tui, full_symbols;
+    bool full_symbols;
 };
-
-static bool parse_display(void *field, const char *value, struct error *error)
-{
-    const char *names[RANKS] = {0};
-    for (int rank = RANK_ALL_HITM; rank < RANKS; rank++)
-        names[rank - RANK_ALL_HITM] = contention_rankings[rank].name;
-    int picked = option_pick(names, value, error);
-    *(enum contention_rank *)field = RANK_ALL_HITM + picked;
-    return picked >= 0;
-}
-
-static void list_rankings(struct text *out)
-{
-    for (int rank = RANK_ALL_HITM; rank < RANKS; rank++)
-        text_printf(out, "%s ", contention_rankings[rank].name);
-}
-
-static bool parse_coalesce(void *field, const char *value, struct error *error)
-{
-    unsigned *fields = field;
-    char *words = xstrdup(value);
-    int picked = 0;
-    *fields = 0;
-    for (char *rest = words, *word; picked >= 0 && (word = strsep(&rest, ","));)
-        if ((picked = option_pick(site_field_names, word, error)) >= 0)
-            *fields |= 1U << picked;
-    free(words);
-    return picked >= 0;
-}
 
 static bool parse_node_info(void *field, const char *value, struct error *error UNUSED)
 {
@@ -57,17 +26,7 @@ static bool parse_chains(void *field, const char *value, struct error *error)
 #define FIELD(parser, name) OPTION_FIELD(parser, struct c2c_options, name)
 
 static const struct option_spec rows[] = {
-    {"stdio", 0, NULL, "print text, even on a terminal", FIELD(option_bool, stdio)},
-    {"tui", 0, NULL, "open the explorer", FIELD(option_bool, tui)},
     {"stats", 0, NULL, "print only the totals", FIELD(option_bool, style.statistics_only)},
-    {"display", 'd', "KIND", "rank lines by all, local or remote HITM loads, or by peer hits",
-     FIELD(parse_display, request.rank), .list_values = list_rankings},
-    {"coalesce", 'c', "FIELDS", "what tells a line's rows apart (iaddr)",
-     FIELD(parse_coalesce, request.site_fields), .values = site_field_names},
-    {"double-cl", 0, NULL, "treat each pair of adjacent lines as one",
-     FIELD(option_bool, request.double_lines)},
-    {"show-all", 0, NULL, "also show lines under 0.1%", FIELD(option_bool, request.show_all)},
-    {"no-source", 0, NULL, "leave out source lines", FIELD(option_bool, request.no_source)},
     {"node-info", 'N', NULL, "show each node's share; twice, its CPUs",
      FIELD(parse_node_info, style.node_detail)},
     {"call-graph", 'g', "FORM", "how to show callchains (folded)",
@@ -90,7 +49,7 @@ static int print_text(struct settings *settings, const struct c2c_options *optio
                    loaded.profile->inputs[0]->name));
     if (ready) {
         struct contention *contention =
-            contention_create(loaded.selection, &options->request, &settings->job);
+            contention_create(loaded.selection, &settings->question.contention, &settings->job);
         load_print_headers(settings, loaded.profile);
         load_warn(settings, loaded.selection);
         print_c2c(stdout, contention, &options->style);
@@ -111,10 +70,9 @@ static int run(struct settings *settings, void *context)
                                "the file with -i");
     if (settings->header_only)
         return load_header_only(settings);
-    if (options->stdio || options->style.statistics_only || !(options->tui || explorer_is_wanted()))
+    if (options->style.statistics_only || !wants_explorer(settings, false))
         return print_text(settings, options);
-    return run_explorer(settings, (struct explore_request){.view = explorer_view_named("c2c"),
-                                                           .contention = &options->request});
+    return run_explorer(settings, "c2c");
 }
 
 const struct command c2c_command = {
@@ -124,7 +82,8 @@ const struct command c2c_command = {
     .description = "Reads a recording of `perf c2c record` or `perf mem record`, and ranks cache "
                    "lines by the loads that found them modified in another CPU's cache.",
     .shared = SHARED_PROFILE | SHARED_EXPLORER,
-    .tables = {{"Cache lines", rows}},
+    .asker = ASKED_BY_C2C,
+    .tables = {{"Text", rows}},
     .refused = "stitch-lbr M,disassembler-style objdump",
     .max_operands = 1,
     .options_size = sizeof(struct c2c_options),

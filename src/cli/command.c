@@ -76,6 +76,8 @@ static int run_configured(struct invocation *invocation, const struct settings *
         return command_misused(settings, "%s", error.message);
     if (!configured)
         return command_failed(&config_error);
+    if (!question_check(&settings->question, &error))
+        return command_misused(settings, "%s", error.message);
     if (!settings_finish(settings, &error))
         return command_failed(&error);
     return command->run(settings, invocation->options);

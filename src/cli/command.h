@@ -3,7 +3,7 @@
  * cli/buildid_list.c is a short example. */
 #pragma once
 
-#include "cli/options.h"
+#include "base/options.h"
 
 enum exit_status { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
 
@@ -12,7 +12,7 @@ enum shared_flags {
     SHARED_INPUT = 1 << 0,    /* -i, -f, --header, --header-only, -I */
     SHARED_SYMBOLS = 1 << 1,  /* --symfs, -k, --kallsyms, --inline, --max-stack, --itrace... */
     SHARED_FILTERS = 1 << 2,  /* -c, -d, -S, --pid, --tid, -C, --time, --focus..., --dlfilter */
-    SHARED_EXPLORER = 1 << 3, /* --view, --select, --event, and the flags of listings */
+    SHARED_EXPLORER = 1 << 3, /* --stdio, --view, --select, and the flags of listings */
     SHARED_PROFILE = SHARED_INPUT | SHARED_SYMBOLS | SHARED_FILTERS,
 };
 
@@ -30,6 +30,7 @@ struct command {
     const char *usage;       /* what follows the name, such as "[OPTIONS] [SYMBOL]" */
     const char *description; /* sentences for --help and the manual, or NULL */
     unsigned shared;         /* enum shared_flags; the command's own rows win over these */
+    unsigned asker;          /* one of enum askers, for its settings of the question; or 0 */
     struct command_table tables[4];
     const char *refused; /* these three as in struct option_set */
     bool stop_at_operand, pass_unknown;

@@ -4,11 +4,13 @@
 #include "browser/shell/explore.h"
 #include "cli/settings.h"
 
-/* REQUEST holds only what is particular to the command, such as a view, a function or a layout;
- * the loader, filters, configuration and the flags of SHARED_EXPLORER are filled in here. The
- * recordings are those in `settings->inputs`. Returns the exit status. */
-int run_explorer(struct settings *settings, struct explore_request request);
+/* What --tui or --stdio say. Without them, whether standard output is a terminal and no flag was
+ * given that only text can obey, such as --header. */
+bool wants_explorer(const struct settings *settings, bool has_text_flags);
+/* Explores `settings->inputs`, from the view called VIEW unless --view says otherwise; NULL is the
+ * Report. Returns the exit status. */
+int run_explorer(struct settings *settings, const char *view);
 
 /* For the table of shared flags. */
-option_parser option_view; /* const struct view_class * */
+option_parser option_view; /* const char * */
 void list_views(struct text *out);

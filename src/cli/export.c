@@ -2,10 +2,9 @@
 #include "print/export/export.h"
 
 #include "base/output_file.h"
-#include "cli/events.h"
-#include "cli/loading.h"
+#include "cli/answer.h"
 #include "cli/process.h"
-#include "cli/row_keys.h"
+#include "model/rows/events.h"
 #include "print/text/layout.h"
 
 #include <strings.h>
@@ -13,9 +12,8 @@
 
 struct export_options {
     const struct export_format *format;
-    const char *output, *event;
+    const char *output;
     bool samples;
-    struct row_keys keys;
 };
 
 static void list_formats(struct text *out)
@@ -55,9 +53,13 @@ static const char *check_options(struct settings *settings, struct export_option
         options->format = format_of_path(options->output);
     if (!options->format)
         return "choose a --format: folded, pprof, speedscope, svg, csv or jsonl";
-    if (!options->format->table && (options->samples || options->keys.count))
+    /* A configured order is for whatever has rows. */
+    struct error place = {0};
+    const char *sort = settings->question.sort;
+    bool sorts = sort && !config_locate(&settings->config, sort, &place);
+    if (!options->format->table && (options->samples || sorts))
         return "--samples and --sort are for the formats csv and jsonl";
-    if (options->samples && options->keys.count)
+    if (options->samples && sorts)
         return "--sort is for rows; --samples has fixed columns";
     if (options->format->is_binary && !options->output && isatty(STDOUT_FILENO))
         return "this format is binary: write it to a file with -o FILE";
@@ -65,20 +67,16 @@ static const char *check_options(struct settings *settings, struct export_option
         return "-o names the recording itself; choose another file";
     if (settings->header || settings->header_only)
         return "an export has no header; `perfdrill report --header-only` prints it";
-    if (!options->keys.count)
-        options->keys = (struct row_keys){{comm_key, dso_key, symbol_key}, 3, 0};
     return NULL;
 }
 
 static bool choose_series(const struct settings *settings, const struct export_options *options,
-                          const struct selection *selection, series_list *chosen,
-                          struct error *error)
+                          const struct answer *answer, series_list *chosen, struct error *error)
 {
-    const struct profile *profile = selection->profile;
-    if (options->event) {
-        uint32_t event = event_named(profile, options->event, error);
-        vec_push(chosen, (struct series){event, NO_ID});
-        return event != NO_ID;
+    const struct profile *profile = answer->loaded.profile;
+    if (answer->event != NO_ID) {
+        vec_push(chosen, (struct series){answer->event, NO_ID});
+        return true;
     }
     for (uint32_t event = 0; event < profile->event_count; event++)
         if (profile->events[event].total.samples)
@@ -94,34 +92,32 @@ static bool choose_series(const struct settings *settings, const struct export_o
     return chosen->count == 1 || options->samples || events_check_count(profile, false, error);
 }
 
-static bool export_to(FILE *stream, struct settings *settings, const struct export_options *options,
-                      struct error *error)
+static int export_to(FILE *stream, struct settings *settings, const struct export_options *options)
 {
-    struct loaded loaded;
-    unsigned needs = NEEDS_STACKS | options->keys.needs | (options->samples ? NEEDS_SAMPLES : 0);
-    /* A stack's last frame must be the one that has the Self cost, in every format. */
-    settings->profile.inlines_stand_alone = true;
-    if (!load_selection(settings, needs, &loaded, error))
-        return false;
-    load_warn(settings, loaded.selection);
+    struct answer answer;
+    int status = answer_load(&answer, settings, FORM_EXPORT,
+                             NEEDS_STACKS | (options->samples ? NEEDS_SAMPLES : 0));
+    if (status != STATUS_OK)
+        return answer_finish(&answer, status);
+    const struct selection *selection = answer.loaded.selection;
+    load_warn(settings, selection);
     series_list series = {0};
-    bool chosen = choose_series(settings, options, loaded.selection, &series, error);
-    if (chosen) {
+    struct error error;
+    if (choose_series(settings, options, &answer, &series, &error)) {
         uint64_t selected = 0;
         vec_each (one, &series)
-            selected += selection_total(loaded.selection, *one, true).samples;
+            selected += selection_total(selection, *one, true).samples;
         if (!selected && !settings->quiet)
             complain("warning: no sample passes the filters, so the export is empty");
         export_write(options->format,
-                     &(struct export_request){loaded.selection, series.items, series.count,
-                                              options->samples, options->keys.keys,
-                                              options->keys.count, &settings->job},
+                     &(struct export_request){selection, series.items, series.count,
+                                              options->samples, &answer.plan, &settings->job},
                      stream);
+    } else {
+        status = command_failed(&error);
     }
-    bool written = chosen && loaded_confirm(&loaded, error);
     vec_deinit(&series);
-    loaded_abandon(&loaded);
-    return written;
+    return answer_finish(&answer, status);
 }
 
 static int run(struct settings *settings, void *data)
@@ -132,15 +128,16 @@ static int run(struct settings *settings, void *data)
         return command_misused(settings, "%s", misuse);
     struct error error;
     if (!options->output)
-        return export_to(stdout, settings, options, &error) ? STATUS_OK : command_failed(&error);
+        return export_to(stdout, settings, options);
     process_owes_file(options->output);
     struct output_file file;
     if (!output_file_init(&file, options->output, OUTPUT_REPLACE, &error))
         return command_failed(&error);
-    bool written =
-        export_to(file.stream, settings, options, &error) && output_file_commit(&file, &error);
+    int status = export_to(file.stream, settings, options);
+    if (status == STATUS_OK && !output_file_commit(&file, &error))
+        status = command_failed(&error);
     output_file_deinit(&file);
-    return written ? STATUS_OK : command_failed(&error);
+    return status;
 }
 
 #define FIELD(parser, field) OPTION_FIELD(parser, struct export_options, field)
@@ -150,12 +147,8 @@ static const struct option_spec rows[] = {
      FIELD(parse_format, format), .list_values = list_formats},
     {"output", 'o', "FILE", "where to write, instead of standard output",
      FIELD(option_string, output)},
-    {"event", 0, "NAME", "only this event; stack formats take the first by default",
-     FIELD(option_string, event)},
     {"samples", 0, NULL, "csv and jsonl: a line for each sample, and not for each row",
      FIELD(option_bool, samples)},
-    {"sort", 's', "KEYS", "csv and jsonl: what makes a row (comm,dso,symbol)",
-     FIELD(row_keys_parse, keys), .list_values = row_keys_list},
     {0},
 };
 
@@ -165,8 +158,10 @@ const struct command export_command = {
     .usage = "--format NAME [-o FILE] [OPTIONS]",
     .description =
         "The formats folded, pprof, speedscope and svg hold stacks. The formats csv and "
-        "jsonl hold a report's rows, or with --samples every sample. All obey the filters.",
+        "jsonl hold a report's rows, or with --samples every sample. All obey the filters. "
+        "Stack formats take the first event unless --event names one.",
     .shared = SHARED_PROFILE,
+    .asker = ASKED_BY_EXPORT,
     .tables = {{"Export", rows}},
     .options_size = sizeof(struct export_options),
     .run = run,

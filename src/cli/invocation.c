@@ -38,6 +38,8 @@ void invocation_init(struct invocation *invocation, const struct command *comman
         vec_push(&invocation->set.groups,
                  {table->title, table->rows, (char *)invocation->options + table->offset});
     }
+    settings_add_question(&invocation->settings, &invocation->set);
+    invocation->own_groups = invocation->set.groups.count;
     settings_add_groups(&invocation->settings, &invocation->set);
 }
 

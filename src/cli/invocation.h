@@ -10,6 +10,7 @@ struct invocation {
     struct settings settings;
     void *options;
     struct option_set set;
+    size_t own_groups; /* the first of the set's; the others are the same in every command */
 };
 
 void invocation_init(struct invocation *invocation, const struct command *command);

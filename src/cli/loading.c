@@ -7,6 +7,7 @@
 #include "model/load/loader.h"
 #include "print/text/header.h"
 #include "script/dlfilter/dlfilter.h"
+#include "symbols/objects/canonical.h"
 #include "trace/trace.h"
 
 #include <errno.h>
@@ -131,11 +132,14 @@ static bool check_contents(const struct settings *settings, const input_list *in
         vec_each (event, &(*input)->recording->events)
             has_memory |= event_has(*event, SAMPLE_DATA_SRC | SAMPLE_ADDR);
     }
+    const struct question *question = &settings->question;
+    bool wants_branches =
+        question->branch_stack == CHOICE_YES || question->total_cycles || question->branch_history;
     const char *name = inputs->items[0]->recording->name;
-    if (settings->wants_memory && !has_memory)
+    if (question->memory && !has_memory)
         return error_set(error, "%s has no memory accesses: record with `perf mem record COMMAND`",
                          name);
-    if (settings->wants_branches && !has_branches)
+    if (wants_branches && !has_branches)
         return error_set(error, "%s has no branch stacks: record with `perf record -b COMMAND`",
                          name);
     return true;
@@ -153,6 +157,8 @@ bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inp
             input_list_deinit(inputs);
             return false;
         }
+        if (inputs->count)
+            objects_join(input->objects, inputs->items[0]->objects);
         enum trace_use use = settings->exploring ? TRACE_FOR_EXPLORER : TRACE_FOR_PROFILE;
         trace_attach(input, &settings->itrace, byte_limit ? TRACE_FOR_PREVIEW : use, job);
         vec_push(inputs, input);
@@ -183,7 +189,8 @@ static bool run_plugin(const struct settings *settings, struct loaded *loaded, s
     int output = settings->exploring ? -1 : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     if (output >= 0)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    loaded->sample_mask = dlfilter_mask(loaded->profile, &settings->filters, &request, job, error);
+    loaded->sample_mask =
+        dlfilter_mask(loaded->profile, &settings->question.filters, &request, job, error);
     if (output >= 0) {
         fflush(stdout);
         dup2(output, STDOUT_FILENO);
@@ -195,7 +202,7 @@ static bool run_plugin(const struct settings *settings, struct loaded *loaded, s
 bool load_profile(struct settings *settings, input_list *inputs, unsigned needs,
                   struct loaded *loaded, struct job *job, struct error *error)
 {
-    needs |= filters_needs(&settings->filters) | (settings->dlfilter ? NEEDS_SAMPLES : 0);
+    needs |= filters_needs(&settings->question.filters) | (settings->dlfilter ? NEEDS_SAMPLES : 0);
     struct profile_options options = settings->profile;
     options.skip_stacks = !(needs & NEEDS_STACKS);
     options.skip_samples = !(needs & (NEEDS_SAMPLES | NEEDS_RECORD));
@@ -211,25 +218,13 @@ bool load_profile(struct settings *settings, input_list *inputs, unsigned needs,
     return false;
 }
 
-struct selection_request load_selection_request(const struct settings *settings,
-                                                const struct loaded *loaded)
-{
-    return (struct selection_request){
-        .filters = &settings->filters,
-        .inlines = settings->inlines != CHOICE_NO,
-        .inlines_in_dumps_only = settings->inlines == CHOICE_UNSET,
-        .max_stack = settings->max_stack,
-        .sample_mask = loaded->sample_mask,
-        .time_per_input = settings->time_per_input,
-    };
-}
-
 bool load_selection_of(struct settings *settings, input_list *inputs, unsigned needs,
                        struct loaded *loaded, struct error *error)
 {
     if (!load_profile(settings, inputs, needs, loaded, &settings->job, error))
         return false;
-    struct selection_request request = load_selection_request(settings, loaded);
+    struct selection_request request = question_selection(&settings->question);
+    request.sample_mask = loaded->sample_mask;
     loaded->selection = selection_create(loaded->profile, &request, &settings->job);
     return true;
 }

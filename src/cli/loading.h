@@ -48,7 +48,5 @@ bool load_selection_of(struct settings *settings, input_list *inputs, unsigned n
 /* The same, but leaves the selection NULL. */
 bool load_profile(struct settings *settings, input_list *inputs, unsigned needs,
                   struct loaded *loaded, struct job *job, struct error *error);
-struct selection_request load_selection_request(const struct settings *settings,
-                                                const struct loaded *loaded);
 
 void unpacked_input_destroy(struct unpacked_input *unpacked);

@@ -1,7 +1,7 @@
 /* A command line of `perf record`, read as perf will read it: its flags, and then the command. */
 #pragma once
 
-#include "cli/options.h"
+#include "base/options.h"
 
 struct perf_flag {
     char letter;       /* 0 for a long flag */

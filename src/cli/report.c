@@ -1,105 +1,64 @@
-#include "cli/events.h"
+/* perfdrill report */
+#include "print/text/report.h"
+
+#include "cli/answer.h"
 #include "cli/exploring.h"
 #include "cli/invocation.h"
-#include "cli/loading.h"
-#include "cli/report_options.h"
-#include "model/branch/branches.h"
-#include "model/machine/stack_reader.h"
+#include "model/rows/events.h"
 #include "print/text/stats.h"
 #include "print/text/tasks.h"
-#include "script/tracepoints/trace_keys.h"
 
-static void init(void *context)
-{
-    struct report_options *options = context;
-    options->style.chains.threshold = 0.5;
-}
+#include <ctype.h>
 
-/* Settles the mode, and hands the loader the flags that are its. */
-static bool settle(struct settings *settings, struct report_options *options, struct error *error)
-{
-    struct report_style *style = &options->style;
-    bool branches = options->branch_stack == CHOICE_YES;
-    if (options->memory + options->branch_history + (options->total_cycles || branches) > 1 &&
-        (options->memory || options->total_cycles))
-        return error_set(error, "-b, --branch-history, --total-cycles and --mem-mode are different "
-                                "reports: choose one");
-    if (options->total_cycles && (style->sort || style->fields))
-        return error_set(error, "--total-cycles has its own columns; try -b --sort block,KEYS");
-    style->mode = options->memory                      ? REPORT_MEMORY
-                  : options->branch_history            ? REPORT_HISTORY
-                  : options->total_cycles              ? REPORT_BLOCKS
-                  : branches                           ? REPORT_BRANCHES
-                  : options->branch_stack == CHOICE_NO ? REPORT_SAMPLES
-                                                       : REPORT_AUTOMATIC;
-    if (options->branch_history)
-        style->chains.key = CHAIN_BY_ADDRESS;
-    settings->wants_memory = options->memory;
-    settings->wants_branches = branches || options->total_cycles || options->branch_history;
-    style->quiet = settings->quiet;
-    style->by_parent = options->parent_pattern;
-    settings->input.branch_history = options->branch_history;
-    settings->profile.period_from_weight = options->memory;
-    settings->profile.parent_pattern = options->parent_pattern;
-    settings->time_quantum = options->time_quantum;
-    return !options->time_quantum ||
-           option_duration(&settings->profile.time_quantum, options->time_quantum, error);
-}
+enum { WIDEST_COLUMN = 1000 };
 
-/* The style's --sort for the explorer, which has defaults of its own; empty for those. */
-static void append_explorer_sort(const struct report_style *style, struct text *sort)
+struct report_options {
+    struct report_style style;
+    bool stats, tasks, mmaps;
+};
+
+static bool parse_widths(void *field, const char *value, struct error *error)
 {
-    if (style->sort) {
-        text_append(sort, style->sort);
-    } else if (style->mode == REPORT_BLOCKS ||
-               (style->default_sort && style->mode <= REPORT_SAMPLES)) {
-        char *names = report_sort_names(style, style->mode ?: REPORT_SAMPLES, false);
-        text_append(sort, names);
-        free(names);
+    for (const char *at = value; *at;) {
+        char *rest;
+        unsigned long width = strtoul(at, &rest, 10);
+        if (!isdigit((unsigned char)*at) || (*rest && *rest != ',') || width > WIDEST_COLUMN)
+            return error_set(error, "'%s' is not a list of widths up to %d, such as 8,20,0", value,
+                             WIDEST_COLUMN);
+        at = rest + (*rest == ',');
     }
-    if (style->by_parent)
-        text_append(sort, sort->length ? ",parent" : "+parent");
+    return option_string(field, value, error);
 }
 
-static void append_explorer_fields(const struct report_style *style, struct text *fields)
+static bool parse_separator(void *field, const char *value, struct error *error)
 {
-    const char *more[] = {style->show_utilization ? "overhead_sys,overhead_us" : NULL,
-                          style->show_samples ? "sample" : NULL,
-                          style->show_period ? "period" : NULL};
-    text_append(fields, style->fields ?: "");
-    for (size_t i = 0; i < ARRAY_SIZE(more); i++)
-        if (more[i])
-            text_printf(fields, "%c%s", fields->length ? ',' : '+', more[i]);
+    if (!*value || *value == '.')
+        return error_set(error,
+                         "the separator cannot be empty or a dot, which replaces it in names");
+    return option_string(field, value, error);
 }
 
-static int start_explorer(struct settings *settings, const struct report_options *options)
+static bool parse_colors(void *field UNUSED, const char *value, struct error *error)
 {
-    const struct report_style *style = &options->style;
-    struct text sort = {0};
-    struct text fields = {0};
-    append_explorer_sort(style, &sort);
-    append_explorer_fields(style, &fields);
-    int status = run_explorer(
-        settings,
-        (struct explore_request){
-            .relative = style->relative,
-            .percent_limit = style->percent_limit,
-            .report = {.sort = sort.length ? text_string(&sort) : NULL,
-                       .fields = fields.length ? text_string(&fields) : NULL,
-                       .symbol_filter = style->symbol_filter,
-                       .hierarchy = style->hierarchy,
-                       .no_children = style->no_children,
-                       .no_group = style->grouping == GROUP_NONE,
-                       .toward_callees = style->chains.order == ORDER_CALLER,
-                       .branches = style->mode == REPORT_BRANCHES || style->mode == REPORT_BLOCKS,
-                       .no_branches =
-                           style->mode == REPORT_SAMPLES || style->mode >= REPORT_HISTORY,
-                       .memory = style->mode == REPORT_MEMORY},
-        });
-    text_deinit(&sort);
-    text_deinit(&fields);
-    return status;
+    return !strcmp(value, "never") || !strcmp(value, "auto") ||
+           error_set(error, "text is never coloured; the explorer is");
 }
+
+#define OPTION(parser, field) OPTION_FIELD(parser, struct report_options, field)
+
+static const struct option_spec rows[] = {
+    {"stdio-color", 0, "WHEN", .parse = parse_colors, .implied = "always", .detached = true},
+    {"skip-empty", 0, NULL, "leave out events without samples (the default)",
+     OPTION(option_not, style.keep_empty), .config = "report.skip-empty"},
+    {"field-separator", 't', "TEXT", "put TEXT between columns",
+     OPTION(parse_separator, style.separator)},
+    {"column-widths", 'w', "N,...", "fix the widths of the columns; 0 leaves one free",
+     OPTION(parse_widths, style.widths)},
+    {"stats", 0, NULL, "count the records of each type", OPTION(option_bool, stats)},
+    {"tasks", 0, NULL, "list the threads", OPTION(option_bool, tasks)},
+    {"mmaps", 0, NULL, "list the threads and what they mapped", OPTION(option_bool, mmaps)},
+    {0},
+};
 
 /* --stats, --tasks and --mmaps, which need no profile. */
 static int print_records(struct settings *settings, const struct report_options *options)
@@ -127,44 +86,10 @@ static int print_records(struct settings *settings, const struct report_options 
     return STATUS_OK;
 }
 
-static const struct sort_key *find_trace_key(void *keys, const char *name)
+static void print_selection(struct settings *settings, const struct answer *answer,
+                            const struct report_style *style)
 {
-    return trace_keys_find(keys, name);
-}
-
-static struct report_facts facts_of(input_list *inputs, struct trace_keys *keys)
-{
-    struct report_facts facts = {.only_tracepoints = trace_keys_are_default(keys),
-                                 .find_key = find_trace_key,
-                                 .context = keys};
-    vec_each (input, inputs) {
-        facts.has_branches |= recording_has_branches((*input)->recording);
-        vec_each (event, &(*input)->recording->events) {
-            facts.has_stacks |= event_has_stacks(*event);
-            /* perf sorts by `trace` only if not even a dummy event is among them. */
-            facts.only_tracepoints &= !event_is_dummy(*event);
-        }
-    }
-    return facts;
-}
-
-/* Whether the rows are source lines or files, and nothing asks for a sample's real function. */
-static bool is_by_source_alone(const struct settings *settings, const struct report_plan *plan)
-{
-    bool by_source = false;
-    for (size_t i = 0; i < plan->key_count; i++) {
-        const struct sort_key *key = plan->keys[i];
-        bool is_source = key == srcline_key || !strcmp(key->name, "srcfile");
-        if (key->level == KEY_FRAME && !is_source && key != dso_key)
-            return false;
-        by_source |= is_source;
-    }
-    return by_source && !filters_have(&settings->filters, FILTER_SYMBOL);
-}
-
-static void print_selection(struct settings *settings, const struct report_plan *plan,
-                            const struct selection *selection)
-{
+    const struct selection *selection = answer->loaded.selection;
     const struct profile *profile = selection->profile;
     load_print_headers(settings, profile);
     if (!settings->header && !settings->quiet)
@@ -172,103 +97,59 @@ static void print_selection(struct settings *settings, const struct report_plan 
               "options.\n#\n",
               stdout);
     if (profile->bucket_count)
-        print_report(stdout, plan, selection, &settings->job);
+        print_report(stdout, &answer->plan, style, selection, answer->event, &settings->job);
     fflush(stdout);
     if (!profile->bucket_count && !settings->quiet)
         complain("%s has no samples", profile->inputs[0]->recording->name);
     load_warn(settings, selection);
 }
 
-static int load_and_print(struct settings *settings, const struct report_plan *plan,
-                          input_list *inputs)
+static int print_text(struct settings *settings, const struct report_style *style)
 {
-    struct loaded loaded;
+    struct answer answer;
     struct error error;
-    /* The line that calls inlined code then has that code among its Children. */
-    settings->profile.inlines_stand_alone =
-        plan->needs & NEEDS_STACKS && is_by_source_alone(settings, plan);
-    bool fine = load_selection_of(settings, inputs, plan->needs, &loaded, &error) &&
-                events_check_count(loaded.profile, plan->style.keep_empty, &error);
-    if (fine) {
-        print_selection(settings, plan, loaded.selection);
-        fine = loaded_confirm(&loaded, &error);
-    }
-    loaded_abandon(&loaded);
-    return fine ? STATUS_OK : command_failed(&error);
-}
-
-static int print_text(struct settings *settings, const struct report_options *options)
-{
-    input_list inputs = {0};
-    struct error error;
-    if (!load_inputs(settings, 0, &inputs, &settings->job, &error))
-        return command_failed(&error);
-    struct trace_keys *keys = trace_keys_create(inputs.items, inputs.count);
-    struct report_facts facts = facts_of(&inputs, keys);
-    struct report_plan plan = {0};
-    int status;
-    if (!report_plan_init(&plan, &options->style, &facts, &error))
-        status = command_misused(settings, "%s", error.message);
-    else
-        status = load_and_print(settings, &plan, &inputs);
-    report_plan_deinit(&plan);
-    trace_keys_destroy(keys);
-    input_list_deinit(&inputs);
-    return status;
-}
-
-/* Some keys come from the recording, so a wrong one shows only when the report fails. */
-static void blame_configuration(const struct config *config, const char *names)
-{
-    if (!names)
-        return;
-    struct error error;
-    struct report_plan plan;
-    bool known = report_plan_init(&plan, &(struct report_style){.sort = names},
-                                  &(struct report_facts){0}, &error);
-    report_plan_deinit(&plan);
-    if (known)
-        return;
-    error_format(&error, "the keys '%s' come from this line", names);
-    if (config_locate(config, names, &error))
-        complain("%s", error.message);
+    int status = answer_load(&answer, settings, FORM_REPORT, 0);
+    if (status == STATUS_OK && answer.event == NO_ID &&
+        !events_check_count(answer.loaded.profile, style->keep_empty, &error))
+        status = command_failed(&error);
+    if (status == STATUS_OK)
+        print_selection(settings, &answer, style);
+    return answer_finish(&answer, status);
 }
 
 static int run(struct settings *settings, void *context)
 {
     struct report_options *options = context;
-    struct error error;
+    struct report_style *style = &options->style;
+    struct question *question = &settings->question;
+    struct error never;
     if (settings->operands.count && settings->command == &explore_command)
         vec_push(&settings->inputs, settings->operands.items[0]);
     else if (settings->operands.count)
-        options->style.symbol_filter = settings->operands.items[0];
-    if (!settle(settings, options, &error))
-        return command_misused(settings, "%s", error.message);
+        question_set(question, "symbol-filter", settings->operands.items[0], &never);
     if (settings->header_only)
         return load_header_only(settings);
     if (options->stats || options->tasks || options->mmaps)
         return print_records(settings, options);
-    const struct report_style *style = &options->style;
-    bool only_for_text =
-        settings->header || style->separator || style->widths || style->exclude_other;
-    int status = choice_or(options->explorer, !only_for_text && explorer_is_wanted())
-                     ? start_explorer(settings, options)
-                     : print_text(settings, options);
-    if (status != STATUS_OK) {
-        blame_configuration(&settings->config, style->sort ?: style->default_sort);
-        blame_configuration(&settings->config, style->fields);
+    style->quiet = settings->quiet;
+    if (!wants_explorer(settings, style->separator || style->widths || question->exclude_other))
+        return print_text(settings, style);
+    /* On screen, blocks are rows of branches like any others. */
+    if (question->total_cycles) {
+        question_set_mode(question, ROWS_OF_BRANCHES);
+        question->sort = "block,dso";
     }
-    return status;
+    return run_explorer(settings, NULL);
 }
 
 #define REPORT_COMMAND                                                                             \
-    .name = "report", .shared = SHARED_PROFILE | SHARED_EXPLORER,                                  \
-    .tables = {{"Report", report_rows, 0}, {"Callchains and branches", report_chain_rows, 0}},     \
+    .name = "report", .shared = SHARED_PROFILE | SHARED_EXPLORER, .asker = ASKED_BY_REPORT,        \
+    .tables = {{"Text", rows, 0}},                                                                 \
     .refused = "D,dump-raw-trace m,modules T,threads addr2line addr2line-style demangle-kernel "   \
                "disable-order gtk ignore-callees ignore-vmlinux latency ns parallelism pretty "    \
                "raw-trace samples show-on-off-events show-ref-call-graph socket-filter "           \
                "stitch-lbr switch-off switch-on unwind-style",                                     \
-    .max_operands = 1, .options_size = sizeof(struct report_options), .init = init, .run = run
+    .max_operands = 1, .options_size = sizeof(struct report_options), .run = run
 
 const struct command report_command = {
     REPORT_COMMAND,

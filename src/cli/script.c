@@ -142,7 +142,7 @@ static bool generate_script(const struct session *session, struct error *error)
 /* A stream is not searched: a filter sees only the samples that got as far. */
 static void warn_of_misses(const struct session *session)
 {
-    const struct filters *filters = &session->settings->filters;
+    const struct filters *filters = &session->settings->question.filters;
     vec_each (filter, &filters->list) {
         struct text text = {0};
         bool sees_all =
@@ -281,7 +281,7 @@ static bool needs_whole_span(const struct filters *filters)
 static bool open_and_run(struct settings *settings, struct script_options *options,
                          struct error *error)
 {
-    settings->input.live = !needs_whole_span(&settings->filters);
+    settings->input.live = !needs_whole_span(&settings->question.filters);
     struct input *input = load_input(settings, settings_input(settings), error);
     if (!input)
         return false;
@@ -289,7 +289,7 @@ static bool open_and_run(struct settings *settings, struct script_options *optio
     fflush(stdout);
     struct filter_scope scope = {{input->recording->first_time, input->recording->last_time},
                                  input};
-    struct matcher *matcher = matcher_create(&settings->filters, ALL_STAGES, &scope);
+    struct matcher *matcher = matcher_create(&settings->question.filters, ALL_STAGES, &scope);
     options->format.stacks.matcher = matcher;
     struct session session = {settings,
                               options,
@@ -344,10 +344,10 @@ static int run(struct settings *settings, void *own)
                          : options->from_previous ? TIME_FROM_PREVIOUS
                                                   : TIME_ABSOLUTE;
     format->full_source_path = settings->profile.full_source_path;
-    format->stacks.max_depth = settings->max_stack;
-    format->stacks.inlines = settings->inlines == CHOICE_UNSET ? INLINES_IN_DUMPS
-                             : settings->inlines == CHOICE_YES ? INLINES_ALWAYS
-                                                               : INLINES_NEVER;
+    format->stacks.max_depth = settings->question.max_stack;
+    format->stacks.inlines = settings->question.inlines == CHOICE_UNSET ? INLINES_IN_DUMPS
+                             : settings->question.inlines == CHOICE_YES ? INLINES_ALWAYS
+                                                                        : INLINES_NEVER;
     if (options->trace_letters && !itrace_parse(&settings->itrace, options->trace_letters, &error))
         return command_failed(&error);
     return open_and_run(settings, options, &error) ? STATUS_OK : command_failed(&error);

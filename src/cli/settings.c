@@ -21,11 +21,21 @@ static bool parse_unwinder(void *field, const char *value, struct error *error)
     return place >= 0;
 }
 
+static bool print_unwinder(const void *field, struct text *out)
+{
+    text_append(out, unwinders[*(const bool *)field]);
+    return true;
+}
+
+static bool print_itrace(const void *field, struct text *out)
+{
+    return option_print_string(&((const struct settings *)field)->itrace_letters, out);
+}
+
 static bool parse_itrace(void *field, const char *value, struct error *error)
 {
     struct settings *settings = field;
-    free(settings->itrace_flag);
-    settings->itrace_flag = xasprintf("--itrace=%s", value);
+    settings->itrace_letters = value;
     return itrace_parse(&settings->itrace, value, error);
 }
 
@@ -39,11 +49,12 @@ static const struct option_spec general_rows[] = {
     {"buildid-dir", 0, "DIR", "the build-id cache, instead of ~/.debug",
      SETTING(option_string, input.symbols.buildid_dir), .config = "buildid.dir"},
     {"workers", 0, "N", "use N threads, instead of one for each usable CPU",
-     SETTING(option_positive, worker_limit)},
-    {"quiet", 'q', NULL, "print no warnings and no headings", SETTING(option_bool, quiet)},
+     SETTING(option_positive, worker_limit), .is_unsaid = true},
+    {"quiet", 'q', NULL, "print no warnings and no headings", SETTING(option_bool, quiet),
+     .is_unsaid = true},
     {"verbose", 'v', NULL, "also warn of problems that touch few samples",
-     SETTING(option_bool, verbose)},
-    {"help", 'h', NULL, "print this help", SETTING(option_bool, help)},
+     SETTING(option_bool, verbose), .is_unsaid = true},
+    {"help", 'h', NULL, "print this help", SETTING(option_bool, help), .is_unsaid = true},
     {"no-pager", .parse = accept_switch},
     {0},
 };
@@ -51,13 +62,15 @@ static const struct option_spec general_rows[] = {
 static const struct option_spec input_rows[] = {
     {"input", 'i', "FILE",
      "a recording or bundle, or - for standard input; repeat it to merge several",
-     SETTING(option_words, inputs)},
+     SETTING(option_words, inputs), .is_unsaid = true},
     {"force", 'f', NULL, "read a file that belongs to another user",
      SETTING(option_bool, input.recording.force)},
-    {"header", 0, NULL, "print the file's header first", SETTING(option_bool, header)},
-    {"header-only", 0, NULL, "print only the file's header", SETTING(option_bool, header_only)},
+    {"header", 0, NULL, "print the file's header first", SETTING(option_bool, header),
+     .is_unsaid = true},
+    {"header-only", 0, NULL, "print only the file's header", SETTING(option_bool, header_only),
+     .is_unsaid = true},
     {"show-info", 'I', NULL, "include CPU and memory topology in the header",
-     SETTING(option_bool, full_header)},
+     SETTING(option_bool, full_header), .is_unsaid = true},
     {0},
 };
 
@@ -72,15 +85,15 @@ static const struct option_spec symbol_rows[] = {
     {"demangle", 0, NULL, "demangle C++, Rust and D names (the default)",
      SETTING(option_not, input.symbols.no_demangle)},
     {"inline", 0, NULL, "show inlined functions in stacks; by default only in DWARF stacks",
-     SETTING(option_choice, inlines)},
+     SETTING(option_choice, question.inlines)},
     {"full-source-path", 0, NULL, "show source files with their folders",
      SETTING(option_bool, profile.full_source_path)},
     {"max-stack", 0, "N", "keep only the N innermost frames of each stack",
-     SETTING(option_positive, max_stack)},
+     SETTING(option_positive, question.max_stack)},
     {"unwinder", 0, "NAME", "how to unwind DWARF stacks",
-     SETTING(parse_unwinder, input.libunwind_only), .values = unwinders},
+     SETTING(parse_unwinder, input.libunwind_only), .print = print_unwinder, .values = unwinders},
     {"itrace", 0, "LETTERS", "what to synthesise from an Intel PT trace, as in perf",
-     .parse = parse_itrace, .implied = "", .negated = "no"},
+     .parse = parse_itrace, .print = print_itrace, .implied = "", .negated = "no"},
     {0},
 };
 
@@ -93,12 +106,15 @@ static const struct option_spec plugin_rows[] = {
 };
 
 static const struct option_spec explorer_rows[] = {
-    {"view", 0, "NAME", "the view to start in", SETTING(option_view, view),
-     .list_values = list_views},
-    {"select", 0, "SYMBOL", "the function to start on", SETTING(option_string, function)},
+    {"stdio", 0, NULL, "print text, as when the output is not a terminal",
+     SETTING(option_opposite_choice, explorer)},
+    {"tui", 0, NULL, "open the explorer, as on a terminal", SETTING(option_choice, explorer),
+     .is_unsaid = true},
+    {"view", 0, "NAME", "the view to start in", SETTING(option_view, question.view),
+     .print = option_print_string, .list_values = list_views},
     {"bottom-up", 0, NULL, "start the Tree and Flame views at the sampled functions",
-     SETTING(option_bool, bottom_up)},
-    {"event", 0, "NAME", "the event to start with", SETTING(option_string, event)},
+     SETTING(option_bool, question.bottom_up)},
+    {"select", 0, "SYMBOL", "the function to start on", SETTING(option_string, question.function)},
     {0},
 };
 
@@ -115,15 +131,43 @@ static bool parse_filter(void *field, const char *value, struct error *error)
     return !strcmp(value, "no") || filters_push(filters, target->kind, NULL, error);
 }
 
+static bool parse_clear_filters(void *field, const char *value, struct error *error UNUSED)
+{
+    if (strcmp(value, "no"))
+        filters_deinit(((const struct filter_target *)field)->filters);
+    return true;
+}
+
 void settings_init(struct settings *settings, const struct command *command)
 {
     *settings = (struct settings){.command = command};
+    question_init(&settings->question);
+    settings->question.is_diff = command->asker == ASKED_BY_DIFF;
+    settings->filter_rows[FILTER_KINDS] = (struct option_spec){
+        "clear-filters", .help = "drop the filters so far, such as those of the configuration",
+        .parse = parse_clear_filters};
     for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++) {
         const struct filter_class *class = &filter_classes[kind];
-        settings->filter_targets[kind] = (struct filter_target){&settings->filters, kind};
+        settings->filter_targets[kind] = (struct filter_target){&settings->question.filters, kind};
         settings->filter_rows[kind] = (struct option_spec){
             class->flag, class->letter,         class->value,
             class->help, .parse = parse_filter, .offset = kind * sizeof(struct filter_target)};
+    }
+}
+
+void settings_add_question(struct settings *settings, struct option_set *set)
+{
+    size_t count = 0;
+    while (question_settings[count].topic)
+        count++;
+    struct option_spec *next = settings->question_rows = NEW(struct option_spec, 2 * count + 1);
+    const char *topic = NULL;
+    for (const struct question_setting *row = question_settings; row->topic; row++) {
+        if (!(row->askers & settings->command->asker))
+            continue;
+        if (row->topic != topic) /* a zeroed row ends the last group */
+            vec_push(&set->groups, {topic = row->topic, ++next, &settings->question});
+        *next++ = row->option;
     }
 }
 
@@ -165,6 +209,7 @@ bool settings_finish(struct settings *settings, struct error *error)
 {
     const struct symbol_options *symbols = &settings->input.symbols;
     settings->job.workers = settings->worker_limit ?: usable_cpus();
+    question_loading(&settings->question, &settings->input, &settings->profile);
     return check_path(settings, "--symfs", symbols->symfs, error) &&
            check_path(settings, "--vmlinux", symbols->vmlinux, error) &&
            check_path(settings, "--kallsyms", symbols->kallsyms, error);
@@ -176,8 +221,8 @@ void settings_deinit(struct settings *settings)
         unpacked_input_destroy(*unpacked);
     vec_deinit(&settings->unpacked);
     vec_deinit(&settings->dlfilter_arguments);
-    free(settings->itrace_flag);
-    filters_deinit(&settings->filters);
+    free(settings->question_rows);
+    question_deinit(&settings->question);
     vec_deinit(&settings->inputs);
     vec_deinit(&settings->configured_inputs);
     config_deinit(&settings->config);

@@ -6,8 +6,7 @@
 #include "base/job.h"
 #include "cli/command.h"
 #include "cli/user_config.h"
-#include "model/filter/filters.h"
-#include "model/profile/profile.h"
+#include "model/rows/question_settings.h"
 #include "trace/itrace.h"
 
 struct filter_target {
@@ -27,35 +26,29 @@ struct settings {
     word_list inputs;            /* each -i; see settings_input */
     word_list configured_inputs; /* which those replace */
     bool header, header_only, full_header;
-    bool wants_branches, wants_memory; /* recordings without them are refused */
     struct input_options input;
     struct profile_options profile;
-    enum choice inlines; /* unset: in DWARF stacks only */
-    unsigned max_stack;  /* 0 for all */
     struct itrace_options itrace;
+    const char *itrace_letters; /* as they were typed, or NULL */
 
-    struct filters filters;
-    bool time_per_input; /* as in selection_request */
+    struct question question;
     const char *dlfilter;
     word_list dlfilter_arguments;
 
-    const struct view_class *view; /* how the explorer starts; each may be NULL */
-    const char *function, *event;
-    bool bottom_up;
+    enum choice explorer; /* --tui against --stdio */
     struct annotate_options annotate;
-    /* As they were typed, or NULL, for the command line that the explorer copies. */
-    const char *time_quantum;
-    char *itrace_flag;
-
     bool exploring; /* the explorer has the terminal, so loading must not print */
 
     /* Private. */
     VEC(struct unpacked_input *) unpacked;
-    struct option_spec filter_rows[FILTER_KINDS + 1];
+    struct option_spec *question_rows;
+    struct option_spec filter_rows[FILTER_KINDS + 2];
     struct filter_target filter_targets[FILTER_KINDS];
 };
 
 void settings_init(struct settings *settings, const struct command *command);
+/* Appends the question's settings that the command takes, a group for each topic. */
+void settings_add_question(struct settings *settings, struct option_set *set);
 /* Appends the tables of the shared flags that the command takes. */
 void settings_add_groups(struct settings *settings, struct option_set *set);
 /* Checks the paths that the flags name and works out what follows from them, once all are read. */

@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 #include "base/ini_file.h"
-#include "cli/options.h"
+#include "base/options.h"
 
 typedef VEC(struct ini_entry) ini_entries;
 

@@ -1,5 +1,7 @@
 #include "browser/kit/browser.h"
 
+#include "model/rows/question_settings.h"
+
 void view_query(struct view *view, const struct task_class *class, void *data)
 {
     task_start(view->browser->loop.queries, view, class, data);
@@ -28,14 +30,20 @@ void browser_select(struct browser *browser, function_id function)
     browser->selected = (struct selected){function, NO_ID, NO_ID, 0};
 }
 
+bool browser_set(struct browser *browser, const char *flag, const char *value, struct error *error)
+{
+    const char *kept = string_pool_get(&browser->typed, string_pool_add(&browser->typed, value));
+    return question_set(&browser->question, flag, kept, error);
+}
+
 const char *browser_search(const struct browser *browser)
 {
-    return browser->lens.search;
+    return browser->question.search;
 }
 
 struct cost browser_total(const struct browser *browser, const struct scene *scene)
 {
-    return selection_total(scene->selection, scene->series, browser->relative);
+    return selection_total(scene->selection, scene->series, browser->question.relative);
 }
 
 static void say(struct browser *browser, enum role role, const char *format, va_list arguments)

@@ -2,8 +2,8 @@
  * function, background queries, messages and dialogs. UI thread only. */
 #pragma once
 
+#include "base/string_pool.h"
 #include "browser/kit/dialog.h"
-#include "browser/kit/lens.h"
 #include "browser/kit/request.h"
 #include "browser/kit/scene.h"
 #include "browser/kit/view.h"
@@ -31,17 +31,16 @@ struct browser {
     struct scene *scene; /* never NULL while views exist */
     struct selected selected;
     struct sample_origin samples; /* for the Script view */
-    bool relative;                /* percentages are of the filtered samples */
-    bool diff_shares;             /* a diff compares shares, not costs */
-    bool is_inverted;             /* Tree and Flame start from the sampled functions */
-    double percent_limit;
-    struct report_settings *report; /* outlives the Report view of a preview */
+    /* Keys change it. Its event, view and function are the first ones: see `event` and `selected`.
+     */
+    struct question question;
+    uint32_t event;
 
     /* For the kit and the shell. */
     const struct browser_host *host;
     struct loop loop;
-    struct lens lens;
-    struct view *view; /* on screen */
+    struct string_pool typed; /* the question's strings that keys have set */
+    struct view *view;        /* on screen */
     struct dialog *dialog;
     struct line message;
 };
@@ -62,6 +61,8 @@ void browser_select(struct browser *browser, function_id function);
 void browser_show(struct browser *browser, const char *name);
 /* Adds a filter, which Esc undoes; a wrong VALUE gets a message. A new scene follows. */
 void browser_push_filter(struct browser *browser, enum filter_kind kind, const char *value);
+/* Sets the question's --FLAG, and refreshes nothing. VALUE is copied. */
+bool browser_set(struct browser *browser, const char *flag, const char *value, struct error *error);
 /* The text after `/`, for a `struct pattern`; views are refreshed when it changes. */
 const char *browser_search(const struct browser *browser);
 /* The denominator of percentages in SCENE. */

@@ -1,7 +1,6 @@
 #include "browser/kit/chains.h"
 
 #include "browser/kit/browser.h"
-#include "browser/kit/command.h"
 
 #include <math.h>
 
@@ -126,12 +125,6 @@ void chain_describe_samples(const struct chains *chains, const struct chain *cha
 
 void invert_stacks(struct view *view, int value UNUSED)
 {
-    view->browser->is_inverted ^= true;
+    view->browser->question.bottom_up ^= true;
     view->class->refresh(view);
-}
-
-void add_inversion_flag(struct view *view, struct text *command)
-{
-    if (view->browser->is_inverted)
-        command_add_flag(command, "bottom-up", NULL);
 }

@@ -59,4 +59,3 @@ void chain_describe_samples(const struct chains *chains, const struct chain *cha
 /* An action's handler and a view's method, for the views of whole stacks. */
 struct view;
 void invert_stacks(struct view *view, int value);
-void add_inversion_flag(struct view *view, struct text *command);

@@ -39,12 +39,12 @@ struct yardstick yardstick_of(const struct browser *browser, const struct scene 
 {
     struct yardstick yardstick = {.scene = scene,
                                   .totals[DIFF_NEW] = browser_total(browser, scene),
-                                  .relative = browser->relative,
-                                  .basis = browser->diff_shares ? DIFF_SHARES : DIFF_ABSOLUTE,
-                                  .least_share = browser->percent_limit / 100};
+                                  .relative = browser->question.relative,
+                                  .basis = browser->question.shares ? DIFF_SHARES : DIFF_ABSOLUTE,
+                                  .least_share = browser->question.percent_limit / 100};
     if (scene->is_diff)
         yardstick.totals[DIFF_OLD] =
-            selection_total(scene->selection, scene->baseline, browser->relative);
+            selection_total(scene->selection, scene->baseline, browser->question.relative);
     return yardstick;
 }
 
@@ -162,8 +162,9 @@ void draw_emptiness(struct browser *browser, const struct scene *scene, struct c
         why = xasprintf("No sample passes these filters. %s undoes the last one.", undo);
     else if (*browser_search(browser))
         why = xasprintf("Nothing matches /%s. %s undoes that.", browser_search(browser), undo);
-    else if (browser->percent_limit > 0)
-        why = xasprintf("Nothing reaches %g%%. %s changes that limit.", browser->percent_limit,
+    else if (browser->question.percent_limit > 0)
+        why = xasprintf("Nothing reaches %g%%. %s changes that limit.",
+                        browser->question.percent_limit,
                         browser_key(browser, "function", "percent-limit"));
     else
         why = xstrdup("These samples hold nothing for this view.");

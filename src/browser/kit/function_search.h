@@ -1,8 +1,8 @@
 /* Asks the pattern after `/` about functions, once for each, and about the stacks through them. */
 #pragma once
 
+#include "base/pattern.h"
 #include "model/stacks/call_forest.h"
-#include "ui/pattern.h"
 
 struct function_search {
     const struct profile *profile;

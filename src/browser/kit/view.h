@@ -10,6 +10,7 @@
 #include "browser/kit/sample_origin.h"
 #include "ui/list.h"
 
+struct annotate_options;
 struct browser;
 
 struct view {
@@ -48,8 +49,8 @@ struct view_class {
     void (*print)(struct view *view, FILE *stream, struct job *job);
     /* The file to print to, if not perfdrill-NAME.txt. The browser makes the name safe. */
     void (*print_name)(struct view *view, struct text *out);
-    /* `y`: adds the flags that reproduce its own settings, with command_add_flag. */
-    void (*add_flags)(struct view *view, struct text *command);
+    /* `y`: how it lists code, if it does. All else that it shows follows from the question. */
+    const struct annotate_options *(*listing)(struct view *view);
     /* `y`: the function that it is about, where that need not be the selected one. */
     function_id (*subject)(struct view *view);
     /* `r`: fills the empty ORIGIN. Without this, the samples through the selected function. */

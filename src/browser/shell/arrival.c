@@ -3,6 +3,7 @@
 #include "browser/shell/filtering.h"
 #include "browser/shell/tabs.h"
 #include "browser/shell/timeline.h"
+#include "model/rows/events.h"
 
 enum {
     FIRST_ROWS_WAIT_MS = 300,
@@ -116,9 +117,10 @@ static void drop_profile(struct explorer *explorer)
 static uint32_t choose_event(struct browser *browser, const struct profile *profile,
                              const char *name)
 {
-    for (uint32_t i = 0; name && i < profile->event_count; i++)
-        if (!strcmp(profile->events[i].name, name))
-            return i;
+    struct error error;
+    uint32_t named = name ? event_named(profile, name, &error) : NO_ID;
+    if (named != NO_ID)
+        return named;
     if (name)
         browser_warn(browser, "No event is called %s", name);
     for (uint32_t i = 0; i < profile->event_count; i++)
@@ -131,7 +133,7 @@ static uint32_t choose_event(struct browser *browser, const struct profile *prof
 static function_id choose_function(struct explorer *explorer, const struct profile *profile)
 {
     struct browser *browser = &explorer->browser;
-    const char *wanted = browser->request->function;
+    const char *wanted = browser->question.function;
     function_id found = NO_ID;
     if (explorer->is_touched && browser->selected.function != NO_ID) {
         const struct function *old = profile_function(browser->profile, browser->selected.function);
@@ -154,10 +156,10 @@ void explorer_adopt_arrival(struct explorer *explorer)
     struct profile *profile = explorer->arrived.profile;
     if (!profile || explorer->browser.dialog)
         return;
-    const char *event = browser->request->event;
+    const char *event = browser->question.event;
     if (explorer->is_touched)
-        event = browser->profile->events[explorer->browser.lens.event].name;
-    explorer->browser.lens.event = choose_event(browser, profile, event);
+        event = browser->profile->events[explorer->browser.event].name;
+    explorer->browser.event = choose_event(browser, profile, event);
     function_id function = choose_function(explorer, profile);
     drop_profile(explorer);
     browser->profile = profile;

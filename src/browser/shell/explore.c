@@ -9,7 +9,6 @@
 #include "browser/shell/preferences.h"
 #include "browser/shell/tabs.h"
 #include "browser/shell/timeline.h"
-#include "browser/views/report/report_settings.h"
 
 #include <unistd.h>
 
@@ -18,27 +17,17 @@ static void explorer_init(struct explorer *explorer, const struct explore_reques
 {
     static const struct view_class loading_view = {.name = "loading", .title = "Loading"};
     static const struct browser_host host = {explorer_show, explorer_push_filter, explorer_key};
-    const struct selection_request *selection = &request->selection;
     *explorer = (struct explorer){
         .browser = {.request = request,
                     .selected = {NO_ID, NO_ID, NO_ID, 0},
-                    .relative = request->relative,
-                    .is_inverted = request->bottom_up,
-                    .diff_shares = request->diff_shares,
-                    .percent_limit = request->percent_limit,
-                    .report = report_settings_create(&request->report),
+                    .question = question_copy(request->question),
                     .host = &host,
-                    .lens = {.search = xstrdup(request->report.symbol_filter ?: ""),
-                             .inlines = selection->inlines,
-                             .inlines_in_dumps_only = selection->inlines_in_dumps_only},
                     .view = &explorer->placeholder},
         .error = error,
         .placeholder = {&loading_view, &explorer->browser},
         .wanted_view = request->view ?: &report_view,
         .timeline = timeline_create(explorer),
     };
-    if (selection->filters)
-        explorer->browser.lens.filters = filters_copy(selection->filters);
 }
 
 static void explorer_deinit(struct explorer *explorer)
@@ -46,10 +35,10 @@ static void explorer_deinit(struct explorer *explorer)
     while (explorer->steps.count)
         explorer_drop_step(explorer, explorer->steps.count - 1);
     vec_deinit(&explorer->steps);
-    lens_deinit(&explorer->browser.lens);
-    lens_deinit(&explorer->settled_lens);
+    question_deinit(&explorer->browser.question);
+    question_deinit(&explorer->settled_question);
     timeline_destroy(explorer->timeline);
-    report_settings_destroy(explorer->browser.report);
+    string_pool_deinit(&explorer->browser.typed);
     sample_origin_deinit(&explorer->browser.samples);
     keymap_deinit(&explorer->keymap);
     free(explorer->search_before);

@@ -9,7 +9,7 @@
 struct step {
     const struct view_class *view; /* the one that was left, or NULL */
     struct selected selected;
-    struct lens lens; /* without a view: how it was before */
+    struct question question; /* without a view: how it was before */
 };
 
 /* Somewhere in the frame that a click acts on. */
@@ -30,7 +30,8 @@ struct explorer {
     bool awaits_whole_load;        /* it starts once the preview has had the CPUs for its rows */
     bool is_touched;               /* the user has done something since the rows came */
 
-    struct lens settled_lens; /* what cancelling a slow query goes back to */
+    struct question settled_question; /* what cancelling a slow query goes back to */
+    uint32_t settled_event;
     size_t settled_steps;
     const struct view_class *settled_view; /* NULL until the first rows have come */
     VEC(struct step) steps;

@@ -28,7 +28,7 @@ static void run_scene_query(void *data, struct job *job)
 {
     struct scene_query *query = data;
     query->scene = scene_create(query->profile, &query->request, query->event,
-                                query->explorer->browser.request->is_diff, job);
+                                query->explorer->browser.request->question->is_diff, job);
     if (query->scene && !query->is_partial)
         find_misses(query, job);
 }
@@ -59,14 +59,10 @@ static void destroy_scene_query(void *data)
 struct selection_request explorer_selection_request(const struct explorer *explorer,
                                                     const struct filters *filters)
 {
-    return (struct selection_request){
-        .filters = filters,
-        .inlines = explorer->browser.lens.inlines,
-        .inlines_in_dumps_only = explorer->browser.lens.inlines_in_dumps_only,
-        .max_stack = explorer->browser.request->selection.max_stack,
-        .sample_mask = explorer->sample_mask,
-        .time_per_input = explorer->browser.request->is_diff,
-    };
+    struct selection_request request = question_selection(&explorer->browser.question);
+    request.filters = filters;
+    request.sample_mask = explorer->sample_mask;
+    return request;
 }
 
 void explorer_refocus(struct explorer *explorer)
@@ -76,25 +72,25 @@ void explorer_refocus(struct explorer *explorer)
     struct scene_query *query = NEW(struct scene_query, 1);
     *query = (struct scene_query){.explorer = explorer,
                                   .profile = explorer->browser.profile,
-                                  .filters = filters_copy(&explorer->browser.lens.filters),
+                                  .filters = filters_copy(&explorer->browser.question.filters),
                                   .request = explorer_selection_request(explorer, &query->filters),
-                                  .event = explorer->browser.lens.event};
+                                  .event = explorer->browser.event};
     query->is_partial = explorer->browser.is_partial;
     if (explorer->browser.scene)
         query->known = filters_copy(&explorer->browser.scene->selection->filters);
     task_start(explorer->browser.loop.queries, explorer, &class, query);
 }
 
-void explorer_remember_lens(struct explorer *explorer)
+void explorer_remember_question(struct explorer *explorer)
 {
-    vec_push(&explorer->steps,
-             {.selected = explorer->browser.selected, .lens = lens_copy(&explorer->browser.lens)});
+    vec_push(&explorer->steps, {.selected = explorer->browser.selected,
+                                .question = question_copy(&explorer->browser.question)});
 }
 
 void explorer_drop_step(struct explorer *explorer, size_t index)
 {
     struct step *step = &explorer->steps.items[index];
-    lens_deinit(&step->lens);
+    question_deinit(&step->question);
     memmove(step, step + 1, (--explorer->steps.count - index) * sizeof *step);
 }
 
@@ -105,11 +101,11 @@ void explorer_undo_step(struct explorer *explorer)
     if (view) {
         explorer->browser.selected = step->selected;
     } else {
-        /* The event and the inlines have keys of their own, and stay. */
-        struct lens undone = explorer->browser.lens;
-        explorer->browser.lens.filters = step->lens.filters;
-        explorer->browser.lens.search = step->lens.search;
-        step->lens = undone;
+        /* The other settings have keys of their own, and stay. */
+        struct question undone = explorer->browser.question;
+        explorer->browser.question.filters = step->question.filters;
+        explorer->browser.question.search = step->question.search;
+        step->question = undone;
         explorer_refocus(explorer);
     }
     explorer_drop_step(explorer, explorer->steps.count - 1);
@@ -121,12 +117,12 @@ void explorer_push_filter(struct browser *browser, enum filter_kind kind, const 
 {
     struct explorer *explorer = explorer_of(browser);
     struct error error;
-    if (filters_hold(&browser->lens.filters, kind, value ?: "")) {
+    if (filters_hold(&browser->question.filters, kind, value ?: "")) {
         browser_say(browser, "That filter is on already");
         return;
     }
-    explorer_remember_lens(explorer);
-    if (filters_push(&explorer->browser.lens.filters, kind, value, &error)) {
+    explorer_remember_question(explorer);
+    if (filters_push(&explorer->browser.question.filters, kind, value, &error)) {
         explorer_refocus(explorer);
     } else {
         explorer_drop_step(explorer, explorer->steps.count - 1);
@@ -136,8 +132,9 @@ void explorer_push_filter(struct browser *browser, enum filter_kind kind, const 
 
 void explorer_note_settled(struct explorer *explorer)
 {
-    lens_deinit(&explorer->settled_lens);
-    explorer->settled_lens = lens_copy(&explorer->browser.lens);
+    question_deinit(&explorer->settled_question);
+    explorer->settled_question = question_copy(&explorer->browser.question);
+    explorer->settled_event = explorer->browser.event;
     explorer->settled_steps = explorer->steps.count;
     explorer->settled_view =
         explorer->browser.view == &explorer->placeholder ? NULL : explorer->browser.view->class;
@@ -150,11 +147,16 @@ void explorer_cancel_queries(struct explorer *explorer)
     while (explorer->steps.count > explorer->settled_steps)
         explorer_undo_step(explorer);
     /* The rows on screen must not stand under breadcrumbs that they do not obey. */
-    if (!lens_equal(&explorer->browser.lens, &explorer->settled_lens)) {
-        lens_deinit(&explorer->browser.lens);
-        explorer->browser.lens = lens_copy(&explorer->settled_lens);
+    struct question *question = &explorer->browser.question;
+    const struct question *settled = &explorer->settled_question;
+    bool is_same_scene = filters_equal(&question->filters, &settled->filters) &&
+                         question->inlines == settled->inlines &&
+                         explorer->browser.event == explorer->settled_event;
+    question_deinit(question);
+    *question = question_copy(settled);
+    explorer->browser.event = explorer->settled_event;
+    if (!is_same_scene)
         explorer_refocus(explorer);
-    }
     if (explorer->browser.view->class != explorer->settled_view)
         explorer_switch(explorer, explorer->settled_view);
     browser_say(&explorer->browser, "Cancelled");

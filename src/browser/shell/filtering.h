@@ -6,11 +6,11 @@
 /* For browser_push_filter. */
 void explorer_push_filter(struct browser *browser, enum filter_kind kind, const char *value);
 /* Call before changing the filters or the search, so that Esc can undo it. */
-void explorer_remember_lens(struct explorer *explorer);
+void explorer_remember_question(struct explorer *explorer);
 /* Undoes the newest step, which must exist. */
 void explorer_undo_step(struct explorer *explorer);
 void explorer_drop_step(struct explorer *explorer, size_t index);
-/* Asks for the scene of the present lens. */
+/* Asks for the scene of the present question. */
 void explorer_refocus(struct explorer *explorer);
 struct selection_request explorer_selection_request(const struct explorer *explorer,
                                                     const struct filters *filters);

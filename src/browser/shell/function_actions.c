@@ -31,10 +31,10 @@ static void show_samples(struct view *view, int value UNUSED)
 static bool zoomed_out(struct browser *browser, enum filter_kind kind)
 {
     struct explorer *explorer = explorer_of(browser);
-    if (!filters_have(&explorer->browser.lens.filters, kind))
+    if (!filters_have(&explorer->browser.question.filters, kind))
         return false;
-    explorer_remember_lens(explorer);
-    filters_remove_kind(&explorer->browser.lens.filters, kind);
+    explorer_remember_question(explorer);
+    filters_remove_kind(&explorer->browser.question.filters, kind);
     explorer_refocus(explorer);
     return true;
 }
@@ -98,8 +98,7 @@ static void show_full_name(struct view *view, int value UNUSED)
 
 static void set_search(struct explorer *explorer, const char *text)
 {
-    free(explorer->browser.lens.search);
-    explorer->browser.lens.search = xstrdup(text);
+    question_set_search(&explorer->browser.question, text);
     explorer_refresh_views(explorer);
 }
 
@@ -112,10 +111,8 @@ static bool accept_search(void *view, const char *text, struct error *error UNUS
 {
     struct explorer *explorer = explorer_of(((struct view *)view)->browser);
     if (strcmp(text, explorer->search_before)) {
-        explorer_remember_lens(explorer);
-        struct lens *before = &vec_last(&explorer->steps)->lens;
-        free(before->search);
-        before->search = xstrdup(explorer->search_before);
+        explorer_remember_question(explorer);
+        question_set_search(&vec_last(&explorer->steps)->question, explorer->search_before);
     }
     set_search(explorer, text);
     return true;
@@ -125,10 +122,10 @@ static void ask_search(struct view *view, int value UNUSED)
 {
     struct explorer *explorer = explorer_of(view->browser);
     free(explorer->search_before);
-    explorer->search_before = xstrdup(explorer->browser.lens.search);
+    explorer->search_before = xstrdup(explorer->browser.question.search);
     browser_prompt(view->browser,
                    &(struct prompt_request){.label = "Filter: ",
-                                            .initial = explorer->browser.lens.search,
+                                            .initial = explorer->browser.question.search,
                                             .placeholder = "part of a name, or a regex",
                                             .accept = accept_search,
                                             .changed = preview_search,
@@ -138,11 +135,11 @@ static void ask_search(struct view *view, int value UNUSED)
 static void toggle_inlines(struct view *view, int value UNUSED)
 {
     struct explorer *explorer = explorer_of(view->browser);
-    struct lens *lens = &explorer->browser.lens;
-    bool shown = lens->inlines && (!lens->inlines_in_dumps_only ||
-                                   scene_event(view->browser->scene)->has_stack_dumps);
-    lens->inlines = !shown;
-    lens->inlines_in_dumps_only = false;
+    const struct scene *scene = view->browser->scene;
+    enum choice *inlines = &view->browser->question.inlines;
+    bool shown =
+        choice_or(*inlines, selection_expands_inlines(scene->selection, scene->series.event));
+    *inlines = shown ? CHOICE_NO : CHOICE_YES;
     browser_say(view->browser, shown ? "Inlined functions count for their hosts"
                                      : "Inlined functions stand on their own");
     explorer_refocus(explorer);
@@ -150,9 +147,9 @@ static void toggle_inlines(struct view *view, int value UNUSED)
 
 static void toggle_relative(struct view *view, int value UNUSED)
 {
-    view->browser->relative ^= true;
+    view->browser->question.relative ^= true;
     browser_say(view->browser, "Percentages are of %s",
-                view->browser->relative ? "the filtered samples" : "all samples");
+                view->browser->question.relative ? "the filtered samples" : "all samples");
     explorer_refresh_views(explorer_of(view->browser));
 }
 
@@ -167,20 +164,17 @@ static void toggle_shares(struct view *view, int value UNUSED)
         browser_say(view->browser, "This is for a diff: perfdrill diff OLD NEW");
         return;
     }
-    view->browser->diff_shares ^= true;
+    view->browser->question.shares ^= true;
     browser_say(view->browser, "Comparing %s",
-                view->browser->diff_shares ? "shares of each recording" : "absolute costs");
+                view->browser->question.shares ? "shares of each recording" : "absolute costs");
     explorer_refresh_views(explorer_of(view->browser));
 }
 
 static bool accept_limit(void *view, const char *text, struct error *error)
 {
     struct browser *browser = ((struct view *)view)->browser;
-    char *end;
-    double limit = strtod(text, &end);
-    if (end[strspn(end, "% ")] || !(limit >= 0 && limit <= 100))
+    if (!browser_set(browser, "percent-limit", *text ? text + strspn(text, " ") : "0", error))
         return error_set(error, "Give a percentage from 0 to 100");
-    browser->percent_limit = limit;
     explorer_refresh_views(explorer_of(browser));
     return true;
 }

@@ -25,7 +25,7 @@ static bool view_went_back(struct view *view)
 static void undo(struct view *view, int value UNUSED)
 {
     struct explorer *explorer = explorer_of(view->browser);
-    struct filters *filters = &explorer->browser.lens.filters;
+    struct filters *filters = &explorer->browser.question.filters;
     if (explorer->shows_progress && explorer->settled_view &&
         task_pending(explorer->browser.loop.queries, NULL)) {
         explorer_cancel_queries(explorer);
@@ -35,9 +35,9 @@ static void undo(struct view *view, int value UNUSED)
         explorer_undo_step(explorer);
     } else if (explorer_go_back(explorer)) {
         return;
-    } else if (*explorer->browser.lens.search) {
+    } else if (*explorer->browser.question.search) {
         /* This and the next came from the command line. */
-        explorer->browser.lens.search[0] = '\0';
+        explorer->browser.question.search[0] = '\0';
         explorer_refresh_views(explorer);
     } else if (filters->list.count) {
         filters_remove(filters, filters->list.count - 1);
@@ -50,8 +50,8 @@ static void undo(struct view *view, int value UNUSED)
 
 static bool is_filtered(struct view *view)
 {
-    const struct lens *lens = &view->browser->lens;
-    return lens->filters.list.count || *lens->search;
+    const struct question *question = &view->browser->question;
+    return question->filters.list.count || *question->search;
 }
 
 static void back(struct view *view, int value UNUSED)
@@ -68,10 +68,10 @@ static void clear_filters(struct view *view, int value UNUSED)
     struct explorer *explorer = explorer_of(view->browser);
     if (!is_filtered(view))
         return;
-    explorer_remember_lens(explorer);
-    while (explorer->browser.lens.filters.list.count)
-        filters_remove(&explorer->browser.lens.filters, 0);
-    explorer->browser.lens.search[0] = '\0';
+    explorer_remember_question(explorer);
+    while (explorer->browser.question.filters.list.count)
+        filters_remove(&explorer->browser.question.filters, 0);
+    explorer->browser.question.search[0] = '\0';
     explorer_refocus(explorer);
 }
 
@@ -110,14 +110,14 @@ static void add_filter(struct view *view, int value UNUSED)
 static void choose_event(void *view, int event)
 {
     struct explorer *explorer = explorer_of(((struct view *)view)->browser);
-    explorer->browser.lens.event = event;
+    explorer->browser.event = event;
     explorer_refocus(explorer);
 }
 
 static uint32_t event_after(const struct view *view, int step)
 {
     const struct profile *profile = view->browser->profile;
-    uint32_t current = view->browser->lens.event;
+    uint32_t current = view->browser->event;
     uint32_t event = current;
     do
         event = (event + profile->event_count + step) % profile->event_count;
@@ -127,7 +127,7 @@ static uint32_t event_after(const struct view *view, int step)
 
 static bool has_other_events(struct view *view)
 {
-    return event_after(view, 1) != view->browser->lens.event;
+    return event_after(view, 1) != view->browser->event;
 }
 
 static void step_event(struct view *view, int step)
@@ -148,7 +148,7 @@ static void show_events(struct view *view, int value UNUSED)
         text_append_sample_count(&note, profile->events[i].total.samples);
         menu_add(menu, profile->events[i].name, text_string(&note), (int)i);
     }
-    list_jump(&menu->list, view->browser->lens.event);
+    list_jump(&menu->list, view->browser->event);
     text_deinit(&note);
 }
 

@@ -82,7 +82,7 @@ void explorer_draw_tabs(struct explorer *explorer, struct canvas canvas)
     const struct browser *browser = &explorer->browser;
     const char *title = browser->request->title;
     char *both = NULL;
-    if (browser->request->is_diff && browser->profile && browser->profile->input_count > 1) {
+    if (browser->question.is_diff && browser->profile && browser->profile->input_count > 1) {
         const char *newer = browser->profile->inputs[1]->name;
         both = xasprintf("%s → %s", browser->profile->inputs[0]->name, newer);
         title = shown_width(both) <= room ? both : newer;

@@ -118,7 +118,7 @@ void timeline_destroy(struct timeline *timeline)
 bool timeline_window(const struct timeline *timeline, struct time_window *window)
 {
     const struct profile *profile = timeline->explorer->browser.profile;
-    const struct filters *filters = &timeline->explorer->browser.lens.filters;
+    const struct filters *filters = &timeline->explorer->browser.question.filters;
     struct time_range kept = filtered_times(filters, profile);
     uint64_t span = profile_span(profile);
     window->start = MIN(kept.first - MIN(kept.first, profile->first_time), span - 1);

@@ -19,14 +19,14 @@ static uint64_t span_of(const struct timeline *timeline)
 
 bool timeline_exists(struct view *view)
 {
-    return profile_span(view->browser->profile) && !view->browser->request->is_diff;
+    return profile_span(view->browser->profile) && !view->browser->question.is_diff;
 }
 
 void timeline_open(struct view *view, int value UNUSED)
 {
     if (!timeline_exists(view)) {
         browser_say(view->browser,
-                    view->browser->request->is_diff
+                    view->browser->question.is_diff
                         ? "Two recordings have no common timeline"
                         : "These samples have no times; record with perf record -T COMMAND");
         return;
@@ -41,14 +41,14 @@ static void set_filter(struct timeline *timeline, const char *value)
 {
     struct explorer *explorer = timeline->explorer;
     struct error error;
-    if (!value && !filters_have(&explorer->browser.lens.filters, FILTER_TIME))
+    if (!value && !filters_have(&explorer->browser.question.filters, FILTER_TIME))
         return;
     if (!timeline->has_step)
-        explorer_remember_lens(explorer);
+        explorer_remember_question(explorer);
     timeline->has_step = true;
-    filters_remove_kind(&explorer->browser.lens.filters, FILTER_TIME);
+    filters_remove_kind(&explorer->browser.question.filters, FILTER_TIME);
     if (value)
-        filters_push(&explorer->browser.lens.filters, FILTER_TIME, value, &error);
+        filters_push(&explorer->browser.question.filters, FILTER_TIME, value, &error);
     explorer_refocus(explorer);
 }
 

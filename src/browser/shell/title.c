@@ -58,19 +58,19 @@ static void add_crumb(struct line *line, size_t index, const char *text, int wid
 void line_add_breadcrumbs(struct line *line, const struct explorer *explorer, int width)
 {
     const struct browser *browser = &explorer->browser;
-    const struct lens *lens = &explorer->browser.lens;
+    const struct question *question = &explorer->browser.question;
     VEC(char *) crumbs = {0};
-    vec_each (filter, &lens->filters.list) {
+    vec_each (filter, &question->filters.list) {
         struct text text = {0};
         filter_describe(filter, &text);
         vec_push(&crumbs, text_take(&text));
     }
-    if (*lens->search)
-        vec_push(&crumbs, xasprintf("/%s", lens->search));
-    if (browser->relative && crumbs.count)
+    if (*question->search)
+        vec_push(&crumbs, xasprintf("/%s", question->search));
+    if (browser->question.relative && crumbs.count)
         vec_push(&crumbs, xstrdup("relative"));
-    if (browser->percent_limit > 0)
-        vec_push(&crumbs, xasprintf("≥%g%%", browser->percent_limit));
+    if (browser->question.percent_limit > 0)
+        vec_push(&crumbs, xasprintf("≥%g%%", browser->question.percent_limit));
 
     /* The newest matter most; where even short ones do not all fit, the oldest give way. */
     size_t shown = MIN(crumbs.count, (size_t)MAX(width / (SHORTEST_CRUMB + 3), 1));

@@ -242,6 +242,12 @@ static void choose_order(struct row_plan *plan, const struct column_list *sort)
     list_add_all(plan, &plan->order, &plan->columns);
 }
 
+static bool blame(struct row_plan *plan, const char *flag, const char *names, struct error *error)
+{
+    plan->culprit = names;
+    return error_prefix(error, "%s", flag);
+}
+
 static bool choose_columns(struct row_plan *plan, struct column_list *sort,
                            const struct plan_facts *facts, struct error *error)
 {
@@ -250,13 +256,13 @@ static bool choose_columns(struct row_plan *plan, struct column_list *sort,
     if (!replaces_default(fields))
         add_usual_metrics(plan);
     if (!add_names(plan, sort, plan->sort, facts, error))
-        return error_prefix(error, "--sort");
+        return blame(plan, "--sort", question->sort ?: question->default_sort, error);
     if (fields && !add_names(plan, &plan->columns, fields + (*fields == '+'), facts, error))
-        return error_prefix(error, "--fields");
+        return blame(plan, "--fields", fields, error);
     if (!add_implied_keys(plan, sort, error))
         return false;
     if (question->order_by && !read_order_by(plan, facts, error))
-        return error_prefix(error, "--order-by");
+        return blame(plan, "--order-by", question->order_by, error);
     choose_order(plan, sort);
     list_add_all(plan, &plan->columns, sort);
     if (!plan->key_count && question->form != FORM_REPORT)

@@ -34,7 +34,8 @@ struct row_plan {
     struct row_column lead;
     uint32_t lead_member;
 
-    unsigned needs; /* enum needs */
+    unsigned needs;      /* enum needs */
+    const char *culprit; /* after a failure, the question's string that was wrong, or NULL */
 };
 
 /* QUESTION must outlive the plan. Fails only for wrong names, and must be deinitialised even so. */

@@ -89,6 +89,7 @@ void question_loading(const struct question *question, struct input_options *inp
     struct error checked_before;
     input->branch_history = question->branch_history;
     profile->period_from_weight = counts_weights(question);
+    profile->compares_builds = question->is_diff;
     profile->parent_pattern = question->parent;
     if (question->time_quantum)
         option_duration(&profile->time_quantum, question->time_quantum, &checked_before);

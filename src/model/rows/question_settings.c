@@ -120,6 +120,14 @@ const struct question_setting question_settings[] = {
 };
 /* clang-format on */
 
+bool question_settings_equal(const struct question *a, const struct question *b)
+{
+    for (const struct question_setting *row = question_settings; row->topic; row++)
+        if (!option_is_same(&row->option, a, b))
+            return false;
+    return true;
+}
+
 bool question_set(struct question *question, const char *flag, const char *value,
                   struct error *error)
 {

@@ -23,6 +23,8 @@ struct question_setting {
 /* Ended by a NULL topic. */
 extern const struct question_setting question_settings[];
 
+/* Whether all settings of the table are the same. */
+bool question_settings_equal(const struct question *a, const struct question *b);
 /* As --FLAG=VALUE would. FLAG must be in the table, and VALUE last as long as the question. */
 bool question_set(struct question *question, const char *flag, const char *value,
                   struct error *error);

@@ -43,10 +43,9 @@ static bool row_matches(struct search *search, const struct hist_entry *row)
     if (!*search->pattern.text)
         return true;
     for (size_t key = 0; key < request->key_count; key++) {
-        if (search->names_functions
-                ? key_groups_functions(request->keys[key]) &&
-                      function_matches(search, (function_id)row->groups[key])
-                : pattern_matches(&search->pattern, label_of(search, row, key)))
+        if (search->names_functions ? key_groups_functions(request->keys[key]) &&
+                                          function_matches(search, (function_id)row->groups[key])
+                                    : pattern_matches(&search->pattern, label_of(search, row, key)))
             return true;
     }
     return false;
@@ -105,8 +104,10 @@ static void narrow(struct row_set *set, const struct question *question)
 
 void row_set_init(struct row_set *set, const struct hists *hists, const struct question *question)
 {
-    *set = (struct row_set){
-        .hists = hists, .rows = hists->rows, .count = hists->row_count, .kept = hists->relative_totals};
+    *set = (struct row_set){.hists = hists,
+                            .rows = hists->rows,
+                            .count = hists->row_count,
+                            .kept = hists->relative_totals};
     if (*question->search || question->exclude_other)
         narrow(set, question);
     set->totals = question->relative ? set->kept : hists->totals;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "model/rows/question.h"
 #include "model/rows/hists.h"
+#include "model/rows/question.h"
 
 struct row_set {
     const struct hists *hists;

@@ -2,7 +2,7 @@
  * asks, so that they stay text. The output does not depend on ids or on the number of workers. */
 #pragma once
 
-#include "model/rows/hists.h"
+#include "model/rows/plan.h"
 
 #include <stdio.h>
 
@@ -12,8 +12,7 @@ struct export_request {
     const struct series *series;
     size_t series_count;
     bool samples; /* a table of samples, and not of rows */
-    const struct sort_key *const *keys;
-    size_t key_count;
+    const struct row_plan *plan;
     struct job *job;
 };
 

@@ -104,20 +104,20 @@ static void put_cost(struct table *table, struct cost cost, struct cost total)
 static void write_rows(struct table *table, const struct export_request *request,
                        struct series series)
 {
-    struct hists_request rows = {
-        .key_count = request->key_count, .series = &series, .series_count = 1, .children = true};
-    for (size_t i = 0; i < request->key_count; i++)
-        rows.keys[i] = request->keys[i];
+    const struct row_plan *plan = request->plan;
+    struct hists_request rows = row_plan_request(plan, &series, 1);
+    rows.children = true; /* its columns are fixed */
     struct hists *hists = hists_create(request->selection, &rows, request->job);
     if (!hists)
         return;
-    const struct hists_order order[] = {{.metric = &metrics[METRIC_OVERHEAD]},
+    const struct hists_order order[] = {{.metric = plan->lead.metric ?: &metrics[METRIC_OVERHEAD]},
+                                        {.metric = &metrics[METRIC_OVERHEAD]},
                                         {.metric = &metrics[METRIC_CHILDREN]}};
     hists_sort(hists, order, ARRAY_SIZE(order));
     for (size_t i = 0; i < hists->row_count; i++) {
         const struct hist_entry *row = hists->rows[i];
         put_string(table, hists->profile->events[series.event].recorded->name);
-        for (size_t key = 0; key < request->key_count; key++) {
+        for (size_t key = 0; key < request->plan->key_count; key++) {
             hists_label(hists, row, key, &table->raw);
             put_raw(table);
         }
@@ -136,8 +136,8 @@ void export_rows(const struct table_syntax *syntax, const struct export_request 
                                         "children_samples", "children_period", "children_percent"};
     struct table table = {.syntax = syntax, .stream = stream};
     vec_push(&table.columns, "event");
-    for (size_t i = 0; i < request->key_count; i++)
-        vec_push(&table.columns, request->keys[i]->name);
+    for (size_t i = 0; i < request->plan->key_count; i++)
+        vec_push(&table.columns, request->plan->keys[i]->name);
     add_columns(&table, costs, ARRAY_SIZE(costs));
     write_heading(&table);
     for (size_t i = 0; i < request->series_count; i++)

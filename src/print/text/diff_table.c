@@ -1,6 +1,7 @@
 #include "print/text/diff_table.h"
 
 #include "base/escape.h"
+#include "model/rows/hists_sort.h"
 #include "print/text/layout.h"
 
 #include <inttypes.h>
@@ -23,7 +24,9 @@ struct column {
 
 struct diff_table {
     const struct hists *hists;
+    const struct row_plan *plan;
     const struct diff_layout *layout;
+    VEC(const struct hist_entry *) rows; /* as printed */
     const struct cost *totals;
     enum diff_basis basis;
     bool as_time;
@@ -171,9 +174,8 @@ static struct comparison compare_row(const struct diff_table *table, const struc
 {
     const struct hist_values *old = &row->values[DIFF_OLD];
     const struct hist_values *new = &row->values[DIFF_NEW];
-    return table->layout->children
-               ? compare_costs(table, old->children, new->children, table->basis)
-               : compare_costs(table, old->self, new->self, table->basis);
+    return table->plan->children ? compare_costs(table, old->children, new->children, table->basis)
+                                 : compare_costs(table, old->self, new->self, table->basis);
 }
 
 /* perf's order: by the computed column, and last the rows that are only in the old recording. */
@@ -188,7 +190,7 @@ static int compare_as_perf(const void *left, const void *right, void *context)
     int order = COMPARE(b.new.samples > 0, a.new.samples > 0);
     if (!order)
         order = a.new.samples ? COMPARE(rank(&b), rank(&a)) : COMPARE(b.old.period, a.old.period);
-    for (size_t i = 0; !order && i < table->hists->request.key_count; i++)
+    for (size_t i = 0; !order && i < row_key_count(table->hists, left_row); i++)
         order = sort_key_order(table->hists->request.keys[i], table->hists->profile,
                                left_row->groups[i], right_row->groups[i]);
     return order;
@@ -199,14 +201,35 @@ static bool is_shown(const struct diff_table *table, const struct comparison *ro
     double share = MAX(percent_of(row->old.period, table->totals[DIFF_OLD].period),
                        percent_of(row->new.period, table->totals[DIFF_NEW].period));
     return (row->old.samples || (row->new.samples && !table->layout->baseline_only)) &&
-           share >= table->layout->percent_limit;
+           share >= table->plan->question->percent_limit;
 }
 
-void diff_row_name(const struct hists *hists, const struct hist_entry *row, struct text *out)
+static void sort_rows(struct diff_table *table, struct hist_entry **rows, size_t count)
 {
-    for (size_t key = 0; key < hists->request.key_count; key++) {
-        text_append(out, key ? " " : "");
-        hists_label(hists, row, key, out);
+    const struct row_plan *plan = table->plan;
+    const struct row_column *lead = &plan->lead;
+    if (lead->key || (lead->metric && plan->lead_member < DIFF_SIDES)) {
+        const struct hists_order order[] = {
+            {lead->metric, lead->key ? lead->index : plan->lead_member, false},
+            {&metrics[METRIC_OVERHEAD], DIFF_NEW, false}};
+        hists_sort_rows(table->hists, rows, count, order, ARRAY_SIZE(order));
+    } else if (table->layout->computation == COMPUTE_OURS) {
+        diff_sort_rows(table->hists, rows, count, plan->children, table->basis);
+    } else {
+        qsort_r(rows, count, sizeof(struct hist_entry *), compare_as_perf, table);
+    }
+}
+
+static void list_rows(struct diff_table *table, struct hist_entry **rows, size_t count)
+{
+    if (count > 1)
+        sort_rows(table, rows, count);
+    for (size_t i = 0; i < count; i++) {
+        struct comparison row = compare_row(table, rows[i]);
+        if (!is_shown(table, &row))
+            continue;
+        vec_push(&table->rows, rows[i]);
+        list_rows(table, rows[i]->children, rows[i]->child_count);
     }
 }
 
@@ -216,7 +239,10 @@ static void format_key(struct diff_table *table, const struct hist_entry *row, s
     const struct hists *hists = table->hists;
     text_clear(&table->raw);
     text_clear(&table->cell);
-    if (hists->request.keys[key] == symbol_key) {
+    /* A row of a hierarchy fills only the column of its own level. */
+    if (hists->request.hierarchy && key != row->depth)
+        return;
+    if (key_groups_functions(hists->request.keys[key])) {
         const struct function *function =
             profile_function(hists->profile, (function_id)row->groups[key]);
         text_printf(&table->raw, "[%c] ", cpumode_letter(function->cpumode));
@@ -230,10 +256,9 @@ static void measure_keys(struct diff_table *table)
     const struct hists *hists = table->hists;
     for (size_t key = 0; key < hists->request.key_count; key++)
         table->key_widths[key] = strlen(hists->request.keys[key]->heading);
-    for (size_t i = 0; i < hists->row_count; i++) {
-        struct comparison row = compare_row(table, hists->rows[i]);
-        for (size_t key = 0; key < hists->request.key_count && is_shown(table, &row); key++) {
-            format_key(table, hists->rows[i], key);
+    vec_each (row, &table->rows) {
+        for (size_t key = 0; key < hists->request.key_count; key++) {
+            format_key(table, *row, key);
             size_t width = escaped_width(table->cell.bytes, table->cell.length);
             table->key_widths[key] = MAX(table->key_widths[key], MIN(width, WIDEST_PADDING));
         }
@@ -313,36 +338,34 @@ static void print_summary(struct diff_table *table, FILE *stream)
 static void print_rows(struct diff_table *table, FILE *stream)
 {
     const struct hists *hists = table->hists;
-    for (size_t i = 0; i < hists->row_count && !ferror(stream); i++) {
-        struct comparison row = compare_row(table, hists->rows[i]);
-        if (!is_shown(table, &row))
-            continue;
+    for (size_t i = 0; i < table->rows.count && !ferror(stream); i++) {
+        struct comparison row = compare_row(table, table->rows.items[i]);
         vec_each (column, &table->columns) {
             column->format(&row, &table->cell);
             put_cell(table, column->width);
         }
         for (size_t key = 0; key < hists->request.key_count; key++) {
-            format_key(table, hists->rows[i], key);
+            format_key(table, table->rows.items[i], key);
             put_cell(table, -(long)table->key_widths[key]);
         }
         end_line(table, stream);
     }
 }
 
-void print_diff_table(struct hists *hists, const struct diff_layout *layout, FILE *stream)
+void print_diff_table(const struct row_set *rows, const struct row_plan *plan,
+                      const struct diff_layout *layout, FILE *stream)
 {
+    const struct hists *hists = rows->hists;
     const struct profile_event *event = &hists->profile->events[hists->request.series->event];
     bool as_perf = layout->computation != COMPUTE_OURS;
     struct diff_table table = {.hists = hists,
+                               .plan = plan,
                                .layout = layout,
-                               .totals = layout->relative ? hists->relative_totals : hists->totals,
-                               .basis = as_perf || layout->shares ? DIFF_SHARES : DIFF_ABSOLUTE,
+                               .totals = rows->totals,
+                               .basis =
+                                   as_perf || plan->question->shares ? DIFF_SHARES : DIFF_ABSOLUTE,
                                .as_time = event->counts_nanoseconds};
-    if (!as_perf)
-        diff_sort_rows(hists, hists->rows, hists->row_count, layout->children, table.basis);
-    else if (hists->row_count)
-        qsort_r(hists->rows, hists->row_count, sizeof(struct hist_entry *), compare_as_perf,
-                &table);
+    list_rows(&table, rows->rows, rows->count);
     choose_columns(&table);
     measure_keys(&table);
 
@@ -361,6 +384,7 @@ void print_diff_table(struct hists *hists, const struct diff_layout *layout, FIL
     }
     print_rows(&table, stream);
     vec_deinit(&table.columns);
+    vec_deinit(&table.rows);
     text_deinit(&table.line);
     text_deinit(&table.cell);
     text_deinit(&table.raw);

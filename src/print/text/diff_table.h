@@ -2,6 +2,8 @@
 #pragma once
 
 #include "model/rows/diff.h"
+#include "model/rows/plan.h"
+#include "model/rows/row_set.h"
 
 #include <stdio.h>
 
@@ -17,14 +19,10 @@ enum diff_computation {
 struct diff_layout {
     enum diff_computation computation;
     int64_t weights[DIFF_SIDES];
-    bool shares, children, relative;
     bool show_periods, baseline_only;
-    double percent_limit;  /* rows below it on both sides are left out */
     const char *separator; /* or NULL, to align the columns */
 };
 
-/* The series of HISTS are those of diff_series. Reorders its rows. */
-void print_diff_table(struct hists *hists, const struct diff_layout *layout, FILE *stream);
-
-/* ROW's keys with spaces between them; not escaped. */
-void diff_row_name(const struct hists *hists, const struct hist_entry *row, struct text *out);
+/* The series of ROWS are those of diff_series. Reorders them. */
+void print_diff_table(const struct row_set *rows, const struct row_plan *plan,
+                      const struct diff_layout *layout, FILE *stream);

@@ -25,8 +25,8 @@ static const char *only_name(const struct filters *filters, const struct sort_ke
 
 static void elide_keys(struct report_table *table)
 {
-    const struct report_plan *plan = table->plan;
-    for (size_t key = 0; key < plan->key_count && !plan->style.hierarchy; key++) {
+    const struct row_plan *plan = table->plan;
+    for (size_t key = 0; key < plan->key_count && !plan->hierarchy; key++) {
         bool elided = only_name(&table->hists->selection->filters, plan->keys[key]);
         /* With Children, the callers of the chosen samples have rows too. */
         for (size_t i = 1; elided && i < table->rows.count; i++)
@@ -37,7 +37,7 @@ static void elide_keys(struct report_table *table)
         table->elided_keys = 0;
 }
 
-static void append_preamble(const struct report_plan *plan, const struct selection *selection,
+static void append_preamble(const struct row_plan *plan, const struct selection *selection,
                             struct text *out)
 {
     const struct profile *profile = selection->profile;
@@ -58,15 +58,15 @@ static void append_preamble(const struct report_plan *plan, const struct selecti
 static void append_event_heading(const struct report_table *table, bool grouped, struct text *out)
 {
     const struct hists *hists = table->hists;
-    const struct report_style *style = &table->plan->style;
+    const struct row_plan *plan = table->plan;
     bool of_branches = hists->request.branches;
     struct cost all = {0, 0};
     for (size_t s = 0; s < hists->request.series_count; s++) {
         struct cost samples =
-            selection_total(hists->selection, hists->request.series[s], style->relative);
+            selection_total(hists->selection, hists->request.series[s], plan->question->relative);
         all.samples += of_branches ? samples.samples : table->totals[s].samples;
         all.period +=
-            style->mode == REPORT_BLOCKS ? table->totals[s].samples : table->totals[s].period;
+            plan->mode == ROWS_OF_BLOCKS ? table->totals[s].samples : table->totals[s].period;
     }
     const struct profile_event *events = hists->profile->events;
     text_append(out, "# Samples: ");
@@ -83,7 +83,7 @@ static void append_event_heading(const struct report_table *table, bool grouped,
             text_append_char(out, ')');
         }
     }
-    if (style->mode == REPORT_MEMORY) {
+    if (plan->mode == ROWS_OF_ACCESSES) {
         text_printf(out, "\n# Total weight : %" PRIu64 "\n# Sort order   : ", all.period);
         text_append_escaped(out, table->plan->sort);
     } else {
@@ -128,7 +128,7 @@ static size_t print_round(const struct report_table *table, size_t first, FILE *
     size_t tasks = 0;
     for (size_t next = first; tasks < TASKS_PER_ROUND && next < table->rows.count; tasks++) {
         /* The first rows have the largest graphs, so runs start short. */
-        size_t length = table->plan->chains ? MIN(1 + next / 128, 256) : 256;
+        size_t length = table->plan->has_chains ? MIN(1 + next / 128, 256) : 256;
         round.runs[tasks].next = next;
         round.runs[tasks].end = next = MIN(next + length, table->rows.count);
     }
@@ -145,23 +145,26 @@ static size_t print_round(const struct report_table *table, size_t first, FILE *
     return first;
 }
 
-static struct hists *create_hists(const struct report_plan *plan, const struct selection *selection,
+static struct hists *create_hists(const struct row_plan *plan, const struct selection *selection,
                                   const series_list *series, struct job *job)
 {
-    const struct report_style *style = &plan->style;
-    struct hists_request request = {
-        .key_count = plan->key_count,
-        .series = series->items,
-        .series_count = series->count,
-        .children = plan->children,
-        .callchains = plan->chains && style->mode != REPORT_HISTORY &&
-                      selection->profile->events[series->items->event].has_stacks,
-        .by_address = plan->chains && style->chains.key != CHAIN_BY_FUNCTION,
-        .hierarchy = style->hierarchy,
-        .branches = style->mode == REPORT_BRANCHES || style->mode == REPORT_BLOCKS,
-    };
-    memcpy(request.keys, plan->keys, sizeof request.keys);
+    struct hists_request request = row_plan_request(plan, series->items, series->count);
+    request.callchains &= selection->profile->events[series->items->event].has_stacks;
     return hists_create(selection, &request, job);
+}
+
+/* The member of the group that --order-by names, or --group-sort-idx, or --event; or the first. */
+static size_t main_series_of(const struct row_plan *plan, const series_list *series,
+                             uint32_t first_event, uint32_t only)
+{
+    uint32_t wanted = plan->lead_member == NO_ID ? only : first_event + plan->lead_member;
+    size_t index = plan->question->group_sort_index;
+    if (index && plan->lead_member == NO_ID)
+        return index < series->count ? index : 0;
+    for (size_t s = 0; s < series->count; s++)
+        if (series->items[s].event == wanted)
+            return s;
+    return 0;
 }
 
 /* A row of branches stands for the function of its last key that names one. */
@@ -200,24 +203,22 @@ static struct row_ipc *measure_ipc(const struct report_table *table, struct job 
     return rows;
 }
 
-static void print_table(FILE *out, const struct report_plan *plan,
-                        const struct selection *selection, const series_list *series, bool grouped,
-                        struct job *job)
+/* TABLE holds its plan, style, hists and main series. */
+static void print_table(FILE *out, struct report_table table, bool grouped, struct job *job)
 {
-    const struct report_style *style = &plan->style;
-    struct report_table table = {.plan = plan, .hists = create_hists(plan, selection, series, job)};
-    table.totals = style->relative ? table.hists->relative_totals : table.hists->totals;
-    if (style->mode == REPORT_HISTORY)
-        table.history = history_trees_create(table.hists, style->chains.order == ORDER_CALLER);
+    const struct row_plan *plan = table.plan;
+    const struct report_style *style = table.style;
+    if (plan->mode == ROWS_WITH_HISTORY)
+        table.history = history_trees_create(table.hists, plan->chains.order == ORDER_CALLER);
     report_table_list_rows(&table);
     elide_keys(&table);
-    if (report_plan_shows(plan, COLUMN_IPC) && profile_may_be_timed(selection->profile))
+    if (row_plan_shows(plan, ipc_column) && profile_may_be_timed(table.hists->profile))
         table.ipc = measure_ipc(&table, job);
 
     struct text text = {0};
     if (!style->quiet)
         append_event_heading(&table, grouped, &text);
-    if (style->mode == REPORT_BLOCKS) {
+    if (plan->mode == ROWS_OF_BLOCKS) {
         report_blocks(&table, &text);
         if (!table.rows.count && !style->quiet)
             text_append(
@@ -236,23 +237,24 @@ static void print_table(FILE *out, const struct report_plan *plan,
     text_deinit(&text);
     history_trees_destroy(table.history);
     free(table.ipc);
+    free(table.widths);
+    row_set_deinit(&table.found);
     vec_deinit(&table.rows);
     hists_destroy(table.hists);
 }
 
 /* Whether the profile's events are to be one group: asked for, and none was recorded. */
-static bool groups_all(const struct report_style *style, const struct profile *profile)
+static bool groups_all(const struct question *question, const struct profile *profile)
 {
-    bool all = style->grouping == GROUP_ALL;
+    bool all = question->grouping == GROUP_ALL;
     for (size_t event = 0; event < profile->event_count; event++)
         all &= profile->events[event].members <= 1;
     return all;
 }
 
-void print_report(FILE *out, const struct report_plan *plan, const struct selection *selection,
-                  struct job *job)
+void print_report(FILE *out, const struct row_plan *plan, const struct report_style *style,
+                  const struct selection *selection, uint32_t only, struct job *job)
 {
-    const struct report_style *style = &plan->style;
     const struct profile *profile = selection->profile;
     struct text text = {0};
     if (!style->quiet)
@@ -260,8 +262,8 @@ void print_report(FILE *out, const struct report_plan *plan, const struct select
     layout_flush(&text, out);
     text_deinit(&text);
 
-    bool apart = style->grouping == GROUP_NONE || style->mode == REPORT_BLOCKS;
-    bool all = !apart && groups_all(style, profile);
+    bool apart = plan->question->grouping == GROUP_NONE || plan->mode == ROWS_OF_BLOCKS;
+    bool all = !apart && groups_all(plan->question, profile);
     series_list series = {0};
     for (uint32_t first = 0, end; first < profile->event_count; first = end) {
         end = first + 1;
@@ -274,8 +276,13 @@ void print_report(FILE *out, const struct report_plan *plan, const struct select
             if (style->keep_empty || selection_total(selection, one, false).samples)
                 vec_push(&series, one);
         }
-        if (series.count)
-            print_table(out, plan, selection, &series, end - first > 1, job);
+        if (!series.count || (only != NO_ID && (only < first || only >= end)))
+            continue;
+        struct report_table table = {.plan = plan,
+                                     .style = style,
+                                     .hists = create_hists(plan, selection, &series, job),
+                                     .main_series = main_series_of(plan, &series, first, only)};
+        print_table(out, table, end - first > 1, job);
     }
     vec_deinit(&series);
     if (!style->quiet)

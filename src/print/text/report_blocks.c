@@ -23,7 +23,8 @@ static const char *const number_headings[NUMBER_COLUMNS] = {"Sampled Cycles%", "
                                                             "Avg Cycles%", "Avg Cycles"};
 
 struct blocks {
-    const struct report_plan *plan;
+    const struct row_plan *plan;
+    const struct report_style *style;
     long widths[NUMBER_COLUMNS + MAX_SORT_KEYS];
     struct text raw, cell, *out;
 };
@@ -31,7 +32,7 @@ struct blocks {
 /* Moves `raw` to `cell`, and returns its width. */
 static long make_cell(struct blocks *blocks, size_t column)
 {
-    const char *separator = blocks->plan->style.separator;
+    const char *separator = blocks->style->separator;
     text_clear(&blocks->cell);
     text_append_escaped(&blocks->cell, text_string(&blocks->raw));
     text_clear(&blocks->raw);
@@ -60,7 +61,7 @@ static void measure(struct blocks *blocks, const struct report_table *table)
 /* Moves `raw` to the right of its column. START begins a line. */
 static void put_cell(struct blocks *blocks, const char *start, size_t column)
 {
-    text_append(blocks->out, !column ? start : blocks->plan->style.separator ?: "  ");
+    text_append(blocks->out, !column ? start : blocks->style->separator ?: "  ");
     text_repeat(blocks->out, ' ', blocks->widths[column] - make_cell(blocks, column));
     text_append(blocks->out, text_string(&blocks->cell));
     if (column + 1 == NUMBER_COLUMNS + blocks->plan->key_count)
@@ -69,14 +70,14 @@ static void put_cell(struct blocks *blocks, const char *start, size_t column)
 
 static void append_heading(struct blocks *blocks)
 {
-    const struct report_plan *plan = blocks->plan;
+    const struct row_plan *plan = blocks->plan;
     size_t count = NUMBER_COLUMNS + plan->key_count;
     for (size_t c = 0; c < count; c++) {
         text_append(&blocks->raw, c < NUMBER_COLUMNS ? number_headings[c]
                                                      : plan->keys[c - NUMBER_COLUMNS]->heading);
         put_cell(blocks, "# ", c);
     }
-    if (plan->style.separator)
+    if (blocks->style->separator)
         return;
     for (size_t c = 0; c < count; c++) {
         text_repeat(&blocks->raw, '.', blocks->widths[c]);
@@ -87,10 +88,10 @@ static void append_heading(struct blocks *blocks)
 
 void report_blocks(const struct report_table *table, struct text *out)
 {
-    const struct report_plan *plan = table->plan;
-    struct blocks blocks = {.plan = plan, .out = out};
+    const struct row_plan *plan = table->plan;
+    struct blocks blocks = {.plan = plan, .style = table->style, .out = out};
     measure(&blocks, table);
-    if (!plan->style.quiet)
+    if (!table->style->quiet)
         append_heading(&blocks);
     uint64_t all_means = 0;
     vec_each (row, &table->rows)

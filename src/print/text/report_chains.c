@@ -41,7 +41,7 @@ static void append_name(struct drawing *drawing, const struct call_branch *branc
 {
     struct profile *profile = drawing->table->hists->profile;
     const struct function *function = profile_function(profile, branch->function);
-    const char *name = function_name(function);
+    const char *name = function_full_name(function);
     struct text *raw = &drawing->raw;
     text_clear(raw);
     if (name) {
@@ -167,8 +167,8 @@ static void append_forks(struct drawing *drawing, struct fork first, struct text
 static struct call_branch *append_trunk(struct drawing *drawing, const struct hist_entry *row,
                                         struct call_branch *branch, struct text *margin)
 {
-    const struct report_plan *plan = drawing->table->plan;
-    bool repeats_row = !plan->style.fields && plan->key_count && plan->keys[0] == symbol_key &&
+    const struct row_plan *plan = drawing->table->plan;
+    bool repeats_row = !plan->question->fields && plan->key_count && plan->keys[0] == symbol_key &&
                        drawing->style->key == CHAIN_BY_FUNCTION && drawing->tree &&
                        row->groups[0] == branch->function;
     unsigned printed = 0;
@@ -265,8 +265,8 @@ static void append_list(struct drawing *drawing, struct call_branch *root)
 
 void report_chains(const struct report_table *table, const struct hist_entry *row, struct text *out)
 {
-    const struct report_plan *plan = table->plan;
-    const struct chain_style *style = &plan->style.chains;
+    const struct row_plan *plan = table->plan;
+    const struct chain_style *style = &plan->chains;
     struct drawing drawing = {table, style, .total = table->totals[0].period, .out = out};
     struct cost cost = plan->children ? row->values->children : row->values->self;
     if (!cost.samples ||

@@ -2,89 +2,38 @@
 #include "model/rows/hists_sort.h"
 #include "print/text/report_table.h"
 
-static bool row_is_wanted(const struct report_table *table, const struct hist_entry *row,
-                          struct text *label)
-{
-    const struct report_plan *plan = table->plan;
-    const char *wanted = plan->style.symbol_filter;
-    bool matched = !wanted;
-    for (size_t key = 0; key < plan->key_count; key++) {
-        bool is_parent = plan->style.exclude_other && !strcmp(plan->keys[key]->name, "parent");
-        if (!is_parent && (matched || !key_groups_functions(plan->keys[key])))
-            continue;
-        text_clear(label);
-        hists_label(table->hists, row, key, label);
-        if (!is_parent)
-            matched = strstr(text_string(label), wanted);
-        else if (!strcmp(text_string(label), "[other]"))
-            return false;
-    }
-    return matched;
-}
-
-/* Drops the unwanted rows, and takes their cost from PARENT's and from the relative totals. */
-static void drop_rows(struct report_table *table, struct hist_entry **rows, size_t *count,
-                      struct hist_entry **parents, struct text *label)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < *count; i++) {
-        struct hist_entry *row = rows[i];
-        if (row->child_count) {
-            parents[row->depth] = row;
-            drop_rows(table, row->children, &row->child_count, parents, label);
-            if (row->child_count)
-                rows[kept++] = row;
-            continue;
-        }
-        if (row_is_wanted(table, row, label)) {
-            rows[kept++] = row;
-            continue;
-        }
-        for (size_t s = 0; s < table->hists->request.series_count; s++) {
-            const struct hist_values *gone = &row->values[s];
-            struct cost *total = &table->hists->relative_totals[s];
-            *total = cost_minus(*total, gone->self);
-            for (size_t depth = 0; table->plan->style.hierarchy && depth < row->depth; depth++) {
-                struct hist_values *values = &parents[depth]->values[s];
-                values->self = cost_minus(values->self, gone->self);
-                values->kernel_period -= gone->kernel_period;
-                values->user_period -= gone->user_period;
-            }
-        }
-    }
-    *count = kept;
-}
-
 typedef VEC(struct hists_order) criteria;
 
 /* In a group, a metric decides by the chosen member, and then by each of the others. */
+static void add_criteria(const struct report_table *table, const struct row_column *column,
+                         criteria *order)
+{
+    if (column->key)
+        vec_push(order, {.index = column->index});
+    if (column->metric && table->main_series)
+        vec_push(order, {column->metric, table->main_series, false});
+    for (size_t s = 0; column->metric && s < table->hists->request.series_count; s++)
+        vec_push(order, {column->metric, s, false});
+}
+
 static criteria order_of_rows(const struct report_table *table)
 {
-    const struct report_plan *plan = table->plan;
-    size_t series_count = table->hists->request.series_count;
     criteria order = {0};
-    for (size_t i = 0; i < plan->order_count; i++) {
-        const struct report_column *column = &plan->order[i];
-        if (column->kind == COLUMN_KEY)
-            vec_push(&order, {.index = column->key});
-        if (column->kind != COLUMN_METRIC)
-            continue;
-        if (plan->style.group_sort_index && plan->style.group_sort_index < series_count)
-            vec_push(&order, {column->metric, plan->style.group_sort_index, false});
-        for (size_t s = 0; s < series_count; s++)
-            vec_push(&order, {column->metric, s, false});
-    }
+    if (table->plan->question->order_by)
+        add_criteria(table, &table->plan->lead, &order);
+    vec_each (column, &table->plan->order)
+        add_criteria(table, column, &order);
     return order;
 }
 
 typedef VEC(struct hist_entry *) row_list;
 
 /* The rows of one level of the hierarchy, which may lie several keys below ROWS. */
-static void gather_level(const struct report_plan *plan, struct hist_entry **rows, size_t count,
+static void gather_level(const struct row_plan *plan, struct hist_entry **rows, size_t count,
                          row_list *level)
 {
     for (size_t i = 0; i < count; i++) {
-        if (plan->style.hierarchy && plan->joined_keys >> rows[i]->depth & 1)
+        if (plan->hierarchy && plan->joined_keys >> rows[i]->depth & 1)
             gather_level(plan, rows[i]->children, rows[i]->child_count, level);
         else
             vec_push(level, rows[i]);
@@ -113,7 +62,7 @@ static uint32_t *longest_chains(const struct report_table *table)
     const struct call_node *nodes = forest->nodes;
     uint32_t *longest = NEW(uint32_t, table->hists->entry_count);
     uint32_t *lengths = NEW(uint32_t, forest->count);
-    bool to_callees = table->plan->style.chains.order == ORDER_CALLER;
+    bool to_callees = table->plan->chains.order == ORDER_CALLER;
     for (uint32_t i = 0; i < forest->count; i++) {
         lengths[i] = nodes[i].parent == NO_ID ? 0 : lengths[nodes[i].parent] + 1;
         if (nodes[i].row != NO_ID && (!to_callees || nodes[i].self.samples))
@@ -165,9 +114,8 @@ static void put_callers_first(struct report_table *table)
             run += row->values[s].children.period != places[i - 1].row->values[s].children.period;
         places[i] = (struct tie){run, command_key < 0 ? 0 : row->groups[command_key], 0, i, row};
         ranked[i] = places[i];
-        ranked[i].rank = table->plan->style.chains.order == ORDER_CALLER
-                             ? -(int64_t)longest[row->index]
-                             : longest[row->index];
+        ranked[i].rank = table->plan->chains.order == ORDER_CALLER ? -(int64_t)longest[row->index]
+                                                                   : longest[row->index];
     }
     qsort(places, count, sizeof *places, compare_ties);
     qsort(ranked, count, sizeof *ranked, compare_ties);
@@ -179,16 +127,11 @@ static void put_callers_first(struct report_table *table)
 
 void report_table_list_rows(struct report_table *table)
 {
-    const struct report_plan *plan = table->plan;
-    struct hists *hists = table->hists;
-    if (plan->style.symbol_filter || plan->style.exclude_other) {
-        struct hist_entry *parents[MAX_SORT_KEYS];
-        struct text label = {0};
-        drop_rows(table, hists->rows, &hists->row_count, parents, &label);
-        text_deinit(&label);
-    }
+    const struct hists *hists = table->hists;
+    row_set_init(&table->found, hists, table->plan->question);
+    table->totals = table->found.totals;
     criteria order = order_of_rows(table);
-    list_rows(table, hists->rows, hists->row_count, &order);
+    list_rows(table, table->found.rows, table->found.count, &order);
     if (hists->request.callchains && order.count &&
         order.items->metric == &metrics[METRIC_CHILDREN])
         put_callers_first(table);

@@ -35,61 +35,52 @@ static const struct key_layout {
     {"blocked", .least_width = 10},
 };
 
-static const char *const derived_headings[] = {
-    [COLUMN_IPC] = "IPC   [IPC Coverage]",
-    [COLUMN_PREDICTED] = "Predicted",
-    [COLUMN_ABORTS] = "Abort",
-    [COLUMN_BRANCH_CYCLES] = "Cycles",
-};
-
-static struct key_layout layout_of(const struct report_table *table,
-                                   const struct report_column *column)
+static struct key_layout layout_of(const struct row_column *column)
 {
-    for (size_t i = 0; column->kind == COLUMN_KEY && i < ARRAY_SIZE(key_layouts); i++)
-        if (!strcmp(key_layouts[i].name, table->plan->keys[column->key]->name))
+    for (size_t i = 0; column->key && i < ARRAY_SIZE(key_layouts); i++)
+        if (!strcmp(key_layouts[i].name, column->key->name))
             return key_layouts[i];
     return (struct key_layout){0};
 }
 
-static const char *heading_of(const struct report_table *table, const struct report_column *column)
+static const char *heading_of(const struct report_table *table, const struct row_column *column)
 {
-    const struct report_plan *plan = table->plan;
-    if (column->kind == COLUMN_KEY)
-        return plan->keys[column->key]->heading;
-    if (column->kind != COLUMN_METRIC)
-        return derived_headings[column->kind];
-    bool usual_columns = !plan->style.fields || *plan->style.fields == '+';
+    const struct row_plan *plan = table->plan;
+    if (column->key)
+        return column->key->heading;
+    if (column->derived)
+        return column->derived->heading;
+    bool usual_columns = !plan->question->fields || *plan->question->fields == '+';
     bool is_self = column->metric == &metrics[METRIC_OVERHEAD];
     return is_self && plan->children && usual_columns ? "Self" : column->metric->heading;
 }
 
 /* The first key of the level of the hierarchy that ends with KEY or goes on after it. */
-static size_t level_start(const struct report_plan *plan, size_t key)
+static size_t level_start(const struct row_plan *plan, size_t key)
 {
     while (key && plan->joined_keys >> (key - 1) & 1)
         key--;
     return key;
 }
 
-static int level_of(const struct report_plan *plan, size_t key)
+static int level_of(const struct row_plan *plan, size_t key)
 {
     return (int)key - __builtin_popcount(plan->joined_keys & ((1U << key) - 1));
 }
 
-static bool is_elided(const struct report_table *table, const struct report_column *column)
+static bool is_elided(const struct report_table *table, const struct row_column *column)
 {
-    return column->kind == COLUMN_KEY && table->elided_keys >> column->key & 1;
+    return column->key && table->elided_keys >> column->index & 1;
 }
 
 /* Whether COLUMN is in the lines of the hierarchy's level that ends with key DEPTH. */
-static bool is_at_depth(const struct report_plan *plan, const struct report_column *column,
-                        size_t depth)
+static bool is_at_depth(const struct row_plan *plan, const struct row_column *column, size_t depth)
 {
-    if (!plan->style.hierarchy || column->kind == COLUMN_METRIC)
+    if (!plan->hierarchy || column->metric)
         return true;
-    if (column->kind != COLUMN_KEY)
+    if (!column->key)
         return depth == plan->key_count - 1;
-    return column->key <= depth && column->key >= level_start(plan, depth);
+    return column->index <= depth && column->index >= level_start(plan, depth);
 }
 
 static void append_key_label(const struct report_table *table, const struct hist_entry *row,
@@ -108,62 +99,49 @@ static void append_key_label(const struct report_table *table, const struct hist
     hists_label(table->hists, row, key, raw);
 }
 
-static void append_ipc(const struct report_table *table, const struct hist_entry *row,
-                       struct text *raw)
-{
-    const struct row_ipc *ipc = table->ipc && row->index != NO_ID ? &table->ipc[row->index] : NULL;
-    if (ipc && ipc->is_timed)
-        text_printf(raw, "%-5.2f [%5.1f%%]", ipc->ipc, ipc->coverage);
-    else
-        text_append(raw, table->hists->request.branches ? "-" : "-      -");
-}
-
 /* Sets CELL to the escaped text of a column that is no metric. RAW is room to work in. */
-static void format_label(const struct report_table *table, const struct report_column *column,
+static void format_label(const struct report_table *table, const struct row_column *column,
                          const struct hist_entry *row, struct text *raw, struct text *cell)
 {
     text_clear(raw);
-    if (column->kind == COLUMN_KEY) {
-        append_key_label(table, row, column->key, raw);
-    } else if (column->kind == COLUMN_IPC) {
-        append_ipc(table, row, raw);
+    if (column->key) {
+        append_key_label(table, row, column->index, raw);
     } else {
-        struct history_counts all = history_row_counts(table->history, row);
-        if (column->kind == COLUMN_PREDICTED)
-            text_printf(raw, "%.1f%%", percent_of(all.predicted, all.arrivals));
-        else if (column->kind == COLUMN_ABORTS)
-            text_append_decimal(raw, all.aborted, 0, ' ');
-        else
-            text_append_decimal(raw, all.cycles / MAX(all.departures, 1), 0, ' ');
+        bool has_ipc = table->ipc && row->index != NO_ID;
+        struct derived_input input = {table->hists, row, has_ipc ? &table->ipc[row->index] : NULL,
+                                      table->history};
+        column->derived->format(&input, raw);
     }
     text_clear(cell);
     text_append_escaped_bytes(cell, text_string(raw), raw->length);
-    if (table->plan->style.separator)
-        layout_hide_separator_start(cell, table->plan->style.separator);
+    if (table->style->separator)
+        layout_hide_separator_start(cell, table->style->separator);
 }
 
 struct measuring {
     const struct report_table *table;
-    int widths[MAX_WORKERS][MAX_REPORT_COLUMNS];
+    int *widths; /* by worker and column */
 };
 
 static void measure_rows(void *context, size_t task, unsigned worker)
 {
     struct measuring *measuring = context;
     const struct report_table *table = measuring->table;
-    const struct report_plan *plan = table->plan;
+    const struct row_plan *plan = table->plan;
     struct text raw = {0};
     struct text cell = {0};
     size_t end = MIN((task + 1) * ROWS_PER_TASK, table->rows.count);
     for (size_t r = task * ROWS_PER_TASK; r < end; r++) {
         const struct hist_entry *row = table->rows.items[r];
-        for (size_t c = 0; c < plan->column_count; c++) {
-            const struct report_column *column = &plan->columns[c];
-            if (column->kind == COLUMN_METRIC || !is_at_depth(plan, column, row->depth))
+        for (size_t c = 0; c < plan->columns.count; c++) {
+            const struct row_column *column = &plan->columns.items[c];
+            if (column->metric || !is_at_depth(plan, column, row->depth))
                 continue;
             format_label(table, column, row, &raw, &cell);
-            int *width = &measuring->widths[worker][c];
-            *width = MAX(*width, (int)escaped_width(cell.bytes, cell.length));
+            int *width = &measuring->widths[worker * plan->columns.count + c];
+            int needed = (int)escaped_width(cell.bytes, cell.length);
+            if (needed > *width) /* the workers share its cache line */
+                *width = needed;
         }
     }
     text_deinit(&raw);
@@ -172,18 +150,18 @@ static void measure_rows(void *context, size_t task, unsigned worker)
 
 void report_table_measure(struct report_table *table, struct job *job)
 {
-    const struct report_plan *plan = table->plan;
-    struct measuring measuring = {.table = table};
+    const struct row_plan *plan = table->plan;
+    struct measuring measuring = {table, NEW(int, job_workers(job) * plan->columns.count)};
+    table->widths = NEW(int, plan->columns.count);
     job_parallel(job, howmany(table->rows.count, ROWS_PER_TASK), measure_rows, &measuring);
-    const char *given = plan->style.widths;
-    for (size_t c = 0; c < plan->column_count; c++) {
-        const struct report_column *column = &plan->columns[c];
-        int width =
-            MAX((int)strlen(heading_of(table, column)), layout_of(table, column).least_width);
+    const char *given = table->style->widths;
+    for (size_t c = 0; c < plan->columns.count; c++) {
+        const struct row_column *column = &plan->columns.items[c];
+        int width = MAX((int)strlen(heading_of(table, column)), layout_of(column).least_width);
         for (unsigned worker = 0; worker < job_workers(job); worker++)
-            width = MAX(width, measuring.widths[worker][c]);
-        if (column->kind == COLUMN_KEY)
-            width = report_key_width(table, column->key, width);
+            width = MAX(width, measuring.widths[worker * plan->columns.count + c]);
+        if (column->key)
+            width = report_key_width(table, column->index, width);
         width = MIN(width, WIDEST_PADDING);
         int wish = 0;
         if (given && *given) {
@@ -191,7 +169,7 @@ void report_table_measure(struct report_table *table, struct job *job)
             wish = (int)strtol(given, &rest, 10);
             given = rest + (*rest == ',');
         }
-        if (column->kind == COLUMN_METRIC) {
+        if (column->metric) {
             int each = column->metric->unit == UNIT_SHARE ? SHARE_WIDTH : NUMBER_WIDTH;
             width = MAX(width, (wish ? wish : each) * (int)table->hists->request.series_count);
         } else if (wish) {
@@ -199,20 +177,21 @@ void report_table_measure(struct report_table *table, struct job *job)
         }
         table->widths[c] = width;
     }
+    free(measuring.widths);
 }
 
 static void append_gap(const struct report_table *table, struct text *out)
 {
-    const char *separator = table->plan->style.separator;
+    const char *separator = table->style->separator;
     text_append(out, separator ? separator : "  ");
 }
 
 static void append_column_heading(const struct report_table *table, size_t c, struct text *out)
 {
-    const struct report_column *column = &table->plan->columns[c];
+    const struct row_column *column = &table->plan->columns.items[c];
     struct text heading = {0};
     text_append_escaped(&heading, heading_of(table, column));
-    if (column->kind == COLUMN_METRIC)
+    if (column->metric)
         text_printf(out, "%*s", table->widths[c], text_string(&heading));
     else
         text_append_fitted(out, text_string(&heading), table->widths[c]);
@@ -220,20 +199,21 @@ static void append_column_heading(const struct report_table *table, size_t c, st
 }
 
 /* The room that a hierarchy leaves for its deepest level to move right. */
-static int hierarchy_indent(const struct report_plan *plan)
+static int hierarchy_indent(const struct report_table *table)
 {
-    return plan->style.separator ? 0 : LEVEL_INDENT * level_of(plan, plan->key_count - 1);
+    const struct row_plan *plan = table->plan;
+    return table->style->separator ? 0 : LEVEL_INDENT * level_of(plan, plan->key_count - 1);
 }
 
 static void append_hierarchy_heading(const struct report_table *table, struct text *out)
 {
-    const struct report_plan *plan = table->plan;
-    const char *separator = plan->style.separator;
+    const struct row_plan *plan = table->plan;
+    const char *separator = table->style->separator;
     struct text dots = {0};
-    text_repeat(out, ' ', hierarchy_indent(plan));
-    text_repeat(&dots, '.', hierarchy_indent(plan));
-    for (size_t c = 0, shown = 0; c < plan->column_count; c++) {
-        if (plan->columns[c].kind != COLUMN_METRIC)
+    text_repeat(out, ' ', hierarchy_indent(table));
+    text_repeat(&dots, '.', hierarchy_indent(table));
+    for (size_t c = 0, shown = 0; c < plan->columns.count; c++) {
+        if (!plan->columns.items[c].metric)
             continue;
         append_column_heading(table, c, out);
         append_gap(table, out);
@@ -246,9 +226,9 @@ static void append_hierarchy_heading(const struct report_table *table, struct te
             continue;
         int width = LEVEL_INDENT * level_of(plan, key) - 1;
         const char *joint = level_of(plan, key) ? " / " : "";
-        for (size_t c = 0; c < plan->column_count; c++) {
-            const struct report_column *column = &plan->columns[c];
-            if (column->kind == COLUMN_METRIC || !is_at_depth(plan, column, key))
+        for (size_t c = 0; c < plan->columns.count; c++) {
+            const struct row_column *column = &plan->columns.items[c];
+            if (column->metric || !is_at_depth(plan, column, key))
                 continue;
             const char *heading = heading_of(table, column);
             text_append(out, joint);
@@ -267,15 +247,15 @@ static void append_hierarchy_heading(const struct report_table *table, struct te
 
 void report_table_heading(const struct report_table *table, struct text *out)
 {
-    const struct report_plan *plan = table->plan;
+    const struct row_plan *plan = table->plan;
     text_append(out, "# ");
-    if (plan->style.hierarchy) {
+    if (plan->hierarchy) {
         append_hierarchy_heading(table, out);
         return;
     }
     struct text dots = {0};
-    for (size_t c = 0; c < plan->column_count; c++) {
-        if (is_elided(table, &plan->columns[c]))
+    for (size_t c = 0; c < plan->columns.count; c++) {
+        if (is_elided(table, &plan->columns.items[c]))
             continue;
         if (dots.length) {
             append_gap(table, out);
@@ -285,7 +265,7 @@ void report_table_heading(const struct report_table *table, struct text *out)
         text_repeat(&dots, '.', table->widths[c]);
     }
     text_append_char(out, '\n');
-    if (!plan->style.separator)
+    if (!table->style->separator)
         text_printf(out, "# %s\n#\n", text_string(&dots));
     text_deinit(&dots);
 }
@@ -300,7 +280,7 @@ struct line {
 static void begin_cell(const struct report_table *table, struct line *line)
 {
     text_repeat(line->out, ' ', line->padding);
-    if (line->begun || !table->plan->style.separator)
+    if (line->begun || !table->style->separator)
         append_gap(table, line->out);
     line->begun = true;
     line->padding = 0;
@@ -313,10 +293,10 @@ static void append_metric(const struct report_table *table, size_t c, const stru
     size_t start = line->out->length;
     for (size_t s = 0; s < count; s++) {
         text_clear(&line->cell);
-        metric_format(table->plan->columns[c].metric, &row->values[s], table->totals[s].period,
-                      &line->cell);
+        metric_format(table->plan->columns.items[c].metric, &row->values[s],
+                      table->totals[s].period, &line->cell);
         long room = table->widths[c] / (long)count - (long)line->cell.length;
-        text_repeat(line->out, ' ', table->plan->style.separator ? 1 : MAX(room, 1));
+        text_repeat(line->out, ' ', table->style->separator ? 1 : MAX(room, 1));
         text_append_bytes(line->out, line->cell.bytes, line->cell.length);
     }
     line->padding = table->widths[c] - (long)(line->out->length - start);
@@ -325,16 +305,16 @@ static void append_metric(const struct report_table *table, size_t c, const stru
 static void append_label(const struct report_table *table, size_t c, const struct hist_entry *row,
                          struct line *line)
 {
-    const struct report_column *column = &table->plan->columns[c];
+    const struct row_column *column = &table->plan->columns.items[c];
     format_label(table, column, row, &line->raw, &line->cell);
     const char *label = text_string(&line->cell);
     size_t length = line->cell.length;
     if (table->widths[c] < WIDEST_PADDING)
         length = escaped_prefix(label, length, table->widths[c]);
     long room = table->widths[c] - (long)escaped_width(label, length);
-    struct key_layout layout = layout_of(table, column);
-    size_t skipped = table->plan->style.hierarchy ? MIN(strspn(label, " "), length) : 0;
-    if (layout.right && !table->plan->style.hierarchy) {
+    struct key_layout layout = layout_of(column);
+    size_t skipped = table->plan->hierarchy ? MIN(strspn(label, " "), length) : 0;
+    if (layout.right && !table->plan->hierarchy) {
         text_repeat(line->out, ' ', room);
         room = 0;
     }
@@ -348,23 +328,23 @@ static void append_label(const struct report_table *table, size_t c, const struc
 static void append_line(const struct report_table *table, const struct hist_entry *row,
                         struct text *out)
 {
-    const struct report_plan *plan = table->plan;
+    const struct row_plan *plan = table->plan;
     struct line line = {.out = out};
-    if (plan->style.hierarchy) {
+    if (plan->hierarchy) {
         text_repeat(out, ' ', LEVEL_INDENT * level_of(plan, row->depth));
-        for (size_t c = 0; c < plan->column_count; c++) {
-            if (plan->columns[c].kind == COLUMN_METRIC) {
+        for (size_t c = 0; c < plan->columns.count; c++) {
+            if (plan->columns.items[c].metric) {
                 begin_cell(table, &line);
                 append_metric(table, c, row, &line);
             }
         }
-        line.padding = MAX(line.padding, 0) + hierarchy_indent(plan);
+        line.padding = MAX(line.padding, 0) + hierarchy_indent(table);
     }
-    for (size_t c = 0; c < plan->column_count; c++) {
-        const struct report_column *column = &plan->columns[c];
-        bool is_metric = column->kind == COLUMN_METRIC;
+    for (size_t c = 0; c < plan->columns.count; c++) {
+        const struct row_column *column = &plan->columns.items[c];
+        bool is_metric = column->metric;
         if (is_elided(table, column) || !is_at_depth(plan, column, row->depth) ||
-            (is_metric && plan->style.hierarchy))
+            (is_metric && plan->hierarchy))
             continue;
         begin_cell(table, &line);
         (is_metric ? append_metric : append_label)(table, c, row, &line);
@@ -376,12 +356,10 @@ static void append_line(const struct report_table *table, const struct hist_entr
 
 bool report_row_is_shown(const struct report_table *table, const struct hist_entry *row)
 {
-    size_t series = table->plan->style.group_sort_index;
-    if (series >= table->hists->request.series_count)
-        series = 0;
+    size_t series = table->main_series;
     const struct hist_values *values = &row->values[series];
     uint64_t period = table->plan->children ? values->children.period : values->self.period;
-    return percent_of(period, table->totals[series].period) >= table->plan->style.percent_limit;
+    return percent_of(period, table->totals[series].period) >= table->plan->question->percent_limit;
 }
 
 /* Whether a row of the hierarchy's next level is printed under ROW. */
@@ -399,17 +377,17 @@ static bool has_shown_child(const struct report_table *table, const struct hist_
 void report_table_row(const struct report_table *table, const struct hist_entry *row,
                       struct text *out)
 {
-    const struct report_plan *plan = table->plan;
+    const struct row_plan *plan = table->plan;
     if (!report_row_is_shown(table, row))
         return;
     append_line(table, row, out);
     if (row->child_count && !has_shown_child(table, row)) {
-        long indent = hierarchy_indent(plan) + LEVEL_INDENT * (level_of(plan, row->depth) + 1) + 4;
-        for (size_t c = 0; c < plan->column_count; c++)
-            indent += plan->columns[c].kind == COLUMN_METRIC ? table->widths[c] + 2 * (c > 0) : 0;
+        long indent = hierarchy_indent(table) + LEVEL_INDENT * (level_of(plan, row->depth) + 1) + 4;
+        for (size_t c = 0; c < plan->columns.count; c++)
+            indent += plan->columns.items[c].metric ? table->widths[c] + 2 * (c > 0) : 0;
         text_repeat(out, ' ', indent);
-        text_printf(out, "no entry >= %.2f%%\n", plan->style.percent_limit);
+        text_printf(out, "no entry >= %.2f%%\n", plan->question->percent_limit);
     }
-    if (plan->chains && !row->child_count)
+    if (plan->has_chains && !row->child_count)
         report_chains(table, row, out);
 }

@@ -3,22 +3,20 @@
 #pragma once
 
 #include "model/branch/branches.h"
-#include "model/rows/history_trees.h"
+#include "model/rows/row_set.h"
 #include "print/text/layout.h"
 #include "print/text/report.h"
 
-struct row_ipc {
-    bool is_timed;
-    double ipc, coverage;
-};
-
 struct report_table {
-    const struct report_plan *plan;
+    const struct row_plan *plan;
+    const struct report_style *style;
     struct hists *hists;
+    struct row_set found;
+    size_t main_series; /* the one that orders the rows, and that the percent limit is about */
     const struct cost *totals;     /* what percentages are of, for each series */
     VEC(struct hist_entry *) rows; /* as printed, but with those under the percent limit */
     uint32_t elided_keys;          /* a bit for each key that the heading already gives */
-    int widths[MAX_REPORT_COLUMNS];
+    int *widths;                   /* by column */
     struct row_ipc *ipc;           /* by the index of a row, or NULL */
     struct history_trees *history; /* or NULL */
 };

@@ -73,13 +73,13 @@ int report_key_width(const struct report_table *table, size_t index, int labels_
         return labels_width;
     struct intern_table names = {0};
     vec_each (row, &table->rows)
-        if (!table->plan->style.hierarchy || (*row)->depth >= index)
+        if (!table->plan->hierarchy || (*row)->depth >= index)
             intern_u64(&names, (*row)->groups[index]);
     size_t width =
         key == comm_key ? longest_last_name(table, &names) : longest_with_symbols(profile, &names);
     width = MAX(width, strlen(key->heading));
     /* A program that reads the columns needs whole names. */
-    if (table->plan->style.separator || !stay_distinct(profile, &names, width))
+    if (table->style->separator || !stay_distinct(profile, &names, width))
         width = MAX(width, (size_t)labels_width);
     intern_deinit(&names);
     return (int)width;

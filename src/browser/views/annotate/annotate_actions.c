@@ -224,7 +224,7 @@ static void toggle_scope(struct view *view, int offset)
 {
     struct annotate_state *state = annotate_state_of(view);
     if (state->diff.old_costs)
-        view->browser->diff_shares = !view->browser->diff_shares;
+        view->browser->question.shares = !view->browser->question.shares;
     else
         toggle(view, offset);
 }

@@ -1,8 +1,6 @@
 /* The Annotate view: which function it shows, and where its cursor lands. */
 #include "browser/views/annotate/annotate_view.h"
 
-#include "browser/kit/command.h"
-
 #include <sys/stat.h>
 
 /* Indexing more debug information than this takes a moment, so the assembly is shown first. */
@@ -279,7 +277,7 @@ static void ask(struct annotate_state *state, struct annotate_wish wish, enum la
                   .scene_serial = state->scene_serial,
                   .wish = wish,
                   .options = state->options,
-                  .no_group = browser->request->report.no_group,
+                  .no_group = browser->question.grouping == GROUP_NONE,
                   .with_source = source_comes_quickly(state, wish),
                   .answer = {.scene = scene_hold(state->asked_scene), .function = NO_ID}},
         .state = state,
@@ -341,10 +339,9 @@ static void refresh(struct view *view)
 static struct view *create(struct browser *browser)
 {
     struct annotate_state *state = NEW(struct annotate_state, 1);
-    if (browser->request->annotate)
-        state->options = *browser->request->annotate;
+    state->options = *browser->request->annotate;
     if (!state->options.mode)
-        state->options.mode = browser->request->is_diff ? LISTING_SOURCE : LISTING_MIXED;
+        state->options.mode = browser->question.is_diff ? LISTING_SOURCE : LISTING_MIXED;
     state->answer.function = state->marked_line = NO_ID;
     state->search = "";
     struct annotate_pane *panes[] = {&state->code, &state->source};
@@ -381,23 +378,9 @@ static void print_name(struct view *view, struct text *out)
         text_printf(out, "%.*s.annotation", LONGEST_STEM, annotation->name);
 }
 
-static void add_flags(struct view *view, struct text *command)
+static const struct annotate_options *listing(struct view *view)
 {
-    const struct annotate_options *options = &annotate_state_of(view)->options;
-    if (options->mode != LISTING_MIXED)
-        command_add_flag(command, "listing",
-                         options->mode == LISTING_SOURCE ? "source" : "assembly");
-    if (options->intel_syntax)
-        command_add_flag(command, "disassembler-style", "intel");
-    if (options->bytes)
-        command_add_flag(command, "asm-raw", NULL);
-    if (options->percent.global || options->percent.hits)
-        text_printf(command, " --percent-type=%s-%s", options->percent.global ? "global" : "local",
-                    options->percent.hits ? "hits" : "period");
-    if (options->prefix)
-        command_add_flag(command, "prefix", options->prefix);
-    if (options->prefix_strip)
-        text_printf(command, " --prefix-strip=%u", options->prefix_strip);
+    return &annotate_state_of(view)->options;
 }
 
 const struct view_class annotate_view = {
@@ -414,5 +397,5 @@ const struct view_class annotate_view = {
     .back = annotate_back,
     .print = annotate_print,
     .print_name = print_name,
-    .add_flags = add_flags,
+    .listing = listing,
 };

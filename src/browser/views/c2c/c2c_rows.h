@@ -13,7 +13,6 @@ struct site_row {
 
 struct contention_view {
     struct view view;
-    struct contention_request request;
     bool request_changed;
     struct scene *shown;
     struct contention *contention;

@@ -96,7 +96,7 @@ static void refresh(struct view *base)
         return;
     }
     struct query *query = NEW(struct query, 1);
-    *query = (struct query){view, scene_hold(scene), view->request, NULL};
+    *query = (struct query){view, scene_hold(scene), base->browser->question.contention, NULL};
     view->request_changed = false;
     view_query(base, &class, query);
 }
@@ -126,23 +126,23 @@ static void ask_again(struct view *base)
 static void next_ranking(struct view *base, int value UNUSED)
 {
     struct contention_view *view = own(base);
-    enum contention_rank rank = view->request.rank;
+    enum contention_rank rank = base->browser->question.contention.rank;
     if (rank == RANK_BY_DATA && view->contention)
         rank = view->contention->request.rank;
-    view->request.rank = rank + 1 < RANKS ? rank + 1 : RANK_ALL_HITM;
+    base->browser->question.contention.rank = rank + 1 < RANKS ? rank + 1 : RANK_ALL_HITM;
     ask_again(base);
 }
 
 static void split_by_thread(struct view *base, int value UNUSED)
 {
-    struct contention_request *request = &own(base)->request;
+    struct contention_request *request = &base->browser->question.contention;
     request->site_fields = (request->site_fields ?: SITE_CODE) ^ SITE_TID;
     ask_again(base);
 }
 
 static void pair_lines(struct view *base, int value UNUSED)
 {
-    own(base)->request.double_lines ^= true;
+    base->browser->question.contention.double_lines ^= true;
     ask_again(base);
 }
 
@@ -233,14 +233,15 @@ static bool back(struct view *base)
 
 static bool exists(const struct browser *browser)
 {
-    return browser->request->contention || profile_has_memory_samples(browser->profile);
+    /* The command `c2c` gets its view in any case, to say what is missing. */
+    const struct explore_request *request = browser->request;
+    return (request->view && !strcmp(request->view->name, "c2c") && !request->question->view) ||
+           profile_has_memory_samples(browser->profile);
 }
 
-static struct view *create(struct browser *browser)
+static struct view *create(struct browser *browser UNUSED)
 {
     struct contention_view *view = NEW(struct contention_view, 1);
-    if (browser->request->contention)
-        view->request = *browser->request->contention;
     view->lines = (struct list){.class = &c2c_line_list, .context = view};
     return &view->view;
 }

@@ -1,8 +1,8 @@
 #include "browser/views/calltrace/call_search.h"
 
+#include "base/pattern.h"
 #include "model/profile/time_ranges.h"
 #include "model/rows/thread_costs.h"
-#include "ui/pattern.h"
 
 struct searcher {
     struct call_search *search;

@@ -6,9 +6,9 @@ static struct report_view *report_of(void *view)
     return view;
 }
 
-static struct report_settings *settings_of(void *view)
+static struct question *question_of(void *view)
 {
-    return report_of(view)->view.browser->report;
+    return &report_of(view)->view.browser->question;
 }
 
 static void apply(struct view *view)
@@ -18,37 +18,30 @@ static void apply(struct view *view)
         browser_warn(view->browser, "%s", error.message);
 }
 
-static void replace(char **setting, char *value)
+static void set(void *view, const char *flag, const char *value)
 {
-    free(*setting);
-    *setting = value;
+    struct error error;
+    if (!report_view_set(view, flag, value, &error))
+        browser_warn(report_of(view)->view.browser, "%s", error.message);
 }
 
-/* The plan of the newest settings, which the rows on screen may not have caught up with. */
-static struct report_plan present_plan(struct view *view)
+/* The plan of the newest question, which the rows on screen may not have caught up with. */
+static struct row_plan present_plan(struct view *view)
 {
-    struct report_plan plan;
+    struct row_plan plan;
     struct error error;
-    report_settings_plan(settings_of(view), view->browser, &plan, &error);
+    screen_plan_init(&plan, question_of(view), view->browser, &error);
     return plan;
 }
 
-static bool plan_has_key(const struct report_plan *plan, const struct sort_key *key)
-{
-    for (size_t i = 0; i < plan->key_count; i++)
-        if (plan->keys[i] == key)
-            return true;
-    return false;
-}
-
 /* The names of the plan's keys, with FLIPPED added or left out. */
-static char *key_names(const struct report_plan *plan, const struct sort_key *flipped)
+static char *key_names(const struct row_plan *plan, const struct sort_key *flipped)
 {
     struct text names = {0};
     for (size_t i = 0; i < plan->key_count; i++)
         if (plan->keys[i] != flipped)
             text_printf(&names, "%s%s", names.length ? "," : "", plan->keys[i]->name);
-    if (flipped && !plan_has_key(plan, flipped))
+    if (flipped && !row_plan_has_key(plan, flipped))
         text_printf(&names, "%s%s", names.length ? "," : "", flipped->name);
     return text_take(&names);
 }
@@ -57,65 +50,65 @@ static void show_key_menu(struct view *view, int cursor);
 
 static void flip_key(void *view, int index)
 {
-    struct report_plan plan = present_plan(view);
+    struct row_plan plan = present_plan(view);
     struct error error;
-    replace(&settings_of(view)->sort, key_names(&plan, sort_key_at(index)));
-    report_plan_deinit(&plan);
-    if (report_view_apply(view, &error))
+    char *names = key_names(&plan, sort_key_at(index));
+    row_plan_deinit(&plan);
+    bool fits = report_view_set(view, "sort", names, &error);
+    free(names);
+    if (fits)
         return;
     show_key_menu(view, index);
     browser_warn(report_of(view)->view.browser, "%s", error.message);
 }
 
-static bool key_suits(const struct sort_key *key, const struct report_plan *plan,
-                      const struct profile *profile)
+static bool key_suits(const struct sort_key *key, const struct row_plan *plan,
+                      const struct browser *browser)
 {
     for (const struct sort_key *memory = memory_keys; memory->name; memory++)
-        if (memory == key && !report_mode_is_possible(profile, REPORT_MEMORY))
+        if (memory == key && !report_mode_is_possible(browser, ROWS_OF_ACCESSES))
             return false;
-    return key->level != (plan->style.mode == REPORT_BRANCHES ? KEY_SAMPLE : KEY_BRANCH);
+    return key->level != (plan->mode == ROWS_OF_BRANCHES ? KEY_SAMPLE : KEY_BRANCH);
 }
 
 /* The keys in use come first. */
 static void show_key_menu(struct view *view, int cursor)
 {
-    struct report_plan plan = present_plan(view);
+    struct row_plan plan = present_plan(view);
     struct menu *menu = browser_menu(view->browser, "A row for each", flip_key, view);
     const struct sort_key *key;
     for (size_t place = 0; place <= plan.key_count; place++) {
         for (int i = 0; (key = sort_key_at(i)); i++) {
-            bool is_next =
-                place < plan.key_count
-                    ? key == plan.keys[place]
-                    : !plan_has_key(&plan, key) && key_suits(key, &plan, view->browser->profile);
+            bool is_next = place < plan.key_count ? key == plan.keys[place]
+                                                  : !row_plan_has_key(&plan, key) &&
+                                                        key_suits(key, &plan, view->browser);
             if (is_next && i == cursor)
                 list_jump(&menu->list, menu->items.count);
             if (is_next)
                 menu_add_check(menu, key->name, key->help, i, place < plan.key_count);
         }
     }
-    report_plan_deinit(&plan);
+    row_plan_deinit(&plan);
 }
 
 static bool accept_sort(void *view, const char *text, struct error *error)
 {
-    replace(&settings_of(view)->sort, *text ? xstrdup(text) : NULL);
-    return report_view_apply(view, error);
+    return report_view_set(view, "sort", *text ? text : "+", error);
 }
 
 static void offer_keys(void *view, struct completions *completions)
 {
-    struct report_plan plan = present_plan(view);
+    struct row_plan plan = present_plan(view);
     const struct sort_key *key;
     for (size_t i = 0; (key = sort_key_at(i)); i++)
-        if (key_suits(key, &plan, report_of(view)->view.browser->profile))
+        if (key_suits(key, &plan, report_of(view)->view.browser))
             completions_offer(completions, key->name);
-    report_plan_deinit(&plan);
+    row_plan_deinit(&plan);
 }
 
 static void ask_sort(struct view *view, int value UNUSED)
 {
-    struct report_plan plan = present_plan(view);
+    struct row_plan plan = present_plan(view);
     char *names = key_names(&plan, NULL);
     browser_prompt(view->browser, &(struct prompt_request){.label = "Sort keys: ",
                                                            .initial = names,
@@ -123,7 +116,7 @@ static void ask_sort(struct view *view, int value UNUSED)
                                                            .complete = offer_keys,
                                                            .context = view});
     free(names);
-    report_plan_deinit(&plan);
+    row_plan_deinit(&plan);
 }
 
 static unsigned shown_metrics(const struct report_view *view)
@@ -138,18 +131,21 @@ static unsigned shown_metrics(const struct report_view *view)
 static void flip_metric(void *context, int metric)
 {
     struct report_view *view = context;
-    struct report_settings *settings = settings_of(view);
-    struct report_plan plan = present_plan(context);
+    struct row_plan plan = present_plan(context);
     struct text fields = {0};
     view->ticked_metrics ^= 1U << metric;
     for (int i = 0; i < METRICS; i++)
         if (view->ticked_metrics >> i & 1)
             text_printf(&fields, "%s%s", fields.length ? "," : "", metrics[i].name);
-    replace(&settings->sort, key_names(&plan, NULL));
-    replace(&settings->fields, text_take(&fields));
-    settings->no_children &= !metrics[metric].needs_children;
-    report_plan_deinit(&plan);
-    apply(context);
+    char *keys = key_names(&plan, NULL);
+    struct error never;
+    browser_set(view->view.browser, "sort", keys, &never);
+    if (metrics[metric].needs_children && !plan.children)
+        question_of(view)->children = CHOICE_YES;
+    row_plan_deinit(&plan);
+    set(view, "fields", text_string(&fields));
+    text_deinit(&fields);
+    free(keys);
 }
 
 static void show_column_menu(struct view *base, int value UNUSED)
@@ -184,16 +180,14 @@ static void step_order(struct view *base, int step)
 
 static void invert(struct view *view, int value UNUSED)
 {
-    settings_of(view)->toward_callees ^= true;
-    browser_say(view->browser, "Rows unfold to their %s",
-                settings_of(view)->toward_callees ? "callees" : "callers");
-    apply(view);
+    bool to_callees = question_of(view)->chains.order != ORDER_CALLER;
+    browser_say(view->browser, "Rows unfold to their %s", to_callees ? "callees" : "callers");
+    set(view, "inverted", to_callees ? "yes" : "no");
 }
 
 static void toggle_hierarchy(struct view *view, int value UNUSED)
 {
-    settings_of(view)->hierarchy ^= true;
-    apply(view);
+    set(view, "hierarchy", question_of(view)->hierarchy ? "no" : "yes");
 }
 
 static bool is_in_group(struct view *view)
@@ -208,37 +202,34 @@ static void toggle_group(struct view *view, int value UNUSED)
         browser_say(view->browser, "This event is in no group");
         return;
     }
-    settings_of(view)->no_group ^= true;
-    apply(view);
+    set(view, "group", question_of(view)->grouping == GROUP_NONE ? "yes" : "no");
 }
 
 static bool has_other_modes(struct view *view)
 {
-    return report_mode_is_possible(view->browser->profile, REPORT_BRANCHES) ||
-           report_mode_is_possible(view->browser->profile, REPORT_MEMORY);
+    return report_mode_is_possible(view->browser, ROWS_OF_BRANCHES) ||
+           report_mode_is_possible(view->browser, ROWS_OF_ACCESSES);
 }
 
 static void next_mode(struct view *view, int value UNUSED)
 {
-    static const char *const names[] = {[REPORT_SAMPLES] = "samples",
-                                        [REPORT_BRANCHES] = "branches",
-                                        [REPORT_MEMORY] = "memory accesses"};
+    static const char *const names[] = {[ROWS_OF_SAMPLES] = "samples",
+                                        [ROWS_OF_BRANCHES] = "branches",
+                                        [ROWS_OF_ACCESSES] = "memory accesses"};
     if (!has_other_modes(view)) {
         browser_say(view->browser,
                     "For branches: perf record -b COMMAND. For memory: perf mem record COMMAND");
         return;
     }
-    struct report_plan plan = present_plan(view);
-    enum report_mode mode = plan.style.mode;
-    report_plan_deinit(&plan);
+    struct row_plan plan = present_plan(view);
+    enum row_mode mode = plan.mode;
+    row_plan_deinit(&plan);
     do
         mode = (mode + 1) % ARRAY_SIZE(names);
-    while (!report_mode_is_possible(view->browser->profile, mode));
-    settings_of(view)->mode = mode;
-    replace(&settings_of(view)->sort, NULL);
-    replace(&settings_of(view)->fields, NULL);
+    while (!report_mode_is_possible(view->browser, mode));
+    question_set_mode(question_of(view), mode);
     bool lacks_weights =
-        mode == REPORT_MEMORY && !view->browser->profile->options.period_from_weight;
+        mode == ROWS_OF_ACCESSES && !view->browser->profile->options.period_from_weight;
     browser_say(view->browser, "Rows of %s%s", names[mode],
                 lacks_weights ? "; start with --mem-mode to weigh their shares by latency" : "");
     apply(view);

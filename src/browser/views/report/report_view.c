@@ -1,6 +1,8 @@
 /* The Report view: where the cost lies, by any keys, with callchains that unfold in place. */
 #include "browser/views/report/report_view.h"
 
+#include "model/rows/question_settings.h"
+
 struct report_query {
     struct report_view *view;
     struct sheet *sheet;
@@ -52,20 +54,9 @@ static void finish_query(void *data)
         select_cursor(view);
 }
 
-static void restore_settings(struct report_view *view)
-{
-    struct browser *browser = view->view.browser;
-    report_settings_destroy(browser->report);
-    browser->report = view->sheet ? report_settings_copy(view->sheet->settings)
-                                  : report_settings_create(&(struct report_layout){0});
-}
-
 static void destroy_query(void *data)
 {
     struct report_query *query = data;
-    /* Cancelled, with nothing to follow. */
-    if (query->view->sheet && !view_is_waiting(&query->view->view))
-        restore_settings(query->view);
     sheet_destroy(query->sheet);
     tree_shape_deinit(&query->shape);
     free(query);
@@ -75,10 +66,8 @@ static bool ask(struct report_view *view, bool unfold_all, struct error *error)
 {
     static const struct task_class class = {run_query, finish_query, destroy_query};
     struct sheet *sheet = sheet_create(view->view.browser, view->sheet, error);
-    if (!sheet) {
-        restore_settings(view);
+    if (!sheet)
         return false;
-    }
     struct report_query *query = NEW(struct report_query, 1);
     *query = (struct report_query){view, sheet, outline_shape(&view->outline), unfold_all};
     view_query(&view->view, &class, query);
@@ -90,6 +79,18 @@ bool report_view_apply(struct report_view *view, struct error *error)
     return ask(view, false, error);
 }
 
+bool report_view_set(struct report_view *view, const char *flag, const char *value,
+                     struct error *error)
+{
+    struct browser *browser = view->view.browser;
+    struct question before = question_copy(&browser->question);
+    bool fits = browser_set(browser, flag, value, error) && ask(view, false, error);
+    question_deinit(fits ? &before : &browser->question);
+    if (!fits)
+        browser->question = before;
+    return fits;
+}
+
 static void refresh(struct view *base)
 {
     struct report_view *view = (struct report_view *)base;
@@ -98,7 +99,7 @@ static void refresh(struct view *base)
     if (view->sheet) {
         follow_selection(view);
         if (!view_is_waiting(base) && yardstick_is_current(&view->sheet->yardstick, browser) &&
-            !strcmp(browser_search(browser), view->sheet->search.pattern.text)) {
+            question_settings_equal(&browser->question, &view->sheet->question)) {
             select_cursor(view);
             return;
         }
@@ -107,8 +108,8 @@ static void refresh(struct view *base)
         return;
     /* Keys that suited another event, or that the command line got wrong. */
     browser_warn(browser, "Sorting by the usual keys: %s", error.message);
-    report_settings_destroy(browser->report);
-    browser->report = report_settings_create(&(struct report_layout){0});
+    struct question *question = &browser->question;
+    question->sort = question->default_sort = question->fields = question->order_by = NULL;
     ask(view, false, &error);
 }
 
@@ -180,9 +181,10 @@ static struct list *list_of(struct view *view)
 void report_view_order_by(struct report_view *view, const struct sheet_column *column)
 {
     struct error error;
-    view->view.browser->report->has_order = true;
-    view->view.browser->report->order = column->name;
-    ask(view, false, &error);
+    struct text name = {0};
+    sheet_name_order(view->sheet, column, &name);
+    report_view_set(view, "order-by", text_string(&name), &error);
+    text_deinit(&name);
 }
 
 /* A click on a heading sorts by it. */
@@ -199,22 +201,6 @@ static bool mouse(struct view *base, struct mouse event)
     return true;
 }
 
-static void add_flags(struct view *view, struct text *command)
-{
-    const struct sheet *sheet = ((struct report_view *)view)->sheet;
-    struct report_settings settings = *view->browser->report;
-    const struct column_name *order = &settings.order;
-    struct text sort = {0};
-    if (sheet && settings.has_order && order->kind == SHEET_METRIC && order->member < 0) {
-        text_append(&sort, metrics[order->metric].name);
-        for (size_t i = 0; i < sheet->plan.key_count; i++)
-            text_printf(&sort, ",%s", sheet->plan.keys[i]->name);
-        settings.sort = (char *)text_string(&sort);
-    }
-    report_settings_add_flags(&settings, command);
-    text_deinit(&sort);
-}
-
 static void samples_behind(struct view *base, struct sample_origin *origin)
 {
     struct report_view *view = (struct report_view *)base;
@@ -227,7 +213,7 @@ static void samples_behind(struct view *base, struct sample_origin *origin)
     if (node->kind != NODE_ROW) {
         chain_describe_samples(row->chains, node->item, base->browser->profile,
                                !sheet->plan.children, origin);
-    } else if (function != NO_ID && sheet->plan.style.mode == REPORT_SAMPLES) {
+    } else if (function != NO_ID && sheet->plan.mode == ROWS_OF_SAMPLES) {
         sample_origin_aim(origin, base->browser->profile, function);
     }
     /* The path stands for the function and its object, anywhere in the stack. */
@@ -255,6 +241,5 @@ const struct view_class report_view = {
     .list = list_of,
     .move = outline_move,
     .mouse = mouse,
-    .add_flags = add_flags,
     .samples_behind = samples_behind,
 };

@@ -13,6 +13,9 @@ struct report_view {
 
 extern const struct action_table report_actions;
 
-/* Shows the rows of browser->report. If those settings are wrong it goes back to the last ones. */
+/* Shows the rows of the browser's question, unless that does not fit the recording. */
 bool report_view_apply(struct report_view *view, struct error *error);
+/* Sets the question's --FLAG first, and takes that back on failure. */
+bool report_view_set(struct report_view *view, const char *flag, const char *value,
+                     struct error *error);
 void report_view_order_by(struct report_view *view, const struct sheet_column *column);

@@ -14,7 +14,7 @@ static void choose_series(struct sheet *sheet, const struct scene *scene)
     uint32_t leader = scene_event(scene)->leader;
     if (scene->is_diff) {
         vec_push(&sheet->series, scene->baseline);
-    } else if (!sheet->settings->no_group) {
+    } else if (sheet->question.grouping != GROUP_NONE) {
         for (uint32_t event = leader; event < leader + profile->events[leader].members; event++)
             if (event != scene->series.event && profile->events[event].total.samples)
                 vec_push(&sheet->series, {event, NO_ID});
@@ -25,12 +25,11 @@ static void choose_series(struct sheet *sheet, const struct scene *scene)
 
 static bool can_share_source(const struct sheet *sheet, const struct sheet *previous)
 {
-    const struct report_plan *a = &sheet->plan;
-    const struct report_plan *b = &previous->plan;
+    const struct row_plan *a = &sheet->plan;
+    const struct row_plan *b = &previous->plan;
     return sheet->yardstick.scene == previous->yardstick.scene && a->key_count == b->key_count &&
            !memcmp(a->keys, b->keys, a->key_count * sizeof *a->keys) &&
-           a->children == b->children && a->style.mode == b->style.mode &&
-           a->style.hierarchy == b->style.hierarchy &&
+           a->children == b->children && a->mode == b->mode && a->hierarchy == b->hierarchy &&
            sheet->series.count == previous->series.count;
 }
 
@@ -38,10 +37,10 @@ struct sheet *sheet_create(struct browser *browser, const struct sheet *previous
                            struct error *error)
 {
     struct sheet *sheet = NEW(struct sheet, 1);
-    sheet->settings = report_settings_copy(browser->report);
+    sheet->question = question_copy(&browser->question);
     sheet->yardstick = yardstick_of(browser, browser->scene);
     function_search_init(&sheet->search, browser->profile, browser_search(browser));
-    if (!report_settings_plan(sheet->settings, browser, &sheet->plan, error)) {
+    if (!screen_plan_init(&sheet->plan, &sheet->question, browser, error)) {
         sheet_destroy(sheet);
         return NULL;
     }
@@ -76,16 +75,16 @@ void sheet_destroy(struct sheet *sheet)
     vec_deinit(&sheet->columns);
     vec_deinit(&sheet->series);
     tree_deinit(&sheet->tree);
-    arena_deinit(&sheet->arena);
+    row_set_deinit(&sheet->found);
     function_search_deinit(&sheet->search);
-    report_plan_deinit(&sheet->plan);
-    report_settings_destroy(sheet->settings);
+    row_plan_deinit(&sheet->plan);
+    question_deinit(&sheet->question);
     free(sheet);
 }
 
 size_t sheet_key_count(const struct sheet *sheet, const struct hist_entry *entry)
 {
-    return sheet->plan.style.hierarchy ? entry->depth + 1 : sheet->plan.key_count;
+    return sheet->plan.hierarchy ? entry->depth + 1 : sheet->plan.key_count;
 }
 
 static double share_of_entry(const struct sheet *sheet, const struct hist_entry *entry)
@@ -94,79 +93,20 @@ static double share_of_entry(const struct sheet *sheet, const struct hist_entry 
     for (size_t i = 0; i < sheet->series.count; i++)
         share = fmax(share,
                      share_of(MAX(entry->values[i].self.period, entry->values[i].children.period),
-                              sheet->totals[i].period));
+                              sheet->found.totals[i].period));
     return share;
-}
-
-/* The search is for functions where the keys name any, and otherwise for whatever they name. */
-static bool matches(struct sheet *sheet, const struct hist_entry *entry)
-{
-    bool names_functions = false;
-    for (size_t key = 0; key < sheet->plan.key_count; key++) {
-        if (!key_groups_functions(sheet->plan.keys[key]))
-            continue;
-        names_functions = true;
-        if (function_search_matches(&sheet->search, entry->groups[key]))
-            return true;
-    }
-    for (size_t key = 0; !names_functions && key < sheet->plan.key_count; key++) {
-        text_clear(&sheet->search.label);
-        hists_label(sheet->source->hists, entry, key, &sheet->search.label);
-        if (pattern_matches(&sheet->search.pattern, text_string(&sheet->search.label)))
-            return true;
-    }
-    return false;
-}
-
-/* Replaces *ROWS by those that match, and adds their Self to SUMS. The source is shared, so the
- * inner rows of a hierarchy are copied, to count only what is left under them. */
-static void keep_matches(struct sheet *sheet, struct hist_entry ***rows, size_t *count,
-                         struct hist_values *sums)
-{
-    struct hist_entry **kept = arena_alloc(&sheet->arena, (*count + 1) * sizeof *kept);
-    size_t kept_count = 0;
-    for (size_t i = 0; i < *count; i++) {
-        struct hist_entry *entry = (*rows)[i];
-        bool is_inner = entry->child_count;
-        if (is_inner) {
-            entry = arena_copy(&sheet->arena, entry, sizeof *entry);
-            entry->values = arena_alloc(&sheet->arena, sheet->series.count * sizeof *sums);
-            keep_matches(sheet, &entry->children, &entry->child_count, entry->values);
-        }
-        if (is_inner ? !entry->child_count : !matches(sheet, entry))
-            continue;
-        kept[kept_count++] = entry;
-        for (size_t series = 0; series < sheet->series.count; series++) {
-            cost_add(&sums[series].self, entry->values[series].self);
-            sums[series].kernel_period += entry->values[series].kernel_period;
-            sums[series].user_period += entry->values[series].user_period;
-        }
-    }
-    *rows = kept;
-    *count = kept_count;
 }
 
 /* Relative percentages are of the Self that the search leaves, as in the text report. */
 static void apply_search(struct sheet *sheet)
 {
-    const struct hists *hists = sheet->source->hists;
     struct yardstick *yardstick = &sheet->yardstick;
-    sheet->rows = hists->rows;
-    sheet->row_count = hists->row_count;
-    sheet->totals =
-        arena_copy(&sheet->arena, yardstick->relative ? hists->relative_totals : hists->totals,
-                   sheet->series.count * sizeof *sheet->totals);
-    if (!*sheet->search.pattern.text)
+    row_set_init(&sheet->found, sheet->source->hists, &sheet->question);
+    if (!yardstick->relative || !*sheet->question.search)
         return;
-    struct hist_values *sums = arena_alloc(&sheet->arena, sheet->series.count * sizeof *sums);
-    keep_matches(sheet, &sheet->rows, &sheet->row_count, sums);
-    if (!yardstick->relative)
-        return;
-    for (size_t series = 0; series < sheet->series.count; series++)
-        sheet->totals[series] = sums[series].self;
-    yardstick->totals[DIFF_NEW] = sheet->totals[sheet->main_series];
+    yardstick->totals[DIFF_NEW] = sheet->found.totals[sheet->main_series];
     if (yardstick->scene->is_diff)
-        yardstick->totals[DIFF_OLD] = sheet->totals[DIFF_OLD];
+        yardstick->totals[DIFF_OLD] = sheet->found.totals[DIFF_OLD];
 }
 
 static void sort_entries(const struct sheet *sheet, entry_list *entries)
@@ -201,7 +141,8 @@ static void add_rows(struct sheet *sheet, struct hist_entry **all, size_t count)
         row->entry = *entry;
         uint64_t key =
             hash_bytes(row->entry->groups, sheet_key_count(sheet, row->entry) * sizeof(uint64_t));
-        tree_add(&sheet->tree, key, row, NODE_ROW, row->entry->child_count || sheet->plan.chains);
+        tree_add(&sheet->tree, key, row, NODE_ROW,
+                 row->entry->child_count || sheet->plan.has_chains);
     }
     vec_deinit(&entries);
 }
@@ -236,7 +177,7 @@ static struct chain *load_row_chains(struct sheet *sheet, struct sheet_row *row)
 {
     const struct hists *hists = sheet->source->hists;
     enum call_direction direction =
-        sheet->settings->toward_callees ? TOWARD_CALLEES : TOWARD_CALLERS;
+        sheet->plan.chains.order == ORDER_CALLER ? TOWARD_CALLEES : TOWARD_CALLERS;
     enum row_chains which = sheet->plan.children ? ROW_CHILDREN : ROW_SELF;
     struct call_tree *trees[DIFF_SIDES] = {0};
     trees[DIFF_NEW] =
@@ -256,7 +197,7 @@ static void load_children(void *context, struct tree *tree, struct tree_node *no
 {
     struct sheet *sheet = context;
     if (!node->parent) {
-        add_rows(sheet, sheet->rows, sheet->row_count);
+        add_rows(sheet, sheet->found.rows, sheet->found.count);
         return;
     }
     struct sheet_row *row = sheet_row_of(node);
@@ -284,23 +225,12 @@ static bool is_worth_unfolding(void *context, struct tree_node *node)
 
 static bool fill_source(struct sheet *sheet, struct job *job)
 {
-    const struct report_plan *plan = &sheet->plan;
-    struct hists_request request = {
-        .key_count = plan->key_count,
-        .series = sheet->series.items,
-        .series_count = sheet->series.count,
-        .children = plan->children,
-        .callchains = plan->chains,
-        .hierarchy = plan->style.hierarchy,
-        .branches = plan->style.mode == REPORT_BRANCHES,
-    };
-    memcpy(request.keys, plan->keys, sizeof request.keys);
+    const struct row_plan *plan = &sheet->plan;
+    struct hists_request request = row_plan_request(plan, sheet->series.items, sheet->series.count);
     struct sheet_source *source = sheet->source;
     const struct scene *scene = source->scene;
-    bool has_symbol = false;
-    for (size_t key = 0; key < plan->key_count; key++)
-        has_symbol |= plan->keys[key] == symbol_key;
-    if (has_symbol && !source->ipc && !scene->is_diff && profile_has_branches(scene->profile) &&
+    if (row_plan_has_key(plan, symbol_key) && !source->ipc && !scene->is_diff &&
+        profile_has_branches(scene->profile) &&
         !(source->ipc = ipc_table_create(scene->selection, scene->series, job)))
         return false;
     source->hists = hists_create(scene->selection, &request, job);

@@ -5,8 +5,26 @@
 #include "browser/kit/format.h"
 #include "browser/kit/outline.h"
 #include "browser/views/report/ipc_table.h"
-#include "browser/views/report/report_settings.h"
+#include "browser/views/report/screen_plan.h"
 #include "model/branch/branches.h"
+#include "model/rows/row_set.h"
+
+enum sheet_column_kind {
+    SHEET_METRIC,
+    SHEET_KEY,
+    SHEET_IPC,
+    SHEET_CHANGE, /* in a diff, of a metric */
+    SHEET_GROWTH,
+    SHEET_BAR, /* of the column before it */
+};
+
+/* Says which column is meant, whatever the others are. */
+struct column_name {
+    enum sheet_column_kind kind;
+    enum metric_index metric;
+    const struct sort_key *key;
+    int member; /* the place of another event in the group, or of a diff's side; else -1 */
+};
 
 /* The slow part, which sheets share while only the order or the search changes. */
 struct sheet_source {
@@ -31,17 +49,14 @@ struct sheet_row {
 };
 
 struct sheet {
-    struct report_settings *settings;
-    struct report_plan plan;
+    struct question question;
+    struct row_plan plan;
     struct yardstick yardstick;
-    struct function_search search;
+    struct function_search search; /* for the callchains */
     VEC(struct series) series;
     size_t main_series;
     struct sheet_source *source;
-    struct hist_entry **rows; /* those of the source that the search leaves */
-    size_t row_count;
-    struct cost *totals; /* what percentages are of, for each series */
-    struct arena arena;
+    struct row_set found;
 
     VEC(struct sheet_column) columns;
     size_t order_column;
@@ -51,8 +66,8 @@ struct sheet {
     VEC(struct chains *) chains;
 };
 
-/* For the browser's present scene and settings. It takes over PREVIOUS's source if that serves.
- * NULL if the settings do not fit the recording. */
+/* For the browser's present scene and question. It takes over PREVIOUS's source if that serves.
+ * NULL if the question does not fit the recording. */
 struct sheet *sheet_create(struct browser *browser, const struct sheet *previous,
                            struct error *error);
 void sheet_destroy(struct sheet *sheet);
@@ -76,6 +91,9 @@ void sheet_choose_columns(struct sheet *sheet);
 void sheet_measure(struct sheet *sheet, size_t rows);
 void sheet_lay_out(struct sheet *sheet, int width);
 const char *sheet_key_heading(const struct sort_key *key);
+/* Appends the column's name for --order-by. */
+void sheet_name_order(const struct sheet *sheet, const struct sheet_column *column,
+                      struct text *out);
 bool column_can_order(const struct sheet_column *column);
 
 /* sheet_format.c */

@@ -42,7 +42,7 @@ static void add_bar(struct sheet *sheet)
     add_column(sheet, (struct column_name){SHEET_BAR, .member = -1}, 0, "", BAR_WIDTH);
 }
 
-static const char *metric_heading(const struct report_plan *plan, enum metric_index metric)
+static const char *metric_heading(const struct row_plan *plan, enum metric_index metric)
 {
     for (size_t key = 0; metric == METRIC_SELF_TIME && key < plan->key_count; key++)
         if (!strcmp(plan->keys[key]->heading, metric_headings[metric]))
@@ -54,7 +54,7 @@ static void add_metric(struct sheet *sheet, enum metric_index metric)
 {
     const struct scene *scene = sheet->yardstick.scene;
     if (metrics[metric].unit == UNIT_TIME &&
-        (!scene_event(scene)->counts_nanoseconds || sheet->plan.style.mode != REPORT_SAMPLES))
+        (!scene_event(scene)->counts_nanoseconds || sheet->plan.mode != ROWS_OF_SAMPLES))
         return;
     if (metrics[metric].needs_children && !sheet->plan.children)
         return;
@@ -87,16 +87,16 @@ static void add_diff_columns(struct sheet *sheet)
 
 static void add_cost_columns(struct sheet *sheet)
 {
-    const struct report_plan *plan = &sheet->plan;
-    const char *fields = sheet->settings->fields;
+    const struct row_plan *plan = &sheet->plan;
+    const char *fields = sheet->question.fields;
     if (!fields || *fields == '+') {
         add_metric(sheet, METRIC_OVERHEAD);
         add_metric(sheet, METRIC_CHILDREN);
-        add_metric(sheet, plan->style.mode == REPORT_SAMPLES ? METRIC_SELF_TIME : METRIC_SAMPLES);
+        add_metric(sheet, plan->mode == ROWS_OF_SAMPLES ? METRIC_SELF_TIME : METRIC_SAMPLES);
     }
-    for (size_t i = 0; i < plan->column_count; i++)
-        if (plan->columns[i].metric)
-            add_metric(sheet, plan->columns[i].metric - metrics);
+    for (size_t i = 0; i < plan->columns.count; i++)
+        if (plan->columns.items[i].metric)
+            add_metric(sheet, plan->columns.items[i].metric - metrics);
     for (size_t i = 0; i < sheet->main_series; i++) {
         uint32_t event = sheet->series.items[i].event;
         add_column(sheet, (struct column_name){SHEET_METRIC, METRIC_OVERHEAD, NULL, (int)event}, i,
@@ -115,39 +115,54 @@ bool column_can_order(const struct sheet_column *column)
     return kind == SHEET_METRIC || kind == SHEET_KEY || kind == SHEET_CHANGE;
 }
 
+/* The N of COLUMN@N, or NO_ID. */
+static uint32_t member_of(const struct sheet *sheet, const struct column_name *name)
+{
+    const struct scene *scene = sheet->yardstick.scene;
+    if (name->member < 0)
+        return NO_ID;
+    return name->member - (scene->is_diff ? 0 : scene_event(scene)->leader);
+}
+
+void sheet_name_order(const struct sheet *sheet, const struct sheet_column *column,
+                      struct text *out)
+{
+    const struct column_name *name = &column->name;
+    text_append(out, name->key ? name->key->name : metrics[name->metric].name);
+    if (name->member >= 0)
+        text_printf(out, "@%u", member_of(sheet, name));
+}
+
+/* The first column orders the rows, unless the plan's lead is among the others. */
 static void choose_order(struct sheet *sheet)
 {
-    const struct column_name *wanted = &sheet->settings->order;
-    char *first_key = xstrndup(sheet->plan.sort, strcspn(sheet->plan.sort, ","));
-    const struct metric *named = sort_key_find(first_key) ? NULL : metric_find(first_key);
-    free(first_key);
-    for (size_t i = 0; i < sheet->columns.count; i++) {
-        const struct column_name *name = &sheet->columns.items[i].name;
-        if (sheet->settings->has_order && is_same_column(name, wanted)) {
-            sheet->order_column = i;
-            return;
-        }
-        /* A metric that --sort starts with orders the rows, as in perf. */
-        if (name->kind == SHEET_METRIC && name->member < 0 && named == &metrics[name->metric])
-            sheet->order_column = i;
+    const struct row_plan *plan = &sheet->plan;
+    vec_each (column, &sheet->columns) {
+        const struct column_name *name = &column->name;
+        if (!column_can_order(column) || member_of(sheet, name) != plan->lead_member)
+            continue;
+        /* Another event or recording has just one column, whatever the metric. */
+        if (name->member >= 0 ||
+            (name->key ? name->key == plan->lead.key : &metrics[name->metric] == plan->lead.metric))
+            sheet->order_column = column - sheet->columns.items;
     }
 }
 
 void sheet_choose_columns(struct sheet *sheet)
 {
-    const struct report_plan *plan = &sheet->plan;
+    const struct row_plan *plan = &sheet->plan;
     if (sheet->yardstick.scene->is_diff)
         add_diff_columns(sheet);
     else
         add_cost_columns(sheet);
     /* A hierarchy has one column for the keys of all its levels. */
-    for (size_t key = 0; key < (plan->style.hierarchy ? 1 : plan->key_count); key++) {
+    for (size_t key = 0; key < (plan->hierarchy ? 1 : plan->key_count); key++) {
         const struct sort_key *sort_key = plan->keys[key];
         add_column(sheet, (struct column_name){SHEET_KEY, 0, sort_key, -1}, key,
                    sheet_key_heading(sort_key), 0);
     }
     if (sheet->source->ipc)
-        add_column(sheet, (struct column_name){SHEET_IPC, .member = -1}, 0, "IPC   [IPC Coverage]",
+        add_column(sheet, (struct column_name){SHEET_IPC, .member = -1}, 0, ipc_column->heading,
                    IPC_WIDTH);
     choose_order(sheet);
 }
@@ -162,10 +177,9 @@ void sheet_measure(struct sheet *sheet, size_t rows)
         if (column->name.kind != SHEET_KEY)
             continue;
         bool of_functions = key_groups_functions(column->name.key);
-        if (sheet->plan.style.hierarchy || (of_functions && root->child_count > rows))
-            column->natural_width =
-                MAX(column->natural_width,
-                    sheet->plan.style.hierarchy ? HIERARCHY_WIDTH : ROOM_FOR_UNSEEN);
+        if (sheet->plan.hierarchy || (of_functions && root->child_count > rows))
+            column->natural_width = MAX(column->natural_width,
+                                        sheet->plan.hierarchy ? HIERARCHY_WIDTH : ROOM_FOR_UNSEEN);
         for (size_t i = 0; i < MIN(rows, root->child_count); i++) {
             const struct hist_entry *entry = sheet_row_of(&root->children[i])->entry;
             text_clear(&label);
@@ -209,7 +223,7 @@ static bool is_of_sort(const struct sheet *sheet, const struct sheet_column *col
     if (column->name.kind != SHEET_KEY)
         return sort == BARS && column->name.kind == SHEET_BAR;
     bool is_name = key_groups_functions(column->name.key) || sheet->plan.key_count == 1 ||
-                   sheet->plan.style.hierarchy;
+                   sheet->plan.hierarchy;
     return sort == (is_name ? NAMES : OTHER_KEYS);
 }
 
@@ -242,7 +256,7 @@ void sheet_lay_out(struct sheet *sheet, int width)
     vec_each (column, &sheet->columns)
         column->width = MIN(column->natural_width, WIDEST_COLUMN);
     sheet->is_uncut = width == LIST_PRINT_WIDTH;
-    if (sheet->plan.style.hierarchy && vec_last(&sheet->columns)->name.kind == SHEET_KEY)
+    if (sheet->plan.hierarchy && vec_last(&sheet->columns)->name.kind == SHEET_KEY)
         vec_last(&sheet->columns)->width = width;
     for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
         narrow(sheet, steps[i].sort, steps[i].least, place_columns(sheet) - width);

@@ -9,7 +9,7 @@ static bool is_left_aligned(const struct sheet *sheet, const struct sheet_column
 {
     return column->name.kind == SHEET_IPC ||
            (column->name.kind == SHEET_KEY &&
-            (sheet->plan.style.hierarchy || !column->name.key->is_numeric));
+            (sheet->plan.hierarchy || !column->name.key->is_numeric));
 }
 
 void sheet_format_heading(const struct sheet *sheet, struct line *out)
@@ -23,7 +23,7 @@ void sheet_format_heading(const struct sheet *sheet, struct line *out)
         line_pad(out, column->x + (is_left_aligned(sheet, column) ? 0 : slack));
         line_add(out, role, column->heading);
         line_cut(out, column->x + column->width);
-        if (column->name.kind == SHEET_KEY && sheet->plan.style.hierarchy)
+        if (column->name.kind == SHEET_KEY && sheet->plan.hierarchy)
             for (size_t key = 1; key < sheet->plan.key_count; key++)
                 line_printf(out, role, " / %s", sheet_key_heading(sheet->plan.keys[key]));
         if (orders)
@@ -47,7 +47,7 @@ static void add_metric(const struct sheet *sheet, const struct sheet_column *col
     uint64_t value = metric->value(&entry->values[column->index]);
     if (metric->unit == UNIT_SHARE) {
         line_pad(out, column->x + column->width - PERCENT_WIDTH);
-        line_add_percent(out, value, sheet->totals[column->index].period);
+        line_add_percent(out, value, sheet->found.totals[column->index].period);
     } else if (metric->unit == UNIT_TIME) {
         line_pad(out, column->x + column->width - TIME_WIDTH);
         line_add_period(out, sheet->yardstick.scene, value);
@@ -71,7 +71,7 @@ static void add_bar(const struct sheet *sheet, const struct sheet_column *column
         return;
     }
     double share = share_of(metrics[source->name.metric].value(&entry->values[source->index]),
-                            sheet->totals[source->index].period);
+                            sheet->found.totals[source->index].period);
     line_add_bar(out, heat_role(share), share, column->width);
 }
 
@@ -81,7 +81,7 @@ static void add_key(const struct sheet *sheet, const struct sheet_column *column
     const struct hists *hists = sheet->source->hists;
     const struct hist_entry *entry = sheet_row_of(node)->entry;
     size_t index = column->index;
-    if (sheet->plan.style.hierarchy) {
+    if (sheet->plan.hierarchy) {
         index = entry->depth;
         line_add_tree_guides(out, node, 1);
         line_pad(out, out->width + (node->depth > 0));
@@ -186,7 +186,7 @@ static void format_chain(struct sheet *sheet, const struct tree_node *node, uint
             line_add_change(out, &sheet->yardstick, &change);
         } else {
             line_add_percent(out, chain->total[DIFF_NEW].period,
-                             sheet->totals[sheet->main_series].period);
+                             sheet->found.totals[sheet->main_series].period);
         }
         line_add(out, ROLE_NORMAL, " ");
     }

@@ -1,9 +1,9 @@
 /* The columns of the Script view: which fields they show, and how wide they are. */
 #pragma once
 
+#include "base/pattern.h"
 #include "browser/views/samples/sample_cells.h"
 #include "ui/line.h"
-#include "ui/pattern.h"
 
 struct sample_columns {
     field_set fields;

@@ -132,7 +132,7 @@ static void ask(struct flame_view *view, const struct chain *zoom)
     *answer = (struct flame_answer){
         .view = view,
         .scene = scene_hold(browser->scene),
-        .direction = browser->is_inverted ? TOWARD_CALLERS : TOWARD_CALLEES,
+        .direction = browser->question.bottom_up ? TOWARD_CALLERS : TOWARD_CALLEES,
         .prepared_width = MAX(view->area.width, LEAST_PREPARED_WIDTH),
         .picture.yardstick = yardstick_of(browser, browser->scene),
     };
@@ -349,6 +349,5 @@ const struct view_class flame_view = {
     .mouse = mouse,
     .back = back,
     .print = print,
-    .add_flags = add_inversion_flag,
     .samples_behind = samples_behind,
 };

@@ -109,7 +109,7 @@ static void ask(struct tree_view *view, bool unfold_all)
 {
     static const struct task_class class = {run_query, finish_query, destroy_query};
     struct browser *browser = view->view.browser;
-    enum call_direction direction = browser->is_inverted ? TOWARD_CALLERS : TOWARD_CALLEES;
+    enum call_direction direction = browser->question.bottom_up ? TOWARD_CALLERS : TOWARD_CALLEES;
     bool is_turned = !view->answer || view->answer->direction != direction;
     bool is_elsewhere = is_turned || function_at_cursor(view) != browser->selected.function;
     struct tree_answer *answer = NEW(struct tree_answer, 1);
@@ -217,6 +217,5 @@ const struct view_class tree_view = {
     .draw = draw,
     .list = list_of,
     .move = outline_move,
-    .add_flags = add_inversion_flag,
     .samples_behind = samples_behind,
 };

@@ -1,4 +1,4 @@
-#include "browser/kit/command.h"
+#include "base/command_line.h"
 
 #include "base/escape.h"
 

@@ -1,4 +1,4 @@
-#include "cli/events.h"
+#include "model/rows/events.h"
 
 enum { EVENTS_ALWAYS_PRINTED = 4096 };
 static const uint64_t most_steps = UINT64_C(1) << 31;
@@ -31,6 +31,6 @@ bool events_check_count(const struct profile *profile, bool with_empty, struct e
     return count <= most ||
            error_set(error,
                      "%s: %zu events are more than the %zu that can be printed at once; choose one "
-                     "with --event in export, diff, annotate or the explorer",
+                     "with --event",
                      profile->inputs[0]->name, count, most);
 }

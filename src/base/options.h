@@ -1,6 +1,7 @@
 /* Command lines in perf's forms, read by table. A row names a flag, the field that it sets and the
- * function that reads its value; the same rows yield --help, the manual page, the completions and
- * the meaning of configuration lines. Nothing here prints, exits or keeps state. */
+ * function that reads its value; the same rows yield --help, the manual page, the completions, the
+ * meaning of configuration lines and the command line that gives the same values again. Nothing
+ * here prints, exits or keeps state. */
 #pragma once
 
 #include "base/error.h"
@@ -12,6 +13,9 @@
 /* Reads VALUE into FIELD. A switch gets "yes", or "no" for its --no- form. VALUE lasts until the
  * command ends. On failure, say only what is wrong with it: the caller adds the flag or line. */
 typedef bool option_parser(void *field, const char *value, struct error *error);
+
+/* Appends FIELD to the empty OUT, as its parser takes it. False if no value says that. */
+typedef bool option_printer(const void *field, struct text *out);
 
 /* A table ends with a row that has no parser. */
 struct option_spec {
@@ -28,6 +32,8 @@ struct option_spec {
     const char *const *values; /* the NULL-ended words that the value is made of, for help */
     /* The same where they come from another table: appends each, followed by a space. */
     void (*list_values)(struct text *out);
+    option_printer *print; /* for a parser that this header does not declare */
+    bool is_unsaid;        /* it does not change the answer, so option_say leaves it out */
 };
 
 /* In a row, after the help: `OPTION_FIELD(option_bool, struct diff_options, stdio)`. */
@@ -54,7 +60,16 @@ option_parser option_duration; /* uint64_t nanoseconds, above 0, from 100ms or t
 option_parser option_relative; /* bool, from one of percentage_bases */
 option_parser option_opposite_choice; /* enum choice: --stdio against --tui */
 
+option_printer option_print_string, option_print_percent;
+
 extern const char *const percentage_bases[];
+
+/* Whether ROW has the same value in the structures A and B, as far as it can be printed. */
+bool option_is_same(const struct option_spec *row, const void *a, const void *b);
+/* Appends the flag that gives ROW its value in TARGET, unless it has that value anyway: both in
+ * PLAIN, which has the defaults, and in CONFIGURED, which has the user's. */
+void option_say(const struct option_spec *row, const void *target, const void *plain,
+                const void *configured, struct text *command);
 
 /* Appends the words that ROW's value is made of, each followed by a space. False if it lists none.
  */

@@ -1,5 +1,5 @@
 /* The parsers of options.h for values of common types. */
-#include "cli/options.h"
+#include "base/options.h"
 
 #include <ctype.h>
 #include <limits.h>

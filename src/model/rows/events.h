@@ -1,4 +1,4 @@
-/* Which events a command prints. */
+/* Which events an answer covers. */
 #pragma once
 
 #include "model/profile/profile.h"

@@ -1,0 +1,10 @@
+/* The plan of a question for the event on screen. */
+#pragma once
+
+#include "browser/kit/browser.h"
+#include "model/rows/plan.h"
+
+/* As row_plan_init. */
+bool screen_plan_init(struct row_plan *plan, const struct question *question,
+                      const struct browser *browser, struct error *error);
+bool report_mode_is_possible(const struct browser *browser, enum row_mode mode);

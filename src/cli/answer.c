@@ -1,0 +1,68 @@
+#include "cli/answer.h"
+
+#include "cli/found_keys.h"
+#include "model/branch/branches.h"
+#include "model/machine/stack_reader.h"
+#include "model/rows/events.h"
+
+static struct plan_facts facts_of(input_list *inputs, struct found_keys *keys)
+{
+    struct plan_facts facts = {.only_tracepoints = found_keys_are_default(keys),
+                               .finder = {found_keys_find, keys}};
+    vec_each (input, inputs) {
+        facts.has_branches |= recording_has_branches((*input)->recording);
+        vec_each (event, &(*input)->recording->events) {
+            facts.has_stacks |= event_has_stacks(*event);
+            /* perf sorts by `trace` only if not even a dummy event is among them. */
+            facts.only_tracepoints &= !event_is_dummy(*event);
+        }
+    }
+    return facts;
+}
+
+/* Some keys come from the recording, so a wrong one in the configuration shows only here. */
+static int refuse_plan(const struct settings *settings, const struct row_plan *plan,
+                       struct error *error)
+{
+    int status = command_misused(settings, "%s", error->message);
+    error_format(error, "the keys '%s' come from this line", plan->culprit ?: "");
+    if (plan->culprit && config_locate(&settings->config, plan->culprit, error))
+        complain("%s", error->message);
+    return status;
+}
+
+int answer_load(struct answer *answer, struct settings *settings, enum answer_form form,
+                unsigned needs)
+{
+    struct question *question = &settings->question;
+    input_list inputs = {0};
+    struct error error;
+    *answer = (struct answer){.event = NO_ID};
+    question->form = form;
+    if (!load_inputs(settings, 0, &inputs, &settings->job, &error))
+        return command_failed(&error);
+    answer->keys = found_keys_create(inputs.items, inputs.count);
+    struct plan_facts facts = facts_of(&inputs, answer->keys);
+    if (!row_plan_init(&answer->plan, question, &facts, &error)) {
+        input_list_deinit(&inputs);
+        return refuse_plan(settings, &answer->plan, &error);
+    }
+    settings->profile.inlines_stand_alone = question_charges_inlined(question, &answer->plan);
+    if (!load_selection_of(settings, &inputs, needs | answer->plan.needs, &answer->loaded, &error))
+        return command_failed(&error);
+    if (!question->event)
+        return STATUS_OK;
+    answer->event = event_named(answer->loaded.profile, question->event, &error);
+    return answer->event == NO_ID ? command_failed(&error) : STATUS_OK;
+}
+
+int answer_finish(struct answer *answer, int status)
+{
+    struct error error;
+    if (!loaded_confirm(&answer->loaded, &error))
+        status = command_failed(&error);
+    loaded_abandon(&answer->loaded);
+    row_plan_deinit(&answer->plan);
+    found_keys_destroy(answer->keys);
+    return status;
+}
