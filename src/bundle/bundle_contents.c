@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "bundle/private_folder.h"
+#include "perfdata/side_format.h"
 #include "symbols/dwarf/split_dwarf.h"
 #include "symbols/objects/bundle_layout.h"
 #include "symbols/objects/canonical.h"
@@ -73,6 +74,12 @@ bool bundle_add_recording(struct bundle_contents *contents, const char *path, st
         return false;
     return contents->members.count > before ||
            error_set(error, "%s: only a file or a directory can be bundled; save it first", path);
+}
+
+bool bundle_add_side_folder(struct bundle_contents *contents, const char *folder,
+                            struct error *error)
+{
+    return add_files_in(contents, folder, BUNDLE_RECORDING SIDE_SUFFIX, error);
 }
 
 static char *entry_name(const struct object *object, const struct build_id *id)

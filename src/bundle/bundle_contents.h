@@ -20,6 +20,9 @@ struct bundle_contents {
 
 /* PATH is a file or a directory. */
 bool bundle_add_recording(struct bundle_contents *contents, const char *path, struct error *error);
+/* FOLDER is the one that belongs to the recording; see perfdata/side_folder.h. */
+bool bundle_add_side_folder(struct bundle_contents *contents, const char *folder,
+                            struct error *error);
 /* Whatever was found for the object: binary, debug files, kernel symbols or JIT files. */
 void bundle_add_object(struct bundle_contents *contents, struct object *object);
 /* FILE is a path from the object's debug information. False if it cannot be read. */

@@ -3,6 +3,7 @@
 #include "cli/process.h"
 #include "model/profile/used_objects.h"
 #include "symbols/objects/canonical.h"
+#include "perfdata/side_folder.h"
 
 struct bundle_options {
     const char *output;
@@ -72,7 +73,9 @@ static bool pack(struct settings *settings, const struct bundle_options *options
                  const struct profile *profile, struct bundle_contents *contents,
                  struct error *error)
 {
-    if (!bundle_add_recording(contents, profile->inputs[0]->recording->path, error))
+    const struct recording *recording = profile->inputs[0]->recording;
+    if (!bundle_add_recording(contents, recording->path, error) ||
+        (recording->side && !bundle_add_side_folder(contents, recording->side->path, error)))
         return false;
     add_objects(settings, contents, profile);
     size_t missing_sources = options->sources ? add_sources(contents, profile) : 0;
