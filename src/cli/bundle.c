@@ -2,8 +2,8 @@
 #include "cli/loading.h"
 #include "cli/process.h"
 #include "model/profile/used_objects.h"
-#include "symbols/objects/canonical.h"
 #include "perfdata/side_folder.h"
+#include "symbols/objects/canonical.h"
 
 struct bundle_options {
     const char *output;

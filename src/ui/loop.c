@@ -38,9 +38,30 @@ bool loop_init(struct loop *loop, unsigned workers, bool use_mouse, struct error
     return loop->display;
 }
 
+static bool has_input_due(const struct loop *loop)
+{
+    return !loop->has_chore && loop->next_postponed < loop->postponed.count &&
+           (!loop->is_ready || loop->is_ready(loop->context));
+}
+
+void loop_postpone(struct loop *loop, const struct input_event *input,
+                   bool (*is_ready)(void *context))
+{
+    loop->is_ready = is_ready;
+    vec_push(&loop->postponed, *input);
+}
+
+bool loop_may_be_typing(const struct loop *loop)
+{
+    for (size_t i = loop->next_postponed; i < loop->postponed.count; i++)
+        if (loop->postponed.items[i].kind == INPUT_KEY && key_is_text(loop->postponed.items[i].key))
+            return true;
+    return false;
+}
+
 static bool is_busy(const struct loop *loop)
 {
-    return loop->has_chore ||
+    return loop->has_chore || has_input_due(loop) ||
            (!loop->display->holds_queries && task_pending(loop->queries, NULL)) ||
            (loop->display->loads_left && task_pending(loop->loads, NULL));
 }
@@ -73,11 +94,12 @@ static bool read_display(struct loop *loop, struct input_event *input)
 
 static bool next_input(struct loop *loop, struct input_event *input)
 {
-    if (loop->next_postponed < loop->postponed.count) {
+    if (has_input_due(loop)) {
         *input = loop->postponed.items[loop->next_postponed++];
         return true;
     }
-    loop->next_postponed = loop->postponed.count = 0;
+    if (loop->next_postponed == loop->postponed.count)
+        loop->next_postponed = loop->postponed.count = 0;
     return read_display(loop, input);
 }
 
@@ -87,7 +109,9 @@ static void take_input(struct loop *loop)
     struct input_event input;
     uint32_t last_key = 0;
     while (!loop->quit && next_input(loop, &input)) {
-        if (last_key && input.key != last_key)
+        /* Settling could let postponed keys fall due, and this one would overtake them. */
+        bool has_waiting = loop->next_postponed < loop->postponed.count && !has_input_due(loop);
+        if (last_key && input.key != last_key && !has_waiting)
             settle(loop, deadline);
         last_key = input.key;
         if (input.kind != INPUT_REDRAW)
@@ -101,7 +125,10 @@ static void sleep_until_needed(struct loop *loop)
     display->awaits_idle &= is_busy(loop);
     struct pollfd watched[] = {{loop->wake_fd, POLLIN, 0},
                                {display->awaits_idle ? -1 : display->input_fd, POLLIN, 0}};
-    poll(watched, ARRAY_SIZE(watched), is_busy(loop) ? PROGRESS_TICK_MS : -1);
+    poll(watched, ARRAY_SIZE(watched),
+         has_input_due(loop) ? 0
+         : is_busy(loop)     ? PROGRESS_TICK_MS
+                             : -1);
     eventfd_t wakes;
     eventfd_read(loop->wake_fd, &wakes);
     /* A dropped connection, where SIGHUP is ignored or goes elsewhere. */
@@ -159,9 +186,8 @@ static void show_chore(struct loop *loop, struct grid *grid)
 static void take_input_beside_chore(struct loop *loop)
 {
     for (struct input_event input; !loop->quit && read_display(loop, &input);) {
-        /* A key that waits may open a prompt, which would take this one as text. */
-        bool is_judged = input.kind == INPUT_KEY &&
-                         !(key_is_text(input.key) && loop->next_postponed < loop->postponed.count);
+        bool is_judged =
+            input.kind == INPUT_KEY && !(key_is_text(input.key) && loop_may_be_typing(loop));
         enum chore_verdict verdict =
             is_judged ? loop->handler->judge_key(loop->context, input.key) : CHORE_GO_ON;
         if (verdict == CHORE_QUIT) {

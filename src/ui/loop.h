@@ -25,8 +25,9 @@ struct loop {
     struct task_queue *queries; /* short: the loop waits a moment for them before drawing */
     struct task_queue *loads;   /* long, and beside the queries */
     struct task_queue *chores;
-    VEC(struct input_event) postponed; /* came during a chore */
+    VEC(struct input_event) postponed; /* came during a chore, or too early */
     size_t next_postponed;
+    bool (*is_ready)(void *context); /* for those; may be NULL */
     struct grid grid;
     int wake_fd;
     bool has_chore, quit;
@@ -42,6 +43,11 @@ void loop_await_queries(struct loop *loop, int64_t deadline);
  * thread, which meanwhile delivers nothing, shows progress over the last frame and keeps input for
  * later. Returns when RUN has; false if it was cancelled, perhaps before it began. */
 bool loop_do_chore(struct loop *loop, void (*run)(void *data, struct job *job), void *data);
+/* For the input handler: it gets INPUT again, before any later input, once IS_READY holds. */
+void loop_postpone(struct loop *loop, const struct input_event *input,
+                   bool (*is_ready)(void *context));
+/* Whether postponed keys may open a prompt, which would take a further letter as text. */
+bool loop_may_be_typing(const struct loop *loop);
 /* Gives the terminal back and cancels all tasks. False if one still runs a moment later. */
 bool loop_stop(struct loop *loop);
 /* Ends the program with success, for when a task that does not stop must not keep the user. */

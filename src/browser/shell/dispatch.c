@@ -28,11 +28,22 @@ static bool is_global(const struct action *action, const char *name)
     return action == action_find("global", name);
 }
 
+static bool has_loaded(void *context)
+{
+    const struct explorer *explorer = context;
+    return explorer->browser.view != &explorer->placeholder;
+}
+
+static bool is_about_session(const struct action *action)
+{
+    return is_global(action, "quit") || is_global(action, "suspend") ||
+           is_global(action, "redraw") || is_global(action, "back");
+}
+
 static void run_action(struct explorer *explorer, const struct action *action)
 {
-    bool is_loading = explorer->browser.view == &explorer->placeholder;
-    bool is_session = is_global(action, "quit") || is_global(action, "suspend") ||
-                      is_global(action, "redraw") || is_global(action, "back");
+    bool is_loading = !has_loaded(explorer);
+    bool is_session = is_about_session(action);
     if (is_loading && !is_session)
         return;
     /* Under a menu or a pager, of the global keys only those that move or print go on working. */
@@ -46,16 +57,27 @@ static void run_action(struct explorer *explorer, const struct action *action)
     action->run(explorer->browser.view, action->value);
 }
 
+static void keep_until_loaded(struct explorer *explorer, uint32_t key)
+{
+    struct browser *browser = &explorer->browser;
+    loop_postpone(&browser->loop, &(struct input_event){.kind = INPUT_KEY, .key = key}, has_loaded);
+    browser_say(browser, "Your keys wait until this has loaded; %s quits",
+                browser_key(browser, "global", "quit"));
+}
+
 static void take_key(struct explorer *explorer, uint32_t key)
 {
     struct scopes scopes = explorer_scopes(explorer);
     const struct action *action = scopes_action(&scopes, &explorer->keymap, key);
     bool is_typing = explorer->browser.dialog && explorer->browser.dialog->kind == DIALOG_PROMPT;
-    if (is_typing && key_is_text(key)) {
+    bool may_be_text = key_is_text(key) && loop_may_be_typing(&explorer->browser.loop);
+    if (!has_loaded(explorer) && (may_be_text || !is_about_session(action))) {
+        keep_until_loaded(explorer, key);
+    } else if (is_typing && key_is_text(key)) {
         prompt_type(&explorer->browser.dialog->prompt, key);
     } else if (action) {
         run_action(explorer, action);
-    } else if (!explorer->browser.dialog && explorer->browser.view != &explorer->placeholder) {
+    } else if (!explorer->browser.dialog) {
         struct text name = {0};
         text_append_key_name(&name, key);
         browser_say(&explorer->browser, "%s does nothing here; %s lists the keys",
