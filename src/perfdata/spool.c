@@ -79,18 +79,17 @@ static bool take_block(struct spool *spool, void *block, const char *name, struc
                error_set(&spool->failure, "%s: %s", name, strerror(errno));
     if (!spool_write(spool->file, block, (size_t)got, name, &spool->failure))
         return false;
-    bool at_start = spool->size < MAGIC_SIZE;
     spool->size += (uint64_t)got;
     job_advance(job, (uint64_t)got);
-    if (!got || (at_start && is_foreign(spool))) {
+    if (!got) {
         close(spool->pipe);
         spool->pipe = -1;
     }
     return true;
 }
 
-bool spool_open(struct stream *stream, const char *path, const char *name, uint64_t limit,
-                bool *whole, struct job *job, struct error *error)
+static bool open_spool(struct stream *stream, const char *path, const char *name, uint64_t limit,
+                       bool any_kind, bool *whole, struct job *job, struct error *error)
 {
     struct spool *spool = find_spool(path, name, error);
     if (!spool)
@@ -99,7 +98,8 @@ bool spool_open(struct stream *stream, const char *path, const char *name, uint6
     job_advance(job, spool->size);
     void *block = xmalloc(BLOCK_SIZE);
     bool sound = !*spool->failure.message;
-    while (sound && spool->pipe >= 0 && (!limit || spool->size < limit) && !job_cancelled(job))
+    while (sound && spool->pipe >= 0 && (!limit || spool->size < limit) && !job_cancelled(job) &&
+           (any_kind || !is_foreign(spool)))
         sound = take_block(spool, block, name, job);
     free(block);
     if (!sound)
@@ -111,4 +111,17 @@ bool spool_open(struct stream *stream, const char *path, const char *name, uint6
     stream_init(stream, name, fd, spool->size);
     *whole = spool->pipe < 0;
     return true;
+}
+
+bool spool_open(struct stream *stream, const char *path, const char *name, uint64_t limit,
+                bool *whole, struct job *job, struct error *error)
+{
+    return open_spool(stream, path, name, limit, false, whole, job, error);
+}
+
+bool spool_open_any(struct stream *stream, const char *path, const char *name, uint64_t limit,
+                    struct job *job, struct error *error)
+{
+    bool whole;
+    return open_spool(stream, path, name, limit, true, &whole, job, error);
 }

@@ -9,6 +9,9 @@
  * bytes (unless that is 0), what has come. *WHOLE says whether the pipe has ended. */
 bool spool_open(struct stream *stream, const char *path, const char *name, uint64_t limit,
                 bool *whole, struct job *job, struct error *error);
+/* The same, but goes on reading what is no perf.data. */
+bool spool_open_any(struct stream *stream, const char *path, const char *name, uint64_t limit,
+                    struct job *job, struct error *error);
 /* Hands over the open pipe at PATH and the bytes already taken from it, for spool_open. */
 bool spool_adopt(const char *path, const char *name, int fd, const void *bytes, size_t size,
                  struct error *error);

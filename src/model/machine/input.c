@@ -1,5 +1,6 @@
 #include "model/machine/input.h"
 
+#include "model/machine/stack_reader.h"
 #include "perfdata/ordered.h"
 #include "symbols/objects/stored_names.h"
 #include "symbols/unwind/unwind.h"
@@ -140,6 +141,7 @@ void input_destroy(struct input *input)
     vec_each (source, &input->sources)
         (*source)->destroy(*source);
     vec_deinit(&input->sources);
+    text_deinit(&input->imported_header);
     if (input->live_cursor)
         ordered_destroy(input->live_cursor);
     machine_destroy(input->machine);
@@ -150,4 +152,17 @@ void input_destroy(struct input *input)
     else if (input->recording)
         recording_close(input->recording);
     free(input);
+}
+
+bool input_has_stacks(const struct input *input)
+{
+    vec_each (event, &input->recording->events)
+        if (event_has_stacks(*event))
+            return true;
+    return input->imported_from;
+}
+
+bool input_unchanged(const struct input *input, struct error *error)
+{
+    return input->imported_from || recording_unchanged(input->recording, error);
 }

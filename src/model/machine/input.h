@@ -2,6 +2,7 @@
  * `script` streams an input; everything else loads one or more into a profile. */
 #pragma once
 
+#include "base/text.h"
 #include "model/machine/machine.h"
 #include "model/machine/sample_source.h"
 #include "symbols/objects/objects.h"
@@ -17,9 +18,10 @@ struct input_options {
 struct input {
     const char *name;               /* for messages: the path, or "standard input" */
     uint64_t first_time, last_time; /* of its samples; both 0 if unknown */
-    /* NULL for perf.data. Else it names the format, such as "pprof", and the recording and the
-     * machine are empty: of no events, samples, features or threads. */
+    /* NULL for perf.data. Else it names the format, such as "folded stacks", and the recording and
+     * the machine are empty: of no events, samples, features or threads. */
     const char *imported_from;
+    struct text imported_header; /* lines that describe such a file, once it is loaded */
     struct recording *recording;
     struct objects *objects;
     struct machine *machine;
@@ -43,3 +45,8 @@ struct input *input_create_imported(const char *path, const char *format,
 /* For several profiles of one input: it lasts until each holder has destroyed it. */
 struct input *input_hold(struct input *input);
 void input_destroy(struct input *input);
+
+/* Whether any of its events has stacks, for a command that plans before it loads. */
+bool input_has_stacks(const struct input *input);
+/* False if a file that is still being read was cut or rewritten since it was opened. */
+bool input_unchanged(const struct input *input, struct error *error);

@@ -61,3 +61,13 @@ const char *build_id_format(const struct build_id *id, char text[BUILD_ID_TEXT_S
     *at = '\0';
     return text;
 }
+
+struct build_id build_id_parse(const char *text)
+{
+    uint8_t bytes[BUILD_ID_MAX] = {0};
+    size_t digits = strspn(text, "0123456789abcdefABCDEF");
+    size_t size = text[digits] || digits % 2 ? 0 : MIN(digits / 2, BUILD_ID_MAX);
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)strtoul((char[]){text[2 * i], text[2 * i + 1], 0}, NULL, 16);
+    return build_id_from(bytes, size);
+}

@@ -21,3 +21,5 @@ struct build_id running_kernel_build_id(void);
 bool build_id_equal(const struct build_id *a, const struct build_id *b);
 /* Writes hexadecimal digits to TEXT and returns it. */
 const char *build_id_format(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE]);
+/* The reverse. None unless TEXT is whole bytes in hexadecimal. */
+struct build_id build_id_parse(const char *text);

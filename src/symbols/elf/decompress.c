@@ -1,7 +1,6 @@
 #include "symbols/elf/decompress.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 
 #include <limits.h>
 #include <lzma.h>
@@ -20,6 +19,9 @@ static bool inflate_gzip(const void *bytes, size_t size, size_t limit, struct te
         stream.avail_out = BLOCK;
         result = inflate(&stream, Z_NO_FLUSH);
         out->length -= stream.avail_out;
+        /* Files that were joined with cat are one. */
+        if (result == Z_STREAM_END && stream.avail_in > 1 && !memcmp(stream.next_in, "\x1f\x8b", 2))
+            result = inflateReset(&stream);
     }
     inflateEnd(&stream);
     return result == Z_STREAM_END;
@@ -83,12 +85,20 @@ uint64_t decompression_allowance(size_t size)
     return MAX((uint64_t)size * GREATEST_RATIO, ALWAYS_ALLOWED);
 }
 
-void *decompress(const void *bytes, size_t size, size_t *plain_size)
+enum decompression decompress_up_to(const void *bytes, size_t size, size_t limit, struct text *out)
 {
     const struct format *format = format_of(bytes, size);
+    bool whole = format && format->inflate(bytes, size, limit, out);
+    return out->length > limit ? DECOMPRESSION_TOO_LARGE
+           : whole             ? DECOMPRESSED
+                               : DECOMPRESSION_DAMAGED;
+}
+
+void *decompress(const void *bytes, size_t size, size_t *plain_size)
+{
     size_t limit = MIN(decompression_allowance(size), LARGEST_DECOMPRESSED);
     struct text out = {0};
-    if (!format || !format->inflate(bytes, size, limit, &out)) {
+    if (decompress_up_to(bytes, size, limit, &out) != DECOMPRESSED) {
         text_deinit(&out);
         return NULL;
     }
