@@ -95,6 +95,24 @@ static void measure_instructions(struct annotation *annotation)
                            unknown == 1 ? " is" : "s are", annotation->code.trouble));
 }
 
+static void name_function(struct annotation *annotation, const struct function *subject)
+{
+    const struct function_code *code = &annotation->code;
+    const struct function *function =
+        annotation->function == NO_ID
+            ? NULL
+            : profile_function(annotation->selection->profile, annotation->function);
+    if (!code->bounds.symbol)
+        annotation->name = xasprintf("0x%016" PRIx64, code->bounds.start);
+    else if (function && function_full_name(function) != function_name(function))
+        annotation->name = xstrdup(function_full_name(function));
+    else
+        annotation->name = xstrdup(symbol_name(code->object, code->bounds.symbol));
+    /* In a diff, a function that only one build inlined is not marked as inlined. */
+    if (subject && function && subject->identity && subject->identity != function->identity)
+        annotation->guest = function_full_name(subject);
+}
+
 struct annotation *annotation_create(struct annotator *annotator,
                                      const struct annotation_request *request, struct error *error)
 {
@@ -106,8 +124,6 @@ struct annotation *annotation_create(struct annotator *annotator,
     *annotation = (struct annotation){
         .selection = request->selection,
         .code = code,
-        .name = code.bounds.symbol ? xstrdup(symbol_name(code.object, code.bounds.symbol))
-                                   : xasprintf("0x%016" PRIx64, code.bounds.start),
         .function = NO_ID,
         .count = count,
         .instructions = NEW(struct annotated_instruction, count),
@@ -127,6 +143,7 @@ struct annotation *annotation_create(struct annotator *annotator,
         query_costs(annotation, i);
     if (request->branches)
         add_timing(annotation, request->branches);
+    name_function(annotation, request->subject);
     if (request->with_source)
         annotation_add_source(annotation, annotator, request->options);
     return annotation;

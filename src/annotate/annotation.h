@@ -41,6 +41,7 @@ struct annotation {
     const struct selection *selection;
     struct function_code code;
     char *name;           /* not escaped */
+    const char *guest;    /* the inlined function for whose sake it is shown, or NULL */
     function_id function; /* NO_ID if no sample ever touched it */
     size_t count;
     struct annotated_instruction *instructions;
@@ -51,6 +52,7 @@ struct annotation {
     size_t series_count;
     struct line_cost *totals; /* by series */
     struct line_cost *costs;  /* by instruction and series */
+    struct cost inlined_self; /* of the first series; known only with the source */
     bool has_call_costs;
 
     VEC(struct used_source) sources;
@@ -67,7 +69,8 @@ struct annotation_request {
     const struct selection *selection;
     const struct series *series;
     size_t series_count;
-    struct code_place place; /* anywhere in the function */
+    struct code_place place;        /* anywhere in the function */
+    const struct function *subject; /* what was asked for, which may be inlined there; or NULL */
     const struct annotate_options *options;
     bool with_source;
     const struct branches *branches; /* or NULL */

@@ -3,7 +3,7 @@
 struct gathering {
     struct intern_table places; /* of struct code_place */
     VEC(function_id) functions;
-    const bool *wanted; /* by function; NULL for all */
+    bool is_closed; /* to places that it does not have yet */
 };
 
 static struct build_id code_identity(const struct object *object)
@@ -23,13 +23,28 @@ bool objects_share_code(const struct object *a, const struct object *b)
 static bool gather_frame(void *context, const struct frame *frame, uint64_t *place)
 {
     struct gathering *gathering = context;
-    if (gathering->wanted && !gathering->wanted[frame->function])
-        return false;
     struct code_place key = {frame->object, frame_lookup_offset(frame)};
+    if (gathering->is_closed) {
+        *place = intern_find(&gathering->places, &key, sizeof key);
+        return *place != NO_ID;
+    }
     *place = intern(&gathering->places, &key, sizeof key);
     if (*place == gathering->functions.count)
         vec_push(&gathering->functions, frame->function);
     return true;
+}
+
+/* Limits GATHERING to where the WANTED functions lie, which for an inlined one is in its hosts. */
+static void gather_only(struct gathering *gathering, const struct profile *profile,
+                        const bool *wanted, uint32_t function_count)
+{
+    uint64_t place;
+    for (frame_id id = 0; id < profile->frames.count; id++) {
+        const struct frame *frame = profile_frame(profile, id);
+        if (frame->function < function_count && wanted[frame->function])
+            gather_frame(gathering, frame, &place);
+    }
+    gathering->is_closed = true;
 }
 
 static struct code_place gathered_place(const struct gathering *gathering, uint64_t id)
@@ -103,26 +118,25 @@ static struct hot_function gather_function(const struct hot_place *first,
 }
 
 static void gather(struct hot_places *hot, const struct selection *selection,
-                   const struct series *series, size_t series_count, const bool *wanted)
+                   const struct series *series, size_t series_count, struct gathering *gathering)
 {
     *hot = (struct hot_places){0};
-    struct gathering gathering = {.wanted = wanted};
     struct intern_table numbers = {0};
     for (size_t i = 0; i < series_count; i++) {
         struct frame_costs costs =
-            frame_costs_of(selection, series[i], NO_ID, gather_frame, &gathering);
+            frame_costs_of(selection, series[i], NO_ID, gather_frame, gathering);
         for (const struct place_cost *cost = costs.places;
              cost && cost < costs.places + costs.count; cost++) {
-            struct code_place place = gathered_place(&gathering, cost->place);
-            if ((wanted ? cost->inclusive : cost->self).samples)
-                vec_push(&hot->places,
-                         (struct hot_place){place, number_code(&numbers, place.object),
-                                            gathering.functions.items[cost->place], i, cost->self});
+            struct code_place place = gathered_place(gathering, cost->place);
+            if ((gathering->is_closed ? cost->inclusive : cost->self).samples)
+                vec_push(&hot->places, (struct hot_place){
+                                           place, number_code(&numbers, place.object),
+                                           gathering->functions.items[cost->place], i, cost->self});
         }
         frame_costs_deinit(&costs);
     }
     intern_deinit(&numbers);
-    gathering_deinit(&gathering);
+    gathering_deinit(gathering);
     vec_sort(&hot->places, by_place);
     for (size_t i = 0; i < hot->places.count; i += vec_last(&hot->functions)->place_count)
         vec_push(&hot->functions,
@@ -133,14 +147,18 @@ static void gather(struct hot_places *hot, const struct selection *selection,
 void hot_places_init(struct hot_places *hot, const struct selection *selection,
                      const struct series *series, size_t series_count)
 {
-    gather(hot, selection, series, series_count, NULL);
+    gather(hot, selection, series, series_count, &(struct gathering){0});
 }
 
 static bool is_called(const struct function *function, const char *name)
 {
+    if (function_is_called(function, name))
+        return true;
     if (function->symbol)
-        return !strcmp(function->symbol->raw_name, name) || !strcmp(function_name(function), name);
-    if (strncmp(name, "0x", 2))
+        return !function->inlined &&
+               (!strcmp(function->symbol->raw_name, name) ||
+                !strcmp(symbol_name(function->object, function->symbol), name));
+    if (function->name || strncmp(name, "0x", 2))
         return false;
     char *end;
     uint64_t offset = strtoull(name, &end, 16);
@@ -159,7 +177,9 @@ void hot_places_init_named(struct hot_places *hot, const struct selection *selec
     bool *wanted = NEW(bool, count);
     for (function_id id = 0; id < count; id++)
         wanted[id] = is_called(profile_function(profile, id), name);
-    gather(hot, selection, series, series_count, wanted);
+    struct gathering gathering = {0};
+    gather_only(&gathering, profile, wanted, count);
+    gather(hot, selection, series, series_count, &gathering);
     free(wanted);
 }
 
@@ -169,37 +189,20 @@ void hot_places_deinit(struct hot_places *hot)
     vec_deinit(&hot->functions);
 }
 
-/* Only the places that the gathering already knows. */
-static bool place_known_frame(void *context, const struct frame *frame, uint64_t *place)
-{
-    const struct gathering *gathering = context;
-    struct code_place key = {frame->object, frame_lookup_offset(frame)};
-    *place = intern_find(&gathering->places, &key, sizeof key);
-    return *place != NO_ID;
-}
-
-static struct frame_costs inlined_costs(const struct selection *selection, struct series series,
-                                        function_id function, struct gathering *gathering)
-{
-    const struct profile *profile = selection->profile;
-    uint64_t place;
-    for (frame_id id = profile->frame_count; id < profile->frames.count; id++)
-        if (profile_frame(profile, id)->function == function)
-            gather_frame(gathering, profile_frame(profile, id), &place);
-    return frame_costs_of(selection, series, NO_ID, place_known_frame, gathering);
-}
-
 struct code_place function_place(const struct selection *selection, struct series series,
                                  function_id function)
 {
     const struct function *named = profile_function(selection->profile, function);
     struct code_place best = {named->object, named->symbol ? named->symbol->start : named->offset};
-    if (selection->profile->input_count == 1 && !named->inlined)
+    bool is_recompiled = named->object && object_kind(named->object) == OBJECT_JIT;
+    if (selection->profile->input_count == 1 && !named->inlined && !is_recompiled)
         return best;
     struct gathering gathering = {0};
-    struct frame_costs costs =
-        named->inlined ? inlined_costs(selection, series, function, &gathering)
-                       : frame_costs_of(selection, series, function, gather_frame, &gathering);
+    bool *wanted = NEW(bool, function + 1);
+    wanted[function] = true;
+    gather_only(&gathering, selection->profile, wanted, function + 1);
+    free(wanted);
+    struct frame_costs costs = frame_costs_of(selection, series, NO_ID, gather_frame, &gathering);
     uint64_t most = 0;
     for (size_t i = 0; i < costs.count; i++) {
         uint64_t period = costs.places[i].inclusive.period;

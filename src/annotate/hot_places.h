@@ -29,13 +29,14 @@ struct hot_places {
 void hot_places_init(struct hot_places *hot, const struct selection *selection,
                      const struct series *series, size_t series_count);
 /* Only the functions called NAME, which may also be an address as the report shows it. They need
- * not have any Self cost, as long as they are on some stack. */
+ * not have any Self cost, as long as they are on some stack. For an inlined function, once those
+ * are loaded, the result is its places in each host. */
 void hot_places_init_named(struct hot_places *hot, const struct selection *selection,
                            const struct series *series, size_t series_count, const char *name);
 void hot_places_deinit(struct hot_places *hot);
 
-/* Where FUNCTION has most of its cost in SERIES, which settles the binary if inputs differ, and the
- * host if it is inlined. Its start if it has no cost. */
+/* Where FUNCTION has most of its cost in SERIES, which settles the binary if inputs differ, the
+ * version if a JIT made several, and the host if it is inlined. Its start if it has no cost. */
 struct code_place function_place(const struct selection *selection, struct series series,
                                  function_id function);
 

@@ -128,8 +128,10 @@ void listing_write_costs(const struct listing *listing, const struct listing_row
     bool in_source = listing->mode == LISTING_SOURCE, sampled = false;
     for (size_t i = 0; costs && i < annotation->series_count; i++)
         sampled |= costs[i].self.samples > 0;
+    /* Columns that stand side by side are shares of one whole. */
     for (size_t i = 0; i < annotation->series_count; i++)
-        write_cost(listing, i, (costs ? &costs[i] : &none)->self, sampled, in_source, writer);
+        write_cost(listing, i, (costs ? &costs[i] : &none)->self, sampled, shows_inclusive(listing),
+                   writer);
     if (shows_inclusive(listing)) { /* of a group's leader only, to leave room for the code */
         const struct line_cost *cost = costs ?: &none;
         bool shown = cost->inclusive.samples > (in_source ? 0 : cost->self.samples);
@@ -154,7 +156,9 @@ static void write_column_name(const struct listing *listing, const char *name, s
 void listing_write_heading(const struct listing *listing, struct listing_writer *writer)
 {
     const struct annotation *annotation = listing->annotation;
-    const char *self = listing->mode == LISTING_SOURCE ? "Self" : listing_unit_name(listing);
+    bool is_self = listing->mode == LISTING_SOURCE ||
+                   (shows_inclusive(listing) && listing->options->unit == COST_PERCENT);
+    const char *self = is_self ? "Self" : listing_unit_name(listing);
     for (size_t i = 0; i < annotation->series_count; i++) {
         const char *name = event_name(annotation, i);
         if (listing->as_perf) /* perf's layout names only the unit */

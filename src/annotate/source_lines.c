@@ -42,14 +42,18 @@ static uint32_t add_origin(struct tracing *tracing, struct source_line at, const
     return intern(&tracing->origins, &(struct origin){line, caller}, sizeof(struct origin));
 }
 
-static uint32_t trace_instruction(struct tracing *tracing, uint64_t offset)
+static uint32_t trace_instruction(struct tracing *tracing, size_t index)
 {
-    struct object *object = tracing->annotation->code.object;
+    struct annotation *annotation = tracing->annotation;
+    struct object *object = annotation->code.object;
+    uint64_t offset = function_code_offset(&annotation->code, index);
     struct inline_frame frames[MAX_INLINE_DEPTH];
     uint32_t origin = NO_ID;
     const char *owner = NULL;
     for (size_t i = object_inlines_at(object, offset, frames); i--; owner = frames[i].name)
         origin = add_origin(tracing, frames[i].call_site, owner, origin);
+    if (owner)
+        cost_add(&annotation->inlined_self, annotation_costs(annotation, index)->self);
     return add_origin(tracing, object_line_at(object, offset), owner, origin);
 }
 
@@ -166,8 +170,7 @@ void annotation_add_source(struct annotation *annotation, struct annotator *anno
 {
     struct tracing tracing = {.annotation = annotation};
     for (size_t i = 0; i < annotation->count; i++)
-        annotation->instructions[i].origin =
-            trace_instruction(&tracing, function_code_offset(&annotation->code, i));
+        annotation->instructions[i].origin = trace_instruction(&tracing, i);
     annotation->origins = intern_take_keys(&tracing.origins);
     intern_deinit(&tracing.paths);
     intern_deinit(&tracing.lines);

@@ -24,6 +24,15 @@ static size_t operator_length(const char *at)
     return 0;
 }
 
+/* The length of a word in brackets that is a name itself, as in `py::<module>` or `Foo.<init>`. */
+static size_t bracketed_name_length(const char *name, const char *at)
+{
+    if (*at != '<' || (at > name && !strchr(":./ ", at[-1])))
+        return 0;
+    size_t letters = strspn(at + 1, "abcdefghijklmnopqrstuvwxyz");
+    return at[letters + 1] == '>' ? letters + 2 : 0;
+}
+
 /* Copies NAME without what lies deeper than KEPT brackets. False if they do not balance. */
 static bool drop_arguments(struct text *out, const char *name, int kept)
 {
@@ -32,7 +41,7 @@ static bool drop_arguments(struct text *out, const char *name, int kept)
     int depth = 0;
     text_clear(out);
     for (const char *at = name; *at;) {
-        size_t length = operator_length(at);
+        size_t length = operator_length(at) ?: bracketed_name_length(name, at);
         bool opens = !length && *at == '<';
         depth -= !length && *at == '>' && depth > 0;
         length += !length;
@@ -46,49 +55,42 @@ static bool drop_arguments(struct text *out, const char *name, int kept)
     return depth == 0;
 }
 
-static void append_without_middle(struct text *text, const struct text *name, size_t width)
+static const char ellipsis[] = "…";
+
+static void append_without_middle(struct text *text, struct text *name, size_t width)
 {
+    const size_t mark = strlen(ellipsis);
+    const char *bytes = text_string(name);
     size_t head = width < 8 ? width - 1 : (width - 1) * 2 / 5;
     size_t tail = width - 1 - head;
     size_t dropped = width_of(name) - tail;
-    size_t from = escaped_prefix(name->bytes, name->length, dropped);
-    if (escaped_width(name->bytes, from) < dropped) /* a wide character lies across the cut */
-        from = escaped_prefix(name->bytes, name->length, dropped + 1);
-    text_append_bytes(text, name->bytes, escaped_prefix(name->bytes, name->length, head));
-    text_append(text, "…");
-    text_append_bytes(text, name->bytes + from, name->length - from);
+    size_t to = escaped_prefix(bytes, name->length, head);
+    size_t from = escaped_prefix(bytes, name->length, dropped);
+    if (escaped_width(bytes, from) < dropped) /* a wide character lies across the cut */
+        from = escaped_prefix(bytes, name->length, dropped + 1);
+    to -= to >= mark && !strncmp(bytes + to - mark, ellipsis, mark) ? mark : 0;
+    from += strncmp(bytes + from, ellipsis, mark) ? 0 : mark;
+    text_append_bytes(text, bytes, to);
+    text_append(text, ellipsis);
+    text_append_bytes(text, bytes + from, name->length - from);
 }
 
-/* Takes each "<…>" out of NAME. Returns where the first was, or SIZE_MAX. */
-static size_t drop_brackets(struct text *name)
+/* Makes each "<…>" in NAME a bare ellipsis. */
+static void drop_brackets(struct text *name)
 {
     static const char brackets[] = "<…>";
     const char *bytes = text_string(name);
-    size_t first = SIZE_MAX;
     size_t kept = 0;
     for (size_t at = 0; at < name->length;) {
         if (strncmp(bytes + at, brackets, strlen(brackets))) {
             name->bytes[kept++] = bytes[at++];
         } else {
-            first = MIN(first, kept);
+            memcpy(name->bytes + kept, ellipsis, sizeof ellipsis - 1);
+            kept += strlen(ellipsis);
             at += strlen(brackets);
         }
     }
     name->length = kept;
-    return first;
-}
-
-/* NAME is wider than WIDTH even without its arguments. It gets one ellipsis in all. */
-static void append_cut(struct text *text, struct text *name, size_t width)
-{
-    size_t gap = drop_brackets(name);
-    if (width_of(name) >= width) {
-        append_without_middle(text, name, width);
-        return;
-    }
-    text_append_bytes(text, name->bytes, gap);
-    text_append(text, "…");
-    text_append_bytes(text, name->bytes + gap, name->length - gap);
 }
 
 void text_append_abbreviated(struct text *text, const char *raw, size_t width)
@@ -100,10 +102,12 @@ void text_append_abbreviated(struct text *text, const char *raw, size_t width)
     if (strchr(raw, '<'))
         for (int kept = DEEPEST_KEPT; kept >= 0 && width_of(name) > width; kept--)
             name = drop_arguments(&shorter, text_string(&whole), kept) ? &shorter : &whole;
+    if (width_of(name) > width)
+        drop_brackets(name);
     if (width_of(name) <= width)
         text_append_bytes(text, name->bytes, name->length);
     else if (width)
-        append_cut(text, name, width);
+        append_without_middle(text, name, width);
     text_deinit(&shorter);
     text_deinit(&whole);
 }

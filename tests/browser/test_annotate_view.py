@@ -44,10 +44,11 @@ def test_a_lands_on_the_hottest_instruction_and_tab_walks_down_the_ranks():
         for key in ("Tab", "Tab", "Tab", "Shift-Tab", "H"):
             seen.append(words(ui.selected))
             ui.press(key)
-        assert seen == ["60.00 nop", "30.00 ┌─ ↓ je c", "10.00 0: vpmovmskb %ymm0,%ecx",
-                        "20.00 → call callee", "10.00 0: vpmovmskb %ymm0,%ecx"]
+        assert seen == ["48.00 nop", "24.00 ┌─ ↓ je c", "8.00 0: vpmovmskb %ymm0,%ecx",
+                        "20.00 → call callee", "8.00 0: vpmovmskb %ymm0,%ecx"]
         assert "nop" in ui.selected
-        assert (ui.role_of("30.00"), ui.role_of("10.00")) == ("heat-hottest", "heat-hot")
+        assert (ui.role_of("24.00"), ui.role_of(" 8.00")) == ("heat-hottest", "heat-hot")
+        assert words(ui.row("Incl.")) == "Self Incl."
 
 
 def test_a_jump_has_an_arrow_and_can_be_followed_and_returned_from(ui):
@@ -87,14 +88,21 @@ def test_keys_step_through_the_functions(ui):
 
 
 @pytest.mark.parametrize("keys, expected", [
-    ("t", "30 ↓ je c"), ("tt", "3 ↓ je c"), ("%", "24.00 ↓ je c"), ("b", "15.79 ↓ je c"),
-    ("o", "30.00 1004: ↓ je 100c <loop+0xc>"), ("f", "30.00 1004: ↓ je 100c"), ("OO", "30.00 4: ↓ je c"),
-    ("O", "20.00 6: → call callee"), ("J", "1 c: ↑ jne 0"), ("B", "30.00 74 06 ↓ je c"),
-    ("I", "10.00 0: vpmovmskb ecx,ymm0")])
+    ("t", "30 ↓ je c"), ("tt", "3 ↓ je c"), ("b", "15.00 ↓ je c"),
+    ("o", "24.00 1004: ↓ je 100c <loop+0xc>"), ("f", "24.00 1004: ↓ je 100c"), ("OO", "24.00 4: ↓ je c"),
+    ("O", "20.00 6: → call callee"), ("J", "1 c: ↑ jne 0"), ("B", "24.00 74 06 ↓ je c"),
+    ("I", "8.00 0: vpmovmskb ecx,ymm0")])
 def test_toggles(ui, keys, expected):
     assert expected not in map(words, ui.lines)
     ui.press(*keys)
     assert expected in map(words, ui.lines)
+
+
+def test_percentages_are_of_the_function_or_of_everything(ui):
+    ui.press(">")
+    assert words(ui.selected).startswith("100.00")
+    ui.press("%")
+    assert words(ui.selected).startswith("20.00")
 
 
 def test_search_goes_both_ways_and_wraps(ui):

@@ -27,7 +27,11 @@ UNIT_TEST(names_lose_inner_arguments_first)
     assert_abbreviated("<Vec<String> as Drop>::drop", 24, "<Vec<…> as Drop>::drop");
     assert_abbreviated("abcdefghijklmnop", 11, "abcd…klmnop");
     assert_abbreviated(name, 10, "map…::find");
-    assert_abbreviated("hash_table<int>::find<long>", 12, "hash…e::find");
+    assert_abbreviated("hash_table<int>::find<long>", 12, "hash…::find…");
+    assert_abbreviated("hash_table<int>::find<long>", 18, "hash_table…::find…");
+    assert_abbreviated("py::<module>:/srv/application/main.py", 31,
+                       "py::<module>…pplication/main.py");
+    assert_abbreviated("Outer<T>.<init>", 13, "Outer….<init>");
     assert_abbreviated(name, 1, "…");
     assert_abbreviated(name, 0, "");
 }

@@ -2,6 +2,7 @@
 
 #include "model/profile/event_samples.h"
 #include "model/profile/functions.h"
+#include "model/profile/identities.h"
 
 enum { SAMPLES_PER_TASK = 4096, FLAG_BITS = 20, NOT_TAKEN_BIT = 1 << FLAG_BITS };
 
@@ -372,6 +373,7 @@ struct branches *branches_create(const struct selection *selection, struct serie
     list_edges(branches, &merged);
     edge_counts_deinit(&merged);
     list_blocks(branches, profile, series);
+    profile_label_namesakes(profile);
     if (finished)
         return branches;
     branches_destroy(branches);

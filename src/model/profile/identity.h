@@ -3,6 +3,9 @@
 
 #include <stdatomic.h>
 
+/* What rows append to the label of an inlined function. It may be part of a name that is given. */
+#define INLINED_SUFFIX " (inlined)"
+
 /* A new namesake can call for a longer label. The older ones go on selecting the function. */
 struct label {
     const char *text;

@@ -97,13 +97,20 @@ void function_label(const struct function *function, struct text *out)
         text_append_hex(out, function->offset, 16, '0');
 }
 
+static bool spells(const struct function *function, const char *own, const char *name)
+{
+    while (*own && *own == *name)
+        own++, name++;
+    return !*own && (!*name || (function->inlined && !strcmp(name, INLINED_SUFFIX)));
+}
+
 bool function_is_called(const struct function *function, const char *name)
 {
     for (const struct label *label = latest_label(function); label; label = label->older)
-        if (!strcmp(label->text, name))
+        if (spells(function, label->text, name))
             return true;
     if (function->name || strncmp(name, "0x", 2))
-        return function->name && !strcmp(function->name, name);
+        return function->name && spells(function, function->name, name);
     char *end;
     return strtoull(name, &end, 16) == function->offset && !*end;
 }

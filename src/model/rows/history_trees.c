@@ -1,5 +1,6 @@
 /* A branch's `mark` is its place in `nodes`; the first nodes are the roots, one for each row. */
 #include "model/rows/history_trees.h"
+#include "model/profile/identities.h"
 
 #include "model/profile/cache.h"
 #include "model/profile/event_samples.h"
@@ -120,6 +121,7 @@ static void add_samples(struct builder *builder)
     if (stacks)
         stack_reader_destroy(stacks);
     sample_reader_destroy(reader);
+    profile_label_namesakes(profile);
 }
 
 static int compare_branches(const void *left, const void *right, void *context)

@@ -80,6 +80,15 @@ static void append_timing(const struct annotation *annotation, struct text *out)
                     annotation->timing.coverage);
 }
 
+static void append_guest(const struct annotation *annotation, struct text *out)
+{
+    if (!annotation->guest)
+        return;
+    text_append(out, " (with ");
+    text_append_escaped(out, annotation->guest);
+    text_append(out, " inlined)");
+}
+
 static int costs_width(const struct printer *printer)
 {
     return (listing_cost_width(&printer->listing) + 1) * (int)printer->annotation->series_count;
@@ -123,6 +132,7 @@ static void print_stdio_heading(struct printer *printer)
     text_append(line, " <");
     text_append_escaped(line, annotation->name);
     text_append(line, ">:");
+    append_guest(annotation, line);
     append_timing(annotation, line);
     end_line(printer);
 }
@@ -172,8 +182,9 @@ static void print_stdio2_heading(struct printer *printer)
     text_printf(line, "Event count (approx.): %" PRIu64 ", [percent: %s]\n", all.period,
                 percent_type_name(printer->listing.options->percent));
     text_append_escaped(line, annotation->name);
-    text_append(line, "() ");
+    text_append(line, line->bytes[line->length - 1] == ')' ? " " : "() ");
     text_append_escaped(line, object_long_name(annotation->code.object));
+    append_guest(annotation, line);
     append_timing(annotation, line);
     end_line(printer);
     listing_write_heading(&printer->listing, &printer->writer);

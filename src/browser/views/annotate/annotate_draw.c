@@ -164,6 +164,10 @@ static void add_facts(const struct annotate_state *state, int width, struct line
         return;
     }
     line_printf(out, ROLE_NORMAL, "  %.1f%% self", percent_of(cost->self.period, total));
+    /* The report gives that part to the inlined functions' rows. */
+    if (annotation->inlined_self.samples)
+        line_printf(out, ROLE_NORMAL, " incl. %.1f%% inlined",
+                    percent_of(annotation->inlined_self.period, total));
     if (annotation->timing.is_timed)
         line_printf(out, ROLE_STRONG, "  IPC %.2f  coverage %.1f%%", annotation->timing.ipc,
                     annotation->timing.coverage);
@@ -184,10 +188,20 @@ static void add_facts(const struct annotate_state *state, int width, struct line
 static void add_title(const struct annotate_state *state, int width, struct line *out)
 {
     const struct annotation *annotation = state->answer.annotation;
+    static const char within[] = " inlined in ";
+    int guest = annotation->guest ? shown_width(annotation->guest) : 0;
+    int link = annotation->guest ? (int)strlen(within) : 0;
+    int host = shown_width(annotation->name);
     struct line facts = {0};
-    add_facts(state, width - 1 - MIN(shown_width(annotation->name), width / 3), &facts);
+    add_facts(state, width - 1 - link - MIN(guest + host, width / 3), &facts);
+    int room = MAX(width - 1 - link - facts.width, width / 4);
     line_add(out, ROLE_NORMAL, width == LIST_PRINT_WIDTH ? "" : " ");
-    line_add_name(out, ROLE_STRONG, annotation->name, MAX(width - 1 - facts.width, width / 4));
+    if (annotation->guest) {
+        guest = MIN(guest, MAX(room / 2, room - host));
+        line_add_name(out, ROLE_STRONG, annotation->guest, guest);
+        line_add(out, ROLE_DIM, within);
+    }
+    line_add_name(out, ROLE_STRONG, annotation->name, room - guest);
     line_append(out, &facts);
     line_deinit(&facts);
 }

@@ -94,7 +94,7 @@ static void annotate_old(struct annotate_query *query, struct annotation_request
 {
     struct annotate_answer *answer = &query->answer;
     const struct scene *scene = answer->scene;
-    if (answer->annotation->function != NO_ID)
+    if (answer->annotation->function != NO_ID && !answer->annotation->guest)
         request.place =
             function_place(scene->selection, scene->baseline, answer->annotation->function);
     else if (answer->function != NO_ID)
@@ -120,11 +120,14 @@ void annotate_query_run(struct annotate_query *query, struct job *job)
     job_begin_stage(job, query->with_source ? "Reading source lines" : "Disassembling", 0);
     if (job_cancelled(job) || !locate(query))
         return;
-    struct annotation_request request = {.selection = scene->selection,
-                                         .place = answer->place,
-                                         .options = &query->options,
-                                         .with_source = query->with_source,
-                                         .branches = cache->branches};
+    struct annotation_request request = {
+        .selection = scene->selection,
+        .place = answer->place,
+        .subject =
+            answer->function == NO_ID ? NULL : profile_function(scene->profile, answer->function),
+        .options = &query->options,
+        .with_source = query->with_source,
+        .branches = cache->branches};
     struct series *series = series_of_group(scene->profile, scene->series, &request.series_count);
     request.series = series;
     if (query->no_group || scene->is_diff)

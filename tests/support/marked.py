@@ -1,0 +1,44 @@
+"""Compiled programs whose sources mark places with MARK(name), and synthetic samples at those places."""
+import subprocess
+from pathlib import Path
+
+from support.builder import Recording
+from support.perf_format import CALLCHAIN
+from support.tool import need_programs
+
+PRELUDE = """#define MARK(name) __asm__ volatile("mark_" #name ": nop; nop" ::: "memory")
+#define REAL __attribute__((noinline))
+#define INLINED __attribute__((always_inline))
+#line 1
+"""
+
+
+def build(compiler, sources, *flags, name="prog"):
+    """SOURCES maps file names to their text. Of Rust's, the first names the others."""
+    need_programs(compiler, "nm", "readelf")
+    for path, text in sources.items():
+        Path(path).parent.mkdir(exist_ok=True)
+        Path(path).write_text(text if compiler == "rustc" else PRELUDE + text)
+    Path(name).parent.mkdir(exist_ok=True)
+    units = [path for path in sources if not path.endswith(".h")][:1 if compiler == "rustc" else None]
+    subprocess.run([compiler, *flags, "-o", name, *units], check=True)
+    return name
+
+
+def record(binary, stacks, path="perf.data"):
+    """STACKS maps "outer;inner" marks to numbers of samples."""
+    def words(*command):
+        return [line.split() for line in subprocess.check_output([*command, binary], text=True).splitlines()]
+
+    symbols = {row[-1]: int(row[0], 16) for row in words("nm") if len(row) == 3}
+    code = next(row for row in words("readelf", "-lW") if row[:1] == ["LOAD"] and "E" in row[6:])
+    offset, start, size = (int(code[column], 16) for column in (1, 2, 4))
+    data = Recording()
+    data.event("cycles", CALLCHAIN)
+    data.comm(10, "prog")
+    data.mmap(10, start, size, str(Path(binary).resolve()), offset)
+    for stack, count in stacks.items():
+        *callers, leaf = (symbols[f"mark_{mark}"] + 1 for mark in stack.split(";"))
+        data.sample(leaf, callers=callers[::-1], count=count, period=1)
+    data.write(path)
+    return path
