@@ -69,6 +69,7 @@ static struct input *open_input(struct settings *settings, const char *path, uin
     struct input_options options = settings->input;
     options.recording.byte_limit = byte_limit;
     options.symbols.bundle_dir = bundle->folder;
+    options.symbols.keep_copies = settings->exploring;
     options.symbols.announce_downloads =
         !settings->exploring && !settings->quiet && isatty(STDERR_FILENO);
     struct input *input = input_open(bundle->recording, &options, job, error);
