@@ -31,7 +31,7 @@ static bool is_options_section(const char *section)
 static void keep_line(struct config *config, ini_entries *lines, const struct ini_entry *line)
 {
     struct ini_entry *kept = vec_push(lines, *line);
-    const char **strings[] = {&kept->file, &kept->section, &kept->name, &kept->value};
+    const char **strings[] = {&kept->file, &kept->section, &kept->name, &kept->value, &kept->literal};
     for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
         *strings[i] = arena_string(&config->strings, *strings[i], strlen(*strings[i]));
 }
@@ -41,20 +41,6 @@ static bool keep_perf_line(void *context, const struct ini_entry *line, struct e
     struct config *config = context;
     keep_line(config, &config->perfs, line);
     return true;
-}
-
-/* VALUE without the quotes around it or a comment after it, for the caller to free. */
-static char *bare_value(const char *value)
-{
-    const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
-    if (closing)
-        return xstrndup(value + 1, closing - value - 1);
-    size_t length = 0;
-    for (size_t i = 0; value[i] && !(i && value[i] == '#' && isspace((unsigned char)value[i - 1]));
-         i++)
-        if (!isspace((unsigned char)value[i]))
-            length = i + 1;
-    return xstrndup(value, length);
 }
 
 static bool keep_our_line(void *context, const struct ini_entry *line, struct error *error)
@@ -69,32 +55,8 @@ static bool keep_our_line(void *context, const struct ini_entry *line, struct er
             error,
             "no section is called [%s]: try [defaults], [ui], [keys], [colors] or a command's name",
             line->section);
-    struct ini_entry plain = *line;
-    char *value = is_explorers ? xstrdup(line->value) : bare_value(line->value);
-    plain.value = value;
-    keep_line(config, is_explorers ? &config->explorers : &config->ours, &plain);
-    free(value);
+    keep_line(config, is_explorers ? &config->explorers : &config->ours, line);
     return true;
-}
-
-/* perf's file has git's syntax: quotes, `#` after a value, and a bare name for true. Appends one
- * line as plain INI, or nothing if it has no such form. */
-static void append_plain_line(struct text *out, const char *at, const char *end)
-{
-    enum { LONGEST_LINE = 190 };
-    size_t start = out->length;
-    bool quoted = false;
-    for (; at < end && (quoted || !strchr("#;", *at)); at++) {
-        if (*at == '"')
-            quoted = !quoted;
-        else if (out->length > start || *at == '[' || isalpha((unsigned char)*at))
-            text_append_char(out, *at);
-    }
-    const char *line = text_string(out) + start;
-    if (out->length - start > LONGEST_LINE || (*line == '[' && !strchr(line, ']')))
-        out->length = start;
-    else if (*line && *line != '[' && !strchr(line, '='))
-        text_append(out, "=true");
 }
 
 bool config_parse(struct config *config, const char *path, const char *bytes, size_t size,
@@ -102,22 +64,7 @@ bool config_parse(struct config *config, const char *path, const char *bytes, si
 {
     if (owner == CONFIG_OURS)
         return ini_file_parse(path, bytes, size, keep_our_line, config, error);
-    if (memchr(bytes, '\0', size))
-        return error_set(error, "%s: holds NUL bytes, so it is ignored; save it as UTF-8", path);
-    struct text plain = {0};
-    for (const char *at = bytes, *end = bytes + size; at < end;) {
-        const char *stop = at;
-        while (stop < end && *stop != '\n' && *stop != '\r')
-            stop++;
-        append_plain_line(&plain, at, stop);
-        if (stop < end)
-            text_append_char(&plain, *stop);
-        at = stop + (stop < end);
-    }
-    const char *text = text_string(&plain);
-    bool fine = ini_file_parse(path, text, plain.length, keep_perf_line, config, error);
-    text_deinit(&plain);
-    return fine;
+    return ini_file_parse_perfs(path, bytes, size, keep_perf_line, config, error);
 }
 
 static bool read_file(struct config *config, const char *folder, const char *name,

@@ -11,7 +11,7 @@ static void unbind(struct keymap *keymap, const void *action)
     keymap->bindings.count = kept;
 }
 
-bool keymap_bind(struct keymap *keymap, const void *action, const char *keys, struct error *error)
+static bool bind_keys(struct keymap *keymap, const void *action, const char *keys, struct error *error)
 {
     char *words = xstrdup(keys);
     bool known = true;
@@ -31,10 +31,19 @@ bool keymap_bind(struct keymap *keymap, const void *action, const char *keys, st
     return known;
 }
 
+/* `#` and the quotes are keys too, so they have their other meaning only where that fails. */
+bool keymap_bind(struct keymap *keymap, const void *action, const struct ini_entry *entry,
+                 struct error *error)
+{
+    return bind_keys(keymap, action, entry->literal, error) ||
+           bind_keys(keymap, action, entry->value, error) ||
+           (*entry->literal == '#' && bind_keys(keymap, action, "", error));
+}
+
 bool keymap_take_entry(void *keymap, const struct ini_entry *entry, struct error *error)
 {
     const void *action = ((struct keymap *)keymap)->find_action(entry->section, entry->name, error);
-    return action && keymap_bind(keymap, action, entry->value, error);
+    return action && keymap_bind(keymap, action, entry, error);
 }
 
 const void *keymap_action(const struct keymap *keymap, uint32_t key, action_test applies,

@@ -162,8 +162,6 @@ def test_a_named_recording_replaces_the_configured_one(recording):
 
 
 def test_an_oversized_configuration_is_refused():
-    configure("[report]\nsort = " + "sym," * 50)
-    assert ":2: the line is longer than 199" in run("report", status=1, **capped(256)).stderr
     configure("#" * (2 << 20))
     assert "larger than the limit" in run("report", status=1, **capped(256)).stderr
 

@@ -34,7 +34,7 @@ static bool take_keys(struct keymap *keymap, const struct ini_entry *entry, stru
         const struct action *action = action_find(table->scope, dot ? dot + 1 : entry->name);
         if (action && (!scope || !strcasecmp(scope, table->scope))) {
             found = true;
-            bound = keymap_bind(keymap, action, entry->value, error);
+            bound = keymap_bind(keymap, action, entry, error);
         }
     }
     free(scope);
