@@ -1,5 +1,5 @@
-/* Folded stacks: `comm;root;...;leaf PERIOD`. */
-#include "print/export/export_stacks.h"
+#include "print/export/export_folded.h"
+
 #include "print/export/quoting.h"
 
 static void add_frame(const struct stack_export *stacks, const struct export_node *node,

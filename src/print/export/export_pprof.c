@@ -1,7 +1,6 @@
-/* pprof's profile.proto, compressed with gzip. A name's index plus one is the id of both its
- * function and its location. The command is a label of the sample, and no frame. */
+#include "print/export/export_pprof.h"
+
 #include "base/escape.h"
-#include "print/export/export_stacks.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

@@ -1,6 +1,6 @@
-/* speedscope's JSON: one sampled profile, with each distinct stack once, weighed by period. */
+#include "print/export/export_speedscope.h"
+
 #include "base/escape.h"
-#include "print/export/export_stacks.h"
 #include "print/export/quoting.h"
 
 struct writer {

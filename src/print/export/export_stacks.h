@@ -41,8 +41,3 @@ struct stack_writer {
 
 /* Writes every stack that has a cost of its own. */
 void stack_export_each(const struct stack_export *stacks, const struct stack_writer *writer);
-
-void export_folded(const struct stack_export *stacks, FILE *stream);
-void export_speedscope(const struct stack_export *stacks, FILE *stream);
-void export_pprof(const struct stack_export *stacks, FILE *stream);
-void export_svg(const struct stack_export *stacks, FILE *stream);

@@ -1,7 +1,6 @@
-/* A flame graph that needs nothing else. It is whole without its script, which adds zooming and
- * searching; names reach that script only as the text of elements. */
+#include "print/export/export_svg.h"
+
 #include "base/escape.h"
-#include "print/export/export_stacks.h"
 #include "print/export/quoting.h"
 
 #include <inttypes.h>
