@@ -1,7 +1,7 @@
 #include "base/escape.h"
 
-#include <locale.h>
-#include <pthread.h>
+#include "base/utf8.h"
+
 #include <stdbool.h>
 #include <wchar.h>
 
@@ -9,13 +9,6 @@ struct character {
     size_t length;
     int width; /* negative: not printable */
 };
-
-static locale_t utf8;
-
-static void load_utf8(void)
-{
-    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
 
 static bool is_plain(char c)
 {
@@ -31,11 +24,9 @@ static bool changes_direction(wchar_t c)
 
 static struct character read_character(const char *bytes, size_t left)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (is_plain(*bytes))
         return (struct character){1, 1};
-    pthread_once(&once, load_utf8);
-    locale_t previous = uselocale(utf8);
+    locale_t previous = use_utf8();
     struct character read = {1, -1};
     wchar_t c;
     size_t length = mbrtowc(&c, bytes, left, &(mbstate_t){0});

@@ -3,7 +3,7 @@
 #include "perfdata/live.h"
 
 #include "base/text.h"
-#include "perfdata/heap.h"
+#include "base/heap.h"
 #include "perfdata/inflate.h"
 #include "perfdata/spool.h"
 
@@ -31,7 +31,7 @@ struct live {
     bool has_trace, ended, drained, announced_wait;
     struct inflater inflater;
 
-    struct heap queue; /* of copies of records */
+    VEC(struct timed_thing) queue; /* of copies of records */
     uint64_t queued_bytes, sequence;
     uint64_t newest, newest_of_last_round, release_until;
     void *given;
@@ -97,8 +97,8 @@ static void enqueue(struct live *live, const struct record *record)
     time = live->recording->ordered_by_time ? time : 0;
     live->newest = MAX(live->newest, time);
     live->queued_bytes += record->size + QUEUE_OVERHEAD;
-    heap_push(&live->queue, (struct moment){time, ++live->sequence},
-              memcpy(xmalloc(record->size), record->bytes, record->size));
+    heap_push(&live->queue, is_earlier, {(struct moment){time, ++live->sequence},
+              memcpy(xmalloc(record->size), record->bytes, record->size)});
 }
 
 static bool add_event(struct live *live, const struct record *record, struct error *error)
@@ -287,8 +287,8 @@ bool live_create(struct recording *recording, struct live **result, struct error
 /* Gives out the oldest record. False if it is malformed. */
 static bool release(struct live *live, struct ordered_item *item)
 {
-    struct heap_entry oldest = *live->queue.items;
-    heap_drop_first(&live->queue);
+    struct timed_thing oldest = *live->queue.items;
+    heap_drop_first(&live->queue, is_earlier);
     free(live->given);
     live->given = oldest.thing;
     item->record = record_at(oldest.thing, live->recording->swapped, oldest.moment.locator);

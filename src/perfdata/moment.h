@@ -36,3 +36,14 @@ static inline int moment_compare(struct moment a, struct moment b)
 {
     return moment_before(b, a) - moment_before(a, b);
 }
+
+/* For a heap of things by moment. */
+struct timed_thing {
+    struct moment moment;
+    void *thing;
+};
+
+static inline bool is_earlier(struct timed_thing a, struct timed_thing b)
+{
+    return moment_before(a.moment, b.moment);
+}

@@ -3,7 +3,7 @@
  * all open chunks with the sideband. */
 #include "perfdata/ordered.h"
 
-#include "perfdata/heap.h"
+#include "base/heap.h"
 #include "perfdata/live.h"
 #include "perfdata/reader.h"
 #include "perfdata/store.h"
@@ -32,7 +32,7 @@ struct ordered_cursor {
     struct live *live;
     struct moment from, until;
     size_t next_chunk, next_sideband;
-    struct heap runs;
+    VEC(struct timed_thing) runs;
     VEC(struct open_chunk *) made, idle;
     size_t held_bytes;
     struct reader reader;
@@ -129,7 +129,7 @@ static void push_runs(struct ordered_cursor *cursor, struct open_chunk *chunk)
         vec_last(&runs)->end = &samples[i + 1];
     }
     vec_each (run, &runs)
-        heap_push(&cursor->runs, *run->next, run);
+        heap_push(&cursor->runs, is_earlier, {*run->next, run});
     free(chunk->runs);
     chunk->runs = runs.items;
     chunk->runs_left = runs.count;
@@ -162,9 +162,9 @@ static bool take_sample_record(struct ordered_cursor *cursor, struct record *rec
     struct open_chunk *chunk = run->chunk;
     uint64_t locator = run->next++->locator;
     if (run->next < run->end) {
-        heap_replace_first(&cursor->runs, (struct heap_entry){*run->next, run});
+        heap_replace_first(&cursor->runs, is_earlier, {*run->next, run});
     } else {
-        heap_drop_first(&cursor->runs);
+        heap_drop_first(&cursor->runs, is_earlier);
         if (!--chunk->runs_left)
             vec_push(&cursor->idle, chunk);
     }

@@ -1,5 +1,7 @@
 #include "trace/merge.h"
 
+#include "base/heap.h"
+
 struct lane {
     struct step_cursor cursor;
     const struct trace_queue *queue;
@@ -18,30 +20,9 @@ struct step_merge {
     size_t next_record;
 };
 
-static void heap_add(struct step_merge *merge, struct lane *lane)
+static bool is_due_before(const struct lane *a, const struct lane *b)
 {
-    size_t at = merge->heap.count;
-    struct lane **heap = vec_push(&merge->heap, lane) - at;
-    for (; at && heap[(at - 1) / 2]->due > lane->due; at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = lane;
-}
-
-static struct lane *heap_take(struct step_merge *merge)
-{
-    if (!merge->heap.count)
-        return NULL;
-    struct lane **heap = merge->heap.items;
-    struct lane *first = heap[0], *last = heap[--merge->heap.count];
-    size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < merge->heap.count; at = child) {
-        child += child + 1 < merge->heap.count && heap[child + 1]->due <= heap[child]->due;
-        if (heap[child]->due >= last->due)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return first;
+    return a->due < b->due;
 }
 
 static int compare_exits(const void *left, const void *right)
@@ -69,7 +50,7 @@ struct step_merge *step_merge_create(const struct trace_context *context, struct
         if (lane->cursor.piece == lane->queue->end_piece)
             continue;
         lane->due = context->setup.timeless ? i : queues->pieces.items[lane->cursor.piece].tsc;
-        heap_add(merge, lane);
+        heap_push(&merge->heap, is_due_before, lane);
     }
     return merge;
 }
@@ -133,10 +114,13 @@ static inline struct lane *next_lane(struct step_merge *merge)
             if (lane->due < rival ||
                 (lane->due == rival && !has_record_between(merge, before, rival)))
                 return lane;
-            heap_add(merge, lane);
+            heap_push(&merge->heap, is_due_before, lane);
         }
-        lane = heap_take(merge);
-        if (!lane || lane->cursor.at)
+        if (!merge->heap.count)
+            return NULL;
+        lane = merge->heap.items[0];
+        heap_drop_first(&merge->heap, is_due_before);
+        if (lane->cursor.at)
             return lane;
     }
 }

@@ -1,10 +1,10 @@
 #include "ui/input.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
 
 #include <ctype.h>
 #include <limits.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <wchar.h>
@@ -50,16 +50,6 @@ static const struct {
     {"F11", INPUT_KEY_F1 + 10},
     {"F12", INPUT_KEY_F12},
 };
-
-/* Text is UTF-8 within the program, whatever the user's locale. Returns the locale to go back to.
- */
-static locale_t use_utf8(void)
-{
-    static locale_t utf8;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    return uselocale(utf8);
-}
 
 uint32_t key_typing(const char **text)
 {

@@ -1,5 +1,7 @@
 #include "symbols/names/range_map.h"
 
+#include "base/heap.h"
+
 enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEW_RANGES = 64 };
 
 static void insertion_sort(struct range *items, size_t count)
@@ -52,26 +54,9 @@ void ranges_sort(range_list *ranges)
 }
 
 /* The ranges that have begun form a heap, with the highest value on top. */
-static void heap_push(range_list *heap, struct range range)
+static bool is_higher(struct range a, struct range b)
 {
-    size_t at = heap->count;
-    vec_push(heap, range);
-    for (; at && heap->items[(at - 1) / 2].value < range.value; at = (at - 1) / 2)
-        heap->items[at] = heap->items[(at - 1) / 2];
-    heap->items[at] = range;
-}
-
-static void heap_pop(range_list *heap)
-{
-    struct range moved = heap->items[--heap->count];
-    size_t at = 0;
-    for (size_t child = 1; child < heap->count; at = child, child = 2 * child + 1) {
-        child += child + 1 < heap->count && heap->items[child + 1].value > heap->items[child].value;
-        if (heap->items[child].value <= moved.value)
-            break;
-        heap->items[at] = heap->items[child];
-    }
-    heap->items[at] = moved;
+    return a.value > b.value;
 }
 
 void range_map_init(struct range_map *map, range_list *ranges)
@@ -86,10 +71,10 @@ void range_map_init(struct range_map *map, range_list *ranges)
         if (open.count)
             at = MIN(at, open.items[0].end);
         while (open.count && open.items[0].end <= at)
-            heap_pop(&open);
+            heap_drop_first(&open, is_higher);
         for (; next < ranges->count && ranges->items[next].start == at; next++)
             if (ranges->items[next].end > at)
-                heap_push(&open, ranges->items[next]);
+                heap_push(&open, is_higher, ranges->items[next]);
         uint32_t value = open.count ? open.items[0].value : NO_ID;
         if (!map->count || map->values[map->count - 1] != value) {
             map->starts[map->count] = at;
