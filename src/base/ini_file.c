@@ -125,7 +125,8 @@ static bool parse(struct reading *reading, const char *at, size_t size, struct e
 bool ini_file_parse(const char *file, const char *bytes, size_t size, ini_entry_handler handler,
                     void *context, struct error *error)
 {
-    return parse(&(struct reading){{file}, .handler = handler, .context = context}, bytes, size, error);
+    return parse(&(struct reading){{file}, .handler = handler, .context = context}, bytes, size,
+                 error);
 }
 
 bool ini_file_parse_perfs(const char *file, const char *bytes, size_t size,

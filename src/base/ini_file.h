@@ -13,7 +13,8 @@ struct ini_entry {
     const char *file;
     int line;
     const char *section, *name, *value; /* in the letter case of the file */
-    /* With its quotes and its `#` comment, for a value in which those characters mean themselves. */
+    /* With its quotes and its `#` comment, for a value in which those characters mean themselves.
+     */
     const char *literal;
 };
 
@@ -24,7 +25,8 @@ typedef bool (*ini_entry_handler)(void *context, const struct ini_entry *entry,
 /* Stops at the first wrong line. FILE is only for messages. */
 bool ini_file_parse(const char *file, const char *bytes, size_t size, ini_entry_handler handler,
                     void *context, struct error *error);
-/* The same in the syntax of ~/.perfconfig, which is git's: `"` quotes any part of a line, `#` and `;`
- * need no space before them, and a bare name is true. A line of no such form is perf's to refuse. */
+/* The same in the syntax of ~/.perfconfig, which is git's: `"` quotes any part of a line, `#` and
+ * `;` need no space before them, and a bare name is true. A line of no such form is perf's to
+ * refuse. */
 bool ini_file_parse_perfs(const char *file, const char *bytes, size_t size,
                           ini_entry_handler handler, void *context, struct error *error);

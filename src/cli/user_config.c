@@ -31,7 +31,8 @@ static bool is_options_section(const char *section)
 static void keep_line(struct config *config, ini_entries *lines, const struct ini_entry *line)
 {
     struct ini_entry *kept = vec_push(lines, *line);
-    const char **strings[] = {&kept->file, &kept->section, &kept->name, &kept->value, &kept->literal};
+    const char **strings[] = {&kept->file, &kept->section, &kept->name, &kept->value,
+                              &kept->literal};
     for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
         *strings[i] = arena_string(&config->strings, *strings[i], strlen(*strings[i]));
 }

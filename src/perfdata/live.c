@@ -2,8 +2,8 @@
  * a round is older than the newest record of the round before, so that much can be given out. */
 #include "perfdata/live.h"
 
-#include "base/text.h"
 #include "base/heap.h"
+#include "base/text.h"
 #include "perfdata/inflate.h"
 #include "perfdata/spool.h"
 
@@ -97,8 +97,9 @@ static void enqueue(struct live *live, const struct record *record)
     time = live->recording->ordered_by_time ? time : 0;
     live->newest = MAX(live->newest, time);
     live->queued_bytes += record->size + QUEUE_OVERHEAD;
-    heap_push(&live->queue, is_earlier, {(struct moment){time, ++live->sequence},
-              memcpy(xmalloc(record->size), record->bytes, record->size)});
+    heap_push(&live->queue, is_earlier,
+              {(struct moment){time, ++live->sequence},
+               memcpy(xmalloc(record->size), record->bytes, record->size)});
 }
 
 static bool add_event(struct live *live, const struct record *record, struct error *error)

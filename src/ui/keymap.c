@@ -11,7 +11,8 @@ static void unbind(struct keymap *keymap, const void *action)
     keymap->bindings.count = kept;
 }
 
-static bool bind_keys(struct keymap *keymap, const void *action, const char *keys, struct error *error)
+static bool bind_keys(struct keymap *keymap, const void *action, const char *keys,
+                      struct error *error)
 {
     char *words = xstrdup(keys);
     bool known = true;

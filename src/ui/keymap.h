@@ -23,7 +23,8 @@ struct keymap {
 typedef bool (*action_test)(const void *context, const void *action);
 
 /* Gives ACTION the keys of ENTRY, apart by spaces, in place of its old ones. */
-bool keymap_bind(struct keymap *keymap, const void *action, const struct ini_entry *entry, struct error *error);
+bool keymap_bind(struct keymap *keymap, const void *action, const struct ini_entry *entry,
+                 struct error *error);
 /* Takes one line of a keymap file; KEYMAP is a `struct keymap`. */
 bool keymap_take_entry(void *keymap, const struct ini_entry *entry, struct error *error);
 /* The action that KEY runs, or NULL. */

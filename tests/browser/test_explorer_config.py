@@ -54,9 +54,9 @@ def test_a_keymap_file_as_windows_saves_it():
 
 
 @pytest.mark.parametrize("kind", ["theme", "keymap"])
-@pytest.mark.parametrize("text, cause", [("\n" * (2**20 + 1), "mine"), ("x" * 200, "mine:1: the line is")],
+@pytest.mark.parametrize("text, cause", [("\n" * (2**20 + 1), "mine"), ("x" * 200, "mine:1: expected")],
                          ids=["file", "line"])
-def test_a_theme_or_keymap_past_a_limit_is_refused(kind, text, cause):
+def test_a_theme_or_keymap_that_is_too_large_or_no_ini_is_refused(kind, text, cause):
     configure(f"[ui]\n{kind} = mine\n")
     configure(text, f"{kind}s/mine")
     assert cause in refusal()

@@ -1,10 +1,10 @@
 #include "print/export/export.h"
 
-#include "print/export/export_table.h"
 #include "print/export/export_folded.h"
 #include "print/export/export_pprof.h"
 #include "print/export/export_speedscope.h"
 #include "print/export/export_svg.h"
+#include "print/export/export_table.h"
 
 const struct export_format export_formats[] = {
     {"folded", ".folded", .write_stacks = export_folded},
