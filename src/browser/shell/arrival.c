@@ -3,6 +3,7 @@
 #include "browser/shell/filtering.h"
 #include "browser/shell/tabs.h"
 #include "browser/shell/timeline.h"
+#include "model/profile/seek_function.h"
 #include "model/rows/events.h"
 
 enum {
@@ -17,6 +18,8 @@ enum {
 struct load {
     struct explorer *explorer;
     uint64_t byte_limit;
+    char *wanted_function; /* or NULL */
+    bool follows_inlines;  /* the preview has inlined functions, and one may be selected */
     struct loaded_profile loaded;
     bool succeeded;
     struct error error;
@@ -46,6 +49,11 @@ static void run_load(void *data, struct job *job)
         request->load(request->context, load->byte_limit, &load->loaded, job, &load->error);
     if (load->succeeded && !load->loaded.profile->event_count)
         load->succeeded = error_set(&load->error, "%s: holds no events", request->title);
+    /* An inlined function can only be selected once it has been read. */
+    if (load->succeeded && load->wanted_function)
+        profile_seek_function(load->loaded.profile, load->wanted_function, job);
+    if (load->succeeded && load->follows_inlines)
+        profile_seek_inlined_functions(load->loaded.profile, job);
 }
 
 static void start_load(struct explorer *explorer, uint64_t byte_limit);
@@ -75,8 +83,10 @@ static void finish_load(void *data)
 
 static void destroy_load(void *data)
 {
-    loaded_deinit(&((struct load *)data)->loaded);
-    free(data);
+    struct load *load = data;
+    loaded_deinit(&load->loaded);
+    free(load->wanted_function);
+    free(load);
 }
 
 static void start_load(struct explorer *explorer, uint64_t byte_limit)
@@ -85,6 +95,11 @@ static void start_load(struct explorer *explorer, uint64_t byte_limit)
     struct load *load = NEW(struct load, 1);
     load->explorer = explorer;
     load->byte_limit = byte_limit;
+    const char *wanted = explorer->browser.question.function;
+    load->wanted_function = wanted ? xstrdup(wanted) : NULL;
+    const struct profile *preview = explorer->browser.profile;
+    for (function_id id = 0; preview && id < preview->functions.count; id++)
+        load->follows_inlines |= profile_function(preview, id)->inlined;
     task_start(explorer->browser.loop.loads, explorer, &class, load);
 }
 
@@ -138,7 +153,7 @@ static function_id choose_function(struct explorer *explorer, const struct profi
     if (explorer->is_touched && browser->selected.function != NO_ID) {
         const struct function *old = profile_function(browser->profile, browser->selected.function);
         struct text label = {0};
-        function_label(old, &label);
+        function_row_label(old, &label);
         found = profile_find_function(profile, text_string(&label),
                                       profile_string(browser->profile, old->object_name));
         text_deinit(&label);

@@ -1,5 +1,7 @@
 #include "browser/shell/copying.h"
 
+#include "model/profile/seek_function.h"
+
 void copy_command(struct view *view, int value UNUSED)
 {
     struct browser *browser = view->browser;
@@ -8,7 +10,7 @@ void copy_command(struct view *view, int value UNUSED)
         view->class->subject ? view->class->subject(view) : browser->selected.function;
     struct text function = {0};
     if (subject != NO_ID)
-        function_label(profile_function(browser->profile, subject), &function);
+        function_row_label(profile_function(browser->profile, subject), &function);
     struct question question = browser->question;
     question.view = view->class->name;
     question.function = subject == NO_ID ? NULL : text_string(&function);

@@ -3,12 +3,25 @@
 #include "model/profile/cache.h"
 #include "model/profile/inlines.h"
 
-function_id profile_seek_function(struct profile *profile, const char *name, struct job *job)
+void profile_seek_inlined_functions(struct profile *profile, struct job *job)
 {
     profile_lock(profile);
-    function_id found = profile_find_function(profile, name, NULL);
-    if (found == NO_ID && profile_load_inlines(profile, job))
-        found = profile_find_function(profile, name, NULL);
+    profile_load_inlines(profile, job);
     profile_unlock(profile);
-    return found;
+}
+
+function_id profile_seek_function(struct profile *profile, const char *name, struct job *job)
+{
+    function_id found = profile_find_function(profile, name, NULL);
+    if (found != NO_ID)
+        return found;
+    profile_seek_inlined_functions(profile, job);
+    return profile_find_function(profile, name, NULL);
+}
+
+void function_row_label(const struct function *function, struct text *out)
+{
+    function_label(function, out);
+    if (function->inlined)
+        text_append(out, INLINED_SUFFIX);
 }

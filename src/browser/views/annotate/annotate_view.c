@@ -155,37 +155,13 @@ void annotate_set_mode(struct annotate_state *state, enum listing_mode mode)
         lay_out(state, cursor_instruction(state), NO_ID, true);
 }
 
-static bool is_inlined_from(const struct annotation *annotation, size_t index, const char *name)
+static size_t hottest_instruction(const struct annotation *annotation)
 {
-    for (uint32_t at = annotation->instructions[index].origin; at != NO_ID;
-         at = annotation->origins[at].caller) {
-        const char *owner = annotation->lines.items[annotation->origins[at].line].owner;
-        if (owner && !strcmp(owner, name))
-            return true;
-    }
-    return false;
-}
-
-/* For an inlined function, the hottest of its own instructions within the host. */
-static size_t hottest_instruction(const struct annotate_answer *answer)
-{
-    const struct annotation *annotation = answer->annotation;
-    const struct function *function =
-        answer->function == NO_ID ? NULL
-                                  : profile_function(answer->scene->profile, answer->function);
-    const char *inlined = function && function->inlined ? function_name(function) : NULL;
     size_t best = 0;
-    bool best_is_own = false;
-    for (size_t i = 0; i < annotation->count; i++) {
-        bool is_own = inlined && is_inlined_from(annotation, i, inlined);
-        if ((COMPARE(is_own, best_is_own)
-                 ?: compare_heat(annotation_costs(annotation, i),
-                                 annotation_costs(annotation, best), annotation->series_count)) >
-            0) {
+    for (size_t i = 1; i < annotation->count; i++)
+        if (compare_heat(annotation_costs(annotation, i), annotation_costs(annotation, best),
+                         annotation->series_count) > 0)
             best = i;
-            best_is_own = is_own;
-        }
-    }
     return best;
 }
 
@@ -201,11 +177,12 @@ static void land(struct annotate_state *state, const struct request *request,
         state->code.list.top = state->source.list.top = 0;
         state->code.list.shift = state->source.list.shift = 0;
     }
-    if (request->landing != LAND_ON_HOTTEST && index != SIZE_MAX) {
+    /* The place of an inlined function is the hottest of its own. */
+    if ((request->landing != LAND_ON_HOTTEST || answer->annotation->guest) && index != SIZE_MAX) {
         lay_out(state, index, stays ? before.line : request->line, stays);
         return;
     }
-    lay_out(state, hottest_instruction(answer), NO_ID, false);
+    lay_out(state, hottest_instruction(answer->annotation), NO_ID, false);
     if (annotate_focus(state) == &state->source && state->hot_rows.count)
         annotate_jump_to_row(state, state->hot_rows.items[0]);
 }
