@@ -21,7 +21,7 @@ static const struct {
     {"bundle", fuzz_bundle},     {"options", fuzz_options},
     {"config", fuzz_config},     {"theme", fuzz_theme},
     {"trace", fuzz_trace},       {"tracepoint", fuzz_tracepoint},
-    {"code", fuzz_code},
+    {"code", fuzz_code},         {"side-folder", fuzz_side_folder},
 };
 
 /* libtraceevent leaks tokens of a format that it cannot parse, which is once for each format. */

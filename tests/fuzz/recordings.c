@@ -3,6 +3,10 @@
 #include "fuzz.h"
 #include "perfdata/ordered.h"
 #include "perfdata/reader.h"
+#include "perfdata/side_format.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
 
 enum { MAX_WORDS = 10 };
 typedef const char *const command_line[MAX_WORDS];
@@ -134,4 +138,14 @@ void fuzz_trace(const uint8_t *bytes, size_t size)
 void fuzz_tracepoint(const uint8_t *bytes, size_t size)
 {
     run_command(for_tracepoints, ARRAY_SIZE(for_tracepoints), fuzz_as_file(bytes, size), size);
+}
+
+/* The notes of root/waits.data, a recording of threads that sleep and wake. */
+void fuzz_side_folder(const uint8_t *bytes, size_t size)
+{
+    static command_line lines[] = {{"report", "--stdio"}, {"export", "--format", "folded"}};
+    mkdir("root/waits.data" SIDE_SUFFIX, 0700);
+    FILE *file = fopen("root/waits.data" SIDE_SUFFIX "/" SIDE_RUN_FILE, "w");
+    fuzz_require(file && (!size || fwrite(bytes, size, 1, file) == 1) && !fclose(file));
+    run_command(lines, ARRAY_SIZE(lines), "root/waits.data", size);
 }

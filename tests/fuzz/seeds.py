@@ -14,6 +14,7 @@ from support import cfi
 from support.builder import Recording
 from support.elf import Elf
 from support.jit import Jitdump
+from support.side_folder import SideFolder
 from support.tracing import Tracing, start_stat, stat_round
 
 TOP = Path(__file__).resolve().parents[2]
@@ -200,6 +201,29 @@ CONFIG = (b"\xef\xbb\xbf# a comment\r\n[report]\r\n\tchildren = false\r\n\tperce
           b"[annotate]\nhide_src_code = yes\n[defaults]\nworkers = 2\ntime = 10%/1\n[ui]\ntheme = light\n")
 
 
+def with_waits():
+    data = Recording()
+    data.event("cpu-clock", b.CALLCHAIN, context_switch=1)
+    data.comm(10, "app")
+    data.mmap(10, START, 0x2000, "/app")
+    for _ in range(3):
+        data.switch()
+        data.sample(START + 0x1004)
+        data.switch(out=True)
+    return data
+
+
+def side_notes():
+    side = SideFolder()
+    side.outcome(10**9, 2 * 10**9, status=3, lacks=1)
+    side.span("work")
+    side.command(10, 0, "app", "--fast")
+    for tid in 10, 11:
+        side.snapshot(10, tid, 10**9 + 5500, registers={7: 0x7ff000, 8: START + 0x1004},
+                      stack=struct.pack("<4Q", 0, START + 0x1048, START + 0x1088, 0))
+    return side.to_bytes(with_waits().to_bytes())
+
+
 def all_seeds():
     return {
         "file": recordings() + recordings(unfinished=True)[:1] + shipped(b"PERFILE2", b"2ELIFREP"),
@@ -219,6 +243,7 @@ def all_seeds():
         "elf": [program(machine).bytes() for machine in ("x86_64", "arm", "s390x")] + shipped(b"\x7fELF"),
         "bundle": [archive(compression) for compression in ("", "gz", "bz2", "xz")],
         "options": [line.replace(" ", "\n").encode() for line in COMMAND_LINES.strip().splitlines()],
+        "side-folder": [side_notes(), side_notes() + bytes([99] + [0] * 3 + [1] + [0] * 4)],
         "config": [CONFIG],
         "theme": [path.read_bytes() for pattern in ("themes/*", "keymaps/*") for path in TOP.glob(pattern)],
     }
@@ -226,6 +251,7 @@ def all_seeds():
 
 def write(folder):
     program().write(folder / "root/app")
+    with_waits().write(folder / "root/waits.data")
     (folder / "root/kallsyms").write_bytes(KALLSYMS)
     for target, inputs in all_seeds().items():
         (folder / "seeds" / target).mkdir(parents=True, exist_ok=True)

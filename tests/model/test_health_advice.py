@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.builder import CALLCHAIN, REGS_USER, STACK_USER
+from support.builder import CALLCHAIN, REGS_USER, STACK_USER, Recording
 from support.elf import Elf
 from support.program import Program
 from support.screen import Explorer
@@ -67,6 +67,33 @@ def test_a_map_that_was_found_is_not_advised():
     Path("perf-10.map").write_text(f"{OTHER:x} 10 early\n")
     data.write("perf.data")
     assert "does not cover" in warnings() and "--perf-basic-prof" not in warnings()
+
+
+@pytest.mark.parametrize("spoil, told", [
+    (lambda data: data.lost_samples(10), "25% of cycles samples were lost"),
+    (lambda data: [data.throttle() for _ in range(10)], "25% of cycles samples were never taken")])
+def test_absent_samples_are_a_share_of_their_own_event(spoil, told):
+    app = Program("work")
+    data = app.recording(events=("cycles", "instructions"))
+    data.sample(app.at("work"), count=30)
+    data.sample(app.at("work"), count=2000, event=data.events[1])
+    spoil(data)
+    data.write("perf.data")
+    assert told in warnings()
+
+
+def test_a_buffer_that_was_enlarged_is_not_advised_smaller():
+    data = Recording(cmdline=("perf", "record", "--mmap-pages=32M"))
+    data.sample(0, count=30)
+    data.lost(10)
+    data.write("perf.data")
+    assert "still larger buffer (-m) or a lower frequency (-F)\n" in warnings()
+
+
+def test_symfs_is_not_advised_to_whoever_used_it():
+    two_events(30, 10)
+    Path("root").mkdir()
+    assert "to that path under --symfs" in warnings("report", "--stdio", "--symfs", "root")
 
 
 @pytest.fixture

@@ -6,9 +6,8 @@ RECORDING, OUTCOME, SPAN, COMMAND, SNAPSHOT = range(1, 6)
 LACKS_SCHEDULER, LACKS_THREAD_STACKS = 1, 2
 
 
-def identity(path):
+def identity(data):
     """Of a little-endian file whose header has no time of day."""
-    data = Path(path).read_bytes()
     attr_size, attrs, _, _, data_size = struct.unpack_from("<5Q", data, 16)
     ids, size = struct.unpack_from("<2Q", data, attrs + attr_size - 16)
     return struct.unpack_from("<Q", data, ids)[0] if size else 0, data_size
@@ -40,13 +39,15 @@ class SideFolder:
         fields += b"".join(struct.pack("<Q", registers[number]) for number in numbers)
         self.notes += note(SNAPSHOT, fields + struct.pack("<II", 16384, len(stack)) + stack)
 
+    def to_bytes(self, recording_bytes, version=1):
+        owner = note(RECORDING, struct.pack("<3Q", *identity(recording_bytes), 0))
+        return b"perfdrill side\n\0" + struct.pack("<I", version) + owner + self.notes
+
     def write(self, recording="perf.data", version=1):
         """Beside a recording that has been written."""
         folder = Path(f"{recording}.side")
         folder.mkdir(mode=0o700, exist_ok=True)
-        head = b"perfdrill side\n\0" + struct.pack("<I", version)
-        owner = note(RECORDING, struct.pack("<3Q", *identity(recording), 0))
-        (folder / "run").write_bytes(head + owner + self.notes)
+        (folder / "run").write_bytes(self.to_bytes(Path(recording).read_bytes(), version))
         return folder
 
 

@@ -8,6 +8,8 @@
 
 /* A lesser share is left to the Health view, and raises no warning. */
 #define HEALTH_WARNING_PERCENT 5.0
+/* An event with fewer is not judged by itself, since one stray sample would be such a share. */
+enum { HEALTH_FEWEST_SAMPLES = 21 };
 
 struct health_culprit {
     const char *name;   /* as a rule, an object's long name */

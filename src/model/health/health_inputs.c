@@ -1,6 +1,6 @@
 #include "model/health/health_inputs.h"
 
-#include <inttypes.h>
+#include "model/health/health_absences.h"
 
 static const struct {
     const char *label, *state, *remedy;
@@ -61,106 +61,6 @@ static void add_stale_debug_files(struct health *health, const struct objects *o
     }
 }
 
-/* The samples that EVENT would have taken in a pause, where its rate is known. */
-static uint64_t samples_in_pause(const struct event *event, uint64_t nanoseconds)
-{
-    /* The kernel lets the event go on at the next tick. What is longer, the thread slept. */
-    enum { LONGEST_TICK = 10000000 };
-    nanoseconds = MIN(nanoseconds, LONGEST_TICK);
-    if (event && event_flag(event, ATTR_FREQ))
-        return nanoseconds * MIN(event->attr.sample_period, UINT32_MAX) / 1000000000;
-    if (event && event_is_clock(event) && event->attr.sample_period)
-        return nanoseconds / event->attr.sample_period;
-    return 0;
-}
-
-/* An estimate: each pause counts as one sample at least. */
-static uint64_t throttled_samples(const struct recording *recording)
-{
-    uint64_t missed = recording->record_counts[RECORD_THROTTLE];
-    struct intern_table streams = {0};
-    VEC(uint64_t) paused_since = {0};
-    for (size_t i = 0; missed && i < recording->sideband_count; i++) {
-        uint32_t type = recording_sideband_type(recording, i);
-        if (type != RECORD_THROTTLE && type != RECORD_UNTHROTTLE)
-            continue;
-        struct sideband record;
-        recording_sideband(recording, i, &record);
-        uint32_t stream = intern_u64(&streams, record.throttle.stream_id);
-        if (stream == paused_since.count)
-            vec_push(&paused_since, 0);
-        uint64_t *since = &paused_since.items[stream];
-        if (type == RECORD_UNTHROTTLE && *since && record.throttle.time > *since)
-            missed += MAX(samples_in_pause(record.event, record.throttle.time - *since), 1) - 1;
-        *since = type == RECORD_THROTTLE ? record.throttle.time : 0;
-    }
-    intern_deinit(&streams);
-    vec_deinit(&paused_since);
-    return missed;
-}
-
-static uint64_t lost_samples(const struct recording *recording)
-{
-    return MAX(recording->lost_records, recording->lost_samples);
-}
-
-static uint64_t orphan_samples(const struct recording *recording)
-{
-    return recording->orphan_samples;
-}
-
-static const struct absence {
-    uint64_t (*count)(const struct recording *recording);
-    const char *counted;
-    struct health_finding wording;
-} absences[] = {
-    {lost_samples,
-     "records",
-     {"samples lost", "were lost because perf could not write them fast enough",
-      "record with a larger buffer (-m 1024), a lower frequency (-F) or a smaller stack dump",
-      .percent = 0}},
-    {throttled_samples,
-     "samples, by estimate",
-     {"throttled", "were never taken because the kernel throttled the event",
-      "record with a lower frequency (-F), or raise kernel.perf_event_max_sample_rate with sysctl",
-      .percent = 0}},
-    {orphan_samples,
-     "samples",
-     {"samples skipped", "belong to no event of the recording, and were left out",
-      "copy the recording again, or record again", .always_warn = true}},
-};
-
-static void add_absence(struct health *health, const struct absence *absence,
-                        struct input *const *inputs, size_t count)
-{
-    VEC(struct health_culprit) culprits = {0};
-    double absent = 0;
-    double present = 0;
-    for (size_t i = 0; i < count; i++) {
-        const struct recording *recording = inputs[i]->recording;
-        uint64_t missed = absence->count(recording);
-        present += (double)recording->sample_count;
-        absent += (double)missed;
-        if (missed)
-            vec_push(&culprits,
-                     (struct health_culprit){recording->name,
-                                             xasprintf("%" PRIu64 " %s", missed, absence->counted),
-                                             (double)missed});
-    }
-    vec_each (culprit, &culprits)
-        culprit->percent *= 100 / (absent + present);
-    if (culprits.count) {
-        struct health_finding finding = absence->wording;
-        finding.percent = 100 * absent / (absent + present);
-        finding.culprits = culprits.items;
-        finding.culprit_count = culprits.count;
-        health_add(health, &finding);
-    }
-    vec_each (culprit, &culprits)
-        free((char *)culprit->detail);
-    vec_deinit(&culprits);
-}
-
 void health_add_inputs(struct health *health, struct input *const *inputs, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -171,6 +71,5 @@ void health_add_inputs(struct health *health, struct input *const *inputs, size_
             if ((*source)->diagnose)
                 (*source)->diagnose(*source, health);
     }
-    for (size_t i = 0; i < ARRAY_SIZE(absences); i++)
-        add_absence(health, &absences[i], inputs, count);
+    health_add_absences(health, inputs, count);
 }

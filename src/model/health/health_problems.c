@@ -41,7 +41,7 @@ static const struct health_finding wordings[PROBLEMS] = {
                            "record and read as root, or run `sysctl kernel.kptr_restrict=0 "
                            "kernel.perf_event_paranoid=1` and record again"},
     [UNMAPPED] = {"unknown code", "are at addresses that no recorded mapping holds",
-                  "if records were lost, record again with a larger buffer (-m 1024); for a "
+                  "if records were lost, record again with a larger buffer (-m); for a "
                   "process that was already running, raise --proc-map-timeout"},
     [CUT_BY_DUMP] =
         {"stacks cut", "have stacks truncated by the size of the stack dump",
@@ -74,6 +74,9 @@ enum circumstance {
     IN_JIT = 1 << 3,
     WITH_SYMBOLS = 1 << 4, /* some were found for the object */
     WITH_DEBUGINFOD = 1 << 5,
+    WITH_SYMFS = 1 << 6,
+    WITH_KERNEL_FILE = 1 << 7, /* --kallsyms or -k */
+    FROM_BUNDLE = 1 << 8,
 };
 
 static const char for_stripped_go[] = "build without -ldflags=-s, and do not strip";
@@ -87,6 +90,13 @@ static const struct {
     unsigned circumstances; /* all of them */
     const char *remedy;
 } special_remedies[] = {
+    {BINARY_MISSING, WITH_SYMFS, "copy it from the recording machine to that path under --symfs"},
+    {BINARY_MISSING, FROM_BUNDLE,
+     "it was not found when the bundle was made; name a copy's root with --symfs DIR"},
+    {BINARY_MISMATCH, WITH_SYMFS,
+     "put the build that ran at that path under --symfs, or record again; --no-identity-check "
+     "uses the file as it is"},
+    {BINARY_UNREADABLE, WITH_SYMFS, "check the file's permissions, or copy it again"},
     {BINARY_STRIPPED, IN_GO, for_stripped_go},
     {BINARY_STRIPPED, IN_RUST, "set strip = false in Cargo's profile, and do not strip"},
     {BINARY_STRIPPED, WITH_DEBUGINFOD,
@@ -99,6 +109,9 @@ static const struct {
     {KERNEL_UNNAMED, WITH_SYMBOLS,
      "the kernel's symbols do not cover this code; it may be of a module or a BPF program that has "
      "been unloaded, so record with --kcore"},
+    {KERNEL_UNNAMED, WITH_KERNEL_FILE,
+     "the file that you named must be of the recorded kernel, and a kallsyms of the same boot and "
+     "copied as root"},
     {CUT_BY_LARGEST_DUMP, IN_GO, "Go keeps frame pointers: record with `perf record -g COMMAND`"},
     {CUT_BY_LARGEST_DUMP, IN_RUST,
      "build with -C force-frame-pointers=yes and record with `perf record -g COMMAND`"},
@@ -148,6 +161,9 @@ static unsigned circumstances_of(struct object *culprit, uint32_t dump_size)
     if (!culprit)
         return found;
     const struct object_status *status = object_known_status(culprit);
+    const struct symbol_options *options = objects_options_of(culprit);
+    found |= (options->symfs ? WITH_SYMFS : 0) | (options->bundle_dir ? FROM_BUNDLE : 0) |
+             (options->kallsyms || options->vmlinux ? WITH_KERNEL_FILE : 0);
     return found | language_of(culprit) | (object_kind(culprit) == OBJECT_JIT ? IN_JIT : 0) |
            (status && status->state == OBJECT_FINE ? WITH_SYMBOLS : 0);
 }

@@ -6,8 +6,6 @@
 #include "model/profile/metric.h"
 
 enum { LARGEST_DUMP = 65528 };
-/* Below this, one stray sample would be a share to warn of. */
-enum { FEWEST_SAMPLES_JUDGED = 21 };
 
 void health_tally_add(struct health_tally *tally, const struct health_sample *sample,
                       uint64_t count)
@@ -146,7 +144,7 @@ static void blame_samples(blame_list *blames, const struct health_tally *tally)
         totals[intern_u64(&events, (uintptr_t)kinds[i].event)] += tally->counts.items[i];
     for (size_t i = 0; i < tally->counts.count; i++) {
         struct base base = {kinds[i].event, totals[intern_u64(&events, (uintptr_t)kinds[i].event)]};
-        if (base.samples == tally->samples || base.samples < FEWEST_SAMPLES_JUDGED)
+        if (base.samples == tally->samples || base.samples < HEALTH_FEWEST_SAMPLES)
             base = (struct base){"", tally->samples};
         if (tally->counts.items[i])
             blame_sample(blames, &kinds[i], base, tally->counts.items[i]);

@@ -301,6 +301,11 @@ static void free_registry(struct objects *objects)
     free(objects);
 }
 
+const struct symbol_options *objects_options_of(const struct object *object)
+{
+    return &object->registry->options;
+}
+
 void objects_destroy(struct objects *objects)
 {
     struct family *family = objects ? objects->family : NULL;

@@ -47,6 +47,8 @@ enum object_kind object_kind_of_mapping(const char *path, bool in_kernel, bool e
 struct objects *objects_create(const struct symbol_options *options,
                                const struct recorded_host *host);
 void objects_destroy(struct objects *objects);
+/* Those that the object's registry was created with. */
+const struct symbol_options *objects_options_of(const struct object *object);
 
 /* A build id from the header or a record. It holds for objects that have not yet been loaded. */
 void objects_note_build_id(struct objects *objects, const char *path, const struct build_id *id,
