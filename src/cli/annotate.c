@@ -10,7 +10,6 @@
 
 struct annotate_flags {
     enum cost_unit unit;
-    bool full_paths;
     const char *symbol;
     bool stdio2;
     bool line_summary, skip_missing;
@@ -208,7 +207,7 @@ static int run(struct settings *settings, void *data)
     if (settings->operands.count)
         flags->symbol = settings->operands.items[0];
     settings->annotate.unit = flags->unit ?: settings->annotate.unit;
-    settings->annotate.full_paths = flags->full_paths || settings->profile.full_source_path;
+    settings->annotate.full_paths |= settings->profile.full_source_path;
     if (settings->annotate.prefix_strip && !settings->annotate.prefix)
         return command_misused(settings, "--prefix-strip needs --prefix");
     if (settings->header_only)
@@ -229,8 +228,6 @@ static const struct option_spec rows[] = {
      FIELD(option_bool, stdio2)},
     {"print-line", 'l', NULL, "begin with the hottest source lines",
      FIELD(option_bool, line_summary)},
-    {"full-paths", 'P', NULL, "name binaries and sources by their whole paths",
-     FIELD(option_bool, full_paths)},
     {"show-nr-samples", 'n', NULL, "show numbers of samples, not percentages",
      FIELD(option_unit_samples, unit)},
     {"show-total-period", 0, NULL, "show periods, not percentages",

@@ -4,6 +4,8 @@ static const char *const syntaxes[] = {"att", "intel", NULL};
 static const char *const modes[] = {"assembly", "mixed", "source", NULL};
 static const char *const percent_types[] = {"local-period", "local-hits", "global-period",
                                             "global-hits", NULL};
+static const char *const offset_levels[] = {"1", "2", "3", NULL};
+static const char *const units[] = {"percent", "period", "samples", NULL};
 
 static bool parse_syntax(void *field, const char *value, struct error *error)
 {
@@ -41,8 +43,15 @@ static bool parse_percent_type(void *field, const char *value, struct error *err
 
 static bool parse_offset_level(void *field, const char *value, struct error *error)
 {
-    int place = option_pick((const char *const[]){"1", "2", "3", NULL}, value, error);
+    int place = option_pick(offset_levels, value, error);
     *(enum offsets_shown *)field = MAX(place, 0);
+    return place >= 0;
+}
+
+static bool parse_unit(void *field, const char *value, struct error *error)
+{
+    int place = option_pick(units, value, error);
+    *(enum cost_unit *)field = MAX(place, 0);
     return place >= 0;
 }
 
@@ -87,6 +96,18 @@ static bool print_percent_type(const void *field, struct text *out)
     return true;
 }
 
+static bool print_offset_level(const void *field, struct text *out)
+{
+    text_append(out, offset_levels[*(const enum offsets_shown *)field]);
+    return true;
+}
+
+static bool print_unit(const void *field, struct text *out)
+{
+    text_append(out, units[*(const enum cost_unit *)field]);
+    return true;
+}
+
 #define FIELD(parser, field) OPTION_FIELD(parser, struct annotate_options, field)
 
 const struct option_spec annotate_rows[] = {
@@ -104,13 +125,28 @@ const struct option_spec annotate_rows[] = {
      FIELD(option_unsigned, prefix_strip)},
     {"objdump", 0, "PROGRAM", "the objdump to ask about instructions that the libraries lack",
      FIELD(option_string, objdump), .config = "annotate.objdump"},
+    {"full-paths", 'P', NULL, "name binaries and sources by their whole paths",
+     FIELD(option_bool, full_paths)},
+    {"unit", 0, "UNIT", "how costs are given (percent)", FIELD(parse_unit, unit),
+     .print = print_unit, .values = units},
+    {"raw-form", 0, NULL, "show addresses and operands as objdump does",
+     FIELD(option_bool, raw_form)},
+    {"offsets", 0, NULL, "show offsets in the function, and not addresses (the default)",
+     FIELD(option_not, full_addresses), .config = "annotate.use_offset"},
+    {"offset-level", 0, "N", "show offsets at 1: jump targets, 2: calls too, 3: every instruction",
+     FIELD(parse_offset_level, offsets), .print = print_offset_level,
+     .config = "annotate.offset_level"},
+    {"arrows", 0, NULL, "draw the jump under the cursor (the default)",
+     FIELD(option_not, hide_arrows), .config = "annotate.jump_arrows"},
+    {"jump-sources", 0, NULL, "count the jumps to each target", FIELD(option_bool, jump_sources),
+     .config = "annotate.show_nr_jumps"},
+    {"line-numbers", 0, NULL, "number source lines (the default)",
+     FIELD(option_not, hide_line_numbers), .config = "annotate.show_linenr"},
+    {"locations", 0, NULL, "show file and line beside instructions", FIELD(option_bool, locations)},
+    {"cycle-ranges", 0, NULL, "show the least and most cycles of each block",
+     FIELD(option_bool, cycle_ranges)},
     {FIELD(parse_hidden_source, mode), .config = "annotate.hide_src_code"},
-    {FIELD(option_not, full_addresses), .config = "annotate.use_offset"},
-    {FIELD(option_not, hide_arrows), .config = "annotate.jump_arrows"},
-    {FIELD(option_not, hide_line_numbers), .config = "annotate.show_linenr"},
-    {FIELD(option_bool, jump_sources), .config = "annotate.show_nr_jumps"},
     {FIELD(option_unit_samples, unit), .config = "annotate.show_nr_samples"},
     {FIELD(option_unit_period, unit), .config = "annotate.show_total_period"},
-    {FIELD(parse_offset_level, offsets), .config = "annotate.offset_level"},
     {0},
 };

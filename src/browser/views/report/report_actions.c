@@ -48,13 +48,25 @@ static char *key_names(const struct row_plan *plan, const struct sort_key *flipp
 
 static void show_key_menu(struct view *view, int cursor);
 
-static void flip_key(void *view, int index)
+/* False if the key stays although it was left out, since another setting implies it. */
+static bool has_left(struct view *view, const struct sort_key *key, struct error *error)
 {
     struct row_plan plan = present_plan(view);
-    struct error error;
-    char *names = key_names(&plan, sort_key_at(index));
+    bool stays = row_plan_has_key(&plan, key);
     row_plan_deinit(&plan);
-    bool fits = report_view_set(view, "sort", names, &error);
+    return !stays || error_set(error, "The key %s stays, for --parent or --symbol-filter", key->name);
+}
+
+static void flip_key(void *view, int index)
+{
+    const struct sort_key *key = sort_key_at(index);
+    struct row_plan plan = present_plan(view);
+    struct error error;
+    char *names = key_names(&plan, key);
+    bool was_on = row_plan_has_key(&plan, key);
+    row_plan_deinit(&plan);
+    bool fits =
+        report_view_set(view, "sort", names, &error) && (!was_on || has_left(view, key, &error));
     free(names);
     if (fits)
         return;
