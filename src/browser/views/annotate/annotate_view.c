@@ -288,8 +288,10 @@ static void refresh(struct view *view)
     struct selected selected = browser->selected;
     bool same_function = state->asked_scene && selected.function == state->asked.function &&
                          (selected.frame == NO_ID || selected.frame == state->asked.frame);
-    if (same_function && state->answer.scene == browser->scene)
+    if (same_function && state->answer.scene == browser->scene &&
+        state->asked_grouping == browser->question.grouping)
         return;
+    state->asked_grouping = browser->question.grouping;
     if (state->asked_scene != browser->scene) {
         scene_release(state->asked_scene);
         state->asked_scene = scene_hold(browser->scene);

@@ -28,6 +28,7 @@ struct annotate_state {
     struct scene *asked_scene;
     unsigned scene_serial;
     struct selected asked; /* the browser's selection, as last seen or set here */
+    enum event_grouping asked_grouping;
     struct annotate_answer answer;
     bool has_source; /* the answer was made with source lines */
 
