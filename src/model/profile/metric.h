@@ -19,6 +19,7 @@ enum metric_unit {
 struct metric {
     const char *name;    /* as given to --fields */
     const char *heading; /* perf's; `overhead` is headed Self when Children is beside it */
+    const char *screen_heading;
     const char *help;
     enum metric_unit unit;
     bool needs_children;

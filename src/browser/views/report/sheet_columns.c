@@ -13,12 +13,6 @@ enum {
     LONGEST_EVENT_HEADING = 14
 };
 
-static const char *const metric_headings[METRICS] = {
-    [METRIC_OVERHEAD] = "Self",  [METRIC_CHILDREN] = "Children",      [METRIC_SYS] = "Kernel",
-    [METRIC_USER] = "User",      [METRIC_SAMPLES] = "Samples",        [METRIC_PERIOD] = "Period",
-    [METRIC_SELF_TIME] = "Time", [METRIC_CHILDREN_TIME] = "All time",
-};
-
 static bool is_same_column(const struct column_name *a, const struct column_name *b)
 {
     return a->kind == b->kind && a->metric == b->metric && a->key == b->key &&
@@ -45,9 +39,9 @@ static void add_bar(struct sheet *sheet)
 static const char *metric_heading(const struct row_plan *plan, enum metric_index metric)
 {
     for (size_t key = 0; metric == METRIC_SELF_TIME && key < plan->key_count; key++)
-        if (!strcmp(plan->keys[key]->heading, metric_headings[metric]))
+        if (!strcmp(plan->keys[key]->heading, metrics[metric].screen_heading))
             return "Self time";
-    return metric_headings[metric];
+    return metrics[metric].screen_heading;
 }
 
 static void add_metric(struct sheet *sheet, enum metric_index metric)
