@@ -15,7 +15,7 @@ from support.service import service
 from support.tool import run
 
 SEEDS = int(os.environ.get("PERFDRILL_RANDOM_SEEDS", 1))
-ROUNDS = 12
+ROUNDS = 10
 
 # Each move is keys, and then perhaps the answer to the prompt that they open.
 MOVING = ["Down", "Down Down", "Up", "End", "Home", "Esc", "U"]
@@ -83,10 +83,13 @@ def rows_of(ui, view):
 def test_random_keys_are_reproduced(command, seed):
     chance = random.Random(f"{command} {seed}")
     words, views = COMMANDS[command]
-    pressed = []
+    pressed, answers = [], set()
     with Explorer(*words(), size=(200, 40)) as ui:
         for _ in range(ROUNDS):
             view = chance.choice(views)
+            if chance.random() < 0.7:  # or the filters would soon leave nothing
+                ui.press("1", "U", "L")
+                ui.answer("0")
             for move in chance.choices(IN_VIEW[view], k=4):
                 pressed += [view, move]
                 keys, answer = (move, None) if isinstance(move, str) else move
@@ -101,6 +104,8 @@ def test_random_keys_are_reproduced(command, seed):
             with Explorer(*copied, size=(200, 40)) as again:
                 assert rows_of(again, view) == expected, f"{ui.clipboard} after {pressed}"
             run(*copied, "--stdio")
+            answers.add(tuple(expected))
+    assert len(answers) > ROUNDS // 3
 
 
 def copied_text(ui):

@@ -105,7 +105,16 @@ static void show_key_menu(struct view *view, int cursor)
 
 static bool accept_sort(void *view, const char *text, struct error *error)
 {
-    return report_view_set(view, "sort", *text ? text : "+", error);
+    struct question usual = *question_of(view);
+    if (*text || !usual.fields)
+        return report_view_set(view, "sort", *text ? text : "+", error);
+    /* Beside chosen columns, the usual keys hold only if they are named. */
+    struct row_plan plan;
+    usual.sort = usual.fields = NULL;
+    bool fits = screen_plan_init(&plan, &usual, report_of(view)->view.browser, error) &&
+                report_view_set(view, "sort", plan.sort, error);
+    row_plan_deinit(&plan);
+    return fits;
 }
 
 static void offer_keys(void *view, struct completions *completions)
@@ -228,6 +237,10 @@ static void next_mode(struct view *view, int value UNUSED)
     static const char *const names[] = {[ROWS_OF_SAMPLES] = "samples",
                                         [ROWS_OF_BRANCHES] = "branches",
                                         [ROWS_OF_ACCESSES] = "memory accesses"};
+    if (question_of(view)->branch_history) {
+        browser_say(view->browser, "For other rows, start without --branch-history");
+        return;
+    }
     if (!has_other_modes(view)) {
         browser_say(view->browser,
                     "For branches: perf record -b COMMAND. For memory: perf mem record COMMAND");

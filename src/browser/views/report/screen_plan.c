@@ -24,10 +24,11 @@ bool screen_plan_init(struct row_plan *plan, const struct question *question,
 
 bool report_mode_is_possible(const struct browser *browser, enum row_mode mode)
 {
+    if (browser->question.branch_history)
+        return mode == ROWS_OF_SAMPLES;
     if (mode == ROWS_OF_BRANCHES)
         return profile_has_branches(browser->profile);
     if (mode == ROWS_OF_ACCESSES)
-        return !browser->question.branch_history &&
-               (browser->request->question->memory || profile_has_memory_samples(browser->profile));
+        return browser->request->question->memory || profile_has_memory_samples(browser->profile);
     return mode == ROWS_OF_SAMPLES;
 }
