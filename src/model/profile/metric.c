@@ -28,20 +28,22 @@ static uint64_t user_period(const struct hist_values *values)
 }
 
 const struct metric metrics[METRICS] = {
-    [METRIC_OVERHEAD] = {"overhead", "Overhead", "Self", "share spent in the row itself", UNIT_SHARE, false,
-                         self_period},
-    [METRIC_CHILDREN] = {"overhead_children", "Children", "Children", "share with what the row calls",
-                         UNIT_SHARE, true, children_period},
-    [METRIC_SYS] = {"overhead_sys", "sys", "Kernel", "share spent in kernel mode", UNIT_SHARE, false,
-                    kernel_period},
+    [METRIC_OVERHEAD] = {"overhead", "Overhead", "Self", "share spent in the row itself",
+                         UNIT_SHARE, false, self_period},
+    [METRIC_CHILDREN] = {"overhead_children", "Children", "Children",
+                         "share with what the row calls", UNIT_SHARE, true, children_period},
+    [METRIC_SYS] = {"overhead_sys", "sys", "Kernel", "share spent in kernel mode", UNIT_SHARE,
+                    false, kernel_period},
     [METRIC_USER] = {"overhead_us", "usr", "User", "share spent in user mode", UNIT_SHARE, false,
                      user_period},
-    [METRIC_SAMPLES] = {"sample", "Samples", "Samples", "number of samples", UNIT_COUNT, false, self_samples},
-    [METRIC_PERIOD] = {"period", "Period", "Period", "number of events", UNIT_COUNT, false, self_period},
-    [METRIC_SELF_TIME] = {"self_time", "Time", "Time", "time spent in the row itself", UNIT_TIME, false,
-                          self_period},
-    [METRIC_CHILDREN_TIME] = {"children_time", "Total", "All time", "time with what the row calls", UNIT_TIME,
-                              true, children_period},
+    [METRIC_SAMPLES] = {"sample", "Samples", "Samples", "number of samples", UNIT_COUNT, false,
+                        self_samples},
+    [METRIC_PERIOD] = {"period", "Period", "Period", "number of events", UNIT_COUNT, false,
+                       self_period},
+    [METRIC_SELF_TIME] = {"self_time", "Time", "Time", "time spent in the row itself", UNIT_TIME,
+                          false, self_period},
+    [METRIC_CHILDREN_TIME] = {"children_time", "Total", "All time", "time with what the row calls",
+                              UNIT_TIME, true, children_period},
 };
 
 const struct metric *metric_find(const char *name)

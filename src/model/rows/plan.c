@@ -79,13 +79,16 @@ static struct row_column metric_column(enum metric_index index)
     return (struct row_column){.metric = &metrics[index]};
 }
 
-/* Leaves out what is there already, and what cannot be filled. */
+static bool can_fill(const struct row_plan *plan, struct row_column column)
+{
+    return (!column.metric || !column.metric->needs_children || plan->children) &&
+           (!column.derived || !column.derived->needs_history || plan->mode == ROWS_WITH_HISTORY);
+}
+
 static void list_add(const struct row_plan *plan, struct column_list *list,
                      struct row_column column)
 {
-    if (!list_holds(list, column) &&
-        (!column.metric || !column.metric->needs_children || plan->children) &&
-        (!column.derived || !column.derived->needs_history || plan->mode == ROWS_WITH_HISTORY))
+    if (!list_holds(list, column) && can_fill(plan, column))
         vec_push(list, column);
 }
 
@@ -222,8 +225,8 @@ static bool read_order_by(struct row_plan *plan, const struct plan_facts *facts,
     if (plan->lead.derived)
         return error_set(error, "rows cannot be ordered by '%s'", name);
     plan->lead.index = place_of_key(plan, plan->lead.key);
-    /* The order outlasts a change of keys, and holds again when its own key comes back. */
-    if (plan->lead.key && plan->lead.index == plan->key_count)
+    /* The order outlasts its column, and holds again when that comes back. */
+    if (plan->lead.key ? plan->lead.index == plan->key_count : !can_fill(plan, plan->lead))
         plan->lead = (struct row_column){0};
     return true;
 }

@@ -54,7 +54,8 @@ static bool has_left(struct view *view, const struct sort_key *key, struct error
     struct row_plan plan = present_plan(view);
     bool stays = row_plan_has_key(&plan, key);
     row_plan_deinit(&plan);
-    return !stays || error_set(error, "The key %s stays, for --parent or --symbol-filter", key->name);
+    return !stays ||
+           error_set(error, "The key %s stays, for --parent or --symbol-filter", key->name);
 }
 
 static void flip_key(void *view, int index)
