@@ -145,11 +145,12 @@ def test_a_configured_order_that_is_not_used_is_not_checked():
     assert "Source Symbol" in run("demo", "branches").stdout
 
 
-def test_diff_takes_the_configured_recording_for_the_old_one():
-    Path("new.data").write_bytes(Path("perf.data").read_bytes())
-    expected = run("diff", "perf.data", "new.data").stdout
-    configure("[defaults]\ninput = perf.data\n")
-    assert run("diff", "new.data").stdout == run("diff", "perf.data", "new.data").stdout == expected
+def test_a_recording_named_to_diff_replaces_the_configured_ones():
+    for name in ("perf.data.old", "a.data", "b.data"):
+        Path(name).write_bytes(Path("perf.data").read_bytes())
+    configure("[defaults]\ninput = a.data\ninput = b.data\n")
+    assert re.findall(r"samples, (.*)", run("diff").stdout) == ["a.data", "b.data"]
+    assert re.findall(r"samples, (.*)", run("diff", "perf.data").stdout) == ["perf.data.old", "perf.data"]
 
 
 def test_a_named_recording_replaces_the_configured_one(recording):
@@ -192,5 +193,7 @@ def test_too_many_recordings_are_refused():
 
 @pytest.mark.parametrize("command", ["report", "diff", "export --format csv"])
 def test_too_many_keys_are_refused(command):
-    keys = re.search(r"from: (.*?)\n +-", run("export", "-h").stdout.split("--sort")[1], re.S)[1].split()
+    Path("perf.data.old").write_bytes(Path("perf.data").read_bytes())
+    keys = """comm dso symbol srcline addr pid tgid dso_size symbol_size symoff srcfile parent cpu socket time
+        cgroup weight local_weight mem snoop tlb locked blocked dcacheline symbol_daddr""".split()
     assert "at most 24" in run(*command.split(), "-s", ",".join(keys), status=2, **capped(256)).stderr
