@@ -51,9 +51,7 @@ enum row_mode question_mode(const struct question *question)
     if (!question->branch_history)
         return by_choice[question->branch_stack];
     /* On screen, the histories are the samples' stacks. */
-    return question->form != FORM_SCREEN          ? ROWS_WITH_HISTORY
-           : question->branch_stack == CHOICE_YES ? ROWS_OF_BRANCHES
-                                                  : ROWS_OF_SAMPLES;
+    return question->form == FORM_SCREEN ? ROWS_OF_SAMPLES : ROWS_WITH_HISTORY;
 }
 
 static bool counts_weights(const struct question *question)
