@@ -25,7 +25,8 @@ ANYWHERE = [*MOVING, *"dkfxXRMnF%", "Tab",
             *(("L", limit) for limit in ("4.5", "0.00001", "20", "0"))]
 IN_VIEW = {
     "1": [*ANYWHERE, *"<>>IHHbbg" * 2, "s Down Down Enter Esc", "s Enter Esc", "o Down Enter Esc",
-          "o End Enter Esc", *(("S", keys) for keys in ("comm,sym", "overhead_children,dso", "+pid", "", "colour"))],
+          "o End Enter Esc",
+          *(("S", keys) for keys in ("comm,sym", "overhead_children,dso", "+pid", "", "colour"))],
     "2": [*MOVING[:5], *"s%bBI<>tkljJoOfc"],
     "4": [*ANYWHERE, *"IIII"],
     "5": ANYWHERE,
