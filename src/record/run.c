@@ -22,6 +22,15 @@ static sigset_t awaited_signals(void)
     return set;
 }
 
+static void end_at_once(int number)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+    raise(number);
+}
+
 /* Sets *DEADLY to a signal that is to end us. */
 static void take_signals(struct record_session *session, int fd, int *deadly)
 {
@@ -29,6 +38,8 @@ static void take_signals(struct record_session *session, int fd, int *deadly)
         if (info.ssi_signo == SIGINT) {
             /* The terminal's has reached perf too. */
             session_interrupt(session, info.ssi_code == SI_KERNEL ? 0 : SIGINT);
+        } else if (info.ssi_signo != SIGCHLD && *deadly) {
+            end_at_once((int)info.ssi_signo); /* the command may be ignoring the first */
         } else if (info.ssi_signo != SIGCHLD) {
             session_interrupt(session, SIGTERM);
             *deadly = (int)info.ssi_signo;

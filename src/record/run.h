@@ -1,5 +1,5 @@
 /* Records until perf ends. Ctrl-C ends only the recording. SIGTERM and SIGHUP end us too, once the
- * recording and its side folder are whole. */
+ * recording and its side folder are whole, or else at the second. */
 #pragma once
 
 #include "record/session.h"

@@ -61,9 +61,13 @@ static bool add_exits(struct span_places *places, const struct function *functio
     struct disassembly disassembly = {0};
     disassemble(disassembler, &code, 1, &disassembly);
     bool is_whole = code.size == part->size;
-    vec_each (instruction, &disassembly.instructions)
-        if (!instruction->is_data && may_leave(function, places->entries.items[0], instruction))
-            vec_push(&places->exits, instruction->address);
+    vec_each (instruction, &disassembly.instructions) {
+        if (instruction->is_data || !may_leave(function, places->entries.items[0], instruction))
+            continue;
+        vec_push(&places->exits, instruction->address);
+        places->loops_to_entry |=
+            instruction_has_destination(instruction) && instruction->target == part->start;
+    }
     disassembly_deinit(&disassembly);
     free(bytes);
     return is_whole || error_set(error, "its code cannot be read from %s", places->file);

@@ -12,7 +12,7 @@ typedef VEC(uint64_t) offset_list;
 struct span_places {
     char *function, *file;
     offset_list entries, exits; /* in the file; clones and overloads each have an entry */
-    bool is_also_inlined;
+    bool is_also_inlined, loops_to_entry;
 };
 
 /* WANTED is FUNCTION, which is sought in the first of FILES that has it, or FUNCTION@FILE. Deinit

@@ -24,6 +24,16 @@ static bool is_repeated(const struct record_request *request, size_t index)
     return false;
 }
 
+static void warn_of_miscounts(const struct span_places *places)
+{
+    if (places->is_also_inlined)
+        complain("warning: %s is inlined in places, and those calls are not timed",
+                 places->function);
+    if (places->loops_to_entry)
+        complain("warning: %s can jump back to its first instruction, which counts as a new call",
+                 places->function);
+}
+
 bool spans_prepare(const struct record_request *request, const target_list *targets,
                    const struct abilities *can, struct side_writer *side, struct text *events,
                    struct error *error)
@@ -45,9 +55,8 @@ bool spans_prepare(const struct record_request *request, const target_list *targ
                 (!may_probe || probes_add(&places, events, error));
         if (sound && may_probe)
             side_write_span(side, places.function);
-        if (sound && places.is_also_inlined && !request->quiet)
-            complain("warning: %s is inlined in places, and those calls are not timed",
-                     places.function);
+        if (sound && !request->quiet)
+            warn_of_miscounts(&places);
         span_places_deinit(&places);
     }
     string_pool_deinit(&files);
