@@ -123,7 +123,7 @@ bool function_code_init(struct function_code *code, struct annotator *annotator,
     *code = (struct function_code){.object = place.object};
     struct function_bounds *bounds = &code->bounds;
     if (place.object && object_code_is_gone(place.object))
-        return error_set(error, "the recorded code of %s is gone: the file has been overwritten.",
+        return error_set(error, "its code is gone, since %s has been overwritten.",
                          object_long_name(place.object));
     if (!function_bounds_at(place, bounds))
         return explain_missing_bounds(place.object, error);

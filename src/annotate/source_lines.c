@@ -145,15 +145,12 @@ static void read_sources(struct annotation *annotation, struct annotator *annota
                          const struct annotate_options *options)
 {
     struct object *object = annotation->code.object;
-    const char *binary = object_status(object)->path;
-    struct stat built;
-    bool is_dated = binary && object_kind(object) != OBJECT_JIT && !stat(binary, &built);
+    time_t built = object_build_time(object);
     vec_each (source, &annotation->sources) {
         char *path = locate_source(object, source->path, options);
         source->file = annotator_source(annotator, path);
         /* Reproducible builds date their files at the epoch. */
-        source->is_stale = is_dated && built.st_mtime > 1 &&
-                           source->file->modified > built.st_mtime + STALE_SECONDS;
+        source->is_stale = built > 1 && source->file->modified > built + STALE_SECONDS;
         if (source->is_stale)
             vec_push(&annotation->warnings,
                      xasprintf("%s is newer than %s, so its lines may not match the code",

@@ -1,6 +1,7 @@
 #include "trace/trace.h"
 
 #include "model/health/health.h"
+#include "symbols/objects/canonical.h"
 #include "trace/synthesis.h"
 
 enum {
@@ -168,8 +169,9 @@ static uint64_t find_switch_address(const struct trace_context *context)
         const struct mapping *mapping = region->mapping;
         if (!mapping || !mapping->object || object_kind(mapping->object) != OBJECT_KERNEL)
             continue;
-        const struct symbol *symbol = object_symbol_named(mapping->object, "__switch_to");
-        return symbol ? symbol->start : 0;
+        const struct symbol *symbol =
+            object_symbol_named(object_canonical(mapping->object), "__switch_to");
+        return symbol ? symbol->start - object_shift(mapping->object) : 0;
     }
     return 0;
 }

@@ -129,3 +129,13 @@ def test_recompilations_are_one_row_and_script_keeps_their_tiers(row, versions):
         data.sample(CODE + 16 * index)
     assert rows(data, "sym", "-n") == [f"{len(versions)} [.] {row}"]
     assert names(data) == versions
+
+
+@pytest.mark.parametrize("name, count", [("JS:spin", 2), ("JS:*spin", 1)])
+def test_a_filter_takes_a_function_or_one_of_its_tiers(name, count):
+    write_map(PID, "JS:~spin", "JS:*spin", "JS:*other")
+    data = jit_recording()
+    for index in range(3):
+        data.sample(CODE + 16 * index)
+    assert rows(data, "sym", "-n", "-S", name) == [f"{count} [.] JS:spin"]
+    assert len(names(data, "-S", name)) == count

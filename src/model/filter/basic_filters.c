@@ -2,6 +2,7 @@
 
 #include "model/filter/value_list.h"
 #include "model/profile/bodies.h"
+#include "symbols/jit/jit_tiers.h"
 #include "symbols/objects/canonical.h"
 #include "symbols/objects/object.h"
 
@@ -26,6 +27,11 @@ bool is_in_function(const void *names, const struct code_facts *code)
     bool matches = names_have(names, code->function);
     for (const struct label *label = code->labels; label; label = label->older)
         matches |= names_have(names, label->text);
+    bool is_generated = code->object && object_kind(code->object) == OBJECT_JIT;
+    char *without_tier = is_generated ? jit_function_name(code->function) : NULL;
+    if (without_tier)
+        matches |= names_have(names, without_tier);
+    free(without_tier);
     return matches;
 }
 

@@ -4,6 +4,12 @@
 #include "model/profile/functions.h"
 #include "model/profile/inlines.h"
 
+/* One compilation of a JIT's function can be picked by the name that has its tier. */
+static const struct symbol *compilation_of(const struct frame *frame)
+{
+    return frame->object && object_kind(frame->object) == OBJECT_JIT ? frame_symbol(frame) : NULL;
+}
+
 static struct code_verdict ask(struct frame_judge *judge, const struct frame *frame,
                                const char *source_file)
 {
@@ -20,6 +26,9 @@ static struct code_verdict ask(struct frame_judge *judge, const struct frame *fr
         .is_named = function_name(function) != NULL,
         .is_kernel = function->cpumode == CPUMODE_KERNEL,
     };
+    const struct symbol *compilation = compilation_of(frame);
+    if (compilation)
+        facts.function = symbol_name(frame->object, compilation);
     return matcher_judge_code(judge->matcher, &facts);
 }
 
@@ -34,6 +43,8 @@ struct code_verdict judge_frame(struct frame_judge *judge, frame_id id, bool has
                             &line);
         return ask(judge, frame, file);
     }
+    if (compilation_of(frame))
+        return ask(judge, frame, NULL);
     while (judge->judged.count <= frame->function)
         vec_push(&judge->judged, {.known = false});
     struct judged_function *judged = &judge->judged.items[frame->function];

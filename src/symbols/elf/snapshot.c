@@ -18,8 +18,8 @@ struct piece {
 struct snapshot {
     _Atomic int64_t checked_at;
     atomic_bool is_overwritten;
-    bool has_gaps;
-    size_t count; /* 0 if there is no copy */
+    bool has_code, has_dwarf;
+    size_t count;
     struct piece pieces[16];
 };
 
@@ -37,7 +37,8 @@ static bool is_large_dwarf(const struct elf_file *file, const GElf_Shdr *section
            elf_file_contents(file, section) && strstr(name, "debug_") && !strstr(name, "_frame");
 }
 
-static void choose_pieces(struct snapshot *snapshot, const struct elf_file *file, size_t page)
+static void choose_all_but_large_dwarf(struct snapshot *snapshot, const struct elf_file *file,
+                                       size_t page)
 {
     size_t from = 0;
     GElf_Shdr header;
@@ -49,9 +50,25 @@ static void choose_pieces(struct snapshot *snapshot, const struct elf_file *file
         snapshot->pieces[snapshot->count++] =
             (struct piece){from, roundup(header.sh_offset, page) - from};
         from = (header.sh_offset + header.sh_size - 1) / page * page;
-        snapshot->has_gaps = true;
     }
     snapshot->pieces[snapshot->count++] = (struct piece){from, file->size - from};
+}
+
+/* Every symbol's name points into one of these. */
+static void choose_string_tables(struct snapshot *snapshot, const struct elf_file *file,
+                                 size_t page)
+{
+    snapshot->count = 0;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; snapshot->count < ARRAY_SIZE(snapshot->pieces) &&
+                                  (section = elf_nextscn(file->elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_STRTAB || !header.sh_size ||
+            !elf_file_contents(file, &header))
+            continue;
+        size_t from = header.sh_offset / page * page;
+        snapshot->pieces[snapshot->count++] =
+            (struct piece){from, roundup(header.sh_offset + header.sh_size, page) - from};
+    }
 }
 
 static bool copy_pieces(const struct snapshot *snapshot, const struct elf_file *file, int fd)
@@ -69,6 +86,15 @@ static bool copy_pieces(const struct snapshot *snapshot, const struct elf_file *
     return true;
 }
 
+static bool copy_and_close(const struct snapshot *snapshot, const struct elf_file *file, int fd)
+{
+    if (fd < 0)
+        return false;
+    bool copied = copy_pieces(snapshot, file, fd);
+    close(fd);
+    return copied;
+}
+
 /* libelf reads a file into memory if it cannot map it. */
 static bool is_mapped(const struct elf_file *file, size_t page)
 {
@@ -82,13 +108,16 @@ void snapshot_take(struct elf_file *file)
         return;
     struct snapshot *snapshot = file->snapshot = NEW(struct snapshot, 1);
     struct error error;
-    int fd = access(file->path, W_OK) ? -1 : file_open_scratch(&error);
-    if (fd < 0)
+    /* A package manager renames a new file into place, which harms no mapping. */
+    bool is_installed = file->status.st_uid == 0 && access(file->path, W_OK);
+    choose_all_but_large_dwarf(snapshot, file, page);
+    snapshot->has_code = !is_installed && copy_and_close(snapshot, file, file_open_scratch(&error));
+    snapshot->has_dwarf = snapshot->has_code && snapshot->count == 1;
+    if (snapshot->has_code)
         return;
-    choose_pieces(snapshot, file, page);
-    if (!copy_pieces(snapshot, file, fd))
+    choose_string_tables(snapshot, file, page);
+    if (!copy_and_close(snapshot, file, memfd_create("names", MFD_CLOEXEC)))
         snapshot->count = 0;
-    close(fd);
 }
 
 void snapshot_share(const struct elf_file *file, const struct elf_file *again)
@@ -120,11 +149,10 @@ static bool was_overwritten(const struct elf_file *file)
 
 bool snapshot_lost_code(const struct elf_file *file)
 {
-    return file && file->snapshot && !file->snapshot->count && was_overwritten(file);
+    return file && file->snapshot && !file->snapshot->has_code && was_overwritten(file);
 }
 
 bool snapshot_lost_dwarf(const struct elf_file *file)
 {
-    const struct snapshot *snapshot = file ? file->snapshot : NULL;
-    return snapshot && (!snapshot->count || snapshot->has_gaps) && was_overwritten(file);
+    return file && file->snapshot && !file->snapshot->has_dwarf && was_overwritten(file);
 }

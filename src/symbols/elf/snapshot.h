@@ -5,8 +5,8 @@
 
 #include "symbols/elf/elf_file.h"
 
-/* Copies FILE, which may be NULL, if this user could overwrite it and there is room. From now on
- * the two questions below are answered; until then nothing counts as lost. */
+/* Copies FILE, which may be NULL; only its names if there is no room, or if it is root's and this
+ * user cannot write to it. Until this is called, nothing counts as lost. */
 void snapshot_take(struct elf_file *file);
 /* Lays the copy under AGAIN too, a second mapping of the same file. */
 void snapshot_share(const struct elf_file *file, const struct elf_file *again);
