@@ -38,7 +38,7 @@ class Elf:
     def __init__(self, machine="x86_64", build_id=..., base=0, stripped=False):
         self.machine, self.word, self.order = MACHINES[machine]
         self.base, self.stripped, self._build_id = base, stripped, build_id
-        self.symbols, self.extra_sections = [], []
+        self.symbols, self.extra_sections, self.loaded_sections = [], [], []
 
     def function(self, name, address, size=None, code=b"", binding="global", type="function"):
         name = name if isinstance(name, bytes) else name.encode()
@@ -52,6 +52,11 @@ class Elf:
     def section(self, name, contents):
         """One that is not loaded, such as .gnu_debuglink."""
         self.extra_sections.append((name, PROGBITS, 0, contents, 0, 0, 0))
+        return self
+
+    def loaded_section(self, name, address, size):
+        """A name for a part of the segment."""
+        self.loaded_sections.append((name, address, size))
         return self
 
     @property
@@ -102,7 +107,8 @@ class Elf:
         if self.build_id:
             note = self._pack("III", 4, len(self.build_id), 3) + b"GNU\0" + self.build_id
             sections.append((".note.gnu.build-id", NOTE, 0, note + bytes(-len(note) % 4), 0, 0, 0))
-        names = b"".join(b"\0" + section[0].encode() for section in sections) + b"\0.shstrtab\0"
+        names = b"".join(b"\0" + section[0].encode() for section in sections + self.loaded_sections)
+        names += b"\0.shstrtab\0"
         sections.append((".shstrtab", STRTAB, 0, names, 0, 0, 0))
 
         image, headers = bytearray(TEXT_OFFSET), [self._pack("IIWWWWIIWW", *[0] * 10)]
@@ -111,6 +117,9 @@ class Elf:
                 "IIWWWWIIWW", names.index(name.encode() + b"\0"), kind, flags,
                 self.base + len(image) if flags else 0, len(image), len(contents), link, info, 4, entry_size))
             image += contents + bytes(-len(contents) % 8)
+        for name, address, size in self.loaded_sections:
+            headers.insert(-1, self._pack("IIWWWWIIWW", names.index(name.encode() + b"\0"), PROGBITS, 2,
+                                          address, address - self.base, size, 0, 0, 4, 0))
         size = TEXT_OFFSET + len(text)
         if self.word == 8:
             segment = self._pack("IIQQQQQQ", 1, 5, 0, self.base, self.base, size, size, 0x1000)

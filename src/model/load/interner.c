@@ -254,14 +254,31 @@ void interner_flush(struct interner *interner)
     interner->pending_count = 0;
 }
 
+static bool may_be_in_folded_code(struct interner *interner, const struct thread_state *thread,
+                                  const struct sample *sample)
+{
+    unsigned doubts = 0;
+    struct stack_entry sampled = {sample->ip, sample->cpumode, false};
+    frame_id id = frame_of(interner, thread, sampled, sample->time, &doubts);
+    const struct frame_key *frame = (struct frame_key *)interner->tables.frames.keys + id;
+    struct object *object = (struct object *)(uintptr_t)frame->object;
+    const struct symbol *symbol = object ? object_symbol_at(object, frame->offset) : NULL;
+    return symbol && symbol->may_be_folded;
+}
+
 void interner_add(struct interner *interner, const struct sample *sample, uint16_t event,
                   struct cost cost, bucket_id *out)
 {
     struct recent_thread *thread = thread_of(interner, sample);
     struct chain_result callers = {NO_ID, STACK_NONE};
     __builtin_prefetch(recent_slot(interner, sample->ip));
-    if (!interner->profile->options.skip_stacks && interner->profile->events[event].has_stacks)
+    const struct profile_options *options = &interner->profile->options;
+    bool has_stacks = interner->profile->events[event].has_stacks;
+    if (has_stacks && !options->skip_stacks)
         callers = callers_of(interner, thread, sample);
+    else if (has_stacks && options->reads_folded_callers &&
+             may_be_in_folded_code(interner, &thread->state, sample))
+        callers.stack = callers_of(interner, thread, sample).stack;
     if (thread->context_id == NO_ID || thread->context.event != event ||
         thread->context.stack_end != callers.end) {
         thread->context.event = event;

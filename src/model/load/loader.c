@@ -1,6 +1,7 @@
 #include "model/load/loader.h"
 
 #include "model/load/decoder.h"
+#include "model/load/folded_frames.h"
 #include "model/machine/branch_history.h"
 
 typedef VEC(uint16_t) event_list;
@@ -52,6 +53,7 @@ static bool load(struct builder *builder, event_list *events, struct job *job, s
     if (!decode_recordings(builder, events->items, job, error))
         return false;
     builder_show(builder);
+    builder_name_folded_frames(builder);
     for (size_t input = 0; input < profile->input_count; input++)
         if (!run_sources(builder, input, AFTER_RECORDINGS, job, error))
             return false;
@@ -67,9 +69,9 @@ static bool any_source_derives(struct input **inputs, size_t count)
     return false;
 }
 
-struct profile *profile_load(struct input **inputs, size_t count,
-                             const struct profile_options *options, struct job *job,
-                             struct error *error)
+static struct profile *load_once(struct input **inputs, size_t count,
+                                 const struct profile_options *options, struct job *job,
+                                 struct error *error)
 {
     struct builder builder;
     builder_init(&builder, inputs, count, options);
@@ -81,4 +83,30 @@ struct profile *profile_load(struct input **inputs, size_t count,
         return builder_finish(&builder);
     builder_abandon(&builder);
     return NULL;
+}
+
+/* Sources hand over their samples only once. */
+static bool can_load_again(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->input_count; i++)
+        if (profile->inputs[i]->sources.count)
+            return false;
+    return true;
+}
+
+struct profile *profile_load(struct input **inputs, size_t count,
+                             const struct profile_options *options, struct job *job,
+                             struct error *error)
+{
+    struct profile *profile = load_once(inputs, count, options, job, error);
+    if (!profile || !options->skip_stacks || !can_load_again(profile) ||
+        !profile_needs_folded_callers(profile))
+        return profile;
+    /* To ask of each sample at once would hold up every load until the symbols are read. */
+    for (; profile->input_count; profile->input_count--)
+        inputs[profile->input_count - 1]->damaged_samples = 0;
+    profile_destroy(profile);
+    struct profile_options again = *options;
+    again.reads_folded_callers = true;
+    return load_once(inputs, count, &again, job, error);
 }

@@ -1,6 +1,7 @@
 #include "model/machine/place.h"
 
 #include "base/escape.h"
+#include "symbols/objects/folded.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -19,6 +20,19 @@ struct place place_at(const struct full_sample *full, uint8_t cpumode, uint64_t 
     return place_named(
         thread_locate(&full->thread, cpumode, address, is_return, full->sample->time), cpumode,
         is_return);
+}
+
+void place_name_by_caller(struct place *place, const struct full_sample *full,
+                          uint64_t return_address)
+{
+    if (!place->symbol || !place->symbol->may_be_folded)
+        return;
+    struct location caller =
+        thread_locate(&full->thread, place->cpumode, return_address, true, full->sample->time);
+    if (caller.object)
+        place->symbol =
+            object_folded_callee(place->at.object, place->symbol, caller.object, caller.offset)
+                ?: place->symbol;
 }
 
 struct place place_anywhere(const struct full_sample *full, uint64_t address)

@@ -16,6 +16,9 @@ struct place {
 struct place place_named(struct location at, uint8_t cpumode, bool is_return);
 struct place place_at(const struct full_sample *full, uint8_t cpumode, uint64_t address,
                       bool is_return);
+/* If PLACE is in folded code, names it as the call before RETURN_ADDRESS does, where that tells. */
+void place_name_by_caller(struct place *place, const struct full_sample *full,
+                          uint64_t return_address);
 /* For an address whose mode is not recorded, such as a branch's or a variable's. */
 struct place place_anywhere(const struct full_sample *full, uint64_t address);
 

@@ -6,6 +6,7 @@
 #include "model/profile/function_order.h"
 #include "model/profile/identities.h"
 #include "model/profile/template_name.h"
+#include "symbols/unwind/unwind.h"
 
 enum key_kind { BY_IDENTITY, BY_ADDRESS, BY_NAME };
 
@@ -61,12 +62,23 @@ const struct mapping *profile_code_mapping(const struct profile *profile,
     return mapping;
 }
 
+/* Code without a symbol is known by the start of its function, if the unwind tables tell that. */
+static uint64_t unnamed_offset(const struct frame *frame)
+{
+    uint64_t start;
+    return frame->object && !object_is_absolute(frame->object) &&
+                   unwind_function_start(frame->object, frame_lookup_offset(frame), &start)
+               ? start
+               : frame->offset;
+}
+
 /* A module's offsets are run-time addresses, which mean nothing to someone with only its file. */
-static uint64_t shown_offset(const struct profile *profile, const struct frame *frame)
+static uint64_t shown_offset(const struct profile *profile, const struct frame *frame,
+                             uint64_t offset)
 {
     bool in_module = frame->object && object_kind(frame->object) == OBJECT_MODULE;
     const struct mapping *mapping = in_module ? profile_code_mapping(profile, frame->object) : NULL;
-    return frame->offset - (mapping ? mapping->start : 0);
+    return offset - (mapping ? mapping->start : 0);
 }
 
 static function_id real_function(struct profile *profile, const struct identity *identity,
@@ -87,11 +99,11 @@ static function_id real_function(struct profile *profile, const struct identity 
 }
 
 static function_id unnamed_function(struct profile *profile, const struct frame *frame,
-                                    uint32_t object_name)
+                                    uint64_t offset, uint32_t object_name)
 {
     struct function function = {
         .object = frame->object,
-        .offset = shown_offset(profile, frame),
+        .offset = shown_offset(profile, frame, offset),
         .object_name = object_name,
         .cpumode = frame->cpumode,
     };
@@ -102,14 +114,18 @@ static function_id unnamed_function(struct profile *profile, const struct frame 
 struct naming {
     struct profile *profile;
     const struct symbol **symbols;
+    uint64_t *unnamed_offsets;
     struct job *job;
 };
 
 static void find_symbols(void *context, const uint32_t *frames, size_t count)
 {
     struct naming *naming = context;
-    for (size_t i = 0; i < count; i++)
-        naming->symbols[frames[i]] = frame_symbol(profile_frame(naming->profile, frames[i]));
+    for (size_t i = 0; i < count; i++) {
+        const struct frame *frame = profile_frame(naming->profile, frames[i]);
+        if (!(naming->symbols[frames[i]] = frame_symbol(frame)))
+            naming->unnamed_offsets[frames[i]] = unnamed_offset(frame);
+    }
     job_advance(naming->job, count);
 }
 
@@ -133,8 +149,11 @@ static void give_functions(const struct naming *naming)
             object = frame->object;
             object_name = profile_object_name(profile, object);
         }
-        frame->function = bodies[id] ? real_function(profile, bodies[id]->identity, frame->cpumode)
-                                     : unnamed_function(profile, frame, object_name);
+        frame->function =
+            bodies[id] ? real_function(profile, bodies[id]->identity, frame->cpumode)
+                       : unnamed_function(profile, frame,
+                                          object ? naming->unnamed_offsets[id] : frame->offset,
+                                          object_name);
     }
     free(bodies);
 }
@@ -151,11 +170,12 @@ bool profile_name_frames(struct profile *profile, const struct frame_key *keys, 
     profile->frame_count = (uint32_t)count;
 
     job_begin_stage(job, "Reading symbols", count);
-    struct naming naming = {profile, NEW(const struct symbol *, count), job};
+    struct naming naming = {profile, NEW(const struct symbol *, count), NEW(uint64_t, count), job};
     bool whole = for_frames_by_object(profile, job, find_symbols, &naming);
     if (whole)
         give_functions(&naming);
     free(naming.symbols);
+    free(naming.unnamed_offsets);
     return whole;
 }
 
@@ -172,16 +192,24 @@ static frame_id add_late_frame(struct profile *profile, struct frame frame)
     return id;
 }
 
+function_id profile_symbol_function(struct profile *profile, struct object *object,
+                                    const struct symbol *symbol, uint8_t cpumode)
+{
+    struct body *body = profile_symbol_body(profile, object, symbol);
+    profile_settle_bodies(profile, NULL);
+    return real_function(profile, body->identity, cpumode);
+}
+
 frame_id profile_frame_at(struct profile *profile, struct object *object, uint64_t offset,
                           uint8_t cpumode)
 {
     struct frame frame = {object, offset, .cpumode = cpumode};
     const struct symbol *symbol = object ? object_symbol_at(object, offset) : NULL;
+    uint64_t start = symbol ? symbol->start : unnamed_offset(&frame);
     profile_lock(profile);
-    struct body *body = symbol ? profile_symbol_body(profile, object, symbol) : NULL;
-    profile_settle_bodies(profile, NULL);
-    frame.function = body ? real_function(profile, body->identity, cpumode)
-                          : unnamed_function(profile, &frame, profile_object_name(profile, object));
+    frame.function =
+        symbol ? profile_symbol_function(profile, object, symbol, cpumode)
+               : unnamed_function(profile, &frame, start, profile_object_name(profile, object));
     frame_id id = add_late_frame(profile, frame);
     profile_unlock(profile);
     return id;

@@ -25,6 +25,9 @@ const struct mapping *profile_code_mapping(const struct profile *profile,
  * may lack its label until profile_label_namesakes. */
 frame_id profile_frame_at(struct profile *profile, struct object *object, uint64_t offset,
                           uint8_t cpumode);
+/* The function of a symbol that no loaded frame need lie in. It too may lack its label. */
+function_id profile_symbol_function(struct profile *profile, struct object *object,
+                                    const struct symbol *symbol, uint8_t cpumode);
 /* The frame that is inlined DEPTH deep at HOST, in that function. */
 frame_id profile_inlined_frame(struct profile *profile, frame_id host,
                                const struct identity *identity, unsigned depth);

@@ -29,8 +29,9 @@ struct frame {
     uint8_t inferred; /* enum inference */
 };
 
-/* A symbol, an inlined function, or else a single unnamed address. With several inputs, a
- * function's builds are one; each frame still knows its own object. */
+/* A symbol, an inlined function, or else unnamed code: a function of the unwind tables, or a single
+ * address. With several inputs, a function's builds are one; each frame still knows its own object.
+ */
 struct function {
     struct object *object;
     const struct symbol *symbol;     /* NULL if unnamed; for an inlined function, its host's */
@@ -97,8 +98,9 @@ struct profile_event {
 };
 
 struct profile_options {
-    bool skip_stacks;  /* nobody will ask for Children, callchains or a stack filter */
-    bool skip_samples; /* nor for single samples: see filters_needs and sort_key.needs */
+    bool skip_stacks;          /* nobody will ask for Children, callchains or a stack filter */
+    bool skip_samples;         /* nor for single samples: see filters_needs and sort_key.needs */
+    bool reads_folded_callers; /* the loader's own: see load/folded_frames.h */
     /* An inlined function takes the Self cost of its code and is one function wherever it was
      * inlined. Otherwise, as in perf, Self stays with the host and each host has its own copy. */
     bool inlines_stand_alone;

@@ -112,11 +112,26 @@ const struct frame_text *frame_texts_make(struct frame_texts *texts, const struc
                                      .start = start,
                                      .length = texts->text.length - start,
                                      .is_named = place.symbol,
+                                     .may_be_folded = place.symbol && place.symbol->may_be_folded,
                                      .is_timed = at.object && object_has_timed_code(at.object)};
     }
     frame->user = full->thread.user;
     frame->kernel = full->thread.kernel;
     return frame;
+}
+
+const struct frame_text *frame_texts_rename(struct frame_texts *texts,
+                                            const struct frame_text *frame,
+                                            const struct place *place, unsigned style)
+{
+    struct frame_text *called = &texts->called;
+    if (called->start + called->length == texts->text.length)
+        texts->text.length = called->start;
+    *called = *frame;
+    called->start = texts->text.length;
+    append_place(place, style, NULL, &texts->text);
+    called->length = texts->text.length - called->start;
+    return called;
 }
 
 void frame_texts_deinit(struct frame_texts *texts)

@@ -37,7 +37,7 @@ struct frame_text {
     struct object *object;
     uint64_t offset;
     uint32_t start, length;
-    bool is_named;
+    bool is_named, may_be_folded;
     bool is_timed; /* the code at the address depends on the time, as a JIT's may */
 };
 
@@ -45,6 +45,7 @@ struct frame_texts {
     struct intern_table keys;
     VEC(struct frame_text) list;
     struct text text;
+    struct frame_text called; /* the last one that its caller named */
 };
 
 /* The styles that the fields ask for, without SHOW_NUMBER. */
@@ -52,6 +53,11 @@ unsigned frame_style_of(field_set fields, bool full_source_path);
 /* With ONE_LEVEL, NAME stands in for the function's; the same key must bring the same name. */
 const struct frame_text *frame_texts_make(struct frame_texts *texts, const struct full_sample *full,
                                           const struct frame_key *key, const char *name);
+/* FRAME, which is the text of PLACE, as a caller has named that place. Valid until the next call.
+ */
+const struct frame_text *frame_texts_rename(struct frame_texts *texts,
+                                            const struct frame_text *frame,
+                                            const struct place *place, unsigned style);
 void frame_texts_deinit(struct frame_texts *texts);
 
 /* Valid until the next call. */

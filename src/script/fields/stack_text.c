@@ -33,10 +33,18 @@ static void prepend(struct kept_stack *kept, const char *lines, size_t length)
 }
 
 static const struct frame_text *text_of(struct frame_texts *frames, const struct full_sample *full,
-                                        struct stack_entry entry, unsigned style)
+                                        const struct sample_stack *stack, size_t index,
+                                        unsigned style)
 {
-    return frame_texts_find(frames, full, entry.cpumode, entry.address,
-                            style | (entry.is_return ? FIND_RETURN : 0));
+    struct stack_entry entry = sample_stack_entry(stack, index);
+    style |= entry.is_return ? FIND_RETURN : 0;
+    const struct frame_text *frame =
+        frame_texts_find(frames, full, entry.cpumode, entry.address, style);
+    if (!frame->may_be_folded || index + 1 == stack->count || !stack->entries[index + 1].is_return)
+        return frame;
+    struct place place = place_at(full, entry.cpumode, entry.address, entry.is_return);
+    place_name_by_caller(&place, full, stack->entries[index + 1].address);
+    return frame_texts_rename(frames, frame, &place, style);
 }
 
 struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts *frames,
@@ -53,8 +61,9 @@ struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts 
     struct object *outermost = kept->frames.count ? vec_last(&kept->frames)->outermost : NULL;
     size_t lasting = stack->count;
     while (kept->frames.count < stack->count && kept_length(kept) < MAX_KEPT_LENGTH) {
-        struct stack_entry entry = sample_stack_entry(stack, stack->count - 1 - kept->frames.count);
-        const struct frame_text *frame = text_of(frames, full, entry, style);
+        size_t index = stack->count - 1 - kept->frames.count;
+        struct stack_entry entry = sample_stack_entry(stack, index);
+        const struct frame_text *frame = text_of(frames, full, stack, index, style);
         if (frame->is_timed)
             lasting = MIN(lasting, kept->frames.count);
         outermost = outermost ?: frame->object;
@@ -64,7 +73,7 @@ struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts 
     }
     size_t end = out->length + MAX_SAMPLE_TEXT;
     for (size_t i = 0; i < stack->count - kept->frames.count && out->length <= end; i++)
-        frame_text_append(frames, text_of(frames, full, sample_stack_entry(stack, i), style), out);
+        frame_text_append(frames, text_of(frames, full, stack, i, style), out);
     if (kept->frames.count && out->length <= end)
         text_append_bytes(out, kept->lines + kept->capacity - kept_length(kept), kept_length(kept));
     kept->frames.count = MIN(kept->frames.count, lasting);

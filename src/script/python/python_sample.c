@@ -74,6 +74,8 @@ struct value *python_callchain(struct python_host *host)
     for (size_t i = 0; i < stack.count; i++) {
         struct stack_entry entry = sample_stack_entry(&stack, i);
         struct place place = place_at(host->full, entry.cpumode, entry.address, entry.is_return);
+        if (i + 1 < stack.count && stack.entries[i + 1].is_return)
+            place_name_by_caller(&place, host->full, stack.entries[i + 1].address);
         struct inline_frame inlines[MAX_INLINE_DEPTH];
         size_t count = stack.with_inlines ? place_inlines(&place, inlines) : 0;
         struct source_line line = count ? place_line(&place) : (struct source_line){0};

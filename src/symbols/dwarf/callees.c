@@ -42,6 +42,16 @@ const char *callee_before(Dwarf_Die *function, uint64_t return_address)
     return find_call(&search, function, 0) ? die_symbol_name(&search.callee) : NULL;
 }
 
+bool describes_calls(Dwarf_Die *function)
+{
+    static const unsigned marks[] = {DW_AT_call_all_calls, DW_AT_call_all_tail_calls,
+                                     DW_AT_GNU_all_call_sites, DW_AT_GNU_all_tail_call_sites};
+    for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+        if (dwarf_hasattr(function, marks[i]))
+            return true;
+    return false;
+}
+
 void list_defined_functions(Dwarf *dwarf, struct split_units *split_units,
                             struct string_pool *names)
 {

@@ -8,6 +8,9 @@
  * NULL. Compilers note this when they optimise. */
 const char *callee_before(Dwarf_Die *function, uint64_t return_address);
 
+/* Whether they did so for FUNCTION. */
+bool describes_calls(Dwarf_Die *function);
+
 /* Adds the functions that are defined outside any namespace, whether or not their code was kept. */
 void list_defined_functions(Dwarf *dwarf, struct split_units *split_units,
                             struct string_pool *names);

@@ -433,6 +433,13 @@ const char *debug_info_callee(struct debug_info *info, uint64_t return_address)
     return function ? callee_before(&function->die, return_address) : NULL;
 }
 
+bool debug_info_describes_calls(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    struct function *function = unit ? function_at(info, unit, address) : NULL;
+    return function && describes_calls(&function->die);
+}
+
 bool debug_info_defines(struct debug_info *info, const char *name)
 {
     if (!info->functions_listed && info->handle.dwarf)

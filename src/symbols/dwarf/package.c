@@ -135,7 +135,7 @@ static Elf_Data *add_section(struct dwo_writer *writer, const char *name, unsign
     Elf_Scn *section = elf_newscn(writer->elf);
     Elf_Data *data = elf_newdata(section);
     gelf_update_shdr(section, &(GElf_Shdr){.sh_name = writer->names.length, .sh_type = type});
-    text_printf(&writer->names, ".debug_%s%c", name, '\0');
+    text_printf(&writer->names, "%s%s%c", type == SHT_PROGBITS ? ".debug_" : "", name, '\0');
     if (data)
         *data = (Elf_Data){(void *)bytes, ELF_T_BYTE, EV_CURRENT, size, .d_align = 1};
     return data;
@@ -143,7 +143,7 @@ static Elf_Data *add_section(struct dwo_writer *writer, const char *name, unsign
 
 static bool finish_file(struct dwo_writer *writer, GElf_Ehdr header)
 {
-    Elf_Data *names = add_section(writer, "names_of_sections", SHT_STRTAB, NULL, 0);
+    Elf_Data *names = add_section(writer, ".shstrtab", SHT_STRTAB, NULL, 0);
     size_t count;
     if (!names || elf_getshdrnum(writer->elf, &count))
         return false;

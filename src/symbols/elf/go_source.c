@@ -115,11 +115,13 @@ static bool is_first_call(const struct go_source *source, const struct go_functi
         (table->format >= GO_1_16 && name > (const char *)table->image.file->bytes && name[-1] &&
          name_address(source, call) != table->names))
         return false;
+    uint32_t first_word = go_u32_at(table, call);
     if (!source->inlining->site_at)
-        return go_u32_at(table, call) == UINT32_MAX;
+        return first_word == UINT32_MAX;
+    /* Until Go 1.20, the caller's number fills half of that word. */
+    uint16_t caller = table->image.swapped == HOST_BIG_ENDIAN ? first_word : first_word >> 16;
     return go_u32_at(table, call + source->inlining->site_at) < function->end - function->start &&
-           (table->format >= GO_1_20 || (uint16_t)go_u32_at(table, call) == UINT16_MAX ||
-            go_u32_at(table, call) >> 16 == UINT16_MAX);
+           (table->format >= GO_1_20 || (caller == UINT16_MAX && first_word != UINT32_MAX));
 }
 
 static bool inlining_fits(const struct go_source *source)

@@ -238,11 +238,26 @@ static bool find_table(struct go_table *table)
         if (elf_section_named(file->elf, homes[i], &home) &&
             search(table, home.sh_addr, home.sh_size, &tries_left))
             return true;
-    uint64_t room = elf_file_has_sections(file) ? 0 : file->size;
+    uint64_t room = file->size;
     vec_each (segment, &table->image.layout) {
         uint64_t size = MIN(segment->file_size, room);
         room -= size;
         if (search(table, segment->address, size, &tries_left))
+            return true;
+    }
+    return false;
+}
+
+/* llvm-objcopy garbles the names of the sections that Go's own linker made. */
+static bool has_go_note(const struct elf_file *file)
+{
+    enum { OWNER_AT = 12 };
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+        struct cursor note = cursor_over(file->bytes, file->size, false);
+        cursor_bytes(&note, segment.p_offset + OWNER_AT);
+        const void *owner = segment.p_type == PT_NOTE ? cursor_bytes(&note, sizeof "Go") : NULL;
+        if (owner && !memcmp(owner, "Go", sizeof "Go"))
             return true;
     }
     return false;
@@ -255,7 +270,7 @@ static bool may_be_go(const struct elf_file *file)
     for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
         if (elf_section_named(file->elf, marks[i], &header))
             return true;
-    return !elf_file_has_sections(file);
+    return !elf_file_has_sections(file) || has_go_note(file);
 }
 
 bool go_table_init(struct go_table *table, const struct elf_file *binary)

@@ -8,6 +8,9 @@ enum { LONGEST_NAME = 8192 };
 struct fold {
     struct string_pool names;
     VEC(const struct symbol *) members; /* by name */
+    enum { NOT_ASKED, CALLS_DESCRIBED, CALLS_UNDESCRIBED } calls;
+    struct intern_table callers;
+    VEC(const struct symbol *) callees; /* by caller */
 };
 
 /* The name without parameters, version or clone suffix, for the caller to free. */
@@ -68,13 +71,13 @@ static void settle(struct object *object, const struct symbol *symbol, struct fo
     free(shown);
 }
 
-static const struct fold *fold_of(struct object *object, const struct symbol *symbol)
+static struct fold *fold_of(struct object *object, const struct symbol *symbol)
 {
     pthread_mutex_lock(&object->folds_lock);
     uint32_t id = intern_u64(&object->fold_starts, symbol->start);
     if (id == object->folds.count)
         settle(object, symbol, *vec_push(&object->folds, NEW(struct fold, 1)));
-    const struct fold *fold = object->folds.items[id];
+    struct fold *fold = object->folds.items[id];
     pthread_mutex_unlock(&object->folds_lock);
     return fold;
 }
@@ -99,30 +102,57 @@ static const struct symbol *member_ending_in(const struct fold *fold, const char
     return found;
 }
 
-const struct symbol *object_folded_named(struct object *object, const struct symbol *symbol,
-                                         const char *name)
+static const struct symbol *member_called(const struct fold *fold, struct object *caller,
+                                          uint64_t return_offset)
 {
-    if (object_folded_count(object, symbol) < 2)
+    /* A folded caller's call is described for only one of the functions that it stands for. */
+    const struct symbol *calling = object_symbol_at(caller, return_offset - 1);
+    char *name = calling && object_folded_count(caller, calling) > 1
+                     ? NULL
+                     : object_callee_before(caller, return_offset);
+    if (!name)
         return NULL;
-    const struct fold *fold = fold_of(object, symbol);
     char *plain = plain_name(name);
     uint32_t id = string_pool_find(&fold->names, plain);
     const struct symbol *member =
         id == NO_ID ? member_ending_in(fold, plain) : fold->members.items[id];
     free(plain);
+    free(name);
     return member;
+}
+
+bool object_folded_is_told_by_caller(struct object *object, const struct symbol *symbol)
+{
+    if (!symbol || object_folded_count(object, symbol) < 2)
+        return false;
+    struct fold *fold = fold_of(object, symbol);
+    pthread_mutex_lock(&object->folds_lock);
+    if (fold->calls == NOT_ASKED)
+        fold->calls =
+            object_describes_calls(object, symbol->start) ? CALLS_DESCRIBED : CALLS_UNDESCRIBED;
+    bool described = fold->calls == CALLS_DESCRIBED;
+    pthread_mutex_unlock(&object->folds_lock);
+    return described;
 }
 
 const struct symbol *object_folded_callee(struct object *object, const struct symbol *symbol,
                                           struct object *caller, uint64_t return_offset)
 {
-    /* Callers are folded if their callees are, and then the call is described for only one. */
-    const struct symbol *calling = object_symbol_at(caller, return_offset - 1);
-    if (calling && object_folded_count(caller, calling) > 1)
+    if (!object_folded_is_told_by_caller(object, symbol))
         return NULL;
-    char *name = object_callee_before(caller, return_offset);
-    const struct symbol *member = name ? object_folded_named(object, symbol, name) : NULL;
-    free(name);
+    struct fold *fold = fold_of(object, symbol);
+    uint64_t key[] = {(uintptr_t)caller, return_offset};
+    pthread_mutex_lock(&object->folds_lock);
+    uint32_t id = intern_find(&fold->callers, key, sizeof key);
+    const struct symbol *member = id == NO_ID ? NULL : fold->callees.items[id];
+    pthread_mutex_unlock(&object->folds_lock);
+    if (id != NO_ID)
+        return member;
+    member = member_called(fold, caller, return_offset);
+    pthread_mutex_lock(&object->folds_lock);
+    if (intern(&fold->callers, key, sizeof key) == fold->callees.count)
+        vec_push(&fold->callees, member);
+    pthread_mutex_unlock(&object->folds_lock);
     return member;
 }
 
@@ -131,6 +161,8 @@ void object_forget_folds(struct object *object)
     vec_each (fold, &object->folds) {
         string_pool_deinit(&(*fold)->names);
         vec_deinit(&(*fold)->members);
+        intern_deinit(&(*fold)->callers);
+        vec_deinit(&(*fold)->callees);
         free(*fold);
     }
     vec_deinit(&object->folds);

@@ -8,10 +8,9 @@
 /* How many functions SYMBOL stands for. It costs nothing unless symbol->may_be_folded. */
 size_t object_folded_count(struct object *object, const struct symbol *symbol);
 
+/* Whether it stands for several, and the compiler has described calls, so that one may tell. */
+bool object_folded_is_told_by_caller(struct object *object, const struct symbol *symbol);
 /* The one of them that CALLER called before RETURN_OFFSET, or NULL if that cannot be told. It has
  * the place of SYMBOL, and stands for no other. */
 const struct symbol *object_folded_callee(struct object *object, const struct symbol *symbol,
                                           struct object *caller, uint64_t return_offset);
-/* The same for a call that is known to be to NAME, which may be mangled or end in @plt. */
-const struct symbol *object_folded_named(struct object *object, const struct symbol *symbol,
-                                         const char *name);

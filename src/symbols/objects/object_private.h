@@ -132,6 +132,7 @@ void object_set_status(struct object *object, struct object_status *status, enum
 
 /* object_source.c. See dwarf/callees.h; the caller frees the name. */
 char *object_callee_before(struct object *object, uint64_t return_offset);
+bool object_describes_calls(struct object *object, uint64_t offset);
 bool object_defines_function(struct object *object, const char *name);
 
 /* folded.c */

@@ -111,6 +111,16 @@ char *object_callee_before(struct object *object, uint64_t return_offset)
     return copy;
 }
 
+bool object_describes_calls(struct object *object, uint64_t offset)
+{
+    struct debug_info *info = lock_debug_info(object);
+    if (!info)
+        return false;
+    bool describes = debug_info_describes_calls(info, object_offset_to_address(object, offset));
+    pthread_mutex_unlock(&object->debug_info_lock);
+    return describes;
+}
+
 bool object_defines_function(struct object *object, const char *name)
 {
     struct debug_info *info = lock_debug_info(object);

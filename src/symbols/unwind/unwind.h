@@ -65,3 +65,5 @@ bool unwind_is_program_start(struct object *object, uint64_t offset);
 
 /* The file offsets [START, END) of the function at file OFFSET, by the object's unwind tables. */
 bool unwind_function_bounds(struct object *object, uint64_t offset, uint64_t *start, uint64_t *end);
+/* The same from only those tables whose entries never hold several functions. */
+bool unwind_function_start(struct object *object, uint64_t offset, uint64_t *start);

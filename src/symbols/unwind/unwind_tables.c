@@ -338,3 +338,12 @@ bool unwind_function_bounds(struct object *object, uint64_t offset, uint64_t *st
     *end = offset + (entry.end - address);
     return *end > offset;
 }
+
+bool unwind_function_start(struct object *object, uint64_t offset, uint64_t *start)
+{
+    struct unwind_tables *tables = unwind_tables_of(object);
+    struct cfi_entry entry;
+    uint64_t end;
+    return tables->arch && find_entry(tables, object_offset_to_address(object, offset), &entry) &&
+           unwind_function_bounds(object, offset, start, &end);
+}

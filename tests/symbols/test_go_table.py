@@ -1,0 +1,74 @@
+"""Names, lines and inlined calls of Go programs that have only the runtime's own table."""
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from support.elf import Elf
+from support.go_table import RELEASES, go_program, table_of
+from support.names import names, offset_of, rows, sampled, stacks, tool, warnings
+from support.tool import need_programs
+
+
+@pytest.mark.parametrize("machine", ["x86_64", "arm", "s390x"])
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_version_of_a_synthetic_table(release, machine):
+    go_program(release, machine).write("app")
+    assert stacks(sampled("app", 0x1000, 0x1010, 0x1020, 0x1030, 0x1040), "--inline") == [
+        ["main.work"], ["main.outer", "main.work"], ["main.inner", "main.outer", "main.work"],
+        ["[unknown]"], ["main.main"]]
+    assert rows(sampled("app", 0x1000, 0x1020, 0x1040), "srcline") == ["app.go:10", "app.go:40", "lib.go:30"]
+
+
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_a_table_that_an_external_linker_merged_and_left_to_be_relocated(linker):
+    need_programs(f"ld.{linker}")
+    table, calls = table_of(26, Elf())
+    Path("table").write_bytes(table)
+    Path("calls").write_bytes(calls)
+    Path("go.s").write_text("""
+        .text
+        text: .fill 0x50
+        .section .data.rel.ro, "aw"
+        .balign 8
+        .quad 0xfffffff1, text
+        table: .incbin "table"
+        calls: .incbin "calls"
+        .section .go.buildinfo, "aw"
+        .balign 8
+        .quad table, table; .fill 20, 8; .quad text; .fill 17, 8; .quad calls""")
+    tool("gcc", f"-fuse-ld={linker}", "-shared", "-nostdlib", "-o", "prog", "go.s")
+    spot = offset_of("prog", "text") + 0x20
+    tool("strip", "prog")
+    assert stacks(sampled("prog", spot), "--inline") == [["main.inner", "main.outer", "main.work"]]
+
+
+SOURCE = """package main
+
+var sink uint64
+
+func inner(x uint64) uint64 { return x*6364136223846793005 + sink }
+func outer(x uint64) uint64 { return inner(x) ^ 77 }
+
+//go:noinline
+func carrier(x uint64) { sink = outer(x) }
+
+func main() { carrier(3) }
+"""
+
+
+def test_a_stripped_program_reads_as_it_did_with_its_dwarf():
+    Path("prog.go").write_text(SOURCE)
+    tool("go", "build", "-o", "prog", "prog.go", env={"GOCACHE": f"{os.getcwd()}/cache"} | os.environ)
+    start = offset_of("prog", "main.carrier")
+    places = range(start, start + 24)
+    whole = stacks(sampled("prog", *places), "--inline")
+    lines = rows("perf.data", "sym,srcline")
+    assert ["main.inner", "main.outer", "main.carrier"] in whole
+    shutil.copy("prog", "original")
+    for how in "--strip-all", "--strip-sections":
+        tool("llvm-objcopy", how, "original", "prog")
+        assert stacks(sampled("prog", *places), "--inline") == whole
+        assert rows("perf.data", "sym,srcline") == lines
+    assert names(sampled("prog", offset_of("original", "runtime.main"))) == ["runtime.main"]
+    assert "stripped" not in warnings()
