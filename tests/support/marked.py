@@ -1,4 +1,5 @@
 """Compiled programs whose sources mark places with MARK(name), and synthetic samples at those places."""
+import os
 import subprocess
 from pathlib import Path
 
@@ -6,6 +7,8 @@ from support.builder import Recording
 from support.perf_format import CALLCHAIN
 from support.tool import need_programs
 
+# Tests have an empty home, where rustup would find no compiler.
+RUSTUP = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))}
 PRELUDE = """#define MARK(name) __asm__ volatile("mark_" #name ": nop; nop" ::: "memory")
 #define REAL __attribute__((noinline))
 #define INLINED __attribute__((always_inline))
@@ -21,12 +24,12 @@ def build(compiler, sources, *flags, name="prog"):
         Path(path).write_text(text if compiler == "rustc" else PRELUDE + text)
     Path(name).parent.mkdir(exist_ok=True)
     units = [path for path in sources if not path.endswith(".h")][:1 if compiler == "rustc" else None]
-    subprocess.run([compiler, *flags, "-o", name, *units], check=True)
+    subprocess.run([compiler, *flags, "-o", name, *units], check=True, env={**os.environ, **RUSTUP})
     return name
 
 
 def record(binary, stacks, path="perf.data"):
-    """STACKS maps "outer;inner" marks to numbers of samples."""
+    """STACKS maps "outer;inner" marks to numbers of samples. A caller's mark follows its call."""
     def words(*command):
         return [line.split() for line in subprocess.check_output([*command, binary], text=True).splitlines()]
 
@@ -38,7 +41,7 @@ def record(binary, stacks, path="perf.data"):
     data.comm(10, "prog")
     data.mmap(10, start, size, str(Path(binary).resolve()), offset)
     for stack, count in stacks.items():
-        *callers, leaf = (symbols[f"mark_{mark}"] + 1 for mark in stack.split(";"))
-        data.sample(leaf, callers=callers[::-1], count=count, period=1)
+        *callers, leaf = (symbols[f"mark_{mark}"] for mark in stack.split(";"))
+        data.sample(leaf + 1, callers=callers[::-1], count=count, period=1)
     data.write(path)
     return path

@@ -23,6 +23,13 @@ void body_deinit(struct body *body)
     free(body->facts);
 }
 
+/* With only line tables, clang describes no function that has nothing to do with inlining. */
+static struct definition place_of_entry(const struct body *body)
+{
+    struct source_line entry = object_line_at(body->object, body->symbol->start);
+    return (struct definition){.file = entry.file, .line = entry.line, .last_line = entry.line};
+}
+
 const struct definition *body_definition(struct body *body)
 {
     struct body_facts *facts = facts_of(body);
@@ -31,6 +38,8 @@ const struct definition *body_definition(struct body *body)
             body->symbol ? object_origin_at(body->object, body->symbol->start) : body->origin;
         if (facts->origin != NO_ID)
             facts->definition = object_definition(body->object, facts->origin);
+        else if (body->symbol)
+            facts->definition = place_of_entry(body);
         facts->has_definition = true;
     }
     return &facts->definition;

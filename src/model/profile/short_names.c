@@ -4,15 +4,21 @@
 #include "model/profile/clone_suffix.h"
 #include "model/profile/template_name.h"
 
-/* A hash of the last name in NAME, without template arguments, which compilers spell variously. */
-static uint64_t last_name_key(const struct body *body, struct text *scratch)
+/* The last name in the body's, without template arguments, which compilers spell variously. */
+static const char *last_name(const struct body *body, struct text *scratch)
 {
     text_clear(scratch);
     strip_template_arguments(body->name, scratch);
-    const char *name = text_string(scratch);
-    const char *colon = strrchr(name, ':');
-    name = colon ? colon + 1 : name;
-    return hash_step(hash_bytes(name, strcspn(name, "<.")), body->object_name);
+    const char *colon = strrchr(text_string(scratch), ':');
+    char *name = scratch->bytes + (colon ? colon + 1 - scratch->bytes : 0);
+    name[strcspn(name, "<.")] = '\0';
+    return name;
+}
+
+static uint64_t last_name_key(const struct body *body, struct text *scratch)
+{
+    const char *name = last_name(body, scratch);
+    return hash_step(hash_bytes(name, strlen(name)), body->object_name);
 }
 
 static bool has_short_name(const struct profile *profile, struct body *body)
@@ -28,10 +34,12 @@ struct description {
     uint64_t object_name, scoped_name, file;
 };
 
-static struct description describe(struct profile *profile, struct body *body)
+static struct description describe(struct profile *profile, struct body *body, struct text *scratch)
 {
-    return (struct description){body->object_name,
-                                (uintptr_t)body_trait(profile, body, TRAIT_SCOPED),
+    const char *name =
+        body_trait(profile, body, TRAIT_SCOPED)
+            ?: profile_string(profile, profile_intern(profile, last_name(body, scratch)));
+    return (struct description){body->object_name, (uintptr_t)name,
                                 (uintptr_t)body_trait(profile, body, TRAIT_FILE)};
 }
 
@@ -46,9 +54,9 @@ void complete_short_names(struct profile *profile, struct body **bodies, size_t 
     for (size_t i = 0; i < count && wanted.count; i++) {
         struct body *body = bodies[i];
         if (!body->symbol || intern_find_u64(&wanted, last_name_key(body, &scratch)) == NO_ID ||
-            !body_definition(body)->name || body_definition(body)->linkage_name)
+            !body_definition(body)->file || body_definition(body)->linkage_name)
             continue;
-        struct description key = describe(profile, body);
+        struct description key = describe(profile, body, &scratch);
         uint32_t id = intern(&described, &key, sizeof key);
         text_clear(&scratch);
         text_append_bytes(&scratch, body->name,
@@ -62,7 +70,7 @@ void complete_short_names(struct profile *profile, struct body **bodies, size_t 
     for (size_t i = 0; i < count && described.count; i++) {
         if (!has_short_name(profile, bodies[i]))
             continue;
-        struct description key = describe(profile, bodies[i]);
+        struct description key = describe(profile, bodies[i], &scratch);
         uint32_t id = intern_find(&described, &key, sizeof key);
         if (id != NO_ID && full_names.items[id])
             bodies[i]->name = full_names.items[id];
