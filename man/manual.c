@@ -4,6 +4,7 @@
 #include "cli/help.h"
 #include "cli/invocation.h"
 #include "config.h"
+#include "browser/shell/action_tables.h"
 
 /* Prints WORDS as a line of roff. */
 static void print_words(const char *words)

@@ -3,6 +3,7 @@
 #include "cli/found_keys.h"
 #include "cli/loading.h"
 #include "cli/reproducing.h"
+#include "browser/shell/tabs.h"
 
 #include <malloc.h>
 #include <stdio.h>

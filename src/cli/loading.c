@@ -9,6 +9,7 @@
 #include "script/dlfilter/dlfilter.h"
 #include "symbols/objects/canonical.h"
 #include "trace/trace.h"
+#include "script/dlfilter/dlfilter_mask.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -37,7 +37,8 @@ def streamed(*flags):
 
 FLAGS = [
     "--hide walk", "--hide walk --hide main", "--hide-dso app", "--fold-recursion", "--merge-templates",
-    "--merge-templates --fold-recursion", "--merge-templates --hide sort", "--merge-templates -S sort",
+    "--merge-templates --fold-recursion",
+    "--merge-templates --hide sort<>", "--merge-templates -S sort<>",
     "--hide copy --fold-recursion --max-stack 2", "--focus walk --max-stack 1", "--focus walk --hide walk",
     "--exclude copy --cpu 1 --time 10%-50%,40%-70% --fold-recursion"]
 
@@ -45,6 +46,7 @@ FLAGS = [
 @pytest.mark.parametrize("flags", FLAGS)
 def test_script_and_export_give_the_same_stacks(flags):
     assert streamed(*flags.split()) == exported(*flags.split()) != exported()
+    assert not warnings("script", *flags.split())
 
 
 def test_without_stacks_the_caller_stands_for_a_hidden_function():

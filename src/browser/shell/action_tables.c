@@ -21,6 +21,20 @@ static void add_table(table_list *list, const struct action_table *table)
     vec_push(list, table);
 }
 
+static struct scopes view_scopes(const struct view_class *class)
+{
+    struct scopes scopes = {0};
+    size_t count = 0;
+    if (class->function_keys == FUNCTION_KEYS_FIRST)
+        scopes.tables[count++] = &function_actions;
+    for (size_t i = 0; i < ARRAY_SIZE(class->actions) && class->actions[i]; i++)
+        scopes.tables[count++] = class->actions[i];
+    if (class->function_keys == FUNCTION_KEYS_LAST)
+        scopes.tables[count++] = &function_actions;
+    scopes.tables[count] = &global_actions;
+    return scopes;
+}
+
 const struct action_table *action_table_at(size_t index)
 {
     static table_list all;
@@ -47,20 +61,6 @@ const struct action *action_find(const char *scope, const char *name)
                 if (!strcasecmp(action->name, name))
                     return action;
     return NULL;
-}
-
-struct scopes view_scopes(const struct view_class *class)
-{
-    struct scopes scopes = {0};
-    size_t count = 0;
-    if (class->function_keys == FUNCTION_KEYS_FIRST)
-        scopes.tables[count++] = &function_actions;
-    for (size_t i = 0; i < ARRAY_SIZE(class->actions) && class->actions[i]; i++)
-        scopes.tables[count++] = class->actions[i];
-    if (class->function_keys == FUNCTION_KEYS_LAST)
-        scopes.tables[count++] = &function_actions;
-    scopes.tables[count] = &global_actions;
-    return scopes;
 }
 
 struct scopes explorer_scopes_under_dialog(const struct explorer *explorer)

@@ -10,7 +10,6 @@ const struct action *action_find(const char *scope, const char *name);
 struct scopes {
     const struct action_table *tables[8];
 };
-struct scopes view_scopes(const struct view_class *class);
 struct scopes explorer_scopes(const struct explorer *explorer);
 struct scopes explorer_scopes_under_dialog(const struct explorer *explorer);
 const struct action *scopes_action(const struct scopes *scopes, const struct keymap *keymap,
@@ -20,3 +19,8 @@ bool text_append_keys(struct text *text, const struct keymap *keymap, const stru
                       const struct action *action, size_t count);
 /* For browser_key. */
 const char *explorer_key(struct browser *browser, const char *scope, const char *name);
+
+/* For the manual: every action, table by table, with its default keys, such as "p P". */
+typedef void (*explorer_key_visitor)(void *context, const char *table_title, const char *action,
+                                     const char *keys, const char *help);
+void explorer_list_keys(explorer_key_visitor visit, void *context);

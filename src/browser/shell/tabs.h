@@ -22,3 +22,7 @@ void explorer_switch_to_number(struct explorer *explorer, int number);
 void explorer_show_samples(struct explorer *explorer);
 bool explorer_can_go_back(const struct explorer *explorer);
 bool explorer_go_back(struct explorer *explorer);
+
+/* For --view: the view called NAME, or NULL; and the Nth name, or NULL after the last. */
+const struct view_class *explorer_view_named(const char *name);
+const char *explorer_view_name(size_t index);

@@ -4,6 +4,7 @@
 #include "model/memory/numa.h"
 #include "model/profile/metric.h"
 #include "print/text/layout.h"
+#include "print/text/c2c_statistics.h"
 
 #include <inttypes.h>
 

@@ -11,6 +11,3 @@ struct c2c_style {
 };
 
 void print_c2c(FILE *out, const struct contention *contention, const struct c2c_style *style);
-/* The totals alone, which are the first part of that. */
-void print_c2c_statistics(struct text *out, const struct contention *contention);
-void c2c_banner(struct text *out, const char *title);

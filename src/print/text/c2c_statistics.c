@@ -1,6 +1,7 @@
+#include "print/text/c2c_statistics.h"
+
 #include "base/escape.h"
 #include "model/profile/metric.h"
-#include "print/text/c2c.h"
 
 #include <inttypes.h>
 

@@ -2,6 +2,8 @@
 #include "annotate/timing.h"
 #include "base/escape.h"
 #include "print/text/report_table.h"
+#include "print/text/report_blocks.h"
+#include "print/text/report_rows.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
-/* The table of --total-cycles: a row's period is its block's cycles, its samples the runs. */
+#include "print/text/report_blocks.h"
+
 #include "base/escape.h"
-#include "print/text/report_table.h"
 
 enum { NUMBER_COLUMNS = 4, RANGE_WIDTH = 70, OBJECT_WIDTH = 20 };
 

@@ -1,7 +1,6 @@
-/* The callchains under a row, in the forms of -g. A run of frames that no chain leaves or ends in
- * is one piece with one number. Stacks can be very deep, so nothing here recurses. */
+#include "print/text/report_chains.h"
+
 #include "base/escape.h"
-#include "print/text/report_table.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-/* Which rows a table of the text report has, and in what order. */
+#include "print/text/report_rows.h"
+
 #include "model/rows/hists_sort.h"
-#include "print/text/report_table.h"
 
 typedef VEC(struct hists_order) criteria;
 

@@ -1,6 +1,8 @@
 #include "print/text/report_table.h"
 
 #include "base/escape.h"
+#include "print/text/report_chains.h"
+#include "print/text/report_widths.h"
 
 enum { LEVEL_INDENT = 3, SHARE_WIDTH = 8, NUMBER_WIDTH = 12, ROWS_PER_TASK = 256 };
 

@@ -21,17 +21,9 @@ struct report_table {
     struct history_trees *history; /* or NULL */
 };
 
-void report_table_list_rows(struct report_table *table);
 void report_table_measure(struct report_table *table, struct job *job);
-/* The width of the key at INDEX, whose heading and labels need LABELS_WIDTH. */
-int report_key_width(const struct report_table *table, size_t index, int labels_width);
 void report_table_heading(const struct report_table *table, struct text *out);
 /* Nothing for a row under the percent limit. Any number of threads may call it. */
 void report_table_row(const struct report_table *table, const struct hist_entry *row,
                       struct text *out);
 bool report_row_is_shown(const struct report_table *table, const struct hist_entry *row);
-
-void report_chains(const struct report_table *table, const struct hist_entry *row,
-                   struct text *out);
-/* The whole table of --total-cycles. */
-void report_blocks(const struct report_table *table, struct text *out);

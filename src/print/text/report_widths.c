@@ -1,7 +1,6 @@
-/* perf sizes two kinds of column by something other than their labels, and so cuts a few labels
- * short. We do the same, so that the texts are equal, unless two labels would then look alike. */
+#include "print/text/report_widths.h"
+
 #include "base/escape.h"
-#include "print/text/report_table.h"
 
 /* The length of the last name of any thread that once had one of the NAMES. */
 static size_t longest_last_name(const struct report_table *table, const struct intern_table *names)

@@ -19,12 +19,6 @@ bool dlfilter_judge(struct dlfilter *plugin, const struct full_sample *full, boo
 /* Stops and unloads it. ERROR may be NULL after an earlier failure. */
 bool dlfilter_stop(struct dlfilter *plugin, struct error *error);
 
-/* Runs the plugin once over a profile's samples, in time order. The result is a selection's
- * `sample_mask`, for the caller to free. The profile must hold its samples. */
-uint8_t *dlfilter_mask(struct profile *profile, const struct filters *filters,
-                       const struct dlfilter_request *request, struct job *job,
-                       struct error *error);
-
 /* The file that NAME stands for, for dlopen; the caller frees it. */
 char *dlfilter_find(const char *name);
 /* Appends the text of --list-dlfilters. */

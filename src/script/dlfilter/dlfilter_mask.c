@@ -1,7 +1,7 @@
-/* A plugin as a filter for a whole profile. */
+#include "script/dlfilter/dlfilter_mask.h"
+
 #include "model/profile/recall.h"
 #include "model/rows/sample_list.h"
-#include "script/dlfilter/dlfilter.h"
 
 enum { PROGRESS_STEP = 4096 };
 

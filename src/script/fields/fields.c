@@ -2,6 +2,8 @@
 
 #include "model/machine/place.h"
 #include "script/fields/sample_line.h"
+#include "script/fields/format_code.h"
+#include "script/fields/format_origin.h"
 
 #include <strings.h>
 

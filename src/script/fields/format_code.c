@@ -1,6 +1,6 @@
-/* The fields that read a program: its instructions, and their source. */
+#include "script/fields/format_code.h"
+
 #include "base/escape.h"
-#include "script/fields/sample_line.h"
 
 #include <inttypes.h>
 

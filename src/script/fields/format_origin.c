@@ -1,6 +1,6 @@
-/* The fields that start a line: who, when and which event. */
+#include "script/fields/format_origin.h"
+
 #include "base/escape.h"
-#include "script/fields/sample_line.h"
 
 #include <time.h>
 

@@ -70,9 +70,6 @@ void append_fields(const struct sample_line *line, field_set fields);
 
 typedef void field_appender(const struct sample_line *line);
 
-/* format_origin.c */
-field_appender append_comm, append_pid, append_tid, append_cpu, append_misc, append_time_of_day,
-    append_time, append_period, append_event;
 /* format_values.c */
 field_appender append_trace, append_data_source, append_weight, append_instruction_latency,
     append_retire_latency, append_cgroup, append_interrupt_registers, append_user_registers,
@@ -84,8 +81,3 @@ const struct frame_text *append_address(const struct sample_line *line, uint64_t
                                         unsigned style);
 /* format_hardware_trace.c */
 field_appender append_flags, append_synth, append_ipc;
-/* format_code.c */
-field_appender append_instruction_length, append_instruction, append_disassembly,
-    append_branch_code;
-/* The line of source at PLACE, unless it was the thread's last one. */
-void append_source_code(const struct sample_line *line, const struct place *place);

@@ -3,6 +3,7 @@
 #include "script/dlfilter/folders.h"
 #include "script/fields/stack_judge.h"
 #include "script/python/python_host.h"
+#include "script/tracepoints/trace_field.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
-/* Reading single fields of a tracepoint sample. */
+#include "script/tracepoints/trace_field.h"
+
 #include "script/tracepoints/trace_guard.h"
-#include "script/tracepoints/tracepoints.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -24,13 +24,6 @@ static inline size_t trace_text_limit(size_t raw_size)
     return 4096 + 8 * raw_size;
 }
 
-/* An empty handle for the machine that DATA came from. */
-struct tep_handle *formats_handle(const struct tracing_data *data);
-/* Tries the formats in a child process, and removes those that are malformed, or that crash or hang
- * the library. */
-void formats_keep_sound(struct tracing_data *data);
-/* Parses the format into the handle. NULL if it gives no event. */
-struct tep_event *format_parse(struct tep_handle *handle, const struct format_file *file);
 /* Appends the text of the record, whose bytes are followed by zeroes up to RAW_REACH. False, with
  * nothing appended, if that might read further, divide by zero or pass the limit on text. */
 bool format_print(const struct tep_event *format, struct tep_record *record, struct text *out);

@@ -1,6 +1,6 @@
-/* Trying formats out where a crash does no harm. */
+#include "script/tracepoints/trace_trial.h"
+
 #include "config.h"
-#include "script/tracepoints/trace_guard.h"
 
 #ifdef HAVE_LIBTRACEEVENT
 #include <errno.h>

@@ -2,6 +2,8 @@
 
 #include "config.h"
 #include "script/tracepoints/trace_guard.h"
+#include "script/tracepoints/trace_field.h"
+#include "script/tracepoints/trace_trial.h"
 
 #ifdef HAVE_LIBTRACEEVENT
 #include <event-parse.h>

@@ -51,15 +51,3 @@ void tracepoints_print(struct tracepoints *tracepoints, const struct full_sample
  * bare value. Not escaped. */
 void tracepoints_print_field(struct tracepoints *tracepoints, const struct trace_field *field,
                              const struct full_sample *full, struct text *out);
-
-/* Among the event's own fields and then the common ones; or NULL. */
-const struct trace_field *tracepoint_field(const struct tracepoint *tracepoint, const char *name);
-/* What lies outside the sample reads as zero or empty. */
-struct trace_value trace_field_read(const struct trace_field *field,
-                                    const struct full_sample *full);
-/* Appends the field's value, not escaped. */
-void trace_field_print(const struct trace_field *field, const struct full_sample *full,
-                       struct text *out);
-/* Appends NAME=VALUE for each of the event's own fields, not escaped. */
-void tracepoint_print_fields(const struct tracepoint *tracepoint, const struct full_sample *full,
-                             struct text *out);

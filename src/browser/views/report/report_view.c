@@ -2,6 +2,7 @@
 #include "browser/views/report/report_view.h"
 
 #include "model/rows/question_settings.h"
+#include "browser/views/report/sheet_format.h"
 
 struct report_query {
     struct report_view *view;

@@ -95,8 +95,3 @@ const char *sheet_key_heading(const struct sort_key *key);
 void sheet_name_order(const struct sheet *sheet, const struct sheet_column *column,
                       struct text *out);
 bool column_can_order(const struct sheet_column *column);
-
-/* sheet_format.c */
-void sheet_format_heading(const struct sheet *sheet, struct line *out);
-void sheet_format_row(struct sheet *sheet, const struct tree_node *node, uint32_t first_depth,
-                      int width, struct line *out);

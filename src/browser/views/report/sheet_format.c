@@ -1,5 +1,5 @@
-/* The text of a sheet's heading, rows and callchains. */
-#include "browser/views/report/sheet.h"
+#include "browser/views/report/sheet_format.h"
+
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-/* The Script view's work in the background: its list, its pane and its search. */
+#include "browser/views/samples/script_queries.h"
+
 #include "browser/views/samples/sample_search.h"
-#include "browser/views/samples/script_view.h"
 
 enum { PROGRESS_STEP = 1024 };
 

@@ -3,6 +3,7 @@
 #include "browser/views/samples/script_view.h"
 
 #include "browser/kit/format.h"
+#include "browser/views/samples/script_queries.h"
 
 enum { SIDE_BY_SIDE_WIDTH = 160, LEAST_SPLIT_HEIGHT = 8 };
 

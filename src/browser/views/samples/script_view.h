@@ -40,18 +40,6 @@ static inline struct script_view *script_view_of(struct view *view)
     return (struct script_view *)view;
 }
 
-/* script_queries.c */
-void listing_release(struct sample_listing *listing);
-/* Asks for the samples of the browser's scene and origin, unless those are the ones on screen. */
-void script_view_list(struct script_view *script);
-/* Asks for the pane of the sample under the cursor. */
-void script_view_describe(struct script_view *script);
-/* Moves to the first match of the search, starting DISTANCE rows from the cursor. */
-void script_view_search(struct script_view *script, bool forward, size_t distance);
-/* Moves to the first sample from TIME on, or else the last. */
-void script_view_go_to(struct script_view *script, uint64_t time);
-
-/* script_view.c */
 void script_view_choose_fields(struct script_view *script);
 /* Makes the frame under the pane's cursor the selected one. */
 void script_view_select(struct script_view *script);
