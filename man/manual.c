@@ -1,10 +1,10 @@
 #include "generate.h"
 
+#include "browser/shell/action_tables.h"
 #include "browser/shell/explore.h"
 #include "cli/help.h"
 #include "cli/invocation.h"
 #include "config.h"
-#include "browser/shell/action_tables.h"
 
 /* Prints WORDS as a line of roff. */
 static void print_words(const char *words)

@@ -1,9 +1,9 @@
 #include "cli/exploring.h"
 
+#include "browser/shell/tabs.h"
 #include "cli/found_keys.h"
 #include "cli/loading.h"
 #include "cli/reproducing.h"
-#include "browser/shell/tabs.h"
 
 #include <malloc.h>
 #include <stdio.h>

@@ -7,9 +7,9 @@
 #include "model/load/loader.h"
 #include "print/text/header.h"
 #include "script/dlfilter/dlfilter.h"
+#include "script/dlfilter/dlfilter_mask.h"
 #include "symbols/objects/canonical.h"
 #include "trace/trace.h"
-#include "script/dlfilter/dlfilter_mask.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,8 +3,8 @@
 #include "base/escape.h"
 #include "model/memory/numa.h"
 #include "model/profile/metric.h"
-#include "print/text/layout.h"
 #include "print/text/c2c_statistics.h"
+#include "print/text/layout.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* The report's frame: a table for each event or group, under perf's headings. */
 #include "annotate/timing.h"
 #include "base/escape.h"
-#include "print/text/report_table.h"
 #include "print/text/report_blocks.h"
 #include "print/text/report_rows.h"
+#include "print/text/report_table.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 #include "script/fields/fields.h"
 
 #include "model/machine/place.h"
-#include "script/fields/sample_line.h"
 #include "script/fields/format_code.h"
 #include "script/fields/format_origin.h"
+#include "script/fields/sample_line.h"
 
 #include <strings.h>
 

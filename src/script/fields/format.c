@@ -2,9 +2,9 @@
 
 #include "base/escape.h"
 #include "model/machine/stack_reader.h"
+#include "script/fields/format_code.h"
 #include "script/fields/sample_line.h"
 #include "script/fields/stack_judge.h"
-#include "script/fields/format_code.h"
 
 enum { MAX_EVENT_NAME_PADDING = 1024 };
 

@@ -1,7 +1,7 @@
 #include "script/tracepoints/trace_keys.h"
 
-#include "script/tracepoints/tracepoints.h"
 #include "script/tracepoints/trace_field.h"
+#include "script/tracepoints/tracepoints.h"
 
 struct trace_key {
     struct sort_key key;

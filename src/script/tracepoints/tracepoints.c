@@ -1,8 +1,8 @@
 #include "script/tracepoints/tracepoints.h"
 
 #include "config.h"
-#include "script/tracepoints/trace_guard.h"
 #include "script/tracepoints/trace_field.h"
+#include "script/tracepoints/trace_guard.h"
 #include "script/tracepoints/trace_trial.h"
 
 #ifdef HAVE_LIBTRACEEVENT

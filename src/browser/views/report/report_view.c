@@ -1,8 +1,8 @@
 /* The Report view: where the cost lies, by any keys, with callchains that unfold in place. */
 #include "browser/views/report/report_view.h"
 
-#include "model/rows/question_settings.h"
 #include "browser/views/report/sheet_format.h"
+#include "model/rows/question_settings.h"
 
 struct report_query {
     struct report_view *view;

@@ -1,6 +1,5 @@
 #include "browser/views/report/sheet_format.h"
 
-
 #include <math.h>
 
 enum { SHORTEST_RUN_NAME = 12, CHAIN_INDENT = 3 };

@@ -1,7 +1,7 @@
 /* The keys of the Script view. */
+#include "browser/views/samples/script_queries.h"
 #include "browser/views/samples/script_view.h"
 #include "model/profile/time_ranges.h"
-#include "browser/views/samples/script_queries.h"
 
 static void open_sample(struct view *view, UNUSED int value)
 {

@@ -1,3 +1,4 @@
+#include "../unit.h"
 #include "base/cursor.h"
 #include "base/escape.h"
 #include "base/file.h"
@@ -7,7 +8,6 @@
 #include "base/output_file.h"
 #include "base/string_pool.h"
 #include "base/thread.h"
-#include "unit.h"
 
 #include <inttypes.h>
 #include <signal.h>

@@ -1,9 +1,9 @@
+#include "../unit.h"
 #include "ui/abbreviate.h"
 #include "ui/list.h"
 #include "ui/prompt.h"
 #include "ui/task.h"
 #include "ui/theme.h"
-#include "unit.h"
 
 #include <sched.h>
 #include <sys/eventfd.h>

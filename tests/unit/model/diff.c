@@ -1,6 +1,6 @@
 #include "model/rows/diff.h"
 
-#include "unit.h"
+#include "../unit.h"
 
 static struct cost milliseconds(uint64_t count)
 {

@@ -1,6 +1,6 @@
 #include "model/profile/builder.h"
+#include "../unit.h"
 #include "model/load/loader.h"
-#include "unit.h"
 
 static void keep(struct sample_source *source UNUSED)
 {

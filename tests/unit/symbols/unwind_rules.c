@@ -1,6 +1,6 @@
+#include "../unit.h"
 #include "symbols/cfi/exidx.h"
 #include "symbols/objects/object_elf.h"
-#include "unit.h"
 
 #include <dlfcn.h>
 #include <dwarf.h>

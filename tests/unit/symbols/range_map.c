@@ -1,6 +1,6 @@
 #include "symbols/names/range_map.h"
 
-#include "unit.h"
+#include "../unit.h"
 
 static uint32_t highest_covering(const struct range *ranges, size_t count, uint64_t address)
 {

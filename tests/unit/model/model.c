@@ -1,8 +1,8 @@
+#include "../unit.h"
 #include "model/filter/value_list.h"
 #include "model/machine/space.h"
 #include "model/profile/template_name.h"
 #include "model/profile/time_ranges.h"
-#include "unit.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
+#include "../unit.h"
 #include "script/fields/format.h"
-#include "unit.h"
 
 UNIT_TEST(branch_flags_have_names_or_else_letters)
 {

@@ -1,5 +1,5 @@
 #include "base/options.h"
-#include "unit.h"
+#include "../unit.h"
 
 struct chosen {
     bool all, ask;

@@ -1,6 +1,6 @@
 #include "base/regex_limit.h"
 
-#include "unit.h"
+#include "../unit.h"
 
 UNIT_TEST(usual_patterns_are_affordable)
 {
