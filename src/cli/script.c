@@ -345,9 +345,7 @@ static int run(struct settings *settings, void *own)
                                                   : TIME_ABSOLUTE;
     format->full_source_path = settings->profile.full_source_path;
     format->stacks.max_depth = settings->question.max_stack;
-    format->stacks.inlines = settings->question.inlines == CHOICE_UNSET ? INLINES_IN_DUMPS
-                             : settings->question.inlines == CHOICE_YES ? INLINES_ALWAYS
-                                                                        : INLINES_NEVER;
+    format->stacks.with_inlines = settings->question.inlines != CHOICE_NO;
     if (options->trace_letters && !itrace_parse(&settings->itrace, options->trace_letters, &error))
         return command_failed(&error);
     return open_and_run(settings, options, &error) ? STATUS_OK : command_failed(&error);

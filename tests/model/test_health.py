@@ -166,7 +166,7 @@ def test_the_title_flags_the_worst_and_the_view_lists_all(scene):
         assert "absent0" in ui.text and "absent0" in Path("perfdrill-health.txt").read_text()
 
 
-def test_a_leaf_without_a_frame_is_listed_but_raises_no_warning(scene):
+def test_a_leaf_without_a_frame_is_named(scene):
     elf = Elf().function("tiny", 0x1000).function("framed", 0x1010)
     rules = [(0x1000, 0x10, cfi.cfa(7, 8) + cfi.saved(16, -8)),
              (0x1010, 0x10, cfi.cfa(6, 16) + cfi.saved(16, -8))]
@@ -174,5 +174,5 @@ def test_a_leaf_without_a_frame_is_listed_but_raises_no_warning(scene):
     scene.sample(["_start", "main", OTHER + 0x1018], 90).write()
     with Explorer() as ui:
         ui.press("7")
-        assert "10% of samples lack their direct caller" in ui.text and "10%" in ui.row("tiny")
-        assert "framed" not in ui.text and "⚠" not in ui.text
+        assert "10% of samples lack a caller" in ui.text and "10%" in ui.row("tiny")
+        assert "framed" not in ui.text and "⚠" in ui.text

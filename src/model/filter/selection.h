@@ -9,7 +9,7 @@
 struct selection_request {
     const struct filters *filters; /* copied; may be NULL */
     bool inlines;                  /* expand inlined frames in stacks */
-    bool inlines_in_dumps_only;    /* ...but only for events with DWARF stacks */
+    bool inlines_in_dumps_only;    /* ...but only for events with stacks */
     unsigned max_stack;            /* keep this many innermost frames; 0 keeps all */
     const uint8_t *sample_mask;    /* NULL, or nonzero for each sample that a plugin kept */
     bool time_per_input;           /* relative times count from each recording's own start */
@@ -70,5 +70,5 @@ static inline bool series_has(struct series series, const struct context *contex
 static inline bool selection_expands_inlines(const struct selection *selection, size_t event)
 {
     return selection->inlines &&
-           (!selection->inlines_in_dumps_only || selection->profile->events[event].has_stack_dumps);
+           (!selection->inlines_in_dumps_only || selection->profile->events[event].has_stacks);
 }

@@ -65,6 +65,24 @@ static const struct health_finding wordings[PROBLEMS] = {
         {"stacks broken", "have stacks that could not be unwound to their end",
          "Self is still right; the usual cause is assembly, such as OpenSSL's, with wrong rules or "
          "with its frame below the stack pointer, which perf does not copy"},
+    [ON_SYSTEM_STACK] = {"on system stack",
+                         "have stacks that end on Go's system stack, without the goroutine",
+                         "a dump holds only one stack, but Go's frame pointers lead across: record "
+                         "with `perf record -g COMMAND`"},
+    [CALLER_SKIPPED] =
+        {"callers skipped",
+         "lack a caller that cannot be told, above a function that had made no frame",
+         "Self is still right; for every caller, record with `perf record "
+         "--call-graph dwarf COMMAND`"},
+    [LAST_TAIL_CALL_HIDDEN] = {"callers skipped",
+                               "lack their direct caller, whose tail call cannot be told",
+                               "Self is still right; for every caller, build with "
+                               "-fno-optimize-sibling-calls"},
+    [TAIL_CALL_HIDDEN] =
+        {"tail calls", "lack an outer caller, whose tail call cannot be told",
+         "this is usual in optimised code, and only that function's Children is too "
+         "low; -fno-optimize-sibling-calls keeps its frame",
+         .never_warn = true},
 };
 
 enum circumstance {
@@ -116,7 +134,8 @@ static const struct {
     {CUT_BY_LARGEST_DUMP, IN_RUST,
      "build with -C force-frame-pointers=yes and record with `perf record -g COMMAND`"},
     {CUT_BY_DEPTH, WITH_DUMPS, "Self is still right; only the outermost callers are missing"},
-    {NO_RULES, IN_GO, "build without -ldflags=-w, or record with `perf record -g COMMAND`"},
+    {BAD_STACKS, IN_GO, "Go keeps frame pointers: record with `perf record -g COMMAND`"},
+    {NO_RULES, IN_GO, "Go keeps frame pointers: record with `perf record -g COMMAND`"},
     {NO_RULES, IN_RUST, "build with -C force-unwind-tables=yes"},
     {NO_RULES, IN_JIT, for_jit_stacks},
     {NO_FRAME_POINTERS, IN_JIT, for_jit_stacks},

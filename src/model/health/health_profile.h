@@ -5,5 +5,3 @@
 
 /* It includes the troubles of the inputs' sample sources. */
 struct health *health_of_profile(const struct profile *profile);
-/* One more finding, which never warns and takes longer: callers that frame pointers skip. */
-void health_add_skipped_callers(struct health *health, const struct profile *profile);

@@ -12,7 +12,7 @@ void health_tally_add(struct health_tally *tally, const struct health_sample *sa
 {
     tally->samples += count;
     struct health_sample kind = *sample;
-    if (kind.stack_end <= STACK_COMPLETE)
+    if (!stack_is_cut(kind.stack_end))
         kind.outermost = NULL;
     uint32_t id = intern(&tally->kinds, &kind, sizeof kind);
     if (id == tally->counts.count)
@@ -70,9 +70,16 @@ bool health_file_is_lost(struct object *object)
 static enum problem stack_problem(const struct health_sample *sample)
 {
     static const enum problem problems[STACK_END_COUNT] = {
-        [STACK_CUT_BY_DUMP] = CUT_BY_DUMP, [STACK_CUT_BY_DEPTH] = CUT_BY_DEPTH,
-        [STACK_NO_RULES] = NO_RULES,       [STACK_NO_FRAME_POINTER] = NO_FRAME_POINTERS,
-        [STACK_NOT_COPIED] = NOT_COPIED,   [STACK_BAD] = BAD_STACKS,
+        [STACK_CUT_BY_DUMP] = CUT_BY_DUMP,
+        [STACK_CUT_BY_DEPTH] = CUT_BY_DEPTH,
+        [STACK_NO_RULES] = NO_RULES,
+        [STACK_NO_FRAME_POINTER] = NO_FRAME_POINTERS,
+        [STACK_NOT_COPIED] = NOT_COPIED,
+        [STACK_BAD] = BAD_STACKS,
+        [STACK_SWITCHED] = ON_SYSTEM_STACK,
+        [STACK_SKIPS_CALLER] = CALLER_SKIPPED,
+        [STACK_HIDES_LAST_TAIL_CALL] = LAST_TAIL_CALL_HIDDEN,
+        [STACK_HIDES_TAIL_CALL] = TAIL_CALL_HIDDEN,
     };
     if (sample->stack_end == STACK_CUT_BY_DUMP && sample->dump_size >= LARGEST_DUMP)
         return CUT_BY_LARGEST_DUMP;
@@ -133,6 +140,8 @@ static void blame_sample(blame_list *blames, const struct health_sample *sample,
     /* One cause gets one finding. */
     if (!sample->unmapped || sample->in_kernel)
         add_blame(blames, stack_problem(sample), last, blame);
+    if (sample->function)
+        vec_last(blames)->name = sample->function;
 }
 
 static void blame_samples(blame_list *blames, const struct health_tally *tally)

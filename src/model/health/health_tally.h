@@ -18,6 +18,7 @@ struct health_sample {
      * nearest caller without a symbol, with IN_CALLER set. */
     struct object *unnamed;
     struct object *outermost; /* of the stack's last frame that has one */
+    const char *function;     /* the sampled one, where a caller within the stack is missing */
     uint8_t stack_end;        /* enum stack_end */
     bool in_caller;
     bool unmapped;      /* nothing was mapped at the sampled address */

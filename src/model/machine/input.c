@@ -83,6 +83,7 @@ static bool prepare(struct input *input, const struct input_options *options, st
     input->arch =
         recording->features.arch ? arch_by_name(recording->features.arch) : arch_of_host();
     input->libunwind_only = options->libunwind_only;
+    input->no_inference = options->no_inference;
     input->branch_history = options->branch_history;
     if (input->libunwind_only && !unwind_method_handles(UNWIND_LIBUNWIND, input->arch))
         return error_set(error,

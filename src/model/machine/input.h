@@ -11,6 +11,7 @@ struct input_options {
     struct recording_options recording;
     struct symbol_options symbols;
     bool libunwind_only; /* --unwinder=libunwind */
+    bool no_inference;   /* stacks get no frames that were not recorded */
     bool branch_history; /* stacks begin with the last branches */
     bool live;           /* a pipe will only be streamed, once, as it arrives */
 };
@@ -28,7 +29,7 @@ struct input {
     const struct arch *arch;             /* NULL if unknown */
     VEC(struct sample_source *) sources; /* added by the caller; destroyed with the input */
     struct ordered_cursor *live_cursor;  /* or NULL */
-    bool libunwind_only, branch_history;
+    bool libunwind_only, no_inference, branch_history;
     /* Samples that were left out as malformed or absurd: by the loader, or by the streams that
      * have been destroyed. */
     _Atomic uint64_t damaged_samples;

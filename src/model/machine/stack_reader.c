@@ -254,9 +254,9 @@ static struct raw_stack repaired(struct stack_reader *reader, enum stack_end end
         vec_last(&reader->entries)->cpumode != CPUMODE_USER)
         return stack;
     /* Branches show the tail calls themselves. */
-    struct repair_request request = {reader->thread, reader->first_user,
-                                     is_unwound ? NONE_HIDES_CALLER : chain_reach(reader),
-                                     is_unwound, .infers = !reader->input->branch_history};
+    struct repair_request request = {
+        reader->thread, reader->first_user, is_unwound ? NONE_HIDES_CALLER : chain_reach(reader),
+        is_unwound, .infers = !reader->input->no_inference && !reader->input->branch_history};
     return stack_repair(&reader->repairer, stack, &request);
 }
 

@@ -21,11 +21,16 @@ static struct placed_site place(struct repair *repair, struct stack_entry entry)
     return stack_sites_find(&repair->repairer->sites, repair->request.thread, entry);
 }
 
-static bool below_skips_call(struct repair *repair)
+static bool below_may_skip_call(const struct repair *repair)
 {
     enum frameless_reach needed = repair->below_is_leaf ? LEAF_HIDES_CALLER : ANY_HIDES_CALLER;
-    return repair->request.reach >= needed &&
-           stack_site_is_frameless(site_of(repair, repair->below));
+    return repair->request.reach >= needed && repair->below.may_be_frameless;
+}
+
+static bool below_skips_call(struct repair *repair)
+{
+    return below_may_skip_call(repair) &&
+           stack_sites_is_frameless(&repair->repairer->sites, repair->below);
 }
 
 /* A frame pointer that was really set, and unwind rules up to here, cannot have led astray. Nor is
@@ -85,6 +90,8 @@ static bool take_uncalled(struct repair *repair, struct stack_entry entry,
     bool is_start = there.function == entry.address;
     bool is_signal = site->object && is_signal_return(site);
     bool is_doubted = may_have_strayed(repair);
+    if (below_skips_call(repair))
+        repair->gap = STACK_SKIPS_CALLER;
     if (is_signal ||
         (is_start && (site->role == ROLE_ROOT || !site->function.symbol || !is_doubted))) {
         vec_push(&repair->repairer->entries, planted);
@@ -103,22 +110,21 @@ static bool take_uncalled(struct repair *repair, struct stack_entry entry,
 static void add_hidden_callers(struct repair *repair, struct placed_site caller)
 {
     struct stack_repairer *repairer = repair->repairer;
-    bool is_indirect = caller.called == CALLS_ANYTHING;
-    if (!repair->below.function || caller.called == repair->below.function ||
-        site_of(repair, caller)->call.kind == CALL_UNREADABLE ||
-        (is_indirect && !repair->below_is_leaf))
+    if (!repair->below.function || caller.called == repair->below.function)
         return;
+    enum call_kind call = site_of(repair, caller)->call.kind;
     bool skips_call = below_skips_call(repair);
     struct inferred_frames found = {.some_missing = skips_call};
-    if (repair->request.infers && (skips_call || !is_indirect))
+    if (repair->request.infers && call >= (skips_call ? CALL_INDIRECT : CALL_DIRECT))
         found = infer_frames(&repairer->inferrer, &repairer->sites, repair->request.thread, caller,
                              repair->below, skips_call);
     for (size_t i = 0; i < found.count; i++)
         vec_push(&repairer->entries, found.entries[i]);
     repair->stack.heeds_all_mappings |= found.heeds_all_mappings;
     if (found.some_missing)
-        repair->gap =
-            MAX(repair->gap, repair->below_is_leaf ? STACK_LACKS_CALLER : STACK_HIDES_TAIL_CALL);
+        repair->gap = MAX(repair->gap, skips_call              ? STACK_SKIPS_CALLER
+                                       : repair->below_is_leaf ? STACK_HIDES_LAST_TAIL_CALL
+                                                               : STACK_HIDES_TAIL_CALL);
 }
 
 /* The rare cases. Returns whether the stack goes on after the entry at INDEX. */
@@ -176,7 +182,7 @@ struct raw_stack stack_repair(struct stack_repairer *repairer, struct raw_stack 
     for (; next < stack.count; next++, repair.below_is_leaf = false) {
         struct placed_site caller = place(&repair, stack.entries[next]);
         bool is_plain = caller.called == repair.below.function ||
-                        (caller.called == CALLS_ANYTHING && !repair.below_is_leaf);
+                        (caller.called == CALLS_ANYTHING && !below_may_skip_call(&repair));
         if (is_plain && !caller.has_role && !repair.below.has_role) {
             vec_push(out, stack.entries[next]);
             repair.below = caller;
@@ -195,7 +201,8 @@ uint64_t stack_repair_leaf_key(struct stack_repairer *repairer, const struct thr
     struct placed_site leaf =
         stack_sites_find(&repairer->sites, thread, (struct stack_entry){address, CPUMODE_USER});
     struct stack_site *site = stack_sites_get(&repairer->sites, leaf);
-    return (leaf.function ?: (uintptr_t)site->object) << 1 | stack_site_is_frameless(site);
+    return (leaf.function ?: (uintptr_t)site->object) << 1 |
+           stack_sites_is_frameless(&repairer->sites, leaf);
 }
 
 void stack_repairer_deinit(struct stack_repairer *repairer)

@@ -58,6 +58,7 @@ struct placed_site stack_sites_place(struct stack_sites *sites, const struct thr
     const struct stack_site *site = &sites->sites.items[placed.site];
     uint64_t base = entry.address - at.offset;
     placed.function = site->function.object ? base + site->function.start : 0;
+    placed.may_be_frameless = site->object != NULL;
     placed.has_role = site->role != ROLE_NONE;
     if (site->call.kind == CALL_DIRECT)
         placed.called = base + site->call.target;
@@ -66,10 +67,17 @@ struct placed_site stack_sites_place(struct stack_sites *sites, const struct thr
     return *placed_site_slot(sites, entry.address) = placed;
 }
 
-bool stack_site_is_frameless(struct stack_site *site)
+bool stack_sites_is_frameless(struct stack_sites *sites, struct placed_site placed)
 {
-    if (site->object && !site->state)
+    if (!placed.may_be_frameless)
+        return false;
+    struct stack_site *site = stack_sites_get(sites, placed);
+    if (!site->state)
         site->state = 1 + unwind_tables_frame_state(unwind_tables_of(site->object), site->offset,
                                                     site->is_return);
-    return site->state == 1 + FRAME_NOT_MADE;
+    bool is_frameless = site->state == 1 + FRAME_NOT_MADE;
+    struct placed_site *kept = placed_site_slot(sites, placed.address);
+    if (kept->site == placed.site)
+        kept->may_be_frameless = is_frameless;
+    return is_frameless;
 }

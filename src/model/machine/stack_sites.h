@@ -23,9 +23,10 @@ struct placed_site {
     uint64_t function; /* its start, or 0 */
     uint64_t called;   /* the start of what the call before it names; or one of the following */
     uint32_t lineage;
-    uint32_t site : 30; /* 0 if nothing is mapped there */
+    uint32_t site : 29; /* 0 if nothing is mapped there */
     uint32_t is_return : 1;
     uint32_t has_role : 1;
+    uint32_t may_be_frameless : 1; /* until it has been found not to be */
 };
 
 /* No function starts at these. */
@@ -71,4 +72,4 @@ static inline struct stack_site *stack_sites_get(struct stack_sites *sites,
 }
 
 /* Whether its function is known to have linked no frame into the chain of frame pointers. */
-bool stack_site_is_frameless(struct stack_site *site);
+bool stack_sites_is_frameless(struct stack_sites *sites, struct placed_site placed);

@@ -6,13 +6,12 @@
 #include "script/fields/fields.h"
 
 enum time_style { TIME_ABSOLUTE, TIME_FROM_FIRST, TIME_FROM_PREVIOUS };
-enum inline_style { INLINES_IN_DUMPS, INLINES_NEVER, INLINES_ALWAYS };
 
 /* How stacks are read. */
 struct stack_options {
     bool hidden;        /* -G */
     unsigned max_depth; /* 0 for all */
-    enum inline_style inlines;
+    bool with_inlines;
     const struct matcher *matcher; /* the filters, some of which may rewrite stacks; or NULL */
 };
 

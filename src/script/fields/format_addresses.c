@@ -2,7 +2,6 @@
 #include "base/escape.h"
 #include "script/fields/sample_line.h"
 #include "script/fields/stack_judge.h"
-#include "symbols/unwind/unwind.h"
 
 enum { INDENT_PER_CALL = 4, MAX_CALL_INDENT = 4096 };
 
@@ -21,18 +20,6 @@ const struct frame_text *append_address(const struct sample_line *line, uint64_t
         frame_texts_find(frames, line->full, line->sample->cpumode, address, style);
     frame_text_append(frames, frame, line->out);
     return frame;
-}
-
-/* Whether the outermost frame that has an object is the program's first. */
-static bool starts_program(const struct full_sample *full, const struct sample_stack *stack)
-{
-    for (size_t i = stack->count; i--;) {
-        struct stack_entry entry = stack->entries[i];
-        struct location at = place_at(full, entry.cpumode, entry.address, entry.is_return).at;
-        if (at.object)
-            return unwind_is_program_start(at.object, at.offset - entry.is_return);
-    }
-    return false;
 }
 
 /* Without a stack, only the frame that has taken the sampled one's place. */
@@ -82,9 +69,7 @@ static const struct frame_text *append_stack(const struct sample_line *line)
         formatter->health.outermost = stack_texts_append(
             &formatter->stack_texts, &formatter->frames, line->full, &stack, style, line->out);
     }
-    formatter->health.stack_end =
-        stack.end == STACK_NO_FRAME_POINTER && starts_program(line->full, &stack) ? STACK_COMPLETE
-                                                                                  : stack.end;
+    formatter->health.stack_end = stack.end;
     formatter->health.dump_size = line->sample->event->attr.sample_stack_user;
     return frame_texts_find(&formatter->frames, line->full, line->sample->cpumode, line->sample->ip,
                             style);

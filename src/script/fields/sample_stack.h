@@ -31,8 +31,7 @@ static inline struct sample_stack sample_stack_read(struct stack_reader *reader,
         .entries = raw.entries,
         .count = MIN(raw.count, max_depth_of(full->sample->event, options)),
         .end = raw.end,
-        .with_inlines = options->inlines == INLINES_ALWAYS ||
-                        (options->inlines == INLINES_IN_DUMPS && is_unwound),
+        .with_inlines = options->with_inlines && event_has_stacks(full->sample->event),
         .is_unwound = is_unwound,
     };
 }
@@ -42,6 +41,6 @@ static inline struct stack_entry sample_stack_entry(const struct sample_stack *s
 {
     struct stack_entry entry = stack->entries[index];
     if (stack->is_unwound && entry.is_return && entry.cpumode == CPUMODE_USER)
-        return (struct stack_entry){entry.address - 1, CPUMODE_USER, false};
+        return (struct stack_entry){entry.address - 1, CPUMODE_USER, false, entry.inferred};
     return entry;
 }

@@ -123,6 +123,7 @@ static void add_level(struct stack_judge *judge, const struct place *place, cons
 static const struct level *levels_at(struct stack_judge *judge, const struct full_sample *full,
                                      struct stack_entry entry, bool with_inlines)
 {
+    with_inlines &= entry.inferred != INFERRED_FUNCTION;
     struct location at = thread_locate(&full->thread, entry.cpumode, entry.address, entry.is_return,
                                        full->sample->time);
     struct place_key key = {at.object, at.offset - entry.is_return, entry.cpumode, with_inlines};

@@ -23,6 +23,7 @@ static inline bool same_code_function(const struct code_function *a, const struc
 struct machine_code read_machine_code(struct object *object, const struct symbol *symbol,
                                       uint64_t offset, uint8_t *buffer, size_t size);
 
+/* From the least known to the most. */
 enum call_kind {
     CALL_UNREADABLE, /* there is no code to tell by */
     CALL_ABSENT,     /* so this is no return address */

@@ -138,7 +138,6 @@ static void run_query(void *data, struct job *job UNUSED)
 {
     struct health_query *query = data;
     query->health = health_of_profile(query->profile);
-    health_add_skipped_callers(query->health, query->profile);
 }
 
 static void finish_query(void *data)
