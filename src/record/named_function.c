@@ -31,7 +31,7 @@ static bool goes_by(const char *found, const char *name)
 }
 
 /* The object's own table keeps one name for each address. */
-static bool find_in_elf(struct object *object, enum elf_role role, const char *name,
+static bool find_in_elf(struct object *object, enum elf_role role, const char *name, unsigned type,
                         GElf_Sym *found)
 {
     struct elf_handle handle;
@@ -46,7 +46,8 @@ static bool find_in_elf(struct object *object, enum elf_role role, const char *n
         Elf_Data *symbols = elf_getdata(section, NULL);
         for (int i = 0; !has && symbols && gelf_getsym(symbols, i, found); i++) {
             const char *its = elf_strptr(handle.elf, header.sh_link, found->st_name);
-            has = found->st_shndx != SHN_UNDEF && its && !strcmp(its, name);
+            has = GELF_ST_TYPE(found->st_info) == type && found->st_shndx != SHN_UNDEF && its &&
+                  !strcmp(its, name);
         }
     }
     elf_handle_deinit(&handle);
@@ -56,16 +57,14 @@ static bool find_in_elf(struct object *object, enum elf_role role, const char *n
 bool named_function_is_indirect(struct object *object, const char *name)
 {
     GElf_Sym found;
-    return find_in_elf(object, ELF_BINARY, name, &found) &&
-           GELF_ST_TYPE(found.st_info) == STT_GNU_IFUNC;
+    return find_in_elf(object, ELF_BINARY, name, STT_GNU_IFUNC, &found);
 }
 
 static const struct symbol *symbol_of_alias(struct object *object, const char *name)
 {
     GElf_Sym alias;
-    if ((!find_in_elf(object, ELF_BINARY, name, &alias) &&
-         !find_in_elf(object, ELF_DEBUG, name, &alias)) ||
-        GELF_ST_TYPE(alias.st_info) != STT_FUNC)
+    if (!find_in_elf(object, ELF_BINARY, name, STT_FUNC, &alias) &&
+        !find_in_elf(object, ELF_DEBUG, name, STT_FUNC, &alias))
         return NULL;
     uint64_t offset = object_address_to_offset(object, alias.st_value);
     const struct symbol *symbol = object_symbol_at(object, offset);

@@ -141,7 +141,7 @@ static bool explain_absence(const char *name, struct object *program, size_t fil
         return error_set(error, "no such function in %s%s; did you mean %s?", path, where, nearest);
     if (status->state == OBJECT_STRIPPED)
         return error_set(error,
-                         "no such function in %s%s, which is stripped; install its debug package, "
+                         "no such function in the stripped %s%s; install its debug package, "
                          "or name another binary, as in --span %s@FILE",
                          path, where, name);
     return error_set(error,

@@ -83,6 +83,19 @@ def test_a_function_that_cannot_be_timed_is_refused_before_the_start(function, t
     assert told in done.stderr and done.stdout == "" and not Path("perf.data").exists()
 
 
+def test_the_function_that_chooses_a_version_is_not_taken_for_it():
+    need_programs("gcc")
+    Path("copy.c").write_text("""
+        void plain(void) { for (volatile int i = 0; i < 9; i++); }
+        static void *choose(void) { return plain; }
+        void chosen(void) __attribute__((ifunc("choose")));
+        __asm__(".symver plain, copy@OLD; .symver chosen, copy@@NEW");""")
+    Path("versions").write_text("OLD {}; NEW {} OLD;")
+    subprocess.run(["gcc", "-shared", "-fPIC", "-Wl,--version-script=versions", "-o", "copy.so", "copy.c"],
+                   check=True)
+    assert "several versions" in run("record", "--span", "copy@copy.so", "true", status=1).stderr
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1])
 def test_probes_are_removed_however_it_ends(ending):
     need_probes()
