@@ -37,6 +37,8 @@ def test_copies_are_one_row_under_the_first_name_and_script_keeps_their_paths(id
     for path in paths:
         binary.write(path)
     assert rows(copies(binary, *paths, ids=ids), "dso,sym") == ["srv [.] hot"]
+    assert run("script", "-F", "ip,dso", "-G").stdout.split()[1::2] == [
+        f"({Path(path).absolute()})" for path in paths]
 
 
 @pytest.mark.parametrize("name", ["srv", "renamed"])

@@ -103,11 +103,14 @@ const struct frame_text *frame_texts_make(struct frame_texts *texts, const struc
         vec_push(&texts->list, (struct frame_text){0});
     /* Most new mappings leave the old addresses as they were. */
     struct frame_text *frame = &texts->list.items[id];
-    if (is_new || frame->object != at.object || frame->offset != at.offset) {
+    const struct object *mapped = at.mapping ? at.mapping->object : NULL;
+    if (is_new || frame->object != at.object || frame->mapped != mapped ||
+        frame->offset != at.offset) {
         struct place place = place_named(at, cpumode, is_return);
         size_t start = texts->text.length;
         append_place(&place, key->style, name, &texts->text);
         *frame = (struct frame_text){.object = at.object,
+                                     .mapped = mapped,
                                      .offset = at.offset,
                                      .start = start,
                                      .length = texts->text.length - start,

@@ -35,6 +35,7 @@ struct frame_key {
 struct frame_text {
     const struct space *user, *kernel; /* in which it was last found to hold */
     struct object *object;
+    const struct object *mapped; /* under whose path */
     uint64_t offset;
     uint32_t start, length;
     bool is_named, may_be_folded;
