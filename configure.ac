@@ -24,6 +24,7 @@ PERFDRILL_OPTIONAL([libiberty], [C++, Rust and D names],
 PERFDRILL_OPTIONAL([zydis], [x86 instructions that capstone misreads],
     [PERFDRILL_LIBRARY([Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull])])
 PERFDRILL_OPTIONAL([libtraceevent], [tracepoint fields], [PERFDRILL_PACKAGE([libtraceevent])])
+PERFDRILL_OPTIONAL([libseccomp], [names of system calls], [PERFDRILL_PACKAGE([libseccomp])])
 PERFDRILL_OPTIONAL([libipt], [Intel PT],
     [PERFDRILL_LIBRARY([intel-pt.h], [ipt], [pt_pkt_alloc_decoder])])
 

@@ -128,6 +128,7 @@ void help_print_version(FILE *out)
         FEATURE(HAVE_LIBIBERTY, "libiberty", "C++, Rust and D names"),
         FEATURE(HAVE_ZYDIS, "zydis", "x86 instructions that capstone misreads"),
         FEATURE(HAVE_LIBTRACEEVENT, "libtraceevent", "tracepoint fields"),
+        FEATURE(HAVE_LIBSECCOMP, "libseccomp", "names of system calls"),
         FEATURE(HAVE_LIBIPT, "libipt", "Intel PT"),
         FEATURE(HAVE_LIBARCHIVE, "libarchive", "bundles"),
         FEATURE(HAVE_DEBUGINFOD, "debuginfod", "fetching debug files"),
