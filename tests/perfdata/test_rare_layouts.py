@@ -3,7 +3,8 @@ import re
 import struct
 
 import pytest
-from support.builder import BRANCH_STACK, CALLCHAIN, CONTEXT_USER, KERNEL, RAW, WEIGHT, Recording
+from support.builder import (ADDR, BRANCH_STACK, CALLCHAIN, CONTEXT_USER, DATA_SRC, KERNEL, RAW, WEIGHT,
+                             Recording)
 from support.program import Program
 from support.screen import Explorer
 from support.tool import run
@@ -85,3 +86,13 @@ def test_simpleperf_keeps_tracepoint_formats_inside_their_record(kind):
     data.write("perf.data")
     done = run("script", "-F", "event")
     assert done.stdout.split() == ["clock:tick:"] * 50 and "incomplete" not in done.stderr
+
+
+@pytest.mark.parametrize("kind, is_memory", [(2, False), (4, True)])
+def test_a_tracepoint_is_no_memory_event_though_perf_asks_for_its_data_source(kind, is_memory):
+    data = Recording()
+    data.event("sched:sched_waking", ADDR | DATA_SRC, type=kind)
+    data.sample(0x1000)
+    data.write("perf.data")
+    with Explorer(size=(120, 24)) as explorer:
+        assert ("Cache lines" in explorer.lines[0]) == is_memory

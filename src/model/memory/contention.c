@@ -49,6 +49,7 @@ static bool is_memory_event(const struct profile_event *event)
     const struct event *recorded = event->recorded;
     return event_has(recorded, SAMPLE_DATA_SRC) && event_has(recorded, SAMPLE_ADDR) &&
            recorded->attr.type != EVENT_TYPE_SOFTWARE &&
+           recorded->attr.type != EVENT_TYPE_TRACEPOINT &&
            (event_has(recorded, SAMPLE_WEIGHT) || event_has(recorded, SAMPLE_WEIGHT_STRUCT) ||
             !event_has(recorded, SAMPLE_STACK_USER));
 }
