@@ -27,12 +27,6 @@ void scene_release(struct scene *scene);
 /* The forest of the series or the baseline, made once. Only for queries; NULL if cancelled. */
 const struct call_forest *scene_forest(struct scene *scene, bool baseline, struct job *job);
 
-/* The function with the most Self; NO_ID without samples. It looks at every bucket. */
-function_id scene_hottest(const struct scene *scene);
-
-/* From the start of the first range that FILTERS keep to the end of the last. */
-struct time_range filtered_times(const struct filters *filters, const struct profile *profile);
-
 static inline const struct profile_event *scene_event(const struct scene *scene)
 {
     return &scene->profile->events[scene->series.event];

@@ -2,6 +2,7 @@
 
 #include "browser/shell/explore.h"
 #include "browser/shell/filtering.h"
+#include "model/rows/hottest.h"
 
 #include <strings.h>
 
@@ -34,7 +35,7 @@ static void put_on_screen(struct explorer *explorer, struct view *view)
 {
     struct browser *browser = &explorer->browser;
     if (browser->selected.function == NO_ID && view->class != &report_view)
-        browser_select(browser, scene_hottest(browser->scene));
+        browser_select(browser, hottest_function(browser->scene->selection, browser->scene->series));
     explorer->browser.view = view;
     explorer->wanted_view = view->class;
 }

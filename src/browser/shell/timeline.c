@@ -3,6 +3,7 @@
 #include "browser/shell/explorer.h"
 #include "browser/shell/filtering.h"
 #include "browser/shell/timeline_actions.h"
+#include "model/filter/filtered_times.h"
 
 #include <math.h>
 

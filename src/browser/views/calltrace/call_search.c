@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "model/profile/time_ranges.h"
 #include "model/rows/thread_costs.h"
+#include "model/filter/filtered_times.h"
 
 struct searcher {
     struct call_search *search;
