@@ -15,10 +15,10 @@ struct sifting {
     uint64_t *periods; /* NULL if all samples are points in time */
 };
 
-/* A derived event in nanoseconds, such as a wait, lasts for its period. */
+/* A derived event in nanoseconds, such as a wait, lasts for its period. Another tool's does not. */
 static bool is_interval(const struct profile_event *event)
 {
-    return event->counts_nanoseconds && !event->recorded->attr.sample_type;
+    return event->counts_nanoseconds && !event->recorded->attr.sample_type && !event->joins_by_unit;
 }
 
 /* Adds the kept samples up, or takes the others from the totals, whichever are fewer. */
