@@ -45,4 +45,3 @@ const struct call_forest *scene_forest(struct scene *scene, bool baseline, struc
             call_forest_create(scene->selection, baseline ? scene->baseline : scene->series, job);
     return scene->forests[baseline];
 }
-

@@ -35,7 +35,8 @@ static void put_on_screen(struct explorer *explorer, struct view *view)
 {
     struct browser *browser = &explorer->browser;
     if (browser->selected.function == NO_ID && view->class != &report_view)
-        browser_select(browser, hottest_function(browser->scene->selection, browser->scene->series));
+        browser_select(browser,
+                       hottest_function(browser->scene->selection, browser->scene->series));
     explorer->browser.view = view;
     explorer->wanted_view = view->class;
 }

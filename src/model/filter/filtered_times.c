@@ -19,4 +19,3 @@ struct time_range filtered_times(const struct filters *filters, const struct pro
     }
     return kept;
 }
-

@@ -21,4 +21,3 @@ function_id hottest_function(const struct selection *selection, struct series se
     free(periods);
     return hottest;
 }
-

@@ -1,7 +1,7 @@
 #include "model/profile/builder.h"
 #include "../unit.h"
-#include "model/load/loader.h"
 #include "model/filter/selection.h"
+#include "model/load/loader.h"
 
 static void keep(struct sample_source *source UNUSED)
 {
@@ -117,9 +117,11 @@ UNIT_TEST(time_filters_cut_a_wait)
     /* The waits are 8 to 207 and 10 to 809. Both filters leave 200 to 249 and 300 to 349. */
     struct filters filters = {0};
     assert_true(filters_push(&filters, FILTER_TIME, "0.000000200,0.000000349", &error));
-    assert_true(filters_push(&filters, FILTER_TIME,
-                             "0.000000300,0.000000500 0.000000100,0.000000249 0.000000150,0.000000220", &error));
-    struct selection *selection = selection_create(profile, &(struct selection_request){&filters}, NULL);
+    assert_true(filters_push(
+        &filters, FILTER_TIME,
+        "0.000000300,0.000000500 0.000000100,0.000000249 0.000000150,0.000000220", &error));
+    struct selection *selection =
+        selection_create(profile, &(struct selection_request){&filters}, NULL);
     assert_int_equal(selection_sample_cost(selection, 2).period, 8);
     assert_int_equal(selection_sample_cost(selection, 3).period, 100);
     assert_int_equal(selection_total(selection, (struct series){1, NO_ID}, false).period, 108);

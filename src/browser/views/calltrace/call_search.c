@@ -1,9 +1,9 @@
 #include "browser/views/calltrace/call_search.h"
 
 #include "base/pattern.h"
+#include "model/filter/filtered_times.h"
 #include "model/profile/time_ranges.h"
 #include "model/rows/thread_costs.h"
-#include "model/filter/filtered_times.h"
 
 struct searcher {
     struct call_search *search;
