@@ -12,6 +12,6 @@ struct found_keys *found_keys_create(struct input *const *inputs, size_t count);
 void found_keys_destroy(struct found_keys *keys);
 
 /* For a key_finder. Any thread may call it. */
-const struct sort_key *found_keys_find(void *keys, const char *name);
+const struct sort_key *found_keys_find(void *context, const char *name);
 /* Whether all events are tracepoints, whose fields can be read. */
 bool found_keys_are_default(const struct found_keys *keys);

@@ -55,8 +55,7 @@ void command_for_question(const struct settings *settings, const struct question
         command = &c2c_command;
     invocation_init(&versions.plain, command);
     invocation_init(&versions.configured, command);
-    struct error refused_at_start;
-    config_apply(&settings->config, command->name, &versions.configured.set, &refused_at_start);
+    config_reapply(&settings->config, command->name, &versions.configured.set);
     const char *first_view = command == &c2c_command ? c2c_command.name : "report";
     if (!strcmp(question->view, first_view) && !versions.configured.settings.question.view)
         versions.wanted.question.view = NULL;

@@ -172,6 +172,15 @@ bool config_apply(const struct config *config, const char *name, const struct op
     return true;
 }
 
+void config_reapply(const struct config *config, const char *name, const struct option_set *set)
+{
+    struct error passed_over;
+    vec_each (line, &config->perfs)
+        apply_line(set, NULL, line, &passed_over);
+    vec_each (line, &config->ours)
+        apply_line(set, name, line, &passed_over);
+}
+
 bool config_locate(const struct config *config, const char *value, struct error *error)
 {
     vec_each (line, &config->ours) {

@@ -26,6 +26,8 @@ bool config_parse(struct config *config, const char *path, const char *bytes, si
 /* Sets the options of the command called NAME. A wrong value in perf's file is only a warning. */
 bool config_apply(const struct config *config, const char *name, const struct option_set *set,
                   struct error *error);
+/* The same once more, for another set: what is wrong has been said, and is passed over. */
+void config_reapply(const struct config *config, const char *name, const struct option_set *set);
 /* If VALUE is the very string of a line, puts that line's place before ERROR and is true. */
 bool config_locate(const struct config *config, const char *value, struct error *error);
 void config_deinit(struct config *config);

@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from support.builder import BRANCH_ANY, BRANCH_STACK, CALLCHAIN, branch
-from support.config import configure
+from support.config import PERFCONFIG, configure
 from support.false_sharing import false_sharing
 from support.program import Program
 from support.screen import Explorer
@@ -28,9 +28,11 @@ IN_VIEW = {
           "o End Enter Esc",
           *(("S", keys) for keys in ("comm,sym", "overhead_children,dso", "+pid", "", "colour"))],
     "2": [*MOVING[:5], *"s%bBI<>tkljJoOfc"],
+    "3": [*MOVING, *"fxRMn", "Tab", (":", "time 20%-70%")],
     "4": [*ANYWHERE, *"IIII"],
     "5": ANYWHERE,
     "6": [*ANYWHERE, *"IIII"],
+    "7": [*MOVING, (":", "add-filter tid 11")],
     "8": [*MOVING, *"ssooDD", "k", (":", "add-filter cpu 0,2")],
 }
 
@@ -60,7 +62,7 @@ def configured():
 
 # The command, and the views to visit.
 COMMANDS = {
-    "report": (lambda: ["report", "-i", service("it's.data"), "-n", "--max-stack=3"], "111456"),
+    "report": (lambda: ["report", "-i", service("it's.data"), "-n", "--max-stack=3"], "11134567"),
     "configured": (configured, "11146"),
     "branches": (lambda: ["report", "-i", group_with_branches()], "11114"),
     "blocks": (lambda: ["report", "-i", group_with_branches(), "--total-cycles"], "1"),
@@ -150,3 +152,19 @@ def test_c2c_keeps_its_flags():
     flags = ["--display=rmt", "--coalesce=tid,iaddr", "--double-cl", "--show-all", "--no-source"]
     with Explorer("c2c", "-i", accesses(), *flags) as ui:
         assert copied_text(ui) == run("c2c", *flags).stdout != run("c2c").stdout
+
+
+def test_the_list_of_samples_stays_that_of_its_function():
+    with Explorer("-i", service(), "--select=handle", size=(200, 40)) as ui:
+        ui.press("3", "Down", "Down", "y")
+        assert ui.clipboard.endswith("--view=script --select=handle")
+
+
+def test_flags_that_open_the_recording_are_copied_and_others_are_not():
+    configure("[report]\nchildren = perhaps\n", PERFCONFIG)
+    opening = ["--force", "--symfs=/", "--no-identity-check", "--no-demangle", "--full-source-path",
+               "--unwinder=libunwind", "--itrace=i5us", "--max-stack=9", "--time-quantum=2ms", "--parent=^w"]
+    with Explorer("-i", service(), *opening, "--workers=1", "-v", "--tui", "--skip-empty") as ui:
+        ui.press("y")
+        assert sorted(shlex.split(ui.clipboard)[4:]) == sorted([*opening, "--select=hash_buf"])
+    assert ui.errors.count("perhaps") == 1

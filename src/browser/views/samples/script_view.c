@@ -240,6 +240,13 @@ static void print(struct view *view, FILE *stream, struct job *job)
     }
 }
 
+/* The cursor selects a sample's own function, but the list stays that of another. */
+static function_id subject(struct view *view)
+{
+    const struct sample_origin *origin = &view->browser->samples;
+    return origin->path.count ? *vec_last(&origin->path) : view->browser->selected.function;
+}
+
 const struct view_class script_view = {
     .name = "script",
     .title = "Script",
@@ -253,4 +260,5 @@ const struct view_class script_view = {
     .mouse = follow_mouse,
     .back = back,
     .print = print,
+    .subject = subject,
 };
