@@ -25,14 +25,15 @@ def recording(start, size, distance=0x104, **header):
 
 
 @pytest.mark.parametrize("size, listed", [
-    (TEXT, kallsyms()), (IMAGE, kallsyms()), (IMAGE, kallsyms(image=None)), (2**64 - 1 - MOVED, kallsyms())])
+    (TEXT, kallsyms()), (IMAGE, kallsyms()), (TEXT, kallsyms(image=None)), (2**64 - 1 - MOVED, kallsyms())])
 def test_a_list_fits_a_mapping_up_to_its_text_or_data_or_without_an_end(size, listed):
     Path("kallsyms").write_text(listed)
     assert names(recording(MOVED, size), "--kallsyms", "kallsyms") == ["schedule"]
 
 
 @pytest.mark.parametrize("listed", [
-    kallsyms(0x1000, None), kallsyms(TEXT - 0x40), kallsyms(TEXT - 0x40, None), kallsyms(TEXT + 0x40)])
+    kallsyms(0x1000, None), kallsyms(TEXT // 2, None),
+    kallsyms(TEXT - 0x40), kallsyms(TEXT - 0x40, None), kallsyms(TEXT + 0x40)])
 def test_another_kernels_list_is_refused(listed):
     Path("kallsyms").write_text(listed)
     assert names(recording(MOVED, TEXT), "--kallsyms", "kallsyms") == ["[unknown]"]

@@ -10,7 +10,6 @@ enum { LARGEST_IMAGE = 256 << 20, PAGE = 4096 };
 /* Addresses, or 0 where a list has no such symbol. */
 struct extent {
     uint64_t text, stext, etext, edata;
-    bool has_data;
 };
 
 static const struct symbol *symbol_in(const struct symbol_table *list, const char *name)
@@ -34,7 +33,6 @@ static struct extent extent_of(const struct symbol_table *list)
     struct extent extent = {0};
     vec_each (symbol, &list->symbols) {
         const char *name = symbol->raw_name;
-        extent.has_data |= symbol->is_data;
         if (name[0] != '_' || name[1] == '_')
             continue;
         uint64_t *place = !strcmp(name, "_text")    ? &extent.text
@@ -69,18 +67,16 @@ static bool ends_alike(const struct extent *extent, uint64_t start, uint64_t siz
 
 char *kernel_list_objection(const struct symbol_table *list, const struct object *kernel)
 {
-    enum { MOST_IMAGE_PER_TEXT = 4 };
+    enum { SMALLEST_KERNEL = 1 << 20 };
     struct extent extent = extent_of(list);
     uint64_t start = start_of(&extent, kernel);
     uint64_t size = recorded_size(kernel);
-    if (!size || !start || extent.etext <= start || ends_alike(&extent, start, size))
+    if (!size || !start || extent.etext <= start || ends_alike(&extent, start, size) ||
+        ends_alike(&extent, kernel->identity.page_offset, size))
         return NULL;
     uint64_t text = extent.etext - start;
-    /* A list may have been cut down to its functions, and a size rounded up to a mere bound. */
-    bool lacks_data =
-        !extent.has_data && size / MOST_IMAGE_PER_TEXT < text && size - size / 5 > text;
-    bool is_bound = !(size & (size - 1)) && size > text;
-    if (lacks_data || is_bound)
+    /* A recording that a tool made up has a round size, and a list of only a few functions. */
+    if (!(size & (size - 1)) && text < MIN(size, SMALLEST_KERNEL))
         return NULL;
     return xasprintf("is of another kernel: its text has %" PRIu64 " bytes, and the recorded "
                      "kernel's image %" PRIu64,
