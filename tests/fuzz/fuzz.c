@@ -14,14 +14,23 @@ static const struct {
     const char *name;
     fuzz_target *run;
 } targets[] = {
-    {"file", fuzz_file},         {"pipe", fuzz_pipe},
-    {"compressed", fuzz_file},   {"unwind", fuzz_unwind},
-    {"kallsyms", fuzz_kallsyms}, {"jit-map", fuzz_jit_map},
-    {"jitdump", fuzz_jitdump},   {"elf", fuzz_elf},
-    {"bundle", fuzz_bundle},     {"options", fuzz_options},
-    {"config", fuzz_config},     {"theme", fuzz_theme},
-    {"trace", fuzz_trace},       {"tracepoint", fuzz_tracepoint},
-    {"code", fuzz_code},         {"side-folder", fuzz_side_folder},
+    {"file", fuzz_file},
+    {"pipe", fuzz_pipe},
+    {"compressed", fuzz_file},
+    {"unwind", fuzz_unwind},
+    {"kallsyms", fuzz_kallsyms},
+    {"jit-map", fuzz_jit_map},
+    {"jitdump", fuzz_jitdump},
+    {"elf", fuzz_elf},
+    {"dwp", fuzz_dwp},
+    {"bundle", fuzz_bundle},
+    {"options", fuzz_options},
+    {"config", fuzz_config},
+    {"theme", fuzz_theme},
+    {"trace", fuzz_trace},
+    {"tracepoint", fuzz_tracepoint},
+    {"code", fuzz_code},
+    {"side-folder", fuzz_side_folder},
 };
 
 /* libtraceevent leaks tokens of a format that it cannot parse, which is once for each format. */

@@ -8,6 +8,7 @@ import sys
 import tarfile
 from pathlib import Path
 
+from fuzz import name_seeds
 from stepper import intel_pt, packets
 from support import builder as b
 from support import cfi
@@ -226,7 +227,8 @@ def side_notes():
 
 def all_seeds():
     return {
-        "file": recordings() + recordings(unfinished=True)[:1] + shipped(b"PERFILE2", b"2ELIFREP"),
+        "file": recordings() + recordings(unfinished=True)[:1] + shipped(b"PERFILE2", b"2ELIFREP")
+        + name_seeds.with_stored_symbols(),
         "pipe": recordings(pipe=True),
         # Small pieces stay nearly as they are, so that a mutation changes a record and not the framing.
         "compressed": recordings(compress=1, piece=90) + recordings(pipe=True, compress=2, piece=90),
@@ -240,7 +242,9 @@ def all_seeds():
         "kallsyms": [KALLSYMS],
         "jit-map": [b"\xef\xbb\xbf1000 40 first\r\n0x1020 0x40 LazyCompile:*second a.js:1\n\n1000 8 third\n"],
         "jitdump": [jitdump("<", v8=True), jitdump("<", v8=False), jitdump(">", v8=False)],
-        "elf": [program(machine).bytes() for machine in ("x86_64", "arm", "s390x")] + shipped(b"\x7fELF"),
+        "elf": [program(machine).bytes() for machine in ("x86_64", "arm", "s390x")] + shipped(b"\x7fELF")
+        + name_seeds.binaries(),
+        "dwp": name_seeds.packages(),
         "bundle": [archive(compression) for compression in ("", "gz", "bz2", "xz")],
         "options": [line.replace(" ", "\n").encode() for line in COMMAND_LINES.strip().splitlines()],
         "side-folder": [side_notes(), side_notes() + bytes([99] + [0] * 3 + [1] + [0] * 4)],

@@ -2,14 +2,17 @@
 #include "bundle/bundle.h"
 #include "fuzz.h"
 #include "symbols/cfi/exidx.h"
+#include "symbols/dwarf/package.h"
 #include "symbols/jit/jitdump.h"
 #include "symbols/names/text_symbols.h"
+#include "symbols/objects/folded.h"
 #include "symbols/objects/objects.h"
 #include "symbols/unwind/hidden_callers.h"
 #include "symbols/unwind/unwind_frame.h"
 #include "symbols/unwind/unwind_tables.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { SYMBOLS_TRIED = 32 };
 
@@ -138,6 +141,7 @@ static void ask_about(struct object *object, struct unwinder *unwinder, const st
             fuzz_touch(object_scoped_name(object, frames[depth].origin));
         }
     }
+    object_folded_callee(object, symbol, object, symbol->start + 2 * symbol->size);
     object_read_code(object, offset, code, sizeof code);
     unwind_function_bounds(object, offset, &start, &end);
     unwind_caller_is_in_link_register(unwinder, object, offset);
@@ -170,6 +174,17 @@ void fuzz_elf(const uint8_t *bytes, size_t size)
     fuzz_touch(object_status(object)->reason);
     unwinder_destroy(unwinder);
     objects_destroy(objects);
+}
+
+void fuzz_dwp(const uint8_t *bytes, size_t size)
+{
+    struct package *package = package_open(fuzz_as_file(bytes, size));
+    for (size_t offset_size = 4; package && offset_size <= 8; offset_size += 4) {
+        int fd = package_extract(package, 1, offset_size);
+        if (fd >= 0)
+            close(fd);
+    }
+    package_destroy(package);
 }
 
 void fuzz_bundle(const uint8_t *bytes, size_t size)

@@ -53,11 +53,7 @@ static void label_address(const struct sort_key *key UNUSED, const struct profil
 {
     const struct frame *frame = profile_frame(profile, (frame_id)group);
     const struct function *function = profile_function(profile, frame->function);
-    text_printf(out, "[%c] ", cpumode_letter(frame->cpumode));
-    function_label(function, out);
-    const struct symbol *symbol = frame_symbol(frame);
-    if (symbol)
-        text_printf(out, "+0x%" PRIx64, frame->offset - symbol->start);
+    function_label_at(function, frame_distance(profile, frame), out);
 }
 
 static uint64_t group_block(const struct sort_key *key UNUSED, struct profile *profile UNUSED,

@@ -115,21 +115,35 @@ LABEL(size_label)
         text_append(out, "unknown");
 }
 
+uint64_t frame_distance(const struct profile *profile, const struct frame *frame)
+{
+    const struct symbol *symbol = frame_symbol(frame);
+    if (symbol)
+        return frame->offset - symbol->start;
+    bool may_have_bounds = frame->object && !object_is_absolute(frame->object);
+    return may_have_bounds ? frame->offset - profile_function(profile, frame->function)->offset : 0;
+}
+
+void function_label_at(const struct function *function, uint64_t distance, struct text *out)
+{
+    struct function place = *function;
+    place.offset += distance;
+    text_printf(out, "[%c] ", cpumode_letter(function->cpumode));
+    function_label(&place, out);
+    if (function->symbol)
+        text_printf(out, "+0x%llx", (unsigned long long)distance);
+}
+
 /* The function above, and how far into it below. */
 GROUP(symoff_group)
 {
     const struct frame *frame = profile_frame(profile, input->frame);
-    const struct symbol *symbol = frame_symbol(frame);
-    return (uint64_t)frame->function << 32 | (uint32_t)(symbol ? frame->offset - symbol->start : 0);
+    return (uint64_t)frame->function << 32 | (uint32_t)frame_distance(profile, frame);
 }
 
 LABEL(symoff_label)
 {
-    const struct function *function = profile_function(profile, (function_id)(group >> 32));
-    text_printf(out, "[%c] ", cpumode_letter(function->cpumode));
-    function_label(function, out);
-    if (function->symbol)
-        text_printf(out, "+0x%x", (uint32_t)group);
+    function_label_at(profile_function(profile, (function_id)(group >> 32)), (uint32_t)group, out);
 }
 
 ORDER(symoff_order)

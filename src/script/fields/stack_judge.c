@@ -3,6 +3,7 @@
 #include "model/machine/place.h"
 #include "model/profile/template_name.h"
 #include "model/stacks/stack_rules.h"
+#include "symbols/unwind/unwind.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -96,7 +97,10 @@ static void add_level(struct stack_judge *judge, const struct place *place, cons
                       const char *source_file, bool is_inlined)
 {
     char number[sizeof "0x" + 16];
-    snprintf(number, sizeof number, "0x%016" PRIx64, place->at.offset);
+    uint64_t start = place->at.offset;
+    if (!place->symbol && place->at.object && !object_is_absolute(place->at.object))
+        unwind_function_start(place->at.object, start - place->is_return, &start);
+    snprintf(number, sizeof number, "0x%016" PRIx64, start);
     struct object *object = place->at.object;
     struct code_facts facts = {
         .function = name ?: number,
