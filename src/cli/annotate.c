@@ -5,6 +5,7 @@
 #include "cli/loading.h"
 #include "model/filter/subjects.h"
 #include "model/profile/metric.h"
+#include "model/profile/seek_function.h"
 #include "model/rows/events.h"
 #include "print/text/annotation.h"
 
@@ -34,9 +35,10 @@ static void say_once(struct session *session, const char *kind, const char *mess
     }
 }
 
-static void print_function(struct session *session, struct code_place place,
+static void print_function(struct session *session, struct code_place place, function_id subject,
                            const struct hot_function *hot)
 {
+    session->request.subject = profile_function(session->request.selection->profile, subject);
     session->request.place = place;
     session->request.hot = hot;
     struct error error;
@@ -73,28 +75,28 @@ static void print_all_functions(struct session *session)
     hot_places_init(&hot, request->selection, request->series, request->series_count);
     vec_each (function, &hot.functions)
         if (is_above_limit(session, function->self) && !ferror(stdout))
-            print_function(session, function->place, function);
+            print_function(session, function->place, function->function, function);
     hot_places_deinit(&hot);
 }
 
 static void print_named_functions(struct session *session)
 {
     const struct annotation_request *request = &session->request;
+    /* It may have been inlined everywhere. */
+    function_id found = profile_seek_function(request->selection->profile, session->flags->symbol,
+                                              &session->settings->job);
     struct hot_places named;
     hot_places_init_named(&named, request->selection, request->series, request->series_count,
                           session->flags->symbol);
     vec_each (function, &named.functions)
         if (is_above_limit(session, function->self))
-            print_function(session, function->place, NULL);
+            print_function(session, function->place, function->function, NULL);
     /* A short function may have branches and no sample. */
-    function_id unsampled =
-        !named.functions.count && request->branches
-            ? profile_find_function(request->selection->profile, session->flags->symbol, NULL)
-            : NO_ID;
+    function_id unsampled = !named.functions.count && request->branches ? found : NO_ID;
     size_t blocks = 0;
     if (unsampled != NO_ID && branches_blocks_of(request->branches, unsampled, &blocks) && blocks)
         print_function(session, function_place(request->selection, *request->series, unsampled),
-                       NULL);
+                       unsampled, NULL);
     hot_places_deinit(&named);
 }
 

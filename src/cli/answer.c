@@ -39,6 +39,8 @@ int answer_load(struct answer *answer, struct settings *settings, enum answer_fo
     struct error error;
     *answer = (struct answer){.event = NO_ID};
     question->form = form;
+    settings->profile.joins_core_kinds =
+        form != FORM_REPORT; /* which has a table for each, as in perf */
     if (!load_inputs(settings, 0, &inputs, &settings->job, &error))
         return command_failed(&error);
     answer->keys = found_keys_create(inputs.items, inputs.count);

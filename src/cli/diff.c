@@ -102,7 +102,8 @@ static int print_events(struct settings *settings, const struct diff_options *op
     size_t empty = 0;
     bool regressed = false;
     for (uint32_t event = 0; event < profile->event_count; event++) {
-        if ((only != NO_ID && event != only) || !profile->events[event].total.samples)
+        if (only == NO_ID ? !event_is_usual(profile, event)
+                          : event != only || !profile->events[event].total.samples)
             continue;
         bool in_old = profile_event_in(profile, DIFF_OLD, event);
         if (in_old && profile_event_in(profile, DIFF_NEW, event)) {

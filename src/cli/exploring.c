@@ -114,6 +114,7 @@ int run_explorer(struct settings *settings, const char *view)
     const char *first = settings_input(settings);
     view = question->view ?: view;
     question->form = FORM_SCREEN;
+    settings->profile.joins_core_kinds = true;
     settings->exploring = true;
     settings->profile.inlines_stand_alone = question_charges_inlined(question, NULL);
     keep_freed_memory();

@@ -79,12 +79,13 @@ static bool choose_series(const struct settings *settings, const struct export_o
         return true;
     }
     for (uint32_t event = 0; event < profile->event_count; event++)
-        if (profile->events[event].total.samples)
+        if (event_is_usual(profile, event))
             vec_push(chosen, (struct series){event, NO_ID});
     if (!chosen->count)
         return error_set(error, "%s has no samples to export", profile->inputs[0]->name);
     if (chosen->count > 1 && !options->format->table) {
         chosen->count = 1;
+        chosen->items->event = first_usual_event(profile);
         if (!settings->quiet)
             complain("exporting the event %s; --event NAME chooses another",
                      profile->events[chosen->items->event].name);

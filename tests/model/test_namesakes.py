@@ -179,6 +179,13 @@ HOSTS = {"a.c": """static inline INLINED void work(int first) { if (first) MARK(
     int main(void) { f(); g(); }"""}
 
 
+def test_an_inlined_function_is_annotated_in_each_host_hottest_first():
+    record(build("gcc", HOSTS, "-O1", "-g"), {"f": 6, "in_f": 1, "in_g": 3})
+    listings = run("annotate", "--stdio", "work").stdout
+    assert listings.index("<g>: (with work inlined)") < listings.index("<f>: (with work inlined)")
+    assert "<main>:" not in listings
+
+
 def test_an_inlined_function_is_selected_copied_and_annotated():
     record(build("gcc", HOSTS, "-O1", "-g"), {"f": 6, "in_f": 3, "in_g": 1})
     with Explorer("report", "--inline", "--select", "work", size=(120, 24)) as ui:

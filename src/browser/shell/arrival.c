@@ -138,10 +138,7 @@ static uint32_t choose_event(struct browser *browser, const struct profile *prof
         return named;
     if (name)
         browser_warn(browser, "No event is called %s", name);
-    for (uint32_t i = 0; i < profile->event_count; i++)
-        if (profile->events[i].total.samples)
-            return i;
-    return 0;
+    return first_usual_event(profile);
 }
 
 /* The function of the new PROFILE that was selected in the preview, or asked for. */

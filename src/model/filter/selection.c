@@ -106,6 +106,14 @@ static void add_up(struct selection *selection, const struct cost *window_costs)
         cost_add(&selection->totals[slot], window_costs[i]);
         cost_add(&selection->kept_totals[slot], selection_bucket_cost(selection, i));
     }
+    for (size_t slot = 0; slot < profile->input_count * profile->event_count; slot++) {
+        size_t event = slot % profile->event_count;
+        size_t whole = slot - event + profile->events[event].whole;
+        if (whole != slot) {
+            cost_add(&selection->totals[whole], selection->totals[slot]);
+            cost_add(&selection->kept_totals[whole], selection->kept_totals[slot]);
+        }
+    }
 }
 
 static _Atomic uint64_t selections_made;
@@ -173,7 +181,8 @@ struct cost selection_total(const struct selection *selection, struct series ser
     struct cost sum = {0, 0};
     for (size_t input = 0; input < profile->input_count; input++)
         for (size_t event = first_event; event < end_event; event++)
-            if (series.input == NO_ID || series.input == input)
+            if ((series.input == NO_ID || series.input == input) &&
+                (series.event != NO_ID || profile->events[event].whole == event))
                 cost_add(&sum, totals[input * profile->event_count + event]);
     return sum;
 }

@@ -63,7 +63,8 @@ static inline struct cost selection_sample_cost(const struct selection *selectio
 
 static inline bool series_has(struct series series, const struct context *context)
 {
-    return (series.event == NO_ID || series.event == context->event) &&
+    return (series.event == NO_ID || series.event == context->event ||
+            series.event + 1 == context->whole_plus_one) &&
            (series.input == NO_ID || series.input == context->input);
 }
 

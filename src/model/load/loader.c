@@ -3,6 +3,7 @@
 #include "model/load/decoder.h"
 #include "model/load/folded_frames.h"
 #include "model/machine/branch_history.h"
+#include "model/profile/core_kinds.h"
 
 typedef VEC(uint16_t) event_list;
 
@@ -79,6 +80,8 @@ static struct profile *load_once(struct input **inputs, size_t count,
     event_list events = {0};
     bool loaded = load(&builder, &events, job, error);
     vec_deinit(&events);
+    if (loaded && options->joins_core_kinds)
+        builder_join_core_kinds(&builder);
     if (loaded)
         return builder_finish(&builder);
     builder_abandon(&builder);

@@ -30,6 +30,9 @@ struct profile *builder_finish(struct builder *builder)
     for (size_t i = 0; i < profile->bucket_count; i++)
         cost_add(&profile->events[profile->contexts[profile->buckets[i].context].event].total,
                  profile->bucket_costs[i]);
+    for (size_t i = 0; i < profile->event_count; i++)
+        if (profile->events[i].whole != i)
+            cost_add(&profile->events[profile->events[i].whole].total, profile->events[i].total);
     vec_deinit(&builder->events_by_name);
     string_pool_deinit(&builder->event_names);
     vec_deinit(&builder->path_hashes);
@@ -122,7 +125,7 @@ static uint32_t new_event(struct builder *builder, const struct event_request *r
     }
     uint32_t index = (uint32_t)profile->event_count++;
     profile->events[index] = (struct profile_event){
-        .leader = index, .members = 1, .joins_by_unit = request->joins_by_unit};
+        .whole = index, .leader = index, .members = 1, .joins_by_unit = request->joins_by_unit};
     builder->any_joins_by_unit |= request->joins_by_unit;
     return index;
 }

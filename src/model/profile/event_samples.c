@@ -12,6 +12,7 @@ static const struct cache_class by_event_cache = {sizeof(struct grouping), by_ev
 
 struct event_samples event_samples_of(struct profile *profile, uint32_t event)
 {
+    event = profile->events[event].whole;
     /* A profile may have been loaded without its samples. */
     struct event_samples samples = {
         NULL, MIN(profile->events[event].total.samples, profile->samples.count)};
@@ -24,7 +25,7 @@ struct event_samples event_samples_of(struct profile *profile, uint32_t event)
     if (!by_event->starts) {
         uint32_t *events = NEW(uint32_t, profile->samples.count);
         for (sample_index i = 0; i < profile->samples.count; i++)
-            events[i] = sample_context(profile, i)->event;
+            events[i] = profile->events[sample_context(profile, i)->event].whole;
         *by_event = grouping_of(events, profile->samples.count, (uint32_t)profile->event_count);
         free(events);
     }

@@ -4,7 +4,8 @@
 
 #include "model/profile/profile.h"
 
-/* In index order; it lasts as long as the profile. */
+/* In index order, and for one kind of core's event with those of the others;
+ * it lasts as long as the profile. */
 struct event_samples {
     const sample_index *indexes; /* NULL where they are all samples */
     size_t count;

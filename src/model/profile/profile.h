@@ -51,7 +51,9 @@ struct stack {
 
 struct context {
     int32_t pid, tid;
-    uint32_t comm; /* a string id */
+    uint32_t comm;           /* a string id */
+    uint32_t labels;         /* see labels.h */
+    uint32_t whole_plus_one; /* see profile_event; 0 unless the profile joins kinds of core */
     uint16_t event;
     uint8_t input;
     uint8_t stack_end; /* enum stack_end */
@@ -91,6 +93,9 @@ struct profile_event {
     /* For what is particular to perf.data: the event in the first recording that has it. For an
      * imported or derived event it is a blank one, of no type and with no fields. */
     const struct event *recorded;
+    /* For one kind of core's form of an event, the sum of all forms; otherwise itself. A sum has
+     * its forms' samples, so a walk over all events takes only those that are their own whole. */
+    uint32_t whole;
     uint32_t leader, members; /* members: the group's size at its leader, else 1 */
     bool has_stacks, has_stack_dumps, counts_nanoseconds;
     bool joins_by_unit; /* see event_request */
@@ -106,6 +111,7 @@ struct profile_options {
     bool inlines_stand_alone;
     /* A diff: functions are matched across renamed binaries, clones and inlining. */
     bool compares_builds;
+    bool joins_core_kinds;   /* see core_kinds.h */
     bool period_from_weight; /* as in memory mode; a weight of 0 counts as 1 */
     bool full_source_path;
     uint64_t time_quantum;      /* nanoseconds, for the `time` key; 0 means 100 ms */

@@ -21,6 +21,14 @@ uint32_t event_named(const struct profile *profile, const char *name, struct err
     return found;
 }
 
+uint32_t first_usual_event(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->event_count; i++)
+        if (event_is_usual(profile, profile->events[i].whole))
+            return profile->events[i].whole;
+    return 0;
+}
+
 bool events_check_count(const struct profile *profile, bool with_empty, struct error *error)
 {
     size_t count = 0;

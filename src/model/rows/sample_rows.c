@@ -78,7 +78,7 @@ static inline uint32_t context_scope(struct summer *summer, context_id context)
 
 static struct items gather_cells(struct summer *summer, struct series series)
 {
-    const uint32_t *starts = &summer->shape->event_starts[series.event];
+    const uint32_t *starts = shape_event_cells(summer->profile, summer->shape, series.event);
     struct items items = {
         .cells = summer->shape->cells + starts[0],
         .count = starts[1] - starts[0],
@@ -98,11 +98,10 @@ struct item_key {
     uint32_t index, scope;
 };
 
-static struct items order_items(const struct shape *shape, uint32_t event,
+static struct items order_items(const struct shape *shape, const uint32_t *starts,
                                 const struct intern_table *table, const struct cost *costs)
 {
     const struct item_key *keys = table->keys;
-    const uint32_t *starts = &shape->event_starts[event];
     struct items items = {
         .cells = shape->cells + starts[0],
         .count = table->count,
@@ -143,7 +142,7 @@ static struct items gather_samples(struct summer *summer, const struct sample_gr
 {
     struct profile *profile = summer->profile;
     struct event_samples samples = event_samples_of(profile, series.event);
-    uint32_t first_cell = summer->shape->event_starts[series.event];
+    const uint32_t *starts = shape_event_cells(profile, summer->shape, series.event);
     struct intern_table keys = {0};
     VEC(struct cost) costs = {0};
     for (size_t i = 0; i < samples.count && !job_cancelled(summer->job); i++) {
@@ -152,14 +151,14 @@ static struct items gather_samples(struct summer *summer, const struct sample_gr
             !series_has(series, sample_context(profile, sample)))
             continue;
         struct item_key key = {summer->shape->cell_of_bucket[profile->samples.bucket[sample]] -
-                                   first_cell,
+                                   starts[0],
                                sample_scope(summer, groups, sample)};
         uint32_t item = intern(&keys, &key, sizeof key);
         if (item == costs.count)
             vec_push(&costs, {0, 0});
         cost_add(&costs.items[item], selection_sample_cost(summer->hists->selection, sample));
     }
-    struct items items = order_items(summer->shape, series.event, &keys, costs.items);
+    struct items items = order_items(summer->shape, starts, &keys, costs.items);
     vec_deinit(&costs);
     intern_deinit(&keys);
     return items;
@@ -261,7 +260,7 @@ static void add_series(struct summer *summer, size_t series, const struct items 
     struct forest_builder builder = {0};
     if (hists->request.children || hists->request.callchains) {
         builder.shape = summer->shape;
-        forest_reserve(&builder, hists->request.series[series].event);
+        forest_reserve(&builder, hists->profile->events[hists->request.series[series].event].whole);
     }
     uint32_t scope_count = scopes_of(summer)->count;
     struct grouping by_scope = grouping_of(items->scopes, items->count, scope_count);

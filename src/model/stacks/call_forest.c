@@ -10,8 +10,8 @@ static void add_cells(struct forest_builder *builder, struct shape *shape,
 {
     const struct cost *costs = shape_selected_costs(shape, selection);
     bool needs_root = cut;
-    for (uint32_t i = shape->event_starts[series.event]; i < shape->event_starts[series.event + 1];
-         i++) {
+    const uint32_t *starts = shape_event_cells(selection->profile, shape, series.event);
+    for (uint32_t i = starts[0]; i < starts[1]; i++) {
         const struct context *context = &selection->profile->contexts[shape->cells[i].context];
         if (!costs[i].samples || !series_has(series, context) ||
             (stack_is_cut(context->stack_end) && !selection->max_stack) != cut)
@@ -32,7 +32,7 @@ struct call_forest *call_forest_create(const struct selection *selection, struct
     struct shape *shape = shape_of(selection, SHAPE_STACKS, job);
     if (shape) {
         struct forest_builder builder = {.shape = shape};
-        forest_reserve(&builder, series.event);
+        forest_reserve(&builder, profile->events[series.event].whole);
         add_cells(&builder, shape, selection, series, false);
         add_cells(&builder, shape, selection, series, true);
         forest = NEW(struct call_forest, 1);

@@ -153,7 +153,7 @@ static void order_cells_by_event(const struct profile *profile, struct shape *sh
 {
     uint32_t *numbers = NEW(uint32_t, shape->cell_count); /* the events, and then the new places */
     for (uint32_t i = 0; i < shape->cell_count; i++)
-        numbers[i] = profile->contexts[shape->cells[i].context].event;
+        numbers[i] = profile->events[profile->contexts[shape->cells[i].context].event].whole;
     struct grouping by_event =
         grouping_of(numbers, shape->cell_count, (uint32_t)profile->event_count);
     shape->event_starts = by_event.starts;

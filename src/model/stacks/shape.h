@@ -23,7 +23,7 @@ struct shape {
     struct cell *cells;
     struct cost *cell_costs; /* of all samples */
     uint32_t *cell_of_bucket;
-    uint32_t *event_starts; /* each event's first cell, and where the last one's end */
+    uint32_t *event_starts; /* read it through shape_event_cells */
     uint32_t node_count, cell_count;
     struct cost *selected_costs; /* as shape_selected_costs last gave them */
     uint64_t selection_serial;
@@ -33,6 +33,14 @@ struct shape {
 struct shape *shape_of(const struct selection *selection, unsigned detail, struct job *job);
 /* A text that is equal where shapes are, for the caller to free. */
 char *shape_signature(const struct selection *selection, unsigned detail);
+
+/* Where the event's cells start, and next to that where they end. The forms of an event for each
+ * kind of core share theirs. */
+static inline const uint32_t *shape_event_cells(const struct profile *profile,
+                                                const struct shape *shape, uint32_t event)
+{
+    return &shape->event_starts[profile->events[event].whole];
+}
 
 /* The selected cost of each cell. Valid while the caller holds the lock. */
 const struct cost *shape_selected_costs(struct shape *shape, const struct selection *selection);

@@ -116,7 +116,7 @@ static void write_rows(struct table *table, const struct export_request *request
     hists_sort(hists, order, ARRAY_SIZE(order));
     for (size_t i = 0; i < hists->row_count; i++) {
         const struct hist_entry *row = hists->rows[i];
-        put_string(table, hists->profile->events[series.event].recorded->name);
+        put_string(table, hists->profile->events[series.event].name);
         for (size_t key = 0; key < request->plan->key_count; key++) {
             hists_label(hists, row, key, &table->raw);
             put_raw(table);
