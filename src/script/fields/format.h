@@ -36,8 +36,6 @@ void format_sample(struct formatter *formatter, const struct full_sample *full, 
 /* Appends one field as perf pads it. The other FIELDS decide its form. */
 void format_field(struct formatter *formatter, const struct full_sample *full, enum field field,
                   field_set fields, struct text *out);
-/* Appends the record's line, if it is of a type that has one. */
-void format_sideband(struct formatter *formatter, const struct sideband *record, struct text *out);
 
 /* Whether a line's text can depend on the lines before it. */
 bool formatter_has_memory(struct formatter *formatter);

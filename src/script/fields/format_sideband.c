@@ -1,4 +1,5 @@
-/* The lines of the records that are not samples. */
+#include "script/fields/format_sideband.h"
+
 #include "base/escape.h"
 #include "script/fields/sample_line.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "model/machine/sample_stream.h"
+#include "script/fields/format_sideband.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,5 +1,6 @@
-/* What the keys do in the Annotate view. */
-#include "browser/views/annotate/annotate_view.h"
+#include "browser/views/annotate/annotate_actions.h"
+
+#include "browser/views/annotate/annotate_draw.h"
 
 enum { BACKWARD = -1, FORWARD = 1 };
 

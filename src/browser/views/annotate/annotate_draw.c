@@ -1,7 +1,6 @@
-/* How the Annotate view looks: its title, its rows with their colours and arrow, and its notices.
- */
+#include "browser/views/annotate/annotate_draw.h"
+
 #include "browser/kit/format.h"
-#include "browser/views/annotate/annotate_view.h"
 #include "print/text/annotation.h"
 
 #include <ctype.h>

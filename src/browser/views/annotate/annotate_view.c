@@ -1,6 +1,9 @@
 /* The Annotate view: which function it shows, and where its cursor lands. */
 #include "browser/views/annotate/annotate_view.h"
 
+#include "browser/views/annotate/annotate_actions.h"
+#include "browser/views/annotate/annotate_draw.h"
+
 #include <sys/stat.h>
 
 /* Indexing more debug information than this takes a moment, so the assembly is shown first. */

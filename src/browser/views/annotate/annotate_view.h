@@ -62,11 +62,3 @@ void annotate_set_mode(struct annotate_state *state, enum listing_mode mode);
 void annotate_jump_to_row(struct annotate_state *state, size_t row);
 /* Brings the other pane to the cursor's place. */
 void annotate_link_panes(struct annotate_state *state);
-
-void annotate_draw(struct view *view, struct canvas canvas);
-void annotate_print(struct view *view, FILE *stream, struct job *job);
-/* Where the search matches in TEXT, or NULL. A capital in it makes case matter. */
-const char *annotate_find(const struct annotate_state *state, const char *text);
-
-bool annotate_move(struct view *view, enum movement movement);
-bool annotate_back(struct view *view);

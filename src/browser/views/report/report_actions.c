@@ -1,5 +1,6 @@
 /* The Report view's own keys: what makes a row, which columns it has, and their order. */
 #include "browser/views/report/report_view.h"
+#include "browser/views/report/sheet_columns.h"
 
 static struct report_view *report_of(void *view)
 {

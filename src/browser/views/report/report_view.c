@@ -1,6 +1,7 @@
 /* The Report view: where the cost lies, by any keys, with callchains that unfold in place. */
 #include "browser/views/report/report_view.h"
 
+#include "browser/views/report/sheet_columns.h"
 #include "browser/views/report/sheet_format.h"
 #include "model/rows/question_settings.h"
 

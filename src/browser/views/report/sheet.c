@@ -1,5 +1,6 @@
 #include "browser/views/report/sheet.h"
 
+#include "browser/views/report/sheet_columns.h"
 #include "model/rows/hists_sort.h"
 
 #include <math.h>

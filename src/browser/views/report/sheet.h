@@ -84,14 +84,3 @@ struct selected sheet_selected(const struct sheet *sheet, const struct tree_node
 struct tree_node *sheet_find_function(struct sheet *sheet, function_id function);
 /* The next frame that all of CHAIN goes on to, or NULL. */
 struct chain *sheet_run_after(struct chains *chains, struct chain *chain);
-
-/* sheet_columns.c */
-void sheet_choose_columns(struct sheet *sheet);
-/* Finds how wide the labels of the first ROWS rows are. */
-void sheet_measure(struct sheet *sheet, size_t rows);
-void sheet_lay_out(struct sheet *sheet, int width);
-const char *sheet_key_heading(const struct sort_key *key);
-/* Appends the column's name for --order-by. */
-void sheet_name_order(const struct sheet *sheet, const struct sheet_column *column,
-                      struct text *out);
-bool column_can_order(const struct sheet_column *column);

@@ -1,5 +1,4 @@
-/* Which columns a sheet has, and how they share the width of the screen. */
-#include "browser/views/report/sheet.h"
+#include "browser/views/report/sheet_columns.h"
 
 #include <math.h>
 

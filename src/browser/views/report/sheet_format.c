@@ -1,5 +1,7 @@
 #include "browser/views/report/sheet_format.h"
 
+#include "browser/views/report/sheet_columns.h"
+
 #include <math.h>
 
 enum { SHORTEST_RUN_NAME = 12, CHAIN_INDENT = 3 };
