@@ -9,6 +9,7 @@
 #include "symbols/objects/folded.h"
 #include "symbols/objects/object_jit.h"
 #include "symbols/objects/search.h"
+#include "symbols/objects/supplied.h"
 
 uint32_t object_id(const struct object *object)
 {
@@ -88,6 +89,7 @@ static const struct loader {
     [OBJECT_MODULE] = {load_module_binary, module_load_symbols},
     [OBJECT_JIT] = {NULL, jit_load},
     [OBJECT_BPF] = {NULL, load_ksymbol},
+    [OBJECT_SUPPLIED] = {NULL, supplied_load_symbols},
     [OBJECT_OTHER] = {NULL, NULL},
 };
 
@@ -159,6 +161,7 @@ void object_destroy(struct object *object)
     go_source_destroy(object->go_source);
     object_forget_folds(object);
     pthread_mutex_destroy(&object->folds_lock);
+    supplied_destroy(object->supplied);
     kcore_destroy(object->kcore);
     vec_each (name, &object->demangled_names)
         free(*name);

@@ -117,6 +117,7 @@ struct object {
     pthread_mutex_t debug_info_lock;
     struct debug_info *debug_info;
 
+    struct supplied *supplied; /* for an object of that kind */
     struct kcore *kcore;
     _Atomic(struct unwind_tables *) unwind_tables;
 };

@@ -5,6 +5,7 @@
 #include "symbols/objects/bundle_layout.h"
 #include "symbols/objects/debuginfod.h"
 #include "symbols/objects/search.h"
+#include "symbols/objects/supplied.h"
 
 #include <unistd.h>
 
@@ -27,6 +28,8 @@ static struct debug_info *lock_debug_info(struct object *object)
 
 bool object_has_lines(struct object *object)
 {
+    if (object->supplied)
+        return supplied_has_lines(object);
     object_load(object, object->identity.kind == OBJECT_JIT ? STAGE_SYMBOLS : STAGE_DWARF);
     return object->identity.kind == OBJECT_JIT ? object->jitdump.lines.all.count
                                                : object->has_dwarf || object->go_source;
@@ -34,6 +37,8 @@ bool object_has_lines(struct object *object)
 
 struct source_line object_line_at(struct object *object, uint64_t offset)
 {
+    if (object->supplied)
+        return supplied_line_at(object, offset);
     if (object->identity.kind == OBJECT_JIT) {
         object_load(object, STAGE_SYMBOLS);
         return jitdump_line_at(&object->jitdump, offset);
@@ -51,6 +56,8 @@ struct source_line object_line_at(struct object *object, uint64_t offset)
 static size_t inlines_at(struct object *object, uint64_t offset, bool with_call_sites,
                          struct inline_frame frames[MAX_INLINE_DEPTH])
 {
+    if (object->supplied)
+        return supplied_inlines_at(object, offset, frames);
     struct debug_info *info = lock_debug_info(object);
     if (object->go_source)
         return go_source_inlines(object->go_source, object_offset_to_address(object, offset),
@@ -77,6 +84,8 @@ size_t object_inline_names_at(struct object *object, uint64_t offset,
 
 uint32_t object_origin_at(struct object *object, uint64_t offset)
 {
+    if (object->supplied)
+        return supplied_origin_at(object, offset);
     struct debug_info *info = lock_debug_info(object);
     if (!info)
         return NO_ID;
@@ -87,6 +96,8 @@ uint32_t object_origin_at(struct object *object, uint64_t offset)
 
 struct definition object_definition(struct object *object, uint32_t origin)
 {
+    if (object->supplied)
+        return supplied_definition(object, origin);
     struct definition definition = debug_info_definition(lock_debug_info(object), origin);
     pthread_mutex_unlock(&object->debug_info_lock);
     return definition;
@@ -94,6 +105,8 @@ struct definition object_definition(struct object *object, uint32_t origin)
 
 const char *object_scoped_name(struct object *object, uint32_t origin)
 {
+    if (object->supplied)
+        return supplied_definition(object, origin).name;
     const char *name = debug_info_scoped_name(lock_debug_info(object), origin);
     pthread_mutex_unlock(&object->debug_info_lock);
     return name;

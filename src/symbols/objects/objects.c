@@ -1,5 +1,6 @@
 #include "symbols/objects/family.h"
 #include "symbols/objects/object_private.h"
+#include "symbols/objects/supplied.h"
 
 #include <sys/utsname.h>
 
@@ -125,6 +126,9 @@ static void name_object(struct objects *objects, struct object *object)
     } else if (identity->kind == OBJECT_JIT) {
         object->long_name = keep_and_free(objects, xasprintf("/tmp/perf-%d.map", identity->pid));
         object->short_name = keep_and_free(objects, xasprintf("[JIT] tid %d", identity->pid));
+    } else if (identity->kind == OBJECT_SUPPLIED) {
+        object->is_absolute = false;
+        object->supplied = supplied_create();
     } else if (identity->kind == OBJECT_OTHER) {
         object->is_absolute = is_anonymous(identity->path);
     }
