@@ -26,7 +26,7 @@ static void list_objects(struct string_pool *printed, const object_list *objects
 {
     vec_each (object, objects) {
         struct build_id id = object_true_build_id(*object);
-        if (object_kind(*object) != OBJECT_OTHER)
+        if (object_kind(*object) != OBJECT_OTHER && object_kind(*object) != OBJECT_SUPPLIED)
             list_once(printed, &id, object_long_name(*object));
     }
 }
@@ -75,7 +75,9 @@ static int run(struct settings *settings, void *context)
     input_list inputs = {0};
     if (!load_inputs(settings, 0, &inputs, &settings->job, &error))
         return command_failed(&error);
-    load_print_header(settings, inputs.items[0]->recording);
+    bool is_imported = inputs.items[0]->imported_from;
+    if (!is_imported)
+        load_print_header(settings, inputs.items[0]);
     struct string_pool printed = {0};
     if (!options->with_hits)
         list_recorded(&printed, inputs.items[0]);
@@ -90,6 +92,8 @@ static int run(struct settings *settings, void *context)
         profile_used_objects(loaded.profile, false, &objects);
     else
         status = command_failed(&error);
+    if (is_imported && loaded.profile)
+        load_print_headers(settings, loaded.profile);
     list_objects(&printed, &objects);
     vec_deinit(&objects);
     vec_deinit(&inputs);

@@ -111,7 +111,7 @@ static int run(struct settings *settings, void *context)
     bool packed = load_selection(settings, NEEDS_STACKS | NEEDS_ADDRESSES, &loaded, &error) &&
                   pack(settings, options, loaded.profile, &contents, &error);
     if (packed)
-        load_print_header(settings, loaded.profile->inputs[0]->recording);
+        load_print_headers(settings, loaded.profile);
     bundle_contents_deinit(&contents);
     loaded_abandon(&loaded);
     return packed ? STATUS_OK : command_failed(&error);

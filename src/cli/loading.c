@@ -2,9 +2,11 @@
 
 #include "bundle/bundle.h"
 #include "cli/filter_advice.h"
+#include "import/import.h"
 #include "model/branch/branches.h"
 #include "model/health/health_profile.h"
 #include "model/load/loader.h"
+#include "perfdata/ordered.h"
 #include "print/text/header.h"
 #include "script/dlfilter/dlfilter.h"
 #include "script/dlfilter/dlfilter_mask.h"
@@ -42,56 +44,54 @@ static const struct bundle *unpack(struct settings *settings, const char *path, 
     return &unpacked->bundle;
 }
 
-/* A bundle goes by its own name, not by that of a temporary file. */
-static void name_after_bundle(struct recording *recording, const struct bundle *bundle,
-                              const char *path)
-{
-    if (recording && strcmp(bundle->recording, path) != 0)
-        recording->name = path;
-}
-
-struct recording *load_recording(struct settings *settings, const char *path, struct error *error)
-{
-    const struct bundle *bundle = unpack(settings, path, &settings->job, error);
-    if (!bundle)
-        return NULL;
-    struct recording *recording =
-        recording_open(bundle->recording, &settings->input.recording, &settings->job, error);
-    name_after_bundle(recording, bundle, path);
-    return recording;
-}
-
 static struct input *open_input(struct settings *settings, const char *path, uint64_t byte_limit,
                                 struct job *job, struct error *error)
 {
-    const struct bundle *bundle = unpack(settings, path, job, error);
-    if (!bundle)
-        return NULL;
     struct input_options options = settings->input;
     options.recording.byte_limit = byte_limit;
-    options.symbols.bundle_dir = bundle->folder;
     options.symbols.keep_copies = settings->exploring;
     options.symbols.announce_downloads =
         !settings->exploring && !settings->quiet && isatty(STDERR_FILENO);
-    struct input *input = input_open(bundle->recording, &options, job, error);
-    if (!input)
+    /* Before bundles, which are compressed alike. A live pipe cannot be looked at beforehand. */
+    struct input *input = NULL;
+    bool is_live = options.live && ordered_can_stream(path);
+    if (!is_live && (!import_open(path, NULL, &options, &input, job, error) || input))
+        return input;
+    const struct bundle *bundle = unpack(settings, path, job, error);
+    if (!bundle)
         return NULL;
-    name_after_bundle(input->recording, bundle, path);
-    input->name = input->recording->name;
+    options.symbols.bundle_dir = bundle->folder;
+    bool is_bundle = strcmp(bundle->recording, path);
+    if (!(input = input_open(bundle->recording, &options, job, error))) {
+        if (is_live || is_bundle)
+            import_open(bundle->recording, is_bundle ? path : NULL, &options, &input, job, error);
+        return input;
+    }
+    /* A bundle goes by its own name, not by that of a temporary file. */
+    if (is_bundle)
+        input->name = input->recording->name = path;
     return input;
 }
 
 struct input *load_input(struct settings *settings, const char *path, struct error *error)
 {
-    return open_input(settings, path, 0, &settings->job, error);
+    struct input *input = open_input(settings, path, 0, &settings->job, error);
+    if (!input || !input->imported_from)
+        return input;
+    error_format(error,
+                 "%s holds %s, and no perf records; `perfdrill export --samples --format jsonl` "
+                 "lists its samples",
+                 input->name, input->imported_from);
+    input_destroy(input);
+    return NULL;
 }
 
-void load_print_header(const struct settings *settings, const struct recording *recording)
+void load_print_header(const struct settings *settings, const struct input *input)
 {
     if (!settings->header && !settings->header_only)
         return;
     struct text text = {0};
-    print_header(&text, recording, settings->full_header);
+    print_header(&text, input, settings->full_header);
     fputs(text_string(&text), stdout);
     text_deinit(&text);
 }
@@ -99,7 +99,21 @@ void load_print_header(const struct settings *settings, const struct recording *
 void load_print_headers(const struct settings *settings, const struct profile *profile)
 {
     for (size_t i = 0; i < profile->input_count; i++)
-        load_print_header(settings, profile->inputs[i]->recording);
+        load_print_header(settings, profile->inputs[i]);
+}
+
+/* Takes INPUT over. Another tool's file has no header that could be read by itself. */
+static bool print_header_of(struct settings *settings, struct input *input, struct error *error)
+{
+    struct profile_options least = {.skip_stacks = true, .skip_samples = true};
+    struct input *held = input->imported_from ? input_hold(input) : NULL;
+    struct profile *profile = held ? profile_load(&held, 1, &least, &settings->job, error) : NULL;
+    bool sound = profile || !input->imported_from;
+    if (sound)
+        load_print_header(settings, input);
+    profile_destroy(profile);
+    input_destroy(input);
+    return sound;
 }
 
 int load_header_only(struct settings *settings)
@@ -108,11 +122,9 @@ int load_header_only(struct settings *settings)
     settings->input.recording.header_only = true;
     vec_each (path, &settings->inputs) {
         struct error error;
-        struct recording *recording = load_recording(settings, *path, &error);
-        if (!recording)
+        struct input *input = open_input(settings, *path, 0, &settings->job, &error);
+        if (!input || !print_header_of(settings, input, &error))
             return command_failed(&error);
-        load_print_header(settings, recording);
-        recording_close(recording);
     }
     return STATUS_OK;
 }
@@ -137,7 +149,7 @@ static bool check_contents(const struct settings *settings, const input_list *in
     const struct question *question = &settings->question;
     bool wants_branches =
         question->branch_stack == CHOICE_YES || question->total_cycles || question->branch_history;
-    const char *name = inputs->items[0]->recording->name;
+    const char *name = inputs->items[0]->name;
     if (question->memory && !has_memory)
         return error_set(error, "%s has no memory accesses: record with `perf mem record COMMAND`",
                          name);
@@ -174,7 +186,7 @@ bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inp
 static bool check_unchanged(const struct profile *profile, struct error *error)
 {
     for (size_t i = 0; i < profile->input_count; i++)
-        if (!recording_unchanged(profile->inputs[i]->recording, error))
+        if (!input_unchanged(profile->inputs[i], error))
             return false;
     return true;
 }

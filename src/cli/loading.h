@@ -5,12 +5,11 @@
 #include "cli/settings.h"
 #include "model/filter/selection.h"
 
-/* Opens the recording or bundle at PATH. An unpacked bundle lasts as long as the settings. */
-struct recording *load_recording(struct settings *settings, const char *path, struct error *error);
-/* The same with its binaries and machine, but without samples from a hardware trace. */
+/* Opens the recording or bundle at PATH for its records: without samples from a hardware trace, and
+ * refusing another tool's profile. An unpacked bundle lasts as long as the settings. */
 struct input *load_input(struct settings *settings, const char *path, struct error *error);
 /* Prints what --header or --header-only asks for, if either does. */
-void load_print_header(const struct settings *settings, const struct recording *recording);
+void load_print_header(const struct settings *settings, const struct input *input);
 void load_print_headers(const struct settings *settings, const struct profile *profile);
 /* Does all that --header-only asks for, and returns the exit status. */
 int load_header_only(struct settings *settings);

@@ -69,7 +69,7 @@ static int print_records(struct settings *settings, const struct report_options 
         struct input *input = load_input(settings, *path, &error);
         if (!input)
             return command_failed(&error);
-        load_print_header(settings, input->recording);
+        load_print_header(settings, input);
         if (options->stats) {
             struct text text = {0};
             print_stats(&text, input->recording, !options->style.keep_empty);

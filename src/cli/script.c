@@ -285,7 +285,7 @@ static bool open_and_run(struct settings *settings, struct script_options *optio
     struct input *input = load_input(settings, settings_input(settings), error);
     if (!input)
         return false;
-    load_print_header(settings, input->recording);
+    load_print_header(settings, input);
     fflush(stdout);
     struct filter_scope scope = {{input->recording->first_time, input->recording->last_time},
                                  input};

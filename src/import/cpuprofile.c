@@ -64,7 +64,8 @@ static char *path_of(const char *url)
         return xstrdup(url);
     struct text path = {0};
     for (url += strlen("file://"); *url; url++) {
-        bool escaped = *url == '%' && isxdigit((unsigned char)url[1]) && isxdigit((unsigned char)url[2]);
+        bool escaped =
+            *url == '%' && isxdigit((unsigned char)url[1]) && isxdigit((unsigned char)url[2]);
         long byte = escaped ? strtol((char[]){url[1], url[2], 0}, NULL, 16) : 0;
         text_append_char(&path, byte ? (char)byte : *url);
         url += byte ? 2 : 0;
@@ -81,7 +82,8 @@ static void add_lines(struct reader *reader, struct node *node, struct supplied_
         json_int_t ticks = json_integer_value(json_object_get(json_array_get(entries, i), "ticks"));
         if (line <= 0 || line > INT32_MAX || ticks <= 0 || ticks > INT32_MAX)
             continue;
-        vec_push(&reader->lines, {importer_place(node->place.object, function, (uint32_t)line), (uint64_t)ticks});
+        vec_push(&reader->lines,
+                 {importer_place(node->place.object, function, (uint32_t)line), (uint64_t)ticks});
     }
     node->end_line = reader->lines.count;
 }
@@ -96,7 +98,8 @@ static bool describe_node(struct reader *reader, struct node *node, struct error
     struct supplied_function function = {*name ? name : "(anonymous)", path,
                                          counted_from_1(json_object_get(frame, "lineNumber")),
                                          counted_from_1(json_object_get(frame, "columnNumber"))};
-    struct object *script = importer_object(reader->importer, *path ? path : "[V8]", (struct build_id){0});
+    struct object *script =
+        importer_object(reader->importer, *path ? path : "[V8]", (struct build_id){0});
     /* Where a function calls another is not told, so its first line stands for that. */
     node->place = importer_place(script, function, function.line);
     node->is_root = !strcmp(name, "(root)");
@@ -111,7 +114,8 @@ static bool read_node(struct reader *reader, const json_t *json, struct error *e
     if (!json_is_integer(id))
         return error_set(error, "it has no whole number as its id");
     if (intern_u64(&reader->ids, (uint64_t)json_integer_value(id)) < reader->nodes.count)
-        return error_set(error, "an earlier node has its id, %lld", (long long)json_integer_value(id));
+        return error_set(error, "an earlier node has its id, %lld",
+                         (long long)json_integer_value(id));
     return describe_node(reader, vec_push(&reader->nodes, {json, NO_ID}), error);
 }
 
@@ -121,7 +125,8 @@ static bool find_node(const struct reader *reader, const json_t *id, uint32_t *i
     if (!json_is_integer(id))
         return error_set(error, "a node's id is no whole number");
     *index = intern_find_u64(&reader->ids, (uint64_t)json_integer_value(id));
-    return *index != NO_ID || error_set(error, "no node has the id %lld", (long long)json_integer_value(id));
+    return *index != NO_ID ||
+           error_set(error, "no node has the id %lld", (long long)json_integer_value(id));
 }
 
 static bool adopt(struct reader *reader, uint32_t parent, uint32_t child, struct error *error)
@@ -164,7 +169,8 @@ static bool place_node(struct reader *reader, uint32_t index, struct error *erro
         struct node *parent = node->parent == NO_ID ? NULL : &nodes[node->parent];
         node->state = PLACED;
         node->callers = NO_ID;
-        if (parent && !(parent->is_root && parent->parent == NO_ID) && !reader->importer->profile->options.skip_stacks)
+        if (parent && !(parent->is_root && parent->parent == NO_ID) &&
+            !reader->importer->profile->options.skip_stacks)
             node->callers = builder_stack(reader->importer->builder, parent->callers,
                                           importer_frame(reader->importer, &parent->place, true));
     }
@@ -194,9 +200,12 @@ static bool advance(uint64_t *time, const json_t *number, struct error *error)
     double change = json_number_value(number);
     if (!json_is_number(number))
         return error_set(error, "it is no number");
-    int64_t moved = fabs(change) > LATEST_TIME ? -1 : (int64_t)*time + (int64_t)change * 1000 + llround(fmod(change, 1) * 1000);
+    int64_t moved = fabs(change) > LATEST_TIME
+                        ? -1
+                        : (int64_t)*time + (int64_t)change * 1000 + llround(fmod(change, 1) * 1000);
     if (moved < 0 || moved > (int64_t)LATEST_TIME * 1000)
-        return error_set(error, "it leads to a time before 0 or past the limit of 4e15 microseconds");
+        return error_set(error,
+                         "it leads to a time before 0 or past the limit of 4e15 microseconds");
     *time = (uint64_t)moved;
     return true;
 }
@@ -209,7 +218,8 @@ static bool read_span(struct reader *reader, struct error *error)
         return error_prefix(error, "endTime");
     if (reader->end < reader->start)
         return error_set(error, "endTime: it is before startTime");
-    importer_describe(reader->importer, "duration", "%.3f s", (double)(reader->end - reader->start) / 1e9);
+    importer_describe(reader->importer, "duration", "%.3f s",
+                      (double)(reader->end - reader->start) / 1e9);
     return true;
 }
 
@@ -251,7 +261,8 @@ static uint64_t add_samples(struct reader *reader, struct node *node, uint64_t t
         node->next_line += !line->left;
         place = &line->place;
     }
-    struct bucket bucket = {reader->context, importer_frame(reader->importer, place, false), node->callers};
+    struct bucket bucket = {reader->context, importer_frame(reader->importer, place, false),
+                            node->callers};
     importer_sample(reader->importer, bucket, time, (struct cost){count * period, count});
     return count;
 }
@@ -260,8 +271,10 @@ static uint64_t add_samples(struct reader *reader, struct node *node, uint64_t t
 static void add_timed_samples(struct reader *reader)
 {
     vec_each (sample, &reader->samples) {
-        uint64_t next = sample == vec_last(&reader->samples) ? MAX(reader->end, sample->time) : sample[1].time;
-        add_samples(reader, &reader->nodes.items[sample->node], sample->time, next - sample->time, 1);
+        uint64_t next =
+            sample == vec_last(&reader->samples) ? MAX(reader->end, sample->time) : sample[1].time;
+        add_samples(reader, &reader->nodes.items[sample->node], sample->time, next - sample->time,
+                    1);
     }
 }
 
@@ -293,7 +306,8 @@ static bool read_profile(struct reader *reader, struct error *error)
     if (samples && !read_times(reader, samples, error))
         return false;
     /* V8 samples by the wall clock, also while it is idle. */
-    struct event_request event = {"elapsed", EVENT_UNIT_TIME, .has_stacks = true, .joins_by_unit = true};
+    struct event_request event = {"elapsed", EVENT_UNIT_TIME, .has_stacks = true,
+                                  .joins_by_unit = true};
     struct context context = importer_context(importer, NULL);
     context.event = builder_event(importer->builder, importer->index, &event);
     reader->context = builder_context(importer->builder, context);
@@ -311,7 +325,8 @@ static bool read_cpuprofile(struct importer *importer, const char *bytes, size_t
     json_error_t trouble;
     json_t *json = json_loadb(bytes + mark, size - mark, JSON_ALLOW_NUL, &trouble);
     if (!json)
-        return error_set(error, "line %d, column %d: malformed JSON: %s", trouble.line, trouble.column, trouble.text);
+        return error_set(error, "line %d, column %d: malformed JSON: %s", trouble.line,
+                         trouble.column, trouble.text);
     struct reader reader = {importer, json};
     bool whole = read_profile(&reader, error);
     intern_deinit(&reader.ids);
@@ -323,4 +338,5 @@ static bool read_cpuprofile(struct importer *importer, const char *bytes, size_t
     return whole;
 }
 
-const struct import_format cpuprofile_format = {"a V8 CPU profile", LARGEST_JSON, recognises, read_cpuprofile};
+const struct import_format cpuprofile_format = {"a V8 CPU profile", LARGEST_JSON, recognises,
+                                                read_cpuprofile};

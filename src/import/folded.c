@@ -121,7 +121,8 @@ static bool take_count(struct span *line, uint64_t *count, struct error *error)
     struct span digits = {word.start, word.start + strspn(word.start, "0123456789")};
     /* 12.0 is whole, but 12.000 may be twelve thousand. */
     size_t zeros = *digits.end == '.' ? strspn(digits.end + 1, "0") : 0;
-    bool whole = digits.end == word.end || (zeros && zeros != 3 && digits.end + 1 + zeros == word.end);
+    bool whole =
+        digits.end == word.end || (zeros && zeros != 3 && digits.end + 1 + zeros == word.end);
     const char *quoted = word.end - MIN(length_of(word), QUOTED);
     if (digits.start == digits.end || !whole)
         return error_set(error, "it ends in `%.*s`, and not in a space and a whole number",
@@ -161,8 +162,10 @@ static bool survey(struct lines lines, uint64_t *period, struct error *error)
         all_have_two_counts = all_have_two_counts && is_number(take_last_word(&line));
     }
     if (all_have_two_counts && any_has_callers && count_of_lines > 1)
-        return error_set(error, "line %zu: it ends in two counts, like all the others, so this is a "
-                                "difference; give the two files behind it to `perfdrill diff`", lines.number);
+        return error_set(error,
+                         "line %zu: it ends in two counts, like all the others, so this is a "
+                         "difference; give the two files behind it to `perfdrill diff`",
+                         lines.number);
     *period = divisor >= SMALLEST_PERIOD ? divisor : 1;
     return true;
 }
@@ -171,7 +174,8 @@ static bool survey(struct lines lines, uint64_t *period, struct error *error)
 static char take_kind(struct text *name)
 {
     const char *end = name->bytes + name->length;
-    if (name->length <= 4 || memcmp(end - 4, "_[", 2) || end[-1] != ']' || !strchr("kijw01", end[-2]))
+    if (name->length <= 4 || memcmp(end - 4, "_[", 2) || end[-1] != ']' ||
+        !strchr("kijw01", end[-2]))
         return 0;
     name->length -= 4;
     return end[-2];
@@ -222,16 +226,20 @@ static bool read_stack(struct reader *reader, struct span stack, struct bucket *
     reader->callers.count = 0;
     while (stack.start < stack.end && stack.end[-1] == ';')
         stack.end--;
-    for (const char *end; (end = memchr(stack.start, ';', length_of(stack))); stack.start = end + 1) {
+    for (const char *end; (end = memchr(stack.start, ';', length_of(stack)));
+         stack.start = end + 1) {
         if (reader->callers.count + 1 == DEEPEST_IMPORTED_STACK)
             return error_set(error, "more than the limit of %d frames", DEEPEST_IMPORTED_STACK);
         if (!importer->profile->options.skip_stacks)
-            vec_push(&reader->callers, importer_frame(importer, place_named(reader, (struct span){stack.start, end}), true));
+            vec_push(&reader->callers,
+                     importer_frame(importer, place_named(reader, (struct span){stack.start, end}),
+                                    true));
     }
     struct import_place nowhere;
     if (stack.start == stack.end)
         nowhere = importer_nowhere(importer);
-    bucket->frame = importer_frame(importer, stack.start < stack.end ? place_named(reader, stack) : &nowhere, false);
+    bucket->frame = importer_frame(
+        importer, stack.start < stack.end ? place_named(reader, stack) : &nowhere, false);
     bucket->stack = builder_path(importer->builder, reader->callers.items, reader->callers.count);
     return true;
 }
@@ -244,7 +252,8 @@ static bool read_lines(struct reader *reader, struct lines lines, uint64_t perio
     for (struct span line; next_line(&lines, &line) && !job_cancelled(importer->job);) {
         job_advance(importer->job, length_of(line) + 1);
         uint64_t count;
-        if (!take_count(&line, &count, error) || (count && !read_stack(reader, line, &bucket, error)))
+        if (!take_count(&line, &count, error) ||
+            (count && !read_stack(reader, line, &bucket, error)))
             return error_prefix(error, "line %zu", lines.number);
         if (count)
             importer_sample(importer, bucket, 0, (struct cost){count, count / period});
@@ -256,15 +265,17 @@ static bool read_folded(struct importer *importer, const char *bytes, size_t siz
                         struct error *error)
 {
     if (is_utf16(bytes))
-        return error_set(error, "line 1: the text is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`");
+        return error_set(error,
+                         "line 1: the text is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`");
     struct lines lines = {{bytes, bytes + size}};
     uint64_t period;
     if (!survey(lines, &period, error))
         return false;
     if (period > 1)
         importer_describe(importer, "period", "%ju, which divides every count", (uintmax_t)period);
-    struct reader reader = {.importer = importer, .object = importer_object(importer, NULL, (struct build_id){.size = 0}),
-.context = importer_context(importer, NULL)};
+    struct reader reader = {.importer = importer,
+                            .object = importer_object(importer, NULL, (struct build_id){.size = 0}),
+                            .context = importer_context(importer, NULL)};
     struct event_request event = {"samples", .has_stacks = true, .joins_by_unit = true};
     reader.context.event = builder_event(importer->builder, importer->index, &event);
     bool whole = read_lines(&reader, lines, period, error);
@@ -275,4 +286,5 @@ static bool read_folded(struct importer *importer, const char *bytes, size_t siz
     return whole;
 }
 
-const struct import_format folded_format = {"folded stacks", LARGEST_IMPORT, recognises, read_folded};
+const struct import_format folded_format = {"folded stacks", LARGEST_IMPORT, recognises,
+                                            read_folded};

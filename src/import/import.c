@@ -81,8 +81,8 @@ bool import_open(const char *path, const char *name, const struct input_options 
         return !format;
     }
     struct import *import = NEW(struct import, 1);
-    *import = (struct import){
-        {.supply = supply, .diagnose = diagnose, .destroy = destroy}, format, file};
+    *import =
+        (struct import){{.supply = supply, .diagnose = diagnose, .destroy = destroy}, format, file};
     *input = input_create_imported(path, format->name, options);
     (*input)->name = file.name;
     vec_push(&(*input)->sources, &import->source);

@@ -29,8 +29,8 @@ static bool open_stream(struct import_file *file, struct job *job, struct error 
     file->is_pipe = is_stdin ? !S_ISREG(status.st_mode) : S_ISFIFO(status.st_mode);
     if (file->is_pipe)
         return take_from_pipe(file, MAGIC_SIZE, job, error);
-    int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                      : file_open_regular(file->path, &status);
+    int fd =
+        is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : file_open_regular(file->path, &status);
     if (fd < 0)
         return false;
     file_note_input(&status);
@@ -61,7 +61,8 @@ static enum decompression unpack(struct text *bytes, size_t limit)
 void import_file_init(struct import_file *file, const char *path, struct text *head,
                       struct job *job)
 {
-    *file = (struct import_file){path, strcmp(path, "-") ? path : "standard input", .stream.fd = -1};
+    *file =
+        (struct import_file){path, strcmp(path, "-") ? path : "standard input", .stream.fd = -1};
     /* Opening it as a recording will meet the same trouble, and tell of it. */
     struct error error;
     if (open_stream(file, job, &error) && read_start(file, MAGIC_SIZE, head, &error) &&

@@ -53,7 +53,11 @@ static inline frame_id importer_frame(struct importer *importer, struct import_p
 {
     if (!place->frames[calls])
         place->frames[calls] =
-            1 + builder_frame(importer->builder, (struct frame_key){.object = (uintptr_t)place->object, .offset = place->offset + calls, .cpumode = place->cpumode, .is_return = calls});
+            1 +
+            builder_frame(importer->builder, (struct frame_key){.object = (uintptr_t)place->object,
+                                                                .offset = place->offset + calls,
+                                                                .cpumode = place->cpumode,
+                                                                .is_return = calls});
     return place->frames[calls] - 1;
 }
 

@@ -41,16 +41,19 @@ static const struct {
 };
 
 /* What profilers call the labels that tell of a sample's thread. */
-static const char *const comm_labels[] = {"comm", "thread", "thread name", "thread_name", "thread.name", NULL};
+static const char *const comm_labels[] = {"comm",        "thread",      "thread name",
+                                          "thread_name", "thread.name", NULL};
 static const char *const pid_labels[] = {"pid", "process_id", "process.pid", NULL};
 static const char *const tid_labels[] = {"tid", "thread id", "thread_id", "thread.id", NULL};
 
 static struct sample_type type_of(const struct pprof_file *file, const Pprof__ValueType *value_type)
 {
     const char *unit = pprof_string(file, value_type->unit);
-    struct sample_type type = {.unit = *unit ? unit : EVENT_UNIT_COUNT, .scale = 1, .events = {NO_ID, NO_ID}};
+    struct sample_type type = {
+        .unit = *unit ? unit : EVENT_UNIT_COUNT, .scale = 1, .events = {NO_ID, NO_ID}};
     for (size_t i = 0; i < ARRAY_SIZE(time_units); i++) {
-        if (!strncasecmp(unit, time_units[i].name, strlen(time_units[i].name)) || !strcmp(unit, time_units[i].symbol)) {
+        if (!strncasecmp(unit, time_units[i].name, strlen(time_units[i].name)) ||
+            !strcmp(unit, time_units[i].symbol)) {
             type.unit = EVENT_UNIT_TIME;
             type.scale = time_units[i].nanoseconds;
         }
@@ -87,7 +90,8 @@ static bool add_events(struct reader *reader, struct error *error)
         const char *name = pprof_string(file, value_type->type);
         struct sample_type *type = vec_push(&reader->types, type_of(file, value_type));
         bool is_new = *name && string_pool_find(&names, name) == NO_ID;
-        type->name = is_new ? xstrndup(name, NAME_MAX) : xasprintf("%.*s#%zu", NAME_MAX, name, i + 1);
+        type->name =
+            is_new ? xstrndup(name, NAME_MAX) : xasprintf("%.*s#%zu", NAME_MAX, name, i + 1);
         string_pool_add(&names, type->name);
         if (is_new && !strcmp(name, wanted))
             shown = i;
@@ -124,24 +128,30 @@ static void describe(struct reader *reader)
     time_t seconds = (time_t)(file->numbers[PPROF_TIME] / 1000000000);
     struct tm local;
     char date[64];
-    if (seconds && localtime_r(&seconds, &local) && strftime(date, sizeof date, "%a %b %e %T %Y", &local))
+    if (seconds && localtime_r(&seconds, &local) &&
+        strftime(date, sizeof date, "%a %b %e %T %Y", &local))
         importer_describe(reader->importer, "captured on", "%s", date);
     if (file->numbers[PPROF_DURATION])
-        importer_describe(reader->importer, "duration", "%.3f s", (double)file->numbers[PPROF_DURATION] / 1e9);
+        importer_describe(reader->importer, "duration", "%.3f s",
+                          (double)file->numbers[PPROF_DURATION] / 1e9);
     vec_each (type, &reader->types) {
-        importer_describe(reader->importer, "sample type", "%s, in %.*s", type->name, NAME_MAX, type->unit);
+        importer_describe(reader->importer, "sample type", "%s, in %.*s", type->name, NAME_MAX,
+                          type->unit);
         if (type->period)
-            importer_describe(reader->importer, "period", "%ju", (uintmax_t)(type->period * type->scale));
+            importer_describe(reader->importer, "period", "%ju",
+                              (uintmax_t)(type->period * type->scale));
     }
     enum { MOST_COMMENTS = 100 };
     for (size_t i = 0; i < MIN(file->comments.count, MOST_COMMENTS); i++)
-        importer_describe(reader->importer, "comment", "%.*s", PATH_MAX, pprof_string(file, file->comments.items[i]));
+        importer_describe(reader->importer, "comment", "%.*s", PATH_MAX,
+                          pprof_string(file, file->comments.items[i]));
 }
 
 static uint32_t string_id(struct reader *reader, uint64_t index)
 {
     if (!reader->string_ids[index])
-        reader->string_ids[index] = 1 + profile_intern(reader->importer->profile, pprof_string(&reader->file, index));
+        reader->string_ids[index] =
+            1 + profile_intern(reader->importer->profile, pprof_string(&reader->file, index));
     return reader->string_ids[index] - 1;
 }
 
@@ -150,7 +160,8 @@ static uint32_t value_of(struct reader *reader, const Pprof__Label *label)
     if (label->text)
         return string_id(reader, label->text);
     char number[64];
-    snprintf(number, sizeof number, "%jd%s%.32s", (intmax_t)label->number, label->unit ? " " : "", pprof_string(&reader->file, label->unit));
+    snprintf(number, sizeof number, "%jd%s%.32s", (intmax_t)label->number, label->unit ? " " : "",
+             pprof_string(&reader->file, label->unit));
     return profile_intern(reader->importer->profile, number);
 }
 
@@ -238,18 +249,21 @@ static bool cost_of(const struct reader *reader, const Pprof__Sample *sample, si
 {
     const struct sample_type *type = &reader->types.items[index];
     uint64_t value = magnitude(sample->values[index]);
-    uint64_t count = reader->counting_type != SIZE_MAX ? magnitude(sample->values[reader->counting_type])
-                     : type->period                    ? value / type->period
-                                                       : 1;
+    uint64_t count = reader->counting_type != SIZE_MAX
+                         ? magnitude(sample->values[reader->counting_type])
+                     : type->period ? value / type->period
+                                    : 1;
     cost->samples = MAX(count, 1);
-    return (!__builtin_mul_overflow(value, type->scale, &cost->period) && cost->period <= INT64_MAX) ||
+    return (!__builtin_mul_overflow(value, type->scale, &cost->period) &&
+            cost->period <= INT64_MAX) ||
            error_set(error, "its value of %s is past the limit of 2^63 - 1", type->name);
 }
 
 static bool add_sample(struct reader *reader, const Pprof__Sample *sample, struct error *error)
 {
     if (sample->n_values != reader->types.count)
-        return error_set(error, "it has %zu values for %zu sample types", sample->n_values, reader->types.count);
+        return error_set(error, "it has %zu values for %zu sample types", sample->n_values,
+                         reader->types.count);
     if (!list_stack(reader, sample, error))
         return false;
     struct bucket bucket = {.frame = NO_ID};
@@ -282,7 +296,8 @@ static const char *program_name(const struct pprof_file *file)
 static bool read_profile(struct reader *reader, struct error *error)
 {
     struct pprof_file *file = &reader->file;
-    if (!add_events(reader, error) || !(reader->places = pprof_places(reader->importer, file, error)))
+    if (!add_events(reader, error) ||
+        !(reader->places = pprof_places(reader->importer, file, error)))
         return false;
     describe(reader);
     reader->string_ids = NEW(uint32_t, file->strings.count);
@@ -300,7 +315,8 @@ static bool read_profile(struct reader *reader, struct error *error)
     return true;
 }
 
-static bool read_pprof(struct importer *importer, const char *bytes, size_t size, struct error *error)
+static bool read_pprof(struct importer *importer, const char *bytes, size_t size,
+                       struct error *error)
 {
     struct reader reader = {importer, .counting_type = SIZE_MAX};
     bool whole = pprof_file_init(&reader.file, bytes, size, error) && read_profile(&reader, error);
@@ -316,4 +332,5 @@ static bool read_pprof(struct importer *importer, const char *bytes, size_t size
     return whole;
 }
 
-const struct import_format pprof_format = {"a pprof profile", LARGEST_IMPORT, pprof_file_recognise, read_pprof};
+const struct import_format pprof_format = {"a pprof profile", LARGEST_IMPORT, pprof_file_recognise,
+                                           read_pprof};

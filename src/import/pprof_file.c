@@ -15,13 +15,25 @@ static const struct field_kind {
     const ProtobufCMessageDescriptor *descriptor;
     size_t id, strings[3];
 } kinds[PPROF_FIELDS] = {
-    [PPROF_SAMPLE_TYPE] = {"sample type", &pprof__value_type__descriptor, 0, {AT(ValueType, type), AT(ValueType, unit)}},
+    [PPROF_SAMPLE_TYPE] = {"sample type",
+                           &pprof__value_type__descriptor,
+                           0,
+                           {AT(ValueType, type), AT(ValueType, unit)}},
     [PPROF_SAMPLE] = {"sample", &pprof__sample__descriptor},
-    [PPROF_MAPPING] = {"mapping", &pprof__mapping__descriptor, AT(Mapping, id), {AT(Mapping, path), AT(Mapping, build_id)}},
+    [PPROF_MAPPING] = {"mapping",
+                       &pprof__mapping__descriptor,
+                       AT(Mapping, id),
+                       {AT(Mapping, path), AT(Mapping, build_id)}},
     [PPROF_LOCATION] = {"location", &pprof__location__descriptor, AT(Location, id)},
-    [PPROF_FUNCTION] = {"function", &pprof__function__descriptor, AT(Function, id), {AT(Function, name), AT(Function, linkage_name), AT(Function, path)}},
+    [PPROF_FUNCTION] = {"function",
+                        &pprof__function__descriptor,
+                        AT(Function, id),
+                        {AT(Function, name), AT(Function, linkage_name), AT(Function, path)}},
     [PPROF_STRING] = {"string"},
-    [PPROF_PERIOD_TYPE] = {"period type", &pprof__value_type__descriptor, 0, {AT(ValueType, type), AT(ValueType, unit)}},
+    [PPROF_PERIOD_TYPE] = {"period type",
+                           &pprof__value_type__descriptor,
+                           0,
+                           {AT(ValueType, type), AT(ValueType, unit)}},
 };
 
 struct field {
@@ -55,14 +67,19 @@ static bool take_field(struct cursor *in, struct field *field, struct error *err
     uint64_t tag = take_varint(in);
     unsigned wire = tag & 7;
     field->number = tag >> 3 < PPROF_FIELDS ? tag >> 3 : 0;
-    bool is_known = wire == WIRE_NUMBER || wire == WIRE_BYTES || (!field->number && (wire == WIRE_64_BITS || wire == WIRE_32_BITS));
-    bool fits = !field->number || field->number == PPROF_COMMENT || (wire == WIRE_BYTES) == !!kinds[field->number].name;
+    bool is_known = wire == WIRE_NUMBER || wire == WIRE_BYTES ||
+                    (!field->number && (wire == WIRE_64_BITS || wire == WIRE_32_BITS));
+    bool fits = !field->number || field->number == PPROF_COMMENT ||
+                (wire == WIRE_BYTES) == !!kinds[field->number].name;
     if (!in->failed && (tag < 8 || !is_known || !fits))
-        return error_set(error, "byte %zu: no field of a pprof profile begins here", field->position);
+        return error_set(error, "byte %zu: no field of a pprof profile begins here",
+                         field->position);
     if (wire == WIRE_NUMBER || wire == WIRE_BYTES)
         field->value = take_varint(in);
     if (wire != WIRE_NUMBER)
-        field->bytes = cursor_bytes(in, wire == WIRE_BYTES ? field->value : wire == WIRE_64_BITS ? 8 : 4);
+        field->bytes = cursor_bytes(in, wire == WIRE_BYTES     ? field->value
+                                        : wire == WIRE_64_BITS ? 8
+                                                               : 4);
     if (!in->failed)
         return true;
     error_format(error, "it runs past the end; the file is cut off or damaged");
@@ -95,7 +112,8 @@ static void *allocate_scratch(void *context, size_t size)
     struct pprof_scratch *scratch = context;
     size_t start = scratch->used;
     scratch->used += roundup(size, sizeof(uint64_t));
-    return scratch->used <= scratch->size ? scratch->bytes + start : arena_alloc(&scratch->overflow, size);
+    return scratch->used <= scratch->size ? scratch->bytes + start
+                                          : arena_alloc(&scratch->overflow, size);
 }
 
 static void empty_scratch(struct pprof_scratch *scratch)
@@ -113,12 +131,14 @@ static void free_nothing(void *context UNUSED, void *pointer UNUSED)
 {
 }
 
-static const void *unpack(const struct field *field, ProtobufCAllocator allocator, struct error *error)
+static const void *unpack(const struct field *field, ProtobufCAllocator allocator,
+                          struct error *error)
 {
     const void *message = NULL;
     if (field->value > LARGEST_MESSAGE)
         error_format(error, "it is larger than the limit of %d MiB", LARGEST_MESSAGE >> 20);
-    else if (!(message = protobuf_c_message_unpack(kinds[field->number].descriptor, &allocator, field->value, field->bytes)))
+    else if (!(message = protobuf_c_message_unpack(kinds[field->number].descriptor, &allocator,
+                                                   field->value, field->bytes)))
         error_format(error, "its fields are malformed");
     if (!message)
         pprof_blame(field->number, field->position, error);
@@ -132,7 +152,8 @@ static uint64_t member_at(const void *message, size_t offset)
 
 static bool add_part(struct pprof_file *file, const struct field *field, struct error *error)
 {
-    const void *message = unpack(field, (ProtobufCAllocator){allocate_lasting, free_nothing, &file->arena}, error);
+    const void *message =
+        unpack(field, (ProtobufCAllocator){allocate_lasting, free_nothing, &file->arena}, error);
     if (!message)
         return false;
     struct pprof_parts *parts = &file->parts[field->number];
@@ -153,7 +174,9 @@ static bool add_field(struct pprof_file *file, const struct field *field, struct
     if (kinds[field->number].descriptor)
         return add_part(file, field, error);
     if (field->number == PPROF_STRING)
-        vec_push(&file->strings, field->value ? arena_string(&file->arena, (const char *)field->bytes, field->value) : "");
+        vec_push(&file->strings,
+                 field->value ? arena_string(&file->arena, (const char *)field->bytes, field->value)
+                              : "");
     else if (field->number != PPROF_COMMENT)
         file->numbers[field->number] = field->value;
     else if (!field->bytes)
@@ -167,13 +190,15 @@ static bool add_field(struct pprof_file *file, const struct field *field, struct
 static bool check_string(const struct pprof_file *file, uint64_t index, struct error *error)
 {
     return index < file->strings.count ||
-           error_set(error, "it names string %ju, and the file has only %zu", (uintmax_t)index, file->strings.count);
+           error_set(error, "it names string %ju, and the file has only %zu", (uintmax_t)index,
+                     file->strings.count);
 }
 
 static bool check_strings(const struct pprof_file *file, struct error *error)
 {
     if (!file->strings.count)
-        return error_set(error, "byte %zu: it ends without any strings; the file is cut off", file->size);
+        return error_set(error, "byte %zu: it ends without any strings; the file is cut off",
+                         file->size);
     for (unsigned field = 0; field < PPROF_FIELDS; field++)
         vec_each (part, &file->parts[field].list)
             for (size_t i = 0; i < ARRAY_SIZE(kinds->strings) && kinds[field].strings[i]; i++)
@@ -212,7 +237,8 @@ void pprof_file_deinit(struct pprof_file *file)
     free(file->scratch.bytes);
 }
 
-static bool check_labels(const struct pprof_file *file, const Pprof__Sample *sample, struct error *error)
+static bool check_labels(const struct pprof_file *file, const Pprof__Sample *sample,
+                         struct error *error)
 {
     for (size_t i = 0; i < sample->n_labels; i++) {
         const Pprof__Label *label = sample->labels[i];
@@ -235,8 +261,10 @@ bool pprof_file_next_sample(struct pprof_file *file, struct pprof_part *sample, 
     if (field.number != PPROF_SAMPLE)
         return true;
     empty_scratch(&file->scratch);
-    sample->message = unpack(&field, (ProtobufCAllocator){allocate_scratch, free_nothing, &file->scratch}, error);
-    return sample->message && (check_labels(file, sample->message, error) || pprof_blame(PPROF_SAMPLE, field.position, error));
+    sample->message =
+        unpack(&field, (ProtobufCAllocator){allocate_scratch, free_nothing, &file->scratch}, error);
+    return sample->message && (check_labels(file, sample->message, error) ||
+                               pprof_blame(PPROF_SAMPLE, field.position, error));
 }
 
 bool pprof_file_find(const struct pprof_file *file, enum pprof_field_number field, uint64_t id,
@@ -246,5 +274,6 @@ bool pprof_file_find(const struct pprof_file *file, enum pprof_field_number fiel
     const struct intern_table *ids = &file->parts[field].ids;
     bool in_order = id - 1 < ids->count && ((const uint64_t *)ids->keys)[id - 1] == id;
     *index = in_order ? (uint32_t)(id - 1) : intern_find_u64(ids, id);
-    return *index != NO_ID || error_set(error, "no %s has the id %ju", kinds[field].name, (uintmax_t)id);
+    return *index != NO_ID ||
+           error_set(error, "no %s has the id %ju", kinds[field].name, (uintmax_t)id);
 }

@@ -1,5 +1,6 @@
-/* A pprof file's outermost message, a field at a time. protobuf-c unpacks the messages within. Given
- * the whole, it would hold all samples at once, and could not say where the file is damaged. */
+/* A pprof file's outermost message, a field at a time. protobuf-c unpacks the messages within.
+ * Given the whole, it would hold all samples at once, and could not say where the file is damaged.
+ */
 #pragma once
 
 #include "base/arena.h"
@@ -61,7 +62,8 @@ bool pprof_file_recognise(const char *head, size_t size);
 bool pprof_file_init(struct pprof_file *file, const char *bytes, size_t size, struct error *error);
 void pprof_file_deinit(struct pprof_file *file);
 /* Gives each sample in turn, valid until the next, and then a NULL message. */
-bool pprof_file_next_sample(struct pprof_file *file, struct pprof_part *sample, struct error *error);
+bool pprof_file_next_sample(struct pprof_file *file, struct pprof_part *sample,
+                            struct error *error);
 
 /* The index in its list of the mapping, location or function with that id. */
 bool pprof_file_find(const struct pprof_file *file, enum pprof_field_number field, uint64_t id,
@@ -74,7 +76,8 @@ static inline const char *pprof_string(const struct pprof_file *file, uint64_t i
     return file->strings.items[index];
 }
 
-static inline const void *pprof_message(const struct pprof_file *file, enum pprof_field_number field, size_t index)
+static inline const void *pprof_message(const struct pprof_file *file,
+                                        enum pprof_field_number field, size_t index)
 {
     return file->parts[field].list.items[index].message;
 }

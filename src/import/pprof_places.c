@@ -28,8 +28,9 @@ static struct mapped map(struct reader *reader, const Pprof__Mapping *mapping)
                                        .page_offset = mapping->file_offset};
     identity.build_id = build_id_parse(pprof_string(reader->file, mapping->build_id));
     bool in_kernel = !strncmp(path, "[kernel", 7) || mapping->start >> 63;
-    struct mapped mapped = {mapping, importer_object(reader->importer, *path ? path : NULL, identity.build_id),
-                            .cpumode = in_kernel ? CPUMODE_KERNEL : CPUMODE_USER};
+    struct mapped mapped = {
+        mapping, importer_object(reader->importer, *path ? path : NULL, identity.build_id),
+        .cpumode = in_kernel ? CPUMODE_KERNEL : CPUMODE_USER};
     if (!in_kernel && *path && *path != '[' && mapping->start < mapping->end)
         mapped.binary = objects_get(reader->importer->input->objects, &identity);
     /* A path alone may lead to another build, whose code would be shown with these costs. */
@@ -42,7 +43,8 @@ static struct mapped map(struct reader *reader, const Pprof__Mapping *mapping)
 static bool compile(const char *pattern, regex_t *regex)
 {
     char *whole = xasprintf("^(%s)$", pattern);
-    bool compiled = *pattern && regex_is_affordable(whole) && !regcomp(regex, whole, REG_EXTENDED | REG_NOSUB);
+    bool compiled =
+        *pattern && regex_is_affordable(whole) && !regcomp(regex, whole, REG_EXTENDED | REG_NOSUB);
     free(whole);
     return compiled;
 }
@@ -53,7 +55,8 @@ static bool matches(const regex_t *regex, const char *name)
     /* Without the parameters, but an operator() keeps its own pair. */
     const char *call = strstr(name, "operator()");
     const char *parameters = call ? call + strlen("operator()") : strrchr(name, '(');
-    char *bare = xstrndup(name, MIN(parameters ? (size_t)(parameters - name) : SIZE_MAX, LONGEST_MATCHED));
+    char *bare =
+        xstrndup(name, MIN(parameters ? (size_t)(parameters - name) : SIZE_MAX, LONGEST_MATCHED));
     bool found = !regexec(regex, bare, 0, NULL, 0);
     free(bare);
     return found;
@@ -110,7 +113,8 @@ static bool add_line(struct reader *reader, struct object *object, const Pprof__
     if (place->fate != KEPT_WHOLE || reader->dropped[index])
         place->fate = reader->dropped[index] ? DROPPED : KEPT_IN_PART;
     if (*described.name)
-        vec_push(&reader->lines, {supply_function(object, described), {described.file, line_number(line->number)}});
+        vec_push(&reader->lines,
+                 {supply_function(object, described), {described.file, line_number(line->number)}});
     return true;
 }
 
@@ -118,7 +122,8 @@ static bool read_location(struct reader *reader, const Pprof__Location *location
                           struct pprof_place *place, struct error *error)
 {
     uint32_t index = (uint32_t)reader->mapped.count - 1;
-    if (location->mapping && !pprof_file_find(reader->file, PPROF_MAPPING, location->mapping, &index, error))
+    if (location->mapping &&
+        !pprof_file_find(reader->file, PPROF_MAPPING, location->mapping, &index, error))
         return false;
     const struct mapped *mapped = &reader->mapped.items[index];
     const Pprof__Mapping *mapping = mapped->mapping;
@@ -129,12 +134,15 @@ static bool read_location(struct reader *reader, const Pprof__Location *location
     /* The innermost that is left is a dropped one. It stays only if its place is dropped whole. */
     size_t first = place->fate == KEPT_IN_PART && reader->lines.count > 1;
 
-    bool in_binary = mapped->binary && location->address >= mapping->start && location->address < mapping->end;
-    uint64_t offset = in_binary ? location->address - mapping->start + mapping->file_offset : location->address;
+    bool in_binary =
+        mapped->binary && location->address >= mapping->start && location->address < mapping->end;
+    uint64_t offset =
+        in_binary ? location->address - mapping->start + mapping->file_offset : location->address;
     place->place = (struct import_place){mapped->supplied, offset, mapped->cpumode};
     if (reader->lines.count)
-        place->place.offset = supply_place(mapped->supplied, in_binary ? offset : NO_OFFSET,
-                                           reader->lines.items + first, reader->lines.count - first);
+        place->place.offset =
+            supply_place(mapped->supplied, in_binary ? offset : NO_OFFSET,
+                         reader->lines.items + first, reader->lines.count - first);
     else if (in_binary)
         place->place.object = object_canonical(mapped->binary);
     else if (!mapping->path)

@@ -1,5 +1,5 @@
-/* Turns a pprof file's mappings, functions and locations into places in objects. Names and lines are
- * the file's own; only a location that has none is looked up in its binary. */
+/* Turns a pprof file's mappings, functions and locations into places in objects. Names and lines
+ * are the file's own; only a location that has none is looked up in its binary. */
 #pragma once
 
 #include "import/importer.h"

@@ -110,5 +110,6 @@ def v8_profile(**changes: object) -> bytes:
     nodes = [v8_node(1, "(root)", children=(2, 5)), v8_node(2, "", 0, (3, 4)),
              v8_node(3, "work", 9, hitCount=3, positionTicks=ticks), v8_node(4, "", 19, hitCount=1),
              v8_node(5, "(garbage collector)", hitCount=1)]
-    return json.dumps({"nodes": nodes, "startTime": 1_000_000, "endTime": 1_001_500, "samples": [3, 3, 5, 4, 3],
+    return json.dumps({"nodes": nodes, "startTime": 1_000_000, "endTime": 1_001_500,
+                       "samples": [3, 3, 5, 4, 3],
                        "timeDeltas": [100, 100, 500, -300, 600], **changes}, indent=1).encode()

@@ -158,7 +158,7 @@ static void show_header(struct view *view, int value UNUSED)
     struct pager *pager = browser_pager(view->browser, "File header");
     struct text header = {0};
     for (size_t i = 0; i < profile->input_count; i++)
-        print_header(&header, profile->inputs[i]->recording, true);
+        print_header(&header, profile->inputs[i], true);
     char *rest = (char *)text_string(&header);
     for (const char *line; (line = strsep(&rest, "\n"));) {
         line += *line == '#';

@@ -1,5 +1,5 @@
-/* Folded stacks name functions, but not their objects. Beside an input that does, such a function is
- * the one of the same name there. */
+/* Folded stacks name functions, but not their objects. Beside an input that does, such a function
+ * is the one of the same name there. */
 #pragma once
 
 #include "model/profile/profile.h"

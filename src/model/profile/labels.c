@@ -7,7 +7,8 @@ static void sets_deinit(void *sets)
     intern_deinit(sets);
 }
 
-/* Of struct sample_label. It does not change once the profile is built, and so is read without the lock. */
+/* Of struct sample_label. It does not change once the profile is built, and so is read without the
+ * lock. */
 static const struct cache_class sets_cache = {sizeof(struct intern_table), sets_deinit};
 
 static int compare_labels(const void *left, const void *right, void *profile)

@@ -17,5 +17,6 @@ uint32_t labels_set_of(struct profile *profile, struct sample_label *labels, siz
 /* NULL for NO_LABELS. */
 const struct sample_label *labels_first(const struct profile *profile, uint32_t set);
 
-#define labels_each(label, profile, set) \
-    for (const struct sample_label *label = labels_first(profile, set); label; label = labels_first(profile, label->rest))
+#define labels_each(label, profile, set)                                                           \
+    for (const struct sample_label *label = labels_first(profile, set); label;                     \
+         label = labels_first(profile, label->rest))

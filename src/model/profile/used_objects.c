@@ -1,5 +1,6 @@
 #include "model/profile/used_objects.h"
 #include "symbols/objects/canonical.h"
+#include "symbols/objects/supplied.h"
 
 static int compare_objects(const void *left, const void *right)
 {
@@ -15,6 +16,8 @@ void profile_used_objects(const struct profile *profile, bool every_mapped, obje
     bool *used = NEW(bool, count + 1);
     for (frame_id id = 0; id < profile->frame_count; id++) {
         const struct object *object = profile_frame(profile, id)->object;
+        if (object && supplied_binary(object))
+            object = object_canonical(supplied_binary(object));
         if (object && object_id(object) < count && objects_at(objects, object_id(object)) == object)
             used[object_id(object)] = true;
     }

@@ -366,8 +366,15 @@ static void print_missing_features(struct printer *printer)
     end_line(printer);
 }
 
-void print_header(struct text *out, const struct recording *recording, bool full)
+void print_header(struct text *out, const struct input *input, bool full)
 {
+    if (input->imported_from) {
+        text_printf(out, "# ========\n# format         : %s\n", input->imported_from);
+        text_append_bytes(out, input->imported_header.bytes, input->imported_header.length);
+        text_append(out, "# ========\n#\n");
+        return;
+    }
+    const struct recording *recording = input->recording;
     struct printer printer = {out, {0}, recording, &recording->features};
     char date[64] = "";
     struct tm local;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "perfdata/recording.h"
+#include "model/machine/input.h"
 
 /* Appends escaped lines. FULL is `-I`. */
-void print_header(struct text *out, const struct recording *recording, bool full);
+void print_header(struct text *out, const struct input *input, bool full);

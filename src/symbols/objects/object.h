@@ -18,10 +18,10 @@ enum object_kind {
     OBJECT_VDSO,
     OBJECT_KERNEL,
     OBJECT_MODULE,
-    OBJECT_JIT,   /* a process's executable anonymous memory */
-    OBJECT_BPF,   /* and other code announced by a ksymbol record */
+    OBJECT_JIT,      /* a process's executable anonymous memory */
+    OBJECT_BPF,      /* and other code announced by a ksymbol record */
     OBJECT_SUPPLIED, /* described by another tool's profile: see supplied.h */
-    OBJECT_OTHER, /* [heap], [stack], //anon...: never has symbols */
+    OBJECT_OTHER,    /* [heap], [stack], //anon...: never has symbols */
 };
 
 /* These do no I/O. */

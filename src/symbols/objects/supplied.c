@@ -1,9 +1,10 @@
 #include "symbols/objects/supplied.h"
 
-#include "symbols/objects/object_private.h"
 #include "symbols/objects/canonical.h"
+#include "symbols/objects/object_private.h"
 
-/* Beyond any file, so that they never meet a binary's offsets. Each function has a stretch of them. */
+/* Beyond any file, so that they never meet a binary's offsets. Each function has a stretch of them.
+ */
 #define FIRST_MADE_UP_OFFSET (1ULL << 62)
 enum { STRETCH_BITS = 30 };
 
@@ -106,11 +107,14 @@ uint32_t supply_function(struct object *object, struct supplied_function functio
                                function.line, function.column};
     uint32_t id = intern(&supplied->functions, &key, sizeof key);
     if (id == supplied->known.count)
-        vec_push(&supplied->known, {{.start = NO_OFFSET, .raw_name = string_of(supplied, key.name), .binding = STB_GLOBAL}});
+        vec_push(&supplied->known, {{.start = NO_OFFSET,
+                                     .raw_name = string_of(supplied, key.name),
+                                     .binding = STB_GLOBAL}});
     return id;
 }
 
-static uint32_t add_chain(struct supplied *supplied, const struct supplied_line *lines, size_t count)
+static uint32_t add_chain(struct supplied *supplied, const struct supplied_line *lines,
+                          size_t count)
 {
     uint32_t id = NO_ID;
     for (size_t i = count; i--;) {
@@ -198,7 +202,8 @@ void supplied_load_symbols(struct object *object)
     range_map_init(&table->map, &ranges);
 }
 
-const uint64_t *supplied_places(const struct object *object, const struct symbol *symbol, size_t *count)
+const uint64_t *supplied_places(const struct object *object, const struct symbol *symbol,
+                                size_t *count)
 {
     const size_t *first = &object->supplied->first_places[symbol - object->table.symbols.items];
     *count = first[1] - first[0];
@@ -234,9 +239,9 @@ size_t supplied_inlines_at(struct object *object, uint64_t offset,
     size_t count = 0;
     for (const struct chain *chain = chain_at(supplied, offset); chain && chain->outer != NO_ID;) {
         const struct chain *outer = chain_of(supplied, chain->outer);
-        frames[count++] =
-            (struct inline_frame){symbol_name(object, &supplied->known.items[chain->function].symbol),
-                                  line_of(supplied, outer), chain->function};
+        frames[count++] = (struct inline_frame){
+            symbol_name(object, &supplied->known.items[chain->function].symbol),
+            line_of(supplied, outer), chain->function};
         chain = outer;
     }
     return count;

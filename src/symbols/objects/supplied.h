@@ -10,8 +10,8 @@
 #define UNKNOWN_NAME "[unknown]"
 
 struct supplied_function {
-    const char *name; /* may be mangled */
-    const char *file; /* or NULL */
+    const char *name;      /* may be mangled */
+    const char *file;      /* or NULL */
     uint32_t line, column; /* where it starts; 0 if unknown */
 };
 
@@ -24,8 +24,9 @@ struct supplied_line {
 void supply_binary(struct object *object, struct object *binary);
 /* Functions of one name are one, unless they are known to start at different places. */
 uint32_t supply_function(struct object *object, struct supplied_function function);
-/* Describes the code at OFFSET by one or more lines, from the innermost inlined function to the real one.
- * Returns its offset, which is made up if that was NO_OFFSET or is described otherwise already. */
+/* Describes the code at OFFSET by one or more lines, from the innermost inlined function to the
+ * real one. Returns its offset, which is made up if that was NO_OFFSET or is described otherwise
+ * already. */
 uint64_t supply_place(struct object *object, uint64_t offset, const struct supplied_line *lines,
                       size_t count);
 
@@ -34,7 +35,8 @@ struct object *supplied_binary(const struct object *object);
 /* Where to read code from: that binary if it is found, or else OBJECT, which may be NULL. */
 struct object *object_code_holder(struct object *object);
 /* The offsets that are known to lie in one of its symbols, ascending. There is at least one. */
-const uint64_t *supplied_places(const struct object *object, const struct symbol *symbol, size_t *count);
+const uint64_t *supplied_places(const struct object *object, const struct symbol *symbol,
+                                size_t *count);
 
 /* For the other files of this folder. */
 struct supplied *supplied_create(void);
