@@ -173,6 +173,19 @@ def test_a_diff_follows_functions_into_their_callers(flags):
     assert "%" in run("diff", "--stdio", "--inline", "--fail-above", "1", "old.data", "new.data").stdout
 
 
+def test_a_diff_without_stacks_shows_only_the_inlined_functions_that_moved():
+    source = """static inline INLINED void helper(void) { MARK(helper); }
+        static inline INLINED void always(void) { MARK(always); }
+        static inline HOW void work(void) { MARK(work); helper(); }
+        int main(void) { work(); always(); }"""
+    for side, how in ("old", "REAL"), ("new", "INLINED"):
+        binary = build("gcc", {"a.c": source}, "-O1", "-w", "-g", f"-DHOW={how}", name=f"{side}/prog")
+        record(binary, {"work": 1, "helper": 2, "always": 4}, f"{side}.data", fields=0)
+    assert diff_rows() == {"work": "both", "main": "both"}
+    assert diff_rows("--no-inline") == {"work": "gone", "main": "both"}
+    assert set(diff_rows("--inline")) == {"work", "helper (inlined)", "always (inlined)"}
+
+
 HOSTS = {"a.c": """static inline INLINED void work(int first) { if (first) MARK(in_f); else MARK(in_g); }
     REAL void f(void) { MARK(f); work(1); }
     REAL void g(void) { work(0); }

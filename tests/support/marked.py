@@ -28,7 +28,7 @@ def build(compiler, sources, *flags, name="prog"):
     return name
 
 
-def record(binary, stacks, path="perf.data"):
+def record(binary, stacks, path="perf.data", fields=CALLCHAIN):
     """STACKS maps "outer;inner" marks to numbers of samples. A caller's mark follows its call."""
     def words(*command):
         return [line.split() for line in subprocess.check_output([*command, binary], text=True).splitlines()]
@@ -37,7 +37,7 @@ def record(binary, stacks, path="perf.data"):
     code = next(row for row in words("readelf", "-lW") if row[:1] == ["LOAD"] and "E" in row[6:])
     offset, start, size = (int(code[column], 16) for column in (1, 2, 4))
     data = Recording()
-    data.event("cycles", CALLCHAIN)
+    data.event("cycles", fields)
     data.comm(10, "prog")
     data.mmap(10, start, size, str(Path(binary).resolve()), offset)
     for stack, count in stacks.items():

@@ -57,7 +57,8 @@ struct code_verdict judge_place(struct frame_judge *judge, frame_id frame, bool 
 {
     size_t count = 0;
     const frame_id *inlined =
-        inlines ? profile_inlined_frames(judge->profile, frame, &count) : NULL;
+        inlines ? profile_inlined_frames(judge->profile, frame, judge->only_moved_inlines, &count)
+                : NULL;
     struct code_verdict sum = judge_frame(judge, frame, count);
     for (size_t i = 0; i < count; i++) {
         struct code_verdict verdict = judge_frame(judge, inlined[i], false);

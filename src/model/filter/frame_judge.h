@@ -11,10 +11,11 @@ struct judged_function {
     bool known;
 };
 
-/* Set the first two. */
+/* Set the first three. */
 struct frame_judge {
     struct profile *profile;
     const struct matcher *matcher;
+    bool only_moved_inlines;            /* as for profile_inlined_frames */
     VEC(struct judged_function) judged; /* by function */
     struct text label;
 };

@@ -37,7 +37,7 @@ struct frame_steps frame_steps_of(const struct selection *selection, bool inline
         matcher_create(filters, STAGE_HIDE, &(struct filter_scope){.profile = profile});
     struct step_maker maker = {
         .steps.starts = NEW(uint32_t, profile->frame_count + 1),
-        .judge = {profile, matcher},
+        .judge = {profile, matcher, selection_follows_moves(selection)},
         .hides = matcher_stages(matcher),
         .merges_templates = filters_have(filters, FILTER_MERGE_TEMPLATES),
         .by_address = by_address,
@@ -46,7 +46,9 @@ struct frame_steps frame_steps_of(const struct selection *selection, bool inline
         profile_merge_templates(profile);
     for (frame_id frame = 0; frame < profile->frame_count; frame++) {
         size_t count = 0;
-        const frame_id *inlined = inlines ? profile_inlined_frames(profile, frame, &count) : NULL;
+        const frame_id *inlined =
+            inlines ? profile_inlined_frames(profile, frame, maker.judge.only_moved_inlines, &count)
+                    : NULL;
         /* A host that takes the Self cost of inlined code keeps that code's line. */
         bool only_calls =
             profile->options.inlines_stand_alone || profile_frame(profile, frame)->is_return;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "model/filter/filters.h"
-#include "model/profile/profile.h"
+#include "model/profile/binaries.h"
 
 struct selection_request {
     const struct filters *filters; /* copied; may be NULL */
@@ -68,8 +68,16 @@ static inline bool series_has(struct series series, const struct context *contex
            (series.input == NO_ID || series.input == context->input);
 }
 
+/* A diff without stacks shows no inlined functions unasked, but for those that would otherwise
+ * seem gone or new. */
+static inline bool selection_follows_moves(const struct selection *selection)
+{
+    return selection->inlines_in_dumps_only && profile_compares_flat_builds(selection->profile);
+}
+
 static inline bool selection_expands_inlines(const struct selection *selection, size_t event)
 {
     return selection->inlines &&
-           (!selection->inlines_in_dumps_only || selection->profile->events[event].has_stacks);
+           (!selection->inlines_in_dumps_only || selection->profile->events[event].has_stacks ||
+            selection_follows_moves(selection));
 }

@@ -7,6 +7,7 @@ struct pairing {
     struct intern_table renamed; /* string ids */
     VEC(uint32_t) new_names;
     struct intern_table rebuilt; /* string ids */
+    bool has_stacks;
 };
 
 static void pairing_deinit(void *cache)
@@ -35,6 +36,14 @@ bool profile_was_rebuilt(const struct profile *profile, uint32_t object_name)
 {
     const struct pairing *pairing = profile_cache(profile, &pairing_cache);
     return intern_find_u64(&pairing->rebuilt, object_name) != NO_ID;
+}
+
+bool profile_compares_flat_builds(const struct profile *profile)
+{
+    if (!profile->options.compares_builds)
+        return false;
+    const struct pairing *pairing = profile_cache(profile, &pairing_cache);
+    return pairing->rebuilt.count && !pairing->has_stacks;
 }
 
 enum { IN_OLD = 1, IN_NEW = 2 };
@@ -160,6 +169,8 @@ static bool is_only_in(const struct binary *binary, unsigned side)
 void profile_pair_binaries(struct profile *profile)
 {
     struct pairing *pairing = profile_cache(profile, &pairing_cache);
+    for (size_t i = 0; i < profile->event_count; i++)
+        pairing->has_stacks |= profile->events[i].has_stacks;
     binary_list binaries = {0};
     list_binaries(profile, pairing, &binaries);
     struct owners owners = {0};

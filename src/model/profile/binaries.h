@@ -10,3 +10,5 @@ void profile_pair_binaries(struct profile *profile);
 uint32_t profile_object_name(struct profile *profile, const struct object *object);
 /* Whether a diff compares different builds under that name. */
 bool profile_was_rebuilt(const struct profile *profile, uint32_t object_name);
+/* Whether it does so under any name, and no event has stacks. */
+bool profile_compares_flat_builds(const struct profile *profile);

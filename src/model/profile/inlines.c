@@ -1,21 +1,28 @@
 #include "model/profile/inlines.h"
 
+#include "model/profile/binaries.h"
 #include "model/profile/cache.h"
 #include "model/profile/frames_by_object.h"
 #include "model/profile/functions.h"
 #include "model/profile/identities.h"
 
 /* A loaded frame's inlined frames, outermost first: frames[starts[frame]]... */
-struct inlines {
+struct inline_table {
     uint32_t *starts;
     VEC(frame_id) frames;
+};
+
+struct inlines {
+    struct inline_table all, moved;
 };
 
 static void inlines_deinit(void *cache)
 {
     struct inlines *inlines = cache;
-    free(inlines->starts);
-    vec_deinit(&inlines->frames);
+    free(inlines->all.starts);
+    vec_deinit(&inlines->all.frames);
+    free(inlines->moved.starts);
+    vec_deinit(&inlines->moved.frames);
 }
 
 static const struct cache_class inlines_cache = {sizeof(struct inlines), inlines_deinit};
@@ -53,7 +60,7 @@ static void search_object(void *context, const frame_id *frames, size_t count)
     }
 }
 
-static void add_frames(struct profile *profile, struct inlines *inlines,
+static void add_frames(struct profile *profile, struct inline_table *inlines,
                        const struct found_inlines *found)
 {
     body_list bodies = {0};
@@ -75,26 +82,56 @@ static void add_frames(struct profile *profile, struct inlines *inlines,
     vec_deinit(&bodies);
 }
 
+static void list_moved(const struct profile *profile, const struct inline_table *all,
+                       struct inline_table *moved)
+{
+    struct intern_table called = {0}; /* functions, each with a build */
+    for (frame_id id = 0; id < profile->frame_count; id++) {
+        const struct frame *frame = profile_frame(profile, id);
+        intern(&called, (uint64_t[]){frame->function, (uintptr_t)frame->object},
+               sizeof(uint64_t[2]));
+    }
+    bool *is_moved = NEW(bool, profile->functions.count);
+    vec_each (id, &all->frames) {
+        const struct frame *frame = profile_frame(profile, *id);
+        uint64_t key[] = {frame->function, (uintptr_t)frame->object};
+        is_moved[frame->function] |= !profile_function(profile, frame->function)->inlined &&
+                                     intern_find(&called, key, sizeof key) == NO_ID;
+    }
+    moved->starts = NEW(uint32_t, profile->frame_count + 1);
+    for (frame_id host = 0; host < profile->frame_count; host++) {
+        for (uint32_t i = all->starts[host]; i < all->starts[host + 1]; i++)
+            if (is_moved[profile_frame(profile, all->frames.items[i])->function])
+                vec_push(&moved->frames, all->frames.items[i]);
+        moved->starts[host + 1] = (uint32_t)moved->frames.count;
+    }
+    free(is_moved);
+    intern_deinit(&called);
+}
+
 bool profile_load_inlines(struct profile *profile, struct job *job)
 {
     struct inlines *inlines = profile_cache(profile, &inlines_cache);
-    if (inlines->starts)
+    if (inlines->all.starts)
         return true;
     job_begin_stage(job, "Reading inlined functions", profile->frame_count);
     struct search search = {profile, NEW(struct found_inlines, profile->frame_count), job};
     bool whole = for_frames_by_object(profile, job, search_object, &search);
     if (whole)
-        add_frames(profile, inlines, search.found);
+        add_frames(profile, &inlines->all, search.found);
+    if (whole && profile_compares_flat_builds(profile))
+        list_moved(profile, &inlines->all, &inlines->moved);
     for (frame_id host = 0; host < profile->frame_count; host++)
         free(search.found[host].chain);
     free(search.found);
     return whole;
 }
 
-const frame_id *profile_inlined_frames(const struct profile *profile, frame_id frame, size_t *count)
+const frame_id *profile_inlined_frames(const struct profile *profile, frame_id frame,
+                                       bool only_moved, size_t *count)
 {
     const struct inlines *inlines = profile_cache(profile, &inlines_cache);
-    const uint32_t *starts = inlines->starts;
-    *count = starts[frame + 1] - starts[frame];
-    return *count ? inlines->frames.items + starts[frame] : NULL;
+    const struct inline_table *table = only_moved ? &inlines->moved : &inlines->all;
+    *count = table->starts[frame + 1] - table->starts[frame];
+    return *count ? table->frames.items + table->starts[frame] : NULL;
 }

@@ -6,6 +6,8 @@
 
 /* Looks up the inlined functions of every loaded frame, once. False if cancelled. */
 bool profile_load_inlines(struct profile *profile, struct job *job);
-/* After that, a loaded frame's inlined frames, outermost first. */
+/* After that, a loaded frame's inlined frames, outermost first. ONLY_MOVED, which takes
+ * profile_compares_flat_builds, keeps those of functions that one build calls and another inlines.
+ */
 const frame_id *profile_inlined_frames(const struct profile *profile, frame_id frame,
-                                       size_t *count);
+                                       bool only_moved, size_t *count);
