@@ -44,15 +44,23 @@ static const struct export_format *format_of_path(const char *path)
     return NULL;
 }
 
+static int ask_for_format(struct settings *settings)
+{
+    struct text names = {0};
+    for (const struct export_format *format = export_formats; format->name; format++)
+        text_printf(&names, "%s%s",
+                    !names.length    ? ""
+                    : format[1].name ? ", "
+                                     : " or ",
+                    format->name);
+    int status = command_misused(settings, "choose a --format: %s", text_string(&names));
+    text_deinit(&names);
+    return status;
+}
+
 /* Settles the defaults, and says what is wrong with the flags, if anything is. */
 static const char *check_options(struct settings *settings, struct export_options *options)
 {
-    if (options->output && !strcmp(options->output, "-"))
-        options->output = NULL;
-    if (!options->format)
-        options->format = format_of_path(options->output);
-    if (!options->format)
-        return "choose a --format: folded, pprof, speedscope, svg, csv or jsonl";
     /* A configured order is for whatever has rows. */
     struct error place = {0};
     const char *sort = settings->question.sort;
@@ -124,6 +132,11 @@ static int export_to(FILE *stream, struct settings *settings, const struct expor
 static int run(struct settings *settings, void *data)
 {
     struct export_options *options = data;
+    if (options->output && !strcmp(options->output, "-"))
+        options->output = NULL;
+    options->format = options->format ?: format_of_path(options->output);
+    if (!options->format)
+        return ask_for_format(settings);
     const char *misuse = check_options(settings, options);
     if (misuse)
         return command_misused(settings, "%s", misuse);
