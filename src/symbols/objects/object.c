@@ -6,6 +6,7 @@
 #include "symbols/elf/snapshot.h"
 #include "symbols/names/demangle.h"
 #include "symbols/objects/canonical.h"
+#include "symbols/objects/debug_files.h"
 #include "symbols/objects/folded.h"
 #include "symbols/objects/object_jit.h"
 #include "symbols/objects/search.h"
@@ -123,8 +124,11 @@ static void keep_copies(struct object *object)
 {
     struct elf_file *files[] = {object->binary, object->debug, object->dwarf_only,
                                 object->alternate};
+    /* An unpacked bundle is a private copy already. */
+    const char *bundle = object->registry->options.bundle_dir;
     for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-        snapshot_take(files[i]);
+        if (files[i] && (!bundle || strncmp(files[i]->path, bundle, strlen(bundle))))
+            snapshot_take(files[i]);
 }
 
 void object_load_locked(struct object *object, enum stage stage)

@@ -2,7 +2,7 @@
 #include "symbols/elf/elf_symbols.h"
 #include "symbols/elf/function_starts.h"
 #include "symbols/elf/go_table.h"
-#include "symbols/objects/search.h"
+#include "symbols/objects/debug_files.h"
 
 static struct elf_file *open_mini_debug_info(const struct elf_file *binary)
 {

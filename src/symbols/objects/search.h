@@ -1,5 +1,5 @@
-/* Finds an object's binary and debug files. Every candidate is verified, and the search remembers
- * why the most telling one was rejected. These run under the object's lock. */
+/* Searches for files, and finds an object's binary. Every candidate is verified, and the search
+ * remembers why the most telling one was rejected. These run under the object's lock. */
 #pragma once
 
 #include "symbols/objects/object_private.h"
@@ -29,6 +29,8 @@ void search_unidentified(struct search *search, const char *member);
 /* Considers the required id's file under /usr/lib/debug/.build-id. */
 void search_debug_tree(struct search *search);
 void search_debuginfod(struct search *search, bool want_debug_file);
+/* Ends the search, and returns the file to use, or NULL. */
+struct elf_file *search_result(struct search *search);
 /* Makes the result the object's binary, or else its status. */
 void search_settle_binary(struct search *search);
 
@@ -41,6 +43,8 @@ const char *symfs_of(const struct object *object);
 struct build_id trusted_build_id(const struct object *object);
 /* Whether a bundle has the object's file, because its build id was absent or wrong. */
 bool is_bundled_without_id(const struct object *object);
+/* The recorded path without the mark of an unlinked file, for the caller to free. */
+char *path_on_disk(const struct object *object);
 /* The recorded path as it is sought here, for the caller to free. */
 char *path_under_symfs(const struct object *object);
 /* The size of whatever lies at the recorded path, or 0. */
@@ -49,7 +53,3 @@ uint64_t size_at_path(const struct object *object);
 void find_binary(struct object *object);
 /* What that would find without the aliases, or NULL. It takes the object's lock itself. */
 struct elf_file *peek_at_binary(struct object *object);
-/* A separate debug file that has what IS_USEFUL asks for, or NULL. */
-struct elf_file *find_debug_file(struct object *object, bool (*is_useful)(const struct elf_file *));
-/* The file that FILE shares its DWARF with, as dwz leaves it, or NULL. */
-struct elf_file *find_alternate_file(struct object *object, const struct elf_file *file);
