@@ -1,5 +1,6 @@
 #include "cli/found_keys.h"
 
+#include "model/keys/label_keys.h"
 #include "script/tracepoints/trace_keys.h"
 
 #include <pthread.h>
@@ -7,6 +8,7 @@
 struct found_keys {
     pthread_mutex_t lock;
     struct trace_keys *trace;
+    named_label_keys labels;
 };
 
 struct found_keys *found_keys_create(struct input *const *inputs, size_t count)
@@ -18,8 +20,10 @@ struct found_keys *found_keys_create(struct input *const *inputs, size_t count)
 
 void found_keys_destroy(struct found_keys *keys)
 {
-    if (keys)
-        trace_keys_destroy(keys->trace);
+    if (!keys)
+        return;
+    trace_keys_destroy(keys->trace);
+    named_label_keys_deinit(&keys->labels);
     free(keys);
 }
 
@@ -27,7 +31,8 @@ const struct sort_key *found_keys_find(void *context, const char *name)
 {
     struct found_keys *keys = context;
     pthread_mutex_lock(&keys->lock);
-    const struct sort_key *key = trace_keys_find(keys->trace, name);
+    const struct sort_key *key =
+        named_label_keys_find(&keys->labels, name) ?: trace_keys_find(keys->trace, name);
     pthread_mutex_unlock(&keys->lock);
     return key;
 }

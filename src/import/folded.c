@@ -223,12 +223,13 @@ static bool read_stack(struct reader *reader, struct span stack, struct bucket *
                        struct error *error)
 {
     struct importer *importer = reader->importer;
+    size_t depth = 1;
     reader->callers.count = 0;
     while (stack.start < stack.end && stack.end[-1] == ';')
         stack.end--;
     for (const char *end; (end = memchr(stack.start, ';', length_of(stack)));
          stack.start = end + 1) {
-        if (reader->callers.count + 1 == DEEPEST_IMPORTED_STACK)
+        if (++depth > DEEPEST_IMPORTED_STACK)
             return error_set(error, "more than the limit of %d frames", DEEPEST_IMPORTED_STACK);
         if (!importer->profile->options.skip_stacks)
             vec_push(&reader->callers,

@@ -76,9 +76,11 @@ bool import_open(const char *path, const char *name, const struct input_options 
     const struct import_format *format = format_of(&head);
     text_deinit(&head);
     file.name = name ?: file.name;
-    if (!format || !import_file_keep(&file, options->recording.force, job, error)) {
+    if (!format || (file.is_strangers && !options->recording.force)) {
         import_file_deinit(&file);
-        return !format;
+        return !format ||
+               error_set(error, "%s: owned by neither you nor root; use -f to open it anyway",
+                         file.name);
     }
     struct import *import = NEW(struct import, 1);
     *import =

@@ -1,7 +1,6 @@
 #include "import/import_file.h"
 
 #include "base/file.h"
-#include "import/importer.h"
 #include "perfdata/spool.h"
 #include "perfdata/store.h"
 #include "symbols/elf/decompress.h"
@@ -79,17 +78,11 @@ void import_file_deinit(struct import_file *file)
     stream_deinit(&file->stream);
 }
 
-bool import_file_keep(struct import_file *file, bool force, struct job *job, struct error *error)
+bool import_file_read(struct import_file *file, size_t limit, struct text *out, struct job *job,
+                      struct error *error)
 {
-    if (file->is_strangers && !force)
-        return error_set(error, "%s: owned by neither you nor root; use -f to open it anyway",
-                         file->name);
-    return !file->is_pipe || take_from_pipe(file, LARGEST_IMPORT + 1, job, error);
-}
-
-bool import_file_read(const struct import_file *file, size_t limit, struct text *out,
-                      struct job *job, struct error *error)
-{
+    if (file->is_pipe && !take_from_pipe(file, limit + 1, job, error))
+        return false;
     job_begin_stage(job, "Reading the file", 0);
     if (file->stream.size > limit)
         return error_set(error, "%s: larger than the limit of %zu MiB", file->name, limit >> 20);

@@ -199,7 +199,7 @@ static struct context context_of(struct reader *reader, const Pprof__Sample *sam
         vec_push(&reader->labels, {string_id(reader, label->key), value});
     }
     if (reader->labels.count)
-        labels_set_of(profile, reader->labels.items, reader->labels.count);
+        context.labels = labels_set_of(profile, reader->labels.items, reader->labels.count);
     return context;
 }
 

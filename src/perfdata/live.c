@@ -276,10 +276,14 @@ bool live_create(struct recording *recording, struct live **result, struct error
         *result = live;
         return true;
     }
-    if (sound && ordered_can_stream(recording->path)) {
+    /* What is no perf.data is refused here, but may be another tool's profile. */
+    bool is_foreign =
+        live->input.length && !header_has_magic(live->input.bytes, live->input.length);
+    if ((sound || is_foreign) && ordered_can_stream(recording->path)) {
         live->fd = -1;
         sound = spool_adopt(recording->path, recording->name, fd, live->input.bytes,
-                            live->input.length, error);
+                            live->input.length, error) &&
+                sound;
     }
     live_destroy(live);
     return sound;

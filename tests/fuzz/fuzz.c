@@ -30,6 +30,9 @@ static const struct {
     {"trace", fuzz_trace},
     {"tracepoint", fuzz_tracepoint},
     {"code", fuzz_code},
+    {"pprof", fuzz_import},
+    {"folded", fuzz_import},
+    {"cpuprofile", fuzz_import},
     {"side-folder", fuzz_side_folder},
 };
 

@@ -140,6 +140,21 @@ void fuzz_tracepoint(const uint8_t *bytes, size_t size)
     run_command(for_tracepoints, ARRAY_SIZE(for_tracepoints), fuzz_as_file(bytes, size), size);
 }
 
+/* Another tool's profile; the seeds decide which. */
+void fuzz_import(const uint8_t *bytes, size_t size)
+{
+    static command_line lines[] = {
+        {"report", "--stdio", "--header"},
+        {"report", "--stdio", "--no-children", "--sort", "pid,label:route,srcline,symoff,time"},
+        {"report", "--stdio", "-g", "none", "-i", "root/stacks"},
+        {"annotate", "--stdio", "--objdump", "root/absent"},
+        {"export", "--format", "svg"},
+        {"export", "--format", "jsonl", "--samples"},
+        {"buildid-list"},
+    };
+    run_command(lines, ARRAY_SIZE(lines), fuzz_as_file(bytes, size), size);
+}
+
 /* The notes of root/waits.data, a recording of threads that sleep and wake. */
 void fuzz_side_folder(const uint8_t *bytes, size_t size)
 {

@@ -11,7 +11,7 @@ from pathlib import Path
 from fuzz import name_seeds
 from stepper import intel_pt, packets
 from support import builder as b
-from support import cfi
+from support import cfi, foreign
 from support.builder import Recording
 from support.elf import Elf
 from support.jit import Jitdump
@@ -225,6 +225,9 @@ def side_notes():
     return side.to_bytes(with_waits().to_bytes())
 
 
+FOLDED = b"\xef\xbb\xbf# a comment\r\nmain.main;run (a.py:3);read_[k] 20000\nmain.main;;\t40000.0\n 0\n"
+
+
 def all_seeds():
     return {
         "file": recordings() + recordings(unfinished=True)[:1] + shipped(b"PERFILE2", b"2ELIFREP")
@@ -239,6 +242,12 @@ def all_seeds():
                        for make in (with_tracepoints, with_counts) for padding in range(3)],
         "code": [bytes([choice]) + bytes.fromhex(code) for choice, code in CODE.items()],
         "unwind": unwind_tables(),
+        # Plain, so that a mutation changes a field. The padding chooses the command.
+        "pprof": [foreign.service(packed).plain() + foreign.field(6, b"x" * padding)
+                  for packed in (True, False) for padding in range(7)],
+        "folded": [FOLDED + b"\n" * padding for padding in range(7)],
+        "cpuprofile": [foreign.v8_profile(**changes) + b" " * padding
+                       for changes in ({}, {"samples": [], "timeDeltas": []}) for padding in range(7)],
         "kallsyms": [KALLSYMS],
         "jit-map": [b"\xef\xbb\xbf1000 40 first\r\n0x1020 0x40 LazyCompile:*second a.js:1\n\n1000 8 third\n"],
         "jitdump": [jitdump("<", v8=True), jitdump("<", v8=False), jitdump(">", v8=False)],
@@ -256,6 +265,7 @@ def all_seeds():
 def write(folder):
     program().write(folder / "root/app")
     with_waits().write(folder / "root/waits.data")
+    (folder / "root/stacks").write_bytes(FOLDED)
     (folder / "root/kallsyms").write_bytes(KALLSYMS)
     for target, inputs in all_seeds().items():
         (folder / "seeds" / target).mkdir(parents=True, exist_ok=True)

@@ -68,7 +68,8 @@ struct body *profile_inlined_body(struct profile *profile, struct object *object
 static bool goes_by_name(const struct body *body)
 {
     enum object_kind kind = object_kind(body->object);
-    bool is_linked = kind == OBJECT_FILE || kind == OBJECT_KERNEL || kind == OBJECT_MODULE;
+    bool is_linked = kind == OBJECT_FILE || kind == OBJECT_KERNEL || kind == OBJECT_MODULE ||
+                     kind == OBJECT_SUPPLIED;
     return !is_linked || (body->symbol && body->symbol->is_plt);
 }
 

@@ -154,7 +154,7 @@ static struct object *add_object(struct objects *objects, const struct object_id
     pthread_mutex_init(&object->folds_lock, NULL);
     pthread_mutex_init(&object->debug_info_lock, NULL);
     name_object(objects, object);
-    if (identity->kind == OBJECT_BPF || identity->kind == OBJECT_OTHER)
+    if (identity->kind == OBJECT_BPF || identity->kind == OBJECT_OTHER || object->supplied)
         object->canonical = object;
     struct path_facts *facts = facts_of(objects, object->long_name);
     facts->first_object = MIN(facts->first_object, object->id);
