@@ -113,6 +113,28 @@ def test_rust_functions_with_only_short_names_get_their_files():
     assert own_samples() == {"run (alpha.rs) (inlined)": 3, "run (beta.rs) (inlined)": 1}
 
 
+@pytest.mark.parametrize("debug", ["2", "line-tables-only"])
+def test_instances_of_a_rust_function_get_their_arguments(debug):
+    need_feature("libiberty")
+    source = """#[inline(never)] fn work<T>() {
+        unsafe { std::arch::asm!("mark_{0}: nop; nop", const std::mem::size_of::<T>()) } }
+    fn main() { work::<u8>(); work::<u32>(); }"""
+    flags = ["-O", "-A", "named_asm_labels", "-C", f"debuginfo={debug}"]
+    record(build("rustc", {"prog.rs": source}, *flags), {"1": 3, "4": 1})
+    found = own_samples()
+    assert sorted(found.values()) == [1, 3] and all(name.startswith("prog::work") for name in found)
+    assert debug != "2" or found == {"prog::work<u8>": 3, "prog::work<u32>": 1}
+
+
+def test_the_bodies_of_a_destructor_get_their_kind():
+    need_feature("libiberty")
+    app = Program("_ZN4NodeD0Ev", "_ZN4NodeD1Ev")
+    data = app.recording(CALLCHAIN)
+    app.stack(data, "_ZN4NodeD0Ev;_ZN4NodeD1Ev")
+    data.write("perf.data")
+    assert list(folded("--fold-recursion")) == ["Node::~Node (deleting);Node::~Node (complete)"]
+
+
 def two_builds(old, new, names=("app", "app")):
     """Of synthetic programs, each function of which has one sample."""
     for side, functions, name in zip(("old", "new"), (old, new), names):
@@ -182,6 +204,9 @@ def test_a_diff_without_stacks_shows_only_the_inlined_functions_that_moved():
         binary = build("gcc", {"a.c": source}, "-O1", "-w", "-g", f"-DHOW={how}", name=f"{side}/prog")
         record(binary, {"work": 1, "helper": 2, "always": 4}, f"{side}.data", fields=0)
     assert diff_rows() == {"work": "both", "main": "both"}
+    for name, cost in ("work", "3"), ("main", "4"):
+        row = run("diff", "--stdio", "-S", name, "old.data", "new.data").stdout.strip().splitlines()[-1]
+        assert row.split()[:2] == [cost, cost] and row.endswith(name)
     assert diff_rows("--no-inline") == {"work": "gone", "main": "both"}
     assert set(diff_rows("--inline")) == {"work", "helper (inlined)", "always (inlined)"}
 

@@ -57,18 +57,22 @@ static void append_base_name(struct text *out, const char *path)
     text_append(out, slash ? slash + 1 : path ?: "");
 }
 
-static void append_scoped(struct profile *profile, struct body *body, struct text *out)
+/* Rust's older scheme of names leaves them out. */
+static void append_instance(struct profile *profile, struct body *body, struct text *out)
+{
+    if (!body->symbol || strncmp(body->symbol->raw_name, "_ZN", 3) ||
+        body_trait(profile, body, TRAIT_SIGNATURE))
+        return;
+    const char *arguments = strchr(body_definition(body)->name ?: "", '<');
+    if (arguments)
+        text_printf(out, "%s%s", body->name, arguments);
+}
+
+static void append_scoped(struct body *body, struct text *out)
 {
     const struct definition *definition = body_definition(body);
-    if (!definition->name)
+    if (!definition->name || definition->linkage_name)
         return;
-    if (definition->linkage_name) { /* Rust's older scheme leaves out generic arguments */
-        const char *arguments = strchr(definition->name, '<');
-        if (body->symbol && arguments && !strncmp(definition->linkage_name, "_ZN", 3) &&
-            !body_trait(profile, body, TRAIT_SIGNATURE))
-            text_printf(out, "%s%s", body->name, arguments);
-        return;
-    }
     /* One definition stands for all instances of the templates around it. */
     const char *scoped = object_scoped_name(body->object, body->facts->origin);
     char *scope = xstrndup(scoped, strlen(scoped) - strlen(definition->name));
@@ -103,7 +107,10 @@ static void append_trait(struct profile *profile, struct body *body, enum trait 
             text_append_decimal(out, symbol->size, 0, ' ');
         break;
     case TRAIT_SCOPED:
-        append_scoped(profile, body, out);
+        append_scoped(body, out);
+        break;
+    case TRAIT_INSTANCE:
+        append_instance(profile, body, out);
         break;
     case TRAIT_FILE:
         append_base_name(out, body_definition(body)->file);

@@ -18,7 +18,7 @@ static const struct form forms[] = {
     {TRAITS, NO_NOTE, 0},       {TRAIT_SIGNATURE, NO_NOTE, 0},
     {TRAITS, NOTE_VARIANT, 0},  {TRAIT_SIGNATURE, NOTE_VARIANT, 0},
     {TRAITS, NOTE_UNIT, 0},     {TRAIT_SIGNATURE, NOTE_UNIT, 0},
-    {TRAIT_SCOPED, NO_NOTE, 0}, {TRAITS, NOTE_FILE, 0},
+    {TRAIT_INSTANCE, NO_NOTE, 0}, {TRAIT_SCOPED, NO_NOTE, 0}, {TRAITS, NOTE_FILE, 0},
     {TRAITS, NOTE_LINE, 0},     {TRAITS, NOTE_FILE, 1},
     {TRAITS, NOTE_LINE, 1},     {TRAITS, NOTE_FILE, 2},
     {TRAITS, NOTE_FILE, 3},     {TRAITS, NOTE_COLUMN, 0},
@@ -59,6 +59,8 @@ static bool write_label(struct profile *profile, const struct identity *identity
                         const struct form *form, struct text *out)
 {
     struct body *body = identity->body;
+    if (form->name == TRAIT_SCOPED && body->symbol) /* its name has its scope */
+        return false;
     const char *name =
         form->name == TRAITS ? identity->name : body_trait(profile, body, form->name);
     if (!name || (form->name != TRAITS && !strcmp(name, identity->name)))

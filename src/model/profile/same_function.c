@@ -201,9 +201,11 @@ static void join_of_one_file(const struct joiner *joiner, struct body **bodies, 
     }
     count = pair_by_trait(joiner, bodies, count, TRAIT_UNIT);
     count = pair_by_trait(joiner, bodies, count, TRAIT_LINKAGE);
-    if (all_have(profile, bodies, count, TRAIT_SCOPED))
+    if (all_have(profile, bodies, count, TRAIT_INSTANCE))
+        split(joiner, bodies, count, TRAIT_INSTANCE, pair_look_alikes);
+    else if (all_have(profile, bodies, count, TRAIT_SCOPED))
         split(joiner, bodies, count, TRAIT_SCOPED, pair_look_alikes);
-    else if (count)
+    else
         pair_look_alikes(joiner, bodies, count);
 }
 
