@@ -57,22 +57,22 @@ static bool drop_arguments(struct text *out, const char *name, int kept)
 
 static const char ellipsis[] = "…";
 
-static void append_without_middle(struct text *text, struct text *name, size_t width)
+/* BYTES are wider than WIDTH, of which up to MOST_HEAD cells go to their start. */
+static void append_without_middle(struct text *text, const char *bytes, size_t width, size_t most_head)
 {
-    const size_t mark = strlen(ellipsis);
-    const char *bytes = text_string(name);
-    size_t head = width < 8 ? width - 1 : (width - 1) * 2 / 5;
+    const size_t mark = strlen(ellipsis), length = strlen(bytes);
+    size_t head = MIN(most_head, width < 8 ? width - 1 : (width - 1) * 2 / 5);
     size_t tail = width - 1 - head;
-    size_t dropped = width_of(name) - tail;
-    size_t to = escaped_prefix(bytes, name->length, head);
-    size_t from = escaped_prefix(bytes, name->length, dropped);
+    size_t dropped = escaped_width(bytes, length) - tail;
+    size_t to = escaped_prefix(bytes, length, head);
+    size_t from = escaped_prefix(bytes, length, dropped);
     if (escaped_width(bytes, from) < dropped) /* a wide character lies across the cut */
-        from = escaped_prefix(bytes, name->length, dropped + 1);
+        from = escaped_prefix(bytes, length, dropped + 1);
     to -= to >= mark && !strncmp(bytes + to - mark, ellipsis, mark) ? mark : 0;
     from += strncmp(bytes + from, ellipsis, mark) ? 0 : mark;
     text_append_bytes(text, bytes, to);
     text_append(text, ellipsis);
-    text_append_bytes(text, bytes + from, name->length - from);
+    text_append_bytes(text, bytes + from, length - from);
 }
 
 /* Makes each "<…>" in NAME a bare ellipsis. */
@@ -93,6 +93,56 @@ static void drop_brackets(struct text *name)
     name->length = kept;
 }
 
+/* Where the list of parameters or the note that ends NAME opens, or NULL. */
+static const char *last_list(const char *name)
+{
+    const char *at = strrchr(name, ')');
+    if (!at || strstr(at, "::"))
+        return NULL;
+    for (size_t depth = 0; at > name; at--) {
+        depth += *at == ')';
+        if (*at == '(' && !--depth)
+            return at;
+    }
+    return NULL;
+}
+
+/* Leaves each parameter's type only its last name. */
+static void drop_parameter_scopes(struct text *name)
+{
+    const char *list = last_list(text_string(name));
+    if (!list)
+        return;
+    struct text shorter = {0};
+    text_append_bytes(&shorter, name->bytes, (size_t)(list - name->bytes));
+    for (const char *at = list; *at;) {
+        size_t length = strcspn(at, "(), ") ?: 1;
+        const char *colon = memrchr(at, ':', length);
+        const char *kept = colon && colon > at && colon[-1] == ':' ? colon + 1 : at;
+        text_append(&shorter, kept > at ? ellipsis : "");
+        text_append_bytes(&shorter, kept, (size_t)(at + length - kept));
+        at += length;
+    }
+    text_deinit(name);
+    *name = shorter;
+}
+
+/* Parameters would push the function's own name out of the end that is kept, so its scope goes
+ * first. */
+static void append_cut(struct text *text, const char *name, size_t width)
+{
+    enum { NARROWEST = 12 };
+    const char *list = width >= NARROWEST ? last_list(name) : NULL;
+    const char *colon = list ? memrchr(name, ':', (size_t)(list - name)) : NULL;
+    size_t own = colon ? escaped_width(colon + 1, strlen(colon + 1)) : 0;
+    if (own < width) {
+        append_without_middle(text, name, width, width - 1 - own);
+        return;
+    }
+    text_append(text, ellipsis);
+    append_without_middle(text, colon + 1, width - 1, width);
+}
+
 void text_append_abbreviated(struct text *text, const char *raw, size_t width)
 {
     struct text whole = {0};
@@ -104,10 +154,12 @@ void text_append_abbreviated(struct text *text, const char *raw, size_t width)
             name = drop_arguments(&shorter, text_string(&whole), kept) ? &shorter : &whole;
     if (width_of(name) > width)
         drop_brackets(name);
+    if (width_of(name) > width)
+        drop_parameter_scopes(name);
     if (width_of(name) <= width)
         text_append_bytes(text, name->bytes, name->length);
     else if (width)
-        append_without_middle(text, name, width);
+        append_cut(text, text_string(name), width);
     text_deinit(&shorter);
     text_deinit(&whole);
 }
