@@ -58,7 +58,8 @@ static bool drop_arguments(struct text *out, const char *name, int kept)
 static const char ellipsis[] = "…";
 
 /* BYTES are wider than WIDTH, of which up to MOST_HEAD cells go to their start. */
-static void append_without_middle(struct text *text, const char *bytes, size_t width, size_t most_head)
+static void append_without_middle(struct text *text, const char *bytes, size_t width,
+                                  size_t most_head)
 {
     const size_t mark = strlen(ellipsis), length = strlen(bytes);
     size_t head = MIN(most_head, width < 8 ? width - 1 : (width - 1) * 2 / 5);

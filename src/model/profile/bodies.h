@@ -28,9 +28,9 @@ enum trait {
     TRAIT_UNIT,      /* the base name of the file that was compiled, for a static function */
     TRAIT_SIZE,
     /* From debug information. */
-    TRAIT_SCOPED, /* the name with its scope, where there is no linkage name to hold that */
+    TRAIT_SCOPED,   /* the name with its scope, where there is no linkage name to hold that */
     TRAIT_INSTANCE, /* a symbol's name with the generic arguments that it lacks */
-    TRAIT_FILE,   /* the base name of the file that defines it */
+    TRAIT_FILE,     /* the base name of the file that defines it */
     TRAIT_LINE,
     TRAITS
 };

@@ -15,13 +15,14 @@ struct form {
 
 /* Those that need no debug information come first, so that it is seldom read. */
 static const struct form forms[] = {
-    {TRAITS, NO_NOTE, 0},       {TRAIT_SIGNATURE, NO_NOTE, 0},
-    {TRAITS, NOTE_VARIANT, 0},  {TRAIT_SIGNATURE, NOTE_VARIANT, 0},
-    {TRAITS, NOTE_UNIT, 0},     {TRAIT_SIGNATURE, NOTE_UNIT, 0},
-    {TRAIT_INSTANCE, NO_NOTE, 0}, {TRAIT_SCOPED, NO_NOTE, 0}, {TRAITS, NOTE_FILE, 0},
-    {TRAITS, NOTE_LINE, 0},     {TRAITS, NOTE_FILE, 1},
-    {TRAITS, NOTE_LINE, 1},     {TRAITS, NOTE_FILE, 2},
-    {TRAITS, NOTE_FILE, 3},     {TRAITS, NOTE_COLUMN, 0},
+    {TRAITS, NO_NOTE, 0},         {TRAIT_SIGNATURE, NO_NOTE, 0},
+    {TRAITS, NOTE_VARIANT, 0},    {TRAIT_SIGNATURE, NOTE_VARIANT, 0},
+    {TRAITS, NOTE_UNIT, 0},       {TRAIT_SIGNATURE, NOTE_UNIT, 0},
+    {TRAIT_INSTANCE, NO_NOTE, 0}, {TRAIT_SCOPED, NO_NOTE, 0},
+    {TRAITS, NOTE_FILE, 0},       {TRAITS, NOTE_LINE, 0},
+    {TRAITS, NOTE_FILE, 1},       {TRAITS, NOTE_LINE, 1},
+    {TRAITS, NOTE_FILE, 2},       {TRAITS, NOTE_FILE, 3},
+    {TRAITS, NOTE_COLUMN, 0},
 };
 
 static const char *path_end(const char *path, unsigned folders)

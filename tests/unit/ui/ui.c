@@ -32,6 +32,10 @@ UNIT_TEST(names_lose_inner_arguments_first)
     assert_abbreviated("py::<module>:/srv/application/main.py", 31,
                        "py::<module>…pplication/main.py");
     assert_abbreviated("Outer<T>.<init>", 13, "Outer….<init>");
+    const char *overload = "library::json::parse(library::detail::input, bool)";
+    assert_abbreviated(overload, 40, "library::json::parse(…input, bool)");
+    assert_abbreviated(overload, 24, "libr…parse(…input, bool)");
+    assert_abbreviated(overload, 17, "…parse(…ut, bool)");
     assert_abbreviated(name, 1, "…");
     assert_abbreviated(name, 0, "");
 }
