@@ -147,7 +147,6 @@ static void ask_about(struct object *object, struct unwinder *unwinder, const st
     unwind_caller_is_in_link_register(unwinder, object, offset);
     unwind_tables_frame_state(unwind_tables_of(object), offset, false);
     size_t count;
-    struct call_graph graph = {0};
     struct caller_question question = {code_function_at(object, offset),
                                        call_site_before(object, offset),
                                        code_function_at(object, offset),
@@ -156,8 +155,7 @@ static void ask_about(struct object *object, struct unwinder *unwinder, const st
     if (question.call.kind < CALL_INDIRECT)
         question.call = (struct call_site){CALL_DIRECT, object_symbols(object, &count)->start};
     if (question.below.object)
-        find_hidden_callers(&graph, &question);
-    call_graph_deinit(&graph);
+        find_hidden_callers(&question);
 }
 
 void fuzz_elf(const uint8_t *bytes, size_t size)

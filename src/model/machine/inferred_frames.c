@@ -94,7 +94,7 @@ static struct frame_decision decide(struct frame_inferrer *inferrer, struct stac
         upper->function, upper->call, lower->function, skips_call, {libraries_of, inferrer}};
     question.caller.object = upper->object;
     inferrer->was_asked = false;
-    struct hidden_callers found = find_hidden_callers(&inferrer->graph, &question);
+    struct hidden_callers found = find_hidden_callers(&question);
     struct frame_decision decision = {0, inferrer->entries.count, 0, found.some_missing};
     const uint64_t bases[] = {caller.address - upper->offset, below.address - lower->offset};
     for (size_t i = found.count; i--;) {
@@ -141,7 +141,6 @@ struct inferred_frames infer_frames(struct frame_inferrer *inferrer, struct stac
 void frame_inferrer_deinit(struct frame_inferrer *inferrer)
 {
     forget_decisions(inferrer);
-    call_graph_deinit(&inferrer->graph);
     vec_deinit(&inferrer->files);
     vec_deinit(&inferrer->regions);
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "model/machine/stack_sites.h"
-#include "symbols/unwind/call_graph.h"
 
 struct inferred_frames {
     const struct stack_entry *entries; /* innermost first; valid until the next question */
@@ -13,7 +12,6 @@ struct inferred_frames {
 };
 
 struct frame_inferrer {
-    struct call_graph graph;
     struct intern_table pairs;
     VEC(struct frame_decision) decisions;
     stack_entries entries;

@@ -31,11 +31,10 @@ static struct sample_stack append_rewritten(const struct sample_line *line, unsi
     style |= ONE_LEVEL | (stack.whole.with_inlines ? SHOW_INLINES : 0);
     for (size_t i = 0; i < (line->with_stack ? stack.count : 1) && !line_is_full(line); i++) {
         const struct shown_frame *frame = &stack.frames[i];
-        unsigned which =
-            (unsigned)frame->level << LEVEL_SHIFT | (frame->entry.is_return ? FIND_RETURN : 0);
+        unsigned own = frame_style_for(frame->entry, style) | (unsigned)frame->level << LEVEL_SHIFT;
         frame_text_append(&formatter->frames,
                           frame_texts_find_as(&formatter->frames, line->full, frame->entry.cpumode,
-                                              frame->entry.address, style | which, frame->name),
+                                              frame->entry.address, own, frame->name),
                           line->out);
     }
     return stack.whole;

@@ -32,6 +32,7 @@ static void append_object(const struct place *place, unsigned style, struct text
 static void append_function(const struct place *place, const char *name, bool inlined,
                             struct source_line line, unsigned style, struct text *out)
 {
+    const char *mark = inlined ? " (inlined)" : style & MARK_INFERRED ? " (inferred)" : NULL;
     if (style & AS_STACK_LINE)
         text_append_char(out, '\t');
     if (style & SHOW_NUMBER)
@@ -43,7 +44,7 @@ static void append_function(const struct place *place, const char *name, bool in
         if (style & SHOW_SYMBOL_OFFSET)
             place_append_symbol_offset(place, out);
     }
-    if (style & SHOW_OBJECT && !inlined) {
+    if (style & SHOW_OBJECT && !mark) {
         text_append_char(out, ' ');
         append_object(place, style, out);
     }
@@ -51,8 +52,8 @@ static void append_function(const struct place *place, const char *name, bool in
         text_append(out, "\n  ");
         place_append_line(place, line, style & SHOW_FULL_PATH, out);
     }
-    if (inlined)
-        text_append(out, " (inlined)");
+    if (mark)
+        text_append(out, mark);
     if (style & AS_STACK_LINE)
         text_append_char(out, '\n');
 }

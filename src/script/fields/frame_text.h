@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/machine/place.h"
+#include "model/machine/raw_stack.h"
 #include "script/fields/fields.h"
 
 /* What is shown of an address, and how it is looked up. */
@@ -22,6 +23,7 @@ enum frame_style {
     FIND_ANYWHERE = 1 << 12,
     FIND_RETURN = 1 << 13,
     ONE_LEVEL = 1 << 14,  /* only one of the functions at the address */
+    MARK_INFERRED = 1 << 15,
     FIND_MODE_SHIFT = 16, /* the cpumode lies above the flags */
     LEVEL_SHIFT = 24,     /* and above that, which function ONE_LEVEL means */
 };
@@ -48,6 +50,13 @@ struct frame_texts {
     struct text text;
     struct frame_text called; /* the last one that its caller named */
 };
+
+/* STYLE, as it applies to one frame of a stack. */
+static inline unsigned frame_style_for(struct stack_entry entry, unsigned style)
+{
+    style |= (entry.is_return ? FIND_RETURN : 0) | (entry.inferred ? MARK_INFERRED : 0);
+    return entry.inferred == INFERRED_FUNCTION ? style & ~SHOW_INLINES : style;
+}
 
 /* The styles that the fields ask for, without SHOW_NUMBER. */
 unsigned frame_style_of(field_set fields, bool full_source_path);

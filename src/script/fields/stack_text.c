@@ -13,8 +13,7 @@ static size_t count_shared(const struct kept_stack *kept, const struct sample_st
     for (size_t most = MIN(kept->frames.count, stack->count); shared < most; shared++) {
         struct stack_entry old = kept->frames.items[shared].entry;
         struct stack_entry new = sample_stack_entry(stack, stack->count - 1 - shared);
-        if (old.address != new.address || old.cpumode != new.cpumode ||
-            old.is_return != new.is_return)
+        if (!same_stack_entry(old, new))
             break;
     }
     return shared;
@@ -37,7 +36,7 @@ static const struct frame_text *text_of(struct frame_texts *frames, const struct
                                         unsigned style)
 {
     struct stack_entry entry = sample_stack_entry(stack, index);
-    style |= entry.is_return ? FIND_RETURN : 0;
+    style = frame_style_for(entry, style);
     const struct frame_text *frame =
         frame_texts_find(frames, full, entry.cpumode, entry.address, style);
     if (!frame->may_be_folded || index + 1 == stack->count || !stack->entries[index + 1].is_return)

@@ -5,6 +5,7 @@
 enum { DEEPEST_NESTING = 512 };
 
 struct search {
+    bool (*matches)(struct search *search, Dwarf_Die *die);
     uint64_t return_address;
     const char *reached; /* a damaged link to a sibling can lead back into the children */
     Dwarf_Die callee;
@@ -30,7 +31,7 @@ static bool find_call(struct search *search, Dwarf_Die *parent, int depth)
     for (int end = depth > DEEPEST_NESTING || dwarf_child(parent, &die);
          !end && (const char *)die.addr > search->reached; end = dwarf_siblingof(&die, &die)) {
         search->reached = die.addr;
-        if (is_the_call(search, &die) || find_call(search, &die, depth + 1))
+        if (search->matches(search, &die) || find_call(search, &die, depth + 1))
             return true;
     }
     return false;
@@ -38,7 +39,7 @@ static bool find_call(struct search *search, Dwarf_Die *parent, int depth)
 
 const char *callee_before(Dwarf_Die *function, uint64_t return_address)
 {
-    struct search search = {.return_address = return_address, .reached = function->addr};
+    struct search search = {is_the_call, return_address, .reached = function->addr};
     return find_call(&search, function, 0) ? die_symbol_name(&search.callee) : NULL;
 }
 
@@ -50,6 +51,22 @@ bool describes_calls(Dwarf_Die *function)
         if (dwarf_hasattr(function, marks[i]))
             return true;
     return false;
+}
+
+static bool is_indirect_tail_call(struct search *search UNUSED, Dwarf_Die *die)
+{
+    return (dwarf_hasattr(die, DW_AT_call_tail_call) && !dwarf_hasattr(die, DW_AT_call_origin) &&
+            !dwarf_hasattr(die, DW_AT_abstract_origin)) ||
+           (dwarf_hasattr(die, DW_AT_GNU_tail_call) && !dwarf_hasattr(die, DW_AT_abstract_origin));
+}
+
+/* LLVM calls its list whole though it leaves out a jump through a table of functions. */
+bool has_only_direct_tail_calls(Dwarf_Die *function)
+{
+    Dwarf_Die unit;
+    const char *producer = dwarf_diecu(function, &unit, NULL, NULL) ? die_string(&unit, DW_AT_producer) : NULL;
+    struct search search = {is_indirect_tail_call, .reached = function->addr};
+    return describes_calls(function) && producer && !strncmp(producer, "GNU ", 4) && !find_call(&search, function, 0);
 }
 
 void list_defined_functions(Dwarf *dwarf, struct split_units *split_units,

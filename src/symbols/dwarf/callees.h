@@ -11,6 +11,10 @@ const char *callee_before(Dwarf_Die *function, uint64_t return_address);
 /* Whether they did so for FUNCTION. */
 bool describes_calls(Dwarf_Die *function);
 
+/* Whether FUNCTION's tail calls are all listed, and each names its callee. Its indirect jumps then
+ * stay within it. */
+bool has_only_direct_tail_calls(Dwarf_Die *function);
+
 /* Adds the functions that are defined outside any namespace, whether or not their code was kept. */
 void list_defined_functions(Dwarf *dwarf, struct split_units *split_units,
                             struct string_pool *names);

@@ -440,6 +440,13 @@ bool debug_info_describes_calls(struct debug_info *info, uint64_t address)
     return function && describes_calls(&function->die);
 }
 
+bool debug_info_has_only_direct_tail_calls(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    struct function *function = unit ? function_at(info, unit, address) : NULL;
+    return function && has_only_direct_tail_calls(&function->die);
+}
+
 bool debug_info_defines(struct debug_info *info, const char *name)
 {
     if (!info->functions_listed && info->handle.dwarf)

@@ -23,4 +23,5 @@ const char *debug_info_scoped_name(struct debug_info *info, uint32_t origin);
 /* See callees.h. */
 const char *debug_info_callee(struct debug_info *info, uint64_t return_address);
 bool debug_info_describes_calls(struct debug_info *info, uint64_t address);
+bool debug_info_has_only_direct_tail_calls(struct debug_info *info, uint64_t address);
 bool debug_info_defines(struct debug_info *info, const char *name);

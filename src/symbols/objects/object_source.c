@@ -124,6 +124,19 @@ char *object_callee_before(struct object *object, uint64_t return_offset)
     return copy;
 }
 
+bool object_has_only_direct_tail_calls(struct object *object, uint64_t offset)
+{
+    object_load(object, STAGE_BINARY);
+    const struct elf_file *binary = object->binary;
+    bool is_at_hand = elf_file_has_dwarf(binary) && binary->inflated_size == binary->size;
+    struct debug_info *info = is_at_hand ? lock_debug_info(object) : NULL;
+    if (!info)
+        return false;
+    bool only_direct = debug_info_has_only_direct_tail_calls(info, object_offset_to_address(object, offset));
+    pthread_mutex_unlock(&object->debug_info_lock);
+    return only_direct;
+}
+
 bool object_describes_calls(struct object *object, uint64_t offset)
 {
     struct debug_info *info = lock_debug_info(object);

@@ -2,10 +2,10 @@
  * skipped, exactly one call. The search counts ways, up to two. */
 #include "symbols/unwind/hidden_callers.h"
 
-enum { MAX_VISITS = 128, MANY = 2 };
+enum { MAX_VISITS = 128, MANY = 2, LARGEST_WRAPPER = 256 };
 
 struct visit {
-    uint32_t node;
+    const struct function_edges *node;
     bool may_call;
     bool is_open; /* it is still being searched */
     bool is_in_cycle;
@@ -19,16 +19,16 @@ struct visit {
 };
 
 struct search {
-    struct call_graph *graph;
     const struct caller_question *question;
     struct visit visits[MAX_VISITS];
     uint32_t count;
+    bool wrappers_only; /* it passes over large functions, which take long to read */
     bool met_unknown; /* some way may have been missed */
 };
 
 static struct callee callee_of(struct search *search, struct object *object, struct call_edge edge)
 {
-    return call_graph_callee(search->graph, object, edge, &search->question->below,
+    return call_graph_callee(object, edge, &search->question->below,
                              &search->question->libraries);
 }
 
@@ -57,7 +57,7 @@ static void follow_edge(struct search *search, struct visit *visit, struct objec
     } else if (!may_call && same_code_function(&callee.function, &search->question->below)) {
         visit->is_direct = true;
         add_ways(visit, NO_ID, 1, edge.site);
-    } else if (!callee.is_chosen) {
+    } else if (!callee.is_chosen && !(search->wrappers_only && callee.function.end - callee.function.start > LARGEST_WRAPPER)) {
         uint32_t next = visit_function(search, &callee.function, may_call, depth + 1);
         if (next == NO_ID)
             search->met_unknown = true;
@@ -75,20 +75,20 @@ static uint32_t visit_function(struct search *search, const struct code_function
 {
     if (search->count == MAX_VISITS || depth == MAX_HIDDEN_CALLERS)
         return NO_ID;
-    uint32_t id = call_graph_node(search->graph, function);
+    const struct function_edges *node = function_edges_of(function);
     for (uint32_t i = 0; i < search->count; i++)
-        if (search->visits[i].node == id && search->visits[i].may_call == may_call)
+        if (search->visits[i].node == node && search->visits[i].may_call == may_call)
             return i;
-    struct call_node_edges node = search->graph->nodes.items[id];
     struct visit *visit = &search->visits[search->count++];
-    *visit = (struct visit){id, may_call, .is_open = true,
-                            .calls_unknown = may_call && node.calls_unknown};
-    search->met_unknown |= node.jumps_unknown || visit->calls_unknown;
-    /* With an indirect call among the ways, the others cannot be the only one. */
-    for (uint32_t i = 0; i < node.edge_count && !visit->calls_unknown; i++) {
-        struct call_edge edge = search->graph->edges.items[node.first_edge + i];
-        if (may_call || !edge.is_call)
-            follow_edge(search, visit, function->object, edge, depth);
+    *visit = (struct visit){node, may_call, .is_open = true,
+                            .calls_unknown = may_call && node->calls_unknown};
+    search->met_unknown |= node->jumps_unknown || visit->calls_unknown;
+    /* Beside an unknown way, no other can be the only one. */
+    vec_each (edge, &node->edges) {
+        if (search->wrappers_only ? visit->calls_unknown : search->met_unknown)
+            break;
+        if (may_call || !edge->is_call)
+            follow_edge(search, visit, function->object, *edge, depth);
     }
     visit->is_open = false;
     if (visit->is_in_cycle && visit->ways)
@@ -110,7 +110,7 @@ static void add_only_way(struct search *search, struct hidden_callers *found, ui
 {
     for (; at != NO_ID; at = search->visits[at].next) {
         const struct visit *visit = &search->visits[at];
-        add_caller(found, &search->graph->nodes.items[visit->node].function,
+        add_caller(found, &visit->node->function,
                    visit->has_other_sites ? 0 : visit->site);
     }
 }
@@ -120,11 +120,10 @@ static struct code_function pass_wrappers(struct search *search, struct code_fun
                                           struct hidden_callers *found)
 {
     while (found->count < MAX_HIDDEN_CALLERS / 2) {
-        uint32_t id = call_graph_node(search->graph, &function);
-        struct call_node_edges node = search->graph->nodes.items[id];
-        if (node.edge_count != 1 || node.calls_unknown || node.jumps_unknown)
+        const struct function_edges *node = function_edges_of(&function);
+        if (node->edges.count != 1 || node->calls_unknown || node->jumps_unknown)
             break;
-        struct call_edge edge = search->graph->edges.items[node.first_edge];
+        struct call_edge edge = node->edges.items[0];
         struct callee callee = callee_of(search, function.object, edge);
         if (edge.is_call || !callee.function.object || callee.is_chosen)
             break;
@@ -141,7 +140,13 @@ static void add_skipped(struct search *search, struct code_function called,
     called = pass_wrappers(search, called, found);
     if (same_code_function(&called, &search->question->below))
         return;
+    search->wrappers_only = true;
     const struct visit *first = &search->visits[visit_function(search, &called, true, 0)];
+    if (!first->is_direct && !search->met_unknown) {
+        search->wrappers_only = false;
+        search->count = 0;
+        visit_function(search, &called, true, 0);
+    }
     if (first->ways == 1 && !first->calls_unknown && (first->is_direct || !search->met_unknown)) {
         add_only_way(search, found, 0);
     } else {
@@ -150,21 +155,19 @@ static void add_skipped(struct search *search, struct code_function called,
     }
 }
 
-struct hidden_callers find_hidden_callers(struct call_graph *graph,
-                                          const struct caller_question *question)
+struct hidden_callers find_hidden_callers(const struct caller_question *question)
 {
     struct search search;
-    search.graph = graph;
     search.question = question;
     search.count = 0;
-    search.met_unknown = false;
+    search.met_unknown = search.wrappers_only = false;
     struct hidden_callers found = {0};
     struct call_edge call = {0, question->call.target, true, question->call.kind == CALL_BY_SLOT};
     struct callee called = {0};
     if (question->call.kind != CALL_INDIRECT)
         called = callee_of(&search, question->caller.object, call);
     else if (question->skips_call)
-        called.function = call_graph_main(graph, &question->caller, &question->libraries);
+        called.function = call_graph_main(&question->caller, &question->libraries);
 
     if (!called.function.object || called.is_chosen) {
         found.some_missing = question->skips_call;

@@ -27,5 +27,4 @@ struct caller_question {
     struct libraries libraries;
 };
 
-struct hidden_callers find_hidden_callers(struct call_graph *graph,
-                                          const struct caller_question *question);
+struct hidden_callers find_hidden_callers(const struct caller_question *question);

@@ -312,15 +312,3 @@ bool unwind_caller_is_in_link_register(struct unwinder *unwinder, struct object 
     return !object_is_absolute(object) &&
            quick_rule(unwinder, object, offset, false)->kind == QUICK_FROM_LINK;
 }
-
-bool unwind_omits_frame_pointer(struct unwinder *unwinder UNUSED, struct object *object,
-                                uint64_t offset)
-{
-    return !object_is_absolute(object) &&
-           unwind_tables_frame_state(unwind_tables_of(object), offset, false) == FRAME_NOT_MADE;
-}
-
-bool unwind_is_program_start(struct object *object UNUSED, uint64_t offset UNUSED)
-{
-    return false;
-}

@@ -60,9 +60,6 @@ bool unwind_caller_is_in_link_register(struct unwinder *unwinder, struct object 
 /* The sample's link register as a code address, or 0. Needs no stack. */
 uint64_t unwind_link_register(const struct unwind_sample *sample);
 
-bool unwind_omits_frame_pointer(struct unwinder *unwinder, struct object *object, uint64_t offset);
-bool unwind_is_program_start(struct object *object, uint64_t offset);
-
 /* The file offsets [START, END) of the function at file OFFSET, by the object's unwind tables. */
 bool unwind_function_bounds(struct object *object, uint64_t offset, uint64_t *start, uint64_t *end);
 /* The same from only those tables whose entries never hold several functions. */

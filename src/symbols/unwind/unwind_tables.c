@@ -1,6 +1,7 @@
 #include "symbols/unwind/unwind_tables.h"
 
 #include "symbols/elf/elf_file.h"
+#include "symbols/objects/object_go.h"
 #include "symbols/objects/object_jit.h"
 #include "symbols/unwind/signal_trampolines.h"
 #include "symbols/unwind/unwind.h"
@@ -105,6 +106,7 @@ void unwind_tables_destroy(struct unwind_tables *tables)
         return;
     cfi_table_deinit(&tables->eh_frame);
     cfi_table_deinit(&tables->debug_frame);
+    edge_store_deinit(&tables->edges);
     linkage_deinit(&tables->linkage);
     elf_handle_deinit(&tables->binary);
     elf_handle_deinit(&tables->debug);
@@ -213,6 +215,30 @@ static bool find_jit_rule(const struct unwind_tables *tables, uint64_t offset,
     return found;
 }
 
+/* Go's own table gives the size of the frame. A link register is saved at its bottom. */
+static bool find_go_rule(const struct unwind_tables *tables, uint64_t address,
+                         struct unwind_rule *rule)
+{
+    enum { LARGEST_FRAME = 1 << 30 };
+    const struct arch_unwinding *unwinding = tables->arch->unwinding;
+    const struct go_table *table = tables->is_go ? object_go_table(tables->object) : NULL;
+    struct go_function function;
+    if (!table || !go_function_at(table, address, &function))
+        return false;
+    int32_t size = go_value_at(table, &function, function.frame_program, address);
+    if (size < 0 || size > LARGEST_FRAME)
+        return false;
+    bool pushed = unwinding->link == UNWIND_NO_REGISTER;
+    *rule = (struct unwind_rule){
+        .cfa = recovery_value(unwinding->sp,
+                              size + (pushed ? tables->arch->word_size : unwinding->call_frame_gap)),
+        .return_address = pushed ? recovery_saved_at(BASE_CFA, -tables->arch->word_size)
+                          : size ? recovery_saved_at(BASE_CFA, -size - unwinding->call_frame_gap)
+                                 : recovery_value(unwinding->link, 0),
+    };
+    return true;
+}
+
 enum rule_search unwind_tables_rule(struct unwind_tables *tables, uint64_t offset, bool is_return,
                                     struct unwind_rule *rule)
 {
@@ -229,7 +255,7 @@ enum rule_search unwind_tables_rule(struct unwind_tables *tables, uint64_t offse
         return cfi_rule_at(table, &entry, address, rule) ? RULE_FOUND : RULE_ABSENT;
     if (!is_return && find_frameless_rule(tables, address, rule))
         return RULE_FOUND;
-    if (exidx_rule_at(&tables->exidx, address, rule))
+    if (exidx_rule_at(&tables->exidx, address, rule) || find_go_rule(tables, address, rule))
         return RULE_FOUND;
     struct frame_reading reading;
     frame_from_code(tables->object, offset, is_return, &reading);

@@ -5,6 +5,7 @@
 #include "symbols/cfi/exidx.h"
 #include "symbols/objects/object_elf.h"
 #include "symbols/unwind/frame_from_code.h"
+#include "symbols/unwind/function_edges.h"
 #include "symbols/unwind/linkage.h"
 
 #include <pthread.h>
@@ -26,6 +27,7 @@ struct unwind_tables {
     struct cfi_table debug_frame;
     atomic_bool debug_frame_sought;
     struct linkage linkage;
+    struct edge_store edges;
     pthread_mutex_t lock;
 };
 

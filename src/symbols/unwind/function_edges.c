@@ -1,0 +1,109 @@
+#include "symbols/unwind/function_edges.h"
+
+#include "symbols/unwind/unwind_tables.h"
+
+enum { LARGEST_FUNCTION = 1 << 20 };
+
+static void add_transfer(struct function_edges *node,
+                         const struct code_step *step, uint64_t offset)
+{
+    const struct code_function *function = &node->function;
+    struct call_edge edge = {offset + step->length, step->target, step->flow == FLOW_CALL,
+                             step->destination == TO_SLOT};
+    if (step->destination == TO_ADDRESS) {
+        edge.target = object_address_to_offset(function->object, step->target);
+        if (edge.target < function->start || edge.target >= function->end)
+            vec_push(&node->edges, edge);
+    } else if (step->destination == TO_SLOT) {
+        vec_push(&node->edges, edge);
+    } else if (edge.is_call) {
+        node->calls_unknown = true;
+    } else if (step->destination == TO_UNKNOWN && !node->jumps_unknown) {
+        node->jumps_unknown = unwind_tables_may_leave(unwind_tables_of(function->object), offset);
+    }
+}
+
+static void read_edges(struct function_edges *node)
+{
+    const struct code_function *function = &node->function;
+    size_t size = MIN(function->end - function->start, LARGEST_FUNCTION);
+    uint8_t *bytes = xmalloc(size + 1);
+    struct machine_code code =
+        read_machine_code(function->object, function->symbol, function->start, bytes, size);
+    if (code.code.size < function->end - function->start)
+        node->calls_unknown = node->jumps_unknown = true;
+    struct code_step step;
+    for (size_t at = 0; at < code.code.size; at += step.length) {
+        /* Data and padding lie among the instructions of some architectures. */
+        if (!code_step_at(&code, at, &step))
+            step.length = instruction_length(code.arch, code.big_endian,
+                                             &(struct code){bytes + at, code.code.size - at,
+                                                            .mode = code.code.mode})
+                              ?: code.arch->unwinding->link == UNWIND_NO_REGISTER ? 1
+                                                                                  : 4;
+        else if (step.flow == FLOW_CALL || step.flow == FLOW_JUMP)
+            add_transfer(node, &step, function->start + at);
+    }
+    free(bytes);
+    if (node->jumps_unknown && code.code.size == function->end - function->start)
+        node->jumps_unknown = !object_has_only_direct_tail_calls(function->object, function->start);
+}
+
+static void destroy_edges(struct function_edges *node)
+{
+    vec_deinit(&node->edges);
+    free(node);
+}
+
+/* Keeps READ, if there is one, unless another thread was faster. */
+static const struct function_edges *find_or_keep(const struct code_function *function,
+                                                 struct function_edges *read)
+{
+    struct unwind_tables *tables = unwind_tables_of(function->object);
+    struct edge_store *store = &tables->edges;
+    pthread_mutex_lock(&tables->lock);
+    uint64_t key[] = {function->start, function->end};
+    uint32_t id = read ? intern(&store->bounds, key, sizeof key) : intern_find(&store->bounds, key, sizeof key);
+    if (id == store->functions.count)
+        vec_push(&store->functions, read);
+    else if (read)
+        destroy_edges(read);
+    const struct function_edges *kept = id == NO_ID ? NULL : store->functions.items[id];
+    pthread_mutex_unlock(&tables->lock);
+    return kept;
+}
+
+const struct function_edges *function_edges_of(const struct code_function *function)
+{
+    const struct function_edges *kept = find_or_keep(function, NULL);
+    if (kept)
+        return kept;
+    struct function_edges *read = NEW(struct function_edges, 1);
+    read->function = *function;
+    read_edges(read);
+    return find_or_keep(function, read);
+}
+
+struct code_function main_function_of(struct object *object)
+{
+    size_t count;
+    const struct symbol *symbols = object_symbols(object, &count);
+    struct unwind_tables *tables = unwind_tables_of(object);
+    struct edge_store *store = &tables->edges;
+    pthread_mutex_lock(&tables->lock);
+    for (size_t i = 0; i < count && !store->main_sought && !store->main; i++)
+        if (!strcmp(symbols[i].raw_name, "main"))
+            store->main = &symbols[i];
+    store->main_sought = true;
+    const struct symbol *found = store->main;
+    pthread_mutex_unlock(&tables->lock);
+    return found ? code_function_at(object, found->start) : (struct code_function){0};
+}
+
+void edge_store_deinit(struct edge_store *store)
+{
+    vec_each (node, &store->functions)
+        destroy_edges(*node);
+    vec_deinit(&store->functions);
+    intern_deinit(&store->bounds);
+}

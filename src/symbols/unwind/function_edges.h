@@ -1,0 +1,33 @@
+/* The calls and jumps that leave a function, and a file's store of those that have been read. */
+#pragma once
+
+#include "base/intern.h"
+#include "base/vec.h"
+#include "symbols/unwind/code_functions.h"
+
+struct call_edge {
+    uint64_t site;   /* the offset after the instruction */
+    uint64_t target; /* an offset, or a slot's ELF address */
+    bool is_call;    /* or else a jump out of the function */
+    bool by_slot;
+};
+
+struct function_edges {
+    struct code_function function;
+    VEC(struct call_edge) edges;
+    bool calls_unknown, jumps_unknown;
+};
+
+/* Zeroed is empty. */
+struct edge_store {
+    struct intern_table bounds;
+    VEC(struct function_edges *) functions;
+    bool main_sought;
+    const struct symbol *main;
+};
+
+/* Read on first use, for any thread. They last as long as the object. */
+const struct function_edges *function_edges_of(const struct code_function *function);
+/* Likewise, the function called `main`, if the object has one. */
+struct code_function main_function_of(struct object *object);
+void edge_store_deinit(struct edge_store *store);
