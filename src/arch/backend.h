@@ -41,6 +41,8 @@ struct arch_instructions {
 
     /* Finds calls and jumps without the text, where `classify` needs it. */
     void (*classify_bytes)(const struct encoded *encoded, struct instruction *instruction);
+    /* Does the work of `measure` and `classify` at once, where each would decode the same. */
+    unsigned (*measure_and_classify)(const struct code *code, struct instruction *instruction);
     /* Tells where an indirect call or jump goes, from the BEFORE bytes that precede it. */
     void (*look_back)(const struct encoded *encoded, size_t before, struct code_step *step);
     /* Whether capstone is known to give a wrong or misleading text for these bytes. */

@@ -17,12 +17,15 @@ bool code_step_at(const struct machine_code *code, size_t position, struct code_
         return false;
     struct code rest = {code->code.bytes + position, code->code.size - position,
                         code->code.address + position, code->code.mode};
-    unsigned length = instruction_length(code->arch, code->big_endian, &rest);
+    struct instruction instruction = {.address = rest.address};
+    unsigned length = backend->measure_and_classify
+                          ? backend->measure_and_classify(&rest, &instruction)
+                          : instruction_length(code->arch, code->big_endian, &rest);
     if (!length || (!*rest.bytes && !memcmp(rest.bytes, zeros, length)))
         return false;
     struct encoded encoded = encoded_at(code, position, length);
-    struct instruction instruction = {.address = rest.address, .length = length};
-    (backend->classify_bytes ?: backend->classify)(&encoded, &instruction);
+    if (!backend->measure_and_classify)
+        (backend->classify_bytes ?: backend->classify)(&encoded, &instruction);
     *step = (struct code_step){.target = instruction.target,
                                .flow = instruction.flow,
                                .length = length,

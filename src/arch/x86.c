@@ -94,6 +94,12 @@ static bool spell(struct disassembler *disassembler, const struct encoded *encod
     return true;
 }
 
+/* Most instructions are moves and sums, which this tells at a glance. */
+static bool may_branch(const struct x86_encoding *encoding)
+{
+    return encoding->map || (encoding->opcode >= 0x70 && (encoding->opcode & 0xf0) != 0x80);
+}
+
 /* Defines instructions_32 and instructions_64, which differ only in the processor's mode. */
 #define DEFINE_INSTRUCTIONS(bits, machine)                                                         \
     static unsigned measure_##bits(const struct code *code, bool big_endian UNUSED)                \
@@ -106,6 +112,16 @@ static bool spell(struct disassembler *disassembler, const struct encoded *encod
         struct x86_encoding encoding;                                                              \
         if (x86_scan(encoded->bytes, encoded->length, bits == 64, &encoding))                      \
             x86_classify(&encoding, instruction);                                                  \
+    }                                                                                              \
+    static unsigned measure_and_classify_##bits(const struct code *code,                           \
+                                                struct instruction *instruction)                   \
+    {                                                                                              \
+        struct x86_encoding encoding;                                                              \
+        if (!x86_scan(code->bytes, code->size, bits == 64, &encoding))                             \
+            return 0;                                                                              \
+        if (encoding.rip_relative || may_branch(&encoding))                                        \
+            x86_classify(&encoding, instruction);                                                  \
+        return encoding.length;                                                                    \
     }                                                                                              \
     static struct stack_effect stack_effect_##bits(const struct encoded *encoded)                  \
     {                                                                                              \
@@ -135,6 +151,7 @@ static bool spell(struct disassembler *disassembler, const struct encoded *encod
         .measure = measure_##bits,                                                                 \
         .classify = classify_##bits,                                                               \
         .stack_effect = stack_effect_##bits,                                                       \
+        .measure_and_classify = measure_and_classify_##bits,                                       \
         .look_back = look_back_##bits,                                                             \
         .spell = spell_##bits,                                                                     \
     }

@@ -29,7 +29,8 @@ def thumb_branch(distance, links):
 
 def riscv_branch(distance, links):
     base, low = 1 if links else 6, (distance + 0x800 & 0xfff) - 0x800
-    return words(distance - low & 0xfffff000 | base << 7 | 0x17, (low & 0xfff) << 20 | base << 15 | links << 7 | 0x67)
+    return words(distance - low & 0xfffff000 | base << 7 | 0x17,
+                 (low & 0xfff) << 20 | base << 15 | links << 7 | 0x67)
 
 
 def x86_branch(distance, links):
@@ -45,7 +46,7 @@ ENCODINGS = {
     "thumb": (b"\x00\xbf", thumb_branch),
     "riscv64": (words(0x13), riscv_branch),
     "ppc64le": (words(0x60000000), lambda to, links: words(0x48000000 | links | to & 0x3fffffc)),
-    "s390x": (b"\x07\x00", lambda to, links: (b"\xc0\xe5" if links else b"\xc0\xf4") + words(to // 2, order=">", unit="i")),
+    "s390x": (b"\x07\x00", lambda to, links: struct.pack(">Hi", 0xc0e5 if links else 0xc0f4, to // 2)),
 }
 CALL_RAX, JUMP_RAX, SWITCH = b"\xff\xd0", b"\xff\xe0", b"\x48\x01\xd0\xff\xe0"
 
@@ -70,7 +71,7 @@ class Code:
             elf.function(name, self.starts[name] + (encoding == "thumb"), SIZE,
                          code + nop * ((SIZE - len(code)) // len(nop)))
         if encoding == "x86_64":
-            rules = [(start, SIZE, (cfi.cfa(7, 8) if name in frameless else cfi.cfa(6, 16)) + cfi.saved(16, -8))
+            rules = [(start, SIZE, cfi.cfa(*(7, 8) if name in frameless else (6, 16)) + cfi.saved(16, -8))
                      for name, start in self.starts.items()]
             elf.section(".eh_frame", cfi.frames(elf, 16, rules))
         self.data = Recording(big_endian=elf.order == ">", arch=self.machine)
@@ -103,8 +104,8 @@ def test_tail_calls_are_restored_on_every_architecture(encoding):
 @pytest.mark.parametrize("outer", [["jump left", "jump right"], ["jump left", "jump work"], [JUMP_RAX],
                                    ["jump left", JUMP_RAX], ["jump left", "jump back"], []])
 def test_a_tail_call_is_not_guessed(outer):
-    code = Code(frameless=["outer"], main=["call outer"], outer=outer, left=["jump work"], right=["jump work"],
-                back=["jump outer"], work=[])
+    code = Code(frameless=["outer"], main=["call outer"], outer=outer, left=["jump work"],
+                right=["jump work"], back=["jump outer"], work=[])
     assert code.sample("work", "main").stacks() == ["main;work"]
     assert "100% of samples lack" in code.warnings and "tail call" in code.warnings
 
@@ -112,8 +113,8 @@ def test_a_tail_call_is_not_guessed(outer):
 @pytest.mark.parametrize("steps, frameless", [([SWITCH], ["outer"]), ([JUMP_RAX], []), (["jump work"], []),
                                               ([CALL_RAX, "call left"], []), (["jump idle"], [])])
 def test_what_is_no_second_way(steps, frameless):
-    code = Code(frameless=frameless, main=["call outer"], outer=steps + ["jump work"], left=["jump work"], idle=[],
-                work=[])
+    code = Code(frameless=frameless, main=["call outer"], outer=steps + ["jump work"], left=["jump work"],
+                idle=[], work=[])
     assert code.sample("work", "main").stacks() == ["main;outer;work"]
 
 
@@ -201,15 +202,16 @@ int main(void) { direct(size * 60); through(size * 60); fill_all(); spin(size * 
 
 
 def recorded_stacks(graph, *command):
-    subprocess.run(["perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-F", "1999", "--call-graph", graph, *command],
-                   check=True)
+    subprocess.run(["perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-F", "1999", "--call-graph", graph,
+                    *command], check=True)
     done = run("export", "--format", "folded", "--no-inline")
     return [line.rsplit(" ", 1)[0] for line in done.stdout.splitlines()], done.stderr
 
 
 @on_x86
 @pytest.mark.parametrize("compiler, flags, graph", [
-    ("gcc", [], "fp"), ("gcc", ["-fno-plt"], "fp"), ("gcc", ["-fcf-protection", "-Wl,-z,ibtplt"], "dwarf,2048"),
+    ("gcc", [], "fp"), ("gcc", ["-fno-plt"], "fp"),
+    ("gcc", ["-fcf-protection", "-Wl,-z,ibtplt"], "dwarf,2048"),
     ("clang", ["-momit-leaf-frame-pointer"], "fp")])
 def test_real_calls_through_the_dynamic_linker(compiler, flags, graph):
     need_programs(compiler)
@@ -244,9 +246,12 @@ def test_call_sites_tell_a_switch_from_an_indirect_tail_call():
     need_programs("gcc")
     need_recording()
     Path("prog.c").write_text(SWITCHING)
-    subprocess.run(["gcc", "-O2", "-g", "-fno-pie", "-no-pie", "-fcf-protection=none", "prog.c", "-o", "prog"], check=True)
+    subprocess.run(["gcc", "-O2", "-g", "-fno-pie", "-no-pie", "-fcf-protection=none",
+                    "prog.c", "-o", "prog"],
+                   check=True)
     stacks, _ = recorded_stacks("dwarf,2048", "./prog")
-    assert {stack.partition(";main;")[2] for stack in stacks if stack.endswith(";work")} == {"choose;work", "work"}
+    assert {stack.partition(";main;")[2] for stack in stacks if stack.endswith(";work")} == {
+        "choose;work", "work"}
 
 
 GO = """package main
@@ -282,4 +287,5 @@ def test_go_on_its_system_stack(flags, monkeypatch):
     assert "prog;runtime.systemstack" in callers(stacks) and "system stack" in warnings
     assert not any(";runtime.systemstack" in stack.removeprefix("prog;") for stack in stacks)
     stacks, _ = recorded_stacks("fp", "./prog")
-    assert "prog;runtime.goexit;runtime.main;main.main;main.trace;runtime.callers;runtime.systemstack" in callers(stacks)
+    whole = "prog;runtime.goexit;runtime.main;main.main;main.trace;runtime.callers;runtime.systemstack"
+    assert whole in callers(stacks)

@@ -22,7 +22,7 @@ enum frame_style {
     PADDED_OBJECT = 1 << 11,
     FIND_ANYWHERE = 1 << 12,
     FIND_RETURN = 1 << 13,
-    ONE_LEVEL = 1 << 14,  /* only one of the functions at the address */
+    ONE_LEVEL = 1 << 14, /* only one of the functions at the address */
     MARK_INFERRED = 1 << 15,
     FIND_MODE_SHIFT = 16, /* the cpumode lies above the flags */
     LEVEL_SHIFT = 24,     /* and above that, which function ONE_LEVEL means */

@@ -77,7 +77,9 @@ struct value *python_callchain(struct python_host *host)
         if (i + 1 < stack.count && stack.entries[i + 1].is_return)
             place_name_by_caller(&place, host->full, stack.entries[i + 1].address);
         struct inline_frame inlines[MAX_INLINE_DEPTH];
-        size_t count = stack.with_inlines && entry.inferred != INFERRED_FUNCTION ? place_inlines(&place, inlines) : 0;
+        size_t count = stack.with_inlines && entry.inferred != INFERRED_FUNCTION
+                           ? place_inlines(&place, inlines)
+                           : 0;
         struct source_line line = count ? place_line(&place) : (struct source_line){0};
         for (size_t depth = 0; depth < count; depth++) {
             host->python->append(chain, frame(host, &place, inlines[depth].name, line));

@@ -64,9 +64,11 @@ static bool is_indirect_tail_call(struct search *search UNUSED, Dwarf_Die *die)
 bool has_only_direct_tail_calls(Dwarf_Die *function)
 {
     Dwarf_Die unit;
-    const char *producer = dwarf_diecu(function, &unit, NULL, NULL) ? die_string(&unit, DW_AT_producer) : NULL;
+    const char *producer =
+        dwarf_diecu(function, &unit, NULL, NULL) ? die_string(&unit, DW_AT_producer) : NULL;
     struct search search = {is_indirect_tail_call, .reached = function->addr};
-    return describes_calls(function) && producer && !strncmp(producer, "GNU ", 4) && !find_call(&search, function, 0);
+    return describes_calls(function) && producer && !strncmp(producer, "GNU ", 4) &&
+           !find_call(&search, function, 0);
 }
 
 void list_defined_functions(Dwarf *dwarf, struct split_units *split_units,

@@ -132,7 +132,8 @@ bool object_has_only_direct_tail_calls(struct object *object, uint64_t offset)
     struct debug_info *info = is_at_hand ? lock_debug_info(object) : NULL;
     if (!info)
         return false;
-    bool only_direct = debug_info_has_only_direct_tail_calls(info, object_offset_to_address(object, offset));
+    bool only_direct =
+        debug_info_has_only_direct_tail_calls(info, object_offset_to_address(object, offset));
     pthread_mutex_unlock(&object->debug_info_lock);
     return only_direct;
 }

@@ -76,9 +76,8 @@ static const char *stub_name(const struct symbol *symbol)
     return mark ? mark + strlen(power_mark) : NULL;
 }
 
-struct callee call_graph_callee(struct object *object,
-                                struct call_edge edge, const struct code_function *goal,
-                                const struct libraries *libraries)
+struct callee call_graph_callee(struct object *object, struct call_edge edge,
+                                const struct code_function *goal, const struct libraries *libraries)
 {
     if (edge.by_slot)
         return callee_in_slot(object, edge.target, goal, libraries);
@@ -86,7 +85,7 @@ struct callee call_graph_callee(struct object *object,
     const char *name = stub_name(function.symbol);
     if (!name || same_code_function(&function, goal))
         return (struct callee){function};
-    const struct function_edges *stub = function_edges_of(&function);
+    const struct function_edges *stub = function_edges_of(&function, false);
     if (stub->edges.count && stub->edges.items->by_slot && object_format(object).is_64_bit)
         return callee_in_slot(object, stub->edges.items->target, goal, libraries);
     return callee_named(name, strcspn(name, "@"), goal, libraries);
@@ -105,7 +104,7 @@ static bool calls_main(const struct code_function *caller)
     struct code_function function = callee_at(caller->object, target, caller).function;
     if (!function.object)
         return false;
-    const struct function_edges *starting = function_edges_of(&function);
+    const struct function_edges *starting = function_edges_of(&function, false);
     vec_each (edge, &starting->edges)
         if (!edge->by_slot && edge->target == caller->start)
             return true;

@@ -1,4 +1,5 @@
-/* Which function a call or jump reaches, through stubs and the dynamic linker. Any thread may ask. */
+/* Which function a call or jump reaches, through stubs and the dynamic linker. Any thread may ask.
+ */
 #pragma once
 
 #include "symbols/unwind/function_edges.h"
@@ -16,8 +17,8 @@ struct callee {
 
 /* Where an edge of OBJECT's leads, past any stub. A name that several libraries export is settled
  * only if one of them gives GOAL, which is known to run. */
-struct callee call_graph_callee(struct object *object,
-                                struct call_edge edge, const struct code_function *goal,
+struct callee call_graph_callee(struct object *object, struct call_edge edge,
+                                const struct code_function *goal,
                                 const struct libraries *libraries);
 
 /* The program's `main`, if CALLER is the C library's function that calls it through a pointer. */

@@ -32,6 +32,7 @@ struct search {
     struct machine_code code;
     const struct arch_unwinding *unwinding;
     bool may_pass_calls;
+    unsigned steps_left;
     uint8_t seen[2 * REACH / 8];
     struct path branches[MAX_BRANCHES];
     size_t branch_count;
@@ -85,9 +86,10 @@ static void apply_effect(const struct search *search, struct path *path, struct 
 static bool reaches_return(struct search *search, struct path *path)
 {
     struct code_step step;
-    while (code_step_at(&search->code, path->position, &step) &&
+    while (search->steps_left && code_step_at(&search->code, path->position, &step) &&
            !(search->seen[path->position / 8] >> path->position % 8 & 1)) {
         search->seen[path->position / 8] |= 1 << path->position % 8;
+        search->steps_left--;
         if (step.flow == FLOW_RETURN)
             return true;
         if (step.flow == FLOW_NEXT) {
@@ -149,7 +151,7 @@ static void conclude(const struct search *search, struct path path, struct frame
         reading->rule.registers[unwinding->fp] = saved_in(record, cfa);
 }
 
-void frame_from_code(struct object *object, uint64_t offset, bool is_return,
+void frame_from_code(struct object *object, uint64_t offset, bool is_return, unsigned most_steps,
                      struct frame_reading *reading)
 {
     reading->state = FRAME_UNTOLD;
@@ -163,7 +165,8 @@ void frame_from_code(struct object *object, uint64_t offset, bool is_return,
     uint8_t bytes[2 * REACH];
     struct search search = {
         .code = read_machine_code(object, symbol, start, bytes, offset - start + ahead),
-        .may_pass_calls = symbol};
+        .may_pass_calls = symbol,
+        .steps_left = most_steps};
     if (!search.code.code.size)
         return;
     search.unwinding = search.code.arch->unwinding;

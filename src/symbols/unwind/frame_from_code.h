@@ -14,5 +14,6 @@ struct frame_reading {
     struct unwind_rule rule;
 };
 
-void frame_from_code(struct object *object, uint64_t offset, bool is_return,
+/* It gives up after MOST_STEPS instructions. */
+void frame_from_code(struct object *object, uint64_t offset, bool is_return, unsigned most_steps,
                      struct frame_reading *reading);

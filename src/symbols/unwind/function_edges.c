@@ -4,8 +4,7 @@
 
 enum { LARGEST_FUNCTION = 1 << 20 };
 
-static void add_transfer(struct function_edges *node,
-                         const struct code_step *step, uint64_t offset)
+static void add_transfer(struct function_edges *node, const struct code_step *step, uint64_t offset)
 {
     const struct code_function *function = &node->function;
     struct call_edge edge = {offset + step->length, step->target, step->flow == FLOW_CALL,
@@ -23,7 +22,7 @@ static void add_transfer(struct function_edges *node,
     }
 }
 
-static void read_edges(struct function_edges *node)
+static void read_edges(struct function_edges *node, bool until_unknown_call)
 {
     const struct code_function *function = &node->function;
     size_t size = MIN(function->end - function->start, LARGEST_FUNCTION);
@@ -33,7 +32,8 @@ static void read_edges(struct function_edges *node)
     if (code.code.size < function->end - function->start)
         node->calls_unknown = node->jumps_unknown = true;
     struct code_step step;
-    for (size_t at = 0; at < code.code.size; at += step.length) {
+    for (size_t at = 0; at < code.code.size && !(until_unknown_call && node->calls_unknown);
+         at += step.length) {
         /* Data and padding lie among the instructions of some architectures. */
         if (!code_step_at(&code, at, &step))
             step.length = instruction_length(code.arch, code.big_endian,
@@ -56,14 +56,15 @@ static void destroy_edges(struct function_edges *node)
 }
 
 /* Keeps READ, if there is one, unless another thread was faster. */
-static const struct function_edges *find_or_keep(const struct code_function *function,
+static const struct function_edges *find_or_keep(const struct code_function *function, bool is_part,
                                                  struct function_edges *read)
 {
     struct unwind_tables *tables = unwind_tables_of(function->object);
     struct edge_store *store = &tables->edges;
     pthread_mutex_lock(&tables->lock);
-    uint64_t key[] = {function->start, function->end};
-    uint32_t id = read ? intern(&store->bounds, key, sizeof key) : intern_find(&store->bounds, key, sizeof key);
+    uint64_t key[] = {function->start, function->end, is_part};
+    uint32_t id = read ? intern(&store->bounds, key, sizeof key)
+                       : intern_find(&store->bounds, key, sizeof key);
     if (id == store->functions.count)
         vec_push(&store->functions, read);
     else if (read)
@@ -73,15 +74,18 @@ static const struct function_edges *find_or_keep(const struct code_function *fun
     return kept;
 }
 
-const struct function_edges *function_edges_of(const struct code_function *function)
+const struct function_edges *function_edges_of(const struct code_function *function,
+                                               bool until_unknown_call)
 {
-    const struct function_edges *kept = find_or_keep(function, NULL);
+    const struct function_edges *kept = find_or_keep(function, false, NULL);
+    if (!kept && until_unknown_call)
+        kept = find_or_keep(function, true, NULL);
     if (kept)
         return kept;
     struct function_edges *read = NEW(struct function_edges, 1);
     read->function = *function;
-    read_edges(read);
-    return find_or_keep(function, read);
+    read_edges(read, until_unknown_call);
+    return find_or_keep(function, until_unknown_call && read->calls_unknown, read);
 }
 
 struct code_function main_function_of(struct object *object)

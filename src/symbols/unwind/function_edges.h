@@ -26,8 +26,10 @@ struct edge_store {
     const struct symbol *main;
 };
 
-/* Read on first use, for any thread. They last as long as the object. */
-const struct function_edges *function_edges_of(const struct code_function *function);
+/* Read on first use, for any thread. They last as long as the object. With
+ * UNTIL_UNKNOWN_CALL, reading stops at an indirect call. */
+const struct function_edges *function_edges_of(const struct code_function *function,
+                                               bool until_unknown_call);
 /* Likewise, the function called `main`, if the object has one. */
 struct code_function main_function_of(struct object *object);
 void edge_store_deinit(struct edge_store *store);

@@ -2,7 +2,9 @@
  * skipped, exactly one call. The search counts ways, up to two. */
 #include "symbols/unwind/hidden_callers.h"
 
-enum { MAX_VISITS = 128, MANY = 2, LARGEST_WRAPPER = 256 };
+enum { MAX_VISITS = 128, MANY = 2, LARGEST_WRAPPER = 64 };
+/* The bytes of a function's callees that are read in search of a way through one of them. */
+enum { MOST_CALLEE_BYTES = 4096 };
 
 struct visit {
     const struct function_edges *node;
@@ -22,14 +24,14 @@ struct search {
     const struct caller_question *question;
     struct visit visits[MAX_VISITS];
     uint32_t count;
-    bool wrappers_only; /* it passes over large functions, which take long to read */
-    bool met_unknown; /* some way may have been missed */
+    bool wrappers_only;   /* it passes over large functions, which take long to read */
+    uint64_t passed_over; /* their bytes */
+    bool met_unknown;     /* some way may have been missed */
 };
 
 static struct callee callee_of(struct search *search, struct object *object, struct call_edge edge)
 {
-    return call_graph_callee(object, edge, &search->question->below,
-                             &search->question->libraries);
+    return call_graph_callee(object, edge, &search->question->below, &search->question->libraries);
 }
 
 static uint32_t visit_function(struct search *search, const struct code_function *function,
@@ -51,20 +53,24 @@ static void follow_edge(struct search *search, struct visit *visit, struct objec
 {
     struct callee callee = callee_of(search, object, edge);
     bool may_call = visit->may_call && !edge.is_call;
+    uint64_t size = callee.function.end - callee.function.start;
     if (!callee.function.object) {
         search->met_unknown = true;
         visit->calls_unknown |= edge.is_call;
     } else if (!may_call && same_code_function(&callee.function, &search->question->below)) {
         visit->is_direct = true;
         add_ways(visit, NO_ID, 1, edge.site);
-    } else if (!callee.is_chosen && !(search->wrappers_only && callee.function.end - callee.function.start > LARGEST_WRAPPER)) {
+    } else if (callee.is_chosen) {
+        return;
+    } else if (search->wrappers_only && size > LARGEST_WRAPPER) {
+        search->passed_over += MIN(size, MOST_CALLEE_BYTES + 1);
+    } else {
         uint32_t next = visit_function(search, &callee.function, may_call, depth + 1);
         if (next == NO_ID)
             search->met_unknown = true;
         else if (!search->visits[next].is_open)
             add_ways(visit, next, search->visits[next].ways, edge.site);
-        else if (edge.target - callee.function.start - 1 >=
-                 callee.function.end - callee.function.start - 1)
+        else if (edge.target - callee.function.start - 1 >= size - 1)
             search->visits[next].is_in_cycle = true; /* a cold part jumps back into the middle */
     }
 }
@@ -75,9 +81,10 @@ static uint32_t visit_function(struct search *search, const struct code_function
 {
     if (search->count == MAX_VISITS || depth == MAX_HIDDEN_CALLERS)
         return NO_ID;
-    const struct function_edges *node = function_edges_of(function);
+    const struct function_edges *node = function_edges_of(function, may_call);
     for (uint32_t i = 0; i < search->count; i++)
-        if (search->visits[i].node == node && search->visits[i].may_call == may_call)
+        if (same_code_function(&search->visits[i].node->function, function) &&
+            search->visits[i].may_call == may_call)
             return i;
     struct visit *visit = &search->visits[search->count++];
     *visit = (struct visit){node, may_call, .is_open = true,
@@ -110,8 +117,7 @@ static void add_only_way(struct search *search, struct hidden_callers *found, ui
 {
     for (; at != NO_ID; at = search->visits[at].next) {
         const struct visit *visit = &search->visits[at];
-        add_caller(found, &visit->node->function,
-                   visit->has_other_sites ? 0 : visit->site);
+        add_caller(found, &visit->node->function, visit->has_other_sites ? 0 : visit->site);
     }
 }
 
@@ -120,7 +126,7 @@ static struct code_function pass_wrappers(struct search *search, struct code_fun
                                           struct hidden_callers *found)
 {
     while (found->count < MAX_HIDDEN_CALLERS / 2) {
-        const struct function_edges *node = function_edges_of(&function);
+        const struct function_edges *node = function_edges_of(&function, true);
         if (node->edges.count != 1 || node->calls_unknown || node->jumps_unknown)
             break;
         struct call_edge edge = node->edges.items[0];
@@ -142,7 +148,8 @@ static void add_skipped(struct search *search, struct code_function called,
         return;
     search->wrappers_only = true;
     const struct visit *first = &search->visits[visit_function(search, &called, true, 0)];
-    if (!first->is_direct && !search->met_unknown) {
+    search->met_unknown |= search->passed_over > MOST_CALLEE_BYTES;
+    if (!first->is_direct && !search->met_unknown && search->passed_over) {
         search->wrappers_only = false;
         search->count = 0;
         visit_function(search, &called, true, 0);
@@ -159,7 +166,7 @@ struct hidden_callers find_hidden_callers(const struct caller_question *question
 {
     struct search search;
     search.question = question;
-    search.count = 0;
+    search.count = search.passed_over = 0;
     search.met_unknown = search.wrappers_only = false;
     struct hidden_callers found = {0};
     struct call_edge call = {0, question->call.target, true, question->call.kind == CALL_BY_SLOT};

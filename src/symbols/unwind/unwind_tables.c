@@ -8,6 +8,9 @@
 
 /* The loader's entry code has no rules, and is this long at most. */
 enum { ENTRY_CODE_SIZE = 128 };
+/* Instructions read where there are no rules. Every sampled address of a chain is asked its state.
+ */
+enum { STEPS_FOR_A_RULE = 4096, STEPS_FOR_A_STATE = 128 };
 
 static struct unwind_section section_named(Elf *elf, const char *name)
 {
@@ -230,8 +233,8 @@ static bool find_go_rule(const struct unwind_tables *tables, uint64_t address,
         return false;
     bool pushed = unwinding->link == UNWIND_NO_REGISTER;
     *rule = (struct unwind_rule){
-        .cfa = recovery_value(unwinding->sp,
-                              size + (pushed ? tables->arch->word_size : unwinding->call_frame_gap)),
+        .cfa = recovery_value(
+            unwinding->sp, size + (pushed ? tables->arch->word_size : unwinding->call_frame_gap)),
         .return_address = pushed ? recovery_saved_at(BASE_CFA, -tables->arch->word_size)
                           : size ? recovery_saved_at(BASE_CFA, -size - unwinding->call_frame_gap)
                                  : recovery_value(unwinding->link, 0),
@@ -258,7 +261,7 @@ enum rule_search unwind_tables_rule(struct unwind_tables *tables, uint64_t offse
     if (exidx_rule_at(&tables->exidx, address, rule) || find_go_rule(tables, address, rule))
         return RULE_FOUND;
     struct frame_reading reading;
-    frame_from_code(tables->object, offset, is_return, &reading);
+    frame_from_code(tables->object, offset, is_return, STEPS_FOR_A_RULE, &reading);
     /* The frame pointer is the surer guide, where there is one. */
     if (reading.has_rule && (reading.state != FRAME_MADE || !is_return)) {
         *rule = reading.rule;
@@ -316,7 +319,8 @@ enum frame_state unwind_tables_frame_state(struct unwind_tables *tables, uint64_
         return FRAME_UNTOLD;
     if (find_compiled_rule(tables, offset - is_return, &reading.rule))
         return state_by_rule(tables->arch, &reading.rule);
-    frame_from_code(tables->object, offset, is_return, &reading);
+    frame_from_code(tables->object, offset, is_return,
+                    tables->is_go ? STEPS_FOR_A_RULE : STEPS_FOR_A_STATE, &reading);
     return reading.state;
 }
 
