@@ -1,5 +1,7 @@
 #include "annotate/annotation.h"
 
+#include "symbols/objects/folded.h"
+
 #include <inttypes.h>
 
 static bool place_in_instruction(void *context, const struct frame *frame, uint64_t *place)
@@ -95,6 +97,20 @@ static void measure_instructions(struct annotation *annotation)
                            unknown == 1 ? " is" : "s are", annotation->code.trouble));
 }
 
+/* The listing of folded code is that of all its functions, under the name that was asked for. */
+static bool name_folded_code(struct annotation *annotation, const struct function *function)
+{
+    const struct function_code *code = &annotation->code;
+    size_t count = code->bounds.symbol ? object_folded_count(code->object, code->bounds.symbol) : 1;
+    if (count == 1 || !function || function->inlined || !function->symbol)
+        return false;
+    const char *name = function_full_name(function);
+    annotation->name = function->symbol->may_be_folded
+                           ? xstrdup(name)
+                           : xasprintf("%s (+%zu folded)", name, count - 1);
+    return true;
+}
+
 static void name_function(struct annotation *annotation, const struct function *subject)
 {
     const struct function_code *code = &annotation->code;
@@ -102,6 +118,8 @@ static void name_function(struct annotation *annotation, const struct function *
         annotation->function == NO_ID
             ? NULL
             : profile_function(annotation->selection->profile, annotation->function);
+    if (name_folded_code(annotation, subject ?: function))
+        return;
     if (!code->bounds.symbol)
         annotation->name = xasprintf("0x%016" PRIx64, code->bounds.start);
     else if (function && function_full_name(function) != function_name(function))
