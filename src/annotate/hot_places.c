@@ -166,7 +166,7 @@ static bool is_called(const struct function *function, const char *name)
     return !*end &&
            (function->offset == offset ||
             (function_bounds_at((struct code_place){function->object, function->offset}, &bounds) &&
-             bounds.start == offset));
+             offset - bounds.start < bounds.size));
 }
 
 void hot_places_init_named(struct hot_places *hot, const struct selection *selection,

@@ -86,7 +86,7 @@ LABEL(symbol_label)
     const struct function *function = profile_function(profile, (function_id)group);
     function_label(function, out);
     if (function->inlined)
-        text_append(out, " (inlined)");
+        text_append(out, INLINED_SUFFIX);
 }
 
 ORDER(symbol_order)
@@ -243,8 +243,9 @@ GROUP(parent_group)
     function_id parent = parents[profile->stack_count + bucket->frame];
     if (parent == NO_ID && bucket->stack != NO_ID)
         parent = parents[bucket->stack];
-    return profile_intern(
-        profile, parent == NO_ID ? "[other]" : function_name(profile_function(profile, parent)));
+    return profile_intern(profile, parent == NO_ID
+                                       ? "[other]"
+                                       : function_full_name(profile_function(profile, parent)));
 }
 
 GROUP(cpu_group)
