@@ -53,6 +53,8 @@ def test_the_call_site_picks_the_name_of_folded_code(compiler, linker, flags):
     one, other, unknown = (stack[0] for stack in stacks(called_from("first", "second", "third")))
     assert (one, other) == ("count_widgets", "sum_prices") and is_several(unknown)
     assert rows("perf.data", "sym") == sorted(f"[.] {name}" for name in (one, other, unknown))
+    assert stacks("perf.data", "-S", "sum_prices") == [["sum_prices", "second"]]
+    assert stacks("perf.data", "--hide", "third") == [[one, "first"], [other, "second"], [unknown]]
     assert "<sum_prices (+1 folded)>" in run("annotate", "--stdio", "-i", "perf.data", "sum_prices").stdout
     folded = run("export", "--format", "folded", "-i", "perf.data").stdout
     assert "first;count_widgets " in folded and "second;sum_prices " in folded

@@ -105,8 +105,8 @@ const struct frame_text *frame_texts_make(struct frame_texts *texts, const struc
     /* Most new mappings leave the old addresses as they were. */
     struct frame_text *frame = &texts->list.items[id];
     const struct object *mapped = at.mapping ? at.mapping->object : NULL;
-    if (is_new || frame->object != at.object || frame->mapped != mapped ||
-        frame->offset != at.offset) {
+    if (is_new || (name && frame->may_be_folded) || frame->object != at.object ||
+        frame->mapped != mapped || frame->offset != at.offset) {
         struct place place = place_named(at, cpumode, is_return);
         size_t start = texts->text.length;
         append_place(&place, key->style, name, &texts->text);

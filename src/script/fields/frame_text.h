@@ -60,7 +60,8 @@ static inline unsigned frame_style_for(struct stack_entry entry, unsigned style)
 
 /* The styles that the fields ask for, without SHOW_NUMBER. */
 unsigned frame_style_of(field_set fields, bool full_source_path);
-/* With ONE_LEVEL, NAME stands in for the function's; the same key must bring the same name. */
+/* With ONE_LEVEL, NAME stands in for the function's; but in folded code, the same key must bring
+ * the same name. */
 const struct frame_text *frame_texts_make(struct frame_texts *texts, const struct full_sample *full,
                                           const struct frame_key *key, const char *name);
 /* FRAME, which is the text of PLACE, as a caller has named that place. Valid until the next call.
@@ -82,7 +83,7 @@ static inline const struct frame_text *frame_texts_find_as(struct frame_texts *t
     uint32_t id = intern_find(&texts->keys, &key, sizeof key);
     const struct frame_text *found = id == NO_ID ? NULL : &texts->list.items[id];
     if (found && (in_kernel || found->user == full->thread.user) &&
-        found->kernel == full->thread.kernel && !found->is_timed)
+        found->kernel == full->thread.kernel && !found->is_timed && !(name && found->may_be_folded))
         return found;
     return frame_texts_make(texts, full, &key, name);
 }

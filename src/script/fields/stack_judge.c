@@ -15,6 +15,7 @@ struct place_key {
     const struct object *object;
     uint64_t offset;
     uint32_t cpumode, with_inlines;
+    uint64_t return_address; /* only in folded code, which its caller may name */
 };
 
 /* What makes two functions one when recursion is folded. */
@@ -29,7 +30,7 @@ struct level {
     struct code_verdict verdict;
     const char *name;
     uint32_t function;
-    bool is_inlined;
+    bool is_inlined, may_be_folded;
 };
 
 struct stack_judge {
@@ -119,22 +120,27 @@ static void add_level(struct stack_judge *judge, const struct place *place, cons
                                id, is_inlined};
     vec_push(&judge->levels, {matcher_judge_code(judge->matcher, &facts),
                               name ? string_pool_get(&judge->names, id) : NULL,
-                              intern(&judge->functions, &key, sizeof key), is_inlined});
+                              intern(&judge->functions, &key, sizeof key), is_inlined,
+                              place->symbol && place->symbol->may_be_folded});
     text_deinit(&stripped);
 }
 
 /* Valid until the next call. */
 static const struct level *levels_at(struct stack_judge *judge, const struct full_sample *full,
-                                     struct stack_entry entry, bool with_inlines)
+                                     struct stack_entry entry, bool with_inlines,
+                                     uint64_t return_address)
 {
     with_inlines &= entry.inferred != INFERRED_FUNCTION;
     struct location at = thread_locate(&full->thread, entry.cpumode, entry.address, entry.is_return,
                                        full->sample->time);
-    struct place_key key = {at.object, at.offset - entry.is_return, entry.cpumode, with_inlines};
+    struct place_key key = {at.object, at.offset - entry.is_return, entry.cpumode, with_inlines,
+                            return_address};
     uint32_t id = intern(&judge->places, &key, sizeof key);
     if (id == judge->first_levels.count) {
         vec_push(&judge->first_levels, judge->levels.count);
         struct place place = place_named(at, entry.cpumode, entry.is_return);
+        if (return_address)
+            place_name_by_caller(&place, full, return_address);
         bool reads_source = matcher_reads_source(judge->matcher);
         const char *file = reads_source ? place_line(&place).file : NULL;
         struct inline_frame inlines[MAX_INLINE_DEPTH];
@@ -146,6 +152,26 @@ static const struct level *levels_at(struct stack_judge *judge, const struct ful
         add_level(judge, &place, place_symbol_name(&place), file, false);
     }
     return &judge->levels.items[judge->first_levels.items[id]];
+}
+
+/* ENTRY stands for the stack's frame INDEX. */
+static const struct level *levels_in(struct stack_judge *judge, const struct full_sample *full,
+                                     const struct sample_stack *stack, size_t index,
+                                     struct stack_entry entry, bool with_inlines)
+{
+    const struct level *levels = levels_at(judge, full, entry, with_inlines, 0);
+    if (!levels->may_be_folded || index + 1 >= stack->count || !stack->entries[index + 1].is_return)
+        return levels;
+    return levels_at(judge, full, entry, with_inlines, stack->entries[index + 1].address);
+}
+
+static const struct level *sampled_levels(struct stack_judge *judge, const struct full_sample *full)
+{
+    const struct level *levels = levels_at(judge, full, judge->sampled, false, 0);
+    if (!levels->may_be_folded)
+        return levels;
+    struct sample_stack stack = sample_stack_read(judge->reader, full, &judge->options);
+    return levels_in(judge, full, &stack, 0, judge->sampled, false);
 }
 
 static void begin_sample(struct stack_judge *judge, const struct full_sample *full)
@@ -165,23 +191,23 @@ static void add_verdicts(struct code_verdict *sum, const struct level *level)
 bool stack_judge_keeps(struct stack_judge *judge, const struct full_sample *full)
 {
     begin_sample(judge, full);
-    if (!levels_at(judge, full, judge->sampled, false)->verdict.as_sampled)
+    if (!sampled_levels(judge, full)->verdict.as_sampled)
         return false;
     if (!(matcher_stages(judge->matcher) & (STAGE_FOCUS | STAGE_EXCLUDE)))
         return true;
     struct sample_stack stack = sample_stack_read(judge->reader, full, &judge->options);
     struct code_verdict sum = {0};
-    add_verdicts(&sum, levels_at(judge, full, judge->sampled, stack.with_inlines));
+    add_verdicts(&sum, levels_in(judge, full, &stack, 0, judge->sampled, stack.with_inlines));
     for (size_t i = 0; i < stack.count; i++)
-        add_verdicts(&sum, levels_at(judge, full, stack.entries[i], stack.with_inlines));
+        add_verdicts(&sum, levels_in(judge, full, &stack, i, stack.entries[i], stack.with_inlines));
     return !sum.excluded && sum.focus == matcher_focus_bits(judge->matcher);
 }
 
 /* Adds the functions at ENTRY, outermost first. */
 static void show_place(struct stack_judge *judge, const struct full_sample *full,
-                       struct stack_entry entry, bool with_inlines)
+                       const struct sample_stack *stack, size_t index, struct stack_entry entry)
 {
-    const struct level *levels = levels_at(judge, full, entry, with_inlines);
+    const struct level *levels = levels_in(judge, full, stack, index, entry, stack->with_inlines);
     size_t count = 1;
     while (levels[count - 1].is_inlined)
         count++;
@@ -204,9 +230,9 @@ struct shown_stack stack_judge_rewrite(struct stack_judge *judge, const struct f
     stack.with_inlines &= may_show_inlines;
     judge->shown.count = judge->fold.depth = 0;
     for (size_t i = stack.count; i-- > 0;)
-        show_place(judge, full, sample_stack_entry(&stack, i), stack.with_inlines);
+        show_place(judge, full, &stack, i, sample_stack_entry(&stack, i));
     if (!stack.count)
-        show_place(judge, full, judge->sampled, stack.with_inlines);
+        show_place(judge, full, &stack, 0, judge->sampled);
     if (!judge->shown.count)
         vec_push(&judge->shown, {{0, CPUMODE_USER, false}, .name = "[hidden]"});
 
