@@ -195,11 +195,15 @@ struct raw_stack stack_repair(struct stack_repairer *repairer, struct raw_stack 
 }
 
 uint64_t stack_repair_leaf_key(struct stack_repairer *repairer, const struct thread_state *thread,
-                               uint64_t address)
+                               uint64_t address, uint64_t caller)
 {
     stack_sites_begin(&repairer->sites);
     struct placed_site leaf =
         stack_sites_find(&repairer->sites, thread, (struct stack_entry){address, CPUMODE_USER});
+    struct stack_entry next = {caller, CPUMODE_USER, true};
+    /* Mostly the call names the function, and its unwind rules need not be read. */
+    if (stack_sites_find(&repairer->sites, thread, next).called == leaf.function)
+        return leaf.function << 1;
     struct stack_site *site = stack_sites_get(&repairer->sites, leaf);
     return (leaf.function ?: (uintptr_t)site->object) << 1 |
            stack_sites_is_frameless(&repairer->sites, leaf);

@@ -24,7 +24,8 @@ struct repair_request {
 
 struct raw_stack stack_repair(struct stack_repairer *repairer, struct raw_stack stack,
                               const struct repair_request *request);
-/* All that a repair depends on of the sampled user ADDRESS. */
+/* All that a repair depends on of the sampled user ADDRESS, whose next entry is the return address
+ * CALLER. */
 uint64_t stack_repair_leaf_key(struct stack_repairer *repairer, const struct thread_state *thread,
-                               uint64_t address);
+                               uint64_t address, uint64_t caller);
 void stack_repairer_deinit(struct stack_repairer *repairer);
