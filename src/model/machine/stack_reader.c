@@ -265,7 +265,8 @@ uint64_t stack_leaf_key(struct stack_reader *reader, const struct sample *sample
 {
     if (!sample->callchain_count || sample->callchain[0] != CONTEXT_USER)
         return 0;
-    return stack_repair_leaf_key(&reader->repairer, thread, sample->ip, sample->callchain_count > 2 ? sample->callchain[2] : 0);
+    return stack_repair_leaf_key(&reader->repairer, thread, sample->ip,
+                                 sample->callchain_count > 2 ? sample->callchain[2] : 0);
 }
 
 bool stack_is_plain_chain(const struct input *input, const struct sample *sample)
