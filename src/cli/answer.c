@@ -52,8 +52,11 @@ int answer_load(struct answer *answer, struct settings *settings, enum answer_fo
     settings->profile.inlines_stand_alone = question_charges_inlined(question, &answer->plan);
     if (!load_selection_of(settings, &inputs, needs | answer->plan.needs, &answer->loaded, &error))
         return command_failed(&error);
-    if (!question->event)
+    if (!question->event) {
+        answer->event = usual_derived_event(answer->loaded.profile,
+                                            answer->plan.needs | filters_needs(&question->filters));
         return STATUS_OK;
+    }
     answer->event = event_named(answer->loaded.profile, question->event, &error);
     return answer->event == NO_ID ? command_failed(&error) : STATUS_OK;
 }

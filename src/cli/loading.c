@@ -6,6 +6,7 @@
 #include "model/branch/branches.h"
 #include "model/health/health_profile.h"
 #include "model/load/loader.h"
+#include "model/rows/events.h"
 #include "perfdata/ordered.h"
 #include "print/text/header.h"
 #include "script/dlfilter/dlfilter.h"
@@ -165,6 +166,7 @@ bool load_inputs(struct settings *settings, uint64_t byte_limit, input_list *inp
     settings_input(settings);
     if (settings->inputs.count > MAX_INPUTS)
         return error_set(error, "at most %d recordings can be merged", MAX_INPUTS);
+    settings->input.recording.leaves_switches = true;
     vec_each (path, &settings->inputs) {
         struct input *input = open_input(settings, *path, byte_limit, job, error);
         if (!input) {
@@ -218,6 +220,8 @@ bool load_profile(struct settings *settings, input_list *inputs, unsigned needs,
 {
     needs |= filters_needs(&settings->question.filters) | (settings->dlfilter ? NEEDS_SAMPLES : 0);
     struct profile_options options = settings->profile;
+    options.derives_waits =
+        needs & NEEDS_WAITS || settings->exploring || event_is_derived(settings->question.event);
     options.skip_stacks = !(needs & NEEDS_STACKS);
     options.skip_samples = !(needs & (NEEDS_SAMPLES | NEEDS_RECORD));
     *loaded = (struct loaded){.rereads = needs & NEEDS_RECORD};

@@ -4,7 +4,9 @@
 #include "cli/process.h"
 #include "model/filter/matcher.h"
 #include "model/health/health_tally.h"
+#include "model/load/loader.h"
 #include "model/profile/time_ranges.h"
+#include "model/waiting/waits.h"
 #include "script/dlfilter/dlfilter.h"
 #include "script/python/python_script.h"
 #include "script/stream/text_output.h"
@@ -278,17 +280,33 @@ static bool needs_whole_span(const struct filters *filters)
     return needed;
 }
 
-static bool open_and_run(struct settings *settings, struct script_options *options,
-                         struct error *error)
+/* Which call a sample lies in shows only once the whole recording has been read. */
+static struct profile *load_waits(struct settings *settings, struct error *error)
 {
-    settings->input.live = !needs_whole_span(&settings->question.filters);
+    input_list inputs = {0};
+    if (!load_inputs(settings, 0, &inputs, &settings->job, error))
+        return NULL;
+    struct profile_options options = {.skip_samples = true, .derives_waits = true};
+    struct profile *profile =
+        profile_load(inputs.items, inputs.count, &options, &settings->job, error);
+    vec_deinit(&inputs);
+    settings->input.recording.leaves_switches = false;
+    return profile;
+}
+
+static bool open_and_run(struct settings *settings, struct script_options *options,
+                         struct profile *with_waits, struct error *error)
+{
+    settings->input.live = !with_waits && !needs_whole_span(&settings->question.filters);
     struct input *input = load_input(settings, settings_input(settings), error);
     if (!input)
         return false;
     load_print_header(settings, input);
     fflush(stdout);
     struct filter_scope scope = {{input->recording->first_time, input->recording->last_time},
-                                 input};
+                                 input,
+                                 with_waits,
+                                 with_waits ? profile_waits(with_waits, 0) : NULL};
     struct matcher *matcher = matcher_create(&settings->question.filters, ALL_STAGES, &scope);
     options->format.stacks.matcher = matcher;
     struct session session = {settings,
@@ -304,6 +322,18 @@ static bool open_and_run(struct settings *settings, struct script_options *optio
     tracepoints_destroy(session.tracepoints);
     matcher_destroy(matcher);
     input_destroy(input);
+    return fine;
+}
+
+static bool load_and_run(struct settings *settings, struct script_options *options,
+                         struct error *error)
+{
+    if (!(filters_needs(&settings->question.filters) & NEEDS_WAITS))
+        return open_and_run(settings, options, NULL, error);
+    struct profile *with_waits = load_waits(settings, error);
+    bool fine = with_waits && open_and_run(settings, options, with_waits, error);
+    if (with_waits)
+        profile_destroy(with_waits);
     return fine;
 }
 
@@ -348,7 +378,7 @@ static int run(struct settings *settings, void *own)
     format->stacks.with_inlines = settings->question.inlines != CHOICE_NO;
     if (options->trace_letters && !itrace_parse(&settings->itrace, options->trace_letters, &error))
         return command_failed(&error);
-    return open_and_run(settings, options, &error) ? STATUS_OK : command_failed(&error);
+    return load_and_run(settings, options, &error) ? STATUS_OK : command_failed(&error);
 }
 
 const struct command script_command = {

@@ -43,9 +43,9 @@ class Tracing:
         self.fields[event] = COMMON + fields
         return event
 
-    def sample(self, event, *values, pid=10, **where):
+    def sample(self, event, *values, pid=10, flags=1, **where):
         layouts = list(map(layout_of, self.fields[event]))
-        values, tail = [event.attr["config"], 1, 2, pid, *values], b""
+        values, tail = [event.attr["config"], flags, 2, pid, *values], b""
         for index, declaration in enumerate(self.fields[event]):
             if declaration.startswith("__data_loc") and isinstance(values[index], bytes):
                 start = struct.calcsize("=" + "".join(layouts)) + len(tail)

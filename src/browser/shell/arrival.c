@@ -137,8 +137,9 @@ static uint32_t choose_event(struct browser *browser, const struct profile *prof
     if (named != NO_ID)
         return named;
     if (name)
-        browser_warn(browser, "No event is called %s", name);
-    return first_usual_event(profile);
+        browser_warn(browser, "%s", error.message);
+    uint32_t derived = usual_derived_event(profile, filters_needs(&browser->question.filters));
+    return derived == NO_ID ? first_usual_event(profile) : derived;
 }
 
 /* The function of the new PROFILE that was selected in the preview, or asked for. */

@@ -2,6 +2,7 @@
 
 #include "model/filter/value_list.h"
 #include "model/profile/bodies.h"
+#include "model/waiting/windows.h"
 #include "symbols/jit/jit_tiers.h"
 #include "symbols/objects/canonical.h"
 #include "symbols/objects/object.h"
@@ -66,7 +67,7 @@ static int by_start(const void *left, const void *right)
                    ((const struct time_range *)right)->first);
 }
 
-/* The ranges are put in order and joined, as sample_clip takes them. */
+/* The ranges are put in order and joined, as cut_to_ranges takes them. */
 static bool times_init(void *value, const char *text, const struct filter_scope *scope,
                        struct error *error)
 {
@@ -93,10 +94,15 @@ static void times_deinit(void *value)
 
 const struct filter_syntax time_syntax = {sizeof(struct time_ranges), times_init, times_deinit};
 
-bool is_in_time(const void *times, struct sample_facts *sample)
+bool is_in_time(const void *times, const struct sample_facts *sample)
+{
+    return time_ranges_hold(times, sample->time);
+}
+
+void cut_to_time(const void *times, struct wait_cut *cut)
 {
     const struct time_ranges *ranges = times;
-    return sample_clip(sample, ranges->list.items, ranges->list.count);
+    cut_to_ranges(cut, ranges->list.items, ranges->list.count);
 }
 
 void mask_by_time(const void *value, const uint64_t *times, size_t count, uint8_t *restrict kept)

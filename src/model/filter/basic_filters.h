@@ -15,5 +15,6 @@ bool has_name(const void *value, const struct code_facts *code);
 bool is_listed_cpu(const void *numbers, uint32_t cpu);
 
 extern const struct filter_syntax time_syntax;
-bool is_in_time(const void *times, struct sample_facts *sample);
+bool is_in_time(const void *times, const struct sample_facts *sample);
+void cut_to_time(const void *times, struct wait_cut *cut);
 void mask_by_time(const void *value, const uint64_t *times, size_t count, uint8_t *kept);

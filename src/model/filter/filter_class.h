@@ -4,12 +4,17 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/filter/sample_facts.h"
+#include "model/profile/ids.h"
+#include "model/profile/time_ranges.h"
 
+struct filters;
+struct full_sample;
 struct input;
 struct label;
 struct object;
 struct profile;
+struct wait_cut;
+struct waits;
 
 /* When a filter is asked, and what follows from the answer. These are bits, to make sets of. */
 enum filter_stage {
@@ -22,10 +27,11 @@ enum filter_stage {
     STAGE_EXCLUDE = 1 << 6, /* ...for no frame */
     STAGE_HIDE = 1 << 7,    /* ...takes the frame out; its Self goes to its caller */
     STAGE_RESHAPE = 1 << 8, /* no predicate: those who build stacks look for the filter */
+    STAGE_WAKER = 1 << 9,   /* matches_code must hold for some frame of the waker's stack */
 
     STAGES_OF_SAMPLES = STAGE_CPU | STAGE_WINDOW | STAGE_SAMPLE,
     STAGES_OF_STACKS = STAGE_FOCUS | STAGE_EXCLUDE | STAGE_HIDE,
-    STAGES_OF_CODE = STAGE_LEAF | STAGES_OF_STACKS,
+    STAGES_OF_CODE = STAGE_LEAF | STAGES_OF_STACKS | STAGE_WAKER,
     STAGES_THAT_REWRITE = STAGE_HIDE | STAGE_RESHAPE, /* they drop no sample */
     ALL_STAGES = STAGES_OF_SAMPLES | STAGE_THREAD | STAGES_OF_CODE | STAGE_RESHAPE,
 };
@@ -36,11 +42,21 @@ enum needs {
     NEEDS_SAMPLES = 1 << 1,
     NEEDS_ADDRESSES = 1 << 2, /* frames are told apart within a function */
     NEEDS_RECORD = 1 << 3,    /* key_input.record; implies NEEDS_SAMPLES */
+    NEEDS_WAITS = 1 << 4,     /* the derived events */
 };
 
 struct thread_facts {
     int32_t pid, tid;
     const char *comm;
+    uint8_t state; /* enum wait_state; a recorded sample's thread is running */
+    bool is_idle;
+};
+
+struct sample_facts {
+    uint64_t time;
+    int32_t pid, tid;
+    sample_index index;             /* in the scope's profile; NO_ID in a stream */
+    const struct full_sample *full; /* NULL in a profile, unless a row has NEEDS_RECORD */
 };
 
 struct code_facts {
@@ -54,9 +70,11 @@ struct code_facts {
 
 /* What a filter is about to be asked about. Zeroed while only its syntax is checked. */
 struct filter_scope {
-    struct time_range span;    /* of the samples' times */
-    const struct input *input; /* for the stages of samples */
-    struct profile *profile;   /* NULL for a stream */
+    struct time_range span;        /* of the samples' times */
+    const struct input *input;     /* for the stages of samples */
+    struct profile *profile;       /* NULL for a stream that needs no waits */
+    const struct waits *waits;     /* the input's, for the stages of samples; may be NULL */
+    const struct filters *filters; /* all of them; the matcher sets this */
 };
 
 typedef VEC(char *) missed_names;
@@ -91,13 +109,14 @@ struct filter_class {
     const struct filter_syntax *syntax; /* NULL if it takes no value */
     union {
         bool (*keeps_cpu)(const void *value, uint32_t cpu);
-        /* It may keep only a part of the sample, with sample_clip. */
-        bool (*keeps_sample)(const void *value, struct sample_facts *sample);
+        bool (*keeps_sample)(const void *value, const struct sample_facts *sample);
         bool (*keeps_thread)(const void *value, const struct thread_facts *thread);
         bool (*matches_code)(const void *value, const struct code_facts *code);
     };
     /* Optional: keeps_sample for a whole column of points in time. It clears what it drops. */
     void (*mask_points)(const void *value, const uint64_t *times, size_t count, uint8_t *kept);
+    /* Optional: for the derived events, whose samples last, it takes the place of keeps_sample. */
+    void (*cut_waits)(const void *value, struct wait_cut *cut);
     const struct filter_subject *subject; /* optional */
     unsigned needs;                       /* beyond those of its stage */
     bool reads_source;

@@ -20,7 +20,27 @@ FILTER(CPU, "cpu", 'C', "CPUS", "only these CPUs, such as 0,2-3", "CPU ", STAGE_
 FILTER(TIME, "time", 0, "RANGE",
        "only this time: 1.2s,1.8s from the start, 35%-55%, or seconds since boot", "", STAGE_WINDOW,
        &time_syntax, .keeps_sample = is_in_time, .mask_points = mask_by_time,
+       .cut_waits = cut_to_time,
        .subject = &time_subject)
+FILTER(STATE, "state", 0, "STATES", "only time in these states: running, queued, disk, sleeping", "",
+       STAGE_THREAD, &state_syntax, .keeps_thread = is_in_state, .needs = NEEDS_WAITS)
+FILTER(NOT_IDLE, "hide-idle", 0, NULL, "leave out threads that hardly ran and were not waited for",
+       "no idle threads", STAGE_THREAD, .keeps_thread = is_not_idle, .needs = NEEDS_WAITS)
+FILTER(WOKEN_BY, "woken-by", 0, "FUNCTION", "only waits whose waker's stack holds this function",
+       "woken by ", STAGE_WAKER, &name_syntax, .matches_code = is_in_function,
+       .subject = &function_subject, .needs = NEEDS_WAITS)
+FILTER(SPAN, "span", 0, "NAME", "only time inside this probed function or system call", "inside ",
+       STAGE_WINDOW, &span_syntax, .keeps_sample = is_in_calls, .cut_waits = cut_to_calls,
+       .subject = &span_subject, .needs = NEEDS_WAITS)
+FILTER(SLOWER, "slower-than", 0, "TIME", "only calls that took longer, such as 100ms", "calls over ",
+       STAGE_WINDOW, &length_syntax, .keeps_sample = is_in_calls, .cut_waits = cut_to_calls,
+       .needs = NEEDS_WAITS)
+FILTER(UP_TO, "no-slower-than", 0, "TIME", "only calls that took at most this long", "calls up to ",
+       STAGE_WINDOW, &length_syntax, .keeps_sample = is_in_calls, .cut_waits = cut_to_calls,
+       .needs = NEEDS_WAITS)
+FILTER(PATH_OF, "path-of", 0, "TID", "follow the critical path from this thread", "path of ",
+       STAGE_WINDOW, &origin_syntax, .keeps_sample = is_any_sample, .cut_waits = cut_to_thread,
+       .needs = NEEDS_WAITS)
 FILTER(FOCUS, "focus", 0, "FUNCTION", "only stacks through this function", "through ", STAGE_FOCUS,
        &name_syntax, .matches_code = is_in_function, .subject = &function_subject)
 FILTER(FOCUS_DSO, "focus-dso", 0, "OBJECT", "only stacks through this object", "through ",

@@ -3,6 +3,7 @@
 #include "model/filter/basic_filters.h"
 #include "model/filter/subjects.h"
 #include "model/filter/value_list.h"
+#include "model/filter/wait_filters.h"
 
 enum { MAX_FOCUS_FILTERS = 64 };
 
@@ -32,8 +33,8 @@ bool filters_push(struct filters *filters, enum filter_kind kind, const char *va
         return false;
     size_t focused = 0;
     vec_each (filter, &filters->list)
-        focused += filter_classes[filter->kind].stage == STAGE_FOCUS;
-    if (filter_classes[kind].stage == STAGE_FOCUS && focused == MAX_FOCUS_FILTERS)
+        focused += filter_classes[filter->kind].stage == filter_classes[kind].stage;
+    if (filter_classes[kind].stage & (STAGE_FOCUS | STAGE_WAKER) && focused == MAX_FOCUS_FILTERS)
         return error_set(error, "more than the limit of %d focus filters", MAX_FOCUS_FILTERS);
     char *kept = syntax && syntax->expand ? syntax->expand(value, error) : xstrdup(value);
     if (kept)

@@ -4,6 +4,7 @@
 
 #include "model/filter/matcher.h"
 #include "model/profile/profile.h"
+#include "model/waiting/waits.h"
 
 struct judged_function {
     struct code_verdict verdict;
@@ -29,7 +30,8 @@ void frame_judge_deinit(struct frame_judge *judge);
 static inline bool judge_context(const struct matcher *matcher, const struct profile *profile,
                                  const struct context *context)
 {
-    return matcher_keeps_thread(
-        matcher,
-        &(struct thread_facts){context->pid, context->tid, profile_string(profile, context->comm)});
+    struct thread_facts thread = {
+        context->pid, context->tid, profile_string(profile, context->comm),
+        context_state(profile, context), context_is_idle(profile, context)};
+    return matcher_keeps_thread(matcher, &thread);
 }

@@ -28,7 +28,8 @@ struct matcher *matcher_create(const struct filters *filters, unsigned stages,
 {
     struct matcher *matcher = NEW(struct matcher, 1);
     struct error checked_when_pushed;
-    matcher->filters = filters;
+    struct filter_scope whole_scope = *scope;
+    matcher->filters = whole_scope.filters = filters;
     matcher->merges_templates = filters_have(filters, FILTER_MERGE_TEMPLATES);
     vec_each (filter, &filters->list) {
         const struct filter_class *class = &filter_classes[filter->kind];
@@ -37,9 +38,9 @@ struct matcher *matcher_create(const struct filters *filters, unsigned stages,
         struct rule *rule = vec_push(&matcher->rules, {filter, class});
         if (class->syntax) {
             rule->value = xcalloc(1, class->syntax->size);
-            class->syntax->init(rule->value, filter->value, scope, &checked_when_pushed);
+            class->syntax->init(rule->value, filter->value, &whole_scope, &checked_when_pushed);
         }
-        rule->focus_bit = class->stage == STAGE_FOCUS ? matcher->focus_bits + 1 : 0;
+        rule->focus_bit = class->stage & (STAGE_FOCUS | STAGE_WAKER) ? matcher->focus_bits + 1 : 0;
         matcher->focus_bits |= rule->focus_bit;
         matcher->stages |= class->stage;
         matcher->reads_source |= class->reads_source;
@@ -94,10 +95,26 @@ static bool judges_samples(const struct rule *rule)
     return rule->class->stage & (STAGE_WINDOW | STAGE_SAMPLE);
 }
 
-bool matcher_keeps_sample(const struct matcher *matcher, struct sample_facts *sample)
+bool matcher_keeps_sample(const struct matcher *matcher, const struct sample_facts *sample)
 {
     vec_each (rule, &matcher->rules)
         if (judges_samples(rule) && !rule->class->keeps_sample(rule->value, sample))
+            return false;
+    return true;
+}
+
+void matcher_cut_waits(const struct matcher *matcher, struct wait_cut *cut)
+{
+    vec_each (rule, &matcher->rules)
+        if (rule->class->cut_waits)
+            rule->class->cut_waits(rule->value, cut);
+}
+
+bool matcher_keeps_wait(const struct matcher *matcher, const struct sample_facts *sample)
+{
+    vec_each (rule, &matcher->rules)
+        if (judges_samples(rule) && !rule->class->cut_waits &&
+            !rule->class->keeps_sample(rule->value, sample))
             return false;
     return true;
 }

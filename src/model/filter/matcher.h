@@ -15,7 +15,10 @@ unsigned matcher_stages(const struct matcher *matcher);
 
 bool matcher_keeps_cpu(const struct matcher *matcher, uint32_t cpu);
 bool matcher_keeps_thread(const struct matcher *matcher, const struct thread_facts *thread);
-bool matcher_keeps_sample(const struct matcher *matcher, struct sample_facts *sample);
+bool matcher_keeps_sample(const struct matcher *matcher, const struct sample_facts *sample);
+/* For the derived events: narrows CUT, and then asks only the filters that cannot do that. */
+void matcher_cut_waits(const struct matcher *matcher, struct wait_cut *cut);
+bool matcher_keeps_wait(const struct matcher *matcher, const struct sample_facts *sample);
 /* The same for many points in time; it clears what it drops. False if a filter cannot do that, so
  * that each sample must still be asked about. */
 bool matcher_mask_points(const struct matcher *matcher, const uint64_t *times, size_t count,

@@ -38,12 +38,25 @@ static void drop_by_code(struct selection *selection, const struct matcher *matc
     uint8_t *excluded = NEW(uint8_t, by_stack ? profile->stack_count : 0);
     uint64_t *focus = by_stack ? judge_stacks(profile, verdicts, excluded) : NULL;
     uint64_t wanted = matcher_focus_bits(matcher);
+    bool of_wakers = matcher_stages(matcher) == STAGE_WAKER;
     for (size_t i = 0; i < profile->bucket_count; i++) {
         const struct bucket *bucket = &profile->buckets[i];
+        if (of_wakers) {
+            const struct wait_cause *cause =
+                context_cause(profile, &profile->contexts[bucket->context]);
+            if (!cause || cause->waker == NO_ID) {
+                selection->bucket_kept[i] = false;
+                continue;
+            }
+            bucket = &profile->buckets[cause->waker];
+        }
         struct code_verdict verdict = verdicts[bucket->frame];
-        if (by_stack && bucket->stack != NO_ID) {
-            verdict.focus |= focus[bucket->stack];
-            verdict.excluded |= excluded[bucket->stack];
+        struct bucket whole = bucket_whole(profile, bucket);
+        verdict.focus |= verdicts[whole.frame].focus;
+        verdict.excluded |= verdicts[whole.frame].excluded;
+        if (by_stack && whole.stack != NO_ID) {
+            verdict.focus |= focus[whole.stack];
+            verdict.excluded |= excluded[whole.stack];
         }
         selection->bucket_kept[i] &=
             verdict.as_sampled && !verdict.excluded && verdict.focus == wanted;
@@ -55,7 +68,8 @@ static void drop_by_code(struct selection *selection, const struct matcher *matc
 
 bool selection_judges_inlines(const struct selection *selection, unsigned stages)
 {
-    if (!(stages & STAGES_OF_STACKS) && !selection->profile->options.inlines_stand_alone)
+    if (!(stages & (STAGES_OF_STACKS | STAGE_WAKER)) &&
+        !selection->profile->options.inlines_stand_alone)
         return false;
     for (size_t i = 0; i < selection->profile->event_count; i++)
         if (selection_expands_inlines(selection, i))
@@ -63,31 +77,50 @@ bool selection_judges_inlines(const struct selection *selection, unsigned stages
     return false;
 }
 
-static bool select_buckets(struct selection *selection, const struct matcher *matcher,
-                           struct job *job)
+static void drop_by_thread(struct selection *selection, const struct matcher *matcher)
 {
-    struct profile *profile = selection->profile;
-    unsigned stages = matcher_stages(matcher);
-    if (!stages)
-        return true;
-
+    const struct profile *profile = selection->profile;
     uint8_t *contexts = NEW(uint8_t, profile->context_count);
     for (size_t i = 0; i < profile->context_count; i++)
         contexts[i] = judge_context(matcher, profile, &profile->contexts[i]);
-    selection->bucket_kept = NEW(uint8_t, profile->bucket_count);
     for (size_t i = 0; i < profile->bucket_count; i++)
-        selection->bucket_kept[i] = contexts[profile->buckets[i].context];
+        selection->bucket_kept[i] &= contexts[profile->buckets[i].context];
     free(contexts);
-    if (!(stages & STAGES_OF_CODE))
-        return true;
+}
 
-    bool inlines = selection_judges_inlines(selection, stages);
+static bool apply_stages(struct selection *selection, unsigned stages, struct job *job)
+{
+    struct profile *profile = selection->profile;
+    stages &= filters_stages(&selection->filters);
+    if (!stages)
+        return true;
+    if (!selection->bucket_kept)
+        selection->bucket_kept =
+            memset(NEW(uint8_t, profile->bucket_count), true, profile->bucket_count);
+    struct matcher *matcher =
+        matcher_create(&selection->filters, stages, &(struct filter_scope){.profile = profile});
+    bool inlines = stages != STAGE_THREAD && selection_judges_inlines(selection, stages);
     profile_lock(profile);
     bool ready = !inlines || profile_load_inlines(profile, job);
-    if (ready)
-        drop_by_code(selection, matcher, stages & STAGES_OF_STACKS, inlines);
+    if (stages == STAGE_THREAD)
+        drop_by_thread(selection, matcher);
+    else if (ready)
+        drop_by_code(selection, matcher, stages != STAGE_LEAF, inlines);
     profile_unlock(profile);
+    matcher_destroy(matcher);
     return ready;
+}
+
+/* Filters choose waits. The event `wakers` shows who ended the chosen ones. */
+static void keep_wakers_of_kept(struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    for (size_t i = 0; selection->bucket_kept && i < profile->bucket_count; i++) {
+        const struct wait_cause *cause =
+            context_cause(profile, &profile->contexts[profile->buckets[i].context]);
+        if (cause && cause->wait != NO_ID)
+            selection->bucket_kept[i] = selection->bucket_kept[cause->wait];
+    }
 }
 
 static void add_up(struct selection *selection, const struct cost *window_costs)
@@ -142,11 +175,10 @@ struct selection *selection_create(struct profile *profile, const struct selecti
     selection->cuts_samples = kept.is_cut;
     selection->bucket_costs = kept.bucket_costs;
 
-    struct matcher *matcher =
-        matcher_create(&selection->filters, STAGE_THREAD | (STAGES_OF_CODE & ~STAGE_HIDE),
-                       &(struct filter_scope){.profile = profile});
-    bool whole = !job_cancelled(job) && select_buckets(selection, matcher, job);
-    matcher_destroy(matcher);
+    bool whole = !job_cancelled(job) && apply_stages(selection, STAGE_THREAD, job) &&
+                 apply_stages(selection, STAGE_LEAF | STAGE_FOCUS | STAGE_EXCLUDE, job) &&
+                 apply_stages(selection, STAGE_WAKER, job);
+    keep_wakers_of_kept(selection);
     if (whole)
         add_up(selection, window.bucket_costs);
     if (window.mask != kept.mask)

@@ -1,6 +1,7 @@
 #include "model/health/health_profile.h"
 
 #include "model/health/health_tally.h"
+#include "model/health/health_waits.h"
 
 /* For each stack, its nearest frame in a file that is lost, or NO_ID. NULL if no file is. */
 static frame_id *find_lost_callers(const struct profile *profile)
@@ -55,6 +56,8 @@ static void tally_profile(struct health_tally *tally, const struct profile *prof
         const struct bucket *bucket = &profile->buckets[id];
         const struct context *context = &profile->contexts[bucket->context];
         const struct frame *frame = profile_frame(profile, bucket->frame);
+        if (context->cause)
+            continue;
         struct health_sample sample = {.event = profile->events[context->event].recorded->name,
                                        .stack_end = context->stack_end,
                                        .unmapped = !frame->object && frame->offset,
@@ -81,5 +84,6 @@ struct health *health_of_profile(const struct profile *profile)
     tally_profile(&tally, profile);
     struct health *health = health_of_tally(&tally, profile->inputs, profile->input_count);
     health_tally_deinit(&tally);
+    health_add_waits(health, profile);
     return health;
 }

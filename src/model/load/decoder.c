@@ -1,8 +1,10 @@
 #include "model/load/decoder.h"
 
+#include "arch/arch.h"
 #include "model/load/interner.h"
 #include "model/machine/counters.h"
 #include "perfdata/reader.h"
+#include "perfdata/side_folder.h"
 
 /* A sample whose place in the columns is not known while decoding: a synthesised one, or one of
  * several counters that a record read. */
@@ -22,6 +24,7 @@ struct part {
     size_t first, count;          /* its rows in the columns */
     unsigned worker;
     VEC(struct late_sample) late;
+    struct notes *notes; /* or NULL */
 };
 
 struct worker {
@@ -34,6 +37,7 @@ struct worker {
     uint32_t frames_checked;
     frame_id *merged_frames;
     bucket_id *merged_ids;
+    VEC(bucket_id) chunk_buckets; /* for the notes, where there are no columns */
     struct error error;
     bool failed;
 } __attribute__((aligned(128))); /* no cache line is shared between threads */
@@ -42,6 +46,7 @@ struct decoder {
     struct builder *builder;
     struct profile *profile;
     struct job *job;
+    struct input_notes *notes; /* by input */
     VEC(struct part) parts;
     size_t first_part; /* of the input being decoded */
     size_t input;
@@ -53,11 +58,6 @@ struct decoder {
     unsigned worker_count;
     struct worker *workers;
 };
-
-static uint16_t cpu_of(const struct sample *sample)
-{
-    return sample->cpu < 0 || sample->cpu > NO_CPU ? NO_CPU : (uint16_t)sample->cpu;
-}
 
 /* A faulty counter can give a negative change, which would outweigh all other samples. */
 static inline bool is_negative(uint64_t period)
@@ -97,7 +97,7 @@ static void add_readings(struct worker *worker, const struct sample *sample)
             continue;
         late.bucket = tables_bucket_for_event(&worker->interner.tables, bucket,
                                               decoder->events[event->index]);
-        late.cpu = cpu_of(sample);
+        late.cpu = cpu_number(sample->cpu);
         late.is_reading = true;
         vec_push(&worker->part->late, late);
     }
@@ -112,7 +112,23 @@ static void add_synthesised(void *context, const struct sample *sample)
                                        .time = sample->time,
                                        .period = sample->period,
                                        .bucket = bucket,
-                                       .cpu = cpu_of(sample)});
+                                       .cpu = cpu_number(sample->cpu)});
+}
+
+static void note_switch(void *notes, const struct sideband *record)
+{
+    notes_add_switch(notes, record);
+}
+
+/* Where the chunk's samples leave their buckets, or NULL if nobody asks. */
+static bucket_id *room_for_buckets(struct worker *worker, const struct chunk *chunk)
+{
+    const struct samples *samples = &worker->decoder->profile->samples;
+    if (samples->time)
+        return samples->bucket + worker->part->first;
+    if (worker->part->notes)
+        vec_reserve(&worker->chunk_buckets, chunk->sample_count);
+    return worker->part->notes ? worker->chunk_buckets.items : NULL;
 }
 
 static void decode_chunk(struct worker *worker, size_t index)
@@ -125,7 +141,11 @@ static void decode_chunk(struct worker *worker, size_t index)
         return;
     }
     bool by_weight = worker->decoder->profile->options.period_from_weight;
-    size_t row = worker->part->first;
+    const struct note_plan *plan = &worker->decoder->notes[worker->decoder->input].plan;
+    struct notes *notes = worker->reader.context = worker->part->notes;
+    worker->reader.take_switch = notes ? note_switch : NULL;
+    bucket_id *buckets = room_for_buckets(worker, &input->recording->chunks.items[index]);
+    uint32_t count = 0;
     struct sample sample;
     while (reader_next_sample(&worker->reader, &sample)) {
         if (sample_reads_counters(&sample)) {
@@ -138,17 +158,46 @@ static void decode_chunk(struct worker *worker, size_t index)
             input->damaged_samples++;
             continue;
         }
-        bucket_id *bucket = NULL;
-        if (samples->time) {
-            samples_set_row(samples, row,
+        if (samples->time)
+            samples_set_row(samples, worker->part->first + count,
                             (struct sample_row){sample.time, sample.period, sample.moment.locator,
-                                                NO_ID, cpu_of(&sample)});
-            bucket = &samples->bucket[row++];
-        }
-        add_sample(worker, &sample, (struct cost){sample.period, 1}, bucket);
+                                                NO_ID, cpu_number(sample.cpu)});
+        if (notes)
+            notes_add_sample(notes, plan, &sample, count);
+        add_sample(worker, &sample, (struct cost){sample.period, 1},
+                   buckets ? &buckets[count] : NULL);
+        count++;
     }
     interner_flush(&worker->interner);
-    worker->part->count = row - worker->part->first;
+    if (notes)
+        notes_settle(notes, buckets);
+    worker->part->count = samples->time ? count : 0;
+}
+
+/* The stacks that /proc showed, as buckets without a cost. The first worker's ids are final. */
+static void decode_snapshots(struct decoder *decoder, const struct input *input)
+{
+    bucket_id *buckets = decoder->notes[decoder->input].snapshots;
+    if (!buckets || !input->recording->side)
+        return;
+    struct event event = *input->recording->events.items[0];
+    event.attr.sample_type = SAMPLE_REGS_USER | SAMPLE_STACK_USER;
+    vec_each (snapshot, &input->recording->side->snapshots) {
+        struct sample sample = {.event = &event,
+                                .moment = {snapshot->time, UINT64_MAX},
+                                .time = snapshot->time,
+                                .pid = snapshot->pid,
+                                .tid = snapshot->tid,
+                                .cpumode = CPUMODE_USER,
+                                .user_regs = snapshot->regs,
+                                .stack = snapshot->stack,
+                                .stack_size = snapshot->stack_size,
+                                .stack_requested = snapshot->stack_requested};
+        bool has_stack =
+            input->arch && sample_reg(&snapshot->regs, input->arch->unwinding->perf_pc, &sample.ip);
+        *buckets++ =
+            has_stack ? add_at_once(decoder->workers, &sample, (struct cost){0, 0}) : NO_ID;
+    }
 }
 
 /* The first worker to meet an object reads its symbols while the others go on decoding. */
@@ -243,10 +292,13 @@ static bool check_limits(struct decoder *decoder, struct error *error)
 
 static void plan_parts(struct decoder *decoder, const struct input *input, size_t first_row)
 {
+    struct notes *notes = decoder->notes[decoder->input].by_chunk;
     decoder->first_part = decoder->parts.count;
     for (size_t i = 0; i < input->recording->chunks.count; i++)
         vec_push(&decoder->parts,
-                 {.index = i, .first = first_row + input->recording->chunks.items[i].first_sample});
+                 {.index = i,
+                  .first = first_row + input->recording->chunks.items[i].first_sample,
+                  .notes = notes ? &notes[i] : NULL});
     vec_each (source, &input->sources)
         for (size_t i = 0; i < (*source)->piece_count; i++)
             vec_push(&decoder->parts, {.source = *source, .index = i});
@@ -257,7 +309,7 @@ static bool decode_input(struct decoder *decoder, size_t first_row, struct error
     struct input *input = decoder->profile->inputs[decoder->input];
     plan_parts(decoder, input, first_row);
     size_t count = decoder->parts.count - decoder->first_part;
-    if (!count)
+    if (!count && !input->recording->side)
         return true;
 
     for (unsigned i = 0; i < decoder->worker_count; i++) {
@@ -270,6 +322,8 @@ static bool decode_input(struct decoder *decoder, size_t first_row, struct error
     bool whole =
         job_parallel(decoder->job, count, decode_part, decoder) || error_set(error, "cancelled");
     free(decoder->symbols_claimed);
+    if (whole)
+        decode_snapshots(decoder, input);
     for (unsigned i = 0; i < decoder->worker_count; i++) {
         input->damaged_samples += decoder->workers[i].reader.malformed;
         reader_deinit(&decoder->workers[i].reader);
@@ -327,6 +381,9 @@ static void merge_workers(struct decoder *decoder)
         builder_note_time(decoder->builder, MIN(worker->first_time, worker->last_time));
         builder_note_time(decoder->builder, worker->last_time);
     }
+    vec_each (part, &decoder->parts)
+        if (part->notes && part->worker)
+            notes_settle(part->notes, decoder->workers[part->worker].merged_ids);
     if (!decoder->profile->options.skip_samples)
         finish_columns(decoder);
 }
@@ -388,11 +445,11 @@ static bool decode_inputs(struct decoder *decoder, struct error *error)
     return job_parallel(decoder->job, 2, finish_half, decoder) || error_set(error, "cancelled");
 }
 
-bool decode_recordings(struct builder *builder, const uint16_t *events, struct job *job,
-                       struct error *error)
+bool decode_recordings(struct builder *builder, const uint16_t *events, struct input_notes *notes,
+                       struct job *job, struct error *error)
 {
-    struct decoder decoder = {builder, builder->profile, job, .all_events = events,
-                              .worker_count = job_workers(job)};
+    struct decoder decoder = {builder, builder->profile,     job,
+                              notes,   .all_events = events, .worker_count = job_workers(job)};
     decoder.workers =
         aligned_alloc(_Alignof(struct worker), decoder.worker_count * sizeof(struct worker));
     if (!decoder.workers)
@@ -406,6 +463,7 @@ bool decode_recordings(struct builder *builder, const uint16_t *events, struct j
         interner_deinit(&decoder.workers[i].interner);
         free(decoder.workers[i].merged_frames);
         free(decoder.workers[i].merged_ids);
+        vec_deinit(&decoder.workers[i].chunk_buckets);
     }
     free(decoder.workers);
     vec_each (part, &decoder.parts)

@@ -3,8 +3,10 @@
 #pragma once
 
 #include "model/profile/builder.h"
+#include "model/waiting/notes.h"
 
-/* EVENTS holds the profile's event for each event of each recording in turn. It also names the
- * builder's frames, which can go on while the workers' tables are merged. */
-bool decode_recordings(struct builder *builder, const uint16_t *events, struct job *job,
-                       struct error *error);
+/* EVENTS holds the profile's event for each event of each recording in turn. NOTES are filled for
+ * each input that has room in them. It also names the builder's frames, which can go on while the
+ * workers' tables are merged. */
+bool decode_recordings(struct builder *builder, const uint16_t *events, struct input_notes *notes,
+                       struct job *job, struct error *error);

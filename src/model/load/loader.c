@@ -4,6 +4,7 @@
 #include "model/load/folded_frames.h"
 #include "model/machine/branch_history.h"
 #include "model/profile/core_kinds.h"
+#include "model/waiting/derive.h"
 
 typedef VEC(uint16_t) event_list;
 
@@ -27,20 +28,16 @@ static uint16_t add_recorded_event(struct builder *builder, size_t input, const 
     return index;
 }
 
-enum stage { BEFORE_RECORDINGS, AFTER_RECORDINGS };
-
-static bool run_sources(struct builder *builder, size_t input, enum stage stage, struct job *job,
-                        struct error *error)
+static bool run_sources(struct builder *builder, size_t input, struct job *job, struct error *error)
 {
-    vec_each (source, &builder->profile->inputs[input]->sources) {
-        source_step *step = stage == BEFORE_RECORDINGS ? (*source)->supply : (*source)->derive;
-        if (step && !step(*source, builder, input, job, error))
+    vec_each (source, &builder->profile->inputs[input]->sources)
+        if ((*source)->supply && !(*source)->supply(*source, builder, input, job, error))
             return false;
-    }
     return builder_check_limits(builder, input, error);
 }
 
-static bool load(struct builder *builder, event_list *events, struct job *job, struct error *error)
+static bool load(struct builder *builder, event_list *events, struct input_notes *notes,
+                 struct job *job, struct error *error)
 {
     const struct profile *profile = builder->profile;
     if (profile->input_count > MAX_INPUTS)
@@ -48,26 +45,20 @@ static bool load(struct builder *builder, event_list *events, struct job *job, s
     for (size_t input = 0; input < profile->input_count; input++) {
         vec_each (event, &profile->inputs[input]->recording->events)
             vec_push(events, add_recorded_event(builder, input, *event));
-        if (!run_sources(builder, input, BEFORE_RECORDINGS, job, error))
+        if (!run_sources(builder, input, job, error))
             return false;
     }
-    if (!decode_recordings(builder, events->items, job, error))
+    if (!decode_recordings(builder, events->items, notes, job, error))
         return false;
     builder_show(builder);
     builder_name_folded_frames(builder);
-    for (size_t input = 0; input < profile->input_count; input++)
-        if (!run_sources(builder, input, AFTER_RECORDINGS, job, error))
+    for (size_t input = 0; input < profile->input_count; input++) {
+        if (profile->options.derives_waits && !derive_waits(builder, input, &notes[input], job))
+            return error_set(error, "cancelled");
+        if (!builder_check_limits(builder, input, error))
             return false;
+    }
     return true;
-}
-
-static bool any_source_derives(struct input **inputs, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        vec_each (source, &inputs[i]->sources)
-            if ((*source)->derive)
-                return true;
-    return false;
 }
 
 static struct profile *load_once(struct input **inputs, size_t count,
@@ -76,10 +67,18 @@ static struct profile *load_once(struct input **inputs, size_t count,
 {
     struct builder builder;
     builder_init(&builder, inputs, count, options);
-    builder.profile->options.skip_samples &= !any_source_derives(inputs, count);
+    struct profile_options *chosen = &builder.profile->options;
+    chosen->derives_waits |= inputs_are_of_wall_time(inputs, count);
+    chosen->skip_stacks &= !chosen->derives_waits;
+    struct input_notes *notes = NEW(struct input_notes, count);
+    for (size_t i = 0; chosen->derives_waits && i < count; i++)
+        input_notes_init(&notes[i], inputs[i]->recording);
     event_list events = {0};
-    bool loaded = load(&builder, &events, job, error);
+    bool loaded = load(&builder, &events, notes, job, error);
     vec_deinit(&events);
+    for (size_t i = 0; i < count; i++)
+        input_notes_deinit(&notes[i]);
+    free(notes);
     if (loaded && options->joins_core_kinds)
         builder_join_core_kinds(&builder);
     if (loaded)

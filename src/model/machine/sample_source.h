@@ -4,8 +4,7 @@
  * - It synthesises samples like perf's, as from an Intel PT trace. It adds their events to the
  *   recording when it is made. They carry a moment for ordering and finding their thread, but
  *   cannot be re-read.
- * - It supplies its own events, frames and samples to the builder, as from another tool's file.
- * - It derives them from the samples that are loaded. */
+ * - It supplies its own events, frames and samples to the builder, as from another tool's file. */
 #pragma once
 
 #include "base/job.h"
@@ -29,8 +28,7 @@ struct source_block {
 };
 
 struct sample_source {
-    /* In the builder's first stage, and in its second: see builder.h. */
-    source_step *supply, *derive;
+    source_step *supply; /* in the builder's first stage */
 
     /* For the loader: independent pieces, decoded in parallel and in any order. */
     size_t piece_count;

@@ -54,6 +54,7 @@ struct context {
     uint32_t comm;           /* a string id */
     uint32_t labels;         /* see labels.h */
     uint32_t whole_plus_one; /* see profile_event; 0 unless the profile joins kinds of core */
+    uint32_t cause;          /* 0, or for a derived event: see waiting/waits.h */
     uint16_t event;
     uint8_t input;
     uint8_t stack_end; /* enum stack_end */
@@ -81,6 +82,11 @@ struct samples {
 #define NO_LOCATOR UINT64_MAX
 #define NO_CPU UINT16_MAX
 
+static inline uint16_t cpu_number(int32_t recorded)
+{
+    return recorded < 0 || recorded > NO_CPU ? NO_CPU : (uint16_t)recorded;
+}
+
 #define EVENT_UNIT_TIME "nanoseconds"
 #define EVENT_UNIT_COUNT "count"
 
@@ -99,6 +105,7 @@ struct profile_event {
     uint32_t leader, members; /* members: the group's size at its leader, else 1 */
     bool has_stacks, has_stack_dumps, counts_nanoseconds;
     bool joins_by_unit; /* see event_request */
+    bool is_derived;    /* from the threads' states; most of its samples last for their period */
     struct cost total;
 };
 
@@ -106,6 +113,7 @@ struct profile_options {
     bool skip_stacks;          /* nobody will ask for Children, callchains or a stack filter */
     bool skip_samples;         /* nor for single samples: see filters_needs and sort_key.needs */
     bool reads_folded_callers; /* the loader's own: see load/folded_frames.h */
+    bool derives_waits;        /* also for recordings that `record --wall` did not make */
     /* An inlined function takes the Self cost of its code and is one function wherever it was
      * inlined. Otherwise, as in perf, Self stays with the host and each host has its own copy. */
     bool inlines_stand_alone;

@@ -49,8 +49,9 @@ bool column_find(const char *name, const struct key_finder *finder, struct row_c
     if (column->metric || column->derived)
         return true;
     column->key = sort_key_find(name);
-    if (!column->key && finder->find)
-        column->key = finder->find(finder->context, name);
+    /* As in perf, `state` is first of all a tracepoint's field. */
+    if ((!column->key || column->key->needs & NEEDS_WAITS) && finder->find)
+        column->key = finder->find(finder->context, name) ?: column->key;
     return column->key || error_set(error, "no sort key or column is called '%s'", name);
 }
 

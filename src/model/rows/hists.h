@@ -10,11 +10,12 @@ struct hists_request {
     size_t key_count;
     const struct series *series; /* copied; each names its event */
     size_t series_count;
-    bool children;   /* add up Children; off in a hierarchy, and with branch keys */
-    bool callchains; /* keep forests, for call_tree_of_row */
-    bool by_address; /* keep those apart by address, for trees by address or source line */
-    bool hierarchy;  /* one level for each key */
-    bool branches;   /* rows of branches and not of samples: see branches.h */
+    bool children;    /* add up Children; off in a hierarchy, and with branch keys */
+    bool callchains;  /* keep forests, for call_tree_of_row */
+    bool by_address;  /* keep those apart by address, for trees by address or source line */
+    bool whole_waits; /* a wait's Self is not that of the code that waited, but of what it called */
+    bool hierarchy;   /* one level for each key */
+    bool branches;    /* rows of branches and not of samples: see branches.h */
 };
 
 struct hist_entry {

@@ -281,7 +281,7 @@ static unsigned detail_for(const struct hists_request *request)
     bool by_address =
         request->by_address || sort_keys_needs(request->keys, request->key_count) & NEEDS_ADDRESSES;
     return (request->children || request->callchains ? SHAPE_STACKS : 0) |
-           (by_address ? SHAPE_ADDRESSES : 0);
+           (by_address ? SHAPE_ADDRESSES : 0) | (request->whole_waits ? SHAPE_WHOLE_WAITS : 0);
 }
 
 void sample_rows_add(struct hists *hists, struct job *job)

@@ -29,7 +29,7 @@ struct call_forest *call_forest_create(const struct selection *selection, struct
     struct profile *profile = selection->profile;
     struct call_forest *forest = NULL;
     profile_lock(profile);
-    struct shape *shape = shape_of(selection, SHAPE_STACKS, job);
+    struct shape *shape = shape_of(selection, SHAPE_STACKS | SHAPE_WHOLE_WAITS, job);
     if (shape) {
         struct forest_builder builder = {.shape = shape};
         forest_reserve(&builder, profile->events[series.event].whole);

@@ -6,6 +6,7 @@
 #include "model/profile/inlines.h"
 #include "model/stacks/shape.h"
 #include "model/stacks/stack_rules.h"
+#include "model/waiting/waits.h"
 
 typedef VEC(frame_id) frame_list;
 
@@ -66,7 +67,8 @@ static void fold_recursion(const struct profile *profile, frame_list *frames)
 frame_id *selection_stack(const struct selection *selection, sample_index sample, size_t *count)
 {
     struct profile *profile = selection->profile;
-    const struct bucket *bucket = sample_bucket(profile, sample);
+    struct bucket whole = bucket_whole(profile, sample_bucket(profile, sample));
+    const struct bucket *bucket = &whole;
     frame_list frames = {0};
     profile_lock(profile);
     const struct frame_steps *steps = steps_for(

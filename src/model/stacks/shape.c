@@ -6,12 +6,13 @@
 #include "model/profile/functions.h"
 #include "model/profile/inlines.h"
 #include "model/stacks/stack_rules.h"
+#include "model/waiting/waits.h"
 
 struct builder {
     const struct selection *selection;
     struct profile *profile;
     struct job *job;
-    bool stacks, by_address;
+    bool stacks, by_address, whole_waits;
     struct intern_table nodes; /* of struct stack, parents first */
     uint32_t *node_of_bucket;
 };
@@ -41,7 +42,7 @@ static bool place_buckets(struct builder *builder, bool inlines)
     struct profile *profile = builder->profile;
     bool wanted = false;
     for (size_t event = 0; event < profile->event_count; event++)
-        wanted |= profile->events[event].total.samples &&
+        wanted |= (profile->events[event].total.samples || profile->events[event].is_derived) &&
                   selection_expands_inlines(builder->selection, event) == inlines;
     if (!wanted)
         return true;
@@ -58,8 +59,11 @@ static bool place_buckets(struct builder *builder, bool inlines)
         node_of_stack[i] = push_steps(builder, &steps, parent, stack.frame);
     }
     for (size_t i = 0; i < profile->bucket_count && !job_cancelled(builder->job); i++) {
-        const struct bucket *bucket = &profile->buckets[i];
-        if (!profile->bucket_costs[i].samples ||
+        struct bucket seen = builder->whole_waits ? bucket_whole(profile, &profile->buckets[i])
+                                                  : profile->buckets[i];
+        const struct bucket *bucket = &seen;
+        /* Another cut of the time may give a derived bucket a cost. */
+        if ((!profile->bucket_costs[i].samples && !profile->contexts[bucket->context].cause) ||
             selection_expands_inlines(builder->selection,
                                       profile->contexts[bucket->context].event) != inlines)
             continue;
@@ -215,6 +219,7 @@ static struct shape *build(const struct selection *selection, unsigned detail, s
         .job = job,
         .stacks = detail & SHAPE_STACKS,
         .by_address = detail & SHAPE_ADDRESSES,
+        .whole_waits = detail & SHAPE_WHOLE_WAITS,
         .node_of_bucket = xreallocarray(NULL, profile->bucket_count, sizeof(uint32_t)),
     };
     memset(builder.node_of_bucket, 0xff, profile->bucket_count * sizeof(uint32_t));
@@ -277,6 +282,9 @@ struct shape *shape_of(const struct selection *selection, unsigned detail, struc
         detail |= SHAPE_STACKS;
     if (!(detail & SHAPE_STACKS) && !seen.profile->options.inlines_stand_alone)
         seen.inlines = false;
+
+    if (!profile_has_derived_events(seen.profile))
+        detail &= ~SHAPE_WHOLE_WAITS;
 
     struct shape **shapes = profile_cache(seen.profile, &shapes_cache);
     char *signature = shape_signature(&seen, detail);

@@ -9,6 +9,7 @@
 enum shape_detail {
     SHAPE_STACKS = 1 << 0, /* without it, a stack may be just its innermost frame */
     SHAPE_ADDRESSES = 1 << 1,
+    SHAPE_WHOLE_WAITS = 1 << 2, /* a wait's stack goes on below the code that waited */
 };
 
 /* The buckets with one context and one node. Cells are by event, and then in node order. */

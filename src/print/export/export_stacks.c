@@ -169,6 +169,7 @@ bool stack_export_init(struct stack_export *stacks, const struct export_request 
 {
     struct profile *profile = request->selection->profile;
     struct hists_request by_command = {.keys = {comm_key},
+                                       .whole_waits = true,
                                        .key_count = 1,
                                        .series = request->series,
                                        .series_count = 1,

@@ -11,7 +11,6 @@ void stream_filter_init(struct stream_filter *filter, const struct input *input,
 void stream_filter_deinit(struct stream_filter *filter)
 {
     stack_judge_destroy(filter->judge);
-    sample_facts_deinit(&filter->facts);
 }
 
 bool stream_filter_keeps_cpu(const struct stream_filter *filter, int32_t cpu)
@@ -29,15 +28,11 @@ static bool keeps_thread(const struct stream_filter *filter, const struct full_s
 /* Recorded samples are points in time, so none is cut. */
 static bool keeps_sample(struct stream_filter *filter, const struct full_sample *full)
 {
-    struct sample_facts *facts = &filter->facts;
-    facts->time = full->sample->time;
-    facts->period = full->sample->period;
-    facts->pid = full->sample->pid;
-    facts->tid = full->sample->tid;
-    facts->index = NO_ID;
-    facts->full = full;
-    sample_facts_begin(facts, false);
-    return matcher_keeps_sample(filter->matcher, facts);
+    struct sample_facts facts = {full->sample->time, full->sample->pid, full->sample->tid, NO_ID,
+                                 full};
+    /* A recorded sample is no wait, and so has no waker. */
+    return !(matcher_stages(filter->matcher) & STAGE_WAKER) &&
+           matcher_keeps_sample(filter->matcher, &facts);
 }
 
 bool stream_filter_keeps(struct stream_filter *filter, const struct full_sample *full)

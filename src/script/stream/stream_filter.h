@@ -6,7 +6,6 @@
 struct stream_filter {
     const struct matcher *matcher;
     struct stack_judge *judge;
-    struct sample_facts facts;
 };
 
 /* The input, and the matcher in STACKS, must outlive it. */

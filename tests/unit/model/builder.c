@@ -1,6 +1,5 @@
 #include "model/profile/builder.h"
 #include "../unit.h"
-#include "model/filter/selection.h"
 #include "model/load/loader.h"
 
 static void keep(struct sample_source *source UNUSED)
@@ -45,50 +44,18 @@ static bool supply(struct sample_source *source UNUSED, struct builder *builder,
     return true;
 }
 
-/* After each sample, a wait below it that is twice as long. */
-static bool derive(struct sample_source *source UNUSED, struct builder *builder, size_t input,
-                   struct job *job UNUSED, struct error *error UNUSED)
+UNIT_TEST(a_source_supplies_samples_that_stand_for_several)
 {
-    const struct profile *profile = builder->profile;
-    uint16_t event = builder_event(
-        builder, input, &(struct event_request){.name = "waiting", .unit = EVENT_UNIT_TIME});
-    for (sample_index i = 0, count = (sample_index)profile->samples.count; i < count; i++) {
-        struct bucket bucket = *sample_bucket(profile, i);
-        struct context context = *sample_context(profile, i);
-        context.event = event;
-        bucket.stack = builder_stack(builder, bucket.stack, bucket.frame);
-        bucket.frame = builder_made_up_frame(builder, "[asleep]");
-        struct sample_row row = {profile->samples.time[i] + 1, 2 * profile->samples.period[i],
-                                 .cpu = 3};
-        add_sample(builder, context, bucket, row, 1);
-    }
-    return true;
-}
-
-UNIT_TEST(samples_are_derived_from_those_of_another_source)
-{
-    struct sample_source deriving = {.derive = derive, .destroy = keep};
     struct sample_source supplying = {.supply = supply, .destroy = keep};
-    struct input *input = input_with(&deriving, &supplying);
+    struct input *input = input_with(&supplying, NULL);
     struct error error;
-    struct profile *profile =
-        profile_load(&input, 1, &(struct profile_options){.skip_samples = true}, NULL, &error);
-    assert_int_equal(profile->event_count, 2);
+    struct profile *profile = profile_load(&input, 1, &(struct profile_options){0}, NULL, &error);
     assert_int_equal(profile->events[0].total.samples, 5);
-    assert_string_equal(profile->events[1].name, "waiting");
-    assert_int_equal(profile->events[1].total.period, 1000);
-    assert_int_equal(profile->bucket_count, 2);
-    assert_int_equal(profile->frame_count, 4);
+    assert_int_equal(profile->events[0].total.period, 500);
+    assert_int_equal(profile->bucket_count, 1);
     assert_int_equal(profile->first_time, 7);
-    assert_int_equal(profile->last_time, 10);
+    assert_int_equal(profile->last_time, 9);
     assert_int_equal(sample_cost(profile, 1).samples, 4);
-    assert_int_equal(sample_cost(profile, 3).samples, 1);
-    assert_int_equal(profile->samples.cpu[1], NO_CPU);
-    assert_int_equal(profile->samples.cpu[3], 3);
-    const struct bucket *wait = sample_bucket(profile, 3);
-    const struct frame *frame = profile_frame(profile, wait->frame);
-    assert_string_equal(function_name(profile_function(profile, frame->function)), "[asleep]");
-    assert_int_equal(profile_frame(profile, profile->stacks[wait->stack].frame)->offset, 0x30);
     profile_destroy(profile);
 }
 
@@ -105,27 +72,4 @@ UNIT_TEST(an_input_that_is_held_serves_a_second_profile)
         profile_destroy(profile);
     }
     input_destroy(input);
-}
-
-UNIT_TEST(time_filters_cut_a_wait)
-{
-    struct sample_source deriving = {.derive = derive, .destroy = keep};
-    struct sample_source supplying = {.supply = supply, .destroy = keep};
-    struct input *input = input_with(&deriving, &supplying);
-    struct error error;
-    struct profile *profile = profile_load(&input, 1, &(struct profile_options){0}, NULL, &error);
-    /* The waits are 8 to 207 and 10 to 809. Both filters leave 200 to 249 and 300 to 349. */
-    struct filters filters = {0};
-    assert_true(filters_push(&filters, FILTER_TIME, "0.000000200,0.000000349", &error));
-    assert_true(filters_push(
-        &filters, FILTER_TIME,
-        "0.000000300,0.000000500 0.000000100,0.000000249 0.000000150,0.000000220", &error));
-    struct selection *selection =
-        selection_create(profile, &(struct selection_request){&filters}, NULL);
-    assert_int_equal(selection_sample_cost(selection, 2).period, 8);
-    assert_int_equal(selection_sample_cost(selection, 3).period, 100);
-    assert_int_equal(selection_total(selection, (struct series){1, NO_ID}, false).period, 108);
-    selection_destroy(selection);
-    filters_deinit(&filters);
-    profile_destroy(profile);
 }

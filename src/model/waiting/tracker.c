@@ -1,0 +1,467 @@
+#include "model/waiting/tracker.h"
+
+#include "model/waiting/lineage.h"
+#include "perfdata/side_folder.h"
+
+enum {
+    EARLY_WAKING = 50 * 1000,      /* another CPU may wake a thread that is still leaving its own */
+    EXIT_TO_WAKING = 20 * 1000000, /* a later switch-in has some other cause */
+    STATE_UNSEEN = WAIT_STATES, /* it was there before the recording, and has not been heard of */
+};
+
+static const struct sighting nobody = {NO_ID, NO_ID, 0};
+
+/* A life's present stretch. */
+struct thread {
+    uint64_t since;
+    bucket_id stack;
+    uint16_t cpu;
+    uint8_t state;
+    bool preempted, awaits_record, is_watched, was_heard;
+    uint64_t early_time; /* of a wake-up while it ran, or 0 */
+    struct sighting early_waker;
+    struct open_calls calls;
+};
+
+struct cpu {
+    uint64_t last_heard;
+    uint32_t occupant; /* a life plus one */
+};
+
+struct tracker {
+    struct profile *profile;
+    const struct input *input;
+    struct tracker_rules rules;
+    struct stack_facts *facts;
+    struct waits *waits;
+    struct lineage lineage;
+    struct span_pairing spans;
+    struct intern_table sites;
+    VEC(struct thread) threads; /* by life */
+    VEC(uint32_t) watched;      /* the lives that lost records would make unknown */
+    VEC(struct cpu) cpus;
+    struct cpu any_cpu;
+    uint64_t now;
+};
+
+static struct life *life_at(struct tracker *tracker, uint32_t life)
+{
+    return &tracker->waits->lives.items[life];
+}
+
+static bool has_ended(struct tracker *tracker, uint32_t life)
+{
+    return life_at(tracker, life)->end != UINT64_MAX;
+}
+
+static struct cpu *cpu_at(struct tracker *tracker, uint16_t cpu)
+{
+    if (cpu == NO_CPU)
+        return &tracker->any_cpu;
+    while (tracker->cpus.count <= cpu)
+        vec_push(&tracker->cpus, {0});
+    return &tracker->cpus.items[cpu];
+}
+
+static uint32_t name_of(struct tracker *tracker, uint32_t index)
+{
+    struct life *life = life_at(tracker, index);
+    if (life->comm == NO_ID) {
+        struct text name = {0};
+        text_printf(&name, ":%d", life->tid);
+        life->comm = profile_intern_text(tracker->profile, &name);
+    }
+    return life->comm;
+}
+
+static struct sighting sighting_of(struct tracker *tracker, uint32_t life, bucket_id stack)
+{
+    return (struct sighting){life, stack, stack >= STACK_OF_START ? name_of(tracker, life) : 0};
+}
+
+static uint32_t site_of(struct tracker *tracker, uint32_t life, bucket_id stack, uint8_t state,
+                        bool preempted, struct sighting waker)
+{
+    struct site_key key = {sighting_of(tracker, life, stack), waker, state, preempted};
+    return intern(&tracker->sites, &key, sizeof key);
+}
+
+static bool is_blocked(uint8_t state)
+{
+    return state == STATE_SLEEPING || state == STATE_DISK;
+}
+
+/* What /proc showed of a wait that the kernel recorded no stack for. */
+static void consult_snapshots(struct tracker *tracker, uint32_t life, uint64_t until)
+{
+    struct thread *thread = &tracker->threads.items[life];
+    const struct side_folder *side = tracker->input->recording->side;
+    bool unseen = thread->state == STATE_UNSEEN;
+    const struct side_snapshot *snapshot =
+        side_snapshot_within(side, life_at(tracker, life)->tid, unseen ? 0 : thread->since, until);
+    if (unseen) {
+        char letter = snapshot ? snapshot->state : 'S';
+        thread->state = letter == 'R' ? STATE_QUEUED : letter == 'D' ? STATE_DISK : STATE_SLEEPING;
+    }
+    if (snapshot)
+        thread->stack = tracker->rules.snapshots[snapshot - side->snapshots.items];
+}
+
+/* Ends the present stretch at TIME, and begins one in STATE with the same stack. */
+static void change_state(struct tracker *tracker, uint32_t life, uint64_t time, uint8_t state,
+                         struct sighting waker)
+{
+    struct thread *thread = &tracker->threads.items[life];
+    thread->since = MAX(thread->since, tracker->waits->start);
+    time = MAX(time, thread->since);
+    if (thread->stack == STACK_UNRECORDED &&
+        (thread->state == STATE_UNSEEN || is_blocked(thread->state)))
+        consult_snapshots(tracker, life, time);
+    if (time > thread->since || waker.life != NO_ID) {
+        uint32_t site =
+            thread->state == STATE_RUNNING
+                ? NO_ID
+                : site_of(tracker, life, thread->stack, thread->state, thread->preempted, waker);
+        vec_push(&life_at(tracker, life)->stretches,
+                 {thread->since, site, thread->cpu, thread->state});
+        life_at(tracker, life)->time_in[thread->state] += time - thread->since;
+    }
+    thread->since = time;
+    thread->state = state;
+    if (state != STATE_UNKNOWN && !thread->is_watched) {
+        thread->is_watched = true;
+        vec_push(&tracker->watched, life);
+    }
+}
+
+/* The present stretch proves to have been something else from TIME on. */
+static void lose_track(struct tracker *tracker, uint32_t life, uint64_t time)
+{
+    struct thread *thread = &tracker->threads.items[life];
+    if (thread->state != STATE_UNKNOWN)
+        change_state(tracker, life, time, STATE_UNKNOWN, nobody);
+    thread->stack = STACK_LOST;
+    thread->preempted = thread->awaits_record = false;
+    thread->early_time = 0;
+}
+
+static uint32_t begin_life(struct tracker *tracker, int32_t pid, int32_t tid, uint32_t creator,
+                           uint64_t time, uint8_t state)
+{
+    uint32_t life = lineage_begin(&tracker->lineage, pid, tid, creator, time);
+    vec_push(&tracker->threads, {time, state == STATE_QUEUED ? STACK_OF_START : STACK_UNRECORDED,
+                                 NO_CPU, state, .is_watched = true, .was_heard = time});
+    vec_push(&tracker->watched, life);
+    return life;
+}
+
+static void end_life(struct tracker *tracker, uint32_t life, uint64_t time)
+{
+    struct thread *thread = &tracker->threads.items[life];
+    if (tracker->rules.keeps_states)
+        change_state(tracker, life, time, STATE_UNKNOWN, nobody);
+    spans_end_thread(&tracker->spans, &thread->calls, time);
+    lineage_end(&tracker->lineage, life, time);
+}
+
+static void prove_running(struct tracker *tracker, uint32_t life, uint16_t cpu)
+{
+    struct thread *thread = &tracker->threads.items[life];
+    if (thread->state == STATE_UNSEEN) {
+        thread->state = STATE_RUNNING;
+        thread->cpu = cpu;
+    }
+    thread->was_heard = true;
+}
+
+/* The life that a record of the thread's own speaks of; NO_ID for the idle task, and just after an
+ * exit. */
+static uint32_t life_heard(struct tracker *tracker, int32_t tid)
+{
+    if (tid <= 0)
+        return NO_ID;
+    uint32_t life = lineage_find(&tracker->lineage, tid);
+    if (life != NO_ID)
+        return has_ended(tracker, life) ? NO_ID : life;
+    int32_t pid =
+        machine_pid_of(tracker->input->machine, tid, (struct moment){tracker->now, UINT64_MAX});
+    return begin_life(tracker, pid < 0 ? tid : pid, tid, NO_ID, tracker->now, STATE_UNSEEN);
+}
+
+static void wake(struct tracker *tracker, uint32_t life, struct sighting waker)
+{
+    struct thread *thread = &tracker->threads.items[life];
+    if (is_blocked(thread->state) || thread->state == STATE_UNSEEN) {
+        thread->was_heard = true;
+        change_state(tracker, life, tracker->now, STATE_QUEUED, waker);
+    } else if (thread->state == STATE_RUNNING) {
+        thread->early_time = tracker->now;
+        thread->early_waker = waker;
+    }
+}
+
+static void switch_out(struct tracker *tracker, uint32_t life, const struct note *note)
+{
+    struct thread *thread = &tracker->threads.items[life];
+    uint8_t state = note->detail & NOTE_STATE_MASK;
+    bool is_record = note->kind == NOTE_SWITCH_OUT;
+    if (is_record && thread->awaits_record) {
+        thread->awaits_record = false;
+        if (thread->state != STATE_UNKNOWN)
+            return;
+        /* A sample of context-switches has the stack, and only the record has the state. */
+        thread->state = state;
+    } else if (note->detail & NOTE_DEAD) {
+        end_life(tracker, life, note->time);
+        return;
+    } else {
+        if (thread->state != STATE_RUNNING)
+            lose_track(tracker, life, thread->since);
+        change_state(tracker, life, note->time, state, nobody);
+        thread->stack = note->bucket;
+        thread->awaits_record = !is_record && !(note->detail & NOTE_HAS_RECORD);
+        tracker->waits->switch_count++;
+    }
+    thread->cpu = note->cpu;
+    thread->preempted = state == STATE_QUEUED;
+    if (thread->early_time && note->time - thread->early_time <= EARLY_WAKING &&
+        is_blocked(state) &&
+        (thread->stack == NO_ID || !(bucket_facts(tracker->facts, thread->stack) & FACT_TIMER)))
+        change_state(tracker, life, note->time, STATE_QUEUED, thread->early_waker);
+    thread->early_time = 0;
+}
+
+/* A thread's events are closed before its exit wakes anyone, so that wake-up is never recorded. */
+static void blame_an_exit(struct tracker *tracker, uint32_t life)
+{
+    const struct thread *thread = &tracker->threads.items[life];
+    const struct process *process = lineage_process(&tracker->lineage, life);
+    if (MAX(process->last_thread.time, process->last_child.time) <= thread->since)
+        return;
+    if (thread->stack == STACK_UNRECORDED)
+        consult_snapshots(tracker, life, tracker->now);
+    unsigned facts = thread->stack == NO_ID ? 0 : bucket_facts(tracker->facts, thread->stack);
+    struct ending ending = facts & FACT_FUTEX ? process->last_thread : process->last_child;
+    if (ending.time > thread->since && !(facts & FACT_TIMER) &&
+        (facts & FACT_CHILD || tracker->now - ending.time <= EXIT_TO_WAKING))
+        change_state(tracker, life, ending.time,
+                     thread->state == STATE_UNSEEN ? STATE_SLEEPING : thread->state,
+                     sighting_of(tracker, ending.life, STACK_OF_EXIT));
+}
+
+static void switch_in(struct tracker *tracker, uint32_t life, uint16_t cpu)
+{
+    struct thread *thread = &tracker->threads.items[life];
+    if (thread->state == STATE_RUNNING)
+        lose_track(tracker, life, thread->since);
+    else if (tracker->rules.exits_wake &&
+             (is_blocked(thread->state) || thread->state == STATE_UNSEEN))
+        blame_an_exit(tracker, life);
+    change_state(tracker, life, tracker->now, STATE_RUNNING, nobody);
+    thread->cpu = cpu;
+    thread->was_heard = true;
+    thread->awaits_record = false;
+}
+
+static void switch_next_in(struct tracker *tracker, uint32_t previous, const struct note *note)
+{
+    struct cpu *cpu = cpu_at(tracker, note->cpu);
+    uint32_t expected = cpu->occupant - 1;
+    if (note->cpu != NO_CPU && expected != NO_ID && expected != previous &&
+        !has_ended(tracker, expected) && tracker->threads.items[expected].cpu == note->cpu &&
+        tracker->threads.items[expected].state == STATE_RUNNING)
+        lose_track(tracker, expected, 0);
+    uint32_t next = life_heard(tracker, note->other);
+    cpu->occupant = next + 1;
+    if (next != NO_ID)
+        switch_in(tracker, next, note->cpu);
+}
+
+static struct sighting waker_of(struct tracker *tracker, const struct note *note)
+{
+    uint32_t life = note->tid > 0 ? lineage_find(&tracker->lineage, note->tid) : NO_ID;
+    if (life == NO_ID && tracker->rules.whole_system)
+        life = life_heard(tracker, note->tid);
+    if (life == NO_ID || note->tid == note->other || note->detail == WAKING_IN_INTERRUPT)
+        return nobody;
+    if (note->detail == WAKING_IN_SOFT_INTERRUPT) {
+        const struct profile *profile = tracker->profile;
+        unsigned facts = bucket_facts(tracker->facts, note->bucket);
+        if (facts & FACT_INTERRUPT || !(facts & FACT_KERNEL) ||
+            profile->buckets[note->bucket].stack == NO_ID)
+            return nobody;
+    }
+    if (!has_ended(tracker, life))
+        prove_running(tracker, life, note->cpu);
+    return sighting_of(tracker, life, note->bucket);
+}
+
+static void hear(struct tracker *tracker, uint64_t time, uint16_t cpu)
+{
+    tracker->now = MAX(tracker->now, time);
+    if (time && (!tracker->waits->start || time < tracker->waits->start))
+        tracker->waits->start = time;
+    cpu_at(tracker, cpu)->last_heard = tracker->any_cpu.last_heard = tracker->now;
+}
+
+void tracker_take_note(struct tracker *tracker, const struct note *note)
+{
+    hear(tracker, note->time, note->cpu);
+    if (note->kind == NOTE_WAKING) {
+        uint32_t sleeper = lineage_find(&tracker->lineage, note->other);
+        if (sleeper != NO_ID && !has_ended(tracker, sleeper))
+            wake(tracker, sleeper, waker_of(tracker, note));
+        return;
+    }
+    uint32_t life = life_heard(tracker, note->tid);
+    if (life != NO_ID) {
+        spans_take_note(&tracker->spans, &tracker->threads.items[life].calls, life, note);
+        if (note->kind == NOTE_SWITCH_IN) {
+            switch_in(tracker, life, note->cpu);
+            return;
+        }
+        prove_running(tracker, life, note->cpu);
+        if (note->kind == NOTE_SWITCH_SAMPLE || note->kind == NOTE_SWITCH_OUT)
+            switch_out(tracker, life, note);
+        else if (note->kind == NOTE_TICK && tracker->threads.items[life].state == STATE_RUNNING)
+            vec_push(&life_at(tracker, life)->ticks,
+                     {note->time,
+                      site_of(tracker, life, note->bucket, STATE_RUNNING, false, nobody), note->cpu,
+                      STATE_RUNNING});
+    }
+    if (note->kind == NOTE_SWITCH_SAMPLE && tracker->rules.next_switches_in)
+        switch_next_in(tracker, life, note);
+}
+
+/* What a CPU's buffer lost came after the last record that it kept. A thread that is running on
+ * another CPU would have been seen to leave it. */
+static void lose_records(struct tracker *tracker, uint16_t cpu)
+{
+    uint64_t since = cpu_at(tracker, cpu)->last_heard;
+    size_t kept = 0;
+    for (size_t i = 0; i < tracker->watched.count; i++) {
+        uint32_t life = tracker->watched.items[i];
+        struct thread *thread = &tracker->threads.items[life];
+        if (thread->state == STATE_RUNNING && cpu != NO_CPU && thread->cpu != NO_CPU &&
+            thread->cpu != cpu && cpu_at(tracker, thread->cpu)->last_heard &&
+            kept < tracker->cpus.count) {
+            tracker->watched.items[kept++] = life;
+            continue;
+        }
+        if (!has_ended(tracker, life))
+            lose_track(tracker, life, since);
+        thread->is_watched = false;
+    }
+    tracker->watched.count = kept;
+}
+
+static void take_fork(struct tracker *tracker, const struct sideband *record)
+{
+    uint32_t creator = lineage_find(&tracker->lineage, record->task.ptid);
+    uint32_t known = lineage_find(&tracker->lineage, record->task.tid);
+    if (record->task.tid <= 0 || (known != NO_ID && !record->moment.time))
+        return;
+    if (known != NO_ID && !has_ended(tracker, known))
+        end_life(tracker, known, tracker->now);
+    if (creator != NO_ID && record->moment.time)
+        prove_running(tracker, creator, cpu_number(record->cpu));
+    begin_life(tracker, record->task.pid, record->task.tid, creator, record->moment.time,
+               record->moment.time ? STATE_QUEUED : STATE_UNSEEN);
+}
+
+static void take_name(struct tracker *tracker, const struct sideband *record)
+{
+    uint32_t life = lineage_find(&tracker->lineage, record->comm.tid);
+    bool is_exec = record->comm.exec && record->moment.time;
+    if (record->comm.tid <= 0)
+        return;
+    /* An exec by another thread goes on under the id of the first, which has just exited. */
+    if (life == NO_ID || (is_exec && has_ended(tracker, life)))
+        life = begin_life(tracker, record->comm.pid, record->comm.tid, life, record->moment.time,
+                          STATE_UNSEEN);
+    if (is_exec)
+        prove_running(tracker, life, cpu_number(record->cpu));
+    if (!record->moment.time && !strcmp(record->comm.name, "perf-exec"))
+        tracker->waits->first_life = life;
+    life_at(tracker, life)->comm = profile_intern(tracker->profile, record->comm.name);
+}
+
+void tracker_take_record(struct tracker *tracker, const struct sideband *record)
+{
+    uint16_t cpu = cpu_number(record->cpu);
+    if (record->type == RECORD_LOST && tracker->rules.keeps_states)
+        lose_records(tracker, cpu);
+    hear(tracker, record->moment.time, cpu);
+    if (record->type == RECORD_FORK) {
+        take_fork(tracker, record);
+    } else if (record->type == RECORD_COMM) {
+        take_name(tracker, record);
+    } else if (record->type == RECORD_EXIT) {
+        uint32_t life = lineage_find(&tracker->lineage, record->task.tid);
+        if (life != NO_ID && !has_ended(tracker, life)) {
+            prove_running(tracker, life, cpu);
+            end_life(tracker, life, tracker->now);
+        }
+    }
+}
+
+struct tracker *tracker_create(struct profile *profile, const struct input *input,
+                               const struct note_plan *plan, struct tracker_rules rules,
+                               struct stack_facts *facts)
+{
+    struct tracker *tracker = NEW(struct tracker, 1);
+    struct waits *waits = NEW(struct waits, 1);
+    const struct side_folder *side = input->recording->side;
+    *waits = (struct waits){.start = side ? side->start_time : 0, .first_life = NO_ID};
+    if (!rules.keeps_states && input->first_time)
+        waits->start = waits->start ? MIN(waits->start, input->first_time) : input->first_time;
+    *tracker = (struct tracker){profile,
+                                input,
+                                rules,
+                                facts,
+                                waits,
+                                .lineage.waits = waits,
+                                .spans = {profile, input, plan, waits}};
+    return tracker;
+}
+
+static void finish_life(struct tracker *tracker, uint32_t index)
+{
+    struct life *life = life_at(tracker, index);
+    struct thread *thread = &tracker->threads.items[index];
+    const struct side_folder *side = tracker->input->recording->side;
+    bool was_recorded = thread->was_heard || tracker->rules.keeps_silent ||
+                        side_snapshot_within(side, life->tid, 0, UINT64_MAX);
+    life->start = MAX(life->start, tracker->waits->start);
+    if (!has_ended(tracker, index))
+        end_life(tracker, index, tracker->waits->end);
+    if (!was_recorded && tracker->rules.keeps_states) {
+        vec_deinit(&life->stretches);
+        memset(life->time_in, 0, sizeof life->time_in);
+        life->end = life->start;
+    }
+    life->end = MAX(life->end, life->start);
+    name_of(tracker, index);
+    life->unsampled = life->time_in[STATE_RUNNING]
+                          ? site_of(tracker, index, STACK_UNSAMPLED, STATE_RUNNING, false, nobody)
+                          : NO_ID;
+}
+
+struct waits *tracker_finish(struct tracker *tracker, struct intern_table *sites)
+{
+    struct waits *waits = tracker->waits;
+    const struct side_folder *side = tracker->input->recording->side;
+    waits->end = MAX(MAX(tracker->now, waits->start), side ? side->end_time : 0);
+    if (!tracker->rules.keeps_states)
+        waits->end = MAX(waits->end, tracker->input->last_time);
+    for (uint32_t life = 0; life < waits->lives.count; life++)
+        finish_life(tracker, life);
+    spans_finish(&tracker->spans);
+    *sites = tracker->sites;
+    lineage_deinit(&tracker->lineage);
+    vec_deinit(&tracker->threads);
+    vec_deinit(&tracker->watched);
+    vec_deinit(&tracker->cpus);
+    free(tracker);
+    return waits;
+}
