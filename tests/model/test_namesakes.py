@@ -204,6 +204,9 @@ def test_a_diff_without_stacks_shows_only_the_inlined_functions_that_moved():
         binary = build("gcc", {"a.c": source}, "-O1", "-w", "-g", f"-DHOW={how}", name=f"{side}/prog")
         record(binary, {"work": 1, "helper": 2, "always": 4}, f"{side}.data", fields=0)
     assert diff_rows() == {"work": "both", "main": "both"}
+    for name, cost in ("work", "3"), ("main", "4"):
+        row = run("diff", "--stdio", "-S", name, "old.data", "new.data").stdout.strip().splitlines()[-1]
+        assert row.split()[:2] == [cost, cost] and row.endswith(name)
     assert diff_rows("--no-inline") == {"work": "gone", "main": "both"}
     assert set(diff_rows("--inline")) == {"work", "helper (inlined)", "always (inlined)"}
 

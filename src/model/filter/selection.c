@@ -5,10 +5,11 @@
 #include "model/profile/cache.h"
 #include "model/profile/inlines.h"
 
-static struct code_verdict *judge_frames(struct profile *profile, const struct matcher *matcher,
-                                         bool inlines)
+static struct code_verdict *judge_frames(const struct selection *selection,
+                                         const struct matcher *matcher, bool inlines)
 {
-    struct frame_judge judge = {profile, matcher};
+    struct profile *profile = selection->profile;
+    struct frame_judge judge = {profile, matcher, selection_follows_moves(selection)};
     struct code_verdict *verdicts = NEW(struct code_verdict, profile->frame_count);
     for (frame_id frame = 0; frame < profile->frame_count; frame++)
         verdicts[frame] = judge_place(&judge, frame, inlines);
@@ -34,7 +35,7 @@ static void drop_by_code(struct selection *selection, const struct matcher *matc
                          bool inlines)
 {
     const struct profile *profile = selection->profile;
-    struct code_verdict *verdicts = judge_frames(selection->profile, matcher, inlines);
+    struct code_verdict *verdicts = judge_frames(selection, matcher, inlines);
     uint8_t *excluded = NEW(uint8_t, by_stack ? profile->stack_count : 0);
     uint64_t *focus = by_stack ? judge_stacks(profile, verdicts, excluded) : NULL;
     uint64_t wanted = matcher_focus_bits(matcher);
