@@ -1,17 +1,21 @@
 /* `perfdrill record` runs perf with defaults that give whole stacks, and opens the result. */
 #include "cli/settings.h"
 #include "record/perf_command.h"
+#include "record/repeat.h"
 #include "record/run.h"
 
 struct record_options {
     bool no_open, wall, system_calls, stop_threads;
     word_list spans;
+    unsigned repeats;
 };
 
 #define FIELD(parser, field) OPTION_FIELD(parser, struct record_options, field)
 
 static const struct option_spec rows[] = {
     {"no-open", 0, NULL, "only record", FIELD(option_bool, no_open)},
+    {"repeat", 0, "N", "record the command N times, into the folder that -o names, or perf.runs",
+     FIELD(option_positive, repeats)},
     {"wall", 0, NULL, "also record the time that threads wait, and who wakes them",
      FIELD(option_bool, wall)},
     {"span", 0, "FUNCTION[@FILE]", "--wall, and time each call of FUNCTION; may be repeated",
@@ -60,7 +64,7 @@ static bool take_own_flags(word_list *words, struct record_options *options, str
     return understood;
 }
 
-/* The files of --switch-output are one run, so they open together. */
+/* The files of --switch-output or --repeat open together. */
 static int open_recordings(struct settings *settings, const struct outputs *outputs)
 {
     enum { MOST_MERGED = 255 };
@@ -79,7 +83,7 @@ static int open_recordings(struct settings *settings, const struct outputs *outp
 }
 
 static int record_and_open(struct settings *settings, const struct record_request *request,
-                           bool no_open)
+                           const struct record_options *options)
 {
     struct error error;
     /* With neither, perf would record the whole system. */
@@ -91,10 +95,13 @@ static int record_and_open(struct settings *settings, const struct record_reques
         return command_misused(settings, "for a pipe, use `perf record -o - COMMAND | perfdrill`");
     if (!perf_command_check(request, &error))
         return command_misused(settings, "%s", error.message);
+    if (options->repeats && !record_repeat_check(request, options->repeats, &error))
+        return command_misused(settings, "%s", error.message);
     struct record_result result;
-    if (!record_run(request, &result, &error))
+    if (!(options->repeats ? record_repeat(request, options->repeats, &result, &error)
+                           : record_run(request, &result, &error)))
         return command_failed(&error);
-    int status = no_open ? STATUS_OK : open_recordings(settings, &result.outputs);
+    int status = options->no_open ? STATUS_OK : open_recordings(settings, &result.outputs);
     outputs_deinit(&result.outputs);
     return result.status ?: status;
 }
@@ -119,7 +126,7 @@ static int run(struct settings *settings, void *own)
         .spans = options->spans.items,
         .span_count = options->spans.count,
     };
-    int status = record_and_open(settings, &request, options->no_open);
+    int status = record_and_open(settings, &request, options);
     perf_words_deinit(&given);
     return status;
 }

@@ -49,12 +49,13 @@ static bool read_word(struct perf_words *read, const char *word, size_t place)
 
 void perf_words_init(struct perf_words *read, const char *const *words, size_t count)
 {
-    *read = (struct perf_words){.words = words, .count = count};
+    *read = (struct perf_words){.words = words, .count = count, .flag_words = count};
     for (size_t i = 0; i < count; i++) {
         const char *word = words[i];
         bool ends_flags = !strcmp(word, "--");
         if (ends_flags || word[0] != '-' || !word[1]) {
             read->command = i + ends_flags < count ? words[i + ends_flags] : NULL;
+            read->flag_words = i;
             return;
         }
         if (read_word(read, word, i) && ++i < count)

@@ -15,8 +15,8 @@ struct perf_flag {
 struct perf_words {
     VEC(struct perf_flag) flags;
     const char *const *words;
-    size_t count;
-    const char *command; /* its first word, or NULL */
+    size_t count, flag_words; /* all, and those before the command and its "--" */
+    const char *command;      /* its first word, or NULL */
 };
 
 /* Points into WORDS. */

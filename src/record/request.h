@@ -8,6 +8,7 @@ struct record_request {
     const struct perf_words *given; /* perf's own flags, and the command */
     const struct symbol_options *symbols;
     bool quiet, verbose;
+    bool is_repeated; /* all was said before an earlier run */
     bool wall;
     /* These need WALL. */
     bool system_calls;

@@ -89,7 +89,7 @@ struct record_session *session_create(const struct record_request *request, stru
         return NULL;
     }
     build_command(session);
-    if (!request->quiet)
+    if (!request->quiet && !request->is_repeated)
         warn_of_lacks(session->side.lacks);
     return session;
 }
@@ -232,7 +232,7 @@ bool session_finish(struct record_session *session, struct record_result *result
     if (!has_recorded)
         return explain_failure(session, error);
     binary_copies_keep(&session->watch.binaries, session->request->symbols->buildid_dir);
-    *result = (struct record_result){*outputs, status};
+    *result = (struct record_result){*outputs, status, session->was_interrupted};
     *outputs = (struct outputs){0};
     return true;
 }

@@ -24,6 +24,7 @@ void session_interrupt(struct record_session *session, int signal);
 struct record_result {
     struct outputs outputs; /* the caller's to deinit */
     int status;             /* the command's, as a shell gives it */
+    bool was_interrupted;
 };
 
 /* After perf has ended: writes the side folders. False if there is no recording. */
