@@ -1,7 +1,9 @@
 /* The list of findings, and how it is worded. */
 #include "model/health/health.h"
 
-enum { CULPRITS_IN_WARNING = 3 };
+#include "model/profile/template_name.h"
+
+enum { CULPRITS_IN_WARNING = 3, LONG_NAME = 60 };
 
 void health_destroy(struct health *health)
 {
@@ -111,7 +113,13 @@ static void append_culprits(const struct health_finding *finding, struct text *o
 {
     size_t shown = MIN(finding->culprit_count, CULPRITS_IN_WARNING);
     for (size_t i = 0; i < shown; i++) {
-        text_printf(out, "%s%s", i ? ", " : ": ", finding->culprits[i].name);
+        const char *name = finding->culprits[i].name;
+        text_append(out, i ? ", " : ": ");
+        /* A C++ function's template arguments can fill a screen. */
+        if (*name != '/' && strlen(name) > LONG_NAME)
+            strip_template_arguments(name, out);
+        else
+            text_append(out, name);
         if (!i && *finding->culprits[i].detail)
             text_printf(out, " (%s)", finding->culprits[i].detail);
     }

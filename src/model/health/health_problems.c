@@ -98,6 +98,7 @@ enum circumstance {
 };
 
 static const char for_stripped_go[] = "build without -ldflags=-s, and do not strip";
+static const char for_go_jumps[] = "none is needed: only wrappers and the runtime end in jumps";
 static const char for_jit_stacks[] =
     "have the runtime keep frame pointers (java -XX:+PreserveFramePointer) or describe its frames "
     "(python -X perf_jit)";
@@ -134,6 +135,11 @@ static const struct {
     {CUT_BY_LARGEST_DUMP, IN_RUST,
      "build with -C force-frame-pointers=yes and record with `perf record -g COMMAND`"},
     {CUT_BY_DEPTH, WITH_DUMPS, "Self is still right; only the outermost callers are missing"},
+    {CALLER_SKIPPED, IN_GO,
+     "none is needed: Self is right, and the usual gap is the function that "
+     "called runtime.systemstack, such as the collector's worker"},
+    {LAST_TAIL_CALL_HIDDEN, IN_GO, for_go_jumps},
+    {TAIL_CALL_HIDDEN, IN_GO, for_go_jumps},
     {BAD_STACKS, IN_GO, "Go keeps frame pointers: record with `perf record -g COMMAND`"},
     {NO_RULES, IN_GO, "Go keeps frame pointers: record with `perf record -g COMMAND`"},
     {NO_RULES, IN_RUST, "build with -C force-unwind-tables=yes"},

@@ -67,7 +67,7 @@ static void tally_profile(struct health_tally *tally, const struct profile *prof
         if (sample.stack_end == STACK_SKIPS_CALLER ||
             sample.stack_end == STACK_HIDES_LAST_TAIL_CALL)
             sample.function = function_name(profile_function(profile, frame->function));
-        if (stack_is_cut(sample.stack_end)) {
+        if (sample.stack_end > STACK_COMPLETE) {
             struct object *last = object_of(profile, outermost, bucket->stack);
             sample.outermost = last ? last : frame->object;
             sample.dump_size = profile->events[context->event].recorded->attr.sample_stack_user;

@@ -12,7 +12,7 @@ void health_tally_add(struct health_tally *tally, const struct health_sample *sa
 {
     tally->samples += count;
     struct health_sample kind = *sample;
-    if (!stack_is_cut(kind.stack_end))
+    if (kind.stack_end <= STACK_COMPLETE)
         kind.outermost = NULL;
     uint32_t id = intern(&tally->kinds, &kind, sizeof kind);
     if (id == tally->counts.count)
@@ -138,10 +138,12 @@ static void blame_sample(blame_list *blames, const struct health_sample *sample,
     struct object *last =
         sample->outermost && !object_in_kernel(sample->outermost) ? sample->outermost : NULL;
     /* One cause gets one finding. */
-    if (!sample->unmapped || sample->in_kernel)
-        add_blame(blames, stack_problem(sample), last, blame);
-    if (sample->function)
-        vec_last(blames)->name = sample->function;
+    if (sample->stack_end <= STACK_COMPLETE || (sample->unmapped && !sample->in_kernel))
+        return;
+    add_blame(blames, stack_problem(sample), last, blame);
+    /* For a gap, the outermost object tells only the language. */
+    if (!stack_is_cut(sample->stack_end))
+        vec_last(blames)->name = sample->function ?: "";
 }
 
 static void blame_samples(blame_list *blames, const struct health_tally *tally)
