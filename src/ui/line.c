@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "ui/abbreviate.h"
+#include "ui/function_name.h"
 
 #include <math.h>
 
@@ -81,6 +82,13 @@ void line_add_name(struct line *line, enum role role, const char *raw, int width
 {
     size_t start = line->text.length;
     text_append_abbreviated(&line->text, raw, (size_t)MAX(width, 0));
+    close_span(line, role, start);
+}
+
+void line_add_function_name(struct line *line, enum role role, const char *raw, int width)
+{
+    size_t start = line->text.length;
+    text_append_function_name(&line->text, raw, (size_t)MAX(width, 0));
     close_span(line, role, start);
 }
 

@@ -35,6 +35,8 @@ void line_pad(struct line *line, int width);
 void line_add_right(struct line *line, enum role role, const char *raw, int width);
 /* A name in at most WIDTH cells: it loses template arguments, then its middle. */
 void line_add_name(struct line *line, enum role role, const char *raw, int width);
+/* The same for a function, which loses its namespaces before any of its own name. */
+void line_add_function_name(struct line *line, enum role role, const char *raw, int width);
 /* A bar of exactly WIDTH cells, filled to SHARE (0 to 1). */
 void line_add_bar(struct line *line, enum role role, double share, int width);
 /* Cuts a line that is wider than WIDTH, ending it with an ellipsis. */

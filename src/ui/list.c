@@ -37,16 +37,15 @@ static void bring_into_view(struct list *list, size_t count)
 void list_draw(struct list *list, struct canvas canvas)
 {
     struct line line = {0};
-    int heading_width = 0;
-    if (list->class->heading) {
-        list->class->heading(list->context, canvas.width, &line);
-        heading_width = line.width;
-        canvas_line(canvas_take_top(&canvas, canvas.height > 1), -list->shift, 0, &line);
-    }
+    struct canvas heading = canvas_take_top(&canvas, list->class->heading && canvas.height > 1);
     size_t count = list_count(list);
     list->area = canvas_rect(canvas);
-    list->widest = heading_width;
     bring_into_view(list, count);
+    if (list->class->heading) {
+        list->class->heading(list->context, canvas.width, &line);
+        canvas_line(heading, -list->shift, 0, &line);
+    }
+    list->widest = line.width;
     for (int y = 0; y < canvas.height && list->top + y < count; y++) {
         line_clear(&line);
         list->class->format(list->context, list->top + y, canvas.width, &line);

@@ -16,7 +16,8 @@ struct list_class {
     size_t (*count)(void *context);
     /* Adds row ROW to the empty line OUT. What is wider than WIDTH scrolls sideways. */
     void (*format)(void *context, size_t row, int width, struct line *out);
-    /* Optional: a line that stays above the rows. Called before them, so it may lay them out. */
+    /* Optional: a line that stays above the rows. Called before them, once `top` and `area` are
+     * settled, so it may lay them out. */
     void (*heading)(void *context, int width, struct line *out);
     /* Optional: the user moved the cursor. */
     void (*moved)(void *context);

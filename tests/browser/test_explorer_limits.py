@@ -53,7 +53,7 @@ def test_one_long_name_does_not_pad_every_printed_row():
         app.stack(data, name)
     with explore(data) as ui:
         printed = ui.print()
-        assert "x" * 50000 + " app" in printed and len(printed) < 200000
+        assert "x" * 50000 + "\n" in printed and len(printed) < 200000
 
 
 def test_views_open_on_the_first_by_name_of_equally_hot_functions():

@@ -29,7 +29,8 @@ def rows(ui):
     return [line for line in ui.lines[first:-1] if line]
 
 
-def names(ui, column=-2):
+def names(ui, column=None):
+    column = column or (-1 if "Symbol in " in ui.text else -2)
     return [cells(row)[column] for row in rows(ui)]
 
 
@@ -55,6 +56,46 @@ def test_rows_unfold_to_callers_and_by_a_key_to_callees(ui):
     assert "45.0% parse" in ui.text and "10.0% lookup → hash_buf" in ui.text
     ui.press("c", "E")
     assert "▸" not in ui.text
+
+
+def test_the_title_tells_cpu_time_from_elapsed_time(ui):
+    assert ui.lines[1] == " cpu-clock  100 samples  1.00 s CPU  990 ms elapsed  1.0 CPUs busy"
+    ui.run("add-filter tid 11")
+    ui.resize(120, 24)
+    assert "260 ms CPU  990 ms elapsed  0.3 CPUs busy" in ui.lines[1]
+    ui.run("time 0s,0.39s")
+    assert "390 ms elapsed" in ui.lines[1]
+
+
+def test_cpu_time_follows_from_the_frequency_of_cycles():
+    app = Program("main")
+    data = app.recording(freq=1, sample_period=100)
+    for i in range(50):
+        app.stack(data, "main", time=10 ** 9 + i * 5_000_000, period=10 ** 7)
+    with Explorer("-i", data.write(), size=(120, 24)) as ui:
+        assert "≈500 ms CPU  245 ms elapsed  2.0 CPUs busy" in ui.lines[1]
+
+
+def test_time_follows_the_order_which_the_hints_offer(ui):
+    assert "O by Children" in ui.lines[-1]
+    ui.press("O")
+    assert cells(ui.row("handle")) == ["-", "55.0%", "550", "ms", "handle", "app"]
+    assert names(ui)[0] == "main" and "Children▼" in ui.text and "by Children" not in ui.lines[-1]
+    ui.press("O")
+    assert cells(ui.row("handle"))[2] == "-"
+
+
+def test_the_name_gets_the_room():
+    whole = "shop::orders::Book::match_limit_orders"
+    app = Program(whole, "storage::engine::" * 3 + "flush_dirty_pages", "open@@GLIBC_2.2.5", "read@plt")
+    data = app.recording(CALLCHAIN, events=("cpu-clock",))
+    for name in app.functions:
+        app.stack(data, name)
+    with Explorer("-i", data.write()) as ui:
+        assert ui.row("Self▼").endswith("Symbol in app")
+        assert sorted(names(ui)) == ["open", "read@plt", whole, "…::storage::engine::flush_dirty_pages"]
+        ui.run("sort sym,dso")
+        assert ui.row("Self▼").endswith("Object")
 
 
 def test_order_changes_and_the_cursor_keeps_its_row(ui):
@@ -222,7 +263,7 @@ def test_hostile_names_stay_text_and_aligned():
     data = app.recording()
     for name in app.functions:
         data.sample(app.at(name))
-    with Explorer("-i", data.write()) as ui:
+    with Explorer("-i", data.write(), "--sort=sym,dso") as ui:
         assert sorted(names(ui)) == sorted(["\\x1b[2Jgone", "two\\x0alines", "名前の関数", "bad\\xff\\xfe"])
         assert len({len(row) + 5 * ("名" in row) for row in rows(ui)}) == 1
         ui.press("f", "y")
@@ -366,11 +407,11 @@ def test_a_small_file_that_expands_far_is_previewed_too():
 
 def test_inlines_come_and_go_by_a_key():
     with Explorer("demo", size=(120, 50)) as ui:
-        was_shown = "(inlined)" in ui.text
+        was_shown = "°" in ui.text
         ui.press("n")
-        assert ("(inlined)" in ui.text) != was_shown
+        assert ("°" in ui.text) != was_shown
         ui.press("n")
-        assert ("(inlined)" in ui.text) == was_shown
+        assert ("°" in ui.text) == was_shown
 
 
 def test_tabs_keep_their_titles_as_long_as_they_can(ui):

@@ -129,7 +129,7 @@ def test_timeline_finds_when_the_function_ran(ui):
     ui.press("f")
     assert float(shares(ui.selected)[0][:-1]) > 85
     ui.press("Esc")
-    assert "100 samples" in ui.lines[1]
+    assert "1.00 s CPU" in ui.lines[1]
 
 
 def test_no_peak_is_chosen_before_the_lanes_are_known(ui):

@@ -2,6 +2,8 @@
 
 #include "model/profile/time_ranges.h"
 
+#include <ctype.h>
+
 void text_append_count(struct text *text, uint64_t count)
 {
     uint64_t unit = 1;
@@ -133,17 +135,33 @@ enum role function_role(const struct function *function)
     return cpumode_letter(function->cpumode) == 'k' ? ROLE_KERNEL : ROLE_SYMBOL;
 }
 
+void text_append_function(struct text *text, const struct function *function)
+{
+    size_t start = text->length;
+    function_label(function, text);
+    if (!function->object || object_is_absolute(function->object) ||
+        object_kind(function->object) == OBJECT_SUPPLIED)
+        return;
+    /* As in memcpy@GLIBC_2.2.5 and open@@Base, but not in read@plt. */
+    const char *at = strchr(text_string(text) + start, '@');
+    if (!at || (at[1] != '@' && !isupper((unsigned char)at[1])))
+        return;
+    size_t length = strspn(at, "@");
+    length += strcspn(at + length, "@ (");
+    size_t cut = (size_t)(at - text->bytes);
+    text->length -= length;
+    memmove(text->bytes + cut, at + length, text->length - cut);
+}
+
 void line_add_function(struct line *line, const struct profile *profile, function_id id, int width)
 {
-    static const char inlined[] = " (inlined)";
     const struct function *function = profile_function(profile, id);
-    bool is_marked = function->inlined && width >= 2 * (int)strlen(inlined);
+    bool is_marked = function->inlined && width > 1;
     struct text label = {0};
-    function_label(function, &label);
-    line_add_name(line, function_role(function), text_string(&label),
-                  width - (is_marked ? (int)strlen(inlined) : 0));
+    text_append_function(&label, function);
+    line_add_function_name(line, function_role(function), text_string(&label), width - is_marked);
     if (is_marked)
-        line_add(line, ROLE_DIM, inlined);
+        line_add(line, ROLE_DIM, INLINED_MARK);
     text_deinit(&label);
 }
 

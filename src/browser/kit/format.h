@@ -47,6 +47,10 @@ enum role change_role(const struct diff_change *change);
 void line_add_heading(struct line *line, const char *heading, int width);
 
 enum role function_role(const struct function *function);
+/* Follows the name of an inlined function. */
+#define INLINED_MARK "°"
+/* Its label without a symbol version; not escaped. */
+void text_append_function(struct text *text, const struct function *function);
 /* The name in at most WIDTH cells, marked if it is inlined. */
 void line_add_function(struct line *line, const struct profile *profile, function_id id, int width);
 /* Why SCENE shows nothing, and what to do about it. */

@@ -17,6 +17,7 @@ struct scene *scene_create(struct profile *profile, const struct selection_reque
         .is_diff = is_diff,
         .holders = 1,
     };
+    scene->cpu_time = cpu_time_of(selection, scene->series);
     return scene;
 }
 

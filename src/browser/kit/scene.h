@@ -4,6 +4,7 @@
 #pragma once
 
 #include "model/profile/time_ranges.h"
+#include "model/rows/cpu_time.h"
 #include "model/stacks/call_forest.h"
 
 struct scene {
@@ -12,6 +13,7 @@ struct scene {
     struct series series;   /* in a diff, the new recording's */
     struct series baseline; /* in a diff, the old recording's */
     bool is_diff;
+    struct cpu_time cpu_time;
     /* Private. */
     unsigned holders;
     struct call_forest *forests[2];

@@ -1,4 +1,5 @@
 #include "browser/shell/help.h"
+#include "browser/kit/format.h"
 
 #include "browser/shell/action_tables.h"
 #include "browser/shell/dialog_actions.h"
@@ -42,6 +43,9 @@ void show_help(struct view *view, int value UNUSED)
     if (scopes.tables[0] != &timeline_actions)
         add_table(explorer, pager, &(struct scopes){{&timeline_actions}}, &timeline_actions);
     add_table(explorer, pager, &(struct scopes){{&prompt_actions}}, &prompt_actions);
+    pager_add_line(pager);
+    line_add(pager_add_line(pager), ROLE_NORMAL,
+             "A name that ends in " INLINED_MARK " is of an inlined function.");
 }
 
 static struct scopes scopes_under_prompt(struct view *view)

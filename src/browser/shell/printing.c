@@ -16,7 +16,7 @@ static void print_title(const struct explorer *explorer, FILE *stream)
     struct line line = {0};
     line_printf(&line, ROLE_NORMAL, "# %s of %s%s: ", explorer->browser.view->class->title,
                 explorer->browser.request->title, explorer->browser.is_partial ? " (partial)" : "");
-    line_add_summary(&line, explorer);
+    line_add_summary(&line, explorer, LIST_PRINT_WIDTH);
     line_add(&line, ROLE_NORMAL, "  ");
     line_add_breadcrumbs(&line, explorer, LIST_PRINT_WIDTH);
     line_print(&line, stream);

@@ -25,27 +25,68 @@ static void add_diff_totals(struct line *line, const struct scene *scene)
     text_deinit(&text);
 }
 
-void line_add_summary(struct line *line, const struct explorer *explorer)
+/* What a summary leaves out, more at each step, where the line is short. */
+enum brevity { WHOLE, WITHOUT_WORDS, WITHOUT_SAMPLES, WITHOUT_CPUS, WITHOUT_ELAPSED };
+
+static void append_times(struct text *text, const struct cpu_time *time, enum brevity brevity)
 {
-    const struct scene *scene = explorer->browser.scene;
-    line_add_name(line, ROLE_STRONG, scene_event(scene)->name, EVENT_WIDTH);
+    bool is_terse = brevity >= WITHOUT_WORDS && time->busy;
+    if (time->busy) {
+        text_append(text, time->is_estimate ? "  ≈" : "  ");
+        duration_format(time->busy, text);
+        text_append(text, " CPU");
+    }
+    if (time->elapsed && brevity < WITHOUT_ELAPSED) {
+        text_append(text, is_terse ? " in " : "  ");
+        duration_format(time->elapsed, text);
+        text_append(text, is_terse ? "" : " elapsed");
+    }
+    if (time->cpus > 0 && brevity < WITHOUT_CPUS)
+        text_printf(text, "  %.*f CPUs busy", time->cpus < 0.095 ? 2 : 1, time->cpus);
+}
+
+static void add_summary(struct line *line, const struct scene *scene, enum brevity brevity)
+{
+    const struct profile_event *event = scene_event(scene);
+    const struct cpu_time *time = &scene->cpu_time;
+    line_add_name(line, ROLE_STRONG, event->name, EVENT_WIDTH);
     if (scene->is_diff) {
         add_diff_totals(line, scene);
         return;
     }
     struct cost kept = selection_total(scene->selection, scene->series, true);
+    bool is_filtered = kept.samples != event->total.samples;
+    bool is_cpu_time = time->busy && !time->is_estimate;
     struct text text = {0};
-    text_append(&text, "  ");
-    text_append_sample_count(&text, kept.samples);
-    if (kept.period != kept.samples) {
+    if (brevity != WITHOUT_SAMPLES || scene->selection->filters.list.count || !time->busy) {
+        text_append(&text, "  ");
+        text_append_sample_count(&text, kept.samples);
+    }
+    if (kept.period != kept.samples && !is_cpu_time && (brevity == WHOLE || !time->busy)) {
         text_append(&text, "  ");
         text_append_period(&text, scene, kept.period);
     }
     line_add(line, ROLE_NORMAL, text_string(&text));
-    if (kept.samples != scene_event(scene)->total.samples)
-        line_printf(line, ROLE_DIM, " (%.1f%%)",
-                    percent_of(kept.period, scene_event(scene)->total.period));
+    if (is_filtered)
+        line_printf(line, ROLE_DIM, " (%.1f%%)", percent_of(kept.period, event->total.period));
+    text_clear(&text);
+    if (time->busy || brevity == WHOLE)
+        append_times(&text, time, brevity);
+    line_add(line, ROLE_NORMAL, text_string(&text));
     text_deinit(&text);
+}
+
+void line_add_summary(struct line *line, const struct explorer *explorer, int width)
+{
+    struct line summary = {0};
+    for (enum brevity brevity = WHOLE; brevity <= WITHOUT_ELAPSED; brevity++) {
+        line_clear(&summary);
+        add_summary(&summary, explorer->browser.scene, brevity);
+        if (summary.width <= width)
+            break;
+    }
+    line_append(line, &summary);
+    line_deinit(&summary);
 }
 
 static void add_crumb(struct line *line, size_t index, const char *text, int width)
@@ -112,7 +153,17 @@ void explorer_draw_title(struct explorer *explorer, struct canvas *canvas)
 {
     struct canvas row = canvas_take_top(canvas, 1);
     struct line line = {0};
-    line_add_summary(&line, explorer);
+    add_flags(&line, explorer);
+    int room = row.width - 2 - (line.width ? MIN(line.width, row.width / 3) + 2 : 0);
+    line_clear(&line);
+    line_add_breadcrumbs(&line, explorer, row.width - 2);
+    int beside_crumbs = room - (line.width ? line.width + 4 : 0);
+    line_clear(&line);
+    line_add_summary(&line, explorer, beside_crumbs);
+    if (line.width > beside_crumbs) { /* they get a line of their own */
+        line_clear(&line);
+        line_add_summary(&line, explorer, room);
+    }
     int left = canvas_line(row, 1, 0, &line) + 3;
 
     line_clear(&line);

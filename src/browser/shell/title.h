@@ -4,5 +4,6 @@
 #include "browser/shell/explorer.h"
 
 void explorer_draw_title(struct explorer *explorer, struct canvas *canvas);
-void line_add_summary(struct line *line, const struct explorer *explorer);
+/* It says less where WIDTH is small, but may exceed it. */
+void line_add_summary(struct line *line, const struct explorer *explorer, int width);
 void line_add_breadcrumbs(struct line *line, const struct explorer *explorer, int width);

@@ -201,6 +201,27 @@ static void step_order(struct view *base, int step)
     report_view_order_by(view, &view->sheet->columns.items[index]);
 }
 
+static bool is_by_children(struct view *view)
+{
+    const struct sheet *sheet = report_of(view)->sheet;
+    return sheet && sheet->plan.lead.metric && sheet->plan.lead.metric->needs_children;
+}
+
+static bool could_be_by_children(struct view *view)
+{
+    const struct sheet *sheet = report_of(view)->sheet;
+    return sheet && sheet->plan.children && !is_by_children(view);
+}
+
+static void toggle_order(struct view *view, int value UNUSED)
+{
+    if (is_by_children(view) || could_be_by_children(view))
+        set(view, "order-by",
+            metrics[is_by_children(view) ? METRIC_OVERHEAD : METRIC_CHILDREN].name);
+    else
+        browser_say(view->browser, "These rows have no Children");
+}
+
 static void invert(struct view *view, int value UNUSED)
 {
     bool to_callees = question_of(view)->chains.order != ORDER_CALLER;
@@ -270,6 +291,8 @@ static const struct action rows[] = {
     {"previous-column", "order the rows by the column to the left", step_order, .value = -1},
     {"next-column", "order the rows by the column to the right", step_order, 1, .hint = "order",
      .hint_rank = 3},
+    {"by-children", "order the rows by Children, or by Self again", toggle_order,
+     .hint = "by Children", .hint_rank = -1, .is_useful = could_be_by_children},
     {"invert", "unfold rows to their callees, or callers", invert, .hint = "invert",
      .hint_rank = 2},
     {"hierarchy", "give each sort key a level, or stop doing so", toggle_hierarchy,

@@ -137,10 +137,14 @@ static void heading(void *context, int width, struct line *out)
     struct sheet *sheet = view_of(context)->sheet;
     if (!sheet)
         return;
-    if (width == LIST_PRINT_WIDTH)
+    const struct list *list = &view_of(context)->outline.list;
+    if (width == LIST_PRINT_WIDTH) {
         sheet_measure(sheet, SIZE_MAX);
-    else
+        sheet_look_at(sheet, 0, SIZE_MAX);
+    } else {
         outline_fit_indent(context, width / 2);
+        sheet_look_at(sheet, list->top, (size_t)list->area.height);
+    }
     sheet_lay_out(sheet, width);
     sheet_format_heading(sheet, out);
 }

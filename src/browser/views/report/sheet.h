@@ -61,6 +61,8 @@ struct sheet {
     VEC(struct sheet_column) columns;
     size_t order_column;
     bool is_uncut; /* laid out for print: a name too long for its column pushes the rest aside */
+    /* Of the rows in view, as string ids or NO_ID; see sheet_look_at. */
+    uint32_t only_object, only_program;
     double largest_change;
     struct tree tree;
     VEC(struct chains *) chains;

@@ -7,6 +7,7 @@ enum {
     GAP = 2,
     BAR_WIDTH = 10,
     IPC_WIDTH = 20,
+    NAMED_OBJECT_WIDTH = 32, /* of a heading such as "Symbol in libc.so.6" */
     SCROLLING_KEY_WIDTH = 24,
     WIDEST_COLUMN = 1024,
     LONGEST_EVENT_HEADING = 14
@@ -40,7 +41,15 @@ static const char *metric_heading(const struct row_plan *plan, enum metric_index
     for (size_t key = 0; metric == METRIC_SELF_TIME && key < plan->key_count; key++)
         if (!strcmp(plan->keys[key]->heading, metrics[metric].screen_heading))
             return "Self time";
-    return metrics[metric].screen_heading;
+    bool is_only_time = metric == METRIC_CHILDREN_TIME && !plan->question->fields;
+    return metrics[is_only_time ? METRIC_SELF_TIME : metric].screen_heading;
+}
+
+/* Time follows the column that orders the rows. */
+static enum metric_index usual_time(const struct row_plan *plan)
+{
+    return plan->lead.metric && plan->lead.metric->needs_children ? METRIC_CHILDREN_TIME
+                                                                  : METRIC_SELF_TIME;
 }
 
 static void add_metric(struct sheet *sheet, enum metric_index metric)
@@ -71,8 +80,8 @@ static void add_diff_columns(struct sheet *sheet)
     add_bar(sheet);
     add_column(sheet, (struct column_name){SHEET_GROWTH, .member = -1}, 0, "Growth", GROWTH_WIDTH);
     for (int side = 0; side < DIFF_SIDES; side++)
-        add_column(sheet, (struct column_name){SHEET_METRIC, METRIC_SELF_TIME, NULL, side}, side,
-                   side == DIFF_OLD ? "Old" : "New", TIME_WIDTH);
+        add_column(sheet, (struct column_name){SHEET_METRIC, usual_time(&sheet->plan), NULL, side},
+                   side, side == DIFF_OLD ? "Old" : "New", TIME_WIDTH);
     if (sheet->plan.children)
         add_column(sheet, (struct column_name){SHEET_CHANGE, METRIC_CHILDREN, NULL, -1}, 0,
                    "Children", CHANGE_WIDTH);
@@ -85,7 +94,7 @@ static void add_cost_columns(struct sheet *sheet)
     if (!fields || *fields == '+') {
         add_metric(sheet, METRIC_OVERHEAD);
         add_metric(sheet, METRIC_CHILDREN);
-        add_metric(sheet, plan->mode == ROWS_OF_SAMPLES ? METRIC_SELF_TIME : METRIC_SAMPLES);
+        add_metric(sheet, plan->mode == ROWS_OF_SAMPLES ? usual_time(plan) : METRIC_SAMPLES);
     }
     for (size_t i = 0; i < plan->columns.count; i++)
         if (plan->columns.items[i].metric)
@@ -162,7 +171,7 @@ void sheet_choose_columns(struct sheet *sheet)
 
 void sheet_measure(struct sheet *sheet, size_t rows)
 {
-    enum { ROOM_FOR_UNSEEN = 32, INLINED_MARK = 10, HIERARCHY_WIDTH = 60 };
+    enum { ROOM_FOR_UNSEEN = 32, HIERARCHY_WIDTH = 60 };
     const struct hists *hists = sheet->source->hists;
     const struct tree_node *root = &sheet->tree.root;
     struct text label = {0};
@@ -176,12 +185,15 @@ void sheet_measure(struct sheet *sheet, size_t rows)
         for (size_t i = 0; i < MIN(rows, root->child_count); i++) {
             const struct hist_entry *entry = sheet_row_of(&root->children[i])->entry;
             text_clear(&label);
-            hists_label(hists, entry, column->index, &label);
-            bool is_inlined =
-                of_functions &&
-                profile_function(hists->profile, entry->groups[column->index])->inlined;
+            const struct function *function =
+                of_functions ? profile_function(hists->profile, entry->groups[column->index])
+                             : NULL;
+            if (function)
+                text_append_function(&label, function);
+            else
+                hists_label(hists, entry, column->index, &label);
             column->natural_width = MAX(column->natural_width, shown_width(text_string(&label)) +
-                                                                   is_inlined * INLINED_MARK);
+                                                                   (function && function->inlined));
         }
     }
     text_deinit(&label);
@@ -191,6 +203,35 @@ void sheet_measure(struct sheet *sheet, size_t rows)
         sheet->largest_change =
             fmax(sheet->largest_change, fabs(yardstick_change(&sheet->yardstick, costs).period));
     }
+}
+
+static bool is_program(const char *object)
+{
+    return *object != '[' && !strstr(object, ".so");
+}
+
+void sheet_look_at(struct sheet *sheet, size_t first, size_t count)
+{
+    const struct row_plan *plan = &sheet->plan;
+    const struct tree *tree = &sheet->tree;
+    sheet->only_object = sheet->only_program = NO_ID;
+    if (sheet->question.sort || sheet->question.default_sort || plan->hierarchy ||
+        plan->key_count != 2 || plan->keys[1] != dso_key ||
+        sheet->columns.items[sheet->order_column].name.key == dso_key)
+        return;
+    size_t objects = 0, programs = 0;
+    uint32_t object = NO_ID, program = NO_ID;
+    for (size_t i = first; i < tree->rows.count && i - first < count; i++) {
+        uint32_t name = (uint32_t)sheet_row_of(tree->rows.items[i])->entry->groups[1];
+        objects += name != object;
+        object = name;
+        if (name != program && is_program(profile_string(sheet->source->hists->profile, name))) {
+            programs++;
+            program = name;
+        }
+    }
+    sheet->only_object = objects == 1 ? object : NO_ID;
+    sheet->only_program = programs == 1 ? program : NO_ID;
 }
 
 static int place_columns(struct sheet *sheet)
@@ -243,11 +284,17 @@ void sheet_lay_out(struct sheet *sheet, int width)
         enum column_sort sort;
         int least;
     } steps[] = {
-        {OTHER_KEYS, 28}, {NAMES, 60}, {OTHER_KEYS, 17}, {NAMES, 36},      {BARS, 6},
-        {OTHER_KEYS, 12}, {NAMES, 24}, {BARS, 0},        {OTHER_KEYS, 10}, {NAMES, 16},
+        {OTHER_KEYS, 28}, {NAMES, 60}, {OTHER_KEYS, 17}, {BARS, 6},   {NAMES, 44},
+        {OTHER_KEYS, 10}, {NAMES, 24}, {BARS, 0},        {NAMES, 16},
     };
     vec_each (column, &sheet->columns)
-        column->width = MIN(column->natural_width, WIDEST_COLUMN);
+        column->width = column->name.key == dso_key && sheet->only_object != NO_ID
+                            ? 0
+                            : MIN(column->natural_width, WIDEST_COLUMN);
+    if (sheet->only_object != NO_ID)
+        vec_each (column, &sheet->columns)
+            if (column->name.key == symbol_key)
+                column->width = MAX(column->width, NAMED_OBJECT_WIDTH);
     sheet->is_uncut = width == LIST_PRINT_WIDTH;
     if (sheet->plan.hierarchy && vec_last(&sheet->columns)->name.kind == SHEET_KEY)
         vec_last(&sheet->columns)->width = width;

@@ -18,7 +18,7 @@ void sheet_format_heading(const struct sheet *sheet, struct line *out)
     vec_each (column, &sheet->columns) {
         bool orders = column == &sheet->columns.items[sheet->order_column];
         enum role role = orders ? ROLE_SORTED_HEADING : ROLE_HEADING;
-        if (column->name.kind == SHEET_BAR)
+        if (column->name.kind == SHEET_BAR || !column->width)
             continue;
         int slack = MAX(column->width - shown_width(column->heading), 0);
         line_pad(out, column->x + (is_left_aligned(sheet, column) ? 0 : slack));
@@ -29,6 +29,11 @@ void sheet_format_heading(const struct sheet *sheet, struct line *out)
                 line_printf(out, role, " / %s", sheet_key_heading(sheet->plan.keys[key]));
         if (orders)
             line_add(out, role, column->name.kind == SHEET_KEY ? "▲" : "▼");
+        if (column->name.key == symbol_key && sheet->only_object != NO_ID) {
+            line_printf(out, ROLE_HEADING, " in %s",
+                        profile_string(sheet->source->hists->profile, sheet->only_object));
+            line_cut(out, column->x + column->width);
+        }
     }
 }
 
@@ -89,6 +94,9 @@ static void add_key(const struct sheet *sheet, const struct sheet_column *column
     }
     const struct sort_key *key = sheet->plan.keys[index];
     int end = sheet->is_uncut ? INT_MAX : column->x + column->width;
+    if (key == symbol_key && !sheet->is_uncut && sheet->only_program != NO_ID &&
+        entry->groups[1] == sheet->only_program && column[1].width)
+        end = column[1].x + column[1].width;
     int width = end - out->width;
     if (key_groups_functions(key)) {
         line_add_function(out, hists->profile, entry->groups[index], width);
@@ -197,6 +205,12 @@ static void format_chain(struct sheet *sheet, const struct tree_node *node, uint
         add_run(chains, chain, scene->profile, arrow, width - 1, out);
 }
 
+static bool is_covered(const struct sheet *sheet, const struct sheet_column *column,
+                       const struct line *line)
+{
+    return column->name.key == dso_key && !sheet->is_uncut && line->width >= column->x;
+}
+
 void sheet_format_row(struct sheet *sheet, const struct tree_node *node, uint32_t first_depth,
                       int width, struct line *out)
 {
@@ -206,6 +220,6 @@ void sheet_format_row(struct sheet *sheet, const struct tree_node *node, uint32_
     }
     line_printf(out, ROLE_DIM, " %s", tree_node_mark(node));
     vec_each (column, &sheet->columns)
-        if (column->width)
+        if (column->width && !is_covered(sheet, column, out))
             add_cell(sheet, column, node, out);
 }

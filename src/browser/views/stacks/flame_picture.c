@@ -40,7 +40,8 @@ static void append_name(const struct flame_picture *picture, const struct chain 
                         struct text *out)
 {
     if (chain->parent)
-        function_label(profile_function(picture->yardstick.scene->profile, chain->function), out);
+        text_append_function(out,
+                             profile_function(picture->yardstick.scene->profile, chain->function));
     else
         text_append(out, picture->chains.direction == TOWARD_CALLEES ? "all" : "all, inverted");
 }
@@ -57,7 +58,7 @@ static void format_box(const struct flame_picture *picture, const struct flame_b
     if ((plain == ROLE_FLAME_WORSE || plain == ROLE_FLAME_BETTER) && box->width > 1)
         line_add(out, role, plain == ROLE_FLAME_WORSE ? "+" : "-");
     if (end - out->width > 2)
-        line_add_name(out, role, text_string(&name), end - out->width);
+        line_add_function_name(out, role, text_string(&name), end - out->width);
     line_repeat(out, role, " ", end - out->width);
     text_deinit(&name);
 }
@@ -131,7 +132,7 @@ void flame_draw_status(const struct flame_picture *picture, const struct chain *
     struct line line = {0};
     struct text name = {0};
     append_name(picture, chain, &name);
-    line_add_name(&line, ROLE_STRONG, text_string(&name), canvas.width - 2);
+    line_add_function_name(&line, ROLE_STRONG, text_string(&name), canvas.width - 2);
     if (chain->parent)
         line_printf(&line, ROLE_OBJECT, "  %s",
                     profile_string(scene->profile,
