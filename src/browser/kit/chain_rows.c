@@ -145,13 +145,19 @@ static void add_names(const struct profile *profile, const struct chain *chain, 
     const char *object = profile_string(profile, id);
     bool changes =
         chain->depth == 1 || profile_function(profile, chain->parent->function)->object_name != id;
+    bool is_made_up = !profile_function(profile, chain->function)->object &&
+                      function_name(profile_function(profile, chain->function));
     int room = MAX(width - out->width - 1, SHORTEST_NAME / 2);
-    int kept = changes && room / 3 >= SHORTEST_OBJECT ? MIN(shown_width(object), room / 3) + 2 : 0;
+    int kept = changes && !is_made_up && room / 3 >= SHORTEST_OBJECT
+                   ? MIN(shown_width(object), room / 3) + 2
+                   : 0;
     int end = out->width + room;
     line_add_function(out, profile, chain->function, room - kept);
     int left = end - out->width - 2;
     bool is_welcome =
         changes || is_at_cursor || (width >= NARROW_SCREEN && width != LIST_PRINT_WIDTH);
+    if (is_made_up)
+        return;
     if (kept || (is_welcome && left >= shown_width(object))) {
         add_gap(out, 2);
         line_add_name(out, ROLE_OBJECT, object, left);

@@ -4,7 +4,9 @@
 #include "browser/shell/filtering.h"
 #include "browser/shell/tabs.h"
 #include "browser/shell/thread_zoom.h"
+#include "model/stacks/stack_roots.h"
 #include "ui/abbreviate.h"
+#include "ui/function_name.h"
 
 enum { MENU_NAME_WIDTH = 36 };
 
@@ -145,6 +147,31 @@ static void toggle_inlines(struct view *view, int value UNUSED)
     explorer_refocus(explorer);
 }
 
+static void next_roots(struct view *view, int value UNUSED)
+{
+    enum stack_roots *roots = &view->browser->question.roots;
+    *roots = *roots == ROOTS_THREAD    ? ROOTS_NONE
+             : *roots == ROOTS_PROCESS ? ROOTS_THREAD
+                                       : ROOTS_PROCESS;
+    if (*roots == ROOTS_NONE)
+        browser_say(view->browser, "Stacks start at their outermost callers");
+    else
+        browser_say(view->browser, "Stacks start at their %s",
+                    stack_roots_names[*roots - ROOTS_NONE]);
+    explorer_refocus(explorer_of(view->browser));
+}
+
+static bool shows_stacks_of_threads(struct view *view)
+{
+    const struct profile *profile = view->browser->profile;
+    if (strcmp(view->class->name, "tree") && strcmp(view->class->name, "flame"))
+        return false;
+    for (context_id i = 1; i < profile->context_count; i++)
+        if (profile->contexts[i].tid != profile->contexts[0].tid)
+            return true;
+    return false;
+}
+
 static void toggle_relative(struct view *view, int value UNUSED)
 {
     view->browser->question.relative ^= true;
@@ -234,7 +261,9 @@ static void show_menu(struct view *view, int value UNUSED)
         text_clear(&label);
         text_append(&label, menu_rows[i].label);
         if (label.bytes[label.length - 1] == ' ')
-            text_append_abbreviated(&label, subject, MENU_NAME_WIDTH);
+            (menu_rows[i].subject == OF_FUNCTION
+                 ? text_append_function_name
+                 : text_append_abbreviated)(&label, subject, MENU_NAME_WIDTH);
         const char *key = browser_key(browser, "function", menu_rows[i].action);
         menu_add(menu, text_string(&label), *key == ':' && key[1] ? NULL : key, (int)i);
     }
@@ -277,6 +306,8 @@ static const struct action rows[] = {
      .value = FILTER_MERGE_TEMPLATES},
     {"inlines", "show or hide inlined functions", toggle_inlines, .hint = "inlines",
      .hint_rank = 3},
+    {"roots", "root stacks by process, by thread or by nothing", next_roots, .hint = "roots",
+     .hint_rank = -1, .is_useful = shows_stacks_of_threads},
     {"relative", "percentages of the filtered samples, or all", .run = toggle_relative},
     {"shares", "in a diff, compare shares or absolute costs", toggle_shares, .hint = "shares",
      .is_useful = is_diff},

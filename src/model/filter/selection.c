@@ -163,6 +163,7 @@ struct selection *selection_create(struct profile *profile, const struct selecti
         .inlines = request->inlines,
         .inlines_in_dumps_only = request->inlines_in_dumps_only,
         .max_stack = request->max_stack,
+        .roots = request->roots,
         .serial = ++selections_made,
     };
     struct sample_pass pass = {profile, &selection->filters, request->sample_mask,

@@ -6,6 +6,9 @@
 #include "model/filter/filters.h"
 #include "model/profile/binaries.h"
 
+/* See stacks/stack_roots.h. The usual ones are none in trees, and commands in exports. */
+enum stack_roots { ROOTS_USUAL, ROOTS_NONE, ROOTS_COMMAND, ROOTS_PROCESS, ROOTS_THREAD };
+
 struct selection_request {
     const struct filters *filters; /* copied; may be NULL */
     bool inlines;                  /* expand inlined frames in stacks */
@@ -13,6 +16,7 @@ struct selection_request {
     unsigned max_stack;            /* keep this many innermost frames; 0 keeps all */
     const uint8_t *sample_mask;    /* NULL, or nonzero for each sample that a plugin kept */
     bool time_per_input;           /* relative times count from each recording's own start */
+    enum stack_roots roots;
 };
 
 struct selection {
@@ -20,6 +24,7 @@ struct selection {
     struct filters filters;
     bool inlines, inlines_in_dumps_only;
     unsigned max_stack;
+    enum stack_roots roots;
     uint64_t serial; /* tells it from the profile's other selections; never 0 */
     /* Reached through the functions below. */
     const struct cost *bucket_costs;

@@ -308,7 +308,7 @@ function_id profile_made_up_function(struct profile *profile, const char *name)
     return add_named_function(profile, like, name);
 }
 
-static frame_id made_up_frame(struct profile *profile, const char *name)
+frame_id profile_made_up_frame(struct profile *profile, const char *name)
 {
     function_id function = profile_made_up_function(profile, name);
     return add_late_frame(profile, (struct frame){.function = function, .cpumode = CPUMODE_USER});
@@ -316,10 +316,10 @@ static frame_id made_up_frame(struct profile *profile, const char *name)
 
 frame_id profile_hidden_frame(struct profile *profile)
 {
-    return made_up_frame(profile, "[hidden]");
+    return profile_made_up_frame(profile, "[hidden]");
 }
 
 frame_id profile_cut_frame(struct profile *profile)
 {
-    return made_up_frame(profile, "[cut stacks]");
+    return profile_made_up_frame(profile, "[cut stacks]");
 }

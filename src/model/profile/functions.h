@@ -39,6 +39,7 @@ void profile_merge_templates(struct profile *profile);
 frame_id profile_frame_without_template(struct profile *profile, frame_id id);
 /* A function that is no code, such as "[unsampled]". */
 function_id profile_made_up_function(struct profile *profile, const char *name);
+frame_id profile_made_up_frame(struct profile *profile, const char *name);
 /* Stands in for a stack whose frames are all hidden. */
 frame_id profile_hidden_frame(struct profile *profile);
 /* The root that stands for the callers which cut stacks lack. */

@@ -47,6 +47,7 @@ struct question {
     struct filters filters;
     enum choice inlines, charge_inlined, by_weight;
     unsigned max_stack; /* 0 for all */
+    enum stack_roots roots;
 
     /* What makes a row; question_mode says what the first four come to. */
     enum choice branch_stack;

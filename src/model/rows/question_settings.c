@@ -2,6 +2,7 @@
 
 #include "model/rows/columns.h"
 #include "model/rows/question_values.h"
+#include "model/stacks/stack_roots.h"
 
 enum {
     REPORT = ASKED_BY_REPORT,
@@ -96,6 +97,8 @@ const struct question_setting question_settings[] = {
     {chains, REPORT, {SETS(option_unsigned, chains.print_limit), .config = "call-graph.print-limit"}},
     {chains, SHEETS, {"inverted", 'G', NULL, "start callchains at the caller",
      SETS(option_inverted, chains.order), .print = print_inverted}},
+    {chains, TABLES, {"roots", 0, "KIND", "what stands above the outermost callers in trees and stacks",
+     SETS(option_roots, roots), .print = print_roots, .values = stack_roots_names}},
     {chains, SHEETS, {"branch-stack", 'b', NULL,
      "make rows of branches, as report does by default where they were recorded",
      SETS(option_choice, branch_stack)}},

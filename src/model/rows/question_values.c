@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/regex_limit.h"
 #include "model/rows/question.h"
+#include "model/stacks/stack_roots.h"
 
 #include <ctype.h>
 #include <regex.h>
@@ -158,6 +159,22 @@ bool option_quantum(void *field, const char *value, struct error *error)
 {
     uint64_t nanoseconds;
     return option_duration(&nanoseconds, value, error) && option_string(field, value, error);
+}
+
+bool option_roots(void *field, const char *value, struct error *error)
+{
+    int picked = option_pick(stack_roots_names, value, error);
+    if (picked >= 0)
+        *(enum stack_roots *)field = ROOTS_NONE + picked;
+    return picked >= 0;
+}
+
+bool print_roots(const void *field, struct text *out)
+{
+    enum stack_roots roots = *(const enum stack_roots *)field;
+    if (roots != ROOTS_USUAL)
+        text_append(out, stack_roots_names[roots - ROOTS_NONE]);
+    return roots != ROOTS_USUAL;
 }
 
 bool option_ranking(void *field, const char *value, struct error *error)

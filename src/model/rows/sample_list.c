@@ -2,7 +2,45 @@
 
 #include "model/keys/sample_groups.h"
 #include "model/profile/cache.h"
+#include "model/profile/functions.h"
 #include "model/stacks/shape.h"
+#include "model/stacks/stack_roots.h"
+
+/* A path through a tree may start with frames that no stack has. */
+struct made_up_start {
+    frame_id *roots;  /* by context, or NULL */
+    function_id root; /* NO_ID for any */
+    bool is_cut;
+};
+
+/* Takes them off the path of MATCH. */
+static struct made_up_start take_made_up_start(const struct selection *selection,
+                                               struct sample_match *match)
+{
+    struct profile *profile = selection->profile;
+    struct made_up_start start = {stack_root_frames(selection), NO_ID, false};
+    for (context_id i = 0; start.roots && match->path_length && i < profile->context_count; i++)
+        if (profile_frame(profile, start.roots[i])->function == *match->path)
+            start.root = *match->path;
+    size_t count = start.root != NO_ID;
+    start.is_cut =
+        count < match->path_length &&
+        match->path[count] == profile_frame(profile, profile_cut_frame(profile))->function;
+    if ((count += start.is_cut)) {
+        match->path += count;
+        match->path_length -= count;
+        match->from_root = true;
+    }
+    return start;
+}
+
+static bool starts_so(const struct profile *profile, const struct made_up_start *start,
+                      context_id context)
+{
+    return (start->root == NO_ID ||
+            profile_frame(profile, start->roots[context])->function == start->root) &&
+           (!start->is_cut || stack_is_cut(profile->contexts[context].stack_end));
+}
 
 static bool path_ends_at(const struct profile *profile, const struct shape *shape,
                          const struct sample_match *match, uint32_t node)
@@ -61,11 +99,15 @@ uint8_t *matching_buckets(const struct selection *selection, struct series serie
     const struct shape *shape =
         shape_of(selection, SHAPE_STACKS | (by_address ? SHAPE_ADDRESSES : 0), job);
     if (shape) {
-        uint8_t *cells = matching_cells(profile, shape, series, match);
+        struct sample_match rest = *match;
+        struct made_up_start start = take_made_up_start(selection, &rest);
+        uint8_t *cells = matching_cells(profile, shape, series, &rest);
         buckets = NEW(uint8_t, profile->bucket_count);
         for (bucket_id i = 0; i < profile->bucket_count; i++)
-            buckets[i] =
-                selection_bucket_cost(selection, i).samples && cells[shape->cell_of_bucket[i]];
+            buckets[i] = selection_bucket_cost(selection, i).samples &&
+                         cells[shape->cell_of_bucket[i]] &&
+                         starts_so(profile, &start, profile->buckets[i].context);
+        free(start.roots);
         free(cells);
     }
     profile_unlock(profile);

@@ -22,7 +22,8 @@ struct call_forest {
 };
 
 /* One forest of all the series' samples, by function. The series must name its event. Stacks
- * that lack their outermost callers hang under one made-up root. */
+ * that lack their outermost callers hang under one made-up root, and all under the
+ * selection's roots. */
 struct call_forest *call_forest_create(const struct selection *selection, struct series series,
                                        struct job *job);
 void call_forest_destroy(struct call_forest *forest);

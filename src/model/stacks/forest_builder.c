@@ -42,11 +42,13 @@ void forest_end_trees(struct forest_builder *builder)
         close_node(builder);
 }
 
-void forest_begin_root(struct forest_builder *builder, frame_id frame)
+void forest_begin_root(struct forest_builder *builder, frame_id frame, size_t depth)
 {
-    forest_end_trees(builder);
+    while (builder->path.count > depth)
+        close_node(builder);
+    uint32_t parent = depth ? vec_last(&builder->path)->in_forest : NO_ID;
     vec_push(&builder->path, {NO_ID, (uint32_t)builder->nodes.count});
-    vec_push(&builder->nodes, {.frame = frame, .parent = NO_ID, .row = NO_ID});
+    vec_push(&builder->nodes, {.frame = frame, .parent = parent, .row = NO_ID});
 }
 
 struct call_forest forest_finish(struct forest_builder *builder, struct profile *profile)

@@ -20,8 +20,9 @@ struct forest_builder {
 void forest_reserve(struct forest_builder *builder, uint32_t event);
 /* Within one tree, NODE must not fall from call to call. */
 void forest_add(struct forest_builder *builder, uint32_t node, struct cost cost);
-/* Completes the trees so far, and puts those that follow under one root with this frame. */
-void forest_begin_root(struct forest_builder *builder, frame_id frame);
+/* Completes the trees so far, and puts those that follow under one root with this frame. That
+ * lies under the first DEPTH roots that are open. */
+void forest_begin_root(struct forest_builder *builder, frame_id frame, size_t depth);
 /* Completes the trees so far; what follows is not merged with them. */
 void forest_end_trees(struct forest_builder *builder);
 struct call_forest forest_finish(struct forest_builder *builder, struct profile *profile);
