@@ -15,8 +15,9 @@ static bool place_in_instruction(void *context, const struct frame *frame, uint6
     if (annotation->function == NO_ID && code->bounds.symbol &&
         object_symbol_at(code->object, offset) == code->bounds.symbol)
         annotation->function = frame->function;
-    *place = function_code_find(code, offset);
-    return true;
+    size_t index = function_code_find(code, offset);
+    *place = index;
+    return index != SIZE_MAX;
 }
 
 static bool place_in_function(void *context, const struct frame *frame, uint64_t *place)
@@ -154,7 +155,11 @@ struct annotation *annotation_create(struct annotator *annotator,
     for (size_t i = 0; i < count; i++)
         annotation->instructions[i].jump_to = annotation->instructions[i].origin = NO_ID;
     measure_instructions(annotation);
-    annotation_name_targets(annotation);
+    if (code.bytes)
+        annotation_name_targets(annotation);
+    else
+        vec_push(&annotation->warnings,
+                 xstrdup("no instructions are shown, since no binary was found by a build id"));
     if (request->hot)
         copy_costs(annotation, request->hot);
     for (size_t i = 0; i < request->series_count && !request->hot; i++)
@@ -162,7 +167,7 @@ struct annotation *annotation_create(struct annotator *annotator,
     if (request->branches)
         add_timing(annotation, request->branches);
     name_function(annotation, request->subject);
-    if (request->with_source)
+    if (request->with_source || !code.bytes)
         annotation_add_source(annotation, annotator, request->options);
     return annotation;
 }

@@ -1,5 +1,6 @@
 #include "annotate/function_code.h"
 
+#include "symbols/objects/supplied.h"
 #include "symbols/unwind/unwind.h"
 
 #include <elf.h>
@@ -20,16 +21,29 @@ static const char *const remedies[] = {
     [OBJECT_JIT] = "A perf map holds only names: have the runtime write a jitdump file, as with "
                    "node --perf-prof, and record with perf record -k 1 COMMAND.",
     [OBJECT_BPF] = "bpftool prog dump jited shows the code of a BPF program that is still loaded.",
+    [OBJECT_SUPPLIED] = "The imported profile gives neither source lines for this function nor the "
+                        "build id of a binary.",
     [OBJECT_OTHER] = "If a JIT made this code, have it write a jitdump file.",
 };
+
+static struct function_bounds known_bounds(const struct object *supplied,
+                                           const struct symbol *symbol)
+{
+    size_t count;
+    const uint64_t *places = supplied_places(supplied, symbol, &count);
+    return (struct function_bounds){symbol, places[0], places[count - 1] - places[0] + 1};
+}
 
 bool function_bounds_at(struct code_place place, struct function_bounds *bounds)
 {
     if (!place.object)
         return false;
+    place.object = object_code_holder(place.object);
     const struct symbol *symbol = object_symbol_at(place.object, place.offset);
     uint64_t start, end;
-    if (symbol)
+    if (symbol && object_kind(place.object) == OBJECT_SUPPLIED)
+        *bounds = known_bounds(place.object, symbol);
+    else if (symbol)
         *bounds = (struct function_bounds){symbol, symbol->start, symbol->size};
     else if (unwind_function_bounds(place.object, place.offset, &start, &end))
         *bounds = (struct function_bounds){NULL, start, end - start};
@@ -116,10 +130,29 @@ static bool decode(struct function_code *code, const struct annotate_options *op
     return true;
 }
 
+/* Without the binary, each place that an imported profile knows stands for an instruction. */
+static bool list_places(struct function_code *code, struct error *error)
+{
+    size_t count = 0;
+    const uint64_t *places =
+        code->bounds.symbol ? supplied_places(code->object, code->bounds.symbol, &count) : NULL;
+    bool has_lines = false;
+    for (size_t i = 0; i < count && !has_lines; i++)
+        has_lines = object_line_at(code->object, places[i]).file;
+    if (!has_lines)
+        return explain_missing_code(supplied_binary(code->object) ?: code->object, error);
+    code->address = code->bounds.start;
+    for (size_t i = 0; i < count; i++)
+        vec_push(&code->disassembly.instructions,
+                 {places[i], .mnemonic = "", .operands = "", .length = 1});
+    return true;
+}
+
 bool function_code_init(struct function_code *code, struct annotator *annotator,
                         struct code_place place, const struct annotate_options *options,
                         struct error *error)
 {
+    place.object = object_code_holder(place.object);
     *code = (struct function_code){.object = place.object};
     struct function_bounds *bounds = &code->bounds;
     if (place.object && object_code_is_gone(place.object))
@@ -127,6 +160,8 @@ bool function_code_init(struct function_code *code, struct annotator *annotator,
                          object_long_name(place.object));
     if (!function_bounds_at(place, bounds))
         return explain_missing_bounds(place.object, error);
+    if (object_kind(place.object) == OBJECT_SUPPLIED)
+        return list_places(code, error);
     if (bounds->size > MAX_FUNCTION_SIZE)
         return error_set(error, "its %llu bytes of code are over the limit of %d MiB.",
                          (unsigned long long)bounds->size, MAX_FUNCTION_SIZE >> 20);

@@ -23,7 +23,7 @@ struct function_code {
     uint64_t address; /* of its start, as objdump has it */
     const struct arch *arch;
     const struct elf_notes *notes;
-    uint8_t *bytes;
+    uint8_t *bytes; /* NULL if only source lines are known; then so are the arch and the notes */
     struct disassembly disassembly;
     char *trouble; /* why some instructions are shown as bytes, or NULL */
 };

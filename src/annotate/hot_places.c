@@ -1,5 +1,7 @@
 #include "annotate/hot_places.h"
 
+#include "symbols/objects/supplied.h"
+
 struct gathering {
     struct intern_table places; /* of struct code_place */
     VEC(function_id) functions;
@@ -104,6 +106,11 @@ static struct hot_function gather_function(const struct hot_place *first,
     uint64_t most = 0;
     for (const struct hot_place *at = first; at < end && at->code == first->code; at++) {
         if (at > first && at->place.offset - bounds.start >= bounds.size)
+            break;
+        /* Between the places that an imported profile knows there may lie other functions. */
+        if (bounds.symbol && !bounds.symbol->size &&
+            object_symbol_at(object_code_holder(at->place.object), at->place.offset) !=
+                bounds.symbol)
             break;
         function.place_count++;
         if (at->series == 0)

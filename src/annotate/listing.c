@@ -127,6 +127,7 @@ static void add_source_rows(struct listing *listing)
 void listing_init(struct listing *listing, const struct annotation *annotation,
                   const struct annotate_options *options, enum listing_mode mode)
 {
+    mode = annotation->code.bytes ? mode : LISTING_SOURCE;
     *listing = (struct listing){.annotation = annotation,
                                 .options = options,
                                 .mode = annotation->lines.count ? mode : LISTING_ASSEMBLY,

@@ -2,7 +2,6 @@
 
 #include "cli/found_keys.h"
 #include "model/branch/branches.h"
-#include "model/machine/stack_reader.h"
 #include "model/rows/events.h"
 
 static struct plan_facts facts_of(input_list *inputs, struct found_keys *keys)
@@ -11,11 +10,11 @@ static struct plan_facts facts_of(input_list *inputs, struct found_keys *keys)
                                .finder = {found_keys_find, keys}};
     vec_each (input, inputs) {
         facts.has_branches |= recording_has_branches((*input)->recording);
-        vec_each (event, &(*input)->recording->events) {
-            facts.has_stacks |= event_has_stacks(*event);
-            /* perf sorts by `trace` only if not even a dummy event is among them. */
+        facts.has_stacks |= input_has_stacks(*input);
+        /* perf sorts by `trace` only if not even a dummy event is among them. */
+        vec_each (event, &(*input)->recording->events)
             facts.only_tracepoints &= !event_is_dummy(*event);
-        }
+        facts.only_tracepoints &= !(*input)->imported_from;
     }
     return facts;
 }

@@ -269,7 +269,7 @@ static bool read_folded(struct importer *importer, const char *bytes, size_t siz
         return error_set(error,
                          "line 1: the text is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`");
     struct lines lines = {{bytes, bytes + size}};
-    uint64_t period;
+    uint64_t period = 1;
     if (!survey(lines, &period, error))
         return false;
     if (period > 1)

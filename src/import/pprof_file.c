@@ -161,6 +161,7 @@ static bool add_part(struct pprof_file *file, const struct field *field, struct 
     if (!kinds[field->number].id)
         return true;
     uint64_t id = member_at(message, kinds[field->number].id);
+    parts->in_order += id == parts->list.count && id == parts->in_order + 1;
     if (intern_u64(&parts->ids, id) + 1 == parts->list.count)
         return true;
     error_format(error, "an earlier one has its id, %ju", (uintmax_t)id);
@@ -267,13 +268,10 @@ bool pprof_file_next_sample(struct pprof_file *file, struct pprof_part *sample, 
                                pprof_blame(PPROF_SAMPLE, field.position, error));
 }
 
-bool pprof_file_find(const struct pprof_file *file, enum pprof_field_number field, uint64_t id,
-                     uint32_t *index, struct error *error)
+bool pprof_file_search(const struct pprof_file *file, enum pprof_field_number field, uint64_t id,
+                       uint32_t *index, struct error *error)
 {
-    /* As a rule ids count from 1. */
-    const struct intern_table *ids = &file->parts[field].ids;
-    bool in_order = id - 1 < ids->count && ((const uint64_t *)ids->keys)[id - 1] == id;
-    *index = in_order ? (uint32_t)(id - 1) : intern_find_u64(ids, id);
+    *index = intern_find_u64(&file->parts[field].ids, id);
     return *index != NO_ID ||
            error_set(error, "no %s has the id %ju", kinds[field].name, (uintmax_t)id);
 }

@@ -37,6 +37,7 @@ struct pprof_part {
 struct pprof_parts {
     VEC(struct pprof_part) list;
     struct intern_table ids; /* give indexes in the list, for those that have ids */
+    size_t in_order;         /* how many of the first have the ids 1, 2, 3..., as most do */
 };
 
 /* All but the samples. */
@@ -65,9 +66,17 @@ void pprof_file_deinit(struct pprof_file *file);
 bool pprof_file_next_sample(struct pprof_file *file, struct pprof_part *sample,
                             struct error *error);
 
+bool pprof_file_search(const struct pprof_file *file, enum pprof_field_number field, uint64_t id,
+                       uint32_t *index, struct error *error);
+
 /* The index in its list of the mapping, location or function with that id. */
-bool pprof_file_find(const struct pprof_file *file, enum pprof_field_number field, uint64_t id,
-                     uint32_t *index, struct error *error);
+static inline bool pprof_file_find(const struct pprof_file *file, enum pprof_field_number field,
+                                   uint64_t id, uint32_t *index, struct error *error)
+{
+    *index = (uint32_t)(id - 1);
+    return id - 1 < file->parts[field].in_order || pprof_file_search(file, field, id, index, error);
+}
+
 /* Puts the part's kind and place before the message. Returns false. */
 bool pprof_blame(enum pprof_field_number field, size_t position, struct error *error);
 

@@ -2,6 +2,7 @@
 
 #include "model/filter/value_list.h"
 #include "model/profile/bodies.h"
+#include "model/profile/labels.h"
 #include "model/waiting/windows.h"
 #include "symbols/jit/jit_tiers.h"
 #include "symbols/objects/canonical.h"
@@ -20,6 +21,19 @@ bool has_pid(const void *numbers, const struct thread_facts *thread)
 bool has_tid(const void *numbers, const struct thread_facts *thread)
 {
     return numbers_have(numbers, thread->tid);
+}
+
+bool has_label(const void *names, const struct thread_facts *thread)
+{
+    bool matches = false;
+    labels_each (label, thread->profile, thread->labels) {
+        const char *key = profile_string(thread->profile, label->key);
+        char *pair = xasprintf("%s=%s", key, profile_string(thread->profile, label->value));
+        matches |= names_have(names, key);
+        matches |= names_have(names, pair);
+        free(pair);
+    }
+    return matches;
 }
 
 /* Every name is asked about, so that none counts as a miss in a list that holds several. */

@@ -6,6 +6,7 @@
 bool has_command(const void *names, const struct thread_facts *thread);
 bool has_pid(const void *numbers, const struct thread_facts *thread);
 bool has_tid(const void *numbers, const struct thread_facts *thread);
+bool has_label(const void *names, const struct thread_facts *thread);
 
 bool is_in_function(const void *names, const struct code_facts *code);
 bool is_in_object(const void *names, const struct code_facts *code);

@@ -48,7 +48,9 @@ enum needs {
 struct thread_facts {
     int32_t pid, tid;
     const char *comm;
-    uint8_t state; /* enum wait_state; a recorded sample's thread is running */
+    const struct profile *profile; /* NULL in a stream */
+    uint32_t labels;               /* a set of that profile's */
+    uint8_t state;                 /* enum wait_state; a recorded sample's thread is running */
     bool is_idle;
 };
 

@@ -7,6 +7,8 @@ FILTER(PID, "pid", 0, "PIDS", "only these processes", "process ", STAGE_THREAD,
        &number_list_syntax, .keeps_thread = has_pid)
 FILTER(TID, "tid", 0, "TIDS", "only these threads", "thread ", STAGE_THREAD,
        &number_list_syntax, .keeps_thread = has_tid)
+FILTER(LABEL, "label", 0, "LABELS", "only pprof samples with one of these, as KEY=VALUE or KEY", "",
+       STAGE_THREAD, &name_list_syntax, .keeps_thread = has_label, .subject = &label_subject)
 FILTER(DSO, "dsos", 'd', "NAMES", "only samples taken in these objects", "", STAGE_LEAF,
        &name_list_syntax, .matches_code = is_in_object, .subject = &object_subject)
 FILTER(SYMBOL, "symbols", 'S', "NAMES", "only samples taken in these functions", "", STAGE_LEAF,

@@ -30,8 +30,12 @@ void frame_judge_deinit(struct frame_judge *judge);
 static inline bool judge_context(const struct matcher *matcher, const struct profile *profile,
                                  const struct context *context)
 {
-    struct thread_facts thread = {
-        context->pid, context->tid, profile_string(profile, context->comm),
-        context_state(profile, context), context_is_idle(profile, context)};
+    struct thread_facts thread = {context->pid,
+                                  context->tid,
+                                  profile_string(profile, context->comm),
+                                  profile,
+                                  context->labels,
+                                  context_state(profile, context),
+                                  context_is_idle(profile, context)};
     return matcher_keeps_thread(matcher, &thread);
 }

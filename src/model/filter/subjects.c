@@ -1,5 +1,6 @@
 #include "model/filter/subjects.h"
 
+#include "model/profile/labels.h"
 #include "model/profile/profile.h"
 
 enum { MAX_SUGGESTIONS = 3 };
@@ -80,6 +81,15 @@ static void advise_on_cpu(const struct profile *profile, const char *list UNUSED
         text_append(out, "; samples have a CPU only from `perf record --sample-cpu COMMAND`");
 }
 
+static void advise_on_label(const struct profile *profile, const char *text UNUSED,
+                            struct text *out)
+{
+    bool any = false;
+    for (context_id i = 0; i < profile->context_count; i++)
+        any |= profile->contexts[i].labels != NO_LABELS;
+    text_append(out, any ? "; `--sort labels` lists them" : "; these samples have no labels");
+}
+
 static void advise_on_time(const struct profile *profile, const char *text UNUSED, struct text *out)
 {
     if (!profile->last_time) {
@@ -94,6 +104,7 @@ static void advise_on_time(const struct profile *profile, const char *text UNUSE
 }
 
 const struct filter_subject command_subject = {"command", advise_on_command};
+const struct filter_subject label_subject = {"label", advise_on_label};
 const struct filter_subject object_subject = {"object", advise_on_object};
 const struct filter_subject function_subject = {"function", advise_on_function};
 const struct filter_subject cpu_subject = {NULL, advise_on_cpu};

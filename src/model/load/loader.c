@@ -4,6 +4,7 @@
 #include "model/load/folded_frames.h"
 #include "model/machine/branch_history.h"
 #include "model/profile/core_kinds.h"
+#include "model/profile/homeless.h"
 #include "model/waiting/derive.h"
 
 typedef VEC(uint16_t) event_list;
@@ -81,10 +82,13 @@ static struct profile *load_once(struct input **inputs, size_t count,
     free(notes);
     if (loaded && options->joins_core_kinds)
         builder_join_core_kinds(&builder);
-    if (loaded)
-        return builder_finish(&builder);
-    builder_abandon(&builder);
-    return NULL;
+    if (!loaded) {
+        builder_abandon(&builder);
+        return NULL;
+    }
+    struct profile *profile = builder_finish(&builder);
+    profile_house_functions(profile, job);
+    return profile;
 }
 
 /* Sources hand over their samples only once. */

@@ -2,11 +2,13 @@
 
 #include "model/profile/cache.h"
 #include "model/profile/clone_suffix.h"
+#include "model/profile/homeless.h"
 
 struct pairing {
     struct intern_table renamed; /* string ids */
     VEC(uint32_t) new_names;
     struct intern_table rebuilt; /* string ids */
+    bool any_unnamed;            /* then any binary may have another build in it */
     bool has_stacks;
 };
 
@@ -35,7 +37,7 @@ uint32_t profile_object_name(struct profile *profile, const struct object *objec
 bool profile_was_rebuilt(const struct profile *profile, uint32_t object_name)
 {
     const struct pairing *pairing = profile_cache(profile, &pairing_cache);
-    return intern_find_u64(&pairing->rebuilt, object_name) != NO_ID;
+    return pairing->any_unnamed || intern_find_u64(&pairing->rebuilt, object_name) != NO_ID;
 }
 
 bool profile_compares_flat_builds(const struct profile *profile)
@@ -73,6 +75,7 @@ static void list_binaries(struct profile *profile, struct pairing *pairing, bina
         uint32_t known = objects.count;
         if (!object || intern_u64(&objects, (uintptr_t)object) < known)
             continue;
+        pairing->any_unnamed |= object_is_unnamed(object);
         uint32_t name = profile_object_name(profile, object);
         uint32_t index = intern_u64(&names, name);
         if (index == binaries->count)

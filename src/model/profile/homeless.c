@@ -1,6 +1,8 @@
 #include "model/profile/homeless.h"
 
+#include "model/profile/cache.h"
 #include "model/profile/function_order.h"
+#include "model/profile/inlines.h"
 #include "symbols/objects/supplied.h"
 
 struct homes {
@@ -10,10 +12,15 @@ struct homes {
     VEC(function_id) by_name;
 };
 
+bool object_is_unnamed(const struct object *object)
+{
+    return object_kind(object) == OBJECT_SUPPLIED &&
+           !strcmp(object_long_name(object), UNKNOWN_NAME);
+}
+
 static bool is_homeless(const struct function *function)
 {
-    return function->symbol && object_kind(function->object) == OBJECT_SUPPLIED &&
-           !strcmp(object_long_name(function->object), UNKNOWN_NAME);
+    return function->symbol && object_is_unnamed(function->object);
 }
 
 static void offer(struct homes *homes, const char *name, function_id function)
@@ -27,9 +34,13 @@ static void offer(struct homes *homes, const char *name, function_id function)
         *best = function;
 }
 
-static void list_homes(struct homes *homes)
+static void list_homes(struct homes *homes, struct job *job)
 {
-    const struct profile *profile = homes->profile;
+    struct profile *profile = homes->profile;
+    profile_lock(profile);
+    if (profile->options.inlines_stand_alone)
+        profile_load_inlines(profile, job);
+    profile_unlock(profile);
     homes->periods = NEW(uint64_t, profile->functions.count);
     for (bucket_id i = 0; i < profile->bucket_count; i++)
         homes->periods[profile_frame(profile, profile->buckets[i].frame)->function] +=
@@ -48,7 +59,7 @@ static void list_homes(struct homes *homes)
     text_deinit(&label);
 }
 
-void profile_house_functions(struct profile *profile)
+void profile_house_functions(struct profile *profile, struct job *job)
 {
     struct homes homes = {profile};
     for (frame_id id = 0; profile->input_count > 1 && id < profile->frame_count; id++) {
@@ -57,7 +68,7 @@ void profile_house_functions(struct profile *profile)
         if (!is_homeless(function))
             continue;
         if (!homes.periods)
-            list_homes(&homes);
+            list_homes(&homes, job);
         uint32_t name = string_pool_find(&homes.names, function->name);
         if (name != NO_ID)
             frame->function = homes.by_name.items[name];

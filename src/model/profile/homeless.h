@@ -4,5 +4,7 @@
 
 #include "model/profile/profile.h"
 
-/* For the builder's second stage. Of several namesakes, the one with the most Self is taken. */
-void profile_house_functions(struct profile *profile);
+/* Whether it stands for whatever objects an import's functions were in. */
+bool object_is_unnamed(const struct object *object);
+/* The last step of loading. Of several namesakes, the one with the most Self is taken. */
+void profile_house_functions(struct profile *profile, struct job *job);

@@ -273,12 +273,13 @@ void annotate_draw(struct view *view, struct canvas canvas)
     struct annotate_pane *focus = annotate_focus(state);
     long spare = canvas.height - 1 - (long)focus->listing.rows.count;
     state->code.list.unfocused = focus != &state->code;
-    if (focus == &state->source && canvas.width >= SPLIT_WIDTH) {
+    bool shows_both = focus == &state->source && state->answer.annotation->code.bytes;
+    if (shows_both && canvas.width >= SPLIT_WIDTH) {
         int left = canvas.width * 11 / 20;
         canvas_fill(canvas_part(canvas, left, 0, 1, canvas.height), ROLE_BORDER, "│");
         list_draw(&state->code.list, canvas_part(canvas, left + 1, 0, canvas.width, canvas.height));
         canvas = canvas_part(canvas, 0, 0, left, canvas.height);
-    } else if (focus == &state->source && spare >= SPLIT_HEIGHT) {
+    } else if (shows_both && spare >= SPLIT_HEIGHT) {
         list_draw(&state->code.list, canvas_take_bottom(&canvas, (int)spare - 1));
     }
     list_draw(&focus->list, canvas);
