@@ -177,9 +177,12 @@ void canvas_fill(struct canvas canvas, enum role role, const char *glyph)
 
 void canvas_paint(struct canvas canvas, enum role role)
 {
-    for (int y = 0; y < canvas.height; y++)
-        for (int x = 0; x < canvas.width; x++)
-            grid_cell(canvas.grid, canvas.x + x, canvas.y + y)->role = role;
+    for (int y = 0; y < canvas.height; y++) {
+        for (int x = 0; x < canvas.width; x++) {
+            struct cell *cell = grid_cell(canvas.grid, canvas.x + x, canvas.y + y);
+            cell->role = role_is_shade(cell->role) ? cell->role : role;
+        }
+    }
 }
 
 void canvas_rule(struct canvas canvas, int y, const char *title)

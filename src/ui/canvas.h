@@ -67,7 +67,7 @@ void canvas_rule(struct canvas canvas, int y, const char *title);
 /* Blanks the canvas, draws a border with TITLE and returns the inside. */
 struct canvas canvas_box(struct canvas canvas, const char *title);
 void canvas_fill(struct canvas canvas, enum role role, const char *glyph);
-/* Changes the role of every cell and keeps the text. */
+/* Changes the role of every cell but the shades, and keeps the text. */
 void canvas_paint(struct canvas canvas, enum role role);
 void canvas_place_cursor(struct canvas canvas, int x, int y);
 

@@ -1,6 +1,8 @@
 /* Views say what a piece of text is, and the theme says how that looks. */
 #pragma once
 
+#include <stdbool.h>
+
 /* X(enumerator, name in a theme file) */
 #define EACH_ROLE(X)                                                                               \
     X(NORMAL, "normal")                                                                            \
@@ -22,6 +24,11 @@
     X(BAR, "bar")                                                                                  \
     X(TIMELINE, "timeline")                                                                        \
     X(TIME_RANGE, "time-range")                                                                    \
+    X(RUNNING, "running") /* from here to CRITICAL_PATH: see role_is_shade */                      \
+    X(QUEUED, "queued")                                                                            \
+    X(DISK, "disk")                                                                                \
+    X(SLEEPING, "sleeping")                                                                        \
+    X(CRITICAL_PATH, "critical-path")                                                              \
     X(HEAT_COLD, "heat-cold")                                                                      \
     X(HEAT_WARM, "heat-warm")                                                                      \
     X(HEAT_HOT, "heat-hot")                                                                        \
@@ -64,4 +71,10 @@ static inline enum role heat_role(double share)
     if (share >= 0.05)
         return share >= 0.2 ? ROLE_HEAT_HOTTEST : ROLE_HEAT_HOT;
     return share >= 0.005 ? ROLE_HEAT_WARM : ROLE_HEAT_COLD;
+}
+
+/* Whether its cells are told apart by how dark they are, which a highlight would reverse. */
+static inline bool role_is_shade(enum role role)
+{
+    return role >= ROLE_RUNNING && role <= ROLE_CRITICAL_PATH;
 }

@@ -89,3 +89,8 @@ const char *browser_key(struct browser *browser, const char *scope, const char *
 {
     return browser->host->key(browser, scope, name);
 }
+
+bool browser_leap(struct browser *browser, const struct leap *leap)
+{
+    return browser->host->leap(browser, leap);
+}

@@ -17,11 +17,25 @@ struct selected {
     uint32_t object_name_plus_one; /* a string id, for a row that is an object and no function */
 };
 
+/* Several changes at once, which one Esc undoes. */
+struct leap {
+    const char *view, *event; /* NULL keeps it */
+    uint64_t dropped;         /* the filters to take off first, as a set of FILTER_BIT */
+    struct {
+        enum filter_kind kind;
+        const char *value; /* "" if it takes none; NULL for an unused slot */
+    } added[3];
+    bool adjusts; /* a run of these, as of zooms and pans, is undone as one */
+};
+
+#define FILTER_BIT(name) (UINT64_C(1) << FILTER_##name)
+
 /* What only the shell can do, since it knows all views and keys. Views call browser_show etc. */
 struct browser_host {
     void (*show)(struct browser *browser, const char *name);
     void (*push_filter)(struct browser *browser, enum filter_kind kind, const char *value);
     const char *(*key)(struct browser *browser, const char *scope, const char *name);
+    bool (*leap)(struct browser *browser, const struct leap *leap);
 };
 
 struct browser {
@@ -61,6 +75,8 @@ void browser_select(struct browser *browser, function_id function);
 void browser_show(struct browser *browser, const char *name);
 /* Adds a filter, which Esc undoes; a wrong VALUE gets a message. A new scene follows. */
 void browser_push_filter(struct browser *browser, enum filter_kind kind, const char *value);
+/* False, with a message, if a filter's value or the event is wrong. A new scene follows. */
+bool browser_leap(struct browser *browser, const struct leap *leap);
 /* Sets the question's --FLAG, and refreshes nothing. VALUE is copied. */
 bool browser_set(struct browser *browser, const char *flag, const char *value, struct error *error);
 /* The text after `/`, for a `struct pattern`; views are refreshed when it changes. */

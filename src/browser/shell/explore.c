@@ -16,7 +16,8 @@ static void explorer_init(struct explorer *explorer, const struct explore_reques
                           struct error *error)
 {
     static const struct view_class loading_view = {.name = "loading", .title = "Loading"};
-    static const struct browser_host host = {explorer_show, explorer_push_filter, explorer_key};
+    static const struct browser_host host = {explorer_show, explorer_push_filter, explorer_key,
+                                             explorer_leap};
     *explorer = (struct explorer){
         .browser = {.request = request,
                     .selected = {NO_ID, NO_ID, NO_ID, 0},

@@ -5,12 +5,19 @@
 #include "browser/shell/view_list.h"
 #include "ui/keymap.h"
 
-/* Something that Esc takes back: a visit to another view, or else a change of the filters. */
+/* Something that Esc takes back: a visit to another view, a change of the filters, or both. */
 struct step {
     const struct view_class *view; /* the one that was left, or NULL */
     struct selected selected;
-    struct question question; /* without a view: how it was before */
+    struct question question; /* how it was before; zeroed for a mere visit */
+    uint32_t event_plus_one;  /* the one that a leap left, or 0 */
+    bool adjusts;             /* see `struct leap` */
 };
+
+static inline bool step_changed_question(const struct step *step)
+{
+    return step->question.search;
+}
 
 /* Somewhere in the frame that a click acts on. */
 struct hotspot {

@@ -1,7 +1,9 @@
 #include "browser/shell/filtering.h"
 
+#include "browser/shell/explore.h"
 #include "browser/shell/tabs.h"
 #include "model/filter/misses.h"
+#include "model/rows/events.h"
 
 struct scene_query {
     struct explorer *explorer;
@@ -98,9 +100,11 @@ void explorer_undo_step(struct explorer *explorer)
 {
     struct step *step = vec_last(&explorer->steps);
     const struct view_class *view = step->view;
-    if (view) {
+    if (view || step->event_plus_one)
         explorer->browser.selected = step->selected;
-    } else {
+    if (step->event_plus_one && step->event_plus_one <= explorer->browser.profile->event_count)
+        explorer->browser.event = step->event_plus_one - 1;
+    if (step_changed_question(step)) {
         /* The other settings have keys of their own, and stay. */
         struct question undone = explorer->browser.question;
         explorer->browser.question.filters = step->question.filters;
@@ -128,6 +132,53 @@ void explorer_push_filter(struct browser *browser, enum filter_kind kind, const 
         explorer_drop_step(explorer, explorer->steps.count - 1);
         browser_warn(browser, "%s", error.message);
     }
+}
+
+_Static_assert(FILTER_KINDS <= 64, "a leap has a bit for each kind");
+
+static bool filters_after_leap(struct filters *filters, const struct leap *leap,
+                               struct error *error)
+{
+    for (int kind = 0; kind < FILTER_KINDS; kind++)
+        if (leap->dropped >> kind & 1)
+            filters_remove_kind(filters, kind);
+    for (size_t i = 0; i < ARRAY_SIZE(leap->added); i++) {
+        const char *value = leap->added[i].value;
+        if (value && !filters_hold(filters, leap->added[i].kind, value) &&
+            !filters_push(filters, leap->added[i].kind, value, error))
+            return false;
+    }
+    return true;
+}
+
+bool explorer_leap(struct browser *browser, const struct leap *leap)
+{
+    struct explorer *explorer = explorer_of(browser);
+    struct error error;
+    struct filters filters = filters_copy(&browser->question.filters);
+    uint32_t event =
+        leap->event ? event_named(browser->profile, leap->event, &error) : browser->event;
+    if (event == NO_ID || !filters_after_leap(&filters, leap, &error)) {
+        browser_warn(browser, "%s", error.message);
+        filters_deinit(&filters);
+        return false;
+    }
+    const struct view_class *left = browser->view->class;
+    const struct view_class *wanted = leap->view ? explorer_view_named(leap->view) : left;
+    if (!leap->adjusts || !explorer->steps.count || !vec_last(&explorer->steps)->adjusts) {
+        explorer_remember_question(explorer);
+        struct step *step = vec_last(&explorer->steps);
+        step->view = wanted == left ? NULL : left;
+        step->event_plus_one = event == browser->event ? 0 : browser->event + 1;
+        step->adjusts = leap->adjusts;
+    }
+    filters_deinit(&browser->question.filters);
+    browser->question.filters = filters;
+    browser->event = event;
+    explorer_refocus(explorer);
+    if (wanted != left)
+        explorer_switch(explorer, wanted);
+    return true;
 }
 
 void explorer_note_settled(struct explorer *explorer)

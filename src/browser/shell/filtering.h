@@ -5,6 +5,8 @@
 
 /* For browser_push_filter. */
 void explorer_push_filter(struct browser *browser, enum filter_kind kind, const char *value);
+/* For browser_leap. */
+bool explorer_leap(struct browser *browser, const struct leap *leap);
 /* Call before changing the filters or the search, so that Esc can undo it. */
 void explorer_remember_question(struct explorer *explorer);
 /* Undoes the newest step, which must exist. */

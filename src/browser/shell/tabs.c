@@ -130,9 +130,11 @@ void explorer_switch_to_number(struct explorer *explorer, int number)
         browser_say(&explorer->browser, "This recording has nothing for that view");
         return;
     }
-    for (size_t i = explorer->steps.count; i-- > 0;)
-        if (explorer->steps.items[i].view)
+    for (size_t i = explorer->steps.count; i-- > 0;) {
+        explorer->steps.items[i].view = NULL;
+        if (!step_changed_question(&explorer->steps.items[i]))
             explorer_drop_step(explorer, i);
+    }
     if (number == VIEW_script)
         aim_at_selected_function(&explorer->browser);
     explorer_switch(explorer, class);
@@ -171,6 +173,11 @@ bool explorer_go_back(struct explorer *explorer)
 {
     for (size_t i = explorer->steps.count; i-- > 0;) {
         struct step step = explorer->steps.items[i];
+        if (step.view && step_changed_question(&step)) {
+            while (explorer->steps.count > i)
+                explorer_undo_step(explorer);
+            return true;
+        }
         if (step.view) {
             explorer_drop_step(explorer, i);
             explorer->browser.selected = step.selected;

@@ -64,11 +64,10 @@ static void fold_recursion(const struct profile *profile, frame_list *frames)
     fold_deinit(&fold);
 }
 
-frame_id *selection_stack(const struct selection *selection, sample_index sample, size_t *count)
+frame_id *selection_bucket_stack(const struct selection *selection, const struct bucket *bucket,
+                                 size_t *count)
 {
     struct profile *profile = selection->profile;
-    struct bucket whole = bucket_whole(profile, sample_bucket(profile, sample));
-    const struct bucket *bucket = &whole;
     frame_list frames = {0};
     profile_lock(profile);
     const struct frame_steps *steps = steps_for(
@@ -88,4 +87,11 @@ frame_id *selection_stack(const struct selection *selection, sample_index sample
     for (size_t real = 0; *count < frames.count && real < limit; ++*count)
         real += counts_toward_max_stack(profile, frames.items[*count]);
     return frames.items;
+}
+
+frame_id *selection_stack(const struct selection *selection, sample_index sample, size_t *count)
+{
+    struct bucket whole =
+        bucket_whole(selection->profile, sample_bucket(selection->profile, sample));
+    return selection_bucket_stack(selection, &whole, count);
 }
