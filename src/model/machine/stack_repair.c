@@ -162,51 +162,144 @@ static enum stack_end judge_end(struct repair *repair)
         if (last == ROLE_ROOT || last == ROLE_STARTUP || last == ROLE_MAIN || after_main)
             end = STACK_COMPLETE;
     }
-    return end == STACK_COMPLETE ? repair->gap : end;
+    return end;
+}
+
+/* Keeps what is known of the outer entries that the stack shares with the last one. */
+static void align_with_last(struct repair *repair)
+{
+    struct last_repair *last = &repair->repairer->last;
+    const struct repair_request *request = &repair->request;
+    const struct stack_entry *outermost = &repair->stack.entries[repair->stack.count - 1];
+    unsigned manner =
+        repair->stack.end << 4 | request->reach << 2 | request->is_unwound << 1 | request->infers;
+    size_t count = repair->stack.count - request->first_user - 1;
+    bool holds = last->space == request->thread->user && last->manner == manner;
+    size_t most = holds ? MIN(count, last->callers.count) : 0;
+    size_t shared = 0;
+    while (shared < most && last->callers.items[shared].address == (outermost - shared)->address)
+        shared++;
+    last->space = request->thread->user;
+    last->manner = manner;
+    last->callers.count = shared;
+    for (size_t i = shared; i < count; i++)
+        vec_push(&last->callers, {(outermost - i)->address});
+}
+
+static struct repaired_callers *callers_of(struct repair *repair, size_t index)
+{
+    return &repair->repairer->last.callers.items[repair->stack.count - 1 - index];
+}
+
+/* Takes the entries from FIRST until the stack ends, or its rest is known. Each is left with the
+ * position after it and its own gap. Returns the index of the entry that stopped it, or the count.
+ */
+static size_t take_entries(struct repair *repair, size_t first, bool *rest_is_known)
+{
+    stack_entries *out = &repair->repairer->entries;
+    size_t next = first;
+    for (; next < repair->stack.count; next++, repair->below_is_leaf = false) {
+        struct placed_site caller = place(repair, repair->stack.entries[next]);
+        struct repaired_callers *noted = callers_of(repair, next);
+        bool is_plain = !caller.has_role && !repair->below.has_role &&
+                        (caller.called == repair->below.function ||
+                         (caller.called == CALLS_ANYTHING && !below_may_skip_call(repair)));
+        if (is_plain) {
+            vec_push(out, repair->stack.entries[next]);
+            repair->below = caller;
+        } else if (!take_caller(repair, next, caller)) {
+            break;
+        }
+        /* How a stack ends is judged by its last two frames. */
+        *rest_is_known = is_plain && caller.is_return && noted->is_known && noted->count >= 2;
+        if (*rest_is_known)
+            break;
+        *noted = (struct repaired_callers){noted->address, out->count, repair->gap,
+                                           is_plain && caller.is_return,
+                                           repair->stack.heeds_all_mappings};
+        repair->gap = STACK_COMPLETE;
+        repair->stack.heeds_all_mappings = false;
+    }
+    return next;
+}
+
+/* Turns what take_entries left into sums over each entry's callers, and the whole stack's. */
+static void sum_up(struct repair *repair, size_t first, size_t stop)
+{
+    for (size_t i = stop; i-- > first;) {
+        struct repaired_callers *noted = callers_of(repair, i);
+        struct repaired_callers own = *noted;
+        noted->count = repair->repairer->entries.count - own.count;
+        noted->gap = repair->gap;
+        noted->heeds_all_mappings = repair->stack.heeds_all_mappings;
+        repair->gap = MAX(repair->gap, own.gap);
+        repair->stack.heeds_all_mappings |= own.heeds_all_mappings;
+    }
+}
+
+static void append_entries(stack_entries *out, const struct stack_entry *entries, size_t count)
+{
+    vec_reserve(out, count);
+    memcpy(out->items + out->count, entries, count * sizeof *entries);
+    out->count += count;
+}
+
+static struct placed_site place_leaf(struct repair *repair)
+{
+    const struct stack_entry *leaf = &repair->stack.entries[repair->request.first_user];
+    if (repair->request.first_user + 1 < repair->stack.count) {
+        struct placed_site caller = place(repair, leaf[1]);
+        if (placed_site_calls(caller, leaf->address))
+            return (struct placed_site){leaf->address, caller.called};
+    }
+    return place(repair, *leaf);
 }
 
 struct raw_stack stack_repair(struct stack_repairer *repairer, struct raw_stack stack,
                               const struct repair_request *request)
 {
+    struct last_repair *last = &repairer->last;
     stack_entries *out = &repairer->entries;
-    struct repair repair = {repairer, *request, stack, .below_is_leaf = true, STACK_COMPLETE};
-    stack_sites_begin(&repairer->sites);
-    size_t next = request->first_user + 1;
+    stack_entries spare = last->entries;
+    last->entries = *out;
+    *out = spare;
     out->count = 0;
-    vec_reserve(out, stack.count);
-    for (size_t i = next; i < stack.count; i++)
-        __builtin_prefetch(placed_site_slot(&repairer->sites, stack.entries[i].address));
-    memcpy(out->items, stack.entries, next * sizeof *out->items);
-    out->count = next;
-    repair.below = place(&repair, stack.entries[request->first_user]);
-    for (; next < stack.count; next++, repair.below_is_leaf = false) {
-        struct placed_site caller = place(&repair, stack.entries[next]);
-        bool is_plain = caller.called == repair.below.function ||
-                        (caller.called == CALLS_ANYTHING && !below_may_skip_call(&repair));
-        if (is_plain && !caller.has_role && !repair.below.has_role) {
-            vec_push(out, stack.entries[next]);
-            repair.below = caller;
-        } else if (!take_caller(&repair, next, caller)) {
-            break;
-        }
+    struct repair repair = {repairer, *request, stack, .below_is_leaf = true, STACK_COMPLETE};
+    size_t first = request->first_user + 1;
+    stack_sites_begin(&repairer->sites);
+    align_with_last(&repair);
+    append_entries(out, stack.entries, first);
+    repair.below = place_leaf(&repair);
+    bool rest_is_known = false;
+    size_t stop = take_entries(&repair, first, &rest_is_known);
+    if (rest_is_known) {
+        const struct repaired_callers *rest = callers_of(&repair, stop);
+        append_entries(out, last->entries.items + last->entries.count - rest->count, rest->count);
+        repair.gap = MAX(repair.gap, rest->gap);
+        repair.stack.heeds_all_mappings |= rest->heeds_all_mappings;
+    } else {
+        last->end = judge_end(&repair);
+        for (size_t i = stop; i < stack.count; i++)
+            callers_of(&repair, i)->is_known = false;
     }
-    return (struct raw_stack){out->items, out->count, judge_end(&repair),
+    sum_up(&repair, first, stop);
+    return (struct raw_stack){out->items, out->count,
+                              last->end == STACK_COMPLETE ? repair.gap : last->end,
                               repair.stack.heeds_all_mappings};
 }
 
 uint64_t stack_repair_leaf_key(struct stack_repairer *repairer, const struct thread_state *thread,
                                uint64_t address, uint64_t caller)
 {
-    stack_sites_begin(&repairer->sites);
-    struct placed_site leaf =
-        stack_sites_find(&repairer->sites, thread, (struct stack_entry){address, CPUMODE_USER});
+    struct stack_sites *sites = &repairer->sites;
+    stack_sites_begin(sites);
     struct stack_entry next = {caller, CPUMODE_USER, true};
-    /* Mostly the call names the function, and its unwind rules need not be read. */
-    if (stack_sites_find(&repairer->sites, thread, next).called == leaf.function)
-        return leaf.function << 1;
-    struct stack_site *site = stack_sites_get(&repairer->sites, leaf);
-    return (leaf.function ?: (uintptr_t)site->object) << 1 |
-           stack_sites_is_frameless(&repairer->sites, leaf);
+    if (placed_site_calls(stack_sites_find(sites, thread, next), address))
+        return 0;
+    struct placed_site leaf =
+        stack_sites_find(sites, thread, (struct stack_entry){address, CPUMODE_USER});
+    uint64_t place = leaf.function ?: (uintptr_t)stack_sites_get(sites, leaf)->object;
+    return place << 2 | stack_sites_is_frameless(sites, leaf) << 1 | 1;
 }
 
 void stack_repairer_deinit(struct stack_repairer *repairer)
@@ -214,4 +307,6 @@ void stack_repairer_deinit(struct stack_repairer *repairer)
     stack_sites_deinit(&repairer->sites);
     frame_inferrer_deinit(&repairer->inferrer);
     vec_deinit(&repairer->entries);
+    vec_deinit(&repairer->last.entries);
+    vec_deinit(&repairer->last.callers);
 }

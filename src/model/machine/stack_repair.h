@@ -5,10 +5,28 @@
 
 #include "model/machine/inferred_frames.h"
 
+/* What a repair made of the callers of one entry. */
+struct repaired_callers {
+    uint64_t address; /* the entry's */
+    uint32_t count;
+    uint8_t gap; /* enum stack_end */
+    bool is_known, heeds_all_mappings;
+};
+
+/* The next stack mostly has the same outer frames as the last one. */
+struct last_repair {
+    const struct space *space;
+    unsigned manner;
+    enum stack_end end;                   /* without regard to gaps */
+    VEC(struct repaired_callers) callers; /* by recorded entry, outermost first */
+    stack_entries entries;
+};
+
 struct stack_repairer {
     struct stack_sites sites;
     struct frame_inferrer inferrer;
     stack_entries entries;
+    struct last_repair last;
 };
 
 /* Which functions hide their caller when they have made no frame. */

@@ -35,6 +35,11 @@ static uint32_t site_in_file(struct stack_sites *sites, struct location at, bool
         site.role = stack_role_of(site.function.symbol);
         if (is_return)
             site.call = call_site_before(at.object, at.offset);
+        if (site.call.kind == CALL_DIRECT) {
+            struct code_function called = code_function_at(at.object, site.call.target);
+            if (stack_role_of(called.symbol) == ROLE_NONE)
+                site.called_size = MIN(called.end - called.start, UINT16_MAX);
+        }
         vec_push(&sites->sites, site);
     }
     return id;
@@ -59,6 +64,7 @@ struct placed_site stack_sites_place(struct stack_sites *sites, const struct thr
     uint64_t base = entry.address - at.offset;
     placed.function = site->function.object ? base + site->function.start : 0;
     placed.may_be_frameless = site->object != NULL;
+    placed.called_size = site->called_size;
     placed.has_role = site->role != ROLE_NONE;
     if (site->call.kind == CALL_DIRECT)
         placed.called = base + site->call.target;

@@ -12,6 +12,7 @@ struct stack_site {
     struct object *object;         /* NULL unless it is a file's */
     uint64_t offset;
     struct call_site call; /* of a return address */
+    uint16_t called_size;  /* as below */
     bool is_return;
     uint8_t role;  /* enum stack_role */
     uint8_t state; /* private: enum frame_state, plus one */
@@ -23,7 +24,8 @@ struct placed_site {
     uint64_t function; /* its start, or 0 */
     uint64_t called;   /* the start of what the call before it names; or one of the following */
     uint32_t lineage;
-    uint32_t site : 29; /* 0 if nothing is mapped there */
+    uint16_t called_size; /* at most that function's; 0 if it has a role or is not known */
+    uint32_t site : 29;   /* 0 if nothing is mapped there */
     uint32_t is_return : 1;
     uint32_t has_role : 1;
     uint32_t may_be_frameless : 1; /* until it has been found not to be */
@@ -62,6 +64,13 @@ static inline struct placed_site stack_sites_find(struct stack_sites *sites,
         placed->is_return == entry.is_return && placed->site)
         return *placed;
     return stack_sites_place(sites, thread, entry);
+}
+
+/* Whether ADDRESS lies in the function that CALLER calls. Most sampled addresses do, and need no
+ * site of their own. */
+static inline bool placed_site_calls(struct placed_site caller, uint64_t address)
+{
+    return address - caller.called < caller.called_size;
 }
 
 /* Valid until the next is found. */

@@ -139,12 +139,32 @@ static struct code_function pass_wrappers(struct search *search, struct code_fun
     return function;
 }
 
+/* The usual case, which needs no search: CALLED has calls of the frame below, or indirect ones. */
+static bool add_direct_caller(const struct code_function *called, const struct code_function *below,
+                              struct hidden_callers *found)
+{
+    const struct function_edges *node = function_edges_of(called, true);
+    unsigned sites = 0;
+    uint64_t site = 0;
+    vec_each (edge, &node->edges) {
+        if (called->object == below->object && edge->is_call && !edge->by_slot &&
+            edge->target - below->start < below->end - below->start) {
+            sites++;
+            site = edge->site;
+        }
+    }
+    if (sites || node->calls_unknown)
+        add_caller(found, called, sites == 1 && !node->calls_unknown ? site : 0);
+    return sites || node->calls_unknown;
+}
+
 /* The called function has not returned, so it is a caller however the rest went. */
 static void add_skipped(struct search *search, struct code_function called,
                         struct hidden_callers *found)
 {
     called = pass_wrappers(search, called, found);
-    if (same_code_function(&called, &search->question->below))
+    if (same_code_function(&called, &search->question->below) ||
+        add_direct_caller(&called, &search->question->below, found))
         return;
     search->wrappers_only = true;
     const struct visit *first = &search->visits[visit_function(search, &called, true, 0)];
