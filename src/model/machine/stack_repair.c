@@ -182,8 +182,10 @@ static void align_with_last(struct repair *repair)
     last->space = request->thread->user;
     last->manner = manner;
     last->callers.count = shared;
-    for (size_t i = shared; i < count; i++)
+    for (size_t i = shared; i < count; i++) {
+        __builtin_prefetch(placed_site_slot(&repair->repairer->sites, (outermost - i)->address));
         vec_push(&last->callers, {(outermost - i)->address});
+    }
 }
 
 static struct repaired_callers *callers_of(struct repair *repair, size_t index)

@@ -81,7 +81,8 @@ struct callee call_graph_callee(struct object *object, struct call_edge edge,
 {
     if (edge.by_slot)
         return callee_in_slot(object, edge.target, goal, libraries);
-    struct code_function function = code_function_at(object, edge.target);
+    struct code_function function =
+        edge.at_target.object ? edge.at_target : code_function_at(object, edge.target);
     const char *name = stub_name(function.symbol);
     if (!name || same_code_function(&function, goal))
         return (struct callee){function};

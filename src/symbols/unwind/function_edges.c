@@ -45,6 +45,10 @@ static void read_edges(struct function_edges *node, bool until_unknown_call)
             add_transfer(node, &step, function->start + at);
     }
     free(bytes);
+    /* Searches pass these again and again, but never the calls beside an indirect one. */
+    vec_each (edge, &node->edges)
+        if (!edge->by_slot && !(edge->is_call && node->calls_unknown))
+            edge->at_target = code_function_at(function->object, edge->target);
     if (node->jumps_unknown && code.code.size == function->end - function->start)
         node->jumps_unknown = !object_has_only_direct_tail_calls(function->object, function->start);
 }

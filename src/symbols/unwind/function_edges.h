@@ -10,6 +10,7 @@ struct call_edge {
     uint64_t target; /* an offset, or a slot's ELF address */
     bool is_call;    /* or else a jump out of the function */
     bool by_slot;
+    struct code_function at_target; /* if it has been looked up */
 };
 
 struct function_edges {
