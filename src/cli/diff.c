@@ -65,9 +65,10 @@ static bool report_regressions(const struct row_set *rows, const struct question
 static bool print_event(struct settings *settings, const struct diff_options *options,
                         const struct answer *answer, uint32_t event)
 {
-    struct series series[DIFF_SIDES];
-    diff_series(event, series);
-    struct hists_request request = row_plan_request(&answer->plan, series, DIFF_SIDES);
+    struct series series[MAX_INPUTS];
+    for (uint32_t input = 0; input < settings->inputs.count; input++)
+        series[input] = (struct series){event, input};
+    struct hists_request request = row_plan_request(&answer->plan, series, settings->inputs.count);
     struct hists *hists = hists_create(answer->loaded.selection, &request, &settings->job);
     struct row_set rows;
     row_set_init(&rows, hists, &settings->question);
@@ -89,6 +90,14 @@ static bool one_side_is_empty(const struct selection *selection, uint32_t event)
     return side < DIFF_SIDES;
 }
 
+/* The first input from FIRST on that has EVENT, or their number. */
+static size_t input_with(const struct profile *profile, size_t first, uint32_t event)
+{
+    while (first < profile->input_count && !profile_event_in(profile, first, event))
+        first++;
+    return first;
+}
+
 static int print_events(struct settings *settings, const struct diff_options *options,
                         const struct answer *answer)
 {
@@ -106,15 +115,18 @@ static int print_events(struct settings *settings, const struct diff_options *op
                           : event != only || !profile->events[event].total.samples)
             continue;
         bool in_old = profile_event_in(profile, DIFF_OLD, event);
-        if (in_old && profile_event_in(profile, DIFF_NEW, event)) {
+        if (in_old && input_with(profile, DIFF_NEW, event) < profile->input_count) {
             fputs(printed++ ? "\n" : "", stdout);
             regressed |= print_event(settings, options, answer, event);
             if (options->fail_above >= 0 || !settings->quiet)
                 empty += one_side_is_empty(selection, event);
         } else if (!settings->quiet) {
-            complain("warning: only %s has the event %s",
-                     profile->inputs[in_old ? DIFF_OLD : DIFF_NEW]->name,
-                     profile->events[event].name);
+            size_t owner = input_with(profile, 0, event);
+            bool is_alone = input_with(profile, owner + 1, event) == profile->input_count;
+            complain(
+                is_alone ? "warning: only %s has the event %s" : "warning: %s lacks the event %s",
+                profile->inputs[is_alone && owner < profile->input_count ? owner : DIFF_OLD]->name,
+                profile->events[event].name);
         }
     }
     if (!printed)
@@ -139,36 +151,45 @@ static int print_diff(struct settings *settings, const struct diff_options *opti
 
 static int run(struct settings *settings, void *data)
 {
-    const struct diff_options *options = data;
+    struct diff_options *options = data;
     word_list *inputs = &settings->inputs;
     vec_each (operand, &settings->operands)
         vec_push(inputs, *operand);
     if (!inputs->count)
         vec_each (path, &settings->configured_inputs)
             vec_push(inputs, *path);
-    if (inputs->count > DIFF_SIDES)
-        return command_misused(settings, "name two recordings, the old and the new");
-    const char *old = inputs->count == DIFF_SIDES ? inputs->items[0] : "perf.data.old";
-    const char *new = inputs->count ? *vec_last(inputs) : "perf.data";
-    inputs->count = 0;
-    vec_push(inputs, old);
-    vec_push(inputs, new);
+    if (inputs->count < DIFF_SIDES) {
+        const char *new = inputs->count ? inputs->items[0] : "perf.data";
+        inputs->count = 0;
+        vec_push(inputs, "perf.data.old");
+        vec_push(inputs, new);
+    }
     if (settings->header_only)
         return load_header_only(settings);
 
-    const struct diff_layout *layout = &options->layout;
+    struct diff_layout *layout = &options->layout;
+    bool has_several = inputs->count > DIFF_SIDES;
+    if (layout->order >= inputs->count)
+        return command_misused(settings, "--order: the recordings are numbered 0 to %zu",
+                               inputs->count - 1);
+    if (has_several && options->fail_above >= 0)
+        return command_misused(settings, "--fail-above takes two recordings, the old and the new");
+    if (layout->show_formula && layout->computation == COMPUTE_OURS)
+        layout->computation = COMPUTE_DELTA_ABS;
     bool only_as_text = options->fail_above >= 0 || layout->computation != COMPUTE_OURS ||
                         layout->separator || layout->show_periods || layout->baseline_only ||
-                        settings->header;
+                        settings->header || layout->order != DIFF_NEW || has_several;
     if (only_as_text && settings->explorer == CHOICE_YES)
-        return command_misused(settings, "--fail-above, --header, -c, -t, -p and -b are for text");
+        return command_misused(settings, "--fail-above, --header, -c, -t, -p, -b, -F, -o and a "
+                                         "third recording are for text");
     return wants_explorer(settings, only_as_text) ? run_explorer(settings, NULL)
                                                   : print_diff(settings, options);
 }
 
 static void init(void *data)
 {
-    *(struct diff_options *)data = (struct diff_options){.fail_above = -1};
+    *(struct diff_options *)data =
+        (struct diff_options){.layout.order = DIFF_NEW, .fail_above = -1};
 }
 
 #define FIELD(parser, field) OPTION_FIELD(parser, struct diff_options, field)
@@ -181,6 +202,10 @@ static const struct option_spec rows[] = {
     {"compute", 'c', "KIND", "print perf's columns; wdiff takes weights, as in wdiff:1,2",
      FIELD(parse_computation, layout), .values = computations},
     {"period", 'p', NULL, "also print the periods", FIELD(option_bool, layout.show_periods)},
+    {"formula", 'F', NULL, "print perf's columns, and how each is computed",
+     FIELD(option_bool, layout.show_formula)},
+    {"order", 'o', "N", "order the rows by the change in the Nth NEW (1), or with 0 by OLD's cost",
+     FIELD(option_unsigned, layout.order)},
     {"baseline-only", 'b', NULL, "print only rows that the old recording has",
      FIELD(option_bool, layout.baseline_only)},
     {"field-separator", 't', "TEXT", "put TEXT between columns, and no padding",
@@ -190,17 +215,17 @@ static const struct option_spec rows[] = {
 
 const struct command diff_command = {
     .name = "diff",
-    .summary = "Compare two recordings",
-    .usage = "[OPTIONS] [[OLD] NEW]",
+    .summary = "Compare recordings",
+    .usage = "[OPTIONS] [[OLD] NEW...]",
     .description = "OLD is perf.data.old and NEW is perf.data unless they are named. Functions are "
                    "matched by name, so the binaries may have been rebuilt. Costs are compared as "
                    "they are, so both recordings should hold the same amount of work; if they do "
-                   "not, use --shares.",
+                   "not, use --shares. Each of several NEW is compared with OLD, as text.",
     .shared = SHARED_PROFILE | SHARED_EXPLORER,
     .asker = ASKED_BY_DIFF,
     .tables = {{"Text", rows}},
-    .refused = "D,dump-raw-trace F,formula m,modules o,order cycles-hist stream",
-    .max_operands = DIFF_SIDES,
+    .refused = "D,dump-raw-trace m,modules cycles-hist stream",
+    .max_operands = MAX_INPUTS,
     .options_size = sizeof(struct diff_options),
     .init = init,
     .run = run,

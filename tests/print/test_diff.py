@@ -124,6 +124,6 @@ def test_recordings_of_different_events():
     assert "no sampled event in common" in run("diff", "--stdio", "faults.data", status=1).stderr
 
 
-@pytest.mark.parametrize("flags", [("-c", "wdiff"), ("-c", "cycles"), ("--formula",), ("a", "b", "c")])
+@pytest.mark.parametrize("flags", [("-c", "wdiff"), ("-c", "cycles"), ("--stream",), ("-o", "2")])
 def test_wrong_usage(flags):
     assert run("diff", *flags, status=2).stderr

@@ -12,6 +12,7 @@ struct diff_table;
 /* What a row's numbers are made from. */
 struct comparison {
     const struct diff_table *table;
+    size_t input; /* the new one */
     struct cost old, new;
     struct diff_change change;
 };
@@ -20,6 +21,7 @@ struct column {
     const char *heading;
     int width;
     void (*format)(const struct comparison *row, struct text *out);
+    size_t input;
 };
 
 struct diff_table {
@@ -27,6 +29,7 @@ struct diff_table {
     const struct row_plan *plan;
     const struct diff_layout *layout;
     VEC(const struct hist_entry *) rows; /* as printed */
+    size_t inputs;
     const struct cost *totals;
     enum diff_basis basis;
     bool as_time;
@@ -40,7 +43,9 @@ static void format_side(const struct comparison *row, enum diff_side side, struc
 {
     uint64_t period = side == DIFF_OLD ? row->old.period : row->new.period;
     if (row->table->basis == DIFF_SHARES)
-        text_printf(out, "%.2f%%", percent_of(period, row->table->totals[side].period));
+        text_printf(
+            out, "%.2f%%",
+            percent_of(period, row->table->totals[side == DIFF_OLD ? 0 : row->input].period));
     else if (period)
         diff_format_cost(period, row->table->as_time, out);
     else
@@ -133,90 +138,151 @@ static double delta_size(const struct comparison *row)
     return fabs(row->change.percent);
 }
 
+static void spell_delta(const struct comparison *row, struct text *out)
+{
+    const struct cost *totals = row->table->totals;
+    text_printf(out, "(%" PRIu64 " * 100 / %" PRIu64 ") - (%" PRIu64 " * 100 / %" PRIu64 ")",
+                row->new.period, totals[row->input].period, row->old.period,
+                totals[DIFF_OLD].period);
+}
+
+static void spell_ratio(const struct comparison *row, struct text *out)
+{
+    text_printf(out, "%" PRIu64 " / %" PRIu64, row->new.period, row->old.period);
+}
+
+static void spell_weighted(const struct comparison *row, struct text *out)
+{
+    const int64_t *weights = row->table->layout->weights;
+    text_printf(out, "(%" PRIu64 " * %" PRId64 ") - (%" PRIu64 " * %" PRId64 ")", row->new.period,
+                weights[DIFF_NEW], row->old.period, weights[DIFF_OLD]);
+}
+
 static const struct {
     struct column column;
     double (*rank)(const struct comparison *row);
+    void (*spell)(const struct comparison *row, struct text *out);
 } computations[] = {
-    [COMPUTE_DELTA] = {{"Delta", 7, format_delta}, delta},
-    [COMPUTE_DELTA_ABS] = {{"Delta Abs", 9, format_delta}, delta_size},
-    [COMPUTE_RATIO] = {{"Ratio", 14, format_ratio}, ratio},
-    [COMPUTE_WEIGHTED] = {{"Weighted diff", 14, format_weighted}, weighted},
+    [COMPUTE_DELTA] = {{"Delta", 7, format_delta}, delta, spell_delta},
+    [COMPUTE_DELTA_ABS] = {{"Delta Abs", 9, format_delta}, delta_size, spell_delta},
+    [COMPUTE_RATIO] = {{"Ratio", 14, format_ratio}, ratio, spell_ratio},
+    [COMPUTE_WEIGHTED] = {{"Weighted diff", 14, format_weighted}, weighted, spell_weighted},
 };
+
+static void format_formula(const struct comparison *row, struct text *out)
+{
+    if (row->new.samples)
+        computations[row->table->layout->computation].spell(row, out);
+}
+
+static void add_column(struct diff_table *table, struct column column, size_t input)
+{
+    int heading = (int)strlen(column.heading) + (table->columns.count ? 0 : (int)strlen("# "));
+    if (table->inputs > DIFF_SIDES)
+        column.width = MAX(column.width, heading + snprintf(NULL, 0, "/%zu", input));
+    column.input = input;
+    vec_push(&table->columns, column);
+}
 
 static void choose_columns(struct diff_table *table)
 {
-    static const struct column ours[] = {{"Old", 10, format_old},
-                                         {"New", 8, format_new},
+    static const struct column ours[] = {{"New", 8, format_new},
                                          {"Change", 9, format_change},
                                          {"Growth", 6, format_growth},
                                          {"Verdict", 7, format_verdict}};
     const struct diff_layout *layout = table->layout;
     bool as_perf = layout->computation != COMPUTE_OURS;
-    if (as_perf)
-        vec_push(&table->columns, (struct column){"Baseline", 10, format_baseline});
-    for (size_t i = 0; !as_perf && i < ARRAY_SIZE(ours); i++)
-        vec_push(&table->columns, ours[i]);
-    if (layout->show_periods)
-        vec_push(&table->columns, (struct column){"Base period", 14, format_old_period});
-    if (as_perf)
-        vec_push(&table->columns, computations[layout->computation].column);
-    if (layout->show_periods)
-        vec_push(&table->columns, (struct column){"Period", 14, format_new_period});
+    add_column(table,
+               as_perf ? (struct column){"Baseline", 10, format_baseline}
+                       : (struct column){"Old", 10, format_old},
+               DIFF_OLD);
+    for (size_t input = DIFF_NEW; input < table->inputs; input++) {
+        for (size_t i = 0; !as_perf && i < ARRAY_SIZE(ours); i++)
+            add_column(table, ours[i], input);
+        if (layout->show_periods && input == DIFF_NEW)
+            add_column(table, (struct column){"Base period", 14, format_old_period}, DIFF_OLD);
+        if (as_perf)
+            add_column(table, computations[layout->computation].column, input);
+        if (layout->show_formula)
+            add_column(table, (struct column){"Formula", 70, format_formula}, input);
+        if (layout->show_periods)
+            add_column(table, (struct column){"Period", 14, format_new_period}, input);
+    }
 }
 
 static struct comparison compare_costs(const struct diff_table *table, struct cost old,
-                                       struct cost new, enum diff_basis basis)
+                                       struct cost new, size_t input, enum diff_basis basis)
 {
-    return (struct comparison){table, old, new, diff_costs(old, new, table->totals, basis)};
+    const struct cost totals[DIFF_SIDES] = {table->totals[DIFF_OLD], table->totals[input]};
+    return (struct comparison){table, input, old, new, diff_costs(old, new, totals, basis)};
 }
 
-static struct comparison compare_row(const struct diff_table *table, const struct hist_entry *row)
+static struct cost cost_in(const struct diff_table *table, const struct hist_entry *row,
+                           size_t input)
 {
-    const struct hist_values *old = &row->values[DIFF_OLD];
-    const struct hist_values *new = &row->values[DIFF_NEW];
-    return table->plan->children ? compare_costs(table, old->children, new->children, table->basis)
-                                 : compare_costs(table, old->self, new->self, table->basis);
+    return table->plan->children ? row->values[input].children : row->values[input].self;
 }
 
-/* perf's order: by the computed column, and last the rows that are only in the old recording. */
-static int compare_as_perf(const void *left, const void *right, void *context)
+static struct comparison compare_row(const struct diff_table *table, const struct hist_entry *row,
+                                     size_t input)
+{
+    return compare_costs(table, cost_in(table, row, DIFF_OLD), cost_in(table, row, input), input,
+                         table->basis);
+}
+
+/* perf's order: by the computed column, and last the rows that its recording lacks. */
+static int compare_changes(const struct comparison *a, const struct comparison *b)
+{
+    enum diff_computation computation = a->table->layout->computation;
+    if (computation == COMPUTE_OURS)
+        return diff_change_order(&a->change, &b->change);
+    if (!a->new.samples || !b->new.samples)
+        return COMPARE(b->new.samples > 0, a->new.samples > 0);
+    return COMPARE(computations[computation].rank(b), computations[computation].rank(a));
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
 {
     const struct diff_table *table = context;
     const struct hist_entry *left_row = *(struct hist_entry *const *)left;
     const struct hist_entry *right_row = *(struct hist_entry *const *)right;
-    struct comparison a = compare_row(table, left_row);
-    struct comparison b = compare_row(table, right_row);
-    double (*rank)(const struct comparison *) = computations[table->layout->computation].rank;
-    int order = COMPARE(b.new.samples > 0, a.new.samples > 0);
-    if (!order)
-        order = a.new.samples ? COMPARE(rank(&b), rank(&a)) : COMPARE(b.old.period, a.old.period);
+    struct comparison a = compare_row(table, left_row, table->layout->order);
+    struct comparison b = compare_row(table, right_row, table->layout->order);
+    int order = a.input == DIFF_OLD ? 0 : compare_changes(&a, &b);
+    if (!order && (a.input == DIFF_OLD || !a.new.samples))
+        order = COMPARE(b.old.period, a.old.period);
     for (size_t i = 0; !order && i < row_key_count(table->hists, left_row); i++)
         order = sort_key_order(table->hists->request.keys[i], table->hists->profile,
                                left_row->groups[i], right_row->groups[i]);
     return order;
 }
 
-static bool is_shown(const struct diff_table *table, const struct comparison *row)
+static bool is_shown(const struct diff_table *table, const struct hist_entry *row)
 {
-    double share = MAX(percent_of(row->old.period, table->totals[DIFF_OLD].period),
-                       percent_of(row->new.period, table->totals[DIFF_NEW].period));
-    return (row->old.samples || (row->new.samples && !table->layout->baseline_only)) &&
-           share >= table->plan->question->percent_limit;
+    if (table->layout->baseline_only && !cost_in(table, row, DIFF_OLD).samples)
+        return false;
+    for (size_t input = 0; input < table->inputs; input++) {
+        struct cost cost = cost_in(table, row, input);
+        if (cost.samples && percent_of(cost.period, table->totals[input].period) >=
+                                table->plan->question->percent_limit)
+            return true;
+    }
+    return false;
 }
 
 static void sort_rows(struct diff_table *table, struct hist_entry **rows, size_t count)
 {
     const struct row_plan *plan = table->plan;
     const struct row_column *lead = &plan->lead;
-    if (lead->key || (lead->metric && plan->lead_member < DIFF_SIDES)) {
+    if (lead->key || (lead->metric && plan->lead_member < table->inputs)) {
         const struct hists_order order[] = {
             {lead->metric, lead->key ? lead->index : plan->lead_member, false},
             {&metrics[METRIC_OVERHEAD], DIFF_NEW, false}};
         hists_sort_rows(table->hists, rows, count, order, ARRAY_SIZE(order));
-    } else if (table->layout->computation == COMPUTE_OURS) {
+    } else if (table->layout->computation == COMPUTE_OURS && table->layout->order == DIFF_NEW) {
         diff_sort_rows(table->hists, rows, count, plan->children, table->basis);
     } else {
-        qsort_r(rows, count, sizeof(struct hist_entry *), compare_as_perf, table);
+        qsort_r(rows, count, sizeof(struct hist_entry *), compare_rows, table);
     }
 }
 
@@ -225,8 +291,7 @@ static void list_rows(struct diff_table *table, struct hist_entry **rows, size_t
     if (count > 1)
         sort_rows(table, rows, count);
     for (size_t i = 0; i < count; i++) {
-        struct comparison row = compare_row(table, rows[i]);
-        if (!is_shown(table, &row))
+        if (!is_shown(table, rows[i]))
             continue;
         vec_push(&table->rows, rows[i]);
         list_rows(table, rows[i]->children, rows[i]->child_count);
@@ -299,6 +364,8 @@ static void print_heading(struct diff_table *table, bool as_dots, FILE *stream)
     vec_each (column, &table->columns) {
         if (as_dots)
             text_repeat(&table->cell, '.', column->width - (table->line_is_empty ? 2 : 0));
+        else if (table->inputs > DIFF_SIDES)
+            text_printf(&table->cell, "%s/%zu", column->heading, column->input);
         else
             text_append(&table->cell, column->heading);
         put_cell(table, column->width);
@@ -313,34 +380,52 @@ static void print_heading(struct diff_table *table, bool as_dots, FILE *stream)
     end_line(table, stream);
 }
 
+static void begin_summary_line(struct diff_table *table, const char *title, size_t input)
+{
+    text_printf(&table->line, table->inputs > DIFF_SIDES ? "# %s/%zu: " : "# %s: ", title, input);
+}
+
 static void print_summary(struct diff_table *table, FILE *stream)
 {
-    static const char *const sides[DIFF_SIDES] = {"Old", "New"};
     struct text *line = &table->line;
-    for (int side = 0; side < DIFF_SIDES; side++) {
-        text_printf(line, "# %s: ", sides[side]);
-        diff_format_cost(table->totals[side].period, table->as_time, line);
-        text_printf(line, " in %" PRIu64 " samples, ", table->totals[side].samples);
-        text_append_escaped(line, table->hists->profile->inputs[side]->name);
+    for (size_t input = 0; input < table->inputs; input++) {
+        begin_summary_line(table, input == DIFF_OLD ? "Old" : "New", input);
+        diff_format_cost(table->totals[input].period, table->as_time, line);
+        text_printf(line, " in %" PRIu64 " samples, ", table->totals[input].samples);
+        text_append_escaped(line, table->hists->profile->inputs[input]->name);
+        end_line(table, stream);
+        if (input == DIFF_OLD)
+            continue;
+        struct comparison total = compare_costs(table, table->totals[DIFF_OLD],
+                                                table->totals[input], input, DIFF_ABSOLUTE);
+        begin_summary_line(table, "Change", input);
+        diff_format(&total.change, DIFF_ABSOLUTE, table->as_time, line);
+        text_append(line, " (");
+        format_growth(&total, line);
+        text_append(line, "), ");
+        format_verdict(&total, line);
         end_line(table, stream);
     }
-    struct comparison total =
-        compare_costs(table, table->totals[DIFF_OLD], table->totals[DIFF_NEW], DIFF_ABSOLUTE);
-    text_append(line, "# Change: ");
-    diff_format(&total.change, DIFF_ABSOLUTE, table->as_time, line);
-    text_append(line, " (");
-    format_growth(&total, line);
-    text_append(line, "), ");
-    format_verdict(&total, line);
-    end_line(table, stream);
+}
+
+static void print_files(struct diff_table *table, FILE *stream)
+{
+    fputs("# Data files:\n", stream);
+    for (size_t input = 0; input < table->inputs; input++) {
+        text_printf(&table->line, "#  [%zu] ", input);
+        text_append_escaped(&table->line, table->hists->profile->inputs[input]->name);
+        text_append(&table->line, input == DIFF_OLD ? " (Baseline)" : "");
+        end_line(table, stream);
+    }
+    fputs("#\n", stream);
 }
 
 static void print_rows(struct diff_table *table, FILE *stream)
 {
     const struct hists *hists = table->hists;
     for (size_t i = 0; i < table->rows.count && !ferror(stream); i++) {
-        struct comparison row = compare_row(table, table->rows.items[i]);
         vec_each (column, &table->columns) {
+            struct comparison row = compare_row(table, table->rows.items[i], column->input);
             column->format(&row, &table->cell);
             put_cell(table, column->width);
         }
@@ -361,6 +446,7 @@ void print_diff_table(const struct row_set *rows, const struct row_plan *plan,
     struct diff_table table = {.hists = hists,
                                .plan = plan,
                                .layout = layout,
+                               .inputs = hists->request.series_count,
                                .totals = rows->totals,
                                .basis =
                                    as_perf || plan->question->shares ? DIFF_SHARES : DIFF_ABSOLUTE,
@@ -376,6 +462,8 @@ void print_diff_table(const struct row_set *rows, const struct row_plan *plan,
     if (!as_perf) {
         print_summary(&table, stream);
         fputs("#\n", stream);
+    } else if (table.inputs > DIFF_SIDES) {
+        print_files(&table, stream);
     }
     print_heading(&table, false, stream);
     if (!layout->separator) {

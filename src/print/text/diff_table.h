@@ -19,10 +19,11 @@ enum diff_computation {
 struct diff_layout {
     enum diff_computation computation;
     int64_t weights[DIFF_SIDES];
-    bool show_periods, baseline_only;
+    bool show_periods, show_formula, baseline_only;
+    unsigned order; /* the recording whose change orders the rows; 0 for the old one's cost */
     const char *separator; /* or NULL, to align the columns */
 };
 
-/* The series of ROWS are those of diff_series. Reorders them. */
+/* ROWS have a series for each input; all are compared with the first. Reorders them. */
 void print_diff_table(const struct row_set *rows, const struct row_plan *plan,
                       const struct diff_layout *layout, FILE *stream);
