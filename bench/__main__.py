@@ -5,7 +5,7 @@ All parts take about half an hour and 10 GB of disk the first time. Run it on an
 import argparse
 from pathlib import Path
 
-from bench import batch, explorer, growth, imports
+from bench import batch, explorer, growth, imports, waiting
 from bench.measure import Bench
 from bench.recordings import ROOT, Recordings
 
@@ -14,6 +14,7 @@ PARTS = {
     "samply": batch.samply,
     "trace": batch.trace,
     "pprof": imports.pprof,
+    "switches": waiting.switches,
     "workers": growth.workers,
     "growth": growth.growth,
     "explorer": explorer.large_recording,

@@ -224,6 +224,7 @@ def test_lost_records_leave_a_state_unknown_until_the_next_switch():
 
 def test_a_thread_that_never_wakes_has_its_snapshot():
     plan = Schedule(*FUNCTIONS, command=False, scheduler=False)
+    plan.data.comm(9, "perf-exec", time=0)
     plan.present(10, "app")
     plan.present(11, "stuck", pid=10)
     plan.present(12, "unseen", pid=10)

@@ -37,6 +37,9 @@ def test_waits_have_their_thread_period_and_stack(inside_raw, big_endian):
     off_cpu(inside_raw, big_endian).write("perf.data")
     folded = run("export", "--format", "folded", "--event", "offcpu-time").stdout
     assert "main;long_wait 900000000\n" in folded and "main;short_wait 100000000\n" in folded
+    assert run("export", "--format", "folded", "--event", "waiting").stdout == folded
+    cut = run("export", "--format", "folded", "--event", "waiting", "--time", "1.1,1.5").stdout
+    assert cut == "app;main;long_wait 100000000\n"
 
 
 @pytest.mark.parametrize("inside_raw", [False, True])

@@ -430,7 +430,11 @@ static void finish_life(struct tracker *tracker, uint32_t index)
     struct life *life = life_at(tracker, index);
     struct thread *thread = &tracker->threads.items[index];
     const struct side_folder *side = tracker->input->recording->side;
-    bool was_recorded = thread->was_heard || tracker->rules.keeps_silent ||
+    /* Beside -p, perf's command only says how long to record. */
+    bool is_command = index == tracker->waits->first_life;
+    if (is_command && !thread->was_heard)
+        tracker->waits->first_life = NO_ID;
+    bool was_recorded = thread->was_heard || (tracker->rules.keeps_silent && !is_command) ||
                         side_snapshot_within(side, life->tid, 0, UINT64_MAX);
     life->start = MAX(life->start, tracker->waits->start);
     if (!has_ended(tracker, index))
