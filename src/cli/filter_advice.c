@@ -16,7 +16,7 @@ static bool drops_everything(const struct selection *selection, const struct fil
         if (filter == suspect || filter_changes_stacks(filter->kind))
             vec_push(&filters.list, *filter);
     struct selection_request request = {&filters, selection->inlines,
-                                        selection->inlines_in_dumps_only, selection->max_stack};
+                                        selection->inlines_need_stacks, selection->max_stack};
     struct selection *alone = selection_create(selection->profile, &request, job);
     bool empty = alone && is_empty(alone);
     selection_destroy(alone);

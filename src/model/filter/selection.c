@@ -161,7 +161,7 @@ struct selection *selection_create(struct profile *profile, const struct selecti
         .filters =
             request->filters ? filters_copy(request->filters) : (struct filters){.list.count = 0},
         .inlines = request->inlines,
-        .inlines_in_dumps_only = request->inlines_in_dumps_only,
+        .inlines_need_stacks = request->inlines_need_stacks,
         .max_stack = request->max_stack,
         .roots = request->roots,
         .serial = ++selections_made,

@@ -12,7 +12,7 @@ enum stack_roots { ROOTS_USUAL, ROOTS_NONE, ROOTS_COMMAND, ROOTS_PROCESS, ROOTS_
 struct selection_request {
     const struct filters *filters; /* copied; may be NULL */
     bool inlines;                  /* expand inlined frames in stacks */
-    bool inlines_in_dumps_only;    /* ...but only for events with stacks */
+    bool inlines_need_stacks;      /* ...but only for events with stacks */
     unsigned max_stack;            /* keep this many innermost frames; 0 keeps all */
     const uint8_t *sample_mask;    /* NULL, or nonzero for each sample that a plugin kept */
     bool time_per_input;           /* relative times count from each recording's own start */
@@ -22,7 +22,7 @@ struct selection_request {
 struct selection {
     struct profile *profile;
     struct filters filters;
-    bool inlines, inlines_in_dumps_only;
+    bool inlines, inlines_need_stacks;
     unsigned max_stack;
     enum stack_roots roots;
     uint64_t serial; /* tells it from the profile's other selections; never 0 */
@@ -77,12 +77,12 @@ static inline bool series_has(struct series series, const struct context *contex
  * seem gone or new. */
 static inline bool selection_follows_moves(const struct selection *selection)
 {
-    return selection->inlines_in_dumps_only && profile_compares_flat_builds(selection->profile);
+    return selection->inlines_need_stacks && profile_compares_flat_builds(selection->profile);
 }
 
 static inline bool selection_expands_inlines(const struct selection *selection, size_t event)
 {
     return selection->inlines &&
-           (!selection->inlines_in_dumps_only || selection->profile->events[event].has_stacks ||
+           (!selection->inlines_need_stacks || selection->profile->events[event].has_stacks ||
             selection_follows_moves(selection));
 }

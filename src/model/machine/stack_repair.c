@@ -59,12 +59,12 @@ static bool end_astray(struct repair *repair)
 static bool keeps_unmapped(struct repair *repair, size_t index)
 {
     const struct stack_site *below = site_of(repair, repair->below);
+    repair->stack.heeds_all_mappings = true;
     if (!below->object || !unwind_tables_of(below->object)->arch)
         return true;
     bool is_end_mark = !repair->stack.entries[index].address;
     if (!is_end_mark && below->role != ROLE_STARTUP && !may_have_strayed(repair))
         return true;
-    repair->stack.heeds_all_mappings = true;
     for (size_t i = index + 1; i < repair->stack.count; i++)
         if (place(repair, repair->stack.entries[i]).site)
             return true;
@@ -174,12 +174,13 @@ static void align_with_last(struct repair *repair)
     unsigned manner =
         repair->stack.end << 4 | request->reach << 2 | request->is_unwound << 1 | request->infers;
     size_t count = repair->stack.count - request->first_user - 1;
-    bool holds = last->space == request->thread->user && last->manner == manner;
+    bool holds = stamp_still_holds(last->stamp, last->all_mapped, request->thread->user_stamp) &&
+                 last->manner == manner;
     size_t most = holds ? MIN(count, last->callers.count) : 0;
     size_t shared = 0;
     while (shared < most && last->callers.items[shared].address == (outermost - shared)->address)
         shared++;
-    last->space = request->thread->user;
+    last->stamp = request->thread->user_stamp;
     last->manner = manner;
     last->callers.count = shared;
     for (size_t i = shared; i < count; i++) {
@@ -285,6 +286,7 @@ struct raw_stack stack_repair(struct stack_repairer *repairer, struct raw_stack 
             callers_of(&repair, i)->is_known = false;
     }
     sum_up(&repair, first, stop);
+    last->all_mapped = !repair.stack.heeds_all_mappings;
     return (struct raw_stack){out->items, out->count,
                               last->end == STACK_COMPLETE ? repair.gap : last->end,
                               repair.stack.heeds_all_mappings};

@@ -15,7 +15,8 @@ struct repaired_callers {
 
 /* The next stack mostly has the same outer frames as the last one. */
 struct last_repair {
-    const struct space *space;
+    struct space_stamp stamp;
+    bool all_mapped; /* no answer depended on what is not mapped */
     unsigned manner;
     enum stack_end end;                   /* without regard to gaps */
     VEC(struct repaired_callers) callers; /* by recorded entry, outermost first */

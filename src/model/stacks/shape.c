@@ -241,7 +241,7 @@ static struct shape *build(const struct selection *selection, unsigned detail, s
 char *shape_signature(const struct selection *selection, unsigned detail)
 {
     struct text text = {0};
-    text_printf(&text, "%u %d %d %u", detail, selection->inlines, selection->inlines_in_dumps_only,
+    text_printf(&text, "%u %d %d %u", detail, selection->inlines, selection->inlines_need_stacks,
                 selection->max_stack);
     vec_each (filter, &selection->filters.list)
         if (filter_changes_stacks(filter->kind))
