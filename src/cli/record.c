@@ -5,7 +5,7 @@
 #include "record/run.h"
 
 struct record_options {
-    bool no_open, wall, system_calls, stop_threads;
+    bool no_open, no_runtimes, wall, system_calls, stop_threads;
     word_list spans;
     unsigned repeats;
 };
@@ -16,6 +16,9 @@ static const struct option_spec rows[] = {
     {"no-open", 0, NULL, "only record", FIELD(option_bool, no_open)},
     {"repeat", 0, "N", "record the command N times, into the folder that -o names, or perf.runs",
      FIELD(option_positive, repeats)},
+    {"no-runtimes", 0, NULL,
+     "do not add to the environment what has Python, Node, Java and .NET name their functions",
+     FIELD(option_bool, no_runtimes)},
     {"wall", 0, NULL, "also record the time that threads wait, and who wakes them",
      FIELD(option_bool, wall)},
     {"span", 0, "FUNCTION[@FILE]", "--wall, and time each call of FUNCTION; may be repeated",
@@ -119,6 +122,7 @@ static int run(struct settings *settings, void *own)
         .symbols = &settings->input.symbols,
         .quiet = settings->quiet,
         .verbose = settings->verbose,
+        .no_runtimes = options->no_runtimes,
         .wall =
             options->wall || options->system_calls || options->stop_threads || options->spans.count,
         .system_calls = options->system_calls,
@@ -144,7 +148,8 @@ const struct command record_command = {
     .description = "Unless its own flags say otherwise, perf gets --call-graph=dwarf,16384, "
                    "--freq=999, --sample-cpu and --clockid=mono. Ctrl-C ends the recording and "
                    "opens it. Without a COMMAND, a flag such as -p or -a must say what to record. "
-                   "The exit status is the command's. Command lines go into the folder "
+                   "The exit status is the command's. Command lines, and the function names of "
+                   "Python, Node, Java and .NET, go into the folder "
                    "perf.data.side, which belongs with the recording.",
     .tables = {{"Recording", rows}},
     .stop_at_operand = true,

@@ -75,7 +75,8 @@ static void stop_perf(void)
 }
 
 /* Returns only if it fails. posix_spawn could not tie perf's life to ours. */
-static void become_perf(const char *const *words, const struct perf_control *control, pid_t parent)
+static void become_perf(const char *const *words, char *const *environment,
+                        const struct perf_control *control, pid_t parent)
 {
     signal(SIGINT, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
@@ -87,11 +88,11 @@ static void become_perf(const char *const *words, const struct perf_control *con
             fcntl(control->their_ends[i], F_SETFD, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() == parent)
-        execvp(words[0], (char *const *)words);
+        execvpe(words[0], (char *const *)words, environment);
 }
 
-bool perf_process_start(const char *const *words, const struct perf_control *control, pid_t *pid,
-                        struct error *error)
+bool perf_process_start(const char *const *words, char *const *environment,
+                        const struct perf_control *control, pid_t *pid, struct error *error)
 {
     int report[2];
     if (pipe2(report, O_CLOEXEC))
@@ -101,7 +102,7 @@ bool perf_process_start(const char *const *words, const struct perf_control *con
     pid_t parent = getpid();
     *pid = fork();
     if (!*pid) {
-        become_perf(words, control, parent);
+        become_perf(words, environment ?: environ, control, parent);
         (void)!write(report[1], &errno, sizeof errno);
         _exit(1);
     }

@@ -24,8 +24,9 @@ void perf_control_ping(struct perf_control *control);
 bool perf_control_take_answer(struct perf_control *control);
 void perf_control_deinit(struct perf_control *control);
 
-/* Runs the NULL-ended WORDS, with no signal blocked. It gets CONTROL's other ends. */
-bool perf_process_start(const char *const *words, const struct perf_control *control, pid_t *pid,
-                        struct error *error);
+/* Runs the NULL-ended WORDS, with no signal blocked. It gets CONTROL's other ends. ENVIRONMENT
+ * may be NULL for ours. */
+bool perf_process_start(const char *const *words, char *const *environment,
+                        const struct perf_control *control, pid_t *pid, struct error *error);
 /* Whether it has ended, and with which STATUS of waitpid. Does not wait. */
 bool perf_process_reap(int *status);

@@ -2,6 +2,7 @@
 
 #include "record/mapped_files.h"
 
+#include <limits.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-    RING_PAGES = 8,
+    RING_PAGES = 32,
     LONGEST_COMMAND = 32 << 10,
     SHORTEST_RETRY_NS = 50000,
     LONGEST_EXEC_NS = 1000000000,
@@ -31,7 +32,7 @@ static struct perf_event_attr watching_attr(const struct process_watch *watch)
         .task = 1,
         .comm = 1,
         .comm_exec = 1,
-        .mmap = watch->request.lists_binaries,
+        .mmap = watch->request.lists_binaries || watch->request.runtimes,
         .watermark = 1,
         .wakeup_watermark = 1,
     };
@@ -64,6 +65,7 @@ static void add_events(struct process_watch *watch, const pid_list *threads)
     size_t thread_count = MIN(threads->count, MIN(descriptors.rlim_cur / 2, 4096) / (size_t)cpus);
     for (int cpu = 0; cpu < cpus; cpu++) {
         int ring = add_ring(watch, cpu);
+        watch->has_missed |= ring < 0 && cpu < get_nprocs();
         for (size_t i = 0; ring >= 0 && i < thread_count; i++) {
             struct perf_event_attr attr = watching_attr(watch);
             int fd = open_perf_event(&attr, threads->items[i], cpu);
@@ -81,6 +83,10 @@ static bool read_command(struct process_watch *watch, struct side_command comman
         return true;
     if (!words->length)
         return false;
+    struct runtime_support *runtimes = watch->request.runtimes;
+    if (runtimes)
+        runtime_support_note(runtimes,
+                             runtime_processes_exec(&runtimes->processes, command.pid, words));
     /* A server that sets its title pads it with NULs, or leaves the last one out. */
     words->length = MIN(words->length, LONGEST_COMMAND);
     while (words->length && !words->bytes[words->length - 1])
@@ -117,6 +123,7 @@ void process_watch_init(struct process_watch *watch, struct watch_request reques
     watch->ring_size = (pages + 1) * page;
     if (pages && (watch->fd = epoll_create1(EPOLL_CLOEXEC)) >= 0)
         add_events(watch, &threads);
+    watch->has_missed |= watch->fd < 0;
     vec_deinit(&threads);
 }
 
@@ -141,13 +148,31 @@ static void note_exec(struct process_watch *watch, pid_t pid, uint64_t time)
     vec_push(&watch->unread, {.pid = pid, .time = time});
 }
 
+static void tell_runtimes(struct runtime_support *runtimes, uint32_t type, pid_t pid, pid_t parent,
+                          struct cursor rest)
+{
+    struct runtime_processes *processes = &runtimes->processes;
+    if (type == PERF_RECORD_FORK && pid != parent) {
+        runtime_support_note(runtimes, runtime_processes_fork(processes, pid, parent));
+    } else if (type == PERF_RECORD_EXIT && pid == (pid_t)cursor_u32(&rest)) {
+        runtime_support_note(runtimes, runtime_processes_exit(processes, pid));
+    } else if (type == PERF_RECORD_MMAP) {
+        cursor_array(&rest, 3, sizeof(uint64_t));
+        runtime_support_note(runtimes,
+                             runtime_processes_map(processes, pid, cursor_string(&rest) ?: ""));
+    }
+}
+
 static void take_record(struct process_watch *watch, const struct perf_event_header *header)
 {
     struct cursor in = cursor_over(header + 1, header->size - sizeof *header, false);
     pid_t pid = (pid_t)cursor_u32(&in);
     pid_t second = (pid_t)cursor_u32(&in);
+    watch->has_missed |= header->type == PERF_RECORD_LOST;
     if (pid == watch->ignored)
         return;
+    if (watch->request.runtimes)
+        tell_runtimes(watch->request.runtimes, header->type, pid, second, in);
     if (header->type == PERF_RECORD_COMM && header->misc & PERF_RECORD_MISC_COMM_EXEC) {
         cursor_bytes(&in, cursor_left(&in) - sizeof(uint64_t));
         note_exec(watch, pid, cursor_u64(&in));
@@ -156,7 +181,7 @@ static void take_record(struct process_watch *watch, const struct perf_event_hea
     } else if (header->type == PERF_RECORD_MMAP) {
         cursor_array(&in, 3, sizeof(uint64_t));
         const char *path = cursor_string(&in);
-        if (path && path[0] == '/' && path[1] != '/')
+        if (watch->request.lists_binaries && path && path[0] == '/' && path[1] != '/')
             string_pool_add(&watch->binaries, path);
     }
 }
@@ -165,6 +190,8 @@ static void drain(struct process_watch *watch, struct perf_event_mmap_page *ring
 {
     const char *data = (const char *)ring + ring->data_offset;
     uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+    /* The kernel tells of a loss only with a later record. */
+    watch->has_missed |= head - ring->data_tail + PATH_MAX > ring->data_size;
     for (uint64_t tail = ring->data_tail; tail < head;) {
         size_t offset = tail % ring->data_size;
         size_t size = ((const struct perf_event_header *)(data + offset))->size;

@@ -5,12 +5,14 @@
 
 #include "base/string_pool.h"
 #include "record/abilities.h"
+#include "record/runtime_support.h"
 #include "record/side_writer.h"
 #include "record/targets.h"
 
 struct watch_request {
     const target_list *targets; /* none: whatever this thread starts from now on */
     bool lists_processes, lists_binaries;
+    struct runtime_support *runtimes; /* is told what the processes do, unless NULL */
 };
 
 struct process_watch {
@@ -18,6 +20,7 @@ struct process_watch {
     pid_t ignored;               /* for the caller to set: perf itself */
     target_list processes;       /* if asked for: the targets, and those started since */
     struct string_pool binaries; /* if asked for: the files whose code was mapped */
+    bool has_missed;             /* some of what happened */
 
     /* Private. */
     struct watch_request request;

@@ -9,6 +9,7 @@ struct record_request {
     const struct symbol_options *symbols;
     bool quiet, verbose;
     bool is_repeated; /* all was said before an earlier run */
+    bool no_runtimes; /* leave the environment as it is */
     bool wall;
     /* These need WALL. */
     bool system_calls;

@@ -27,6 +27,7 @@ struct record_session {
     struct perf_command command;
     struct outputs outputs;
     struct side_writer side;
+    struct runtime_support runtimes;
     struct process_watch watch;
     struct snapshots snapshots;
     struct urgency usual_urgency;
@@ -98,12 +99,17 @@ bool session_start(struct record_session *session, struct error *error)
 {
     bool polls = session->side.lacks & LACKS_SCHEDULER;
     outputs_init(&session->outputs, record_output(session->request));
-    process_watch_init(
-        &session->watch,
-        (struct watch_request){&session->targets, polls, session->command.skips_build_ids},
-        &session->can, &session->side);
-    if (!perf_process_start(session->command.words.items, &session->control, &session->perf, error))
+    struct runtime_support *runtimes = &session->runtimes;
+    runtime_support_init(runtimes, session->request, &session->outputs);
+    process_watch_init(&session->watch,
+                       (struct watch_request){&session->targets, polls,
+                                              session->command.skips_build_ids,
+                                              runtimes->settings.added ? runtimes : NULL},
+                       &session->can, &session->side);
+    if (!perf_process_start(session->command.words.items, runtimes->settings.environment.items,
+                            &session->control, &session->perf, error))
         return false;
+    runtime_support_note_perf(runtimes, session->perf);
     session->watch.ignored = session->perf;
     session->usual_urgency = urgency_raise();
     if (attaches_to_waits(session))
@@ -194,14 +200,19 @@ static bool was_abandoned(const struct recording *header, int status)
 }
 
 /* False if PATH holds no recording after all. */
-static bool add_side_folder(const struct record_session *session, const char *path)
+static bool add_side_folder(struct record_session *session, const char *path)
 {
     struct error error;
     struct recording *header =
         recording_open(path, &(struct recording_options){.header_only = true}, NULL, &error);
     bool is_recording = header && !was_abandoned(header, session->status);
-    if (is_recording && !side_writer_save(&session->side, header, &error))
+    if (is_recording && !side_writer_save(&session->side, header, &error)) {
         complain("warning: %s; the recording is whole, but has no command lines", error.message);
+        runtime_support_leave(&session->runtimes);
+    } else if (is_recording && !runtime_support_save(&session->runtimes, path, &error)) {
+        complain("warning: %s", error.message);
+        runtime_support_leave(&session->runtimes);
+    }
     recording_close(header);
     return is_recording;
 }
@@ -225,6 +236,9 @@ bool session_finish(struct record_session *session, struct record_result *result
     if (outputs->made_old)
         side_folder_make_old(outputs->path);
     int status = note_status(session);
+    runtime_support_gather(&session->runtimes, session->watch.has_missed, session->was_interrupted);
+    if (session->side.exit_status && !session->request->quiet)
+        runtime_support_explain_failure(&session->runtimes);
     /* perf passes the command's status on, so only the files tell whether it recorded. */
     bool has_recorded = false;
     vec_each (path, &outputs->written)
@@ -241,6 +255,7 @@ void session_destroy(struct record_session *session)
 {
     probes_close();
     process_watch_deinit(&session->watch);
+    runtime_support_deinit(&session->runtimes);
     snapshots_deinit(&session->snapshots);
     side_writer_deinit(&session->side);
     outputs_deinit(&session->outputs);

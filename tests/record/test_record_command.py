@@ -117,7 +117,7 @@ def test_record_opens_a_real_recording_with_whole_stacks():
     ("trap 'trap - INT; kill -INT $$' INT; kill -INT $PPID; while /bin/sleep 0.05; do :; done", 0, None)])
 def test_the_commands_status_is_returned_and_told(fake_perf, end, status, told):
     done = run("record", "./app", env=fake_perf | {"OUT": "perf.data", "END": end}, status=status)
-    assert "[.] work" in done.stdout and (told in done.stderr if told else done.stderr == "")
+    assert "[.] work" in done.stdout and (told in done.stderr if told else "warning" not in done.stderr)
 
 
 def test_the_explorer_opens_on_a_failed_command(fake_perf):

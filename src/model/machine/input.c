@@ -2,6 +2,7 @@
 
 #include "model/machine/stack_reader.h"
 #include "perfdata/ordered.h"
+#include "perfdata/side_folder.h"
 #include "symbols/objects/stored_names.h"
 #include "symbols/unwind/unwind.h"
 
@@ -29,6 +30,7 @@ static struct objects *create_objects(const struct recording *recording,
         .kernel_release = recording->features.release,
         .hostname = recording->features.hostname,
         .folder = dirname(path),
+        .side_folder = recording->side ? recording->side->path : NULL,
         .last_sample_time = recording->features.last_sample_time,
         .has_clockid = recording->events.count &&
                        event_flag(recording->events.items[0], ATTR_USE_CLOCKID) &&

@@ -4,7 +4,12 @@
 
 #include <elf.h>
 
-enum { JITDUMP_MAGIC = 0x4a695444, HEADER_SIZE = 40, RECORD_PREFIX_SIZE = 16 };
+enum {
+    JITDUMP_MAGIC = 0x4a695444,
+    HEADER_SIZE = 40,
+    RECORD_PREFIX_SIZE = 16,
+    WRITTEN_BLOCK = 4096
+};
 enum { CODE_LOAD, CODE_MOVE, CODE_DEBUG_INFO, CODE_CLOSE, CODE_UNWINDING_INFO };
 
 /* What V8 writes into the header's padding. */
@@ -164,6 +169,7 @@ bool jitdump_init(struct jitdump *dump, const void *bytes, size_t size)
         return false;
     dump->has_cycle_times = flags & 1;
     read_records(dump, &file, is_v8);
+    dump->may_be_cut = file.failed || size % WRITTEN_BLOCK == 0;
     find_overwritten(dump);
     index_eras(dump);
     return true;

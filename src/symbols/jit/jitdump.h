@@ -28,6 +28,7 @@ struct jitdump {
     struct jit_lines lines;
     struct range_map latest;
     VEC(struct jit_era) eras; /* one for each overwritten code: what lay at an address earlier */
+    bool may_be_cut;          /* it ends within a record, or with a whole block of its writer's */
     bool has_cycle_times;     /* which do not compare with the recording's */
 };
 

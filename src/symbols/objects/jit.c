@@ -2,6 +2,9 @@
 #include "base/file.h"
 #include "symbols/objects/provenance.h"
 
+#include <limits.h>
+#include <stdio.h>
+
 #define LARGEST_JIT_FILE ((size_t)2 << 30)
 
 static bool read_jitdump(struct object *object, const char *path, size_t size)
@@ -40,6 +43,7 @@ struct jit_search {
     struct object *object;
     bool (*read_file)(struct object *object, const char *path, size_t size); /* NULL: only look */
     struct stat found;
+    char path[PATH_MAX]; /* of the last that was tried */
 };
 
 static bool load_file(const struct jit_search *search, const char *path)
@@ -63,6 +67,7 @@ static bool try_file(struct jit_search *search, const char *folder, const char *
         return false;
     char *path = xasprintf("%s%s", folder, name);
     bool found = !stat(path, &search->found) && (!search->read_file || load_file(search, path));
+    snprintf(search->path, sizeof search->path, "%s", path);
     free(path);
     return found;
 }
@@ -72,6 +77,7 @@ static bool try_copy(struct jit_search *search, const char *name)
 {
     const struct objects *objects = search->object->registry;
     return try_file(search, objects->options.bundle_dir, name) ||
+           try_file(search, objects->host.side_folder, name) ||
            try_file(search, objects->host.folder, name);
 }
 
@@ -124,6 +130,29 @@ static char *root_of(const struct object *object, int32_t inner_pid)
     return inner_pid ? xasprintf("/proc/%d/root", object->identity.pid) : NULL;
 }
 
+/* The dump of a process that a signal ended lacks its last codes, which a map may have. */
+static void complete_from_map(struct object *object, const char *root, int32_t inner_pid)
+{
+    struct jit_search search = {.object = object};
+    if (!find_map(&search, root, inner_pid))
+        return;
+    struct error ignored;
+    size_t size;
+    char *text = file_read_whole(search.path, LARGEST_JIT_FILE, &size, &ignored);
+    struct symbol_table map = {0};
+    if (text)
+        jit_map_parse(&map, text, size);
+    vec_each (symbol, &map.symbols) {
+        if (range_map_find(&object->jitdump.latest, symbol->start) != NO_ID)
+            continue;
+        symbol->raw_name =
+            arena_string(&object->table.names, symbol->raw_name, strlen(symbol->raw_name));
+        symbol_table_add(&object->table, *symbol);
+    }
+    symbol_table_deinit(&map);
+    free(text);
+}
+
 void jit_load(struct object *object)
 {
     object_set_status(object, &object->status, OBJECT_MISSING, NULL,
@@ -131,8 +160,10 @@ void jit_load(struct object *object)
                       object->identity.pid);
     int32_t inner_pid = provenance_living_pid(object);
     char *root = root_of(object, inner_pid);
-    if (find_jitdump(&(struct jit_search){object, .read_file = read_jitdump}, root) ||
-        find_map(&(struct jit_search){object, .read_file = read_map}, root, inner_pid))
+    bool has_dump = find_jitdump(&(struct jit_search){object, .read_file = read_jitdump}, root);
+    if (has_dump && object->jitdump.may_be_cut)
+        complete_from_map(object, root, inner_pid);
+    if (has_dump || find_map(&(struct jit_search){object, .read_file = read_map}, root, inner_pid))
         symbol_table_finish(&object->table, LAST_ENTRY_WINS);
     free(root);
 }

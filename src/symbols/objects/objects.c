@@ -270,6 +270,7 @@ struct objects *objects_create(const struct symbol_options *options,
     objects->host.kernel_release = keep(objects, host->kernel_release ?: "");
     objects->host.hostname = keep(objects, host->hostname ?: "");
     objects->host.folder = keep(objects, host->folder);
+    objects->host.side_folder = keep(objects, host->side_folder);
     objects->host.kcore_dir = keep(objects, host->kcore_dir);
     /* A recording whose recorder was killed names no host; it is most likely ours. */
     struct utsname here;

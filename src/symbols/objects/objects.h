@@ -23,6 +23,7 @@ struct symbol_options {
 struct recorded_host {
     const char *arch, *kernel_release, *hostname;
     const char *folder;        /* that holds the recording */
+    const char *side_folder;   /* its own, where `record` gathered maps and jitdumps */
     const char *kcore_dir;     /* RECORDING/kcore_dir, if `perf record --kcore` made one */
     struct timespec modified;  /* the recording's mtime, if it is a regular file or a directory */
     uint64_t last_sample_time; /* from the header */
