@@ -1,6 +1,7 @@
 #include "annotate/annotation.h"
 
 #include "symbols/objects/folded.h"
+#include "symbols/objects/supplied.h"
 
 #include <inttypes.h>
 
@@ -157,9 +158,10 @@ struct annotation *annotation_create(struct annotator *annotator,
     measure_instructions(annotation);
     if (code.bytes)
         annotation_name_targets(annotation);
-    else
-        vec_push(&annotation->warnings,
-                 xstrdup("no instructions are shown, since no binary was found by a build id"));
+    else if (supplied_binary(code.object))
+        vec_push(&annotation->warnings, xasprintf("no instructions are shown: no binary has the "
+                                                  "build id of %s; try --symfs or --buildid-dir",
+                                                  object_long_name(code.object)));
     if (request->hot)
         copy_costs(annotation, request->hot);
     for (size_t i = 0; i < request->series_count && !request->hot; i++)

@@ -61,7 +61,8 @@ static const struct option_spec general_rows[] = {
 
 static const struct option_spec input_rows[] = {
     {"input", 'i', "FILE",
-     "a recording or bundle, or - for standard input; repeat it to merge several",
+     "a recording, a bundle or another tool's profile, or - for standard input; repeat it to merge "
+     "several",
      SETTING(option_words, inputs), .is_unsaid = true},
     {"force", 'f', NULL, "read a file that belongs to another user",
      SETTING(option_bool, input.recording.force)},

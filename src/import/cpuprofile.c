@@ -306,7 +306,7 @@ static bool read_profile(struct reader *reader, struct error *error)
     if (samples && !read_times(reader, samples, error))
         return false;
     /* V8 samples by the wall clock, also while it is idle. */
-    struct event_request event = {"elapsed", EVENT_UNIT_TIME, .has_stacks = true,
+    struct event_request event = {"time", EVENT_UNIT_TIME, .has_stacks = true,
                                   .joins_by_unit = true};
     struct context context = importer_context(importer, NULL);
     context.event = builder_event(importer->builder, importer->index, &event);

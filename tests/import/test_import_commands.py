@@ -63,6 +63,16 @@ def test_random_keys_in_the_explorer(imported):
             assert screen.lines[0].strip()
 
 
+def test_the_explorer_shows_bytes_and_says_what_is_missing():
+    profile = Pprof("space/bytes")
+    profile.sample(["main", "grow"], 2_500_000)
+    with Explorer("-i", profile.write()) as screen:
+        assert "Bytes" in screen.text and "2.50 MB" in screen.row("grow")
+        for key, reason in ("t", "name no thread"), ("T", "have no times"), ("a", "neither source lines"):
+            screen.press(key)
+            assert reason in " ".join(screen.text.split()) and "perf record" not in screen.text
+
+
 @pytest.mark.parametrize("kind", ["folded", "pprof"])
 @pytest.mark.parametrize("seed", range(3))
 def test_exporting_and_importing_keeps_every_stack(kind, seed):

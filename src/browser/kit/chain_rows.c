@@ -85,7 +85,11 @@ void chain_rows_heading(const struct chain_rows *rows, const char *name, int wid
         add_gap(out, bar_width(width) + 1);
         if (has_self || is_of_function(rows))
             line_add_heading(out, has_self ? "Self" : "Share", PERCENT_WIDTH + 1);
-        line_add_heading(out, scene_event(scene)->counts_nanoseconds ? "Time" : "Count",
+        const struct profile_event *event = scene_event(scene);
+        line_add_heading(out,
+                         event->counts_nanoseconds ? "Time"
+                         : event->counts_bytes     ? "Bytes"
+                                                   : "Count",
                          TIME_WIDTH + 2);
     }
     add_gap(out, 2);

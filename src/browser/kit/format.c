@@ -35,6 +35,8 @@ void text_append_period(struct text *text, const struct scene *scene, uint64_t p
             value /= 1000;
         text_printf(text, "%.*f %c", (value < 9.995) + (value < 99.95), value, *prefix);
     }
+    if (scene_event(scene)->counts_bytes)
+        text_append(text, period < 1000 ? " B" : "B");
 }
 
 struct yardstick yardstick_of(const struct browser *browser, const struct scene *scene)

@@ -26,8 +26,13 @@ static void run_query(void *data, struct job *job)
 
 static void zoom(void *view, int tid)
 {
+    struct browser *browser = ((struct view *)view)->browser;
+    if (tid < 0) {
+        browser_say(browser, "These samples name no thread");
+        return;
+    }
     char *value = xasprintf("%d", tid);
-    browser_push_filter(((struct view *)view)->browser, FILTER_TID, value);
+    browser_push_filter(browser, FILTER_TID, value);
     free(value);
 }
 

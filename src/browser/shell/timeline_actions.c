@@ -26,8 +26,9 @@ void timeline_open(struct view *view, int value UNUSED)
 {
     if (!timeline_exists(view)) {
         browser_say(view->browser,
-                    view->browser->question.is_diff
-                        ? "Two recordings have no common timeline"
+                    view->browser->question.is_diff ? "Two recordings have no common timeline"
+                    : view->browser->profile->inputs[0]->imported_from
+                        ? "These samples have no times, since their format holds none"
                         : "These samples have no times; record with perf record -T COMMAND");
         return;
     }

@@ -34,6 +34,7 @@ struct profile *builder_finish(struct builder *builder)
         if (profile->events[i].whole != i)
             cost_add(&profile->events[profile->events[i].whole].total, profile->events[i].total);
     vec_deinit(&builder->events_by_name);
+    vec_deinit(&builder->joining);
     string_pool_deinit(&builder->event_names);
     vec_deinit(&builder->path_hashes);
     vec_deinit(&builder->path);
@@ -62,26 +63,24 @@ bool builder_check_limits(const struct builder *builder, size_t index, struct er
     return true;
 }
 
-static bool is_free_for(const struct profile *profile, uint32_t event, size_t input)
-{
-    return !profile_event_in(profile, input, event);
-}
-
 static bool units_join(const char *a, const char *b)
 {
     return !a || !b || (!strcmp(a, b) && strcmp(a, EVENT_UNIT_COUNT));
 }
 
-static uint32_t find_event_by_unit(const struct profile *profile, size_t input,
+static uint32_t find_event_by_unit(const struct builder *builder, size_t input,
                                    const struct event_request *request)
 {
     if (request->recorded && event_is_dummy(request->recorded))
         return NO_ID;
-    for (uint32_t i = 0; i < profile->event_count; i++) {
-        const struct profile_event *event = &profile->events[i];
-        if ((request->joins_by_unit || event->joins_by_unit) && !event_is_dummy(event->recorded) &&
-            units_join(request->unit, event->unit) && is_free_for(profile, i, input))
-            return i;
+    const struct profile *profile = builder->profile;
+    size_t count = request->joins_by_unit ? profile->event_count : builder->joining.count;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = request->joins_by_unit ? i : builder->joining.items[i];
+        const struct profile_event *event = &profile->events[index];
+        if (!event_is_dummy(event->recorded) && units_join(request->unit, event->unit) &&
+            !profile_event_in(profile, input, index))
+            return index;
     }
     return NO_ID;
 }
@@ -124,9 +123,9 @@ static uint32_t new_event(struct builder *builder, const struct event_request *r
             xreallocarray(profile->events, builder->event_capacity, sizeof *profile->events);
     }
     uint32_t index = (uint32_t)profile->event_count++;
-    profile->events[index] = (struct profile_event){
-        .whole = index, .leader = index, .members = 1, .joins_by_unit = request->joins_by_unit};
-    builder->any_joins_by_unit |= request->joins_by_unit;
+    profile->events[index] = (struct profile_event){.whole = index, .leader = index, .members = 1};
+    if (request->joins_by_unit)
+        vec_push(&builder->joining, index);
     return index;
 }
 
@@ -138,6 +137,7 @@ static void describe_event(struct profile *profile, struct profile_event *event,
         event->name = lasting(profile, request->name);
         event->unit = lasting(profile, request->unit);
         event->counts_nanoseconds = event->unit && !strcmp(event->unit, EVENT_UNIT_TIME);
+        event->counts_bytes = event->unit && !strcmp(event->unit, EVENT_UNIT_BYTES);
     }
     if (!event->recorded || (event->recorded->index == NO_ID && request->recorded))
         event->recorded = own;
@@ -151,8 +151,8 @@ uint16_t builder_event(struct builder *builder, size_t input, const struct event
     uint32_t *named = event_named(builder, request);
     /* The first input's events keep their indexes, even those that share a name. */
     uint32_t index = input || !request->recorded ? *named : NO_ID;
-    if (index == NO_ID && input && (request->joins_by_unit || builder->any_joins_by_unit))
-        index = find_event_by_unit(profile, input, request);
+    if (index == NO_ID && input)
+        index = find_event_by_unit(builder, input, request);
     if (index == NO_ID && profile->event_count == MAX_PROFILE_EVENTS) {
         builder->too_many_events = true;
         return 0;

@@ -36,10 +36,11 @@ struct builder {
 
     /* Private */
     size_t event_capacity, row_capacity, repeats_capacity;
-    bool any_joins_by_unit, too_many_events, too_many_samples;
+    bool too_many_events, too_many_samples;
     struct period_sum repeats;
     VEC(uint32_t) events_by_name; /* the first with each name and unit in `event_names` */
     struct string_pool event_names;
+    VEC(uint32_t) joining;      /* the events that join by unit */
     VEC(uint64_t) path_hashes;  /* of the first stacks, as far as builder_stack has needed them */
     VEC(struct path_step) path; /* builder_path's last */
 };

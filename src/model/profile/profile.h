@@ -88,14 +88,14 @@ static inline uint16_t cpu_number(int32_t recorded)
 }
 
 #define EVENT_UNIT_TIME "nanoseconds"
+#define EVENT_UNIT_BYTES "bytes"
 #define EVENT_UNIT_COUNT "count"
 
 /* Events of different inputs that have the same name and unit are one. The first input's events
  * keep their indexes. */
 struct profile_event {
     const char *name;
-    const char
-        *unit; /* of its periods: one of the above, another such as "bytes", or NULL if unknown */
+    const char *unit; /* of its periods: one of the above, another tool's, or NULL if unknown */
     /* For what is particular to perf.data: the event in the first recording that has it. For an
      * imported or derived event it is a blank one, of no type and with no fields. */
     const struct event *recorded;
@@ -103,9 +103,8 @@ struct profile_event {
      * its forms' samples, so a walk over all events takes only those that are their own whole. */
     uint32_t whole;
     uint32_t leader, members; /* members: the group's size at its leader, else 1 */
-    bool has_stacks, has_stack_dumps, counts_nanoseconds;
-    bool joins_by_unit; /* see event_request */
-    bool is_derived;    /* from the threads' states; most of its samples last for their period */
+    bool has_stacks, has_stack_dumps, counts_nanoseconds, counts_bytes;
+    bool is_derived; /* from the threads' states; most of its samples last for their period */
     struct cost total;
 };
 

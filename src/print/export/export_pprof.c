@@ -98,7 +98,7 @@ static void write_description(struct writer *writer, const struct stack_export *
     text_append_escaped(&event, stacks->event->name);
     /* Stores of profiles know CPU time by these names. */
     const char *type = stacks->event->counts_nanoseconds ? "cpu" : text_string(&event);
-    const char *unit = stacks->event->counts_nanoseconds ? "nanoseconds" : "count";
+    const char *unit = stacks->event->unit ?: EVENT_UNIT_COUNT;
     write_value_type(writer, PROFILE_SAMPLE_TYPE, "samples", "count");
     write_value_type(writer, PROFILE_SAMPLE_TYPE, type, unit);
     write_value_type(writer, PROFILE_PERIOD_TYPE, type, unit);

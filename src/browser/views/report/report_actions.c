@@ -182,7 +182,7 @@ static void show_column_menu(struct view *base, int value UNUSED)
     view->ticked_metrics = shown_metrics(view);
     struct menu *menu = browser_menu(base->browser, "Columns", flip_metric, view);
     for (int i = 0; i < METRICS; i++)
-        if ((metrics[i].unit != UNIT_TIME || event->counts_nanoseconds) &&
+        if ((metrics[i].unit != UNIT_TIME || event->counts_nanoseconds || event->counts_bytes) &&
             (!metrics[i].needs_children || event->has_stacks))
             menu_add_check(menu, metrics[i].name, metrics[i].help, i,
                            view->ticked_metrics >> i & 1);

@@ -54,9 +54,10 @@ static enum metric_index usual_time(const struct row_plan *plan)
 
 static void add_metric(struct sheet *sheet, enum metric_index metric)
 {
-    const struct scene *scene = sheet->yardstick.scene;
+    const struct profile_event *event = scene_event(sheet->yardstick.scene);
+    bool in_bytes = metrics[metric].unit == UNIT_TIME && event->counts_bytes;
     if (metrics[metric].unit == UNIT_TIME &&
-        (!scene_event(scene)->counts_nanoseconds || sheet->plan.mode != ROWS_OF_SAMPLES))
+        (!(event->counts_nanoseconds || in_bytes) || sheet->plan.mode != ROWS_OF_SAMPLES))
         return;
     if (metrics[metric].needs_children && !sheet->plan.children)
         return;
@@ -67,7 +68,8 @@ static void add_metric(struct sheet *sheet, enum metric_index metric)
         [UNIT_SHARE] = PERCENT_WIDTH, [UNIT_COUNT] = (int)widest.length, [UNIT_TIME] = TIME_WIDTH};
     bool is_first = !sheet->columns.count;
     add_column(sheet, (struct column_name){SHEET_METRIC, metric, NULL, -1}, sheet->main_series,
-               metric_heading(&sheet->plan, metric), widths[metrics[metric].unit]);
+               in_bytes ? "Bytes" : metric_heading(&sheet->plan, metric),
+               widths[metrics[metric].unit]);
     if (is_first && metrics[metric].unit == UNIT_SHARE)
         add_bar(sheet);
     text_deinit(&widest);

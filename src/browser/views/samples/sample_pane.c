@@ -37,8 +37,10 @@ static void add_summary(struct sample_pane *pane, struct sample_cells *cells)
     const struct sample *sample = cells->full.sample;
     struct line *line = add_row(pane);
     line_printf(line, ROLE_NORMAL, " %s", sample->event->name);
-    line_printf(line, ROLE_DIM, ", period %" PRIu64 ", %s %d/%d", sample->period,
-                sample_cell(cells, FIELD_COMM, 0), sample->pid, sample->tid);
+    line_printf(line, ROLE_DIM, ", period %" PRIu64 ", %s", sample->period,
+                sample_cell(cells, FIELD_COMM, 0));
+    if (sample->pid >= 0 || sample->tid >= 0)
+        line_printf(line, ROLE_DIM, " %d/%d", sample->pid, sample->tid);
     if (sample->time)
         line_printf(line, ROLE_DIM, ", at %" PRIu64 ".%09" PRIu64, sample->time / BILLION,
                     sample->time % BILLION);
