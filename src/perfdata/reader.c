@@ -1,5 +1,6 @@
 #include "perfdata/reader.h"
 
+#include "perfdata/history/cut.h"
 #include "perfdata/store.h"
 
 enum {
@@ -150,7 +151,10 @@ bool reader_fetch_sample(struct reader *reader, uint64_t locator, struct sample 
     struct record record;
     if (!reader_fetch(reader, locator, &record, error))
         return false;
-    return (record.type == RECORD_SAMPLE &&
-            sample_parse(reader->recording, &record, &reader->state->scratch, sample)) ||
-           refuse_changed(reader, locator, error);
+    if (record.type != RECORD_SAMPLE ||
+        !sample_parse(reader->recording, &record, &reader->state->scratch, sample))
+        return refuse_changed(reader, locator, error);
+    if (sample->dump)
+        cut_fetch_dump(&record, &reader->state->scratch, sample);
+    return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "perfdata/history/cut.h"
 #include "perfdata/side_folder.h"
 #include "perfdata/spool.h"
 #include "perfdata/store.h"
@@ -41,6 +42,7 @@ void recording_close(struct recording *recording)
     intern_deinit(&store->ids);
     arena_deinit(&store->arena);
     chunk_order_deinit(&store->chunk_order);
+    cut_release(store->cut);
     free(store->sideband);
     free(store);
     side_folder_destroy(recording->side);
@@ -51,8 +53,7 @@ void recording_close(struct recording *recording)
     free(recording);
 }
 
-/* Room for a file's stream and for its expansion. */
-static struct stream *add_stream(struct recording *recording)
+struct stream *recording_add_stream(struct recording *recording)
 {
     vec_push(&recording->store->streams, {.fd = -1});
     return vec_push(&recording->store->streams, {.fd = -1}) - 1;
@@ -88,7 +89,8 @@ static bool add_file(struct recording *recording, const char *path, bool force, 
     if (fd < 0)
         return refuse_unopened(path, error);
     note_time(recording, &status);
-    stream_init(add_stream(recording), keep_string(recording, path), fd, (uint64_t)status.st_size);
+    stream_init(recording_add_stream(recording), keep_string(recording, path), fd,
+                (uint64_t)status.st_size);
     if (!force && status.st_uid && status.st_uid != geteuid())
         return error_set(error, "%s: owned by neither you nor root; use -f to open it anyway",
                          path);
@@ -168,13 +170,13 @@ static bool add_input(struct recording *recording, const struct recording_option
     if (is_stdin && S_ISREG(status.st_mode)) {
         note_time(recording, &status);
         file_note_input(&status);
-        stream_init(add_stream(recording), recording->name, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0),
-                    (uint64_t)status.st_size);
+        stream_init(recording_add_stream(recording), recording->name,
+                    fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), (uint64_t)status.st_size);
         return true;
     }
     if (is_stdin || S_ISFIFO(status.st_mode)) {
         bool whole = false;
-        bool sound = spool_open(add_stream(recording), recording->path, recording->name,
+        bool sound = spool_open(recording_add_stream(recording), recording->path, recording->name,
                                 options->byte_limit, &whole, job, error);
         recording->partial = !whole;
         return sound;

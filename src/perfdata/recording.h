@@ -52,7 +52,8 @@ struct recording {
     bool swapped, big_endian;
     bool is_pipe, is_directory, is_compressed; /* is_pipe tells the format, not the source */
     bool ordered_by_time;
-    bool partial; /* byte_limit left some of it unread */
+    bool partial;       /* byte_limit left some of it unread */
+    bool starts_midway; /* it is the later part of a live recording */
     uint64_t data_offset, data_size;
 
     VEC(struct event *) events;

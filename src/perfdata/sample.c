@@ -1,3 +1,4 @@
+#include "perfdata/history/cut.h"
 #include "perfdata/store.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -267,6 +268,11 @@ bool sample_parse(const struct recording *recording, const struct record *record
     sample->moment.locator = record->locator;
     if (is_time_of_totals(event, sample->time))
         sample->time = 0;
-    return !event_has(event, ~(uint64_t)SAMPLE_HEAD_FIELDS) ||
-           parse_rest(record, recording->swapped, scratch->words, sample);
+    if (!event_has(event, ~(uint64_t)SAMPLE_HEAD_FIELDS))
+        return true;
+    if (!parse_rest(record, recording->swapped, scratch->words, sample))
+        return false;
+    if (sample->stack && recording->store->cut)
+        cut_attach_dump(recording->store->cut, record, scratch, sample);
+    return true;
 }

@@ -92,6 +92,10 @@ struct sample {
     const uint8_t *stack;                 /* in the file's byte order */
     uint32_t stack_size, stack_requested; /* what the kernel filled, and what it had room for */
 
+    /* In a live recording, a memo stands for the stack, or else DUMP may take one. */
+    struct dump *dump;
+    const struct dump_memo *memo;
+
     uint64_t weight;
     uint16_t weight2, weight3; /* instruction latency; pipeline stage or retirement latency */
     uint32_t aux_size;

@@ -138,6 +138,23 @@ static enum verdict refuse_damaged(const char *path, size_t offset, struct error
     return SIDE_UNUSABLE;
 }
 
+static enum verdict read_notes(struct reading *reading, struct cursor in, const char *path,
+                               struct error *trouble)
+{
+    while (cursor_left(&in)) {
+        uint32_t kind;
+        size_t offset = cursor_position(&in);
+        struct cursor note = take_note(&in, &kind);
+        if (kind < ARRAY_SIZE(note_readers) && note_readers[kind])
+            note_readers[kind](reading, &note);
+        if (note.failed)
+            return refuse_damaged(path, offset, trouble);
+    }
+    vec_sort(&reading->side->commands, compare_commands);
+    vec_sort(&reading->side->snapshots, compare_snapshots);
+    return SIDE_USED;
+}
+
 static enum verdict parse(struct side_folder *side, struct cursor in, const char *path,
                           const struct recording *recording, struct error *trouble)
 {
@@ -159,17 +176,7 @@ static enum verdict parse(struct side_folder *side, struct cursor in, const char
         return refuse_damaged(path, offset, trouble);
     if (!belongs)
         return SIDE_ABSENT; /* as after a plain `perf record` to the same name */
-    while (cursor_left(&in)) {
-        offset = cursor_position(&in);
-        note = take_note(&in, &kind);
-        if (kind < ARRAY_SIZE(note_readers) && note_readers[kind])
-            note_readers[kind](&reading, &note);
-        if (note.failed)
-            return refuse_damaged(path, offset, trouble);
-    }
-    vec_sort(&side->commands, compare_commands);
-    vec_sort(&side->snapshots, compare_snapshots);
-    return SIDE_USED;
+    return read_notes(&reading, in, path, trouble);
 }
 
 static enum verdict load(struct side_folder *side, const struct recording *recording, bool force,
@@ -217,6 +224,18 @@ struct side_folder *side_folder_read(const struct recording *recording, bool for
     if (!side && former > 0 && !strncmp(recording->path + former, old, strlen(old)))
         side = read_beside(recording, former, force, &(struct error){0});
     return side;
+}
+
+struct side_folder *side_folder_of_notes(const void *notes, size_t size)
+{
+    struct side_folder *side = NEW(struct side_folder, 1);
+    side->path = xstrdup("");
+    side->bytes = memcpy(xmalloc(size), notes, size);
+    if (read_notes(&(struct reading){side, 0}, cursor_over(side->bytes, size, HOST_BIG_ENDIAN), "",
+                   &(struct error){0}) == SIDE_USED)
+        return side;
+    side_folder_destroy(side);
+    return NULL;
 }
 
 void side_folder_destroy(struct side_folder *side)

@@ -61,6 +61,8 @@ struct side_folder {
  * beside it cannot be used. FORCE is as in recording_options. */
 struct side_folder *side_folder_read(const struct recording *recording, bool force,
                                      struct error *trouble);
+/* One that is not on disk, from the notes that would follow its file's first. NULL if damaged. */
+struct side_folder *side_folder_of_notes(const void *notes, size_t size);
 void side_folder_destroy(struct side_folder *side);
 
 /* These two take NULL for no folder, and give NULL if nothing was noted. */

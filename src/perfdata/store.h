@@ -42,12 +42,15 @@ struct recording_store {
     uint8_t id_offset, id_end_offset;
     uint64_t malformed_records;
     struct inflation inflation;
+    struct cut *cut; /* whose tickets its samples hold, or NULL: see history/segment.h */
     bool leaves_switches;
     bool unfinished;     /* the header does not say where the records end */
     bool has_data_files; /* it belongs to a directory, as `perf record --threads` makes */
 };
 
 struct recording *recording_create(const char *path);
+/* Room for a file's stream and for its expansion. */
+struct stream *recording_add_stream(struct recording *recording);
 /* The stream that has SIZE bytes at LOCATOR. */
 const struct stream *recording_stream(const struct recording *recording, uint64_t locator,
                                       uint64_t size, struct error *error);

@@ -248,7 +248,8 @@ static void turn_totals_into_periods(struct decoder *decoder)
             if (late->is_reading)
                 vec_push(&readings, late);
     vec_sort(&readings, compare_readings);
-    struct counters counters = {0};
+    struct counters counters = {
+        .starts_midway = decoder->profile->inputs[decoder->input]->recording->starts_midway};
     vec_each (late, &readings) {
         (*late)->period = counters_advance(&counters, (*late)->reading);
         if (is_negative((*late)->period)) {

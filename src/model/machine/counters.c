@@ -14,7 +14,7 @@ uint64_t counters_advance(struct counters *counters, struct counter_reading read
     uint64_t key[] = {reading.id, (uint32_t)reading.tid};
     uint32_t id = intern(&counters->keys, key, sizeof key);
     if (id == counters->totals.count)
-        vec_push(&counters->totals, 0);
+        vec_push(&counters->totals, counters->starts_midway ? reading.value : 0);
     uint64_t previous = counters->totals.items[id];
     counters->totals.items[id] = reading.value;
     /* A total that fell belongs to a new thread with an old tid. */

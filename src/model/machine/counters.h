@@ -14,6 +14,7 @@ struct counter_reading {
 struct counters {
     struct intern_table keys;
     VEC(uint64_t) totals;
+    bool starts_midway; /* a first reading also counts what came before the recording */
 };
 
 static inline bool sample_reads_counters(const struct sample *sample)

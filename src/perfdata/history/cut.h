@@ -1,0 +1,51 @@
+/* The records of a history from some time on, as they were at one moment. A cut never changes, and
+ * keeps its records for as long as it is held. It opens as a recording like any other. */
+#pragma once
+
+#include "base/text.h"
+#include "perfdata/recording.h"
+
+#include <stdio.h>
+
+struct cut_range {
+    struct segment *segment;
+    uint64_t begin, end;
+};
+
+struct cut {
+    const char *path, *name; /* as in a recording; they outlive it */
+    uint64_t since, until;   /* by the samples' clock; both 0 if there is none */
+    bool starts_midway;      /* earlier samples were left out */
+    atomic_bool is_newest;   /* no record has come since that would change its stacks */
+    uint64_t fresh_samples;  /* that came after the cut before it */
+    char *damage;            /* why the records end early, or NULL */
+    struct text side_notes;  /* as in side_format.h, without the first */
+
+    /* Private. */
+    atomic_uint holders;
+    int start; /* a pipe's header, the descriptions, and the records that were copied */
+    VEC(struct cut_range) ranges;
+    VEC(struct segment *) segments; /* all that its tickets may name, by serial */
+};
+
+struct cut *cut_hold(struct cut *cut);
+/* Takes NULL. */
+void cut_release(struct cut *cut);
+
+/* The recording holds the cut. */
+struct recording *cut_open(struct cut *cut, struct job *job, struct error *error);
+/* One with only its events and features, which holds nothing. */
+struct recording *cut_open_header(const struct cut *cut, struct error *error);
+/* Writes a perf.data to the empty file OUT. A failed write is left for ferror. */
+bool cut_save(struct cut *cut, FILE *out, struct job *job, struct error *error);
+
+/* For the readers of such a recording. */
+
+/* The dump that the ticket in SAMPLE names, or NULL. */
+struct dump *cut_dump(const struct cut *cut, const struct sample *sample);
+/* Gives SAMPLE its dump's memo, or else its bytes, which go into SCRATCH after RECORD's own. */
+void cut_attach_dump(const struct cut *cut, const struct record *record,
+                     struct record_scratch *scratch, struct sample *sample);
+/* Gives it the bytes in any case, and no memo. */
+void cut_fetch_dump(const struct record *record, struct record_scratch *scratch,
+                    struct sample *sample);
