@@ -80,7 +80,7 @@ static int print_records(struct settings *settings, const struct report_options 
         }
         vec_each (damage, &input->recording->damage)
             if (!settings->quiet)
-                complain("%s: %s", input->recording->name, damage->sentence);
+                complain("%s: %s", input->name, damage->sentence);
         input_destroy(input);
     }
     return STATUS_OK;
@@ -100,7 +100,7 @@ static void print_selection(struct settings *settings, const struct answer *answ
         print_report(stdout, &answer->plan, style, selection, answer->event, &settings->job);
     fflush(stdout);
     if (!profile->bucket_count && !settings->quiet)
-        complain("%s has no samples", profile->inputs[0]->recording->name);
+        complain("%s has no samples", profile->inputs[0]->name);
     load_warn(settings, selection);
 }
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <jansson.h>
+#include <limits.h>
 #include <math.h>
 
 /* jansson takes some ten times the size of the text. */
@@ -57,13 +58,14 @@ static uint32_t counted_from_1(const json_t *number)
     return value >= 0 && value < INT32_MAX ? (uint32_t)value + 1 : 0;
 }
 
-/* A file: URL's path, or else the URL, for the caller to free. */
+/* A file: URL's path, or else the URL, for the caller to free. A data: URL holds a whole script,
+ * and is cut. */
 static char *path_of(const char *url)
 {
     if (strncmp(url, "file:///", 8))
-        return xstrdup(url);
+        return xstrndup(url, PATH_MAX);
     struct text path = {0};
-    for (url += strlen("file://"); *url; url++) {
+    for (url += strlen("file://"); *url && path.length < PATH_MAX; url++) {
         bool escaped =
             *url == '%' && isxdigit((unsigned char)url[1]) && isxdigit((unsigned char)url[2]);
         long byte = escaped ? strtol((char[]){url[1], url[2], 0}, NULL, 16) : 0;
@@ -76,14 +78,17 @@ static char *path_of(const char *url)
 static void add_lines(struct reader *reader, struct node *node, struct supplied_function function)
 {
     const json_t *entries = json_object_get(node->json, "positionTicks");
+    struct import_place place = node->place;
+    struct supplied_line source = {supply_function(place.object, function), {function.file}};
     node->next_line = reader->lines.count;
     for (size_t i = 0; i < json_array_size(entries); i++) {
         json_int_t line = json_integer_value(json_object_get(json_array_get(entries, i), "line"));
         json_int_t ticks = json_integer_value(json_object_get(json_array_get(entries, i), "ticks"));
         if (line <= 0 || line > INT32_MAX || ticks <= 0 || ticks > INT32_MAX)
             continue;
-        vec_push(&reader->lines,
-                 {importer_place(node->place.object, function, (uint32_t)line), (uint64_t)ticks});
+        source.at.line = (uint32_t)line;
+        place.offset = supply_place(place.object, NO_OFFSET, &source, 1);
+        vec_push(&reader->lines, {place, (uint64_t)ticks});
     }
     node->end_line = reader->lines.count;
 }

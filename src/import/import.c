@@ -86,7 +86,7 @@ bool import_open(const char *path, const char *name, const struct input_options 
     *import =
         (struct import){{.supply = supply, .diagnose = diagnose, .destroy = destroy}, format, file};
     *input = input_create_imported(path, format->name, options);
-    (*input)->name = file.name;
+    (*input)->name = (*input)->recording->name = file.name;
     vec_push(&(*input)->sources, &import->source);
     return true;
 }

@@ -7,6 +7,9 @@ enum { WIRE_NUMBER = 0, WIRE_64_BITS = 1, WIRE_BYTES = 2, WIRE_32_BITS = 5 };
 /* Unpacked, a message takes up to some fifty times its size. */
 enum { LARGEST_MESSAGE = 4 << 20 };
 
+/* A few bytes can name a long string again, and each time it must be compared. */
+enum { ANY_FILES_TEXT = 1 << 30, TEXT_PER_BYTE = 64 };
+
 #define AT(type, member) offsetof(Pprof__##type, member)
 
 /* The offsets are those of members; 0 is none. */
@@ -176,8 +179,10 @@ static bool add_field(struct pprof_file *file, const struct field *field, struct
         return add_part(file, field, error);
     if (field->number == PPROF_STRING)
         vec_push(&file->strings,
-                 field->value ? arena_string(&file->arena, (const char *)field->bytes, field->value)
-                              : "");
+                 {field->value
+                      ? arena_string(&file->arena, (const char *)field->bytes, field->value)
+                      : "",
+                  field->value});
     else if (field->number != PPROF_COMMENT)
         file->numbers[field->number] = field->value;
     else if (!field->bytes)
@@ -188,23 +193,53 @@ static bool add_field(struct pprof_file *file, const struct field *field, struct
     return true;
 }
 
-static bool check_string(const struct pprof_file *file, uint64_t index, struct error *error)
+static bool check_string(struct pprof_file *file, uint64_t index, struct error *error)
 {
-    return index < file->strings.count ||
-           error_set(error, "it names string %ju, and the file has only %zu", (uintmax_t)index,
-                     file->strings.count);
+    if (index >= file->strings.count)
+        return error_set(error, "it names string %ju, and the file has only %zu", (uintmax_t)index,
+                         file->strings.count);
+    uint64_t limit = ANY_FILES_TEXT + (uint64_t)file->size * TEXT_PER_BYTE;
+    file->text_named += file->strings.items[index].length;
+    return file->text_named <= limit ||
+           error_set(error, "the strings named up to here are longer than the limit of %ju MiB",
+                     (uintmax_t)limit >> 20);
 }
 
-static bool check_strings(const struct pprof_file *file, struct error *error)
+static bool check_members(struct pprof_file *file, enum pprof_field_number field,
+                          const void *message, struct error *error)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(kinds->strings) && kinds[field].strings[i]; i++)
+        if (!check_string(file, member_at(message, kinds[field].strings[i]), error))
+            return false;
+    return true;
+}
+
+/* Each line names its function's strings again. */
+static bool check_lines(struct pprof_file *file, const Pprof__Location *location,
+                        struct error *error)
+{
+    for (size_t i = 0; i < location->n_lines; i++) {
+        uint32_t index =
+            intern_find_u64(&file->parts[PPROF_FUNCTION].ids, location->lines[i]->function);
+        if (index != NO_ID &&
+            !check_members(file, PPROF_FUNCTION, pprof_message(file, PPROF_FUNCTION, index), error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_strings(struct pprof_file *file, struct error *error)
 {
     if (!file->strings.count)
         return error_set(error, "byte %zu: it ends without any strings; the file is cut off",
                          file->size);
     for (unsigned field = 0; field < PPROF_FIELDS; field++)
         vec_each (part, &file->parts[field].list)
-            for (size_t i = 0; i < ARRAY_SIZE(kinds->strings) && kinds[field].strings[i]; i++)
-                if (!check_string(file, member_at(part->message, kinds[field].strings[i]), error))
-                    return pprof_blame(field, part->position, error);
+            if (!check_members(file, field, part->message, error))
+                return pprof_blame(field, part->position, error);
+    vec_each (part, &file->parts[PPROF_LOCATION].list)
+        if (!check_lines(file, part->message, error))
+            return pprof_blame(PPROF_LOCATION, part->position, error);
     vec_each (comment, &file->comments)
         if (!check_string(file, *comment, error))
             return error_prefix(error, "a comment");
@@ -238,12 +273,12 @@ void pprof_file_deinit(struct pprof_file *file)
     free(file->scratch.bytes);
 }
 
-static bool check_labels(const struct pprof_file *file, const Pprof__Sample *sample,
-                         struct error *error)
+static bool check_labels(struct pprof_file *file, const Pprof__Sample *sample, struct error *error)
 {
     for (size_t i = 0; i < sample->n_labels; i++) {
         const Pprof__Label *label = sample->labels[i];
-        if (!check_string(file, MAX(label->key, MAX(label->text, label->unit)), error))
+        if (!check_string(file, label->key, error) || !check_string(file, label->text, error) ||
+            !check_string(file, label->unit, error))
             return false;
     }
     return true;

@@ -40,13 +40,19 @@ struct pprof_parts {
     size_t in_order;         /* how many of the first have the ids 1, 2, 3..., as most do */
 };
 
+struct pprof_string {
+    const char *text;
+    size_t length;
+};
+
 /* All but the samples. */
 struct pprof_file {
     const uint8_t *bytes;
     size_t size;
     struct pprof_parts parts[PPROF_FIELDS];
     uint64_t numbers[PPROF_FIELDS];
-    VEC(const char *) strings;
+    VEC(struct pprof_string) strings;
+    uint64_t text_named; /* the strings' lengths, as often as they are named */
     VEC(uint64_t) comments;
     struct arena arena;
     size_t next_sample; /* where to look for it */
@@ -82,7 +88,7 @@ bool pprof_blame(enum pprof_field_number field, size_t position, struct error *e
 
 static inline const char *pprof_string(const struct pprof_file *file, uint64_t index)
 {
-    return file->strings.items[index];
+    return file->strings.items[index].text;
 }
 
 static inline const void *pprof_message(const struct pprof_file *file,

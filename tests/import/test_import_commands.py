@@ -109,6 +109,15 @@ def test_merged_and_diffed_with_a_recording_of_the_same_unit(kind, order):
     assert re.findall(r"\b[35]00\b", line) == ["300", "500"][::order]
 
 
+def test_merged_files_are_annotated_together():
+    first, second = service(), Pprof()
+    app = second.mapping("/opt/app", 0x400000, 0x500000)
+    parse = second.function("main.parse", "/src/app.go", 20)
+    second.sample([second.location((parse, 27), mapping=app, address=0x402060)], 9, 90_000_000)
+    listing = run("annotate", "--stdio", "-i", first.write("a"), "-i", second.write("b"), "main.parse").stdout
+    assert re.search(r"50\.00 +27\b", listing) and re.search(r"22\.22 +25\b", listing)
+
+
 def test_other_units_stay_apart():
     paths = recording({"main": 300}, "cycles"), foreign("pprof", {"main": 500})
     assert "no sampled event in common" in run("diff", "--stdio", *paths, status=1).stderr

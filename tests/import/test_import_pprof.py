@@ -168,6 +168,12 @@ def test_cut_files_and_bombs():
         assert message in run("report", "--stdio", "-i", "bad", status=1).stderr
 
 
+def test_a_long_name_cannot_be_repeated_without_end():
+    profile = Pprof()
+    profile.location(*[(profile.function("x" * (1 << 20)), 1)] * 2000)
+    assert "strings named up to here" in run("report", "--stdio", "-i", profile.write(), status=1).stderr
+
+
 def test_source_is_annotated_without_a_binary():
     Path("src").mkdir()
     Path("src/app.go").write_text("".join(f"statement {number}\n" for number in range(1, 50)))

@@ -58,7 +58,7 @@ static void tally_profile(struct health_tally *tally, const struct profile *prof
         const struct frame *frame = profile_frame(profile, bucket->frame);
         if (context->cause)
             continue;
-        struct health_sample sample = {.event = profile->events[context->event].recorded->name,
+        struct health_sample sample = {.event = profile->events[context->event].name,
                                        .stack_end = context->stack_end,
                                        .unmapped = !frame->object && frame->offset,
                                        .in_kernel = frame->cpumode == CPUMODE_KERNEL};

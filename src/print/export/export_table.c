@@ -188,7 +188,7 @@ static bool write_sample(struct table *table, const struct selection *selection,
     frame_id *frames = selection_stack(selection, sample, &depth);
     const struct function *leaf = function_of(profile, frames[0]);
 
-    put_string(table, profile->inputs[context->input]->recording->name);
+    put_string(table, profile->inputs[context->input]->name);
     put_string(table, event->name);
     put_number(table, samples->time[sample], event_has(event, SAMPLE_TIME));
     put_string(table, profile_string(profile, context->comm));
