@@ -36,8 +36,11 @@ static void add_flags(const struct versions *versions, bool of_question, struct 
 
 static void add_filters(const struct versions *versions, struct text *out)
 {
-    if (versions->configured.settings.question.filters.list.count)
+    const struct filters *configured = &versions->configured.settings.question.filters;
+    if (configured->list.count || configured->owners.count)
         command_add_flag(out, "clear-filters", NULL);
+    vec_each (rule, &versions->wanted.question.filters.owners)
+        command_add_flag(out, rule->is_own ? "own" : "library", rule->pattern);
     vec_each (filter, &versions->wanted.question.filters.list) {
         const struct filter_class *class = &filter_classes[filter->kind];
         command_add_flag(out, class->flag, class->value ? filter->value : NULL);

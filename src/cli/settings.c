@@ -142,14 +142,42 @@ static bool parse_clear_filters(void *field, const char *value, struct error *er
     return true;
 }
 
+static bool add_owner_rule(void *field, bool is_own, const char *pattern, struct error *error)
+{
+    if (!*pattern)
+        return error_set(error, "the value is empty");
+    vec_push(&((const struct filter_target *)field)->filters->owners, {is_own, xstrdup(pattern)});
+    return true;
+}
+
+static bool parse_own(void *field, const char *value, struct error *error)
+{
+    return add_owner_rule(field, true, value, error);
+}
+
+static bool parse_library(void *field, const char *value, struct error *error)
+{
+    return add_owner_rule(field, false, value, error);
+}
+
+/* These follow the filters' own rows. */
+static const struct option_spec other_filter_rows[] = {
+    {"own", 0, "PATTERN",
+     "count as yours the code whose source or object has this in its path, or whose name starts so",
+     .parse = parse_own},
+    {"library", 0, "PATTERN", "count such code as a library's; the last pattern that matches holds",
+     .parse = parse_library},
+    {"clear-filters",
+     .help = "drop the filters and patterns so far, such as those of the configuration",
+     .parse = parse_clear_filters},
+};
+
 void settings_init(struct settings *settings, const struct command *command)
 {
     *settings = (struct settings){.command = command};
     question_init(&settings->question);
     settings->question.is_diff = command->asker == ASKED_BY_DIFF;
-    settings->filter_rows[FILTER_KINDS] = (struct option_spec){
-        "clear-filters", .help = "drop the filters so far, such as those of the configuration",
-        .parse = parse_clear_filters};
+    memcpy(&settings->filter_rows[FILTER_KINDS], other_filter_rows, sizeof other_filter_rows);
     for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++) {
         const struct filter_class *class = &filter_classes[kind];
         settings->filter_targets[kind] = (struct filter_target){&settings->question.filters, kind};

@@ -42,7 +42,7 @@ struct settings {
     /* Private. */
     VEC(struct unpacked_input *) unpacked;
     struct option_spec *question_rows;
-    struct option_spec filter_rows[FILTER_KINDS + 2];
+    struct option_spec filter_rows[FILTER_KINDS + 4];
     struct filter_target filter_targets[FILTER_KINDS];
 };
 

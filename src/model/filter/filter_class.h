@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/owners/written_code.h"
 #include "model/profile/ids.h"
 #include "model/profile/time_ranges.h"
 
@@ -66,7 +67,7 @@ struct code_facts {
     const struct label *labels; /* what has told it from its namesakes; may be NULL */
     const char *object_name;
     const struct object *object; /* NULL where nothing was mapped */
-    const char *source_file;     /* only for a row that `reads_source`; NULL if unknown */
+    struct written_code written;
     bool is_named, is_kernel;
 };
 
@@ -121,5 +122,4 @@ struct filter_class {
     void (*cut_waits)(const void *value, struct wait_cut *cut);
     const struct filter_subject *subject; /* optional */
     unsigned needs;                       /* beyond those of its stage */
-    bool reads_source;
 };

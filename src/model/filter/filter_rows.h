@@ -47,14 +47,29 @@ FILTER(FOCUS, "focus", 0, "FUNCTION", "only stacks through this function", "thro
        &name_syntax, .matches_code = is_in_function, .subject = &function_subject)
 FILTER(FOCUS_DSO, "focus-dso", 0, "OBJECT", "only stacks through this object", "through ",
        STAGE_FOCUS, &name_syntax, .matches_code = is_in_object, .subject = &object_subject)
+FILTER(FOCUS_REGEX, "focus-regex", 0, "REGEX", "only stacks through functions whose names match", "through ~",
+       STAGE_FOCUS, &regex_syntax, .matches_code = name_matches, .subject = &regex_subject)
+FILTER(FOCUS_SOURCE, "focus-source", 0, "PATH", "only stacks through functions whose source's path holds this",
+       "through ", STAGE_FOCUS, &path_syntax, .matches_code = is_in_source, .subject = &source_subject)
 FILTER(EXCLUDE, "exclude", 0, "FUNCTION", "drop stacks through this function", "without ",
        STAGE_EXCLUDE, &name_syntax, .matches_code = is_in_function, .subject = &function_subject)
 FILTER(EXCLUDE_DSO, "exclude-dso", 0, "OBJECT", "drop stacks through this object", "without ",
        STAGE_EXCLUDE, &name_syntax, .matches_code = is_in_object, .subject = &object_subject)
+FILTER(EXCLUDE_REGEX, "exclude-regex", 0, "REGEX", "drop stacks through functions whose names match", "without ~",
+       STAGE_EXCLUDE, &regex_syntax, .matches_code = name_matches, .subject = &regex_subject)
+FILTER(EXCLUDE_SOURCE, "exclude-source", 0, "PATH", "drop stacks through functions whose source's path holds this",
+       "without ", STAGE_EXCLUDE, &path_syntax, .matches_code = is_in_source, .subject = &source_subject)
 FILTER(HIDE, "hide", 0, "FUNCTION", "hide this function; its caller takes its cost", "hiding ",
        STAGE_HIDE, &name_syntax, .matches_code = is_in_function, .subject = &function_subject)
 FILTER(HIDE_DSO, "hide-dso", 0, "OBJECT", "hide this object's functions", "hiding ", STAGE_HIDE,
        &name_syntax, .matches_code = is_in_object, .subject = &object_subject)
+FILTER(HIDE_REGEX, "hide-regex", 0, "REGEX", "hide functions whose names match", "hiding ~",
+       STAGE_HIDE, &regex_syntax, .matches_code = name_matches, .subject = &regex_subject)
+FILTER(HIDE_SOURCE, "hide-source", 0, "PATH", "hide functions whose source's path holds this",
+       "hiding ", STAGE_HIDE, &path_syntax, .matches_code = is_in_source, .subject = &source_subject)
+FILTER(OWN_CODE, "own-code", 0, NULL,
+       "charge libraries and the kernel to the function and line of yours that called them",
+       "own code", STAGE_RESHAPE, .needs = NEEDS_STACKS)
 FILTER(FOLD_RECURSION, "fold-recursion", 0, NULL, "show a function once in each stack",
        "recursion folded", STAGE_RESHAPE)
 FILTER(MERGE_TEMPLATES, "merge-templates", 0, NULL,

@@ -1,6 +1,7 @@
 #include "model/filter/filters.h"
 
 #include "model/filter/basic_filters.h"
+#include "model/filter/pattern_filters.h"
 #include "model/filter/subjects.h"
 #include "model/filter/value_list.h"
 #include "model/filter/wait_filters.h"
@@ -51,7 +52,7 @@ void filters_remove(struct filters *filters, size_t index)
 
 struct filters filters_copy(const struct filters *filters)
 {
-    struct filters copy = {0};
+    struct filters copy = {.owners = owner_rules_copy(&filters->owners)};
     vec_each (filter, &filters->list)
         vec_push(&copy.list, {filter->kind, xstrdup(filter->value)});
     return copy;
@@ -62,6 +63,7 @@ void filters_deinit(struct filters *filters)
     vec_each (filter, &filters->list)
         free(filter->value);
     vec_deinit(&filters->list);
+    owner_rules_deinit(&filters->owners);
 }
 
 bool filters_have(const struct filters *filters, enum filter_kind kind)
@@ -115,7 +117,7 @@ bool filters_remove_kind(struct filters *filters, enum filter_kind kind)
 
 bool filters_equal(const struct filters *a, const struct filters *b)
 {
-    bool equal = a->list.count == b->list.count;
+    bool equal = a->list.count == b->list.count && owner_rules_equal(&a->owners, &b->owners);
     for (size_t i = 0; equal && i < a->list.count; i++)
         equal = a->list.items[i].kind == b->list.items[i].kind &&
                 !strcmp(a->list.items[i].value, b->list.items[i].value);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "model/filter/filter_class.h"
+#include "model/owners/owners.h"
 
 enum filter_kind {
 #define FILTER(name, ...) FILTER_##name,
@@ -26,6 +27,7 @@ struct filter {
 
 struct filters {
     VEC(struct filter) list;
+    owner_rules owners; /* for --own-code; they stay when filters go */
 };
 
 /* Checks the value's syntax. VALUE may be NULL for kinds that take none. */

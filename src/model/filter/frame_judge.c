@@ -1,7 +1,6 @@
 #include "model/filter/frame_judge.h"
 
 #include "model/profile/bodies.h"
-#include "model/profile/functions.h"
 #include "model/profile/inlines.h"
 
 /* One compilation of a JIT's function can be picked by the name that has its tier. */
@@ -10,8 +9,7 @@ static const struct symbol *compilation_of(const struct frame *frame)
     return frame->object && object_kind(frame->object) == OBJECT_JIT ? frame_symbol(frame) : NULL;
 }
 
-static struct code_verdict ask(struct frame_judge *judge, const struct frame *frame,
-                               const char *source_file)
+static struct code_verdict ask(struct frame_judge *judge, const struct frame *frame)
 {
     const struct function *function = profile_function(judge->profile, frame->function);
     text_clear(&judge->label);
@@ -22,7 +20,7 @@ static struct code_verdict ask(struct frame_judge *judge, const struct frame *fr
         .labels = function->identity ? function->identity->label : NULL,
         .object_name = profile_string(judge->profile, function->object_name),
         .object = frame->object,
-        .source_file = source_file,
+        .written = written_code_of(judge->profile, frame->function),
         .is_named = function_name(function) != NULL,
         .is_kernel = function->cpumode == CPUMODE_KERNEL,
     };
@@ -32,24 +30,16 @@ static struct code_verdict ask(struct frame_judge *judge, const struct frame *fr
     return matcher_judge_code(judge->matcher, &facts);
 }
 
-struct code_verdict judge_frame(struct frame_judge *judge, frame_id id, bool has_inlines)
+struct code_verdict judge_frame(struct frame_judge *judge, frame_id id)
 {
-    struct profile *profile = judge->profile;
-    const struct frame *frame = profile_frame(profile, id);
-    if (matcher_reads_source(judge->matcher)) {
-        const char *file = NULL;
-        unsigned line;
-        profile_source_line(profile, has_inlines ? profile_host_frame(profile, id) : id, &file,
-                            &line);
-        return ask(judge, frame, file);
-    }
+    const struct frame *frame = profile_frame(judge->profile, id);
     if (compilation_of(frame))
-        return ask(judge, frame, NULL);
+        return ask(judge, frame);
     while (judge->judged.count <= frame->function)
         vec_push(&judge->judged, {.known = false});
     struct judged_function *judged = &judge->judged.items[frame->function];
     if (!judged->known || judged->object != frame->object)
-        *judged = (struct judged_function){ask(judge, frame, NULL), frame->object, true};
+        *judged = (struct judged_function){ask(judge, frame), frame->object, true};
     return judged->verdict;
 }
 
@@ -59,9 +49,9 @@ struct code_verdict judge_place(struct frame_judge *judge, frame_id frame, bool 
     const frame_id *inlined =
         inlines ? profile_inlined_frames(judge->profile, frame, judge->only_moved_inlines, &count)
                 : NULL;
-    struct code_verdict sum = judge_frame(judge, frame, count);
+    struct code_verdict sum = judge_frame(judge, frame);
     for (size_t i = 0; i < count; i++) {
-        struct code_verdict verdict = judge_frame(judge, inlined[i], false);
+        struct code_verdict verdict = judge_frame(judge, inlined[i]);
         verdict.as_sampled &= judge->profile->options.inlines_stand_alone && i + 1 == count;
         verdict_add(&sum, verdict);
     }

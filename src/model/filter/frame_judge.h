@@ -1,5 +1,5 @@
-/* Asks a matcher about a profile's frames: once for each function, unless a filter reads source
- * paths. Private to the model; the caller holds the profile's lock. */
+/* Asks a matcher about a profile's frames: once for each function. Private to the model; the caller
+ * holds the profile's lock. */
 #pragma once
 
 #include "model/filter/matcher.h"
@@ -21,8 +21,7 @@ struct frame_judge {
     struct text label;
 };
 
-/* HAS_INLINES: the functions inlined at this real frame are judged on their own. */
-struct code_verdict judge_frame(struct frame_judge *judge, frame_id frame, bool has_inlines);
+struct code_verdict judge_frame(struct frame_judge *judge, frame_id frame);
 /* A loaded frame together with the functions inlined there, which must have been loaded. */
 struct code_verdict judge_place(struct frame_judge *judge, frame_id frame, bool inlines);
 void frame_judge_deinit(struct frame_judge *judge);

@@ -7,15 +7,25 @@
 struct step_maker {
     struct frame_steps steps;
     struct frame_judge judge;
-    bool hides, merges_templates, by_address;
+    struct frame_owners *owners; /* under --own-code */
+    bool hides, merges_templates, by_address, keeps_libraries;
     VEC(frame_id) stand_ins; /* by function */
 };
 
-static void add_step(struct step_maker *maker, frame_id frame, bool has_inlines)
+static void add_step(struct step_maker *maker, frame_id loaded, frame_id frame)
 {
     struct profile *profile = maker->judge.profile;
-    if (maker->hides && judge_frame(&maker->judge, frame, has_inlines).hidden)
+    if (maker->hides && judge_frame(&maker->judge, frame).hidden)
         return;
+    if (maker->owners) {
+        struct frame_owner owner = frame_owner(maker->owners, frame);
+        struct leading_library *library = &maker->steps.libraries[loaded];
+        *library = library_after(*library, (struct leading_library){frame, owner.rank});
+        if (maker->keeps_libraries)
+            vec_push(&maker->steps.owners, owner);
+        else if (owner.rank)
+            return;
+    }
     if (maker->merges_templates)
         frame = profile_frame_without_template(profile, frame);
     if (!maker->by_address) {
@@ -29,7 +39,27 @@ static void add_step(struct step_maker *maker, frame_id frame, bool has_inlines)
     vec_push(&maker->steps.frames, frame);
 }
 
-struct frame_steps frame_steps_of(const struct selection *selection, bool inlines, bool by_address)
+static void add_place(struct step_maker *maker, frame_id frame, bool inlines)
+{
+    struct profile *profile = maker->judge.profile;
+    size_t count = 0;
+    const frame_id *inlined =
+        inlines ? profile_inlined_frames(profile, frame, maker->judge.only_moved_inlines, &count)
+                : NULL;
+    /* A host that takes the Self cost of inlined code keeps that code's line, unless that may be a
+     * library's. */
+    bool only_calls =
+        profile->options.inlines_stand_alone || profile_frame(profile, frame)->is_return;
+    bool at_call =
+        maker->owners ? count || !inlines || maker->judge.only_moved_inlines : count && only_calls;
+    add_step(maker, frame,
+             maker->by_address && at_call ? profile_host_frame(profile, frame) : frame);
+    for (size_t i = 0; i < count; i++)
+        add_step(maker, frame, inlined[i]);
+}
+
+static struct frame_steps make_steps(const struct selection *selection, bool inlines,
+                                     bool by_address, bool keeps_libraries)
 {
     struct profile *profile = selection->profile;
     const struct filters *filters = &selection->filters;
@@ -41,22 +71,16 @@ struct frame_steps frame_steps_of(const struct selection *selection, bool inline
         .hides = matcher_stages(matcher),
         .merges_templates = filters_have(filters, FILTER_MERGE_TEMPLATES),
         .by_address = by_address,
+        .keeps_libraries = keeps_libraries,
     };
+    if (filters_have(filters, FILTER_OWN_CODE)) {
+        maker.owners = frame_owners_of(profile, &filters->owners);
+        maker.steps.libraries = NEW(struct leading_library, profile->frame_count);
+    }
     if (maker.merges_templates)
         profile_merge_templates(profile);
     for (frame_id frame = 0; frame < profile->frame_count; frame++) {
-        size_t count = 0;
-        const frame_id *inlined =
-            inlines ? profile_inlined_frames(profile, frame, maker.judge.only_moved_inlines, &count)
-                    : NULL;
-        /* A host that takes the Self cost of inlined code keeps that code's line. */
-        bool only_calls =
-            profile->options.inlines_stand_alone || profile_frame(profile, frame)->is_return;
-        add_step(&maker,
-                 count && by_address && only_calls ? profile_host_frame(profile, frame) : frame,
-                 count);
-        for (size_t i = 0; i < count; i++)
-            add_step(&maker, inlined[i], false);
+        add_place(&maker, frame, inlines);
         maker.steps.starts[frame + 1] = (uint32_t)maker.steps.frames.count;
     }
     vec_deinit(&maker.stand_ins);
@@ -65,8 +89,49 @@ struct frame_steps frame_steps_of(const struct selection *selection, bool inline
     return maker.steps;
 }
 
+struct frame_steps frame_steps_of(const struct selection *selection, bool inlines, bool by_address)
+{
+    return make_steps(selection, inlines, by_address, false);
+}
+
+struct frame_steps frame_steps_with_libraries(const struct selection *selection, bool inlines)
+{
+    return make_steps(selection, inlines, false, true);
+}
+
+struct leading_library frame_steps_library(const struct frame_steps *steps,
+                                           const struct leading_library *of_stacks,
+                                           stack_id callers, frame_id loaded)
+{
+    if (!steps->libraries)
+        return (struct leading_library){0};
+    return callers == NO_ID ? steps->libraries[loaded]
+                            : library_after(of_stacks[callers], steps->libraries[loaded]);
+}
+
+struct leading_library *frame_steps_libraries(const struct frame_steps *steps,
+                                              const struct profile *profile)
+{
+    struct leading_library *libraries =
+        steps->libraries ? NEW(struct leading_library, profile->stack_count) : NULL;
+    for (stack_id i = 0; libraries && i < profile->stack_count; i++)
+        libraries[i] = frame_steps_library(steps, libraries, profile->stacks[i].parent,
+                                           profile->stacks[i].frame);
+    return libraries;
+}
+
+frame_id frame_of_emptied_stack(const struct selection *selection, struct leading_library library)
+{
+    struct profile *profile = selection->profile;
+    return library.rank
+               ? library_frame(frame_owners_of(profile, &selection->filters.owners), library.frame)
+               : profile_hidden_frame(profile);
+}
+
 void frame_steps_deinit(struct frame_steps *steps)
 {
+    free(steps->libraries);
+    vec_deinit(&steps->owners);
     free(steps->starts);
     vec_deinit(&steps->frames);
 }

@@ -3,12 +3,28 @@
 #pragma once
 
 #include "model/filter/selection.h"
+#include "model/owners/frame_owners.h"
 
 struct frame_steps {
     uint32_t *starts;     /* by loaded frame, and one more */
     VEC(frame_id) frames; /* outermost first */
+    /* Under --own-code, by loaded frame: what it adds to a stack's library. Otherwise NULL. */
+    struct leading_library *libraries;
+    VEC(struct frame_owner) owners; /* beside `frames`, where libraries are kept */
 };
 
 /* Inlines must have been loaded. Unless BY_ADDRESS, one frame stands for all of its function's. */
 struct frame_steps frame_steps_of(const struct selection *selection, bool inlines, bool by_address);
+/* The same by function, but with the frames that --own-code would take out. */
+struct frame_steps frame_steps_with_libraries(const struct selection *selection, bool inlines);
 void frame_steps_deinit(struct frame_steps *steps);
+
+/* The library of each of the profile's stacks, for the caller to free; NULL without --own-code. */
+struct leading_library *frame_steps_libraries(const struct frame_steps *steps,
+                                              const struct profile *profile);
+/* After that, the library of a stack that goes on from CALLERS to the LOADED frame. */
+struct leading_library frame_steps_library(const struct frame_steps *steps,
+                                           const struct leading_library *of_stacks,
+                                           stack_id callers, frame_id loaded);
+/* What stands for a stack that has no frame left: its library, or else "[hidden]". */
+frame_id frame_of_emptied_stack(const struct selection *selection, struct leading_library library);

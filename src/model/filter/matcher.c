@@ -20,7 +20,7 @@ struct matcher {
     VEC(struct rule) rules;
     unsigned stages;
     uint64_t focus_bits;
-    bool reads_source, merges_templates;
+    bool merges_templates;
 };
 
 struct matcher *matcher_create(const struct filters *filters, unsigned stages,
@@ -43,7 +43,6 @@ struct matcher *matcher_create(const struct filters *filters, unsigned stages,
         rule->focus_bit = class->stage & (STAGE_FOCUS | STAGE_WAKER) ? matcher->focus_bits + 1 : 0;
         matcher->focus_bits |= rule->focus_bit;
         matcher->stages |= class->stage;
-        matcher->reads_source |= class->reads_source;
     }
     return matcher;
 }
@@ -162,9 +161,9 @@ uint64_t matcher_focus_bits(const struct matcher *matcher)
     return matcher->focus_bits;
 }
 
-bool matcher_reads_source(const struct matcher *matcher)
+const owner_rules *matcher_owner_rules(const struct matcher *matcher)
 {
-    return matcher->reads_source;
+    return &matcher->filters->owners;
 }
 
 bool matcher_has(const struct matcher *matcher, enum filter_kind kind)

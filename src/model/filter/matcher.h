@@ -41,7 +41,7 @@ static inline void verdict_add(struct code_verdict *sum, struct code_verdict mor
 struct code_verdict matcher_judge_code(const struct matcher *matcher,
                                        const struct code_facts *code);
 uint64_t matcher_focus_bits(const struct matcher *matcher);
-bool matcher_reads_source(const struct matcher *matcher);
+const owner_rules *matcher_owner_rules(const struct matcher *matcher);
 /* Whether the filters that it was made from have one of KIND, in any stage. */
 bool matcher_has(const struct matcher *matcher, enum filter_kind kind);
 

@@ -43,8 +43,7 @@ bool name_matches(const void *regex, const struct code_facts *code)
 static bool path_init(void *value, const char *text, const struct filter_scope *scope UNUSED,
                       struct error *error UNUSED)
 {
-    /* Debug information has no `./`, which the shell's completion adds. */
-    *(char **)value = xstrdup(text + (strncmp(text, "./", 2) ? 0 : 1));
+    *(char **)value = xstrdup(text);
     return true;
 }
 
@@ -58,8 +57,8 @@ const struct filter_syntax path_syntax = {sizeof(char *), path_init, path_deinit
 bool is_in_source(const void *pattern, const struct code_facts *code)
 {
     struct text file = {0};
-    bool matches =
-        written_file(&code->written, &file) && path_holds(text_string(&file), *(char *const *)pattern);
+    bool matches = written_file(&code->written, &file) &&
+                   path_holds(text_string(&file), *(char *const *)pattern);
     text_deinit(&file);
     return matches;
 }

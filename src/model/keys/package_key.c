@@ -7,8 +7,9 @@ static uint64_t package_group(const struct sort_key *key UNUSED, struct profile 
                               const struct key_input *input)
 {
     const struct frame *frame = profile_frame(profile, input->frame);
-    struct written_code code = written_code_of(profile, frame);
-    const char *object = profile_string(profile, profile_function(profile, frame->function)->object_name);
+    struct written_code code = written_code_of(profile, frame->function);
+    const char *object =
+        profile_string(profile, profile_function(profile, frame->function)->object_name);
     struct text name = {0};
     if (!code.object && code.name)
         text_append(&name, code.name);

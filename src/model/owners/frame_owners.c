@@ -13,7 +13,6 @@ struct known_owner {
 struct frame_owners {
     struct profile *profile;
     owner_rules rules;
-    char *signature;
     struct owner_judge judge;
     VEC(struct known_owner) known; /* by function */
 };
@@ -24,7 +23,6 @@ static void frame_owners_deinit(void *cache)
     owner_judge_deinit(&owners->judge);
     owner_rules_deinit(&owners->rules);
     vec_deinit(&owners->known);
-    free(owners->signature);
 }
 
 static const struct cache_class owners_cache = {sizeof(struct frame_owners), frame_owners_deinit};
@@ -32,14 +30,11 @@ static const struct cache_class owners_cache = {sizeof(struct frame_owners), fra
 struct frame_owners *frame_owners_of(struct profile *profile, const owner_rules *rules)
 {
     struct frame_owners *owners = profile_cache(profile, &owners_cache);
-    struct text signature = {0};
-    owner_rules_sign(rules, &signature);
-    if (!owners->signature || strcmp(owners->signature, text_string(&signature))) {
+    if (!owners->profile || !owner_rules_equal(&owners->rules, rules)) {
         frame_owners_deinit(owners);
-        *owners = (struct frame_owners){profile, owner_rules_copy(rules), xstrdup(text_string(&signature)),
-                                        .judge.rules = &owners->rules};
+        *owners =
+            (struct frame_owners){profile, owner_rules_copy(rules), .judge.rules = &owners->rules};
     }
-    text_deinit(&signature);
     return owners;
 }
 
@@ -55,7 +50,7 @@ struct frame_owner frame_owner(struct frame_owners *owners, frame_id id)
     const struct frame *frame = profile_frame(owners->profile, id);
     struct known_owner *known = known_of(owners, frame);
     if (!known->is_known) {
-        struct written_code code = written_code_of(owners->profile, frame);
+        struct written_code code = written_code_of(owners->profile, frame->function);
         struct owner owner = judge_owner(&owners->judge, &code);
         *known = (struct known_owner){{owner.rank, owner.role}, true};
     }
@@ -67,14 +62,15 @@ frame_id library_frame(struct frame_owners *owners, frame_id id)
     const struct frame *frame = profile_frame(owners->profile, id);
     struct known_owner *known = known_of(owners, frame);
     if (!known->library_plus_one) {
-        struct written_code code = written_code_of(owners->profile, frame);
+        struct written_code code = written_code_of(owners->profile, frame->function);
         struct owner owner = judge_owner(&owners->judge, &code);
         struct text label = {0};
         /* Such as [unsampled], which is a row of that kind already. */
         bool is_made_up = !code.object && code.name;
         owner_label(&owner, &code, &label);
         known->library_plus_one =
-            1 + (is_made_up ? id : profile_frame_named_like(owners->profile, id, text_string(&label)));
+            1 +
+            (is_made_up ? id : profile_frame_named_like(owners->profile, id, text_string(&label)));
         text_deinit(&label);
     }
     return known->library_plus_one - 1;

@@ -33,7 +33,7 @@ const struct known_library known_sources[] = {
     {"library/alloc/src/", LIBRARY_STANDARD, rust_library},
     {"/rust/deps/", LIBRARY_STANDARD, rust_library},
     {"cargo/registry/", LIBRARY_INSTALLED, "cargo's registry"},
-    {"/registry/src/*-????????????????/", LIBRARY_INSTALLED, "cargo's registry"},
+    {"/registry/src/*crates.io-", LIBRARY_INSTALLED, "cargo's registry"},
     {"/git/checkouts/", LIBRARY_INSTALLED, "cargo's registry"},
 
     /* Go's other packages are known by name, wherever GOROOT is. */

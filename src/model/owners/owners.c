@@ -20,10 +20,20 @@ owner_rules owner_rules_copy(const owner_rules *rules)
     return copy;
 }
 
+bool owner_rules_equal(const owner_rules *a, const owner_rules *b)
+{
+    bool equal = a->count == b->count;
+    for (size_t i = 0; equal && i < a->count; i++)
+        equal = a->items[i].is_own == b->items[i].is_own &&
+                !strcmp(a->items[i].pattern, b->items[i].pattern);
+    return equal;
+}
+
 void owner_rules_sign(const owner_rules *rules, struct text *out)
 {
     vec_each (rule, rules)
-        text_printf(out, " %c%zu %s", rule->is_own ? '+' : '-', strlen(rule->pattern), rule->pattern);
+        text_printf(out, " %c%zu %s", rule->is_own ? '+' : '-', strlen(rule->pattern),
+                    rule->pattern);
 }
 
 void owner_rules_deinit(owner_rules *rules)
@@ -155,10 +165,27 @@ static struct owner judge_by_source(const char *file, const char *name)
 
 static bool is_of_c_library(const char *name)
 {
-    static const char *const names[] = {
-        "_start", "_start_c", "_init", "start_thread", "clone", "clone3", "libc_start_main_stage2",
-        "malloc", "calloc", "realloc", "free", "memcpy", "memmove", "memset", "memcmp", "strlen",
-        "strcmp", "qsort", "qsort_r", "read", "write"};
+    static const char *const names[] = {"_start",
+                                        "_start_c",
+                                        "_init",
+                                        "start_thread",
+                                        "clone",
+                                        "clone3",
+                                        "libc_start_main_stage2",
+                                        "malloc",
+                                        "calloc",
+                                        "realloc",
+                                        "free",
+                                        "memcpy",
+                                        "memmove",
+                                        "memset",
+                                        "memcmp",
+                                        "strlen",
+                                        "strcmp",
+                                        "qsort",
+                                        "qsort_r",
+                                        "read",
+                                        "write"};
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
         if (!strcmp(name, names[i]))
             return true;
@@ -167,7 +194,8 @@ static bool is_of_c_library(const char *name)
 
 static struct owner judge_by_name(const struct written_code *code, const char *name)
 {
-    const struct known_library *known = by_start(known_packages, name) ?: by_start(known_names, name);
+    const struct known_library *known =
+        by_start(known_packages, name) ?: by_start(known_names, name);
     if (known)
         return library(known, BY_NAME);
     struct text package = {0};
@@ -220,7 +248,8 @@ static struct owner judge_compiled(struct owner_judge *judge, const struct writt
 static struct owner judge_unruled(struct owner_judge *judge, const struct written_code *code,
                                   struct runtime_frame frame)
 {
-    struct object_facts facts = code->object ? *facts_of(judge, code->object) : (struct object_facts){0};
+    struct object_facts facts =
+        code->object ? *facts_of(judge, code->object) : (struct object_facts){0};
     if (facts.rule && !facts.rule->is_own)
         return ruled(facts.rule, BY_OBJECT);
     if (!facts.rule) {
@@ -237,7 +266,8 @@ static struct owner judge_unruled(struct owner_judge *judge, const struct writte
     }
     if (code_is_generated(code))
         return judge_generated(judge, code, frame);
-    /* An object of the user's still holds the templates of libraries, but its names do not count. */
+    /* An object of the user's still holds the templates of libraries, but its names do not count.
+     */
     struct owner owner = judge_compiled(judge, code);
     bool is_template = owner.rank > LIBRARY_SYSTEM;
     return facts.rule && !is_template ? ruled(facts.rule, BY_OBJECT) : owner;
@@ -289,7 +319,8 @@ void owner_label(const struct owner *owner, const struct written_code *code, str
 void owner_explain(const struct owner *owner, const struct written_code *code, struct text *verdict,
                    struct text *proof)
 {
-    static const char *const clues[] = {[BY_OBJECT] = "object", [BY_SOURCE] = "source", [BY_NAME] = "name"};
+    static const char *const clues[] = {
+        [BY_OBJECT] = "object", [BY_SOURCE] = "source", [BY_NAME] = "name"};
     text_append(verdict, owner->rank ? "Library code: " : "Own code: ");
     if (owner->rule)
         text_printf(verdict, "its %s matches --%s %s", clues[owner->evidence],

@@ -15,6 +15,7 @@ struct owner_rule {
 typedef VEC(struct owner_rule) owner_rules;
 
 owner_rules owner_rules_copy(const owner_rules *rules);
+bool owner_rules_equal(const owner_rules *a, const owner_rules *b);
 /* Appends a text that is equal where the rules are. */
 void owner_rules_sign(const owner_rules *rules, struct text *out);
 void owner_rules_deinit(owner_rules *rules);

@@ -31,7 +31,8 @@ bool is_in_go_library(const char *name)
     size_t length = word_length(name);
     /* A module's path may start with a host such as go.uber.org. */
     bool has_host = name[length] == '.' && name[strcspn(name, "/[(")] == '/';
-    return (name[length] == '.' || name[length] == '/') && !has_host && lists(packages, name, length);
+    return (name[length] == '.' || name[length] == '/') && !has_host &&
+           lists(packages, name, length);
 }
 
 bool is_in_rust_library(const char *name)
@@ -80,7 +81,8 @@ static bool is_rust_symbol(const char *raw)
 /* The first path in AT that starts a type, past `&mut ` and the like; or NULL. */
 static const char *leading_path(const char *at)
 {
-    for (at += strspn(at, "<&*[("); at[word_length(at)] == ' ' && lists(" mut const dyn ", at, word_length(at));)
+    for (at += strspn(at, "<&*[(");
+         at[word_length(at)] == ' ' && lists(" mut const dyn ", at, word_length(at));)
         at += word_length(at) + 1;
     return strncmp(at + word_length(at), "::", 2) ? NULL : at;
 }
@@ -131,8 +133,10 @@ static bool append_dotted_package(const char *name, struct text *out)
     if (slash && isupper((unsigned char)*last))
         end = slash;
     /* Java's packages have several lower-case parts, and then a class. */
-    for (const char *at = end; !slash && lists(" java javax jdk sun com org ", name, (size_t)(end - name)) &&
-                               (at = strchr(at, '.')); at++)
+    for (const char *at = end;
+         !slash && lists(" java javax jdk sun com org ", name, (size_t)(end - name)) &&
+         (at = strchr(at, '.'));
+         at++)
         if (isupper((unsigned char)at[1]))
             end = at;
     text_append_bytes(out, name, (size_t)(end - name));

@@ -5,24 +5,25 @@
 
 #include <fnmatch.h>
 
-struct written_code written_code_of(const struct profile *profile, const struct frame *frame)
+struct written_code written_code_of(const struct profile *profile, function_id id)
 {
-    const struct function *function = profile_function(profile, frame->function);
+    const struct function *function = profile_function(profile, id);
     const struct body *body = function->identity ? function->identity->body : NULL;
     return (struct written_code){
-        .object = body ? body->object : frame->object,
+        .object = body ? body->object : function->object,
         .symbol = body && body->symbol ? body->symbol : function->symbol,
         .origin = body && !body->symbol ? body->origin : NO_ID,
         .name = function_name(function),
-        .is_kernel = cpumode_letter(function->cpumode) != '.' && cpumode_letter(function->cpumode) != 'u',
+        .is_kernel = cpumode_is_privileged(function->cpumode),
     };
 }
 
 bool code_is_generated(const struct written_code *code)
 {
     /* `perf inject --jit` makes a file of each function. */
-    return code->object && (object_kind(code->object) == OBJECT_JIT ||
-                            !strncmp(object_short_name(code->object), "jitted-", strlen("jitted-")));
+    return code->object &&
+           (object_kind(code->object) == OBJECT_JIT ||
+            !strncmp(object_short_name(code->object), "jitted-", strlen("jitted-")));
 }
 
 struct runtime_frame written_runtime(const struct written_code *code, struct text *scratch)
@@ -76,6 +77,7 @@ bool written_file(const struct written_code *code, struct text *out)
 
 bool path_holds(const char *path, const char *pattern)
 {
+    pattern += !strncmp(pattern, "./", 2); /* debug information has none */
     if (strstr(path, pattern))
         return true;
     if (!strpbrk(pattern, "*?["))

@@ -13,7 +13,13 @@ struct written_code {
     bool is_kernel;
 };
 
-struct written_code written_code_of(const struct profile *profile, const struct frame *frame);
+static inline bool cpumode_is_privileged(uint8_t cpumode)
+{
+    return cpumode == CPUMODE_KERNEL || cpumode == CPUMODE_GUEST_KERNEL ||
+           cpumode == CPUMODE_HYPERVISOR;
+}
+
+struct written_code written_code_of(const struct profile *profile, function_id id);
 
 /* The parts of the result point into SCRATCH, or into the object. */
 struct runtime_frame written_runtime(const struct written_code *code, struct text *scratch);

@@ -314,6 +314,16 @@ frame_id profile_made_up_frame(struct profile *profile, const char *name)
     return add_late_frame(profile, (struct frame){.function = function, .cpumode = CPUMODE_USER});
 }
 
+frame_id profile_frame_named_like(struct profile *profile, frame_id like, const char *name)
+{
+    const struct function *model =
+        profile_function(profile, profile_frame(profile, like)->function);
+    function_id function = add_named_function(
+        profile, (struct function){.object_name = model->object_name, .cpumode = model->cpumode},
+        name);
+    return add_late_frame(profile, (struct frame){.function = function, .cpumode = model->cpumode});
+}
+
 frame_id profile_hidden_frame(struct profile *profile)
 {
     return profile_made_up_frame(profile, "[hidden]");

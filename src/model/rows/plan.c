@@ -379,5 +379,6 @@ bool question_charges_inlined(const struct question *question, const struct row_
 {
     return choice_or(question->charge_inlined,
                      question->form != FORM_REPORT ||
+                         filters_have(&question->filters, FILTER_OWN_CODE) ||
                          (plan && plan->needs & NEEDS_STACKS && is_by_source_alone(plan)));
 }

@@ -75,7 +75,8 @@ struct selection_request question_selection(const struct question *question)
     return (struct selection_request){
         .filters = &question->filters,
         .inlines = question->inlines != CHOICE_NO,
-        .inlines_need_stacks = question->inlines == CHOICE_UNSET,
+        .inlines_need_stacks =
+            question->inlines == CHOICE_UNSET && !filters_have(&question->filters, FILTER_OWN_CODE),
         .max_stack = question->max_stack,
         .roots = question->roots,
         .time_per_input = question->is_diff,

@@ -1,5 +1,8 @@
 #include "model/stacks/frame_costs.h"
 
+#include "model/owners/frame_owners.h"
+#include "model/profile/cache.h"
+#include "model/profile/inlines.h"
 #include "model/stacks/preorder.h"
 
 struct placing {
@@ -49,6 +52,55 @@ static uint32_t extend(struct placing *placing, uint32_t parent, frame_id frame)
     return (uint32_t)placing->nodes.count - 1;
 }
 
+/* Under --own-code, where the user's code was when a sample was taken. */
+struct own_places {
+    bool *is_own;       /* by frame; NULL where samples stay where they are */
+    stack_id *of_stack; /* the innermost node with such a frame, or NO_ID */
+};
+
+/* A library's function has its own cost, since it is no part of the user's code. */
+static struct own_places find_own_places(const struct placing *placing,
+                                         const struct selection *selection, struct series series)
+{
+    struct profile *profile = selection->profile;
+    struct own_places own = {0};
+    if (!filters_have(&selection->filters, FILTER_OWN_CODE))
+        return own;
+    bool inlines = selection_expands_inlines(selection, series.event), places_any = false;
+    own.is_own = NEW(bool, profile->frame_count);
+    profile_lock(profile);
+    if (inlines)
+        profile_load_inlines(profile, NULL);
+    struct frame_owners *owners = frame_owners_of(profile, &selection->filters.owners);
+    for (frame_id id = 0; id < profile->frame_count; id++) {
+        own.is_own[id] = place_has_own_code(owners, id, inlines);
+        places_any |= own.is_own[id] && placing->place_of_frame[id] != NO_ID;
+    }
+    profile_unlock(profile);
+    if (!places_any) {
+        free(own.is_own);
+        return (struct own_places){0};
+    }
+    own.of_stack = NEW(stack_id, profile->stack_count);
+    for (stack_id i = 0; i < profile->stack_count; i++) {
+        struct stack stack = profile->stacks[i];
+        own.of_stack[i] = own.is_own[stack.frame] ? i
+                          : stack.parent == NO_ID ? NO_ID
+                                                  : own.of_stack[stack.parent];
+    }
+    return own;
+}
+
+/* The frame that takes the bucket's Self cost, and its callers. */
+static struct stack charged_place(const struct profile *profile, const struct own_places *own,
+                                  const struct bucket *bucket)
+{
+    struct stack place = {bucket_callers(profile, bucket), bucket->frame};
+    bool moves = own->is_own && !own->is_own[place.frame] && place.parent != NO_ID &&
+                 own->of_stack[place.parent] != NO_ID;
+    return moves ? profile->stacks[own->of_stack[place.parent]] : place;
+}
+
 static void gather_nodes(struct placing *placing, const struct selection *selection,
                          struct series series)
 {
@@ -60,6 +112,7 @@ static void gather_nodes(struct placing *placing, const struct selection *select
             placing, stack.parent == NO_ID ? NO_ID : node_of_stack[stack.parent], stack.frame);
     }
     placing->call_count = (uint32_t)placing->nodes.count;
+    struct own_places own = find_own_places(placing, selection, series);
     for (bucket_id i = 0; i < profile->bucket_count; i++) {
         const struct bucket *bucket = &profile->buckets[i];
         if (placing->place_of_frame[bucket->frame] == NO_ID &&
@@ -68,13 +121,15 @@ static void gather_nodes(struct placing *placing, const struct selection *select
         struct cost cost = selection_bucket_cost(selection, i);
         if (!cost.samples || !series_has(series, &profile->contexts[bucket->context]))
             continue;
-        stack_id callers = bucket_callers(profile, bucket);
-        uint32_t node =
-            extend(placing, callers == NO_ID ? NO_ID : node_of_stack[callers], bucket->frame);
+        struct stack place = charged_place(profile, &own, bucket);
+        uint32_t node = extend(placing, place.parent == NO_ID ? NO_ID : node_of_stack[place.parent],
+                               place.frame);
         if (node != NO_ID)
             cost_add(&placing->costs.items[node], cost);
     }
     free(node_of_stack);
+    free(own.is_own);
+    free(own.of_stack);
     for (size_t i = placing->nodes.count; i-- > 0;)
         if (placing->nodes.items[i].parent != NO_ID)
             cost_add(&placing->costs.items[placing->nodes.items[i].parent],

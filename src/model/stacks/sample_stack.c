@@ -52,6 +52,18 @@ static void add_innermost_first(frame_list *frames, const struct frame_steps *st
         vec_push(frames, steps->frames.items[i]);
 }
 
+static struct leading_library library_of(const struct profile *profile,
+                                         const struct frame_steps *steps,
+                                         const struct bucket *bucket)
+{
+    struct leading_library library = frame_steps_library(steps, NULL, NO_ID, bucket->frame);
+    for (stack_id at = bucket_callers(profile, bucket); at != NO_ID;
+         at = profile->stacks[at].parent)
+        library = library_after(frame_steps_library(steps, NULL, NO_ID, profile->stacks[at].frame),
+                                library);
+    return library;
+}
+
 static void fold_recursion(const struct profile *profile, frame_list *frames)
 {
     struct fold fold = {0};
@@ -77,7 +89,7 @@ frame_id *selection_bucket_stack(const struct selection *selection, const struct
          at = profile->stacks[at].parent)
         add_innermost_first(&frames, steps, profile->stacks[at].frame);
     if (!frames.count)
-        vec_push(&frames, profile_hidden_frame(profile));
+        vec_push(&frames, frame_of_emptied_stack(selection, library_of(profile, steps, bucket)));
     profile_unlock(profile);
 
     if (filters_have(&selection->filters, FILTER_FOLD_RECURSION))

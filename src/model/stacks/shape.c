@@ -53,6 +53,7 @@ static bool place_buckets(struct builder *builder, bool inlines)
     struct frame_steps steps = frame_steps_of(builder->selection, inlines, builder->by_address);
     size_t stack_count = builder->stacks ? profile->stack_count : 0;
     uint32_t *node_of_stack = NEW(uint32_t, stack_count);
+    struct leading_library *libraries = frame_steps_libraries(&steps, profile);
     for (size_t i = 0; i < stack_count && !job_cancelled(builder->job); i++) {
         struct stack stack = profile->stacks[i];
         uint32_t parent = stack.parent == NO_ID ? NO_ID : node_of_stack[stack.parent];
@@ -70,9 +71,14 @@ static bool place_buckets(struct builder *builder, bool inlines)
         stack_id callers = builder->stacks ? bucket_callers(profile, bucket) : NO_ID;
         uint32_t node = push_steps(
             builder, &steps, callers == NO_ID ? NO_ID : node_of_stack[callers], bucket->frame);
-        builder->node_of_bucket[i] =
-            node == NO_ID ? push(builder, NO_ID, profile_hidden_frame(profile)) : node;
+        if (node == NO_ID)
+            node = push(builder, NO_ID,
+                        frame_of_emptied_stack(
+                            builder->selection,
+                            frame_steps_library(&steps, libraries, callers, bucket->frame)));
+        builder->node_of_bucket[i] = node;
     }
+    free(libraries);
     free(node_of_stack);
     frame_steps_deinit(&steps);
     return !job_cancelled(builder->job);
@@ -246,6 +252,7 @@ char *shape_signature(const struct selection *selection, unsigned detail)
     vec_each (filter, &selection->filters.list)
         if (filter_changes_stacks(filter->kind))
             text_printf(&text, " %d %zu %s", filter->kind, strlen(filter->value), filter->value);
+    owner_rules_sign(&selection->filters.owners, &text);
     return text_take(&text);
 }
 
@@ -278,7 +285,7 @@ static const struct cache_class shapes_cache = {KEPT_SHAPES * sizeof(struct shap
 struct shape *shape_of(const struct selection *selection, unsigned detail, struct job *job)
 {
     struct selection seen = *selection;
-    if (filters_stages(&seen.filters) & STAGE_HIDE)
+    if (filters_stages(&seen.filters) & STAGE_HIDE || filters_have(&seen.filters, FILTER_OWN_CODE))
         detail |= SHAPE_STACKS;
     if (!(detail & SHAPE_STACKS) && !seen.profile->options.inlines_stand_alone)
         seen.inlines = false;

@@ -31,13 +31,16 @@ struct level {
     const char *name;
     uint32_t function;
     bool is_inlined, may_be_folded;
+    uint8_t library_rank; /* under --own-code */
+    const char *library;  /* the name of its row, if it has a rank */
 };
 
 struct stack_judge {
     const struct matcher *matcher;
     struct stack_options options; /* for reading whole stacks */
     unsigned max_depth;
-    bool folds, merges_templates;
+    bool folds, merges_templates, shows_own_code;
+    struct owner_judge owners;
     struct stack_reader *reader;
 
     struct intern_table places, functions;
@@ -48,6 +51,7 @@ struct stack_judge {
     struct stack_entry sampled;
     VEC(struct shown_frame) shown;
     struct fold fold;
+    struct level library; /* of the stack in hand */
 };
 
 struct stack_judge *stack_judge_create(const struct input *input,
@@ -60,6 +64,8 @@ struct stack_judge *stack_judge_create(const struct input *input,
         .max_depth = options->max_depth,
         .folds = matcher_has(options->matcher, FILTER_FOLD_RECURSION),
         .merges_templates = matcher_has(options->matcher, FILTER_MERGE_TEMPLATES),
+        .shows_own_code = matcher_has(options->matcher, FILTER_OWN_CODE),
+        .owners.rules = matcher_owner_rules(options->matcher),
         .reader = stack_reader_create(input),
     };
     judge->options.max_depth = UINT_MAX;
@@ -90,12 +96,26 @@ void stack_judge_destroy(struct stack_judge *judge)
         return;
     forget_places(judge);
     stack_reader_destroy(judge->reader);
+    owner_judge_deinit(&judge->owners);
     vec_deinit(&judge->shown);
     free(judge);
 }
 
+static void judge_library(struct stack_judge *judge, const struct written_code *code,
+                          struct level *level)
+{
+    struct owner owner = judge_owner(&judge->owners, code);
+    if (!(level->library_rank = owner.rank))
+        return;
+    struct text label = {0};
+    owner_label(&owner, code, &label);
+    level->library =
+        string_pool_get(&judge->names, string_pool_add(&judge->names, text_string(&label)));
+    text_deinit(&label);
+}
+
 static void add_level(struct stack_judge *judge, const struct place *place, const char *name,
-                      const char *source_file, bool is_inlined)
+                      uint32_t origin, bool is_inlined)
 {
     char number[sizeof "0x" + 16];
     uint64_t start = place->at.offset;
@@ -107,7 +127,7 @@ static void add_level(struct stack_judge *judge, const struct place *place, cons
         .function = name ?: number,
         .object_name = object ? object_short_name(object) : "[unknown]",
         .object = object,
-        .source_file = source_file,
+        .written = {object, place->symbol, origin, name, cpumode_is_privileged(place->cpumode)},
         .is_named = name != NULL,
         .is_kernel = place->cpumode == CPUMODE_KERNEL,
     };
@@ -122,6 +142,8 @@ static void add_level(struct stack_judge *judge, const struct place *place, cons
                               name ? string_pool_get(&judge->names, id) : NULL,
                               intern(&judge->functions, &key, sizeof key), is_inlined,
                               place->symbol && place->symbol->may_be_folded});
+    if (judge->shows_own_code)
+        judge_library(judge, &facts.written, vec_last(&judge->levels));
     text_deinit(&stripped);
 }
 
@@ -141,15 +163,11 @@ static const struct level *levels_at(struct stack_judge *judge, const struct ful
         struct place place = place_named(at, entry.cpumode, entry.is_return);
         if (return_address)
             place_name_by_caller(&place, full, return_address);
-        bool reads_source = matcher_reads_source(judge->matcher);
-        const char *file = reads_source ? place_line(&place).file : NULL;
         struct inline_frame inlines[MAX_INLINE_DEPTH];
         size_t count = with_inlines ? place_inlines(&place, inlines) : 0;
-        for (size_t i = 0; i < count; i++) {
-            add_level(judge, &place, inlines[i].name, file, true);
-            file = reads_source ? inlines[i].call_site.file : NULL;
-        }
-        add_level(judge, &place, place_symbol_name(&place), file, false);
+        for (size_t i = 0; i < count; i++)
+            add_level(judge, &place, inlines[i].name, inlines[i].origin, true);
+        add_level(judge, &place, place_symbol_name(&place), NO_ID, false);
     }
     return &judge->levels.items[judge->first_levels.items[id]];
 }
@@ -214,6 +232,10 @@ static void show_place(struct stack_judge *judge, const struct full_sample *full
     for (size_t i = count; i-- > 0;) {
         if (levels[i].verdict.hidden)
             continue;
+        if (levels[i].library_rank > judge->library.library_rank)
+            judge->library = levels[i];
+        if (levels[i].library_rank)
+            continue;
         if (judge->folds) {
             fold_push(&judge->fold, levels[i].function);
             judge->shown.count = judge->fold.depth - 1;
@@ -229,12 +251,13 @@ struct shown_stack stack_judge_rewrite(struct stack_judge *judge, const struct f
     struct sample_stack stack = sample_stack_read(judge->reader, full, &judge->options);
     stack.with_inlines &= may_show_inlines;
     judge->shown.count = judge->fold.depth = 0;
+    judge->library = (struct level){.library = "[hidden]"};
     for (size_t i = stack.count; i-- > 0;)
         show_place(judge, full, &stack, i, sample_stack_entry(&stack, i));
     if (!stack.count)
         show_place(judge, full, &stack, 0, judge->sampled);
     if (!judge->shown.count)
-        vec_push(&judge->shown, {{0, CPUMODE_USER, false}, .name = "[hidden]"});
+        vec_push(&judge->shown, {{0, CPUMODE_USER, false}, .name = judge->library.library});
 
     struct shown_frame *frames = judge->shown.items;
     for (size_t low = 0, high = judge->shown.count - 1; low < high; low++, high--) {

@@ -13,7 +13,8 @@ struct shown_frame {
     const char *name; /* not escaped; NULL if unknown */
 };
 
-/* Innermost first, and never empty: where all is hidden, one frame is called "[hidden]". */
+/* Innermost first, and never empty: where all is hidden, one frame is called "[hidden]",
+ * or under --own-code after its library. */
 struct shown_stack {
     const struct shown_frame *frames; /* valid until the next question */
     size_t count;
