@@ -75,6 +75,11 @@ COMMANDS = {
 }
 
 
+def way_to(view):
+    """Several views take turns on 8."""
+    return "7" * view.startswith("8") + view
+
+
 def rows_of(ui, view):
     """All of the view, unfolded in the same way, without the title."""
     ui.press(*["C", "E"] * (view in "145"))
@@ -96,11 +101,11 @@ def test_random_keys_are_reproduced(command, seed):
             for move in chance.choices(IN_VIEW[view], k=4):
                 pressed += [view, move]
                 keys, answer = (move, None) if isinstance(move, str) else move
-                ui.press(view, *keys.split())
+                ui.press(*way_to(view), *keys.split())
                 if answer is not None:
                     ui.answer(answer)
                     ui.press(*["Esc"] * (answer == "colour"))
-            ui.press(view)
+            ui.press(*way_to(view))
             expected = rows_of(ui, view)
             ui.press("y")
             copied = shlex.split(ui.clipboard)[1:]

@@ -67,7 +67,7 @@ def test_views_open_on_the_first_by_name_of_equally_hot_functions():
 
 @pytest.mark.parametrize("width, expected", [
     (80, " 1 Report  2 Annotate  3 Script  4 Tree  5 Calls  6 Flame  7 Health "),
-    (48, " 1 Rep 2 Ann 3 Scr 4 Tre 5 Cal 6 Fla 7 Health"), (30, " 1  2  3  4  5  6  7 Health"),
+    (54, " 1 Rep 2 Ann 3 Scr 4 Tre 5 Cal 6 Fla 7 Health"), (33, " 1  2  3  4  5  6  7 Health"),
     (14, " 5 6 7 Health")])
 def test_the_tab_bar_gives_way_and_keeps_the_active_tab(width, expected):
     with Explorer("-i", service(), size=(width, 24)) as ui:

@@ -35,7 +35,7 @@ def names(ui, column=None):
 
 
 def test_first_screen_ranks_by_self(ui):
-    assert "1 Report" in ui.lines[0] and ui.lines[0].endswith("perf.data")
+    assert "1 Report" in ui.lines[0]
     assert ui.lines[1].split()[:5] == ["cpu-clock", "100", "samples", "1.00", "s"]
     assert cells(ui.row("Symbol")) == ["Self▼", "Children", "Time", "Symbol", "Object"]
     assert cells(ui.selected) == ["40.0%", "40.0%", "400", "ms", "hash_buf", "app"]
@@ -415,7 +415,9 @@ def test_inlines_come_and_go_by_a_key():
 
 
 def test_tabs_keep_their_titles_as_long_as_they_can(ui):
-    ui.resize(64, 24)
-    assert ui.lines[0] == " 1 Report  2 Annotate 3 Script 4 Tree 5 Calls 6 Flame 7 Health"
+    ui.resize(100, 24)
+    assert ui.lines[0].endswith("perf.data")
+    ui.resize(74, 24)
+    assert ui.lines[0] == " 1 Report  2 Annotate 3 Script 4 Tree 5 Calls 6 Flame 7 Health 8 Threads"
     ui.resize(40, 24)
     assert ui.lines[0].startswith(" 1 Report  2  3 ")

@@ -17,6 +17,12 @@ static void switch_view(struct view *view, int number)
     explorer_switch_to_number(explorer_of(view->browser), number);
 }
 
+static void show_cache_lines(struct view *view, int value UNUSED)
+{
+    if (!explorer_switch(explorer_of(view->browser), &c2c_view))
+        browser_say(view->browser, "This recording has no memory samples");
+}
+
 static bool view_went_back(struct view *view)
 {
     return view->class->back && view->class->back(view);
@@ -218,6 +224,7 @@ static const struct action rows[] = {
     {"first", "go to the first row", explorer_move, .value = MOVE_FIRST},
     {"last", "go to the last row", explorer_move, .value = MOVE_LAST},
     EACH_VIEW(VIEW_ACTION, NO_ACTION) // one for each tab
+    {"view-c2c", "contended cache lines, from memory samples", .run = show_cache_lines},
     {"undo", "undo the last filter, go back, or cancel", undo, .hint = "undo", .hint_rank = -2,
      .is_useful = is_filtered},
     {"time-range", "open the timeline and choose a range", timeline_open, .hint = "time",

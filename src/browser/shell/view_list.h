@@ -16,7 +16,10 @@
     VIEW(calls, "Calls: the function's callers and callees") \
     VIEW(flame, "Flame: all callchains as a flame graph") \
     VIEW(health, "Health: how far the data can be trusted") \
-    VIEW(c2c, "contended cache lines, from memory samples") \
+    TWIN(c2c, threads) \
+    VIEW(threads, "Threads: who ran and who waited, over time") \
+    TWIN(chart, threads) \
+    VIEW(spans, "Spans: how long calls took, and why") \
     /* the end */
 // clang-format on
 

@@ -1,20 +1,10 @@
 #include "browser/views/stacks/flame_picture.h"
 
+#include "browser/kit/flame_colors.h"
+
 bool flame_is_searched(const struct flame_picture *picture)
 {
     return *picture->search.pattern.text;
-}
-
-/* By the object's name, so that it keeps its color from run to run; hash.h's hashes are seeded. A
- * program never has the color of a library. */
-static enum role role_of_object(const char *name)
-{
-    bool is_library = strstr(name, ".so") || *name == '[';
-    unsigned sum = 0;
-    for (; *name; name++)
-        sum = sum * 31 + (unsigned char)*name;
-    return is_library ? ROLE_FLAME_3 + sum % (ROLE_FLAME_KERNEL - ROLE_FLAME_3)
-                      : ROLE_FLAME_1 + sum % (ROLE_FLAME_3 - ROLE_FLAME_1);
 }
 
 static enum role role_of(const struct flame_picture *picture, const struct chain *chain)
@@ -30,10 +20,7 @@ static enum role role_of(const struct flame_picture *picture, const struct chain
     }
     if (flame_is_searched(picture))
         return ROLE_FLAME_PLAIN;
-    const struct function *function = profile_function(scene->profile, chain->function);
-    if (function_role(function) == ROLE_KERNEL)
-        return ROLE_FLAME_KERNEL;
-    return role_of_object(profile_string(scene->profile, function->object_name));
+    return flame_role(scene->profile, chain->function);
 }
 
 static void append_name(const struct flame_picture *picture, const struct chain *chain,
