@@ -30,6 +30,7 @@ struct used_source {
 struct annotated_line {
     uint32_t source, number;
     const char *owner; /* the inlined function that it is in; NULL for the annotated one */
+    bool is_library;   /* that function is no code of the user's */
 };
 
 /* A line, and through `caller` the lines at which its function was inlined. */

@@ -13,6 +13,10 @@ enum { STALE_SECONDS = 2 };
 struct tracing {
     struct annotation *annotation;
     struct intern_table paths, lines, origins;
+    struct owner_judge judge;
+    struct intern_table functions; /* by their origins */
+    VEC(bool) is_library;          /* by function */
+    bool skips_libraries;
 };
 
 struct level_query {
@@ -20,18 +24,49 @@ struct level_query {
     unsigned level;
 };
 
-static uint32_t add_origin(struct tracing *tracing, struct source_line at, const char *owner,
-                           uint32_t caller)
+/* INLINED is NULL for the annotated function. */
+static bool is_of_library(struct tracing *tracing, const struct inline_frame *inlined)
+{
+    const struct function_code *code = &tracing->annotation->code;
+    uint32_t origin = inlined ? inlined->origin : NO_ID;
+    uint32_t id = intern_u64(&tracing->functions, origin);
+    if (id == tracing->is_library.count) {
+        struct written_code written = {code->object, code->bounds.symbol, origin,
+                                       inlined ? inlined->name : tracing->annotation->name,
+                                       object_in_kernel(code->object)};
+        vec_push(&tracing->is_library, judge_owner(&tracing->judge, &written).rank);
+    }
+    return tracing->is_library.items[id];
+}
+
+static bool has_own_code(struct tracing *tracing)
+{
+    const struct function_code *code = &tracing->annotation->code;
+    bool found = !is_of_library(tracing, NULL);
+    for (size_t i = 0; !found && i < tracing->annotation->count; i++) {
+        struct inline_frame frames[MAX_INLINE_DEPTH];
+        for (size_t depth =
+                 object_inline_names_at(code->object, function_code_offset(code, i), frames);
+             depth--;)
+            found |= !is_of_library(tracing, &frames[depth]);
+    }
+    return found;
+}
+
+static uint32_t add_origin(struct tracing *tracing, struct source_line at,
+                           const struct inline_frame *inlined, uint32_t caller)
 {
     struct annotation *annotation = tracing->annotation;
-    if (!at.file || !at.line)
+    const char *owner = inlined ? inlined->name : NULL;
+    bool is_library = is_of_library(tracing, inlined);
+    if (!at.file || !at.line || (is_library && tracing->skips_libraries))
         return caller;
     uint32_t source = intern_u64(&tracing->paths, (uintptr_t)at.file);
     if (source == annotation->sources.count)
         vec_push(&annotation->sources, (struct used_source){.path = at.file});
     uint32_t line = intern_u64(&tracing->lines, (uint64_t)source << 32 | at.line);
     if (line == annotation->lines.count)
-        vec_push(&annotation->lines, (struct annotated_line){source, at.line, owner});
+        vec_push(&annotation->lines, (struct annotated_line){source, at.line, owner, is_library});
     if (!owner)
         annotation->lines.items[line].owner = NULL;
     /* A function that is inlined into itself must not count a line twice. */
@@ -49,10 +84,10 @@ static uint32_t trace_instruction(struct tracing *tracing, size_t index)
     uint64_t offset = function_code_offset(&annotation->code, index);
     struct inline_frame frames[MAX_INLINE_DEPTH];
     uint32_t origin = NO_ID;
-    const char *owner = NULL;
-    for (size_t i = object_inlines_at(object, offset, frames); i--; owner = frames[i].name)
+    const struct inline_frame *owner = NULL;
+    for (size_t i = object_inlines_at(object, offset, frames); i--; owner = &frames[i])
         origin = add_origin(tracing, frames[i].call_site, owner, origin);
-    if (owner)
+    if (owner && !(tracing->skips_libraries && is_of_library(tracing, owner)))
         cost_add(&annotation->inlined_self, annotation_costs(annotation, index)->self);
     return add_origin(tracing, object_line_at(object, offset), owner, origin);
 }
@@ -165,12 +200,17 @@ static void read_sources(struct annotation *annotation, struct annotator *annota
 void annotation_add_source(struct annotation *annotation, struct annotator *annotator,
                            const struct annotate_options *options)
 {
-    struct tracing tracing = {.annotation = annotation};
+    const struct filters *filters = &annotation->selection->filters;
+    struct tracing tracing = {.annotation = annotation, .judge.rules = &filters->owners};
+    tracing.skips_libraries = filters_have(filters, FILTER_OWN_CODE) && has_own_code(&tracing);
     for (size_t i = 0; i < annotation->count; i++)
         annotation->instructions[i].origin = trace_instruction(&tracing, i);
     annotation->origins = intern_take_keys(&tracing.origins);
     intern_deinit(&tracing.paths);
     intern_deinit(&tracing.lines);
+    intern_deinit(&tracing.functions);
+    vec_deinit(&tracing.is_library);
+    owner_judge_deinit(&tracing.judge);
     annotation->line_costs =
         NEW(struct line_cost, annotation->lines.count * annotation->series_count);
     for (size_t series = 0; series < annotation->series_count && annotation->lines.count; series++)

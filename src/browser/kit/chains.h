@@ -25,6 +25,7 @@ struct chains {
     struct call_tree *trees[DIFF_SIDES];
     struct call_forest narrowed[DIFF_SIDES];
     enum call_direction direction;
+    bool are_library_calls; /* through frames that the scene's stacks lack */
     struct chain root;
     struct arena arena;
 };

@@ -1,6 +1,7 @@
 #include "browser/kit/scene.h"
 
 #include "model/rows/diff.h"
+#include "model/rows/leading_libraries.h"
 
 struct scene *scene_create(struct profile *profile, const struct selection_request *request,
                            uint32_t event, bool is_diff, struct job *job)
@@ -18,6 +19,7 @@ struct scene *scene_create(struct profile *profile, const struct selection_reque
         .holders = 1,
     };
     scene->cpu_time = cpu_time_of(selection, scene->series);
+    scene->libraries_lead = libraries_lead(selection, scene->series, job);
     return scene;
 }
 

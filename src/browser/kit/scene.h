@@ -14,6 +14,7 @@ struct scene {
     struct series baseline; /* in a diff, the old recording's */
     bool is_diff;
     struct cpu_time cpu_time;
+    bool libraries_lead;
     /* Private. */
     unsigned holders;
     struct call_forest *forests[2];

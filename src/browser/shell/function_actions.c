@@ -2,6 +2,7 @@
 
 #include "browser/shell/action_tables.h"
 #include "browser/shell/filtering.h"
+#include "browser/shell/owner_menu.h"
 #include "browser/shell/tabs.h"
 #include "browser/shell/thread_zoom.h"
 #include "model/stacks/stack_roots.h"
@@ -172,6 +173,11 @@ static bool shows_stacks_of_threads(struct view *view)
     return false;
 }
 
+static bool libraries_lead(struct view *view)
+{
+    return view->browser->scene->libraries_lead;
+}
+
 static void toggle_relative(struct view *view, int value UNUSED)
 {
     view->browser->question.relative ^= true;
@@ -232,6 +238,7 @@ static const struct {
     {"hide-object", "Hide the frames of ", OF_OBJECT},
     {"zoom-thread", "Zoom to a thread", OF_NOTHING},
     {"zoom-kernel", "Zoom to the kernel", OF_NOTHING},
+    {"own-code", "Own code only, or all", OF_NOTHING},
     {"fold-recursion", "Fold recursion", OF_NOTHING},
     {"merge-templates", "Merge template instances", OF_NOTHING},
     {"inlines", "Show or hide inlined functions", OF_NOTHING},
@@ -240,7 +247,8 @@ static const struct {
 
 static void run_menu_row(void *view, int row)
 {
-    const struct action *action = action_find("function", menu_rows[row].action);
+    const struct action *action =
+        action_find("function", row < 0 ? "flip-owner" : menu_rows[row].action);
     action->run(view, action->value);
 }
 
@@ -267,6 +275,7 @@ static void show_menu(struct view *view, int value UNUSED)
         const char *key = browser_key(browser, "function", menu_rows[i].action);
         menu_add(menu, text_string(&label), *key == ':' && key[1] ? NULL : key, (int)i);
     }
+    menu_add_owner(menu, view, -1);
     text_deinit(&label);
     text_deinit(&name);
 }
@@ -278,6 +287,8 @@ static void zoom_thread(struct view *view, int value UNUSED)
 }
 
 static const struct action rows[] = {
+    {"own-code", "charge libraries to your code, or stop doing so", toggle_filter, FILTER_OWN_CODE,
+     .hint = "own code", .hint_rank = -2, .is_useful = libraries_lead},
     {"annotate", "annotate the function", show_function_in, false, .hint = "annotate"},
     {"menu", "open the menu of this row", show_menu, .hint = "menu", .hint_rank = 1},
     {"calls", "show the function's callers and callees", show_function_in, .value = true},
@@ -302,6 +313,7 @@ static const struct action rows[] = {
     {"hide-object", "hide the object's frames", filter_by_object, .value = FILTER_HIDE_DSO},
     {"fold-recursion", "fold recursion, or stop doing so", toggle_filter,
      .value = FILTER_FOLD_RECURSION},
+    {"flip-owner", "count the function's file as yours, or a library's", .run = flip_owner},
     {"merge-templates", "merge template instances, or stop doing so", toggle_filter,
      .value = FILTER_MERGE_TEMPLATES},
     {"inlines", "show or hide inlined functions", toggle_inlines, .hint = "inlines",

@@ -5,6 +5,7 @@
 #include "browser/kit/format.h"
 #include "browser/kit/outline.h"
 #include "browser/views/report/ipc_table.h"
+#include "browser/views/report/own_rows.h"
 #include "browser/views/report/screen_plan.h"
 #include "model/branch/branches.h"
 #include "model/rows/row_set.h"
@@ -32,6 +33,7 @@ struct sheet_source {
     struct scene *scene;
     struct hists *hists;
     struct ipc_table *ipc; /* or NULL */
+    struct own_rows *own;  /* or NULL */
 };
 
 struct sheet_column {
