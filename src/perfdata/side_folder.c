@@ -91,11 +91,17 @@ static void read_snapshot(struct reading *reading, struct cursor *in)
     vec_push(&reading->side->snapshots, snapshot);
 }
 
+static void read_runtime_settings(struct reading *reading, struct cursor *in UNUSED)
+{
+    reading->side->has_runtime_settings = true;
+}
+
 static void (*const note_readers[])(struct reading *reading, struct cursor *in) = {
     [SIDE_OUTCOME] = read_outcome,
     [SIDE_SPAN] = read_span,
     [SIDE_COMMAND] = read_command,
     [SIDE_SNAPSHOT] = read_snapshot,
+    [SIDE_RUNTIME_SETTINGS] = read_runtime_settings,
 };
 
 static struct cursor take_note(struct cursor *in, uint32_t *kind)

@@ -19,6 +19,7 @@ enum side_note {
     SIDE_COMMAND,  /* pid, time (64), size, the words */
     SIDE_SNAPSHOT, /* pid, tid, time (64), state, system call, ABI, mask (64), registers (64 each),
                       requested size, size, the stack */
+    SIDE_RUNTIME_SETTINGS, /* no fields: the command's environment was added to */
 };
 
 /* Tells one run of perf from any other, and survives copying and `perf inject`. */

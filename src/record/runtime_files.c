@@ -18,7 +18,7 @@ static const struct written_file {
     enum file_kind kind;
     enum runtime runtime;
     enum runtime_setting cause;
-    const char *sign; /* early in the file, whatever the runtime's binary is called */
+    const char *sign; /* early in the file; for a runtime whose binary has another name */
 } written_files[] = {
     {MAP, RUNTIME_PYTHON, PYTHON_MAP, " py::"},
     {MAP, RUNTIME_NODE, NODE_MAP, " Builtin:"},
@@ -30,7 +30,7 @@ static const struct written_file {
     {IMAGE_LIST, RUNTIME_DOTNET, DOTNET_FILES, "ImageLoad;"},
 };
 
-enum { SIGN_WITHIN = 1 << 20, UNWRITTEN_SIZE = 4096 };
+enum { SIGN_WITHIN = 1 << 20 };
 
 void runtime_files_init(struct runtime_files *files, setting_set added, const char *output)
 {
@@ -50,10 +50,9 @@ static bool is_ours(const struct runtime_files *files, const struct runtime_proc
         const struct written_file *row = &written_files[i];
         if (row->kind != kind || !((files->added & ~process->asked) >> row->cause & 1))
             continue;
-        /* Its first block may still be in the runtime's buffer. */
-        bool is_unwritten = kind == DUMP ? size < UNWRITTEN_SIZE : !size;
-        ours = is_unwritten ? process->runtimes >> row->runtime & 1
-                            : memmem(head, size, row->sign, strlen(row->sign)) != NULL;
+        /* An old Python writes no map, but a library of its may. */
+        ours = (row->runtime != RUNTIME_PYTHON && process->runtimes >> row->runtime & 1) ||
+               memmem(head, size, row->sign, strlen(row->sign));
     }
     free(head);
     return ours;

@@ -28,8 +28,11 @@ static const struct setting {
     [JVM_MAP] = {"JDK_JAVA_OPTIONS",
                  "-XX:+IgnoreUnrecognizedVMOptions -XX:+PreserveFramePointer "
                  "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit",
-                 true, .options = {"DumpPerfMapAtExit"}},
+                 true, .options = {"DumpPerfMapAtExit", "libperfmap"}},
     [DOTNET_FILES] = {"DOTNET_PerfMapEnabled", "1", .rivals = {"COMPlus_PerfMapEnabled"}},
+    /* By default .NET 10 lists whole blocks of stubs, and its dump ends at one of the first. */
+    [DOTNET_STUBS] = {"DOTNET_PerfMapStubGranularity", "6",
+                      .rivals = {"COMPlus_PerfMapStubGranularity"}},
 };
 
 /* The value of the variable that ENTRY, which is NAME=VALUE, sets; NULL if it is another. */

@@ -12,6 +12,7 @@ enum runtime_setting {
     NODE_FRAMES,
     JVM_MAP,
     DOTNET_FILES,
+    DOTNET_STUBS,
     RUNTIME_SETTINGS
 };
 

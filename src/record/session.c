@@ -101,6 +101,8 @@ bool session_start(struct record_session *session, struct error *error)
     outputs_init(&session->outputs, record_output(session->request));
     struct runtime_support *runtimes = &session->runtimes;
     runtime_support_init(runtimes, session->request, &session->outputs);
+    if (runtimes->settings.added)
+        side_write_runtime_settings(&session->side);
     process_watch_init(&session->watch,
                        (struct watch_request){&session->targets, polls,
                                               session->command.skips_build_ids,

@@ -45,6 +45,11 @@ void side_write_span(struct side_writer *writer, const char *function)
     end_note(&writer->notes, start);
 }
 
+void side_write_runtime_settings(struct side_writer *writer)
+{
+    end_note(&writer->notes, begin_note(&writer->notes, SIDE_RUNTIME_SETTINGS));
+}
+
 void side_write_command(struct side_writer *writer, const struct side_command *command)
 {
     struct text *out = &writer->notes;

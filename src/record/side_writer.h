@@ -15,6 +15,7 @@ struct side_writer {
 
 /* Notes that would take the file past its limit are left out. */
 void side_write_span(struct side_writer *writer, const char *function);
+void side_write_runtime_settings(struct side_writer *writer);
 void side_write_command(struct side_writer *writer, const struct side_command *command);
 void side_write_snapshot(struct side_writer *writer, const struct side_snapshot *snapshot);
 

@@ -1,6 +1,8 @@
 #include "model/health/health_profile.h"
 
+#include "model/health/health_runtimes.h"
 #include "model/health/health_tally.h"
+#include "symbols/jit/runtimes.h"
 #include "model/health/health_waits.h"
 
 /* For each stack, its nearest frame in a file that is lost, or NO_ID. NULL if no file is. */
@@ -62,6 +64,10 @@ static void tally_profile(struct health_tally *tally, const struct profile *prof
                                        .stack_end = context->stack_end,
                                        .unmapped = !frame->object && frame->offset,
                                        .in_kernel = frame->cpumode == CPUMODE_KERNEL};
+        /* Nobody rebuilds an interpreter to see one more of its functions. */
+        if (sample.stack_end == STACK_HIDES_LAST_TAIL_CALL && frame->object &&
+            runtime_of_binary(object_long_name(frame->object)))
+            sample.stack_end = STACK_HIDES_TAIL_CALL;
         sample.in_caller = profile_function(profile, frame->function)->symbol != NULL;
         sample.unnamed = sample.in_caller ? object_of(profile, lost, bucket->stack) : frame->object;
         if (sample.stack_end == STACK_SKIPS_CALLER ||
@@ -84,6 +90,7 @@ struct health *health_of_profile(const struct profile *profile)
     tally_profile(&tally, profile);
     struct health *health = health_of_tally(&tally, profile->inputs, profile->input_count);
     health_tally_deinit(&tally);
+    health_add_unnamed_python(health, profile);
     health_add_waits(health, profile);
     return health;
 }

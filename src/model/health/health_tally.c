@@ -3,6 +3,7 @@
 #include "model/health/health_inputs.h"
 #include "model/health/health_problems.h"
 #include "model/health/health_run.h"
+#include "model/health/health_runtimes.h"
 #include "model/profile/metric.h"
 
 enum { LARGEST_DUMP = 65528 };
@@ -193,7 +194,17 @@ static struct verdict verdict_from(const struct blame *first, const struct blame
     return (struct verdict){first, end, percent_of(count, first->base.samples)};
 }
 
-static void add_finding(struct health *health, struct verdict verdict)
+/* A map that was found and lacks something has a remedy of its own. */
+static char *runtime_remedy(const struct blame *blame, struct input *const *inputs, size_t count)
+{
+    bool is_for_stacks = blame->problem == NO_FRAME_POINTERS || blame->problem == NO_RULES;
+    if (!blame->object || !(is_for_stacks || (blame->problem == JIT_UNNAMED &&
+                                              object_status(blame->object)->state == OBJECT_MISSING)))
+        return NULL;
+    return health_runtime_remedy(inputs, count, blame->object, is_for_stacks);
+}
+
+static void add_finding(struct health *health, struct verdict verdict, struct input *const *inputs, size_t input_count)
 {
     VEC(struct health_culprit) culprits = {0};
     const struct blame *worst = verdict.first;
@@ -213,16 +224,19 @@ static void add_finding(struct health *health, struct verdict verdict)
     }
     struct health_finding finding =
         health_problem_wording(worst->problem, worst->object, worst->dump_size);
+    char *remedy = runtime_remedy(worst, inputs, input_count);
+    finding.remedy = remedy ?: finding.remedy;
     finding.event = worst->base.event;
     finding.percent = verdict.percent;
     finding.culprits = culprits.items;
     finding.culprit_count = culprits.count;
     health_add(health, &finding);
+    free(remedy);
     vec_deinit(&culprits);
 }
 
 /* Each problem is told once, for the event in which it is worst. */
-static void add_findings(struct health *health, const struct blame *next, const struct blame *end)
+static void add_findings(struct health *health, const struct blame *next, const struct blame *end, struct input *const *inputs, size_t input_count)
 {
     while (next < end) {
         struct verdict worst = verdict_from(next, end);
@@ -231,7 +245,7 @@ static void add_findings(struct health *health, const struct blame *next, const 
             worst = other.percent > worst.percent ? other : worst;
             next = other.end;
         }
-        add_finding(health, worst);
+        add_finding(health, worst, inputs, input_count);
     }
 }
 
@@ -259,7 +273,7 @@ struct health *health_of_tally(const struct health_tally *tally, struct input *c
     blame_samples(&blames, tally);
     vec_sort(&blames, compare_blames);
     if (blames.count)
-        add_findings(health, blames.items, blames.items + blames.count);
+        add_findings(health, blames.items, blames.items + blames.count, inputs, input_count);
     vec_deinit(&blames);
     return health;
 }

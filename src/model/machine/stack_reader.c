@@ -5,7 +5,7 @@
 #include "model/machine/stack_repair.h"
 #include "symbols/objects/canonical.h"
 #include "symbols/objects/object_jit.h"
-#include "symbols/unwind/python_trampolines.h"
+#include "symbols/unwind/runtime_rules.h"
 #include "symbols/unwind/unwind.h"
 
 enum { MAX_UNWOUND_FRAMES = 4096, KERNEL_DEFAULT_MAX_STACK = 127 };
@@ -124,7 +124,7 @@ static bool find_mapping(void *context, uint64_t address, struct unwind_mapping 
     uint64_t distance;
     const struct jit_code *code = object_jit_code(at.object, at.offset, &distance);
     bool has_rules = !at.mapping->absolute || (code && jit_code_has_rules(code)) ||
-                     python_trampoline_rule(reader->input->arch, at.object, at.offset, NULL);
+                     runtime_rule(reader->input->arch, at.object, at.offset, NULL);
     *found = (struct unwind_mapping){has_rules ? at.object : NULL, address, address + 1, at.offset};
     return true;
 }

@@ -1,5 +1,6 @@
 /* Finds what names a process's JIT code: the jitdump that it mapped, or else its perf-PID.map. */
 #include "base/file.h"
+#include "symbols/objects/object_jit.h"
 #include "symbols/objects/provenance.h"
 
 #include <limits.h>
@@ -168,6 +169,11 @@ void jit_load(struct object *object)
     free(root);
 }
 
+int32_t object_jit_pid(const struct object *object, const struct objects *objects)
+{
+    return object->registry == objects && object->identity.kind == OBJECT_JIT ? object->identity.pid : 0;
+}
+
 bool jit_identify(struct object *object, uint64_t identity[5])
 {
     enum { LARGEST_DUMP_WITHOUT_CODE = 4096 };
@@ -178,11 +184,13 @@ bool jit_identify(struct object *object, uint64_t identity[5])
     if (has_dump) {
         identity[0] = search.found.st_dev;
         identity[1] = search.found.st_ino;
-        identity[2] = object->registry->host.has_clockid;
+        /* A file that has grown is another. */
+        identity[2] = (uint64_t)search.found.st_size << 1 | object->registry->host.has_clockid;
     }
     bool has_map = (!has_dump || search.found.st_size <= LARGEST_DUMP_WITHOUT_CODE) &&
                    find_map(&search, root, inner_pid);
     if (has_map) {
+        identity[2] += (uint64_t)search.found.st_size << 32;
         identity[3] = search.found.st_dev;
         identity[4] = search.found.st_ino;
     }

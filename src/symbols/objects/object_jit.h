@@ -7,6 +7,10 @@
 /* The code at OFFSET and the distance into it. NULL if there is none, or OBJECT is no JIT's. */
 const struct jit_code *object_jit_code(struct object *object, uint64_t offset, uint64_t *distance);
 
+struct objects;
+/* The process whose generated code OBJECT is, if it is one of OBJECTS; or else 0. */
+int32_t object_jit_pid(const struct object *object, const struct objects *objects);
+
 /* V8 writes an empty index for code that it has no rules for. The size is limited because the rules
  * are read anew for each address. */
 static inline bool jit_code_has_rules(const struct jit_code *code)

@@ -3,7 +3,7 @@
 #include "symbols/elf/elf_file.h"
 #include "symbols/objects/object_go.h"
 #include "symbols/objects/object_jit.h"
-#include "symbols/unwind/python_trampolines.h"
+#include "symbols/unwind/runtime_rules.h"
 #include "symbols/unwind/signal_trampolines.h"
 #include "symbols/unwind/unwind.h"
 
@@ -203,7 +203,7 @@ static bool find_jit_rule(const struct unwind_tables *tables, uint64_t offset,
     uint64_t distance;
     const struct jit_code *code = object_jit_code(tables->object, offset, &distance);
     if (!code || !jit_code_has_rules(code))
-        return python_trampoline_rule(tables->arch, tables->object, offset, rule);
+        return runtime_rule(tables->arch, tables->object, offset, rule);
     struct unwind_section frames = {code->unwinding,
                                     code->unwinding_size - code->unwinding_header_size,
                                     code->address + roundup(code->size, 8),

@@ -1,0 +1,199 @@
+"""One plain `record` of Python, Node, Java and .NET, each with a planted slow function."""
+import functools
+import glob
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.screen import eventually
+from support.side_folder import COMMAND, read_notes
+from support.tool import PERFDRILL, need_programs, need_recording, run
+
+RECORD = ("record", "--no-open", "-N", "--no-bpf-event")
+VARIABLES = ("PYTHONPERFSUPPORT", "NODE_OPTIONS", "JDK_JAVA_OPTIONS", "DOTNET_PerfMapEnabled")
+SOURCES = {
+    "app.py": """import os
+def dedupe(items):
+    kept = []
+    for item in items:
+        if item not in kept:
+            kept.append(item)
+def main():
+    if os.fork():
+        os.wait()
+    else:
+        dedupe(range(6000))
+main()
+""",
+    "app.js": """function dedupe(n) {
+  let sum = 0;
+  for (let i = 0; i < n; i++) sum = (sum * 31 + i) % 1000003;
+  return sum;
+}
+function main() { dedupe(3e7); }
+main();
+if (process.argv[2]) { require("fs").writeSync(1, "ready\\n"); for (;;); }
+""",
+    "App.java": """public class App {
+  static long dedupe(int n) { long sum = 0; for (int i = 0; i < n; i++) sum = (sum * 31 + i) % 1000003; return sum; }
+  public static void main(String[] words) throws Exception {
+    System.out.println(dedupe(60000000) < 0 ? "" : "ready");
+    if (words.length > 0) { new java.io.File("ready").createNewFile(); Thread.sleep(600000); }
+  }
+}""",
+    "App.cs": """class App {
+  static long Dedupe(int n) { long sum = 0; for (int i = 0; i < n; i++) sum = (sum * 31 + i) % 1000003; return sum; }
+  static int Main() { return Dedupe(60000000) < 0 ? 1 : 0; }
+}""",
+}
+
+
+@pytest.fixture(autouse=True)
+def programs(monkeypatch):
+    need_recording()
+    for name in VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+    for name, text in SOURCES.items():
+        Path(name).write_text(text)
+
+
+def output_of(*words):
+    return subprocess.run(words, capture_output=True, text=True).stdout
+
+
+@functools.cache
+def need_python():
+    root = shutil.which("pyenv") and Path(shutil.which("pyenv")).parents[1]
+    others = glob.glob(f"{root}/versions/3.1[2-9]*/bin/python")
+    for name in ["python3", *(f"python3.{minor}" for minor in range(12, 20)), *sorted(others)]:
+        if shutil.which(name) and output_of(
+                name, "-c", "import sysconfig; print(sysconfig.get_config_var('PY_HAVE_PERF_TRAMPOLINE'))") == "1\n":
+            return name
+    pytest.skip("Python 3.12 or later is not installed")
+
+
+def need_java():
+    need_programs("java", "javac")
+    if int(re.search(r"\d+|$", output_of("java", "--version"))[0] or 0) < 17:
+        pytest.skip("Java 17 or later is not installed")
+    subprocess.run(["javac", "-J-XX:TieredStopAtLevel=1", "App.java"], check=True)
+
+
+def need_dotnet(monkeypatch):
+    need_programs("dotnet")
+    monkeypatch.setenv("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
+    sdk = re.findall(r"(\S+) \[(.*)\]", output_of("dotnet", "--list-sdks"))
+    if not sdk:
+        pytest.skip("the .NET SDK is not installed")
+    version, folder = re.findall(r"NETCore.App (\S+) \[(.*)\]", output_of("dotnet", "--list-runtimes"))[-1]
+    subprocess.run(["dotnet", f"{sdk[-1][1]}/{sdk[-1][0]}/Roslyn/bincore/csc.dll", "-nologo", "-optimize", "App.cs",
+                    f"-r:{folder}/{version}/System.Private.CoreLib.dll", "-out:App.dll"], check=True)
+    Path("App.runtimeconfig.json").write_text(
+        '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "%s"}}}' % version)
+
+
+def stacks(recording="perf.data"):
+    return run("export", "-q", "-i", recording, "--format", "folded").stdout
+
+
+def gathered():
+    return sorted(re.sub(r"\d+", "N", name) for name in os.listdir("perf.data.side") if name != "run")
+
+
+def litter():
+    pids = {int.from_bytes(fields[:4], "little") for kind, fields in read_notes("perf.data") if kind == COMMAND}
+    pids |= {int(pid) for pid in re.findall(r"\d+", " ".join(os.listdir("perf.data.side")))}
+    patterns = ["**/isolate*", "jit-*", "sub/jit-*", "perf.data.side.*", *(f"/tmp/*-{pid}.[md][au]*p" for pid in pids)]
+    return [path for pattern in patterns for path in glob.glob(pattern, recursive=True)]
+
+
+def record_script(script, **options):
+    return run(*RECORD, "--", "sh", "-c", script + "; true", **options)
+
+
+def test_python_and_its_forked_child():
+    record_script(f"{shlex.quote(need_python())} app.py")
+    assert re.search(r"_start;.*py::<module>:.*py::main:.*py::dedupe:\S*app.py", stacks())
+    assert set(gathered()) == {"perf-N.map"} and not litter()
+    assert "Python" not in run("report", "--stdio").stderr
+
+
+def test_node_with_its_lines_and_in_a_bundle():
+    need_programs("node")
+    record_script("mkdir sub; cd sub; node ../app.js")
+    assert gathered() == ["jit-N.dump", "perf-N.map"] and not litter()
+    assert "app.js:3" in run("report", "--stdio", "-g", "none", "--no-children", "-s", "srcline").stdout
+    assert re.search(r"JS:main \S*app.js:6.*;JS:dedupe \S*app.js:1", stacks())
+    Path("elsewhere").mkdir()
+    for name in "perf.data", "perf.data.side":
+        Path(name).rename(Path("elsewhere", name.replace("perf.data", "moved")))
+    assert "JS:dedupe" in stacks("elsewhere/moved")
+
+
+def test_java():
+    need_java()
+    record_script("java App")
+    assert re.search(r"JavaMain;.*long App.dedupe\(int\)", stacks())
+    assert gathered() == ["perf-N.map"] and not litter()
+
+
+def test_dotnet_with_the_caller_of_a_replaced_loop(monkeypatch):
+    need_dotnet(monkeypatch)
+    record_script("dotnet App.dll")
+    hottest = max(stacks().splitlines(), key=lambda line: int(line.split()[-1]) * ("Dedupe" in line))
+    assert re.search(r"App::Main\(\);.*App::Dedupe", hottest)
+    assert gathered() == ["jit-N.dump", "perf-N.map"] and not litter()
+
+
+def test_a_jvm_that_outlasts_the_recording_is_asked_for_its_map_and_tidied_after():
+    need_java()
+    need_programs("jcmd")
+    record_script("java App stay >/dev/null 2>&1 & echo $! >pid; until [ -e ready ]; do sleep 0.1; done")
+    pid = int(Path("pid").read_text())
+    os.kill(pid, signal.SIGTERM)
+    assert "App.dedupe" in stacks()
+    eventually(lambda: not Path(f"/proc/{pid}/cmdline").exists() or not Path(f"/proc/{pid}/cmdline").read_bytes())
+    eventually(lambda: not litter())
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_names_stay_and_litter_goes_however_we_end(ending):
+    need_programs("node")
+    with subprocess.Popen([PERFDRILL, *RECORD, "node", "app.js", "stay"], stdout=subprocess.PIPE) as recorder:
+        assert recorder.stdout.readline() == b"ready\n"
+        recorder.send_signal(ending)
+    eventually(lambda: Path("perf.data.side/run").exists() and not litter())
+    assert "JS:dedupe" in stacks()
+
+
+def test_files_that_we_did_not_cause_stay():
+    need_programs("node")
+    Path("isolate-0x1-1-v8.log").write_text("v8-version,1")
+    record_script("node --perf-basic-prof -p process.pid >pid; echo 1 1 own >/tmp/perf-$$.map; echo $$ >>pid")
+    maps = [Path(f"/tmp/perf-{pid}.map") for pid in Path("pid").read_text().split()]
+    stayed = [path.exists() for path in maps]
+    for path in maps:
+        path.unlink(missing_ok=True)
+    assert stayed == [True, True] and gathered() == ["jit-N.dump"] and Path("isolate-0x1-1-v8.log").exists()
+
+
+def environment_of(*flags, **env):
+    done = run(*RECORD, *flags, "--", "env", env=env)
+    return dict(re.findall(rf"^({'|'.join(VARIABLES)})=(.*)", done.stdout, re.M)), done.stderr
+
+
+def test_the_users_variables_are_added_to_and_never_replaced():
+    seen, said = environment_of(NODE_OPTIONS="--no-warnings", JDK_JAVA_OPTIONS="-Xmx1g", PYTHONPERFSUPPORT="0")
+    assert seen["NODE_OPTIONS"].startswith('--no-warnings "--perf-prof"') and seen["PYTHONPERFSUPPORT"] == "0"
+    assert seen["JDK_JAVA_OPTIONS"].endswith("DumpPerfMapAtExit -Xmx1g") and seen["DOTNET_PerfMapEnabled"] == "1"
+    assert said.count("--no-runtimes") == 1 and "PYTHON" not in said
+
+
+def test_the_flag_leaves_the_environment_alone():
+    seen, said = environment_of("-g", "--no-runtimes")
+    assert not seen and "adding" not in said
