@@ -46,10 +46,10 @@ struct side_folder {
     char *path;
     /* From when to when perf was seen to record a running process. Both 0 for a command. */
     uint64_t start_time, end_time;
-    uint32_t exit_status, fatal_signal;  /* of a command that failed by itself */
-    uint32_t lacks;                      /* enum side_lack */
-    bool has_runtime_settings; /* runtimes were asked to leave their maps and dumps here */
-    VEC(struct side_command) commands;   /* by pid, then time */
+    uint32_t exit_status, fatal_signal; /* of a command that failed by itself */
+    uint32_t lacks;                     /* enum side_lack */
+    bool has_runtime_settings;          /* runtimes were asked to leave their maps and dumps here */
+    VEC(struct side_command) commands;  /* by pid, then time */
     VEC(struct side_snapshot) snapshots; /* by tid, then time */
     VEC(const char *) spans;             /* the functions, as they were typed */
 

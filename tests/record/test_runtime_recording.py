@@ -40,14 +40,22 @@ main();
 if (process.argv[2]) { require("fs").writeSync(1, "ready\\n"); for (;;); }
 """,
     "App.java": """public class App {
-  static long dedupe(int n) { long sum = 0; for (int i = 0; i < n; i++) sum = (sum * 31 + i) % 1000003; return sum; }
+  static long dedupe(int n) {
+    long sum = 0;
+    for (int i = 0; i < n; i++) sum = (sum * 31 + i) % 1000003;
+    return sum;
+  }
   public static void main(String[] words) throws Exception {
     System.out.println(dedupe(60000000) < 0 ? "" : "ready");
     if (words.length > 0) { new java.io.File("ready").createNewFile(); Thread.sleep(600000); }
   }
 }""",
     "App.cs": """class App {
-  static long Dedupe(int n) { long sum = 0; for (int i = 0; i < n; i++) sum = (sum * 31 + i) % 1000003; return sum; }
+  static long Dedupe(int n) {
+    long sum = 0;
+    for (int i = 0; i < n; i++) sum = (sum * 31 + i) % 1000003;
+    return sum;
+  }
   static int Main() { return Dedupe(60000000) < 0 ? 1 : 0; }
 }""",
 }
@@ -69,10 +77,10 @@ def output_of(*words):
 @functools.cache
 def need_python():
     root = shutil.which("pyenv") and Path(shutil.which("pyenv")).parents[1]
+    asking = "import sysconfig; print(sysconfig.get_config_var('PY_HAVE_PERF_TRAMPOLINE'))"
     others = glob.glob(f"{root}/versions/3.1[2-9]*/bin/python")
     for name in ["python3", *(f"python3.{minor}" for minor in range(12, 20)), *sorted(others)]:
-        if shutil.which(name) and output_of(
-                name, "-c", "import sysconfig; print(sysconfig.get_config_var('PY_HAVE_PERF_TRAMPOLINE'))") == "1\n":
+        if shutil.which(name) and output_of(name, "-c", asking) == "1\n":
             return name
     pytest.skip("Python 3.12 or later is not installed")
 
@@ -91,8 +99,8 @@ def need_dotnet(monkeypatch):
     if not sdk:
         pytest.skip("the .NET SDK is not installed")
     version, folder = re.findall(r"NETCore.App (\S+) \[(.*)\]", output_of("dotnet", "--list-runtimes"))[-1]
-    subprocess.run(["dotnet", f"{sdk[-1][1]}/{sdk[-1][0]}/Roslyn/bincore/csc.dll", "-nologo", "-optimize", "App.cs",
-                    f"-r:{folder}/{version}/System.Private.CoreLib.dll", "-out:App.dll"], check=True)
+    subprocess.run(["dotnet", f"{sdk[-1][1]}/{sdk[-1][0]}/Roslyn/bincore/csc.dll", "-nologo", "-optimize",
+                    "App.cs", f"-r:{folder}/{version}/System.Private.CoreLib.dll", "-out:App.dll"], check=True)
     Path("App.runtimeconfig.json").write_text(
         '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "%s"}}}' % version)
 
@@ -106,9 +114,10 @@ def gathered():
 
 
 def litter():
-    pids = {int.from_bytes(fields[:4], "little") for kind, fields in read_notes("perf.data") if kind == COMMAND}
+    pids = {int.from_bytes(note[:4], "little") for kind, note in read_notes("perf.data") if kind == COMMAND}
     pids |= {int(pid) for pid in re.findall(r"\d+", " ".join(os.listdir("perf.data.side")))}
-    patterns = ["**/isolate*", "jit-*", "sub/jit-*", "perf.data.side.*", *(f"/tmp/*-{pid}.[md][au]*p" for pid in pids)]
+    patterns = ["**/isolate*", "jit-*", "sub/jit-*", "perf.data.side.*"]
+    patterns += [f"/tmp/*-{pid}.{suffix}" for pid in pids for suffix in ("map", "dump")]
     return [path for pattern in patterns for path in glob.glob(pattern, recursive=True)]
 
 
@@ -157,7 +166,7 @@ def test_a_jvm_that_outlasts_the_recording_is_asked_for_its_map_and_tidied_after
     pid = int(Path("pid").read_text())
     os.kill(pid, signal.SIGTERM)
     assert "App.dedupe" in stacks()
-    eventually(lambda: not Path(f"/proc/{pid}/cmdline").exists() or not Path(f"/proc/{pid}/cmdline").read_bytes())
+    eventually(lambda: not output_of("cat", f"/proc/{pid}/cmdline"))
     eventually(lambda: not litter())
 
 
@@ -188,9 +197,11 @@ def environment_of(*flags, **env):
 
 
 def test_the_users_variables_are_added_to_and_never_replaced():
-    seen, said = environment_of(NODE_OPTIONS="--no-warnings", JDK_JAVA_OPTIONS="-Xmx1g", PYTHONPERFSUPPORT="0")
+    seen, said = environment_of(NODE_OPTIONS="--no-warnings", JDK_JAVA_OPTIONS="-Xmx1g",
+                                PYTHONPERFSUPPORT="0")
     assert seen["NODE_OPTIONS"].startswith('--no-warnings "--perf-prof"') and seen["PYTHONPERFSUPPORT"] == "0"
-    assert seen["JDK_JAVA_OPTIONS"].endswith("DumpPerfMapAtExit -Xmx1g") and seen["DOTNET_PerfMapEnabled"] == "1"
+    assert seen["JDK_JAVA_OPTIONS"].endswith("DumpPerfMapAtExit -Xmx1g")
+    assert seen["DOTNET_PerfMapEnabled"] == "1"
     assert said.count("--no-runtimes") == 1 and "PYTHON" not in said
 
 

@@ -2,8 +2,8 @@
 
 #include "model/health/health_runtimes.h"
 #include "model/health/health_tally.h"
-#include "symbols/jit/runtimes.h"
 #include "model/health/health_waits.h"
+#include "symbols/jit/runtimes.h"
 
 /* For each stack, its nearest frame in a file that is lost, or NO_ID. NULL if no file is. */
 static frame_id *find_lost_callers(const struct profile *profile)

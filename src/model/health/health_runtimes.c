@@ -6,13 +6,13 @@
 #include "symbols/jit/runtimes.h"
 #include "symbols/objects/object_jit.h"
 
-
 static const struct advice {
     const char *variables; /* for a process that is started by other means */
     const char *why_not;   /* when `record` had set its own */
 } advice[RUNTIMES] = {
-    [RUNTIME_PYTHON] = {"PYTHONPERFSUPPORT=1",
-                        "under -E or -I Python needs -X perf, and with -g a build with frame pointers"},
+    [RUNTIME_PYTHON] =
+        {"PYTHONPERFSUPPORT=1",
+         "under -E or -I Python needs -X perf, and with -g a build with frame pointers"},
     [RUNTIME_NODE] = {"NODE_OPTIONS='--perf-basic-prof --interpreted-frames-native-stack'",
                       "Node must be 12 or later, and whatever starts it must pass NODE_OPTIONS on"},
     [RUNTIME_JVM] = {"JDK_JAVA_OPTIONS='-XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
@@ -145,7 +145,8 @@ char *health_runtime_remedy(struct input *const *inputs, size_t input_count,
 {
     for (size_t i = 0; i < input_count; i++) {
         int32_t pid = inputs[i]->recording ? object_jit_pid(object, inputs[i]->objects) : 0;
-        struct process process = pid ? find_process(inputs[i]->recording, pid) : (struct process){0};
+        struct process process =
+            pid ? find_process(inputs[i]->recording, pid) : (struct process){0};
         if (process.runtime)
             return remedy_for(&process, is_for_stacks);
     }
@@ -197,7 +198,8 @@ static uint64_t count_by_process(const struct profile *profile, python_list *pro
     uint8_t *of_stack = NEW(uint8_t, profile->stack_count);
     for (stack_id id = 0; id < profile->stack_count; id++) {
         const struct stack *stack = &profile->stacks[id];
-        of_stack[id] = of_frame[stack->frame] | (stack->parent == NO_ID ? 0 : of_stack[stack->parent]);
+        of_stack[id] =
+            of_frame[stack->frame] | (stack->parent == NO_ID ? 0 : of_stack[stack->parent]);
     }
     struct intern_table keys = {0};
     uint64_t all = 0;
@@ -205,7 +207,8 @@ static uint64_t count_by_process(const struct profile *profile, python_list *pro
         const struct bucket *bucket = &profile->buckets[id];
         const struct context *context = &profile->contexts[bucket->context];
         uint64_t samples = context->cause ? 0 : profile->bucket_costs[id].samples;
-        uint8_t marks = of_frame[bucket->frame] | (bucket->stack == NO_ID ? 0 : of_stack[bucket->stack]);
+        uint8_t marks =
+            of_frame[bucket->frame] | (bucket->stack == NO_ID ? 0 : of_stack[bucket->stack]);
         all += samples;
         if (!marks)
             continue;
@@ -246,8 +249,8 @@ void health_add_unnamed_python(struct health *health, const struct profile *prof
         char *remedy = remedy_for(&process, false);
         health_add(health, &(struct health_finding){
                                "no Python names",
-                               "are in Python's interpreter, and show no function of Python's", remedy,
-                               percent_of(unnamed, all)});
+                               "are in Python's interpreter, and show no function of Python's",
+                               remedy, percent_of(unnamed, all)});
         free(remedy);
     }
     vec_deinit(&processes);

@@ -198,13 +198,15 @@ static struct verdict verdict_from(const struct blame *first, const struct blame
 static char *runtime_remedy(const struct blame *blame, struct input *const *inputs, size_t count)
 {
     bool is_for_stacks = blame->problem == NO_FRAME_POINTERS || blame->problem == NO_RULES;
-    if (!blame->object || !(is_for_stacks || (blame->problem == JIT_UNNAMED &&
-                                              object_status(blame->object)->state == OBJECT_MISSING)))
+    if (!blame->object ||
+        !(is_for_stacks ||
+          (blame->problem == JIT_UNNAMED && object_status(blame->object)->state == OBJECT_MISSING)))
         return NULL;
     return health_runtime_remedy(inputs, count, blame->object, is_for_stacks);
 }
 
-static void add_finding(struct health *health, struct verdict verdict, struct input *const *inputs, size_t input_count)
+static void add_finding(struct health *health, struct verdict verdict, struct input *const *inputs,
+                        size_t input_count)
 {
     VEC(struct health_culprit) culprits = {0};
     const struct blame *worst = verdict.first;
@@ -236,7 +238,8 @@ static void add_finding(struct health *health, struct verdict verdict, struct in
 }
 
 /* Each problem is told once, for the event in which it is worst. */
-static void add_findings(struct health *health, const struct blame *next, const struct blame *end, struct input *const *inputs, size_t input_count)
+static void add_findings(struct health *health, const struct blame *next, const struct blame *end,
+                         struct input *const *inputs, size_t input_count)
 {
     while (next < end) {
         struct verdict worst = verdict_from(next, end);

@@ -171,7 +171,8 @@ void jit_load(struct object *object)
 
 int32_t object_jit_pid(const struct object *object, const struct objects *objects)
 {
-    return object->registry == objects && object->identity.kind == OBJECT_JIT ? object->identity.pid : 0;
+    return object->registry == objects && object->identity.kind == OBJECT_JIT ? object->identity.pid
+                                                                              : 0;
 }
 
 bool jit_identify(struct object *object, uint64_t identity[5])

@@ -57,7 +57,8 @@ static bool shape_at_patchpoint(struct object *object, uint64_t offset, struct f
     if (!is_short && memcmp(code->bytes, "\x55\x48\x81\xec", 4))
         return false;
     const uint8_t *size = code->bytes + 4;
-    *shape = (struct frame_shape){8U + size[0] + (is_short ? 0 : size[1] << 8U | size[2] << 16U), true};
+    *shape =
+        (struct frame_shape){8U + size[0] + (is_short ? 0 : size[1] << 8U | size[2] << 16U), true};
     return true;
 }
 
@@ -65,13 +66,14 @@ bool runtime_rule(const struct arch *arch, struct object *object, uint64_t offse
                   struct unwind_rule *rule)
 {
     struct frame_shape shape = {0};
-    if (arch != &arch_x86_64 ||
-        !(shape_of_trampoline(object, offset, &shape) || shape_at_patchpoint(object, offset, &shape)))
+    if (arch != &arch_x86_64 || !(shape_of_trampoline(object, offset, &shape) ||
+                                  shape_at_patchpoint(object, offset, &shape)))
         return false;
     if (!rule)
         return true;
-    *rule = (struct unwind_rule){.cfa = recovery_value(arch->unwinding->sp, (int32_t)shape.size + 8),
-                                 .return_address = recovery_saved_at(BASE_CFA, -8)};
+    *rule =
+        (struct unwind_rule){.cfa = recovery_value(arch->unwinding->sp, (int32_t)shape.size + 8),
+                             .return_address = recovery_saved_at(BASE_CFA, -8)};
     if (shape.saves_frame_pointer)
         rule->registers[arch->unwinding->fp] = recovery_saved_at(BASE_CFA, -16);
     return true;
