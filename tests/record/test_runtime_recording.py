@@ -100,7 +100,8 @@ def need_dotnet(monkeypatch):
         pytest.skip("the .NET SDK is not installed")
     version, folder = re.findall(r"NETCore.App (\S+) \[(.*)\]", output_of("dotnet", "--list-runtimes"))[-1]
     subprocess.run(["dotnet", f"{sdk[-1][1]}/{sdk[-1][0]}/Roslyn/bincore/csc.dll", "-nologo", "-optimize",
-                    "App.cs", f"-r:{folder}/{version}/System.Private.CoreLib.dll", "-out:App.dll"], check=True)
+                    "App.cs", f"-r:{folder}/{version}/System.Private.CoreLib.dll", "-out:App.dll"],
+                   check=True)
     Path("App.runtimeconfig.json").write_text(
         '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "%s"}}}' % version)
 
@@ -114,7 +115,7 @@ def gathered():
 
 
 def litter():
-    pids = {int.from_bytes(note[:4], "little") for kind, note in read_notes("perf.data") if kind == COMMAND}
+    pids = {int.from_bytes(note[:4], "little") for its, note in read_notes("perf.data") if its == COMMAND}
     pids |= {int(pid) for pid in re.findall(r"\d+", " ".join(os.listdir("perf.data.side")))}
     patterns = ["**/isolate*", "jit-*", "sub/jit-*", "perf.data.side.*"]
     patterns += [f"/tmp/*-{pid}.{suffix}" for pid in pids for suffix in ("map", "dump")]

@@ -1,6 +1,7 @@
 #include "browser/kit/format.h"
 
 #include "model/profile/time_ranges.h"
+#include "symbols/jit/runtimes.h"
 
 #include <ctype.h>
 
@@ -137,9 +138,17 @@ enum role function_role(const struct function *function)
     return cpumode_letter(function->cpumode) == 'k' ? ROLE_KERNEL : ROLE_SYMBOL;
 }
 
+static bool append_as_in_language(struct text *text, const struct function *function)
+{
+    return function->name && function->object && object_kind(function->object) == OBJECT_JIT &&
+           runtime_append_readable(function_full_name(function), text);
+}
+
 void text_append_function(struct text *text, const struct function *function)
 {
     size_t start = text->length;
+    if (append_as_in_language(text, function))
+        return;
     function_label(function, text);
     if (!function->object || object_is_absolute(function->object) ||
         object_kind(function->object) == OBJECT_SUPPLIED)
@@ -155,13 +164,35 @@ void text_append_function(struct text *text, const struct function *function)
     memmove(text->bytes + cut, at + length, text->length - cut);
 }
 
+/* The name comes first, and its file or package gets what is left. */
+static void add_with_home(struct line *line, struct text *label, int width)
+{
+    enum { SHORTEST_HOME = 6 };
+    char *gap = strstr(text_string(label), RUNTIME_HOME_GAP);
+    int end = line->width + width;
+    if (gap)
+        *gap = 0;
+    line_add_function_name(line, ROLE_SYMBOL, label->bytes, width);
+    int room = end - line->width - (int)strlen(RUNTIME_HOME_GAP);
+    const char *home = gap ? gap + strlen(RUNTIME_HOME_GAP) : NULL;
+    if (home && room >= MIN(SHORTEST_HOME, (int)strlen(home))) {
+        line_add(line, ROLE_DIM, RUNTIME_HOME_GAP);
+        line_add_name(line, ROLE_DIM, home, room);
+    }
+}
+
 void line_add_function(struct line *line, const struct profile *profile, function_id id, int width)
 {
     const struct function *function = profile_function(profile, id);
     bool is_marked = function->inlined && width > 1;
     struct text label = {0};
-    text_append_function(&label, function);
-    line_add_function_name(line, function_role(function), text_string(&label), width - is_marked);
+    if (append_as_in_language(&label, function)) {
+        add_with_home(line, &label, width - is_marked);
+    } else {
+        text_append_function(&label, function);
+        line_add_function_name(line, function_role(function), text_string(&label),
+                               width - is_marked);
+    }
     if (is_marked)
         line_add(line, ROLE_DIM, INLINED_MARK);
     text_deinit(&label);

@@ -1,5 +1,7 @@
 #include "browser/kit/function_search.h"
 
+#include "symbols/jit/runtimes.h"
+
 enum verdict { UNASKED, MISMATCH, MATCH };
 
 void function_search_init(struct function_search *search, const struct profile *profile,
@@ -23,9 +25,14 @@ bool function_search_matches(struct function_search *search, function_id functio
     uint8_t *verdict = &search->verdicts.items[function];
     if (*verdict == UNASKED) {
         text_clear(&search->label);
-        function_label(profile_function(search->profile, function), &search->label);
-        *verdict =
-            pattern_matches(&search->pattern, text_string(&search->label)) ? MATCH : MISMATCH;
+        const struct function *asked = profile_function(search->profile, function);
+        function_label(asked, &search->label);
+        bool matches = pattern_matches(&search->pattern, text_string(&search->label));
+        text_clear(&search->label);
+        if (!matches && asked->name && asked->object && object_kind(asked->object) == OBJECT_JIT &&
+            runtime_append_readable(asked->name, &search->label))
+            matches = pattern_matches(&search->pattern, text_string(&search->label));
+        *verdict = matches ? MATCH : MISMATCH;
     }
     return *verdict == MATCH;
 }

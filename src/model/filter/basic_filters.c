@@ -5,6 +5,7 @@
 #include "model/profile/labels.h"
 #include "model/waiting/windows.h"
 #include "symbols/jit/jit_tiers.h"
+#include "symbols/jit/runtimes.h"
 #include "symbols/objects/canonical.h"
 #include "symbols/objects/object.h"
 
@@ -47,6 +48,10 @@ bool is_in_function(const void *names, const struct code_facts *code)
     if (without_tier)
         matches |= names_have(names, without_tier);
     free(without_tier);
+    struct text bare = {0};
+    if (is_generated && runtime_append_bare_name(code->function, &bare))
+        matches |= names_have(names, text_string(&bare));
+    text_deinit(&bare);
     return matches;
 }
 

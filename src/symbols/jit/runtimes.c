@@ -218,9 +218,8 @@ static void append_parameters(const char *open, struct text *out)
     }
 }
 
-bool runtime_append_readable(const char *name, struct text *out)
+static bool append_name(struct runtime_frame frame, struct text *out)
 {
-    struct runtime_frame frame = runtime_frame_of("", true, name);
     if (frame.role != ROLE_FUNCTION)
         return false;
     if (!frame.name.length)
@@ -230,11 +229,24 @@ bool runtime_append_readable(const char *name, struct text *out)
         text_append_char(out, is_scope ? '.' : *at);
         at += is_scope;
     }
+    return true;
+}
+
+bool runtime_append_bare_name(const char *name, struct text *out)
+{
+    return append_name(runtime_frame_of("", true, name), out);
+}
+
+bool runtime_append_readable(const char *name, struct text *out)
+{
+    struct runtime_frame frame = runtime_frame_of("", true, name);
+    if (!append_name(frame, out))
+        return false;
     if (frame.runtime == RUNTIME_JVM || frame.runtime == RUNTIME_DOTNET)
         append_parameters(frame.name.bytes + frame.name.length, out);
     struct name_part home = frame.file.length ? short_file(frame.file) : frame.package;
     if (home.length)
-        text_printf(out, "  %.*s", home.length, home.bytes);
+        text_printf(out, RUNTIME_HOME_GAP "%.*s", home.length, home.bytes);
     if (home.length && frame.line)
         text_printf(out, ":%u", frame.line);
     return true;

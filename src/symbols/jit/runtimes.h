@@ -37,6 +37,10 @@ enum runtime runtime_of_binary(const char *path);
  * OBJECT_JIT), and may be NULL. */
 struct runtime_frame runtime_frame_of(const char *path, bool is_generated, const char *name);
 
+#define RUNTIME_HOME_GAP "  "
+
 /* Appends "dedupe  app.js:2" for the generated code of that NAME, or "Cart.total(List)  com.shop".
  * False, with nothing appended, if it is no function of these languages. */
 bool runtime_append_readable(const char *name, struct text *out);
+/* The same, with only "dedupe" or "Cart.total". */
+bool runtime_append_bare_name(const char *name, struct text *out);

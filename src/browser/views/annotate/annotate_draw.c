@@ -2,6 +2,7 @@
 
 #include "browser/kit/format.h"
 #include "print/text/annotation.h"
+#include "symbols/jit/runtimes.h"
 
 #include <ctype.h>
 
@@ -190,7 +191,11 @@ static void add_title(const struct annotate_state *state, int width, struct line
     static const char within[] = " inlined in ";
     int guest = annotation->guest ? shown_width(annotation->guest) : 0;
     int link = annotation->guest ? (int)strlen(within) : 0;
-    int host = shown_width(annotation->name);
+    struct text name = {0};
+    if (object_kind(annotation->code.object) != OBJECT_JIT ||
+        !runtime_append_readable(annotation->name, &name))
+        text_append(&name, annotation->name);
+    int host = shown_width(text_string(&name));
     struct line facts = {0};
     add_facts(state, width - 1 - link - MIN(guest + host, width / 3), &facts);
     int room = MAX(width - 1 - link - facts.width, width / 4);
@@ -200,7 +205,8 @@ static void add_title(const struct annotate_state *state, int width, struct line
         line_add_name(out, ROLE_STRONG, annotation->guest, guest);
         line_add(out, ROLE_DIM, within);
     }
-    line_add_name(out, ROLE_STRONG, annotation->name, room - guest);
+    line_add_name(out, ROLE_STRONG, text_string(&name), room - guest);
+    text_deinit(&name);
     line_append(out, &facts);
     line_deinit(&facts);
 }
