@@ -2,8 +2,9 @@
 
 #include "browser/shell/tabs.h"
 #include "cli/found_keys.h"
-#include "cli/loading.h"
+#include "cli/live_loading.h"
 #include "cli/reproducing.h"
+#include "model/profile/cache.h"
 
 #include <malloc.h>
 #include <stdio.h>
@@ -28,37 +29,59 @@ bool option_view(void *field, const char *value, struct error *error)
     return place >= 0;
 }
 
-/* The explorer loads at most a preview and then the whole. */
 struct loader {
     struct settings *settings;
-    struct {
-        _Atomic(struct profile *) profile;
-        struct found_keys *keys;
-    } loads[2];
+    struct live_loader live;
 };
 
-static const struct sort_key *find_key(void *context, struct profile *profile, const char *name)
+static void keys_deinit(void *keys)
 {
-    struct loader *loader = context;
-    /* The whole may lie where the preview once did. */
-    return found_keys_find(loader->loads[loader->loads[1].profile == profile].keys, name);
+    found_keys_destroy(*(struct found_keys **)keys);
+}
+
+static struct found_keys **keys_of(const struct profile *profile)
+{
+    static const struct cache_class keys_cache = {sizeof(struct found_keys *), keys_deinit};
+    return profile_cache(profile, &keys_cache);
+}
+
+static const struct sort_key *find_key(void *context UNUSED, struct profile *profile,
+                                       const char *name)
+{
+    return found_keys_find(*keys_of(profile), name);
+}
+
+static bool hand_out(const struct loaded *loaded, struct loaded_profile *out)
+{
+    struct profile *profile = loaded->profile;
+    *keys_of(profile) = found_keys_create(profile->inputs, profile->input_count);
+    *out = (struct loaded_profile){profile, loaded->sample_mask};
+    return true;
 }
 
 static bool load(void *context, uint64_t byte_limit, struct loaded_profile *out, struct job *job,
                  struct error *error)
 {
-    struct loader *loader = context;
-    struct settings *settings = loader->settings;
+    struct settings *settings = ((struct loader *)context)->settings;
     input_list inputs = {0};
     struct loaded loaded;
-    if (!load_inputs(settings, byte_limit, &inputs, job, error) ||
-        !load_profile(settings, &inputs, NEEDS_STACKS | NEEDS_SAMPLES, &loaded, job, error))
-        return false;
-    loader->loads[!byte_limit].keys =
-        found_keys_create(loaded.profile->inputs, loaded.profile->input_count);
-    loader->loads[!byte_limit].profile = loaded.profile;
-    *out = (struct loaded_profile){loaded.profile, loaded.sample_mask};
-    return true;
+    return load_inputs(settings, byte_limit, &inputs, job, error) &&
+           load_profile(settings, &inputs, NEEDS_STACKS | NEEDS_SAMPLES, &loaded, job, error) &&
+           hand_out(&loaded, out);
+}
+
+static bool follow(void *context, struct feed **feed, struct job *job, struct error *error)
+{
+    return live_open(((struct loader *)context)->settings, feed, job, error);
+}
+
+static bool load_cuts(void *context, struct cut *const *cuts, size_t count,
+                      struct loaded_profile *out, struct job *job, struct error *error)
+{
+    struct loader *loader = context;
+    struct loaded loaded;
+    return live_load(&loader->live, loader->settings, cuts, count, &loaded, job, error) &&
+           hand_out(&loaded, out);
 }
 
 /* 0 where a preview cannot be had. */
@@ -74,10 +97,13 @@ static uint64_t previewable_size(const struct settings *settings)
     return size;
 }
 
-static void describe(void *context, const struct question *question,
+static void describe(void *context, const char *path, const struct question *question,
                      const struct annotate_options *listing, struct text *command)
 {
-    command_for_question(((struct loader *)context)->settings, question, listing, command);
+    struct settings settings = *((struct loader *)context)->settings;
+    if (path)
+        settings.inputs = (word_list){.items = &path, .count = 1};
+    command_for_question(&settings, question, listing, command);
 }
 
 /* The end of the path: the file's name, after its folder's if that name is the usual one. */
@@ -119,8 +145,10 @@ int run_explorer(struct settings *settings, const char *view)
     settings->profile.inlines_stand_alone = question_charges_inlined(question, NULL);
     keep_freed_memory();
     struct explore_request request = {
-        .title = title_of(first),
+        .title = settings->live.recorder ? first : title_of(first),
         .load = load,
+        .follow = follow,
+        .load_cuts = load_cuts,
         .input_size = previewable_size(settings),
         .find_key = find_key,
         .describe = describe,
@@ -134,7 +162,6 @@ int run_explorer(struct settings *settings, const char *view)
     };
     struct error error;
     int status = explore(&request, &error) ? STATUS_OK : command_failed(&error);
-    for (size_t i = 0; i < ARRAY_SIZE(loader.loads); i++)
-        found_keys_destroy(loader.loads[i].keys);
+    live_loader_deinit(&loader.live);
     return status;
 }

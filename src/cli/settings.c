@@ -208,6 +208,8 @@ void settings_add_groups(struct settings *settings, struct option_set *set)
     unsigned shared = settings->command->shared;
     if (shared & SHARED_EXPLORER)
         vec_push(&set->groups, {"Explorer", explorer_rows, settings});
+    if (shared & SHARED_EXPLORER && !settings->question.is_diff)
+        vec_push(&set->groups, {"Live recordings", live_rows, &settings->live});
     if (shared & SHARED_INPUT)
         vec_push(&set->groups, {"Input", input_rows, settings});
     if (shared & SHARED_FILTERS) {

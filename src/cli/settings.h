@@ -5,6 +5,7 @@
 #include "annotate/options.h"
 #include "base/job.h"
 #include "cli/command.h"
+#include "cli/live_options.h"
 #include "cli/user_config.h"
 #include "model/rows/question_settings.h"
 #include "trace/itrace.h"
@@ -37,6 +38,7 @@ struct settings {
 
     enum choice explorer; /* --tui against --stdio */
     struct annotate_options annotate;
+    struct live_settings live;
     bool exploring; /* the explorer has the terminal, so loading must not print */
 
     /* Private. */

@@ -12,6 +12,7 @@ struct display {
     int loads_left;     /* how many more loads may be delivered; negative: all */
     bool holds_queries; /* their results are not to be delivered yet */
     bool awaits_idle;   /* has no more input until all tasks have finished */
+    unsigned waits;     /* how often it has begun to; each time, a live recording is refreshed */
 };
 
 struct display_class {

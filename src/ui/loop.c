@@ -122,13 +122,14 @@ static void take_input(struct loop *loop)
 static void sleep_until_needed(struct loop *loop)
 {
     struct display *display = loop->display;
-    display->awaits_idle &= is_busy(loop);
+    int due_ms = loop->handler->tend && !loop->has_chore ? loop->handler->tend(loop->context) : -1;
+    display->awaits_idle &= !due_ms || is_busy(loop);
     struct pollfd watched[] = {{loop->wake_fd, POLLIN, 0},
                                {display->awaits_idle ? -1 : display->input_fd, POLLIN, 0}};
     poll(watched, ARRAY_SIZE(watched),
-         has_input_due(loop) ? 0
-         : is_busy(loop)     ? PROGRESS_TICK_MS
-                             : -1);
+         has_input_due(loop) || !due_ms ? 0
+         : is_busy(loop)                ? PROGRESS_TICK_MS
+                                        : due_ms);
     eventfd_t wakes;
     eventfd_read(loop->wake_fd, &wakes);
     /* A dropped connection, where SIGHUP is ignored or goes elsewhere. */

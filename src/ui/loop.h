@@ -16,6 +16,9 @@ struct loop_handler {
     /* These two run beside a chore, so they may touch nothing that it does. */
     enum chore_verdict (*judge_key)(void *context, uint32_t key);
     void (*draw_chore)(void *context, struct canvas row, const struct task_progress *progress);
+    /* Optional: does what is due before the loop sleeps. Returns in how many milliseconds it wants
+     * the next frame, or -1. */
+    int (*tend)(void *context);
 };
 
 struct loop {

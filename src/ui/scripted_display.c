@@ -51,6 +51,7 @@ static struct input_event run_command(struct scripted_display *script, char *arg
         script->display.holds_queries = x;
     } else if (!strcmp(verb, "wait")) {
         script->display.awaits_idle = true;
+        script->display.waits++;
     } else if (!strcmp(verb, "screen")) {
         script->dumps_frame = true;
     } else {

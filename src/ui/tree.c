@@ -74,25 +74,40 @@ void tree_update_rows(struct tree *tree)
         vec_push(&tree->rows, node);
 }
 
+uint64_t tree_node_name(const struct tree *tree, const struct tree_node *node)
+{
+    return tree->name ? tree->name(tree->context, node) : node->key;
+}
+
 typedef VEC(uint64_t) path_hashes;
 
 /* For a walk in pre-order: PATH holds the hashes of NODE's parents. */
-static uint64_t hash_path(path_hashes *path, const struct tree_node *node)
+static uint64_t hash_path(path_hashes *path, const struct tree *tree, const struct tree_node *node,
+                          bool by_name)
 {
     path->count = MIN(path->count, node->depth);
-    uint64_t hash = hash_step(path->count ? *vec_last(path) : hash_seed, node->key);
+    uint64_t hash = hash_step(path->count ? *vec_last(path) : hash_seed,
+                              by_name ? tree_node_name(tree, node) : node->key);
     return *vec_push(path, hash);
 }
 
-struct tree_shape tree_shape_of(const struct tree *tree)
+struct tree_shape tree_shape_of(const struct tree *tree, bool by_name)
 {
-    struct tree_shape shape = {0};
+    struct tree_shape shape = {.by_name = by_name};
     path_hashes path = {0};
     for (const struct tree_node *node = &tree->root; (node = next_in_view(node));)
         if (node->is_unfolded)
-            intern_u64(&shape.paths, hash_path(&path, node));
+            intern_u64(&shape.paths, hash_path(&path, tree, node, by_name));
     vec_deinit(&path);
     return shape;
+}
+
+struct tree_shape tree_shape_copy(const struct tree_shape *shape)
+{
+    struct tree_shape copy = {.by_name = shape->by_name};
+    for (uint32_t i = 0; i < shape->paths.count; i++)
+        intern_u64(&copy.paths, ((const uint64_t *)shape->paths.keys)[i]);
+    return copy;
 }
 
 void tree_shape_deinit(struct tree_shape *shape)
@@ -105,7 +120,7 @@ void tree_take_shape(struct tree *tree, const struct tree_shape *shape, struct j
     path_hashes path = {0};
     for (struct tree_node *node = &tree->root;
          shape->paths.count && (node = next_in_view(node)) && !job_cancelled(job);)
-        if (intern_find_u64(&shape->paths, hash_path(&path, node)) != NO_ID)
+        if (intern_find_u64(&shape->paths, hash_path(&path, tree, node, shape->by_name)) != NO_ID)
             tree_unfold(tree, node);
     vec_deinit(&path);
 }

@@ -23,6 +23,8 @@ struct tree_node {
 struct tree {
     /* Calls tree_add for each child of NODE, which is &tree->root for the top rows. */
     void (*load)(void *context, struct tree *tree, struct tree_node *node);
+    /* Optional: a key that also holds in a tree of another profile, where `key` does not. */
+    uint64_t (*name)(void *context, const struct tree_node *node);
     void *context;
     struct tree_node root;
     VEC(struct tree_node *) rows;
@@ -33,6 +35,7 @@ struct tree {
 /* Which nodes of a tree are unfolded. */
 struct tree_shape {
     struct intern_table paths; /* a hash of the keys that lead to each */
+    bool by_name;              /* of their names instead */
 };
 
 /* Loads the top rows. The tree cannot be moved afterwards. */
@@ -50,7 +53,9 @@ void tree_unfold_where(struct tree *tree, bool (*wanted)(void *context, struct t
 void tree_take_shape(struct tree *tree, const struct tree_shape *shape, struct job *job);
 void tree_update_rows(struct tree *tree);
 
-struct tree_shape tree_shape_of(const struct tree *tree);
+uint64_t tree_node_name(const struct tree *tree, const struct tree_node *node);
+struct tree_shape tree_shape_of(const struct tree *tree, bool by_name);
+struct tree_shape tree_shape_copy(const struct tree_shape *shape);
 void tree_shape_deinit(struct tree_shape *shape);
 /* The row of NODE, which must be in view. */
 size_t tree_row_of(const struct tree *tree, const struct tree_node *node);

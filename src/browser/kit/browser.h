@@ -7,6 +7,7 @@
 #include "browser/kit/request.h"
 #include "browser/kit/scene.h"
 #include "browser/kit/view.h"
+#include "model/profile/successors.h"
 #include "ui/loop.h"
 
 /* What the cursor is on. Each is NO_ID where the row does not settle it. */
@@ -42,6 +43,7 @@ struct browser {
     const struct explore_request *request;
     struct profile *profile;
     bool is_partial;     /* a preview of the file's start */
+    bool is_live;        /* newer profiles will take its place */
     struct scene *scene; /* never NULL while views exist */
     struct selected selected;
     struct sample_origin samples; /* for the Script view */

@@ -18,6 +18,12 @@ static void load_children(void *context, struct tree *tree, struct tree_node *no
     }
 }
 
+static uint64_t name_node(void *context, const struct tree_node *node)
+{
+    return function_mark(((struct chain_rows *)context)->yardstick.scene->profile,
+                         ((struct chain *)node->item)->function);
+}
+
 static bool is_worth_unfolding(void *context, struct tree_node *node)
 {
     const struct chain_rows *rows = context;
@@ -39,6 +45,7 @@ void chain_rows_build(struct chain_rows *rows, struct scene *scene,
         rows->top = rows->top->children;
     }
     tree_init(&rows->tree, load_children, rows);
+    rows->tree.name = name_node;
     tree_take_shape(&rows->tree, request->shape, job);
     if (request->unfold_all)
         tree_unfold_where(&rows->tree, is_worth_unfolding, job);

@@ -22,11 +22,75 @@ struct tree_node *outline_node(const struct outline *outline)
 
 struct tree_shape outline_shape(const struct outline *outline)
 {
-    return outline->tree ? tree_shape_of(outline->tree) : (struct tree_shape){0};
+    return outline->tree ? tree_shape_of(outline->tree, false)
+                         : tree_shape_copy(&outline->place.shape);
+}
+
+struct outline *outline_of_list(struct list *list)
+{
+    return list->class && list->class->count == outline_count ? list->context : NULL;
+}
+
+void outline_let_go(struct outline *outline)
+{
+    if (!outline->tree)
+        return;
+    outline->place.shape = tree_shape_of(outline->tree, true);
+    for (const struct tree_node *node = outline_node(outline); node && node->parent;
+         node = node->parent)
+        vec_push(&outline->place.path, tree_node_name(outline->tree, node));
+    outline->tree = NULL;
+}
+
+void outline_place_deinit(struct outline_place *place)
+{
+    tree_shape_deinit(&place->shape);
+    vec_deinit(&place->path);
+    *place = (struct outline_place){0};
+}
+
+bool outline_was_on_selected(const struct outline *outline)
+{
+    const struct browser *browser = outline->view->browser;
+    return outline->place.path.count &&
+           *outline->place.path.items ==
+               function_mark(browser->profile, browser->selected.function);
+}
+
+/* The deepest node in view on the way to the place's cursor, or NULL. */
+static struct tree_node *node_at_place(struct tree *tree, const struct outline_place *place)
+{
+    struct tree_node *node = &tree->root;
+    for (size_t step = place->path.count; step-- > 0 && node->is_unfolded;) {
+        uint32_t i = 0;
+        while (i < node->child_count &&
+               tree_node_name(tree, &node->children[i]) != place->path.items[step])
+            i++;
+        if (i == node->child_count)
+            break;
+        node = &node->children[i];
+    }
+    return node->parent ? node : NULL;
+}
+
+/* A list that was scrolled keeps the cursor at its height, and any other its first rows. */
+static bool return_to_place(struct outline *outline, struct tree *tree)
+{
+    struct list *list = &outline->list;
+    struct tree_node *node = node_at_place(tree, &outline->place);
+    size_t row = node ? tree_row_of(tree, node) : 0;
+    if (list->top)
+        list->top = row - MIN(row, list->cursor - MIN(list->top, list->cursor));
+    list->cursor = row;
+    outline->tree = tree;
+    outline_place_deinit(&outline->place);
+    return node;
 }
 
 bool outline_replace(struct outline *outline, struct tree *tree)
 {
+    if (outline->place.shape.by_name)
+        return return_to_place(outline, tree);
     const struct tree_node *old = outline_node(outline);
     struct tree_node *node = old ? tree_counterpart(tree, old) : NULL;
     size_t row = node ? tree_row_of(tree, node) : 0;

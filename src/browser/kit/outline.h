@@ -15,13 +15,20 @@ enum node_kind {
     NODE_ROW,   /* a `struct hist_entry` */
 };
 
+/* How an outline stood in an earlier profile. Zeroed is none. */
+struct outline_place {
+    struct tree_shape shape;
+    VEC(uint64_t) path; /* the names from the cursor's row up */
+};
+
 struct outline {
     struct list list; /* its context is the outline */
     struct view *view;
     struct tree *tree; /* of the view's last answer, or NULL */
     /* Starts a query that unfolds all that is worth it, since that can take long. */
     void (*unfold_all)(struct view *view);
-    uint32_t first_depth; /* the levels above it are left out of the indent */
+    uint32_t first_depth;       /* the levels above it are left out of the indent */
+    struct outline_place place; /* for the next tree, while there is none */
 };
 
 extern const struct action_table fold_actions;
@@ -36,6 +43,14 @@ struct tree_shape outline_shape(const struct outline *outline);
 /* Shows TREE, unfolded like the one before and with the cursor in the same place. False if that
  * place is gone; the cursor is then at the top. */
 bool outline_replace(struct outline *outline, struct tree *tree);
+/* For `migrate`: forgets its tree, but keeps the folds and the cursor by their
+ * names. Deinit the place when the view goes. */
+void outline_let_go(struct outline *outline);
+void outline_place_deinit(struct outline_place *place);
+/* Whether the cursor of its place was on a chain of the selected function. */
+bool outline_was_on_selected(const struct outline *outline);
+/* NULL unless LIST is an outline's. */
+struct outline *outline_of_list(struct list *list);
 /* Unfolds the way to NODE and puts the cursor on it. */
 void outline_go_to(struct outline *outline, struct tree_node *node);
 /* Right unfolds and Left folds, unless the list scrolls sideways. */

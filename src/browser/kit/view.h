@@ -12,6 +12,7 @@
 
 struct annotate_options;
 struct browser;
+struct succession;
 
 struct view {
     const struct view_class *class; /* both set by the browser, after `create` */
@@ -36,6 +37,10 @@ struct view_class {
      * browser->scene and browser->selected, it starts a query. */
     void (*refresh)(struct view *view);
     void (*draw)(struct view *view, struct canvas canvas);
+    /* A live recording's next profile is coming, and no query runs. The view drops all that it has
+     * of the old one, and keeps its place in terms that `refresh` finds in the new one. Without
+     * this it is created anew, and only its list keeps its place, by name if it is an outline. */
+    void (*migrate)(struct view *view, struct succession *succession);
 
     /* The list that has the focus, or NULL: movement keys, the mouse and `p` go to it. */
     struct list *(*list)(struct view *view);

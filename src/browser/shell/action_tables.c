@@ -4,6 +4,7 @@
 #include "browser/shell/explore.h"
 #include "browser/shell/function_actions.h"
 #include "browser/shell/global_actions.h"
+#include "browser/shell/live_actions.h"
 #include "browser/shell/preferences.h"
 #include "browser/shell/tabs.h"
 #include "browser/shell/timeline.h"
@@ -21,7 +22,7 @@ static void add_table(table_list *list, const struct action_table *table)
     vec_push(list, table);
 }
 
-static struct scopes view_scopes(const struct view_class *class)
+static struct scopes view_scopes(const struct view_class *class, bool is_live)
 {
     struct scopes scopes = {0};
     size_t count = 0;
@@ -31,6 +32,8 @@ static struct scopes view_scopes(const struct view_class *class)
         scopes.tables[count++] = class->actions[i];
     if (class->function_keys == FUNCTION_KEYS_LAST)
         scopes.tables[count++] = &function_actions;
+    if (is_live)
+        scopes.tables[count++] = &live_actions;
     scopes.tables[count] = &global_actions;
     return scopes;
 }
@@ -41,10 +44,11 @@ const struct action_table *action_table_at(size_t index)
     if (!all.count) {
         add_table(&all, &global_actions);
         for (size_t i = 0; i < VIEW_COUNT; i++) {
-            struct scopes scopes = view_scopes(tabs[i].class);
+            struct scopes scopes = view_scopes(tabs[i].class, false);
             for (const struct action_table **table = scopes.tables; *table; table++)
                 add_table(&all, *table);
         }
+        add_table(&all, &live_actions);
         add_table(&all, &timeline_actions);
         add_table(&all, &dialog_actions);
         add_table(&all, &prompt_actions);
@@ -67,7 +71,7 @@ struct scopes explorer_scopes_under_dialog(const struct explorer *explorer)
 {
     if (timeline_is_open(explorer->timeline))
         return (struct scopes){{&timeline_actions, &global_actions}};
-    return view_scopes(explorer->browser.view->class);
+    return view_scopes(explorer->browser.view->class, explorer->following);
 }
 
 struct scopes explorer_scopes(const struct explorer *explorer)
@@ -113,7 +117,7 @@ const char *explorer_key(struct browser *browser, const char *scope, const char 
     struct explorer *explorer = explorer_of(browser);
     struct text *text =
         &explorer->key_names[explorer->next_key_name++ % ARRAY_SIZE(explorer->key_names)];
-    struct scopes scopes = view_scopes(explorer->browser.view->class);
+    struct scopes scopes = view_scopes(explorer->browser.view->class, explorer->following);
     text_clear(text);
     if (!text_append_keys(text, &explorer->keymap, &scopes, action_find(scope, name), 1))
         text_printf(text, ":%s", name);

@@ -1,6 +1,8 @@
 #include "browser/shell/arrival.h"
 
 #include "browser/shell/filtering.h"
+#include "browser/shell/following.h"
+#include "browser/shell/handover.h"
 #include "browser/shell/tabs.h"
 #include "browser/shell/timeline.h"
 #include "model/profile/seek_function.h"
@@ -20,12 +22,14 @@ struct load {
     uint64_t byte_limit;
     char *wanted_function; /* or NULL */
     bool follows_inlines;  /* the preview has inlined functions, and one may be selected */
+    bool is_first;
+    struct feed *feed; /* instead of a profile */
     struct loaded_profile loaded;
     bool succeeded;
     struct error error;
 };
 
-static void loaded_deinit(struct loaded_profile *loaded)
+void loaded_profile_deinit(struct loaded_profile *loaded)
 {
     if (loaded->profile)
         profile_destroy(loaded->profile);
@@ -45,6 +49,12 @@ static void run_load(void *data, struct job *job)
 {
     struct load *load = data;
     const struct explore_request *request = load->explorer->browser.request;
+    if (load->is_first && request->follow &&
+        (!(load->succeeded = request->follow(request->context, &load->feed, job, &load->error)) ||
+         load->feed)) {
+        load->byte_limit = 0;
+        return;
+    }
     load->succeeded =
         request->load(request->context, load->byte_limit, &load->loaded, job, &load->error);
     if (load->succeeded && !load->loaded.profile->event_count)
@@ -75,16 +85,18 @@ static void finish_load(void *data)
         explorer->failed = explorer->browser.loop.quit = true;
         return;
     }
-    loaded_deinit(&explorer->arrived);
-    explorer->arrived = load->loaded;
-    load->loaded = (struct loaded_profile){0};
-    explorer_adopt_arrival(explorer);
+    if (load->feed)
+        following_begin(explorer, load->feed);
+    else
+        explorer_take_arrival(explorer, &load->loaded);
+    load->feed = NULL;
 }
 
 static void destroy_load(void *data)
 {
     struct load *load = data;
-    loaded_deinit(&load->loaded);
+    loaded_profile_deinit(&load->loaded);
+    feed_destroy(load->feed);
     free(load->wanted_function);
     free(load);
 }
@@ -98,8 +110,9 @@ static void start_load(struct explorer *explorer, uint64_t byte_limit)
     const char *wanted = explorer->browser.question.function;
     load->wanted_function = wanted ? xstrdup(wanted) : NULL;
     const struct profile *preview = explorer->browser.profile;
-    for (function_id id = 0; preview && id < preview->functions.count; id++)
-        load->follows_inlines |= profile_function(preview, id)->inlined;
+    load->follows_inlines = preview && profile_has_inlined_functions(preview);
+    load->is_first = !explorer->has_begun_loading;
+    explorer->has_begun_loading = true;
     task_start(explorer->browser.loop.loads, explorer, &class, load);
 }
 
@@ -110,22 +123,27 @@ void explorer_resume_loading(struct explorer *explorer)
     explorer->awaits_whole_load = false;
 }
 
-static void drop_profile(struct explorer *explorer)
+/* What the user has done goes over to NEXT, or else is forgotten. */
+static void drop_profile(struct explorer *explorer, struct profile *next)
 {
     struct browser *browser = &explorer->browser;
     task_cancel(explorer->browser.loop.queries, NULL);
     task_queue_wait(explorer->browser.loop.queries, -1);
     task_queue_deliver(explorer->browser.loop.queries);
     browser_close_dialog(&explorer->browser);
-    explorer_destroy_views(explorer);
+    if (next) {
+        explorer_hand_over(explorer, next);
+    } else {
+        explorer_destroy_views(explorer);
+        browser_select(browser, NO_ID);
+        vec_each (step, &explorer->steps)
+            step->selected = browser->selected;
+    }
     timeline_forget(explorer->timeline);
     scene_release(browser->scene);
-    loaded_deinit(&(struct loaded_profile){browser->profile, explorer->sample_mask});
+    loaded_profile_deinit(&(struct loaded_profile){browser->profile, explorer->sample_mask});
     browser->scene = NULL;
     explorer->settled_view = NULL;
-    browser_select(browser, NO_ID);
-    vec_each (step, &explorer->steps)
-        step->selected = browser->selected;
 }
 
 /* The event called NAME, or else the first that has samples. */
@@ -136,7 +154,7 @@ static uint32_t choose_event(struct browser *browser, const struct profile *prof
     uint32_t named = name ? event_named(profile, name, &error) : NO_ID;
     if (named != NO_ID)
         return named;
-    if (name)
+    if (name && (profile->samples.count || !browser->is_live))
         browser_warn(browser, "%s", error.message);
     uint32_t derived = usual_derived_event(profile, filters_needs(&browser->question.filters));
     return derived == NO_ID ? first_usual_event(profile) : derived;
@@ -157,32 +175,48 @@ static function_id choose_function(struct explorer *explorer, const struct profi
         text_deinit(&label);
     } else if (wanted) {
         found = profile_find_function(profile, wanted, NULL);
-        if (found == NO_ID && !is_partial(profile))
+        if (found == NO_ID && !is_partial(profile) && !browser->is_live)
             browser_warn(browser, "No sample passes through a function called %s", wanted);
     }
     return found;
 }
 
-void explorer_adopt_arrival(struct explorer *explorer)
+bool explorer_adopt_arrival(struct explorer *explorer)
 {
     struct browser *browser = &explorer->browser;
     struct profile *profile = explorer->arrived.profile;
-    if (!profile || explorer->browser.dialog)
-        return;
+    if (!profile || browser->dialog || (browser->is_live && !following_admits_arrival(explorer)))
+        return false;
+    bool hands_over = browser->is_live && browser->profile;
     const char *event = browser->question.event;
-    if (explorer->is_touched)
+    if (explorer->is_touched && (!hands_over || browser->profile->samples.count))
         event = browser->profile->events[explorer->browser.event].name;
     explorer->browser.event = choose_event(browser, profile, event);
-    function_id function = choose_function(explorer, profile);
-    drop_profile(explorer);
+    bool keeps_selected = hands_over && (explorer->is_touched || !browser->question.function);
+    function_id function = keeps_selected ? NO_ID : choose_function(explorer, profile);
+    drop_profile(explorer, hands_over ? profile : NULL);
     browser->profile = profile;
+    if (browser->is_live)
+        browser->question.is_diff = profile->input_count > 1;
     browser->is_partial = is_partial(profile);
     explorer->sample_mask = explorer->arrived.sample_mask;
     explorer->arrived = (struct loaded_profile){0};
-    browser_select(browser, function);
+    if (!keeps_selected)
+        browser_select(browser, function);
     explorer_refocus(explorer);
     /* The last frame stays up meanwhile, rather than a blank one. */
     loop_await_queries(&explorer->browser.loop, monotonic_ms() + FIRST_ROWS_WAIT_MS);
+    if (browser->is_live)
+        following_note_shown(explorer);
+    return true;
+}
+
+void explorer_take_arrival(struct explorer *explorer, struct loaded_profile *loaded)
+{
+    loaded_profile_deinit(&explorer->arrived);
+    explorer->arrived = *loaded;
+    *loaded = (struct loaded_profile){0};
+    explorer_adopt_arrival(explorer);
 }
 
 static uint64_t first_byte_limit(uint64_t input_size)
@@ -199,6 +233,6 @@ void explorer_start_loading(struct explorer *explorer)
 
 void explorer_stop_loading(struct explorer *explorer)
 {
-    drop_profile(explorer);
-    loaded_deinit(&explorer->arrived);
+    drop_profile(explorer, NULL);
+    loaded_profile_deinit(&explorer->arrived);
 }

@@ -5,6 +5,7 @@
 #include "browser/shell/dispatch.h"
 #include "browser/shell/explorer.h"
 #include "browser/shell/filtering.h"
+#include "browser/shell/following.h"
 #include "browser/shell/frame.h"
 #include "browser/shell/preferences.h"
 #include "browser/shell/tabs.h"
@@ -52,7 +53,8 @@ static void explorer_deinit(struct explorer *explorer)
 static bool run(struct explorer *explorer, bool use_mouse)
 {
     static const struct loop_handler handler = {explorer_take_input, explorer_draw,
-                                                explorer_judge_key, explorer_draw_chore};
+                                                explorer_judge_key, explorer_draw_chore,
+                                                explorer_follow};
     const struct explore_request *request = explorer->browser.request;
     explorer->failed =
         !loop_init(&explorer->browser.loop, request->workers, use_mouse, explorer->error);
@@ -66,6 +68,7 @@ static bool run(struct explorer *explorer, bool use_mouse)
         loop_abandon();
     explorer_stop_loading(explorer);
     loop_deinit(&explorer->browser.loop);
+    following_destroy(explorer->following);
     return !explorer->failed;
 }
 

@@ -1,7 +1,7 @@
 /* The explorer's own state, behind what browser.h shows to the views. */
 #pragma once
 
-#include "browser/kit/browser.h"
+#include "browser/kit/outline.h"
 #include "browser/shell/view_list.h"
 #include "ui/keymap.h"
 
@@ -25,6 +25,12 @@ struct hotspot {
     const struct action *action;
 };
 
+/* Where the list of a view stood that is to be created anew. */
+struct kept_place {
+    struct list list;
+    struct outline_place outline;
+};
+
 struct explorer {
     struct browser browser;
     struct theme theme;
@@ -34,8 +40,9 @@ struct explorer {
 
     uint8_t *sample_mask;
     struct loaded_profile arrived; /* waits for a dialog to close before it is shown */
-    bool awaits_whole_load;        /* it starts once the preview has had the CPUs for its rows */
-    bool is_touched;               /* the user has done something since the rows came */
+    bool has_begun_loading;
+    bool awaits_whole_load; /* it starts once the preview has had the CPUs for its rows */
+    bool is_touched;        /* the user has done something since the rows came */
 
     struct question settled_question; /* what cancelling a slow query goes back to */
     uint32_t settled_event;
@@ -47,6 +54,8 @@ struct explorer {
     struct view placeholder;              /* on screen while loading */
     const struct view_class *wanted_view; /* to show when the views are created */
     struct timeline *timeline;
+    struct following *following; /* NULL unless the recording was live */
+    struct kept_place places[VIEW_COUNT];
 
     char *search_before; /* as it was when its prompt opened */
     bool is_slow;        /* a query is taking long enough to show its progress */

@@ -13,7 +13,7 @@ struct scene_query {
     uint32_t event;
     struct scene *scene;
     struct filters known; /* those of the last scene, whose misses have been told */
-    bool is_partial;
+    bool is_partial, is_diff;
     struct text misses;
 };
 
@@ -29,8 +29,7 @@ static void find_misses(struct scene_query *query, struct job *job)
 static void run_scene_query(void *data, struct job *job)
 {
     struct scene_query *query = data;
-    query->scene = scene_create(query->profile, &query->request, query->event,
-                                query->explorer->browser.request->question->is_diff, job);
+    query->scene = scene_create(query->profile, &query->request, query->event, query->is_diff, job);
     if (query->scene && !query->is_partial)
         find_misses(query, job);
 }
@@ -77,7 +76,9 @@ void explorer_refocus(struct explorer *explorer)
                                   .filters = filters_copy(&explorer->browser.question.filters),
                                   .request = explorer_selection_request(explorer, &query->filters),
                                   .event = explorer->browser.event};
-    query->is_partial = explorer->browser.is_partial;
+    query->is_partial =
+        explorer->browser.is_partial || (explorer->browser.is_live && !explorer->browser.scene);
+    query->is_diff = explorer->browser.question.is_diff;
     if (explorer->browser.scene)
         query->known = filters_copy(&explorer->browser.scene->selection->filters);
     task_start(explorer->browser.loop.queries, explorer, &class, query);

@@ -5,6 +5,7 @@
 #include "browser/shell/filtering.h"
 #include "browser/shell/global_actions.h"
 #include "browser/shell/hints.h"
+#include "browser/shell/live_line.h"
 #include "browser/shell/tab_bar.h"
 #include "browser/shell/timeline.h"
 #include "browser/shell/title.h"
@@ -124,8 +125,10 @@ void explorer_draw(void *context, struct canvas screen)
     if (explorer->browser.view == &explorer->placeholder) {
         draw_loading(explorer, rest);
     } else {
-        if (has_chrome)
+        if (has_chrome) {
+            explorer_draw_live_line(explorer, &rest);
             explorer_draw_title(explorer, &rest);
+        }
         timeline_draw(explorer->timeline, &rest);
         explorer->browser.view->class->draw(explorer->browser.view, rest);
     }

@@ -2,6 +2,7 @@
 
 #include "browser/shell/explore.h"
 #include "browser/shell/filtering.h"
+#include "browser/shell/handover.h"
 #include "model/rows/hottest.h"
 
 #include <strings.h>
@@ -41,33 +42,48 @@ static void put_on_screen(struct explorer *explorer, struct view *view)
     explorer->wanted_view = view->class;
 }
 
+static void destroy_view(struct explorer *explorer, size_t tab)
+{
+    if (explorer->views[tab])
+        tabs[tab].class->destroy(explorer->views[tab]);
+    explorer->views[tab] = NULL;
+    outline_place_deinit(&explorer->places[tab].outline);
+}
+
 void explorer_create_views(struct explorer *explorer)
 {
     struct browser *browser = &explorer->browser;
     struct view *first = NULL;
     for (size_t i = 0; i < VIEW_COUNT; i++) {
         const struct view_class *class = tabs[i].class;
-        if (class->exists && !class->exists(browser))
+        if (class->exists && !class->exists(browser)) {
+            destroy_view(explorer, i);
             continue;
-        explorer->views[i] = class->create(browser);
-        *explorer->views[i] = (struct view){class, browser};
+        }
+        if (!explorer->views[i]) {
+            explorer->views[i] = class->create(browser);
+            *explorer->views[i] = (struct view){class, browser};
+            explorer_restore_place(explorer, i);
+        }
         if (!first || class == explorer->wanted_view)
             first = explorer->views[i];
     }
-    if (first->class != explorer->wanted_view)
+    const struct view_class *wanted = explorer->wanted_view;
+    if (first->class != wanted && !browser->is_live)
         browser_warn(browser, "This recording has nothing for the %s view",
                      explorer->wanted_view->title);
-    aim_at_selected_function(browser);
+    if (!browser->is_live || !explorer->is_touched)
+        aim_at_selected_function(browser);
     put_on_screen(explorer, first);
+    /* The samples for it may yet come. */
+    if (browser->is_live && !explorer->is_touched)
+        explorer->wanted_view = wanted;
 }
 
 void explorer_destroy_views(struct explorer *explorer)
 {
-    for (size_t i = 0; i < VIEW_COUNT; i++) {
-        if (explorer->views[i])
-            tabs[i].class->destroy(explorer->views[i]);
-        explorer->views[i] = NULL;
-    }
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        destroy_view(explorer, i);
     explorer->browser.view = &explorer->placeholder;
 }
 

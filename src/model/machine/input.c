@@ -91,7 +91,8 @@ static bool prepare(struct input *input, const struct input_options *options, st
         return error_set(error,
                          "%s: libunwind cannot unwind another architecture; leave out --unwinder",
                          recording->name);
-    input->objects = create_objects(recording, &options->symbols);
+    input->objects =
+        input->lender ? input->lender->objects : create_objects(recording, &options->symbols);
     input->machine = machine_create(recording, input->objects, input->live_cursor != NULL);
     return replay_sideband(input, job) || error_set(error, "cancelled");
 }
@@ -112,6 +113,18 @@ struct input *input_open(const char *path, const struct input_options *options, 
         input->recording = recording_open(path, &options->recording, job, error);
     }
     if (input->recording && prepare(input, options, job, error))
+        return input;
+    input_destroy(input);
+    return NULL;
+}
+
+struct input *input_adopt(struct recording *recording, const struct input_options *options,
+                          struct input *lender, struct job *job, struct error *error)
+{
+    struct input *input = NEW(struct input, 1);
+    input->recording = recording;
+    input->lender = lender ? input_hold(lender) : NULL;
+    if (prepare(input, options, job, error))
         return input;
     input_destroy(input);
     return NULL;
@@ -148,8 +161,9 @@ void input_destroy(struct input *input)
     if (input->live_cursor)
         ordered_destroy(input->live_cursor);
     machine_destroy(input->machine);
-    if (input->objects)
+    if (input->objects && !(input->lender && input->lender->objects == input->objects))
         objects_destroy(input->objects);
+    input_destroy(input->lender);
     if (input->imported_from)
         free(input->recording);
     else if (input->recording)

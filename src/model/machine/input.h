@@ -34,12 +34,19 @@ struct input {
      * have been destroyed. */
     _Atomic uint64_t damaged_samples;
     atomic_uint other_holders;
+    struct input
+        *lender; /* it is held, since the objects are its own or joined to those; or NULL */
+    uint64_t rated_length; /* see profile/rates.h */
 };
 
 /* Opens and scans the recording and replays its side-band. A live pipe's machine starts empty, and
  * its sample stream fills it. */
 struct input *input_open(const char *path, const struct input_options *options, struct job *job,
                          struct error *error);
+/* The same for an open RECORDING, which it takes over. It uses LENDER's objects unless that is
+ * NULL. */
+struct input *input_adopt(struct recording *recording, const struct input_options *options,
+                          struct input *lender, struct job *job, struct error *error);
 /* An input whose samples will all come from a source. PATH and FORMAT must outlive it. */
 struct input *input_create_imported(const char *path, const char *format,
                                     const struct input_options *options);

@@ -10,6 +10,14 @@ void profile_seek_inlined_functions(struct profile *profile, struct job *job)
     profile_unlock(profile);
 }
 
+bool profile_has_inlined_functions(const struct profile *profile)
+{
+    for (function_id id = 0; id < profile->functions.count; id++)
+        if (profile_function(profile, id)->inlined)
+            return true;
+    return false;
+}
+
 function_id profile_seek_function(struct profile *profile, const char *name, struct job *job)
 {
     function_id found = profile_find_function(profile, name, NULL);

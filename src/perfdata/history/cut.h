@@ -17,7 +17,7 @@ struct cut {
     uint64_t since, until;   /* by the samples' clock; both 0 if there is none */
     bool starts_midway;      /* earlier samples were left out */
     atomic_bool is_newest;   /* no record has come since that would change its stacks */
-    uint64_t fresh_samples;  /* that came after the cut before it */
+    bool is_last;            /* no more records will come */
     char *damage;            /* why the records end early, or NULL */
     struct text side_notes;  /* as in side_format.h, without the first */
 

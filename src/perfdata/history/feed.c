@@ -306,6 +306,8 @@ struct cut *feed_cut(struct feed *feed, enum history_part part, struct feed_stat
         cut = history_cut(feed->splitter.history, part, error);
     else
         error_format(error, "%s: %s", feed->splitter.name, feed->damage ?: "holds no records");
+    if (cut)
+        cut->is_last = feed->status.has_ended;
     if (cut && feed->damage)
         cut->damage = xstrdup(feed->damage);
     if (cut && feed->recorder)

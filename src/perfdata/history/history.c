@@ -28,7 +28,7 @@ struct history {
 
     /* Stacks that were unwound before a mapping's record came must be unwound again. */
     VEC(struct cut *) cuts; /* since that last happened */
-    uint64_t last_cut_time, samples_at_last_cut, doubtful_since;
+    uint64_t last_cut_time, doubtful_since;
 };
 
 struct history *history_create(struct recording *described, struct history_limits limits)
@@ -355,8 +355,6 @@ struct cut *history_cut(struct history *history, enum history_part part, struct 
     cut->since = MAX(edge->since, tally->first_time);
     cut->until = MAX(tally->last_time, cut->since);
     cut->starts_midway = edge->since || edge->first;
-    cut->fresh_samples = tally->samples - history->samples_at_last_cut;
-    history->samples_at_last_cut = tally->samples;
     history->last_cut_time = tally->last_time;
     vec_push(&history->cuts, cut_hold(cut));
     return cut;

@@ -1,6 +1,6 @@
 #include "browser/views/annotate/annotate_query.h"
 
-static void forget_scene(struct annotate_cache *cache)
+void annotate_cache_forget_scene(struct annotate_cache *cache)
 {
     if (cache->branches)
         branches_destroy(cache->branches);
@@ -113,7 +113,7 @@ void annotate_query_run(struct annotate_query *query, struct job *job)
     struct annotate_answer *answer = &query->answer;
     const struct scene *scene = answer->scene;
     if (cache->scene_serial != query->scene_serial)
-        forget_scene(cache);
+        annotate_cache_forget_scene(cache);
     cache->scene_serial = query->scene_serial;
     if (!cache->branches && profile_may_be_timed(scene->profile))
         cache->branches = branches_create(scene->selection, scene->series, job);
@@ -150,6 +150,6 @@ void annotate_answer_deinit(struct annotate_answer *answer)
 
 void annotate_cache_deinit(struct annotate_cache *cache)
 {
-    forget_scene(cache);
+    annotate_cache_forget_scene(cache);
     annotator_deinit(&cache->annotator);
 }

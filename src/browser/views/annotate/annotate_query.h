@@ -43,4 +43,5 @@ struct annotate_query {
 
 void annotate_query_run(struct annotate_query *query, struct job *job);
 void annotate_answer_deinit(struct annotate_answer *answer);
+void annotate_cache_forget_scene(struct annotate_cache *cache);
 void annotate_cache_deinit(struct annotate_cache *cache);

@@ -201,7 +201,9 @@ static void finish(void *data)
                     request->query.wish.step > 0 ? "colder" : "hotter");
         return;
     }
-    struct annotate_position before = annotate_position(state);
+    struct annotate_position before =
+        state->resumed.place.object ? state->resumed : annotate_position(state);
+    state->resumed = (struct annotate_position){0};
     drop_listings(state);
     annotate_answer_deinit(&state->answer);
     state->answer = *answer;
@@ -289,7 +291,9 @@ static void refresh(struct view *view)
     struct annotate_state *state = annotate_state_of(view);
     struct browser *browser = view->browser;
     struct selected selected = browser->selected;
-    bool same_function = state->asked_scene && selected.function == state->asked.function &&
+    bool resumes = state->resumed.place.object;
+    bool same_function = (state->asked_scene || resumes) &&
+                         selected.function == state->asked.function &&
                          (selected.frame == NO_ID || selected.frame == state->asked.frame);
     if (same_function && state->answer.scene == browser->scene &&
         state->asked_grouping == browser->question.grouping)
@@ -302,7 +306,7 @@ static void refresh(struct view *view)
     }
     state->asked = selected;
     struct annotate_wish wish = {.function = selected.function};
-    if (same_function && state->answer.annotation &&
+    if (same_function && (state->answer.annotation || resumes) &&
         (state->trail.count || state->answer.function == selected.function)) {
         ask(state,
             (struct annotate_wish){.place = state->answer.place,
@@ -324,7 +328,7 @@ static struct view *create(struct browser *browser)
     state->options = *browser->request->annotate;
     if (!state->options.mode)
         state->options.mode = browser->question.is_diff ? LISTING_SOURCE : LISTING_MIXED;
-    state->answer.function = state->marked_line = NO_ID;
+    state->answer.function = state->asked.function = state->marked_line = NO_ID;
     state->search = "";
     struct annotate_pane *panes[] = {&state->code, &state->source};
     for (size_t i = 0; i < ARRAY_SIZE(panes); i++)
@@ -344,6 +348,31 @@ static void destroy(struct view *view)
     vec_deinit(&state->hot_rows);
     vec_deinit(&state->trail);
     free(state);
+}
+
+static void migrate(struct view *view, struct succession *succession)
+{
+    struct annotate_state *state = annotate_state_of(view);
+    struct code_place place = state->answer.place;
+    function_id function = successor_of(succession, state->answer.function);
+    if (state->answer.annotation)
+        state->resumed = annotate_position(state);
+    drop_listings(state);
+    annotate_answer_deinit(&state->answer);
+    annotate_cache_forget_scene(&state->cache);
+    scene_release(state->asked_scene);
+    state->asked_scene = NULL;
+    state->asked = (struct selected){successor_of(succession, state->asked.function), NO_ID, NO_ID};
+    if (!succession_keeps_objects(succession)) {
+        annotate_cache_deinit(&state->cache);
+        state->cache = (struct annotate_cache){0};
+        state->resumed = (struct annotate_position){0};
+        state->trail.count = 0;
+    }
+    if (state->resumed.place.object)
+        state->answer = (struct annotate_answer){.place = place, .function = function};
+    vec_each (position, &state->trail)
+        position->function = successor_of(succession, position->function);
 }
 
 static struct list *focused_list(struct view *view)
@@ -373,6 +402,7 @@ const struct view_class annotate_view = {
     .create = create,
     .destroy = destroy,
     .refresh = refresh,
+    .migrate = migrate,
     .draw = annotate_draw,
     .list = focused_list,
     .move = annotate_move,

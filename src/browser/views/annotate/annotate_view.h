@@ -38,6 +38,7 @@ struct annotate_state {
     VEC(uint32_t) hot_rows;              /* of the focused pane, the hottest first */
     VEC(struct annotate_position) trail; /* where each followed jump began */
     const char *search;
+    struct annotate_position resumed; /* the last profile's, until an answer comes; or zeroed */
 };
 
 extern const struct action_table annotate_actions;

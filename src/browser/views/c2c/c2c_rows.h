@@ -20,6 +20,8 @@ struct contention_view {
     const struct contended_line *open; /* or NULL */
     bool *unfolded;                    /* for each of its sites */
     VEC(struct site_row) rows;
+    uint64_t last_address; /* of the line under the cursor, when the answer went */
+    bool was_open;
 };
 
 extern const struct list_class c2c_line_list, c2c_site_list;

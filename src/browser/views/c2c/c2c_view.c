@@ -39,6 +39,20 @@ static void open_line(struct contention_view *view)
     list_sites(view, view->open->busiest);
 }
 
+static void drop_answer(struct contention_view *view)
+{
+    if (!view->contention)
+        return;
+    view->was_open = view->open;
+    view->last_address =
+        c2c_count_lines(view) ? view->contention->lines.items[view->lines.cursor].address : 0;
+    close_line(view);
+    contention_destroy(view->contention);
+    scene_release(view->shown);
+    view->contention = NULL;
+    view->shown = NULL;
+}
+
 /* The query */
 
 struct query {
@@ -60,20 +74,16 @@ static void finish_query(void *data)
     struct contention_view *view = query->view;
     if (!query->result)
         return;
-    bool was_open = view->open;
-    uint64_t address =
-        c2c_count_lines(view) ? view->contention->lines.items[view->lines.cursor].address : 0;
-    close_line(view);
-    contention_destroy(view->contention);
-    scene_release(view->shown);
+    drop_answer(view);
     view->contention = query->result;
     view->shown = scene_hold(query->scene);
     query->result = NULL;
     size_t row = 0;
-    while (row < c2c_count_lines(view) && view->contention->lines.items[row].address != address)
+    while (row < c2c_count_lines(view) &&
+           view->contention->lines.items[row].address != view->last_address)
         row++;
     list_jump(&view->lines, row < c2c_count_lines(view) ? row : 0);
-    if (was_open && row < c2c_count_lines(view))
+    if (view->was_open && row < c2c_count_lines(view))
         open_line(view);
     c2c_select_site(view);
 }
@@ -249,11 +259,14 @@ static struct view *create(struct browser *browser UNUSED)
 static void destroy(struct view *base)
 {
     struct contention_view *view = own(base);
-    close_line(view);
+    drop_answer(view);
     vec_deinit(&view->rows);
-    contention_destroy(view->contention);
-    scene_release(view->shown);
     free(view);
+}
+
+static void migrate(struct view *base, struct succession *succession UNUSED)
+{
+    drop_answer(own(base));
 }
 
 const struct view_class c2c_view = {
@@ -265,6 +278,7 @@ const struct view_class c2c_view = {
     .create = create,
     .destroy = destroy,
     .refresh = refresh,
+    .migrate = migrate,
     .draw = draw,
     .list = focused_list,
     .back = back,

@@ -170,6 +170,14 @@ static void destroy(struct view *view)
     free(page);
 }
 
+static void migrate(struct view *view, struct succession *succession UNUSED)
+{
+    struct health_page *page = (struct health_page *)view;
+    clear_lines(page);
+    health_destroy(page->health);
+    page->health = NULL;
+}
+
 static void refresh(struct view *view)
 {
     static const struct task_class task = {run_query, finish_query, destroy_query};
@@ -247,6 +255,7 @@ const struct view_class health_view = {
     .create = create,
     .destroy = destroy,
     .refresh = refresh,
+    .migrate = migrate,
     .draw = draw,
     .list = list,
     .print = print,

@@ -167,7 +167,22 @@ static struct view *create(struct browser *browser UNUSED)
 static void destroy(struct view *view)
 {
     sheet_destroy(((struct report_view *)view)->sheet);
+    outline_place_deinit(&((struct report_view *)view)->outline.place);
     free(view);
+}
+
+/* Until the user has chosen a row, the cursor is on whichever comes first. */
+static void migrate(struct view *base, struct succession *succession UNUSED)
+{
+    struct report_view *view = (struct report_view *)base;
+    outline_let_go(&view->outline);
+    if (!view->has_moved && !view->outline.place.shape.paths.count) {
+        outline_place_deinit(&view->outline.place);
+        if (view_is_on_screen(base))
+            browser_select(base->browser, NO_ID);
+    }
+    sheet_destroy(view->sheet);
+    view->sheet = NULL;
 }
 
 static void draw(struct view *base, struct canvas canvas)
@@ -243,6 +258,7 @@ const struct view_class report_view = {
     .create = create,
     .destroy = destroy,
     .refresh = refresh,
+    .migrate = migrate,
     .draw = draw,
     .list = list_of,
     .move = outline_move,

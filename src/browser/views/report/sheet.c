@@ -215,6 +215,29 @@ static void load_children(void *context, struct tree *tree, struct tree_node *no
     }
 }
 
+static uint64_t name_node(void *context, const struct tree_node *node)
+{
+    const struct sheet *sheet = context;
+    const struct profile *profile = sheet->source->scene->profile;
+    if (node->kind != NODE_ROW)
+        return hash_step(node->key >> 32,
+                         function_mark(profile, ((struct chain *)node->item)->function));
+    const struct hist_entry *entry = sheet_row_of(node)->entry;
+    struct text label = {0};
+    uint64_t name = hash_seed;
+    for (size_t i = 0; i < sheet_key_count(sheet, entry); i++) {
+        if (key_groups_functions(sheet->plan.keys[i])) {
+            name = hash_step(name, function_mark(profile, (function_id)entry->groups[i]));
+            continue;
+        }
+        text_clear(&label);
+        hists_label(sheet->source->hists, entry, i, &label);
+        name = hash_step(name, hash_bytes(text_string(&label), label.length));
+    }
+    text_deinit(&label);
+    return name;
+}
+
 static bool is_worth_unfolding(void *context, struct tree_node *node)
 {
     const struct sheet *sheet = context;
@@ -247,6 +270,7 @@ void sheet_build(struct sheet *sheet, const struct tree_shape *shape, bool unfol
     apply_search(sheet);
     sheet_choose_columns(sheet);
     tree_init(&sheet->tree, load_children, sheet);
+    sheet->tree.name = name_node;
     job_begin_stage(job, "Unfolding", 0);
     tree_take_shape(&sheet->tree, shape, job);
     if (unfold_all)

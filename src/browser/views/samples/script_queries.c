@@ -69,14 +69,20 @@ static void finish_list(void *data)
                         !query->listing->origin.description.length);
     const uint64_t *times = query->listing->scene->profile->samples.time;
     uint64_t time = keeps_place ? times[old->list.samples[script->samples.cursor]] : 0;
+    bool resumes = script->resumed.time && script->resumed.origin == query->listing->origin.serial;
+    size_t height = script->samples.cursor - MIN(script->samples.top, script->samples.cursor);
+    time = resumes ? script->resumed.time : time;
+    script->resumed.time = 0;
     listing_release(old);
     script->listing = listing_hold(query->listing);
     if (!script->cells.formats)
         sample_cells_init(&script->cells, &script->formats);
-    script->pane_focused = false;
+    script->pane_focused &= resumes;
     sample_pane_deinit(&script->pane);
     script_view_choose_fields(script);
     script_view_go_to(script, time);
+    if (resumes)
+        script->samples.top = script->samples.cursor - MIN(height, script->samples.cursor);
 }
 
 static const struct task_class list_task = {run_list, finish_list, destroy_query};

@@ -104,6 +104,24 @@ static void destroy(struct view *view)
     free(script);
 }
 
+static void migrate(struct view *view, struct succession *succession)
+{
+    struct script_view *script = script_view_of(view);
+    if (count_samples(script)) {
+        script->resumed.time =
+            succession->old->samples.time[script->listing->list.samples[script->samples.cursor]];
+        script->resumed.origin = script->listing->origin.serial;
+    }
+    listing_release(script->listing);
+    listing_release(script->wanted);
+    script->listing = script->wanted = NULL;
+    sample_pane_deinit(&script->pane);
+    sample_cells_deinit(&script->cells);
+    sample_formats_deinit(&script->formats);
+    script->cells = (struct sample_cells){0};
+    script->formats = (struct sample_formats){0};
+}
+
 static void refresh(struct view *view)
 {
     script_view_list(script_view_of(view));
@@ -255,6 +273,7 @@ const struct view_class script_view = {
     .create = create,
     .destroy = destroy,
     .refresh = refresh,
+    .migrate = migrate,
     .draw = draw,
     .list = focused_list,
     .mouse = follow_mouse,

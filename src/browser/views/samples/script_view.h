@@ -22,6 +22,11 @@ struct script_view {
     struct sample_listing *listing; /* on screen, or NULL */
     struct sample_listing *wanted;  /* the one last asked for */
     bool all_events;
+    /* Where the cursor was in the last profile, until a listing comes; or else a time of 0. */
+    struct {
+        uint64_t time;
+        unsigned origin;
+    } resumed;
     struct list samples;
     int height; /* of the list, as last drawn */
     struct sample_columns columns;

@@ -73,8 +73,10 @@ static void finish_query(void *data)
     struct calls_answer *answer = data;
     struct calls_view *view = answer->view;
     for (enum pane pane = 0; pane < PANES; pane++) {
-        if (view->answer && view->answer->centre != answer->centre)
+        if (view->centre != answer->centre) {
             view->panes[pane].tree = NULL;
+            outline_place_deinit(&view->panes[pane].place);
+        }
         if (!outline_replace(&view->panes[pane], &answer->rows[pane].tree) && pane == view->focus)
             view->is_on_centre = true;
     }
@@ -116,7 +118,9 @@ static void refresh(struct view *base)
 {
     struct calls_view *view = (struct calls_view *)base;
     function_id selected = base->browser->selected.function;
-    if (selected == function_at_cursor(view)) {
+    bool is_back = view->centre != NO_ID && !view->is_on_centre &&
+                   outline_was_on_selected(&view->panes[view->focus]);
+    if (is_back || selected == function_at_cursor(view)) {
         ask(view, view->centre, false);
         return;
     }
@@ -164,8 +168,22 @@ static void destroy(struct view *base)
 {
     struct calls_view *view = (struct calls_view *)base;
     answer_destroy(view->answer);
+    for (int pane = 0; pane < PANES; pane++)
+        outline_place_deinit(&view->panes[pane].place);
     vec_deinit(&view->history);
     free(view);
+}
+
+static void migrate(struct view *base, struct succession *succession)
+{
+    struct calls_view *view = (struct calls_view *)base;
+    for (int pane = 0; pane < PANES; pane++)
+        outline_let_go(&view->panes[pane]);
+    answer_destroy(view->answer);
+    view->answer = NULL;
+    view->centre = successor_of(succession, view->centre);
+    vec_each (function, &view->history)
+        *function = successor_of(succession, *function);
 }
 
 static void format_centre(const struct calls_answer *answer, int width, struct line *out)
@@ -394,6 +412,7 @@ const struct view_class calls_view = {
     .create = create,
     .destroy = destroy,
     .refresh = refresh,
+    .migrate = migrate,
     .draw = draw,
     .list = list_of,
     .move = move,

@@ -21,6 +21,9 @@ struct flame_view {
     struct flame_answer *answer;
     const struct chain *cursor;
     VEC(uint32_t) zoom_depths; /* of the zooms before the present one */
+    /* While there is no answer: as the last one had them. */
+    enum call_direction direction;
+    chain_path zoom_path, cursor_path;
     uint32_t top;
     struct rect area;
 };
@@ -31,6 +34,14 @@ static chain_path path_to(const struct chain *chain)
     for (; chain && chain->parent; chain = chain->parent)
         vec_push(&path, chain->function);
     return path;
+}
+
+static chain_path path_copy(const chain_path *path)
+{
+    chain_path copy = {0};
+    vec_each (function, path)
+        vec_push(&copy, *function);
+    return copy;
 }
 
 /* As far along PATH as the chains go. */
@@ -99,10 +110,12 @@ static void finish_query(void *data)
     struct flame_answer *answer = data;
     struct flame_view *view = answer->view;
     struct flame_picture *picture = &answer->picture;
-    bool is_turned = view->answer && view->answer->direction != answer->direction;
     function_id selected = view->view.browser->selected.function;
-    bool was_on_selected = view->cursor && view->cursor->function == selected;
-    chain_path path = path_to(is_turned ? NULL : view->cursor);
+    chain_path path = view->answer ? path_to(view->cursor) : path_copy(&view->cursor_path);
+    bool was_on_selected = path.count ? *path.items == selected : view->cursor && selected == NO_ID;
+    if (view->direction != answer->direction)
+        path.count = 0;
+    view->direction = answer->direction;
     flame_lay_out(&picture->layout, picture->zoom, view->area.width ?: answer->prepared_width);
     view->cursor = follow(&picture->chains, &path);
     vec_deinit(&path);
@@ -136,8 +149,8 @@ static void ask(struct flame_view *view, const struct chain *zoom)
         .prepared_width = MAX(view->area.width, LEAST_PREPARED_WIDTH),
         .picture.yardstick = yardstick_of(browser, browser->scene),
     };
-    if (view->answer && view->answer->direction == answer->direction)
-        answer->zoom_path = path_to(zoom);
+    if (view->direction == answer->direction)
+        answer->zoom_path = view->answer ? path_to(zoom) : path_copy(&view->zoom_path);
     else
         view->zoom_depths.count = 0;
     function_search_init(&answer->picture.search, browser->profile, browser_search(browser));
@@ -160,7 +173,27 @@ static void destroy(struct view *base)
     struct flame_view *view = (struct flame_view *)base;
     answer_destroy(view->answer);
     vec_deinit(&view->zoom_depths);
+    vec_deinit(&view->zoom_path);
+    vec_deinit(&view->cursor_path);
     free(view);
+}
+
+static void migrate(struct view *base, struct succession *succession)
+{
+    struct flame_view *view = (struct flame_view *)base;
+    if (view->answer) {
+        vec_deinit(&view->zoom_path);
+        vec_deinit(&view->cursor_path);
+        view->zoom_path = path_to(view->answer->picture.zoom);
+        view->cursor_path = path_to(view->cursor);
+    }
+    vec_each (function, &view->zoom_path)
+        *function = successor_of(succession, *function);
+    vec_each (function, &view->cursor_path)
+        *function = successor_of(succession, *function);
+    answer_destroy(view->answer);
+    view->answer = NULL;
+    view->cursor = NULL;
 }
 
 static const struct flame_box *cursor_box(const struct flame_view *view)
@@ -344,6 +377,7 @@ const struct view_class flame_view = {
     .create = create,
     .destroy = destroy,
     .refresh = refresh,
+    .migrate = migrate,
     .draw = draw,
     .move = move,
     .mouse = mouse,

@@ -17,6 +17,7 @@ struct tree_view {
     struct view view;
     struct outline outline;
     struct tree_answer *answer;
+    enum call_direction direction; /* of that, or of the outline's place */
 };
 
 static void answer_destroy(struct tree_answer *answer)
@@ -94,6 +95,7 @@ static void finish_query(void *data)
         outline_go_to(&view->outline, answer->found);
     answer_destroy(view->answer);
     view->answer = answer;
+    view->direction = answer->direction;
     answer->is_shown = true;
     if (view_is_on_screen(&view->view) && outline_node(&view->outline))
         moved(&view->outline);
@@ -110,8 +112,11 @@ static void ask(struct tree_view *view, bool unfold_all)
     static const struct task_class class = {run_query, finish_query, destroy_query};
     struct browser *browser = view->view.browser;
     enum call_direction direction = browser->question.bottom_up ? TOWARD_CALLERS : TOWARD_CALLEES;
-    bool is_turned = !view->answer || view->answer->direction != direction;
-    bool is_elsewhere = is_turned || function_at_cursor(view) != browser->selected.function;
+    bool is_turned = view->direction != direction;
+    if (is_turned)
+        outline_place_deinit(&view->outline.place);
+    bool is_elsewhere = is_turned || (function_at_cursor(view) != browser->selected.function &&
+                                      !outline_was_on_selected(&view->outline));
     struct tree_answer *answer = NEW(struct tree_answer, 1);
     *answer = (struct tree_answer){
         .view = view,
@@ -170,7 +175,16 @@ static struct view *create(struct browser *browser UNUSED)
 static void destroy(struct view *view)
 {
     answer_destroy(((struct tree_view *)view)->answer);
+    outline_place_deinit(&((struct tree_view *)view)->outline.place);
     free(view);
+}
+
+static void migrate(struct view *base, struct succession *succession UNUSED)
+{
+    struct tree_view *view = (struct tree_view *)base;
+    outline_let_go(&view->outline);
+    answer_destroy(view->answer);
+    view->answer = NULL;
 }
 
 static void draw(struct view *base, struct canvas canvas)
@@ -214,6 +228,7 @@ const struct view_class tree_view = {
     .create = create,
     .destroy = destroy,
     .refresh = refresh,
+    .migrate = migrate,
     .draw = draw,
     .list = list_of,
     .move = outline_move,
