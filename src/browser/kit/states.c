@@ -1,6 +1,7 @@
 #include "browser/kit/states.h"
 
 #include "model/profile/time_ranges.h"
+#include "model/time/chronicle.h"
 
 #include <math.h>
 
@@ -11,14 +12,6 @@ const struct state_look state_looks[WAIT_STATES] = {
     [STATE_SLEEPING] = {"░", "sleeping", ROLE_SLEEPING},
     [STATE_UNKNOWN] = {"╌", "unknown", ROLE_SLEEPING},
 };
-
-static double sum_of(const uint64_t in[WAIT_STATES])
-{
-    double sum = 0;
-    for (int state = 0; state < WAIT_STATES; state++)
-        sum += (double)in[state];
-    return sum;
-}
 
 static enum wait_state largest_of(const uint64_t in[WAIT_STATES])
 {
@@ -32,7 +25,7 @@ void line_add_state_bar(struct line *line, const uint64_t in[WAIT_STATES], doubl
 {
     /* A shade has no eighths, so a row of half a percent gets a whole cell to show its state. */
     const double least_share = 0.005;
-    double total = sum_of(in), before = 0;
+    double total = (double)time_in_all_states(in), before = 0;
     int start = line->width;
     long cells =
         total && share >= least_share ? MAX(lround(fmin(share, 1) * width), MIN(width, 1)) : 0;
@@ -73,7 +66,7 @@ void line_add_state_shares(struct line *line, const uint64_t in[WAIT_STATES])
 {
     uint64_t left[WAIT_STATES];
     memcpy(left, in, sizeof left);
-    double total = sum_of(in);
+    double total = (double)time_in_all_states(in);
     for (int shown = 0; shown < WAIT_STATES; shown++) {
         enum wait_state state = largest_of(left);
         long percent = left[state] ? lround(100 * (double)left[state] / total) : 0;

@@ -255,6 +255,14 @@ void chronicle_visit(const struct chronicle *chronicle, piece_visitor *visitor, 
     }
 }
 
+uint64_t time_in_all_states(const uint64_t in[WAIT_STATES])
+{
+    uint64_t sum = 0;
+    for (int state = 0; state < WAIT_STATES; state++)
+        sum += in[state];
+    return sum;
+}
+
 uint64_t column_start(struct columns columns, int column)
 {
     uint64_t length = columns.axis.end - columns.axis.start, count = (uint64_t)columns.count;

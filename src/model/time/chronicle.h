@@ -51,6 +51,8 @@ void chronicle_visit(const struct chronicle *chronicle, piece_visitor *visit, vo
 /* The selected time on the critical path, whatever the event; none if the recording lacks it. */
 void chronicle_visit_path(const struct chronicle *chronicle, piece_visitor *visit, void *context);
 
+uint64_t time_in_all_states(const uint64_t in[WAIT_STATES]);
+
 /* AXIS in COUNT columns of equal length. */
 struct columns {
     struct interval axis;

@@ -7,14 +7,6 @@ struct growing {
     size_t count;
 };
 
-uint64_t time_in_all_states(const uint64_t in[WAIT_STATES])
-{
-    uint64_t sum = 0;
-    for (int state = 0; state < WAIT_STATES; state++)
-        sum += in[state];
-    return sum;
-}
-
 /* A process hangs under its creator, and its other threads under its first. */
 static uint32_t parent_of(const struct chronicle *chronicle, uint32_t index)
 {

@@ -30,5 +30,3 @@ struct thread_tree {
 void thread_tree_init(struct thread_tree *tree, const struct selection *selection,
                       struct series series, int column_count, struct job *job);
 void thread_tree_deinit(struct thread_tree *tree);
-
-uint64_t time_in_all_states(const uint64_t in[WAIT_STATES]);
