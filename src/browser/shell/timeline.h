@@ -4,7 +4,7 @@
 
 #include "browser/kit/scene.h"
 #include "browser/kit/view.h"
-#include "model/rows/activity.h"
+#include "model/time/activity.h"
 
 struct explorer;
 

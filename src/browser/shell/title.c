@@ -4,6 +4,7 @@
 #include "browser/shell/action_tables.h"
 #include "browser/shell/frame.h"
 #include "browser/shell/tabs.h"
+#include "model/waiting/waits.h"
 
 enum { EVENT_WIDTH = 32, SHORTEST_CRUMB = 12, PARTIAL_BAR_WIDTH = 8 };
 
@@ -45,6 +46,30 @@ static void append_times(struct text *text, const struct cpu_time *time, enum br
         text_printf(text, "  %.*f CPUs busy", time->cpus < 0.095 ? 2 : 1, time->cpus);
 }
 
+/* A wait is one sample however long it is, so their number would say nothing. */
+static void add_wait_totals(struct line *line, const struct scene *scene, enum brevity brevity)
+{
+    const struct profile_event *event = scene_event(scene);
+    struct cpu_time time = scene->cpu_time;
+    uint64_t kept = selection_total(scene->selection, scene->series, true).period;
+    struct text text = {0};
+    duration_format(kept, &text);
+    line_printf(line, ROLE_NORMAL, "  %s", text_string(&text));
+    if (kept != event->total.period)
+        line_printf(line, ROLE_DIM, " (%.1f%%)", percent_of(kept, event->total.period));
+    text_clear(&text);
+    if (brevity < WITHOUT_SAMPLES || kept == event->total.period) {
+        text_append(&text, " in ");
+        text_append_count(&text, time.threads);
+        text_append(&text, time.threads == 1 ? " thread" : " threads");
+    }
+    if (strcmp(event->name, wait_event_names[WAIT_WALL]))
+        time.cpus = 0;
+    append_times(&text, &time, brevity);
+    line_add(line, ROLE_NORMAL, text_string(&text));
+    text_deinit(&text);
+}
+
 static void add_summary(struct line *line, const struct scene *scene, enum brevity brevity)
 {
     const struct profile_event *event = scene_event(scene);
@@ -52,6 +77,10 @@ static void add_summary(struct line *line, const struct scene *scene, enum brevi
     line_add_name(line, ROLE_STRONG, event->name, EVENT_WIDTH);
     if (scene->is_diff) {
         add_diff_totals(line, scene);
+        return;
+    }
+    if (event->is_derived) {
+        add_wait_totals(line, scene, brevity);
         return;
     }
     struct cost kept = selection_total(scene->selection, scene->series, true);

@@ -11,8 +11,9 @@ void cursor_waits_init(struct cursor_waits *waits, struct view *view)
         view->class->samples_behind(view, &waits->origin);
     else if (browser->selected.function != NO_ID)
         vec_push(&waits->origin.path, browser->selected.function);
-    waits->question = (struct wait_question){browser->scene->selection, browser->scene->series, sample_origin_match(&waits->origin),
-                                             waits->origin.path.count ? browser->selected.function : NO_ID, view->class == &report_view};
+    waits->question = (struct wait_question){
+        browser->scene->selection, browser->scene->series, sample_origin_match(&waits->origin),
+        waits->origin.path.count ? browser->selected.function : NO_ID, view->class == &report_view};
 }
 
 void cursor_waits_deinit(struct cursor_waits *waits)
@@ -37,16 +38,19 @@ static bool has_event(const struct browser *browser, enum wait_event event)
 static bool lacks_event(struct browser *browser, enum wait_event event)
 {
     if (!has_event(browser, event))
-        browser_say(browser, "This recording does not hold that; record with: perfdrill record --wall -- COMMAND%s",
-                    has_event(browser, WAIT_WALL) ? ", as root" : "");
+        browser_say(
+            browser,
+            "This recording does not hold that; record with: perfdrill record --wall -- COMMAND%s",
+            has_event(browser, WAIT_WALL) ? ", as root" : "");
     return !has_event(browser, event);
 }
 
 /* From a wait to its wakers */
 
-static const uint64_t choosers_of_waits = FILTER_BIT(SYMBOL) | FILTER_BIT(FOCUS) | FILTER_BIT(WOKEN_BY) | FILTER_BIT(STATE) |
-                                          FILTER_BIT(TID) | FILTER_BIT(PID) | FILTER_BIT(COMM) | FILTER_BIT(DSO) |
-                                          FILTER_BIT(SPAN) | FILTER_BIT(SLOWER) | FILTER_BIT(UP_TO);
+static const uint64_t choosers_of_waits =
+    FILTER_BIT(SYMBOL) | FILTER_BIT(FOCUS) | FILTER_BIT(WOKEN_BY) | FILTER_BIT(STATE) |
+    FILTER_BIT(TID) | FILTER_BIT(PID) | FILTER_BIT(COMM) | FILTER_BIT(DSO) | FILTER_BIT(SPAN) |
+    FILTER_BIT(SLOWER) | FILTER_BIT(UP_TO);
 
 struct wakers_query {
     struct view *view;
@@ -82,11 +86,15 @@ static void go_to_wakers(struct view *view, const struct cursor_waits *waits)
     const struct wait_summary *summary = &waits->summary;
     char *label = label_of(browser->profile, waits->question.function);
     if (summary->others.count) {
-        browser_leap(browser, &(struct leap){view_for_stacks(view), wait_event_names[WAIT_WAKERS],
-                                             .added = {{summary->is_of_self ? FILTER_SYMBOL : FILTER_FOCUS, label}}});
+        browser_leap(
+            browser,
+            &(struct leap){view_for_stacks(view), wait_event_names[WAIT_WAKERS],
+                           .added = {{summary->is_of_self ? FILTER_SYMBOL : FILTER_FOCUS, label}}});
         browser_select(browser, summary->others.items->function);
     } else if (summary->in[STATE_SLEEPING] || summary->in[STATE_DISK]) {
-        browser_say(browser, "No recorded thread ended these waits: a timer, a device or another program did");
+        browser_say(
+            browser,
+            "No recorded thread ended these waits: a timer, a device or another program did");
     } else {
         browser_say(browser, "This did not sleep, so nobody woke it");
     }
@@ -98,12 +106,17 @@ static void go_on(struct view *view, struct next_wait next)
     struct browser *browser = view->browser;
     char *label = label_of(browser->profile, next.function);
     char *tid = next.tid > 0 ? xasprintf("%d", next.tid) : NULL;
-    const char *comm = !tid && !label && next.comm != NO_ID ? profile_string(browser->profile, next.comm) : NULL;
-    browser_leap(browser, &(struct leap){view_for_stacks(view), wait_event_names[label ? WAIT_WAKERS : WAIT_WALL], choosers_of_waits,
-                                         {{FILTER_TID, tid}, {FILTER_COMM, comm}, {FILTER_FOCUS, label}}});
+    const char *comm =
+        !tid && !label && next.comm != NO_ID ? profile_string(browser->profile, next.comm) : NULL;
+    browser_leap(browser,
+                 &(struct leap){view_for_stacks(view),
+                                wait_event_names[label ? WAIT_WAKERS : WAIT_WALL],
+                                choosers_of_waits,
+                                {{FILTER_TID, tid}, {FILTER_COMM, comm}, {FILTER_FOCUS, label}}});
     browser_select(browser, NO_ID);
     if (!label)
-        browser_say(browser, "The chain ends here: this waker hardly waited for others. This is its time");
+        browser_say(browser,
+                    "The chain ends here: this waker hardly waited for others. This is its time");
     free(tid);
     free(label);
 }
@@ -111,7 +124,8 @@ static void go_on(struct view *view, struct next_wait next)
 static void finish_query(void *data)
 {
     struct wakers_query *query = data;
-    if (!view_is_on_screen(query->view) || query->view->browser->scene != query->waits.scene || query->view->browser->dialog)
+    if (!view_is_on_screen(query->view) || query->view->browser->scene != query->waits.scene ||
+        query->view->browser->dialog)
         return;
     if (query->waits.summary.is_of_wakers && query->waits.summary.woken)
         go_on(query->view, query->next);
@@ -131,7 +145,8 @@ static void follow_wakers(struct view *view, int value UNUSED)
     if (lacks_event(view->browser, WAIT_WAKERS))
         return;
     if (!scene_event(view->browser->scene)->is_derived) {
-        browser_leap(view->browser, &(struct leap){view_for_stacks(view), wait_event_names[WAIT_WAKERS]});
+        browser_leap(view->browser,
+                     &(struct leap){view_for_stacks(view), wait_event_names[WAIT_WAKERS]});
         return;
     }
     struct wakers_query *query = NEW(struct wakers_query, 1);
@@ -142,7 +157,8 @@ static void follow_wakers(struct view *view, int value UNUSED)
 
 static bool has_wakers(struct view *view)
 {
-    return view->class->function_keys && has_event(view->browser, WAIT_WAKERS) && scene_event(view->browser->scene)->is_derived;
+    return view->class->function_keys && has_event(view->browser, WAIT_WAKERS) &&
+           scene_event(view->browser->scene)->is_derived;
 }
 
 /* The others */
@@ -153,13 +169,15 @@ static void toggle_path(struct view *view, int value UNUSED)
     bool is_on = shows(browser, WAIT_PATH);
     if (lacks_event(browser, WAIT_PATH))
         return;
-    struct leap leap = {.event = wait_event_names[is_on ? WAIT_WALL : WAIT_PATH], .dropped = is_on ? FILTER_BIT(PATH_OF) : 0};
+    struct leap leap = {.event = wait_event_names[is_on ? WAIT_WALL : WAIT_PATH],
+                        .dropped = is_on ? FILTER_BIT(PATH_OF) : 0};
     if (shows(browser, WAIT_WAKERS))
         leap.dropped = FILTER_BIT(SYMBOL) | FILTER_BIT(FOCUS) | FILTER_BIT(TID);
     /* One thread's part of the command's path would be mostly gaps: its own path is meant. */
     char *tid = NULL;
     vec_each (filter, &browser->question.filters.list)
-        if (filter->kind == FILTER_TID && !is_on && !tid && !leap.dropped && !filter->value[strspn(filter->value, "0123456789")])
+        if (filter->kind == FILTER_TID && !is_on && !tid && !leap.dropped &&
+            !filter->value[strspn(filter->value, "0123456789")])
             tid = xstrdup(filter->value);
     leap.dropped |= tid ? FILTER_BIT(TID) | FILTER_BIT(PATH_OF) : 0;
     leap.added[0].kind = FILTER_PATH_OF;
@@ -171,7 +189,8 @@ static void toggle_path(struct view *view, int value UNUSED)
 
 static bool could_show_path(struct view *view)
 {
-    return view->class->function_keys && has_event(view->browser, WAIT_PATH) && !shows(view->browser, WAIT_PATH);
+    return view->class->function_keys && has_event(view->browser, WAIT_PATH) &&
+           !shows(view->browser, WAIT_PATH);
 }
 
 static bool hides_idle(const struct browser *browser)
@@ -204,14 +223,18 @@ static void toggle_idle(struct view *view, int value UNUSED)
 static bool shows_idle(struct view *view)
 {
     const struct browser *browser = view->browser;
-    return (shows(browser, WAIT_WALL) || shows(browser, WAIT_WAITING)) && view->class != &spans_view &&
-           !filters_have(&browser->question.filters, FILTER_TID) && !hides_idle(browser) && count_idle(browser);
+    return (shows(browser, WAIT_WALL) || shows(browser, WAIT_WAITING)) &&
+           view->class != &spans_view && !filters_have(&browser->question.filters, FILTER_TID) &&
+           !hides_idle(browser) && count_idle(browser);
 }
 
 static const struct action rows[] = {
-    {"wakers", "show who ended these waits, and go on from there", follow_wakers, .hint = "wakers", .hint_rank = -3, .is_useful = has_wakers},
-    {"critical-path", "show only what the run had to wait for, or all", toggle_path, .hint = "critical path", .hint_rank = -2, .is_useful = could_show_path},
-    {"hide-idle", "leave out idle threads, or show them again", toggle_idle, .hint = "hide idle", .hint_rank = -2, .is_useful = shows_idle},
+    {"wakers", "show who ended these waits, and go on from there", follow_wakers, .hint = "wakers",
+     .hint_rank = -3, .is_useful = has_wakers},
+    {"critical-path", "show only what the run had to wait for, or all", toggle_path,
+     .hint = "critical path", .hint_rank = -2, .is_useful = could_show_path},
+    {"hide-idle", "leave out idle threads, or show them again", toggle_idle, .hint = "hide idle",
+     .hint_rank = -2, .is_useful = shows_idle},
     {0},
 };
 

@@ -1,5 +1,5 @@
-/* The keys that follow waiting from any view: to the wakers, to the critical path, and past the idle
- * threads. */
+/* The keys that follow waiting from any view: to the wakers, to the critical path, and past the
+ * idle threads. */
 #pragma once
 
 #include "browser/kit/browser.h"

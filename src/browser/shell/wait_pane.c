@@ -45,8 +45,10 @@ static bool same_items(const void *a, const void *b, size_t size)
 static bool asks_the_same(const struct wait_question *a, const struct wait_question *b)
 {
     const struct sample_match *x = &a->match, *y = &b->match;
-    return a->selection == b->selection && a->function == b->function && a->prefers_self == b->prefers_self &&
-           x->path_length == y->path_length && x->key_count == y->key_count && x->from_root == y->from_root && x->to_leaf == y->to_leaf &&
+    return a->selection == b->selection && a->function == b->function &&
+           a->prefers_self == b->prefers_self && x->path_length == y->path_length &&
+           x->key_count == y->key_count && x->from_root == y->from_root &&
+           x->to_leaf == y->to_leaf &&
            same_items(x->path, y->path, x->path_length * sizeof *x->path) &&
            same_items(x->keys, y->keys, x->key_count * sizeof *x->keys) &&
            same_items(x->groups, y->groups, x->key_count * sizeof *x->groups);
@@ -117,7 +119,9 @@ static bool flow_add(struct flow *flow, const struct line *words)
 
 /* A share is given wherever it has fallen by a tenth. An address names nothing, so those between
  * named functions are passed over. */
-static void draw_stack(const struct profile *profile, const char *label, uint32_t comm, const struct stack_step *steps, size_t count, uint64_t total, struct flow flow)
+static void draw_stack(const struct profile *profile, const char *label, uint32_t comm,
+                       const struct stack_step *steps, size_t count, uint64_t total,
+                       struct flow flow)
 {
     struct line words = {0};
     uint64_t told = 0;
@@ -129,7 +133,8 @@ static void draw_stack(const struct profile *profile, const char *label, uint32_
         line_add(&words, ROLE_DIM, i ? " ← " : " ");
         if (!i || steps[i].time < told - told / 10)
             line_printf(&words, ROLE_STRONG, "%.0f%% ", percent_of(told = steps[i].time, total));
-        line_add_function(&words, profile, steps[i].function, MIN(WIDEST_NAME, flow.canvas->width / 2));
+        line_add_function(&words, profile, steps[i].function,
+                          MIN(WIDEST_NAME, flow.canvas->width / 2));
         if (!i && comm != NO_ID)
             line_printf(&words, ROLE_OBJECT, " in %s", profile_string(profile, comm));
         if (!flow_add(&flow, &words))
@@ -140,7 +145,8 @@ static void draw_stack(const struct profile *profile, const char *label, uint32_
     line_deinit(&words);
 }
 
-static void format_states(const struct cursor_waits *waits, uint64_t total, int width, struct line *out)
+static void format_states(const struct cursor_waits *waits, uint64_t total, int width,
+                          struct line *out)
 {
     const struct wait_summary *summary = &waits->summary;
     const struct profile *profile = waits->scene->profile;
@@ -151,7 +157,8 @@ static void format_states(const struct cursor_waits *waits, uint64_t total, int 
         return;
     line_printf(out, ROLE_DIM, "  %.0f%% in ", percent_of(summary->call_time, total));
     line_add_function(out, profile, summary->call, width - out->width);
-    if (!summary->is_of_self && summary->waiter != waits->question.function && width - out->width > LABEL_WIDTH) {
+    if (!summary->is_of_self && summary->waiter != waits->question.function &&
+        width - out->width > LABEL_WIDTH) {
         line_add(out, ROLE_DIM, " ← ");
         line_add_function(out, profile, summary->waiter, width - out->width);
     }
@@ -168,13 +175,17 @@ static void draw_summary(const struct cursor_waits *waits, struct canvas canvas)
         format_states(waits, total, canvas.width, &line);
         canvas_line(canvas_take_top(&canvas, 1), 0, 0, &line);
     }
-    bool is_unexplained = !summary->others.count && summary->in[STATE_SLEEPING] + summary->in[STATE_DISK] > total / 10 &&
+    bool is_unexplained = !summary->others.count &&
+                          summary->in[STATE_SLEEPING] + summary->in[STATE_DISK] > total / 10 &&
                           profile_waits(profile, 0)->has_event[WAIT_WAKERS];
     if (summary->callers.count > own)
-        draw_stack(profile, own ? "called from" : "mostly in", NO_ID, summary->callers.items + own, summary->callers.count - own, total,
-                   (struct flow){&canvas, canvas.height - (summary->others.count || is_unexplained)});
+        draw_stack(
+            profile, own ? "called from" : "mostly in", NO_ID, summary->callers.items + own,
+            summary->callers.count - own, total,
+            (struct flow){&canvas, canvas.height - (summary->others.count || is_unexplained)});
     if (summary->others.count)
-        draw_stack(profile, summary->is_of_wakers ? "wakes" : "woken by", summary->others_comm, summary->others.items, summary->others.count, total,
+        draw_stack(profile, summary->is_of_wakers ? "wakes" : "woken by", summary->others_comm,
+                   summary->others.items, summary->others.count, total,
                    (struct flow){&canvas, canvas.height});
     if (is_unexplained)
         canvas_text(canvas, 1, 0, ROLE_DIM, "woken by    a timer, a device or another program");

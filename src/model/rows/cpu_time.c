@@ -1,6 +1,7 @@
 #include "model/rows/cpu_time.h"
 
 #include "model/filter/filtered_times.h"
+#include "model/waiting/waits.h"
 
 static struct cost idle_cost(const struct selection *selection, struct series series)
 {
@@ -51,9 +52,31 @@ static uint64_t elapsed_time(const struct selection *selection)
                : 0;
 }
 
+static struct cpu_time time_of_waits(const struct selection *selection, struct series series)
+{
+    const struct profile *profile = selection->profile;
+    struct cpu_time time = {.elapsed = elapsed_time(selection)};
+    struct intern_table threads = {0};
+    uint64_t running = 0;
+    for (bucket_id i = 0; i < profile->bucket_count; i++) {
+        const struct context *context = &profile->contexts[profile->buckets[i].context];
+        uint64_t period = selection_bucket_cost(selection, i).period;
+        if (!period || !series_has(series, context))
+            continue;
+        intern_u64(&threads, (uint32_t)context->tid);
+        running += context_state(profile, context) == STATE_RUNNING ? period : 0;
+    }
+    time.threads = threads.count;
+    time.cpus = time.elapsed ? (double)running / (double)time.elapsed : 0;
+    intern_deinit(&threads);
+    return time;
+}
+
 struct cpu_time cpu_time_of(const struct selection *selection, struct series series)
 {
     const struct profile_event *event = &selection->profile->events[series.event];
+    if (event->is_derived)
+        return time_of_waits(selection, series);
     uint64_t rate = rate_of_cycles(event->recorded);
     bool is_clock = event->counts_nanoseconds &&
                     (event_is_clock(event->recorded) || !strcmp(event->name, "cpu"));

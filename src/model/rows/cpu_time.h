@@ -8,6 +8,7 @@ struct cpu_time {
     uint64_t busy;    /* without the idle task's */
     uint64_t elapsed; /* from the first sample to the last, within the time filters */
     double cpus;      /* busy on average */
+    size_t threads;   /* only for a derived event */
     bool is_estimate; /* from how often cycles were sampled */
 };
 

@@ -120,12 +120,13 @@ static void choose_ticks(struct visit *visit, struct life_window window)
 }
 
 /* Each moment of a run takes the stack of the nearest clock sample. */
-static void give_run(const struct visit *visit, uint32_t index, struct interval when)
+static void give_run(const struct visit *visit, uint32_t index, struct interval when, uint16_t cpu)
 {
     const struct life *life = &visit->chronicle->lives.items[index];
     const struct stretch *ticks = life->ticks.items;
     if (visit->first_tick >= visit->end_tick) {
-        give(visit, (struct piece){when, index, bucket_at(visit, life->unsampled), STATE_RUNNING});
+        give(visit,
+             (struct piece){when, index, bucket_at(visit, life->unsampled), STATE_RUNNING, cpu});
         return;
     }
     size_t tick =
@@ -136,7 +137,7 @@ static void give_run(const struct visit *visit, uint32_t index, struct interval 
             end = MIN(end, ticks[tick].start + (ticks[tick + 1].start - ticks[tick].start) / 2);
         give(visit,
              (struct piece){
-                 {when.start, end}, index, bucket_at(visit, ticks[tick].site), STATE_RUNNING});
+                 {when.start, end}, index, bucket_at(visit, ticks[tick].site), STATE_RUNNING, cpu});
         when.start = MAX(when.start, end);
     }
 }
@@ -150,9 +151,10 @@ static void give_stretch(const struct visit *visit, uint32_t life, size_t index,
         (stretch.cpu == NO_CPU || !matcher_keeps_cpu(chronicle->matcher, stretch.cpu)))
         return;
     if (stretch.state == STATE_RUNNING)
-        give_run(visit, life, when);
+        give_run(visit, life, when, stretch.cpu);
     else
-        give(visit, (struct piece){when, life, bucket_at(visit, stretch.site), stretch.state});
+        give(visit, (struct piece){when, life, bucket_at(visit, stretch.site), stretch.state,
+                                   stretch.cpu});
 }
 
 static void give_window(struct visit *visit, struct life_window window)
@@ -234,7 +236,8 @@ static void give_samples(const struct visit *visit, struct job *job)
         give(visit, (struct piece){{start, start + MIN(length, UINT64_MAX - start)},
                                    chronicle_life_at(chronicle, context->tid, time),
                                    profile->samples.bucket[i],
-                                   context_state(profile, context)});
+                                   context_state(profile, context),
+                                   profile->samples.cpu ? profile->samples.cpu[i] : NO_CPU});
     }
 }
 

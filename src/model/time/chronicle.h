@@ -16,6 +16,7 @@ struct piece {
     uint32_t life;
     bucket_id bucket;
     enum wait_state state;
+    uint16_t cpu;
 };
 
 typedef void piece_visitor(void *context, const struct piece *piece);

@@ -5,7 +5,8 @@
 
 enum { MOST_STEPS = 64, SCATTERED_BELOW_ONE_IN = 4 };
 
-void stack_weights_add(struct stack_weights *weights, const struct profile *profile, bucket_id bucket, uint64_t time)
+void stack_weights_add(struct stack_weights *weights, const struct profile *profile,
+                       bucket_id bucket, uint64_t time)
 {
     const struct bucket *place = &profile->buckets[bucket];
     uint32_t id = intern_u64(&weights->places, (uint64_t)place->frame << 32 | place->stack);
@@ -33,7 +34,8 @@ struct race {
     VEC(struct runner) runners;
 };
 
-static void enter(struct race *race, const struct selection *selection, const struct weighed_stack *stack, function_id start)
+static void enter(struct race *race, const struct selection *selection,
+                  const struct weighed_stack *stack, function_id start)
 {
     size_t count, first = race->functions.count;
     frame_id *frames = selection_bucket_stack(selection, &stack->bucket, &count);
@@ -61,7 +63,9 @@ static struct stack_step take_step(struct race *race)
     }
     struct stack_step best = {NO_ID};
     vec_each (step, &steps)
-        if (best.function == NO_ID || (COMPARE(step->time, best.time) ?: function_order(race->profile, best.function, step->function)) > 0)
+        if (best.function == NO_ID ||
+            (COMPARE(step->time, best.time)
+                 ?: function_order(race->profile, best.function, step->function)) > 0)
             best = *step;
     size_t kept = 0;
     vec_each (runner, &race->runners)
@@ -73,7 +77,8 @@ static struct stack_step take_step(struct race *race)
     return best;
 }
 
-main_stack main_stack_of(const struct selection *selection, const struct stack_weights *weights, function_id start, struct job *job)
+main_stack main_stack_of(const struct selection *selection, const struct stack_weights *weights,
+                         function_id start, struct job *job)
 {
     struct race race = {selection->profile};
     main_stack stack = {0};

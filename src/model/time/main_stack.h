@@ -16,7 +16,8 @@ struct stack_weights {
 };
 
 /* A wait's stack starts at the code that waited. */
-void stack_weights_add(struct stack_weights *weights, const struct profile *profile, bucket_id bucket, uint64_t time);
+void stack_weights_add(struct stack_weights *weights, const struct profile *profile,
+                       bucket_id bucket, uint64_t time);
 void stack_weights_deinit(struct stack_weights *weights);
 
 struct stack_step {
@@ -28,4 +29,5 @@ typedef VEC(struct stack_step) main_stack;
 
 /* From the innermost frame of START on, or of any function if that is NO_ID. It ends where the time
  * scatters among the callers. For the caller to free. */
-main_stack main_stack_of(const struct selection *selection, const struct stack_weights *weights, function_id start, struct job *job);
+main_stack main_stack_of(const struct selection *selection, const struct stack_weights *weights,
+                         function_id start, struct job *job);

@@ -14,7 +14,8 @@ static size_t size_of_groups(const struct hists *hists)
 }
 
 /* The rows once more, split by KEY, which comes last. */
-static struct hists *split_by(const struct hists *hists, size_t series, const struct sort_key *key, bool children, struct job *job)
+static struct hists *split_by(const struct hists *hists, size_t series, const struct sort_key *key,
+                              bool children, struct job *job)
 {
     struct hists_request request = hists->request;
     request.keys[request.key_count++] = key;
@@ -27,7 +28,9 @@ static struct hists *split_by(const struct hists *hists, size_t series, const st
 
 static uint32_t whole_row(const struct row_waits *waits, const struct hist_entry *part)
 {
-    return waits->hists->request.key_count ? intern_find(&waits->groups, part->groups, size_of_groups(waits->hists)) : 0;
+    return waits->hists->request.key_count
+               ? intern_find(&waits->groups, part->groups, size_of_groups(waits->hists))
+               : 0;
 }
 
 static bool add_states(struct row_waits *waits, size_t series, bool children, struct job *job)
@@ -45,21 +48,25 @@ static bool add_states(struct row_waits *waits, size_t series, bool children, st
 }
 
 /* Notes at OFFSET in each row the group of KEY that has over half of its Self. */
-static bool add_majorities(struct row_waits *waits, size_t series, const struct sort_key *key, size_t offset, struct job *job)
+static bool add_majorities(struct row_waits *waits, size_t series, const struct sort_key *key,
+                           size_t offset, struct job *job)
 {
     const struct hists *hists = waits->hists;
     struct hists *parts = split_by(hists, series, key, false, job);
     for (uint32_t i = 0; parts && i < parts->entry_count; i++) {
         const struct hist_entry *part = &parts->entries[i];
         uint32_t row = whole_row(waits, part);
-        if (row < hists->entry_count && part->values->self.period > hists->entries[row].values[series].self.period / 2)
-            memcpy((char *)&waits->rows[row] + offset, &part->groups[hists->request.key_count], sizeof(uint64_t));
+        if (row < hists->entry_count &&
+            part->values->self.period > hists->entries[row].values[series].self.period / 2)
+            memcpy((char *)&waits->rows[row] + offset, &part->groups[hists->request.key_count],
+                   sizeof(uint64_t));
     }
     hists_destroy(parts);
     return parts;
 }
 
-struct row_waits *row_waits_create(const struct hists *hists, size_t series, bool children, struct job *job)
+struct row_waits *row_waits_create(const struct hists *hists, size_t series, bool children,
+                                   struct job *job)
 {
     struct row_waits *waits = NEW(struct row_waits, 1);
     *waits = (struct row_waits){hists, .rows = NEW(struct row_wait, hists->entry_count)};

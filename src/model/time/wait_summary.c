@@ -28,7 +28,8 @@ static uint64_t tally_leader(const struct tally *tally, uint64_t otherwise)
     uint64_t leader = otherwise, most = 0;
     for (size_t i = 0; i < tally->times.count; i++) {
         if (tally->times.items[i] >= most)
-            leader = tally->times.items[i] > most ? ((const uint64_t *)tally->keys.keys)[i] : otherwise;
+            leader =
+                tally->times.items[i] > most ? ((const uint64_t *)tally->keys.keys)[i] : otherwise;
         most = MAX(most, tally->times.items[i]);
     }
     return leader;
@@ -50,18 +51,22 @@ static function_id function_of(const struct profile *profile, frame_id frame)
     return frame == NO_ID ? NO_ID : profile_frame(profile, frame)->function;
 }
 
-static void choose_buckets(struct wait_summary *summary, const struct wait_question *question, struct job *job)
+static void choose_buckets(struct wait_summary *summary, const struct wait_question *question,
+                           struct job *job)
 {
     struct sample_match match = question->match;
     if (question->prefers_self && match.path_length == 1) {
         match.to_leaf = true;
         summary->buckets = matching_buckets(question->selection, question->series, &match, job);
-        summary->is_of_self = summary->buckets && memchr(summary->buckets, true, question->selection->profile->bucket_count);
+        summary->is_of_self =
+            summary->buckets &&
+            memchr(summary->buckets, true, question->selection->profile->bucket_count);
         if (summary->is_of_self)
             return;
         free(summary->buckets);
     }
-    summary->buckets = matching_buckets(question->selection, question->series, &question->match, job);
+    summary->buckets =
+        matching_buckets(question->selection, question->series, &question->match, job);
 }
 
 struct gathering {
@@ -69,7 +74,8 @@ struct gathering {
     struct tally calls, comms;
 };
 
-static void gather(struct wait_summary *summary, struct gathering *gathering, const struct selection *selection, bucket_id id)
+static void gather(struct wait_summary *summary, struct gathering *gathering,
+                   const struct selection *selection, bucket_id id)
 {
     const struct profile *profile = selection->profile;
     const struct wait_cause *cause = context_cause(profile, context_of(profile, id));
@@ -78,7 +84,10 @@ static void gather(struct wait_summary *summary, struct gathering *gathering, co
     summary->in[cause->state] += time;
     stack_weights_add(&gathering->own, profile, id, time);
     if (cause->state != STATE_RUNNING && cause->call != NO_ID)
-        tally_add(&gathering->calls, (uint64_t)function_of(profile, profile->buckets[id].frame) << 32 | function_of(profile, cause->call), time);
+        tally_add(&gathering->calls,
+                  (uint64_t)function_of(profile, profile->buckets[id].frame) << 32 |
+                      function_of(profile, cause->call),
+                  time);
     if (other == NO_ID)
         return;
     summary->woken += time;
@@ -86,12 +95,15 @@ static void gather(struct wait_summary *summary, struct gathering *gathering, co
     tally_add(&gathering->comms, context_of(profile, other)->comm, time);
 }
 
-void wait_summary_init(struct wait_summary *summary, const struct wait_question *question, struct job *job)
+void wait_summary_init(struct wait_summary *summary, const struct wait_question *question,
+                       struct job *job)
 {
     const struct selection *selection = question->selection;
     const struct profile *profile = selection->profile;
     struct gathering gathering = {0};
-    *summary = (struct wait_summary){.is_of_wakers = !strcmp(profile->events[question->series.event].name, wait_event_names[WAIT_WAKERS])};
+    *summary =
+        (struct wait_summary){.is_of_wakers = !strcmp(profile->events[question->series.event].name,
+                                                      wait_event_names[WAIT_WAKERS])};
     choose_buckets(summary, question, job);
     for (bucket_id id = 0; summary->buckets && id < profile->bucket_count; id++)
         if (summary->buckets[id] && context_of(profile, id)->cause)
@@ -119,13 +131,16 @@ void wait_summary_deinit(struct wait_summary *summary)
 }
 
 /* The waits of the threads in TIDS that others ended, whatever the filters of stacks say. */
-static struct stack_weights woken_waits_of(const struct wait_question *question, const struct tally *tids)
+static struct stack_weights woken_waits_of(const struct wait_question *question,
+                                           const struct tally *tids)
 {
     const struct profile *profile = question->selection->profile;
     struct stack_weights waits = {0};
     for (bucket_id id = 0; id < profile->bucket_count; id++) {
         const struct context *context = context_of(profile, id);
-        bucket_id wait = series_has(question->series, context) && context->cause ? context_cause(profile, context)->wait : NO_ID;
+        bucket_id wait = series_has(question->series, context) && context->cause
+                             ? context_cause(profile, context)->wait
+                             : NO_ID;
         if (wait != NO_ID && tally_time(tids, (uint32_t)context_of(profile, wait)->tid))
             stack_weights_add(&waits, profile, wait, question->selection->bucket_costs[id].period);
     }
@@ -133,7 +148,8 @@ static struct stack_weights woken_waits_of(const struct wait_question *question,
 }
 
 /* A waker's own function, such as a queue's push, seldom waits; the loop around it does. */
-static function_id first_that_waits(const struct selection *selection, const main_stack *callers, const struct stack_weights *waits, struct job *job)
+static function_id first_that_waits(const struct selection *selection, const main_stack *callers,
+                                    const struct stack_weights *waits, struct job *job)
 {
     enum { NOTABLE_FROM_ONE_IN = 5 };
     struct tally through = {0};
@@ -141,7 +157,8 @@ static function_id first_that_waits(const struct selection *selection, const mai
         size_t count;
         frame_id *frames = selection_bucket_stack(selection, &waits->list.items[i].bucket, &count);
         while (count--)
-            tally_add(&through, function_of(selection->profile, frames[count]), waits->list.items[i].time);
+            tally_add(&through, function_of(selection->profile, frames[count]),
+                      waits->list.items[i].time);
         free(frames);
     }
     function_id found = NO_ID;
@@ -152,19 +169,22 @@ static function_id first_that_waits(const struct selection *selection, const mai
     return found;
 }
 
-struct next_wait next_wait_of(const struct wait_summary *summary, const struct wait_question *question, struct job *job)
+struct next_wait next_wait_of(const struct wait_summary *summary,
+                              const struct wait_question *question, struct job *job)
 {
     enum { NEGLIGIBLE_BELOW_ONE_IN = 10 };
     const struct profile *profile = question->selection->profile;
     struct tally tids = {0}, comms = {0};
     for (bucket_id id = 0; summary->buckets && id < profile->bucket_count; id++) {
-        uint64_t time = summary->buckets[id] ? selection_bucket_cost(question->selection, id).period : 0;
+        uint64_t time =
+            summary->buckets[id] ? selection_bucket_cost(question->selection, id).period : 0;
         if (time) {
             tally_add(&tids, (uint32_t)context_of(profile, id)->tid, time);
             tally_add(&comms, context_of(profile, id)->comm, time);
         }
     }
-    struct next_wait next = {NO_ID, (int32_t)tally_leader(&tids, 0), (uint32_t)tally_leader(&comms, NO_ID)};
+    struct next_wait next = {NO_ID, (int32_t)tally_leader(&tids, 0),
+                             (uint32_t)tally_leader(&comms, NO_ID)};
     uint64_t negligible = summary->woken / NEGLIGIBLE_BELOW_ONE_IN;
     if (tally_time(&tids, (uint32_t)next.tid) < summary->woken - negligible)
         next.tid = 0;

@@ -21,13 +21,14 @@ struct wait_summary {
     uint64_t woken;           /* the time that has a waker */
     function_id waiter, call; /* where most of the waiting was; each may be NO_ID */
     uint64_t call_time;
-    main_stack callers;     /* from the row's function on */
-    main_stack others;      /* the wakers; under `wakers`, the waits */
-    uint32_t others_comm;   /* a string id, if most of those have one name; else NO_ID */
-    uint8_t *buckets;       /* as from matching_buckets */
+    main_stack callers;   /* from the row's function on */
+    main_stack others;    /* the wakers; under `wakers`, the waits */
+    uint32_t others_comm; /* a string id, if most of those have one name; else NO_ID */
+    uint8_t *buckets;     /* as from matching_buckets */
 };
 
-void wait_summary_init(struct wait_summary *summary, const struct wait_question *question, struct job *job);
+void wait_summary_init(struct wait_summary *summary, const struct wait_question *question,
+                       struct job *job);
 void wait_summary_deinit(struct wait_summary *summary);
 
 /* Where to go on from a row of `wakers`. */
@@ -37,4 +38,5 @@ struct next_wait {
     uint32_t comm;        /* of the row's main thread */
 };
 
-struct next_wait next_wait_of(const struct wait_summary *summary, const struct wait_question *question, struct job *job);
+struct next_wait next_wait_of(const struct wait_summary *summary,
+                              const struct wait_question *question, struct job *job);

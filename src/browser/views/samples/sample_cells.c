@@ -1,8 +1,19 @@
 #include "browser/views/samples/sample_cells.h"
 
+#include "model/keys/wait_keys.h"
 #include "model/machine/place.h"
 #include "model/memory/data_source.h"
+#include "model/waiting/waits.h"
 #include "script/tracepoints/tracepoints.h"
+
+bool shows_field(const struct profile_event *event, const struct event *recorded, enum field field)
+{
+    if (field >= FIELD_COUNT)
+        return event->is_derived;
+    return event_has_field(recorded, field) ||
+           (event->is_derived &&
+            FIELD_BIT(field) & (FIELD(TIME) | FIELD(PID) | FIELD(TID) | FIELD(CPU)));
+}
 
 struct time_range sample_span(const struct scene *scene)
 {
@@ -65,7 +76,8 @@ static void add_comm(struct sample_cells *cells, UNUSED field_set fields)
 
 static void add_cpu(struct sample_cells *cells, UNUSED field_set fields)
 {
-    text_printf(&cells->text, "%d", cells->full.sample->cpu);
+    if (cells->full.sample->cpu >= 0 || !cells->context->cause)
+        text_printf(&cells->text, "%d", cells->full.sample->cpu);
 }
 
 /* From the start, as on the timeline. */
@@ -129,7 +141,35 @@ static void add_data_source(struct sample_cells *cells, UNUSED field_set fields)
     data_source_level(cells->full.sample->data_src, &cells->text);
 }
 
-static void (*const own_cells[FIELD_COUNT])(struct sample_cells *cells, field_set fields) = {
+static void add_length(struct sample_cells *cells, UNUSED field_set fields)
+{
+    duration_format(cells->full.sample->period, &cells->text);
+}
+
+static void add_key(struct sample_cells *cells, const struct sort_key *key)
+{
+    struct profile *profile = (struct profile *)cells->formats->profile;
+    uint64_t group = key->group(key, profile, &(struct key_input){.context = cells->context});
+    if (group != NO_ID)
+        key->label(key, profile, group, &cells->text);
+}
+
+static void add_state(struct sample_cells *cells, UNUSED field_set fields)
+{
+    add_key(cells, state_key);
+}
+
+static void add_wait_call(struct sample_cells *cells, UNUSED field_set fields)
+{
+    add_key(cells, wait_call_key);
+}
+
+static void add_waker(struct sample_cells *cells, UNUSED field_set fields)
+{
+    add_key(cells, waker_key);
+}
+
+static void (*const own_cells[SCREEN_FIELDS])(struct sample_cells *cells, field_set fields) = {
     [FIELD_COMM] = add_comm,
     [FIELD_CPU] = add_cpu,
     [FIELD_TIME] = add_time,
@@ -139,6 +179,10 @@ static void (*const own_cells[FIELD_COUNT])(struct sample_cells *cells, field_se
     [FIELD_DSO] = add_object,
     [FIELD_SRCLINE] = add_source_line,
     [FIELD_DATA_SRC] = add_data_source,
+    [FIELD_LENGTH] = add_length,
+    [FIELD_STATE] = add_state,
+    [FIELD_WAITS_IN] = add_wait_call,
+    [FIELD_WAKER] = add_waker,
 };
 
 static void add_as_in_script(struct sample_cells *cells, enum field field)
@@ -155,7 +199,8 @@ const char *sample_cell(struct sample_cells *cells, enum field field, field_set 
 {
     struct text *text = &cells->text;
     text_clear(text);
-    if (!event_has_field(cells->full.sample->event, field))
+    if (!shows_field(&cells->formats->profile->events[cells->context->event],
+                     cells->full.sample->event, field))
         return "";
     if (own_cells[field])
         own_cells[field](cells, fields);

@@ -6,6 +6,16 @@
 #include "model/profile/time_ranges.h"
 #include "script/fields/format.h"
 
+/* Fields that only the derived events have, and only on screen. */
+#define FIELD_LENGTH ((enum field)(FIELD_COUNT + 0))
+#define FIELD_STATE ((enum field)(FIELD_COUNT + 1))
+#define FIELD_WAITS_IN ((enum field)(FIELD_COUNT + 2))
+#define FIELD_WAKER ((enum field)(FIELD_COUNT + 3))
+enum { SCREEN_FIELDS = FIELD_COUNT + 4 };
+
+/* RECORDED is EVENT as one input has it. */
+bool shows_field(const struct profile_event *event, const struct event *recorded, enum field field);
+
 /* What is read once for each of a profile's inputs, and then shared among threads. */
 struct sample_formats {
     const struct profile *profile;

@@ -2,6 +2,7 @@
 
 #include "browser/kit/format.h"
 #include "model/machine/place.h"
+#include "model/waiting/waits.h"
 
 enum { GAP = 2, WIDEST_NAME = 100, ROOM_FOR_LONG_TEXT = 30 };
 
@@ -22,11 +23,15 @@ static const struct column {
     {FIELD_MISC, "Mode", .role = ROLE_NORMAL},
     {FIELD_EVENT, "Event", .narrowest = 22},
     {FIELD_PERIOD, "Period", .is_number = true},
+    {FIELD_LENGTH, "Length", .is_number = true},
+    {FIELD_STATE, "State", .role = ROLE_NORMAL},
     {FIELD_WEIGHT, "Weight", .is_number = true},
     {FIELD_INS_LAT, "Latency", .is_number = true},
     {FIELD_RETIRE_LAT, "Retire", .is_number = true},
     {FIELD_IP, "Address", true, .role = ROLE_ADDRESS},
     {FIELD_SYM, "Symbol", .narrowest = 20},
+    {FIELD_WAKER, "Woken by", .narrowest = 24},
+    {FIELD_WAITS_IN, "Waits in", .narrowest = 12},
     {FIELD_DSO, "Object", .narrowest = 10, .role = ROLE_OBJECT},
     {FIELD_SRCLINE, "Source", .narrowest = 14, .role = ROLE_LOCATION},
     {FIELD_DATA_SRC, "Access", .role = ROLE_NORMAL},
@@ -61,7 +66,8 @@ static field_set fields_of(const struct profile *profile, uint32_t only_event)
         if (only_event == NO_ID ? !profile->events[event].total.samples : event != only_event)
             continue;
         for (const struct column *column = NULL; (column = next_column(column, ~0ULL));)
-            if (event_has_field(profile->events[event].recorded, column->field))
+            if (shows_field(&profile->events[event], profile->events[event].recorded,
+                            column->field))
                 fields |= FIELD_BIT(column->field);
     }
     return fields;
@@ -87,6 +93,14 @@ field_set usual_fields(const struct profile *profile, uint32_t event)
     field_set present = fields_of(profile, event);
     field_set fields = FIELD(TIME) | FIELD(COMM) | FIELD(TID) | FIELD(CPU) | FIELD(TRACE) |
                        FIELD(SYMOFF) | (event == NO_ID ? FIELD(EVENT) : 0);
+    if (event != NO_ID && profile->events[event].is_derived) {
+        const struct waits *waits = profile_waits(profile, profile->input_count - 1);
+        bool of_wakers = !strcmp(profile->events[event].name, wait_event_names[WAIT_WAKERS]);
+        return FIELD(TIME) | FIELD(TID) | FIELD(LENGTH) | FIELD(STATE) | FIELD(SYM) |
+               (of_wakers                                ? FIELD(COMM)
+                : waits && waits->has_event[WAIT_WAKERS] ? FIELD(WAKER) | FIELD(WAITS_IN)
+                                                         : FIELD(WAITS_IN));
+    }
     /* A tracepoint always fires at the same address. */
     if (present & FIELD(TRACE))
         fields |= event == NO_ID && has_sampled_events(profile) ? FIELD(SYM) : 0;

@@ -7,9 +7,9 @@
 
 struct sample_columns {
     field_set fields;
-    int natural[FIELD_COUNT]; /* the widest cell seen, which only grows */
-    int widths[FIELD_COUNT];  /* as last fitted */
-    bool is_uncut;            /* for print: a long name pushes the rest aside */
+    int natural[SCREEN_FIELDS]; /* the widest cell seen, which only grows */
+    int widths[SCREEN_FIELDS];  /* as last fitted */
+    bool is_uncut;              /* for print: a long name pushes the rest aside */
 };
 
 /* The fields that any of the profile's events could show; and the ones to start with for EVENT,

@@ -4,6 +4,7 @@
 #include "model/machine/place.h"
 #include "model/memory/data_source.h"
 #include "model/stacks/sample_stack.h"
+#include "model/waiting/waits.h"
 #include "script/tracepoints/tracepoints.h"
 
 #include <inttypes.h>
@@ -37,8 +38,16 @@ static void add_summary(struct sample_pane *pane, struct sample_cells *cells)
     const struct sample *sample = cells->full.sample;
     struct line *line = add_row(pane);
     line_printf(line, ROLE_NORMAL, " %s", sample->event->name);
-    line_printf(line, ROLE_DIM, ", period %" PRIu64 ", %s", sample->period,
-                sample_cell(cells, FIELD_COMM, 0));
+    if (cells->context->cause) {
+        line_printf(line, ROLE_STRONG, ", %s", sample_cell(cells, FIELD_STATE, 0));
+        line_printf(line, ROLE_STRONG, " for %s", sample_cell(cells, FIELD_LENGTH, 0));
+        if (*sample_cell(cells, FIELD_WAKER, 0) &&
+            context_cause(cells->formats->profile, cells->context)->wait == NO_ID)
+            line_printf(line, ROLE_STRONG, ", woken by %s", sample_cell(cells, FIELD_WAKER, 0));
+    } else {
+        line_printf(line, ROLE_DIM, ", period %" PRIu64, sample->period);
+    }
+    line_printf(line, ROLE_DIM, ", %s", sample_cell(cells, FIELD_COMM, 0));
     if (sample->pid >= 0 || sample->tid >= 0)
         line_printf(line, ROLE_DIM, " %d/%d", sample->pid, sample->tid);
     if (sample->time)
@@ -108,6 +117,27 @@ static void add_stack(struct sample_pane *pane, const struct selection *selectio
     add_heading(pane, "Stack");
     for (size_t i = 0; i < count; i++)
         add_frame(pane, selection->profile, frames[i]);
+    free(frames);
+}
+
+/* Who ended a wait; or under `wakers`, which wait that was. */
+static void add_other_side(struct sample_pane *pane, const struct selection *selection,
+                           const struct context *context)
+{
+    const struct profile *profile = selection->profile;
+    const struct wait_cause *cause = context_cause(profile, context);
+    if (!cause || cause->waker == NO_ID)
+        return;
+    struct bucket other =
+        bucket_whole(profile, &profile->buckets[cause->wait == NO_ID ? cause->waker : cause->wait]);
+    const struct context *thread = &profile->contexts[other.context];
+    size_t count = 0;
+    frame_id *frames = selection_bucket_stack(selection, &other, &count);
+    line_printf(add_row(pane), ROLE_STRONG, " %s %s %d",
+                cause->wait == NO_ID ? "Woken by" : "It woke",
+                profile_string(profile, thread->comm), thread->tid);
+    for (size_t i = 0; i < count; i++)
+        add_frame(pane, profile, frames[i]);
     free(frames);
 }
 
@@ -209,6 +239,7 @@ void sample_pane_init(struct sample_pane *pane, const struct sample_formats *for
     add_summary(pane, &cells);
     add_trace_fields(pane, &cells);
     add_stack(pane, selection, sample);
+    add_other_side(pane, selection, cells.context);
     add_memory(pane, &cells);
     add_branches(pane, full);
     add_registers(pane, "Registers", full->input->arch, &full->sample->intr_regs);

@@ -5,8 +5,8 @@ enum verdict { UNASKED, MISMATCH, MATCH };
 void sample_search_init(struct sample_search *search, const struct sample_formats *formats,
                         field_set fields, const struct pattern *pattern)
 {
-    const field_set names =
-        FIELD(COMM) | FIELD(PID) | FIELD(TID) | FIELD(EVENT) | FIELD(SYM) | FIELD(DSO);
+    const field_set names = FIELD(COMM) | FIELD(PID) | FIELD(TID) | FIELD(EVENT) | FIELD(SYM) |
+                            FIELD(DSO) | FIELD(STATE) | FIELD(WAITS_IN) | FIELD(WAKER);
     const field_set numbers = FIELD(TIME) | FIELD(CPU) | FIELD(PERIOD);
     bool may_be_number = pattern->is_regex || !pattern->text[strspn(pattern->text, "0123456789.-")];
     field_set columns = fields_with_columns(fields);

@@ -1,7 +1,8 @@
-#include "model/rows/activity.h"
+#include "model/time/activity.h"
 
 #include "model/rows/sample_list.h"
 #include "model/rows/thread_costs.h"
+#include "model/time/chronicle.h"
 
 uint64_t profile_span(const struct profile *profile)
 {
@@ -141,6 +142,38 @@ static void bin_samples(void *context, size_t task, unsigned worker)
             bin_run(binning, binning->rows[worker], at, MIN(at + SAMPLES_PER_RUN, end));
 }
 
+/* A wait counts in every bin that it lasts through. */
+static void bin_piece(void *context, const struct piece *piece)
+{
+    const struct binning *binning = context;
+    const struct profile *profile = binning->selection->profile;
+    size_t bins = binning->bin_count;
+    struct columns columns = {{profile->first_time, profile->last_time}, (int)bins};
+    unsigned mark = binning->marks[piece->bucket];
+    uint32_t lane = (binning->cpu_lanes ? binning->cpu_lanes[piece->cpu] : mark) & MARK_LANE;
+    int last = column_at(columns, piece->when.end - 1);
+    for (int bin = column_at(columns, piece->when.start); mark & MARK_SELECTED && bin <= last;
+         bin++) {
+        uint64_t *column = binning->rows[0] + bin, time = column_overlap(columns, bin, piece->when);
+        column[ROW_ALL * bins] += time;
+        column[ROW_FUNCTION * bins] += mark & MARK_FUNCTION ? time : 0;
+        if (lane != MARK_LANE)
+            column[(ROW_FIRST_LANE + lane) * bins] += time;
+    }
+}
+
+static void bin_waits(struct binning *binning, struct series series, struct job *job)
+{
+    struct chronicle chronicle;
+    chronicle_init(&chronicle, binning->selection, series);
+    if (!strcmp(binning->selection->profile->events[series.event].name,
+                wait_event_names[WAIT_WAKERS]))
+        chronicle.event = WAIT_WAKERS;
+    binning->rows[0] = NEW(uint64_t, binning->row_count * binning->bin_count);
+    chronicle_visit(&chronicle, bin_piece, binning, job);
+    chronicle_deinit(&chronicle);
+}
+
 static void add_rows(struct activity *activity, const uint64_t *rows, size_t row_count)
 {
     size_t bins = activity->request.bin_count;
@@ -174,7 +207,11 @@ void activity_init(struct activity *activity, const struct selection *selection,
                               .row_count = ROW_FIRST_LANE + activity->lanes.count};
     uint64_t selected = selection_total(selection, series, true).samples;
     binning.stride = request->lanes == LANES_NONE ? MAX(selected / ENOUGH_SAMPLES, 1) : 1;
-    job_parallel(job, howmany(samples->count, SAMPLES_PER_TASK), bin_samples, &binning);
+    if (selection->profile->events[series.event].is_derived &&
+        profile_has_chronicle(selection->profile))
+        bin_waits(&binning, series, job);
+    else
+        job_parallel(job, howmany(samples->count, SAMPLES_PER_TASK), bin_samples, &binning);
     for (size_t worker = 0; worker < MAX_WORKERS; worker++) {
         if (binning.rows[worker])
             add_rows(activity, binning.rows[worker], binning.row_count);
