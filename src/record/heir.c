@@ -29,26 +29,34 @@ static void serve(struct heir_duties duties)
     duties.inherit(duties.context);
 }
 
-int heir_start(struct heir_duties duties)
+struct heir heir_start(struct heir_duties duties)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
-        return -1;
-    pid_t between = fork();
-    if (!between) {
+        return (struct heir){0};
+    pid_t pid = fork();
+    if (!pid) {
         detach(ends[1]);
-        if (!fork())
-            serve(duties);
+        serve(duties);
         _exit(0);
     }
     close(ends[1]);
-    if (between > 0)
-        TEMP_FAILURE_RETRY(waitpid(between, NULL, 0));
-    return ends[0];
+    if (pid < 0)
+        close(ends[0]);
+    return pid < 0 ? (struct heir){0} : (struct heir){pid, ends[0]};
 }
 
-void heir_tell(int heir, const void *note, size_t size)
+void heir_tell(struct heir heir, const void *note, size_t size)
 {
-    if (heir >= 0)
-        TEMP_FAILURE_RETRY(send(heir, note, size, MSG_NOSIGNAL));
+    if (heir.pid)
+        TEMP_FAILURE_RETRY(send(heir.notes, note, size, MSG_NOSIGNAL));
+}
+
+void heir_finish(struct heir heir)
+{
+    if (!heir.pid)
+        return;
+    shutdown(heir.notes, SHUT_WR);
+    TEMP_FAILURE_RETRY(waitpid(heir.pid, NULL, 0));
+    close(heir.notes);
 }

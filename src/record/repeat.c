@@ -16,9 +16,9 @@ static int is_foreign(const struct dirent *entry)
     static const char *const ours[] = {".",
                                        "..",
                                        UNFINISHED,
-                                       UNFINISHED SIDE_SUFFIX,
+                                       (UNFINISHED SIDE_SUFFIX),
                                        "run-[0-9][0-9][0-9].data",
-                                       "run-[0-9][0-9][0-9].data" SIDE_SUFFIX};
+                                       ("run-[0-9][0-9][0-9].data" SIDE_SUFFIX)};
     for (size_t i = 0; i < ARRAY_SIZE(ours); i++)
         if (!fnmatch(ours[i], entry->d_name, 0))
             return false;

@@ -1,7 +1,6 @@
 #include "record/runtime_support.h"
 
 #include "perfdata/side_format.h"
-#include "record/heir.h"
 #include "record/proc.h"
 #include "record/program.h"
 #include "record/side_writer.h"
@@ -128,29 +127,35 @@ static void finish_for_the_dead(struct runtime_support *support)
     runtime_files_deinit(&support->files);
 }
 
+/* Removes the map that each writes as it ends. */
+static void outlast_jvms(struct runtime_support *support)
+{
+    VEC(const struct runtime_process *) jvms = {0};
+    vec_each (process, &support->processes.all)
+        if (is_running_jvm(support, process))
+            vec_push(&jvms, process);
+    if (jvms.count && fork())
+        jvms.count = 0;
+    (void)!chdir("/");
+    while (jvms.count) {
+        poll(NULL, 0, LINGERING_STEP_MS);
+        for (size_t i = jvms.count; i-- > 0;) {
+            if (runtime_process_is_running(jvms.items[i]))
+                continue;
+            runtime_files_take(&support->files, jvms.items[i]);
+            jvms.items[i] = jvms.items[--jvms.count];
+        }
+    }
+    vec_deinit(&jvms);
+}
+
 static void inherit(void *context)
 {
     struct runtime_support *support = context;
     if (support->perf)
         finish_for_the_dead(support);
     support->files.store = NULL;
-    (void)!chdir("/");
-    size_t running = 0;
-    vec_each (process, &support->processes.all)
-        if (is_running_jvm(support, process))
-            support->processes.all.items[running++] = *process;
-    support->processes.all.count = running;
-    while (support->processes.all.count) {
-        poll(NULL, 0, LINGERING_STEP_MS);
-        running = 0;
-        vec_each (process, &support->processes.all) {
-            if (runtime_process_is_running(process))
-                support->processes.all.items[running++] = *process;
-            else
-                runtime_files_take(&support->files, process);
-        }
-        support->processes.all.count = running;
-    }
+    outlast_jvms(support);
 }
 
 static void take_note(void *context, const void *bytes, size_t size UNUSED)
@@ -171,8 +176,7 @@ static void tell_heir(const struct runtime_support *support, const struct runtim
 {
     struct note note = {*process};
     snprintf(note.dump_path, sizeof note.dump_path, "%s", process->dump_path ?: "");
-    if (support->settings.added)
-        heir_tell(support->heir, &note,
+    heir_tell(support->heir, &note,
                   offsetof(struct note, dump_path) + strlen(note.dump_path) + 1);
 }
 
@@ -229,8 +233,7 @@ void runtime_support_deinit(struct runtime_support *support)
         if (was_read_in_place)
             take_files(support);
         runtime_support_note_perf(support, 0);
-        if (support->heir >= 0)
-            close(support->heir);
+        heir_finish(support->heir);
     }
     runtime_processes_deinit(&support->processes);
     runtime_settings_deinit(&support->settings);

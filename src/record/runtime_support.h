@@ -3,6 +3,7 @@
  * JVM outlasts the recording, an heir does the rest. */
 #pragma once
 
+#include "record/heir.h"
 #include "record/outputs.h"
 #include "record/request.h"
 #include "record/runtime_files.h"
@@ -15,7 +16,7 @@ struct runtime_support {
     const struct outputs *outputs;
     bool records_others;
     struct runtime_files files;
-    int heir;
+    struct heir heir;
     pid_t perf; /* in the heir: 0 once the recording has been seen to */
 };
 
