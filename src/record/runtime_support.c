@@ -176,8 +176,7 @@ static void tell_heir(const struct runtime_support *support, const struct runtim
 {
     struct note note = {*process};
     snprintf(note.dump_path, sizeof note.dump_path, "%s", process->dump_path ?: "");
-    heir_tell(support->heir, &note,
-                  offsetof(struct note, dump_path) + strlen(note.dump_path) + 1);
+    heir_tell(support->heir, &note, offsetof(struct note, dump_path) + strlen(note.dump_path) + 1);
 }
 
 void runtime_support_init(struct runtime_support *support, const struct record_request *request,
