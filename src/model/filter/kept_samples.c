@@ -192,11 +192,16 @@ struct kept_samples keep_samples(const struct sample_pass *pass, unsigned stages
         cut != NULL};
 }
 
-void kept_samples_deinit(struct kept_samples *kept)
+void kept_samples_deinit_costs(struct kept_samples *kept)
 {
     if (kept->mask)
         free((void *)kept->bucket_costs);
     if (kept->is_cut)
         free((void *)kept->periods);
+}
+
+void kept_samples_deinit(struct kept_samples *kept)
+{
+    kept_samples_deinit_costs(kept);
     free(kept->mask);
 }

@@ -25,3 +25,5 @@ struct kept_samples {
 struct kept_samples keep_samples(const struct sample_pass *pass, unsigned stages);
 /* The profile may be gone already. */
 void kept_samples_deinit(struct kept_samples *kept);
+/* The same, but the caller keeps the mask. */
+void kept_samples_deinit_costs(struct kept_samples *kept);

@@ -124,6 +124,18 @@ static void keep_wakers_of_kept(struct selection *selection)
     }
 }
 
+static bool is_named(const struct profile *profile, const struct bucket *bucket)
+{
+    return profile_function(profile, profile_frame(profile, bucket->frame)->function)->symbol;
+}
+
+bool selection_counts_sample(const struct selection *selection, sample_index sample)
+{
+    return (!selection->in_window || selection->in_window[sample]) &&
+           (!filters_have(&selection->filters, FILTER_NAMED) ||
+            is_named(selection->profile, sample_bucket(selection->profile, sample)));
+}
+
 static void add_up(struct selection *selection, const struct cost *window_costs)
 {
     const struct profile *profile = selection->profile;
@@ -132,8 +144,7 @@ static void add_up(struct selection *selection, const struct cost *window_costs)
     selection->kept_totals = NEW(struct cost, profile->input_count * profile->event_count);
     for (bucket_id i = 0; i < profile->bucket_count; i++) {
         const struct bucket *bucket = &profile->buckets[i];
-        if (only_named &&
-            !profile_function(profile, profile_frame(profile, bucket->frame)->function)->symbol)
+        if (only_named && !is_named(profile, bucket))
             continue;
         const struct context *context = &profile->contexts[bucket->context];
         size_t slot = context->input * profile->event_count + context->event;
@@ -183,8 +194,9 @@ struct selection *selection_create(struct profile *profile, const struct selecti
     keep_wakers_of_kept(selection);
     if (whole)
         add_up(selection, window.bucket_costs);
+    selection->in_window = window.mask;
     if (window.mask != kept.mask)
-        kept_samples_deinit(&window);
+        kept_samples_deinit_costs(&window);
     if (!whole) {
         selection_destroy(selection);
         return NULL;
@@ -196,6 +208,8 @@ void selection_destroy(struct selection *selection)
 {
     if (!selection)
         return;
+    if (selection->in_window != selection->sample_kept)
+        free(selection->in_window);
     kept_samples_deinit(&(struct kept_samples){selection->sample_kept, selection->sample_periods,
                                                selection->bucket_costs, selection->cuts_samples});
     free(selection->bucket_kept);

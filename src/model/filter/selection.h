@@ -31,6 +31,7 @@ struct selection {
     const uint64_t *sample_periods; /* less what the filters cut off */
     bool cuts_samples;
     uint8_t *bucket_kept, *sample_kept; /* NULL keeps all */
+    uint8_t *in_window;                 /* likewise; it may be `sample_kept` */
     struct cost *totals, *kept_totals;  /* by input and event */
 };
 
@@ -42,6 +43,9 @@ void selection_destroy(struct selection *selection);
 /* The denominator of percentages. As in perf, the absolute one leaves out only what the time, CPU,
  * -U and plugin filters dropped; the relative one counts just the selected samples. */
 struct cost selection_total(const struct selection *selection, struct series series, bool relative);
+
+/* Whether the sample is part of the absolute total. */
+bool selection_counts_sample(const struct selection *selection, sample_index sample);
 
 /* Whether the filters of STAGES are asked about inlined functions too. */
 bool selection_judges_inlines(const struct selection *selection, unsigned stages);

@@ -146,6 +146,15 @@ LABEL(symoff_label)
     function_label_at(profile_function(profile, (function_id)(group >> 32)), (uint32_t)group, out);
 }
 
+/* As perf's, it does not say where in the function. */
+LABEL(code_symbol_label)
+{
+    struct function place = *profile_function(profile, (function_id)(group >> 32));
+    place.offset += (uint32_t)group;
+    text_printf(out, "[%c] ", cpumode_letter(place.cpumode));
+    function_label(&place, out);
+}
+
 ORDER(symoff_order)
 {
     return function_order(profile, (function_id)(a >> 32), (function_id)(b >> 32))
@@ -321,6 +330,9 @@ const struct sort_key basic_keys[] = {
      .is_numeric = true, .group = symbol_size_group, .label = size_label},
     {"symoff", NULL, "Symbol Offset", "the function and the offset in it", KEY_FRAME,
      NEEDS_ADDRESSES, .group = symoff_group, .label = symoff_label, .order = symoff_order,
+     .settles_function = true},
+    {"symbol_iaddr", NULL, "Code Symbol", "the instruction, named by its function", KEY_FRAME,
+     NEEDS_ADDRESSES, .group = symoff_group, .label = code_symbol_label, .order = symoff_order,
      .settles_function = true},
     {"srcfile", NULL, "Source File", "the source file", KEY_FRAME, NEEDS_ADDRESSES,
      .group = srcfile_group, .label = label_string},

@@ -64,3 +64,14 @@ bool data_address_name(const struct data_address *data, struct text *out)
         text_printf(out, "+0x%" PRIx64, offset - symbol->start);
     return true;
 }
+
+void page_size_format(uint64_t size, struct text *out)
+{
+    const char *unit = "BKMG";
+    for (; size >= 1024 && unit[1]; size /= 1024)
+        unit++;
+    if (size)
+        text_printf(out, "%llu%c", (unsigned long long)size, *unit);
+    else
+        text_append(out, "N/A");
+}

@@ -23,3 +23,5 @@ uint32_t cache_line_size(const struct input *input);
 struct cache_line_key cache_line_of(const struct data_address *data, uint32_t line_size);
 /* Appends `variable+0x8`, and returns false if the address has no symbol. */
 bool data_address_name(const struct data_address *data, struct text *out);
+/* Appends "4K", or "N/A" for 0. */
+void page_size_format(uint64_t size, struct text *out);

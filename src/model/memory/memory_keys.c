@@ -79,6 +79,35 @@ static uint64_t retire_latency(const struct sort_key *key UNUSED, struct profile
     return input->record ? input->record->sample->weight3 : 0;
 }
 
+static uint64_t physical_group(const struct sort_key *key UNUSED, struct profile *profile,
+                               const struct key_input *input)
+{
+    if (!input->record)
+        return profile_intern(profile, "N/A");
+    const struct sample *sample = input->record->sample;
+    struct text label = {0};
+    text_printf(&label, "[%c] %#.16" PRIx64, cpumode_letter(sample->cpumode), sample->phys_addr);
+    return profile_intern_text(profile, &label);
+}
+
+static uint64_t data_page_group(const struct sort_key *key UNUSED, struct profile *profile UNUSED,
+                                const struct key_input *input)
+{
+    return input->record ? input->record->sample->data_page_size : 0;
+}
+
+static uint64_t code_page_group(const struct sort_key *key UNUSED, struct profile *profile UNUSED,
+                                const struct key_input *input)
+{
+    return input->record ? input->record->sample->code_page_size : 0;
+}
+
+static void page_size_label(const struct sort_key *key UNUSED, const struct profile *profile UNUSED,
+                            uint64_t group, struct text *out)
+{
+    page_size_format(group, out);
+}
+
 #define OF_RECORD .level = KEY_SAMPLE, .needs = NEEDS_RECORD
 #define SOURCE_PART(describe)                                                                      \
     OF_RECORD, .group = source_group, .label = label_string, .data = &(const struct source_part)   \
@@ -105,5 +134,15 @@ const struct sort_key memory_keys[] = {
     {"local_p_stage_cyc", "local_retire_lat", "Local Retire Latency",
      "the cycles until the instruction retired", OF_RECORD, .is_numeric = true,
      .group = retire_latency, .label = label_number},
+    {"ins_lat", NULL, "INSTR Latency", "the instructions' latency, summed", OF_RECORD,
+     .is_numeric = true, .group = instruction_latency, .label = label_number, .is_summed = true},
+    {"p_stage_cyc", "retire_lat", "Retire Latency", "the cycles until retirement, summed", OF_RECORD,
+     .is_numeric = true, .group = retire_latency, .label = label_number, .is_summed = true},
+    {"phys_daddr", NULL, "Data Physical Address", "the physical address (record with --phys-data)",
+     OF_RECORD, .group = physical_group, .label = label_string},
+    {"data_page_size", NULL, "Data Page Size", "the data's page (record with --data-page-size)",
+     OF_RECORD, .group = data_page_group, .label = page_size_label},
+    {"code_page_size", NULL, "Code Page Size", "the code's page (record with --code-page-size)",
+     OF_RECORD, .group = code_page_group, .label = page_size_label},
     {0},
 };

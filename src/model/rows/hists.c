@@ -7,12 +7,18 @@
 #include "model/rows/sample_rows.h"
 #include "model/stacks/shape.h"
 
+static uint64_t *new_sums(const struct hists *hists, struct arena *arena)
+{
+    size_t count = hists->request.sum_count;
+    return count ? arena_alloc(arena, count * sizeof(uint64_t)) : NULL;
+}
+
 uint32_t hists_row_with(struct hists *hists, const uint64_t *groups)
 {
     struct hists_storage *storage = hists->storage;
     uint32_t row = intern(&storage->groups, groups, groups_size(hists));
     while (storage->values.count < storage->groups.count * hists->request.series_count)
-        vec_push(&storage->values, {.kernel_period = 0});
+        vec_push(&storage->values, {.sums = new_sums(hists, &storage->arena)});
     return row;
 }
 
@@ -48,9 +54,13 @@ static struct row_nodes index_forest(const struct hists *hists, const struct cal
     return index;
 }
 
-static void add_values(struct hist_values *sum, const struct hist_values *more, size_t count)
+void hists_add_values(const struct hists *hists, struct hist_values *sum,
+                      const struct hist_values *more, struct arena *arena)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < hists->request.series_count; i++) {
+        sum[i].sums = sum[i].sums ?: new_sums(hists, arena);
+        for (size_t extra = 0; extra < hists->request.sum_count; extra++)
+            sum[i].sums[extra] += more[i].sums[extra];
         cost_add(&sum[i].self, more[i].self);
         sum[i].kernel_period += more[i].kernel_period;
         sum[i].user_period += more[i].user_period;
@@ -80,7 +90,7 @@ static void add_level(struct hists *hists, uint32_t depth)
         parent->depth = depth;
         for (size_t child = 0; child < count; child++) {
             parent->children[child] = hists->rows[members[child]];
-            add_values(parent->values, parent->children[child]->values, series_count);
+            hists_add_values(hists, parent->values, parent->children[child]->values, arena);
         }
         parents[i] = parent;
     }
@@ -134,7 +144,9 @@ static struct hists *create_empty(const struct selection *selection,
         sort_keys_needs(request->keys, request->key_count) & NEEDS_ADDRESSES;
     hists->totals = arena_alloc(arena, count * sizeof *hists->totals);
     hists->relative_totals = arena_alloc(arena, count * sizeof *hists->totals);
+    hists->sum_totals = arena_alloc(arena, count * sizeof *hists->sum_totals);
     for (size_t i = 0; i < count; i++) {
+        hists->sum_totals[i].sums = new_sums(hists, arena);
         hists->totals[i] = selection_total(selection, request->series[i], false);
         hists->relative_totals[i] = selection_total(selection, request->series[i], true);
     }

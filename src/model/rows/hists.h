@@ -10,6 +10,7 @@ struct hists_request {
     size_t key_count;
     const struct series *series; /* copied; each names its event */
     size_t series_count;
+    size_t sum_count; /* of hist_values.sums: see extra_sums.h. Not for branches */
     bool children;    /* add up Children; off in a hierarchy, and with branch keys */
     bool callchains;  /* keep forests, for call_tree_of_row */
     bool by_address;  /* keep those apart by address, for trees by address or source line */
@@ -37,6 +38,7 @@ struct hists {
     struct hist_entry **rows; /* in a hierarchy, its top level */
     size_t row_count;
     struct cost *totals, *relative_totals; /* for each series: see selection_total */
+    struct hist_values *sum_totals;        /* likewise: the latency, and the accesses of all rows */
     /* With callchains, one for each series: a tree for each group of the keys that do not depend on
      * the frame. Under the key `comm` alone, a node's row thus names its command. */
     struct call_forest *forests;
@@ -49,6 +51,10 @@ struct hists {
 struct hists *hists_create(const struct selection *selection, const struct hists_request *request,
                            struct job *job);
 void hists_destroy(struct hists *hists);
+
+/* Adds the Self of MORE to SUM, for each series. Any extra sums that are new lie in ARENA. */
+void hists_add_values(const struct hists *hists, struct hist_values *sum,
+                      const struct hist_values *more, struct arena *arena);
 
 /* INDEX is the key's. */
 void hists_label(const struct hists *hists, const struct hist_entry *row, size_t index,

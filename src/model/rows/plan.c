@@ -2,6 +2,9 @@
 
 #include "base/pattern.h"
 #include "model/branch/branches.h"
+#include "model/keys/machine_keys.h"
+#include "model/machine/steps.h"
+#include "model/rows/extra_sums.h"
 #include "model/rows/key_table.h"
 
 #include <ctype.h>
@@ -132,11 +135,35 @@ static bool add_key(struct row_plan *plan, struct column_list *list, const struc
     return true;
 }
 
-static bool find_column(const char *name, size_t length, const struct plan_facts *facts,
-                        struct row_column *column, struct error *error)
+static bool check_column(struct row_plan *plan, const char *name, const struct plan_facts *facts,
+                         struct row_column column, struct error *error)
+{
+    if (column.metric && column.metric->sums && is_of_branches(plan))
+        return error_set(error, "'%s' is for rows of samples: add --no-branch-stack", name);
+    if (column.derived && column.derived->is_breakdown && plan->mode != ROWS_OF_ACCESSES)
+        return error_set(error, "the column '%s' needs --mem-mode", name);
+    if (column.derived && column.derived->is_breakdown && plan->question->form != FORM_REPORT)
+        return error_set(error, "the column '%s' is for `report --stdio`", name);
+    if (column.key != parallelism_key && !(column.metric && column.metric->is_latency))
+        return true;
+    plan->asks_latency = true;
+    return recording_check_switches(facts->recording, error);
+}
+
+static bool find_column(struct row_plan *plan, const char *name, size_t length, bool is_field,
+                        const struct plan_facts *facts, struct row_column *column,
+                        struct error *error)
 {
     char *whole = xstrndup(name, length);
-    bool found = column_find(whole, &facts->finder, column, error);
+    bool found = (is_field && column_find_field(whole, plan->mode == ROWS_OF_ACCESSES, column)) ||
+                 column_find(whole, &facts->finder, column, error);
+    if (found && plan->question->raw_trace && column->key && column->key->needs & NEEDS_RECORD &&
+        column->key != sort_key_find(whole)) {
+        char *raw = xasprintf("%s/raw", whole);
+        column->key = facts->finder.find(facts->finder.context, raw) ?: column->key;
+        free(raw);
+    }
+    found = found && check_column(plan, whole, facts, *column, error);
     free(whole);
     return found;
 }
@@ -158,7 +185,7 @@ static bool add_names(struct row_plan *plan, struct column_list *list, const cha
             continue;
         }
         struct row_column column;
-        if (!find_column(names, length, facts, &column, error) ||
+        if (!find_column(plan, names, length, list == &plan->columns, facts, &column, error) ||
             (column.key && !add_key(plan, list, column.key, error)))
             return false;
         if (!column.key)
@@ -193,15 +220,29 @@ static bool add_implied_keys(struct row_plan *plan, struct column_list *sort, st
     return true;
 }
 
-static void add_usual_metrics(struct row_plan *plan)
+static bool sorts_by(const struct row_plan *plan, const char *start)
+{
+    const char *at = strstr(plan->sort, start);
+    return at && (at == plan->sort || strchr(",{ ", at[-1]));
+}
+
+/* As in perf, a share that --sort names takes the place of those that would come unasked. */
+static void add_usual_metrics(struct row_plan *plan, const struct plan_facts *facts)
 {
     const struct question *question = plan->question;
+    bool shows_overhead = question->latency || !sorts_by(plan, "latency") || sorts_by(plan, "overhead");
+    bool offers_latency = facts->offers_latency && !is_of_branches(plan) &&
+                          !sorts_by(plan, "latency") && !sorts_by(plan, "overhead");
     const struct {
         enum metric_index metric;
         bool is_wanted;
     } usual[] = {
-        {METRIC_CHILDREN, true},
-        {METRIC_OVERHEAD, true},
+        {METRIC_LATENCY_CHILDREN, question->latency},
+        {METRIC_CHILDREN, shows_overhead},
+        {METRIC_LATENCY_CHILDREN, offers_latency},
+        {METRIC_LATENCY, question->latency},
+        {METRIC_OVERHEAD, shows_overhead},
+        {METRIC_LATENCY, offers_latency},
         {METRIC_SYS, question->show_utilization},
         {METRIC_USER, question->show_utilization},
         {METRIC_SAMPLES, question->show_samples},
@@ -219,7 +260,7 @@ static bool read_order_by(struct row_plan *plan, const struct plan_facts *facts,
     const char *at = strrchr(name, '@');
     bool has_member = at && isdigit((unsigned char)at[1]);
     if ((has_member && !option_unsigned(&plan->lead_member, at + 1, error)) ||
-        !find_column(name, has_member ? (size_t)(at - name) : strlen(name), facts, &plan->lead,
+        !find_column(plan, name, has_member ? (size_t)(at - name) : strlen(name), false, facts, &plan->lead,
                      error))
         return false;
     if (plan->lead.derived)
@@ -231,16 +272,24 @@ static bool read_order_by(struct row_plan *plan, const struct plan_facts *facts,
     return true;
 }
 
+static bool is_usual_share(const struct metric *metric)
+{
+    return metric && (metric->is_latency || metric == &metrics[METRIC_OVERHEAD] ||
+                      metric == &metrics[METRIC_CHILDREN]);
+}
+
 static void choose_order(struct row_plan *plan, const struct column_list *sort)
 {
     if (!plan->question->order_by && sort->count && sort->items->metric)
         plan->lead = *sort->items;
-    if (!replaces_default(plan->question->fields) &&
-        !list_holds(sort, metric_column(METRIC_OVERHEAD))) {
-        if (!list_holds(sort, metric_column(METRIC_CHILDREN)))
-            list_add(plan, &plan->order, metric_column(METRIC_CHILDREN));
-        list_add(plan, &plan->order, metric_column(METRIC_OVERHEAD));
-    }
+    if (!plan->question->order_by && plan->question->latency)
+        plan->lead = metric_column(METRIC_LATENCY);
+    bool sorts_by_self = list_holds(sort, metric_column(METRIC_OVERHEAD)) ||
+                         list_holds(sort, metric_column(METRIC_LATENCY));
+    if (!replaces_default(plan->question->fields) && (!sorts_by_self || plan->question->latency))
+        vec_each (column, &plan->columns)
+            if (is_usual_share(column->metric) && !list_holds(sort, *column))
+                list_add(plan, &plan->order, *column);
     list_add_all(plan, &plan->order, sort);
     list_add_all(plan, &plan->order, &plan->columns);
 }
@@ -256,8 +305,11 @@ static bool choose_columns(struct row_plan *plan, struct column_list *sort,
 {
     const struct question *question = plan->question;
     const char *fields = question->fields;
+    if (question->latency &&
+        !check_column(plan, "--latency", facts, metric_column(METRIC_LATENCY), error))
+        return false;
     if (!replaces_default(fields))
-        add_usual_metrics(plan);
+        add_usual_metrics(plan, facts);
     if (!add_names(plan, sort, plan->sort, facts, error))
         return blame(plan, "--sort", question->sort ?: question->default_sort, error);
     if (fields && !add_names(plan, &plan->columns, fields + (*fields == '+'), facts, error))
@@ -313,6 +365,13 @@ static void choose_mode(struct row_plan *plan, const struct plan_facts *facts)
         plan->chains.key = CHAIN_BY_ADDRESS;
 }
 
+static size_t sums_for(const struct row_column *column)
+{
+    if (column->derived && column->derived->is_breakdown)
+        return SUMS_FOR_ACCESSES;
+    return column->metric ? column->metric->sums : 0;
+}
+
 bool row_plan_init(struct row_plan *plan, const struct question *question,
                    const struct plan_facts *facts, struct error *error)
 {
@@ -326,6 +385,11 @@ bool row_plan_init(struct row_plan *plan, const struct question *question,
     for (size_t i = 0; i < plan->key_count; i++)
         plan->needs |=
             plan->keys[i]->needs | (plan->keys[i]->level == KEY_SAMPLE ? NEEDS_SAMPLES : 0);
+    plan->sum_count = sums_for(&plan->lead);
+    vec_each (column, &plan->columns)
+        plan->sum_count = MAX(plan->sum_count, sums_for(column));
+    if (plan->sum_count)
+        plan->needs |= NEEDS_SAMPLES | (plan->sum_count > SUMS_FOR_LATENCY ? NEEDS_RECORD : 0);
     if (plan->children || plan->has_chains)
         plan->needs |= NEEDS_STACKS;
     if (facts->has_branches && (is_of_branches(plan) || plan->mode == ROWS_WITH_HISTORY ||
@@ -348,6 +412,7 @@ struct hists_request row_plan_request(const struct row_plan *plan, const struct 
         .key_count = plan->key_count,
         .series = series,
         .series_count = count,
+        .sum_count = plan->sum_count,
         .children = plan->children,
         .callchains = plan->has_chains && plan->mode != ROWS_WITH_HISTORY,
         .by_address = plan->has_chains && plan->chains.key != CHAIN_BY_FUNCTION,

@@ -8,6 +8,8 @@
 
 struct plan_facts {
     bool has_stacks, has_branches, only_tracepoints;
+    const struct recording *recording; /* one with switch records, if there is any */
+    bool offers_latency;               /* its columns come unasked */
     struct key_finder finder;
 };
 
@@ -34,6 +36,8 @@ struct row_plan {
     struct row_column lead;
     uint32_t lead_member;
 
+    bool asks_latency; /* or parallelism, by name */
+    size_t sum_count;  /* as in hists_request */
     unsigned needs;      /* enum needs */
     const char *culprit; /* after a failure, the question's string that was wrong, or NULL */
 };

@@ -55,11 +55,12 @@ struct question {
     const char *sort;
     const char *default_sort; /* for rows of samples, from the configuration */
     const char *parent, *time_quantum;
-    bool hierarchy;
+    bool hierarchy, raw_trace;
 
     /* The numbers, and their order. */
     const char *fields, *order_by;
     enum choice children;
+    bool latency; /* comes before the usual shares, and orders the rows */
     bool show_samples, show_period, show_utilization;
     enum event_grouping grouping;
     unsigned group_sort_index;

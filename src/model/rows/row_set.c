@@ -71,11 +71,7 @@ static void keep_matches(struct search *search, struct hist_entry ***rows, size_
         if (is_inner ? !row->child_count : !row_matches(search, row))
             continue;
         kept[kept_count++] = row;
-        for (size_t series = 0; series < series_count; series++) {
-            cost_add(&sums[series].self, row->values[series].self);
-            sums[series].kernel_period += row->values[series].kernel_period;
-            sums[series].user_period += row->values[series].user_period;
-        }
+        hists_add_values(search->set->hists, sums, row->values, arena);
     }
     *rows = kept;
     *count = kept_count;
@@ -111,6 +107,14 @@ void row_set_init(struct row_set *set, const struct hists *hists, const struct q
     if (*question->search || question->exclude_other)
         narrow(set, question);
     set->totals = question->relative ? set->kept : hists->totals;
+    if (!hists->request.sum_count)
+        return;
+    set->latencies = arena_alloc(&set->arena, hists->request.series_count * sizeof(uint64_t));
+    for (size_t series = 0; series < hists->request.series_count; series++) {
+        set->latencies[series] = question->relative ? 0 : hists->sum_totals[series].sums[SUM_LATENCY];
+        for (size_t i = 0; question->relative && i < set->count; i++)
+            set->latencies[series] += set->rows[i]->values[series].sums[SUM_LATENCY];
+    }
 }
 
 void row_set_deinit(struct row_set *set)

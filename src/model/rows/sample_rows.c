@@ -6,6 +6,7 @@
 #include "model/profile/cache.h"
 #include "model/profile/event_samples.h"
 #include "model/profile/id_memo.h"
+#include "model/rows/extra_sums.h"
 #include "model/rows/hists_storage.h"
 #include "model/stacks/forest_builder.h"
 
@@ -44,6 +45,7 @@ struct summer {
     struct shape *shape;
     struct job *job;
     bool by_sample;
+    const struct latency_meter *latency; /* while that is summed in place of the periods */
     /* Of groups, with zeroes for the other keys. Unless by sample, the first are the scopes. */
     struct intern_table context_scopes, sample_scopes, places;
     struct id_memo *scope_of_context, *place_of_frame;
@@ -129,6 +131,8 @@ static uint32_t sample_scope(struct summer *summer, const struct sample_groups *
     const struct hists_request *request = &summer->hists->request;
     size_t size = groups_size(summer->hists);
     uint32_t of_context = context_scope(summer, sample_bucket(summer->profile, sample)->context);
+    if (!summer->by_sample)
+        return of_context;
     uint64_t groups[MAX_SORT_KEYS];
     memcpy(groups, (char *)summer->context_scopes.keys + of_context * size, size);
     for (size_t key = 0; key < request->key_count; key++)
@@ -156,7 +160,9 @@ static struct items gather_samples(struct summer *summer, const struct sample_gr
         uint32_t item = intern(&keys, &key, sizeof key);
         if (item == costs.count)
             vec_push(&costs, {0, 0});
-        cost_add(&costs.items[item], selection_sample_cost(summer->hists->selection, sample));
+        struct cost cost = selection_sample_cost(summer->hists->selection, sample);
+        cost.period = summer->latency ? latency_of(summer->latency, sample) : cost.period;
+        cost_add(&costs.items[item], cost);
     }
     struct items items = order_items(summer->shape, starts, &keys, costs.items);
     vec_deinit(&costs);
@@ -205,6 +211,10 @@ static void add_self(struct summer *summer, size_t series, uint32_t scope, struc
     frame_id frame = shape_self_frame(summer->profile, summer->shape, cell.node);
     uint32_t row = row_of(summer, scope, frame, true);
     struct hist_values *values = hists_values(summer->hists, row, series);
+    if (summer->latency) {
+        values->sums[SUM_LATENCY] += cost.period;
+        return;
+    }
     uint8_t cpumode = profile_frame(summer->profile, frame)->cpumode;
     cost_add(&values->self, cost);
     values->kernel_period += cpumode == CPUMODE_KERNEL ? cost.period : 0;
@@ -233,7 +243,7 @@ static void add_scope(struct summer *summer, size_t series, uint32_t scope,
     for (size_t i = first_node; i < builder->nodes.count; i++) {
         struct call_node *node = &builder->nodes.items[i];
         node->row = row_of(summer, scope, node->frame, request->children);
-        if (storage->weighs_frames && request->children &&
+        if (storage->weighs_frames && request->children && !summer->latency &&
             !hists_values(summer->hists, node->row, series)->self.samples)
             row_frames_add(&storage->frames, node->row, node->frame,
                            (struct frame_weight){0, node->total.period});
@@ -241,39 +251,85 @@ static void add_scope(struct summer *summer, size_t series, uint32_t scope,
 }
 
 /* A row counts a node unless it has counted one of that node's ancestors. */
-static void add_children(struct hists *hists, size_t series, const struct call_forest *forest)
+static void add_children(struct summer *summer, size_t series, const struct call_forest *forest)
 {
+    struct hists *hists = summer->hists;
     uint32_t *counted_until = NEW(uint32_t, hists->storage->groups.count);
     for (uint32_t i = 0; i < forest->count; i++) {
         const struct call_node *node = &forest->nodes[i];
         if (i < counted_until[node->row])
             continue;
         counted_until[node->row] = node->end;
-        cost_add(&hists_values(hists, node->row, series)->children, node->total);
+        struct hist_values *values = hists_values(hists, node->row, series);
+        if (summer->latency)
+            values->sums[SUM_LATENCY_CHILDREN] += node->total.period;
+        else
+            cost_add(&values->children, node->total);
     }
     free(counted_until);
 }
 
-static void add_series(struct summer *summer, size_t series, const struct items *items)
+/* Frees ITEMS. */
+static void add_series(struct summer *summer, size_t series, struct items items)
 {
     struct hists *hists = summer->hists;
+    bool keeps_forest = hists->request.callchains && !summer->latency;
     struct forest_builder builder = {0};
-    if (hists->request.children || hists->request.callchains) {
+    if (hists->request.children || keeps_forest) {
         builder.shape = summer->shape;
         forest_reserve(&builder, hists->profile->events[hists->request.series[series].event].whole);
     }
     uint32_t scope_count = scopes_of(summer)->count;
-    struct grouping by_scope = grouping_of(items->scopes, items->count, scope_count);
+    struct grouping by_scope = grouping_of(items.scopes, items.count, scope_count);
     for (uint32_t scope = 0; scope < scope_count && !job_cancelled(summer->job); scope++)
-        add_scope(summer, series, scope, items, &by_scope, &builder);
+        add_scope(summer, series, scope, &items, &by_scope, &builder);
     grouping_deinit(&by_scope);
     struct call_forest forest = forest_finish(&builder, summer->profile);
     if (hists->request.children)
-        add_children(hists, series, &forest);
-    if (hists->request.callchains)
+        add_children(summer, series, &forest);
+    if (keeps_forest)
         hists->forests[series] = forest;
     else
         free(forest.nodes);
+    free(items.scopes);
+    free(items.indexes);
+    free(items.owned_costs);
+}
+
+static void add_latency(struct summer *summer, const struct sample_groups *groups, size_t index)
+{
+    struct series series = summer->hists->request.series[index];
+    struct latency_meter meter = latency_meter_of(summer->hists->selection, series);
+    summer->hists->sum_totals[index].sums[SUM_LATENCY] = latency_total(&meter, series);
+    summer->latency = &meter;
+    add_series(summer, index, gather_samples(summer, groups, series));
+    summer->latency = NULL;
+}
+
+static void add_records(struct summer *summer, const struct sample_groups *groups, size_t index)
+{
+    struct hists *hists = summer->hists;
+    struct profile *profile = summer->profile;
+    struct series series = hists->request.series[index];
+    struct event_samples samples = event_samples_of(profile, series.event);
+    struct sample_reader *reader = sample_reader_create(profile);
+    for (size_t i = 0; i < samples.count && !job_cancelled(summer->job); i++) {
+        sample_index sample = event_sample_at(samples, i);
+        struct full_sample record;
+        if (!selection_has_sample(hists->selection, sample) ||
+            !series_has(series, sample_context(profile, sample)) ||
+            !sample_read(reader, sample, &record))
+            continue;
+        const struct shape *shape = summer->shape;
+        struct cell cell = shape->cells[shape->cell_of_bucket[profile->samples.bucket[sample]]];
+        uint32_t row = row_of(summer, sample_scope(summer, groups, sample),
+                              shape_self_frame(profile, shape, cell.node), true);
+        uint64_t period = selection_sample_cost(hists->selection, sample).period;
+        size_t count = hists->request.sum_count;
+        sums_add_record(hists_values(hists, row, index)->sums, count, record.sample, period);
+        sums_add_record(hists->sum_totals[index].sums, count, record.sample, period);
+    }
+    sample_reader_destroy(reader);
 }
 
 static unsigned detail_for(const struct hists_request *request)
@@ -308,12 +364,12 @@ void sample_rows_add(struct hists *hists, struct job *job)
     for (size_t i = 0; i < request->series_count && !job_cancelled(job); i++) {
         if (!selection_total(hists->selection, request->series[i], true).samples)
             continue;
-        struct items items = summer.by_sample ? gather_samples(&summer, &groups, request->series[i])
-                                              : gather_cells(&summer, request->series[i]);
-        add_series(&summer, i, &items);
-        free(items.scopes);
-        free(items.indexes);
-        free(items.owned_costs);
+        add_series(&summer, i, summer.by_sample ? gather_samples(&summer, &groups, request->series[i])
+                                              : gather_cells(&summer, request->series[i]));
+        if (request->sum_count >= SUMS_FOR_LATENCY)
+            add_latency(&summer, &groups, i);
+        if (request->sum_count >= SUMS_FOR_WEIGHTS)
+            add_records(&summer, &groups, i);
     }
     vec_deinit(&summer.row_of_place);
     intern_deinit(&summer.places);

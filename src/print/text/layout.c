@@ -70,3 +70,16 @@ void layout_hide_separator_start(struct text *cell, const char *separator)
 {
     layout_hide_separator(cell, separator, character_length(separator));
 }
+
+bool layout_begin_color(struct text *out, double percent)
+{
+    const double hot = 5, warm = 0.5;
+    if (percent > warm)
+        text_append(out, percent >= hot ? "\033[31m" : "\033[32m");
+    return percent > warm;
+}
+
+void layout_end_color(struct text *out)
+{
+    text_append(out, "\033[m");
+}

@@ -24,3 +24,7 @@ void layout_append_events(struct text *out, const struct profile *profile,
 void layout_hide_separator(struct text *cell, const char *separator, size_t length);
 /* The same for every use of its first character. */
 void layout_hide_separator_start(struct text *cell, const char *separator);
+
+/* Starts perf's colour for a hot or a warm share. False, with nothing to end, for a cold one. */
+bool layout_begin_color(struct text *out, double percent);
+void layout_end_color(struct text *out);

@@ -86,8 +86,10 @@ static void append_event_heading(const struct report_table *table, bool grouped,
         }
     }
     if (plan->mode == ROWS_OF_ACCESSES) {
-        text_printf(out, "\n# Total weight : %" PRIu64 "\n# Sort order   : ", all.period);
-        text_append_escaped(out, table->plan->sort);
+        text_printf(out, "\n# Total weight : %" PRIu64, all.period);
+        text_append(out, *plan->sort ? "\n# Sort order   : " : "");
+        text_append_escaped(out, plan->sort);
+        text_append(out, *plan->sort && row_plan_shows(plan, ipc_column) ? ",ipc_null" : "");
     } else {
         text_printf(out, "\n# Event count (approx.): %" PRIu64, all.period);
     }

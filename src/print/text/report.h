@@ -7,7 +7,7 @@
 
 /* What only the text has to choose. */
 struct report_style {
-    bool quiet, keep_empty;
+    bool quiet, keep_empty, colors;
     const char *separator, *widths; /* or NULL */
 };
 

@@ -100,7 +100,7 @@ static int compare_ties(const void *left, const void *right)
 /* Among one command's rows with equal Children, those with longer chains come first, as in perf:
  * this puts callers before the functions that they call.
  */
-static void put_callers_first(struct report_table *table)
+static void put_callers_first(struct report_table *table, const struct metric *by)
 {
     size_t count = table->rows.count;
     size_t series_count = table->hists->request.series_count;
@@ -111,7 +111,7 @@ static void put_callers_first(struct report_table *table)
     for (size_t i = 0, run = 0; i < count; i++) {
         struct hist_entry *row = table->rows.items[i];
         for (size_t s = 0; i && s < series_count; s++)
-            run += row->values[s].children.period != places[i - 1].row->values[s].children.period;
+            run += by->value(&row->values[s]) != by->value(&places[i - 1].row->values[s]);
         places[i] = (struct tie){run, command_key < 0 ? 0 : row->groups[command_key], 0, i, row};
         ranked[i] = places[i];
         ranked[i].rank = table->plan->chains.order == ORDER_CALLER ? -(int64_t)longest[row->index]
@@ -133,7 +133,8 @@ void report_table_list_rows(struct report_table *table)
     criteria order = order_of_rows(table);
     list_rows(table, table->found.rows, table->found.count, &order);
     if (hists->request.callchains && order.count &&
-        order.items->metric == &metrics[METRIC_CHILDREN])
-        put_callers_first(table);
+        (order.items->metric == &metrics[METRIC_CHILDREN] ||
+         order.items->metric == &metrics[METRIC_LATENCY_CHILDREN]))
+        put_callers_first(table, order.items->metric);
     vec_deinit(&order);
 }

@@ -1,6 +1,7 @@
 #include "print/text/report_table.h"
 
 #include "base/escape.h"
+#include "model/rows/extra_sums.h"
 #include "print/text/report_chains.h"
 #include "print/text/report_widths.h"
 
@@ -35,6 +36,12 @@ static const struct key_layout {
     {"trace", .ragged = true},
     {"tlb", .least_width = 22},
     {"blocked", .least_width = 10},
+    {"parallelism", .right = true},
+    {"comm_nodigit", .least_width = 15},
+    {"transaction", .least_width = 27},
+    {"symbol_iaddr", .ragged = true},
+    {"phys_daddr", .least_width = 22},
+    {"data_page_size", .least_width = 22},
 };
 
 static struct key_layout layout_of(const struct row_column *column)
@@ -43,6 +50,21 @@ static struct key_layout layout_of(const struct row_column *column)
         if (!strcmp(key_layouts[i].name, column->key->name))
             return key_layouts[i];
     return (struct key_layout){0};
+}
+
+static bool is_breakdown(const struct row_column *column)
+{
+    return column->derived && column->derived->is_breakdown;
+}
+
+static struct derived_input derived_input_of(const struct report_table *table,
+                                             const struct row_column *column,
+                                             const struct hist_entry *row)
+{
+    bool has_ipc = table->ipc && row && row->index != NO_ID;
+    return (struct derived_input){table->hists, row, has_ipc ? &table->ipc[row->index] : NULL,
+                                  table->history, column->derived, table->main_series,
+                                  table->totals[table->main_series].period};
 }
 
 static const char *heading_of(const struct report_table *table, const struct row_column *column)
@@ -109,9 +131,7 @@ static void format_label(const struct report_table *table, const struct row_colu
     if (column->key) {
         append_key_label(table, row, column->index, raw);
     } else {
-        bool has_ipc = table->ipc && row->index != NO_ID;
-        struct derived_input input = {table->hists, row, has_ipc ? &table->ipc[row->index] : NULL,
-                                      table->history};
+        struct derived_input input = derived_input_of(table, column, row);
         column->derived->format(&input, raw);
     }
     text_clear(cell);
@@ -172,7 +192,8 @@ void report_table_measure(struct report_table *table, struct job *job)
             given = rest + (*rest == ',');
         }
         if (column->metric) {
-            int each = column->metric->unit == UNIT_SHARE ? SHARE_WIDTH : NUMBER_WIDTH;
+            bool is_short = column->metric->unit == UNIT_SHARE || column->metric->unit == UNIT_MEAN;
+            int each = column->metric->width ?: is_short ? SHARE_WIDTH : NUMBER_WIDTH;
             width = MAX(width, (wish ? wish : each) * (int)table->hists->request.series_count);
         } else if (wish) {
             width = wish;
@@ -192,7 +213,11 @@ static void append_column_heading(const struct report_table *table, size_t c, st
 {
     const struct row_column *column = &table->plan->columns.items[c];
     struct text heading = {0};
-    text_append_escaped(&heading, heading_of(table, column));
+    struct derived_input input = derived_input_of(table, column, NULL);
+    if (is_breakdown(column))
+        breakdown_heading(&input, &heading);
+    else
+        text_append_escaped(&heading, heading_of(table, column));
     if (column->metric)
         text_printf(out, "%*s", table->widths[c], text_string(&heading));
     else
@@ -247,6 +272,28 @@ static void append_hierarchy_heading(const struct report_table *table, struct te
     text_deinit(&dots);
 }
 
+/* A line above the headings, where a breakdown's title spans its classes. */
+static void append_titles(const struct report_table *table, struct text *out)
+{
+    for (size_t c = 0, shown = 0; c < table->plan->columns.count; c++) {
+        const struct row_column *column = &table->plan->columns.items[c];
+        if (is_elided(table, column))
+            continue;
+        if (shown++)
+            append_gap(table, out);
+        const char *title = is_breakdown(column) ? column->derived->heading : "";
+        int dashes = table->widths[c] - (int)strlen(title) - 2;
+        if (*title && dashes > 1) {
+            text_repeat(out, '-', dashes / 2);
+            text_printf(out, " %s ", title);
+            text_repeat(out, '-', dashes - dashes / 2);
+        } else {
+            text_printf(out, "%*s", table->widths[c], title);
+        }
+    }
+    text_append(out, "\n# ");
+}
+
 void report_table_heading(const struct report_table *table, struct text *out)
 {
     const struct row_plan *plan = table->plan;
@@ -255,6 +302,8 @@ void report_table_heading(const struct report_table *table, struct text *out)
         append_hierarchy_heading(table, out);
         return;
     }
+    if (plan->sum_count == SUMS_FOR_ACCESSES)
+        append_titles(table, out);
     struct text dots = {0};
     for (size_t c = 0; c < plan->columns.count; c++) {
         if (is_elided(table, &plan->columns.items[c]))
@@ -292,16 +341,22 @@ static void append_metric(const struct report_table *table, size_t c, const stru
                           struct line *line)
 {
     size_t count = table->hists->request.series_count;
-    size_t start = line->out->length;
+    const struct metric *metric = table->plan->columns.items[c].metric;
+    line->padding = table->widths[c];
     for (size_t s = 0; s < count; s++) {
+        uint64_t whole = row_set_whole(&table->found, metric, s);
         text_clear(&line->cell);
-        metric_format(table->plan->columns.items[c].metric, &row->values[s],
-                      table->totals[s].period, &line->cell);
+        metric_format(metric, &row->values[s], whole, &line->cell);
         long room = table->widths[c] / (long)count - (long)line->cell.length;
-        text_repeat(line->out, ' ', table->style->separator ? 1 : MAX(room, 1));
+        room = table->style->separator ? 1 : MAX(room, 1);
+        bool is_colored = table->style->colors && metric->unit == UNIT_SHARE &&
+                          layout_begin_color(line->out, percent_of(metric->value(&row->values[s]), whole));
+        text_repeat(line->out, ' ', room);
         text_append_bytes(line->out, line->cell.bytes, line->cell.length);
+        if (is_colored)
+            layout_end_color(line->out);
+        line->padding -= room + (long)line->cell.length;
     }
-    line->padding = table->widths[c] - (long)(line->out->length - start);
 }
 
 static void append_label(const struct report_table *table, size_t c, const struct hist_entry *row,

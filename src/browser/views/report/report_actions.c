@@ -174,7 +174,6 @@ static void flip_metric(void *context, int metric)
 static void show_column_menu(struct view *base, int value UNUSED)
 {
     struct report_view *view = report_of(base);
-    const struct profile_event *event = scene_event(base->browser->scene);
     if (!view->sheet || base->browser->scene->is_diff) {
         browser_say(base->browser, "These columns are fixed");
         return;
@@ -182,8 +181,7 @@ static void show_column_menu(struct view *base, int value UNUSED)
     view->ticked_metrics = shown_metrics(view);
     struct menu *menu = browser_menu(base->browser, "Columns", flip_metric, view);
     for (int i = 0; i < METRICS; i++)
-        if ((metrics[i].unit != UNIT_TIME || event->counts_nanoseconds || event->counts_bytes) &&
-            (!metrics[i].needs_children || event->has_stacks))
+        if (report_offers_metric(base->browser, &metrics[i]))
             menu_add_check(menu, metrics[i].name, metrics[i].help, i,
                            view->ticked_metrics >> i & 1);
 }

@@ -1,6 +1,7 @@
 #include "browser/views/report/screen_plan.h"
 
 #include "model/branch/branches.h"
+#include "model/machine/steps.h"
 
 static const struct sort_key *find_key(void *context, const char *name)
 {
@@ -19,7 +20,22 @@ bool screen_plan_init(struct row_plan *plan, const struct question *question,
                             !event->has_stacks && find_key((void *)browser, "trace"),
         .finder = {find_key, (void *)browser},
     };
+    for (size_t i = 0; i < browser->profile->input_count; i++)
+        if (!i || recording_has_switches(browser->profile->inputs[i]->recording))
+            facts.recording = browser->profile->inputs[i]->recording;
     return row_plan_init(plan, question, &facts, error);
+}
+
+bool report_offers_metric(const struct browser *browser, const struct metric *metric)
+{
+    const struct profile_event *event = scene_event(browser->scene);
+    if (metric->needs_children && !event->has_stacks)
+        return false;
+    if (metric->is_latency)
+        return !event->is_derived && recording_has_switches(browser->profile->inputs[0]->recording);
+    if (metric->unit == UNIT_MEAN)
+        return event_has(event->recorded, SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT);
+    return metric->unit != UNIT_TIME || event->counts_nanoseconds || event->counts_bytes;
 }
 
 bool report_mode_is_possible(const struct browser *browser, enum row_mode mode)

@@ -7,6 +7,7 @@ enum {
     GAP = 2,
     BAR_WIDTH = 10,
     IPC_WIDTH = 20,
+    MEAN_WIDTH = 8,
     NAMED_OBJECT_WIDTH = 32, /* of a heading such as "Symbol in libc.so.6" */
     SCROLLING_KEY_WIDTH = 24,
     WIDEST_COLUMN = 1024,
@@ -65,7 +66,7 @@ static void add_metric(struct sheet *sheet, enum metric_index metric)
     struct cost total = sheet->source->hists->totals[sheet->main_series];
     text_append_count(&widest, metric == METRIC_PERIOD ? total.period : total.samples);
     const int widths[] = {
-        [UNIT_SHARE] = PERCENT_WIDTH, [UNIT_COUNT] = (int)widest.length, [UNIT_TIME] = TIME_WIDTH};
+        [UNIT_SHARE] = PERCENT_WIDTH, [UNIT_COUNT] = (int)widest.length, [UNIT_MEAN] = MEAN_WIDTH, [UNIT_TIME] = TIME_WIDTH};
     bool is_first = !sheet->columns.count;
     add_column(sheet, (struct column_name){SHEET_METRIC, metric, NULL, -1}, sheet->main_series,
                in_bytes ? "Bytes" : metric_heading(&sheet->plan, metric),

@@ -53,13 +53,16 @@ static void add_metric(const struct sheet *sheet, const struct sheet_column *col
     uint64_t value = metric->value(&entry->values[column->index]);
     if (metric->unit == UNIT_SHARE) {
         line_pad(out, column->x + column->width - PERCENT_WIDTH);
-        line_add_percent(out, value, sheet->found.totals[column->index].period);
+        line_add_percent(out, value, row_set_whole(&sheet->found, metric, column->index));
     } else if (metric->unit == UNIT_TIME) {
         line_pad(out, column->x + column->width - TIME_WIDTH);
         line_add_period(out, sheet->yardstick.scene, value);
     } else {
         struct text count = {0};
-        text_append_count(&count, value);
+        if (metric->unit == UNIT_MEAN)
+            metric_format(metric, &entry->values[column->index], 0, &count);
+        else
+            text_append_count(&count, value);
         line_add_right(out, ROLE_NORMAL, text_string(&count), column->width);
         text_deinit(&count);
     }
@@ -76,8 +79,9 @@ static void add_bar(const struct sheet *sheet, const struct sheet_column *column
                      column->width);
         return;
     }
-    double share = share_of(metrics[source->name.metric].value(&entry->values[source->index]),
-                            sheet->found.totals[source->index].period);
+    const struct metric *metric = &metrics[source->name.metric];
+    double share = share_of(metric->value(&entry->values[source->index]),
+                            row_set_whole(&sheet->found, metric, source->index));
     line_add_bar(out, heat_role(share), share, column->width);
 }
 
