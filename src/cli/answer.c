@@ -44,7 +44,8 @@ static bool may_offer_latency(const struct question *question, const input_list 
                              : inputs_are_of_wall_time(inputs->items, inputs->count));
 }
 
-static bool choose_event(struct answer *answer, const struct question *question, struct error *error)
+static bool choose_event(struct answer *answer, const struct question *question,
+                         struct error *error)
 {
     const struct profile *profile = answer->loaded.profile;
     unsigned needs = answer->plan.needs | filters_needs(&question->filters);

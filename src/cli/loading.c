@@ -50,6 +50,7 @@ static struct input *open_input(struct settings *settings, const char *path, uin
 {
     struct input_options options = settings->input;
     options.recording.byte_limit = byte_limit;
+    options.live &= !(filters_needs(&settings->question.filters) & NEEDS_WHOLE);
     options.symbols.keep_copies = settings->exploring;
     options.symbols.announce_downloads =
         !settings->exploring && !settings->quiet && isatty(STDERR_FILENO);
@@ -77,12 +78,15 @@ static struct input *open_input(struct settings *settings, const char *path, uin
 struct input *load_input(struct settings *settings, const char *path, struct error *error)
 {
     struct input *input = open_input(settings, path, 0, &settings->job, error);
-    if (!input || !input->imported_from)
+    if (!input ||
+        (!input->imported_from && filters_suit(&settings->question.filters, input, error)))
         return input;
-    error_format(error,
-                 "%s holds %s, and no perf records; `perfdrill export --samples --format jsonl` "
-                 "lists its samples",
-                 input->name, input->imported_from);
+    if (input->imported_from)
+        error_format(
+            error,
+            "%s holds %s, and no perf records; `perfdrill export --samples --format jsonl` "
+            "lists its samples",
+            input->name, input->imported_from);
     input_destroy(input);
     return NULL;
 }
@@ -143,6 +147,8 @@ static bool check_contents(const struct settings *settings, const input_list *in
     bool has_branches = false;
     bool has_memory = false;
     vec_each (input, inputs) {
+        if (!filters_suit(&settings->question.filters, *input, error))
+            return false;
         has_branches |= recording_has_branches((*input)->recording);
         vec_each (event, &(*input)->recording->events)
             has_memory |= event_has(*event, SAMPLE_DATA_SRC | SAMPLE_ADDR);

@@ -67,7 +67,8 @@ static void append_keys(const struct mem_options *options, struct text *keys)
     else if (options->only_stores)
         text_append(keys, "mem,sym,dso,symbol_daddr,dso_daddr,tlb,locked");
     else if (options->style.physical || options->style.page_size)
-        text_append(keys, "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked");
+        text_append(keys,
+                    "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked");
     text_append(keys, options->style.physical ? ",phys_daddr" : "");
     text_append(keys, options->style.page_size ? ",data_page_size" : "");
 }
@@ -123,8 +124,9 @@ const struct command mem_command = {
     .name = "mem",
     .summary = "Show where memory accesses were served",
     .usage = "[report] [OPTIONS]",
-    .description = "Reads a recording of `perf mem record`, as `report --mem-mode -n` does. It takes "
-                   "the other options of report too, such as -i.",
+    .description =
+        "Reads a recording of `perf mem record`, as `report --mem-mode -n` does. It takes "
+        "the other options of report too, such as -i.",
     .tables = {{"Memory", rows}},
     .pass_unknown = true,
     .max_operands = UINT_MAX,

@@ -2,11 +2,13 @@
 #include "print/text/report.h"
 
 #include "cli/answer.h"
+#include "cli/color_option.h"
 #include "cli/exploring.h"
 #include "cli/invocation.h"
 #include "model/rows/events.h"
 #include "print/text/stats.h"
 #include "print/text/tasks.h"
+#include "print/text/thread_counts.h"
 
 #include <ctype.h>
 
@@ -14,7 +16,8 @@ enum { WIDEST_COLUMN = 1000 };
 
 struct report_options {
     struct report_style style;
-    bool stats, tasks, mmaps;
+    bool stats, tasks, mmaps, threads, counts_raw;
+    unsigned unused;
 };
 
 static bool parse_widths(void *field, const char *value, struct error *error)
@@ -38,16 +41,25 @@ static bool parse_separator(void *field, const char *value, struct error *error)
     return option_string(field, value, error);
 }
 
-static bool parse_colors(void *field UNUSED, const char *value, struct error *error)
+static const char *const count_styles[] = {"normal", "raw", NULL};
+
+static bool parse_count_style(void *field, const char *value, struct error *error)
 {
-    return !strcmp(value, "never") || !strcmp(value, "auto") ||
-           error_set(error, "text is never coloured; the explorer is");
+    int place = option_pick(count_styles, value, error);
+    *(bool *)field = place == 1;
+    return place >= 0;
 }
 
 #define OPTION(parser, field) OPTION_FIELD(parser, struct report_options, field)
 
 static const struct option_spec rows[] = {
-    {"stdio-color", 0, "WHEN", .parse = parse_colors, .implied = "always", .detached = true},
+    COLOR_OPTION(struct report_options, style.colors),
+    {"threads", 'T', NULL, "add each thread's counts (record with -s)",
+     OPTION(option_bool, threads)},
+    {"pretty", 0, "STYLE", "with -T: a line for each thread, or for each count",
+     OPTION(parse_count_style, counts_raw), .values = count_styles},
+    /* The explorer can list all samples of a row. */
+    {"samples", 0, "N", OPTION(option_unsigned, unused)},
     {"skip-empty", 0, NULL, "leave out events without samples (the default)",
      OPTION(option_not, style.keep_empty), .config = "report.skip-empty"},
     {"field-separator", 't', "TEXT", "put TEXT between columns",
@@ -87,8 +99,9 @@ static int print_records(struct settings *settings, const struct report_options 
 }
 
 static void print_selection(struct settings *settings, const struct answer *answer,
-                            const struct report_style *style)
+                            const struct report_options *options)
 {
+    const struct report_style *style = &options->style;
     const struct selection *selection = answer->loaded.selection;
     const struct profile *profile = selection->profile;
     load_print_headers(settings, profile);
@@ -98,22 +111,24 @@ static void print_selection(struct settings *settings, const struct answer *answ
               stdout);
     if (profile->bucket_count)
         print_report(stdout, &answer->plan, style, selection, answer->event, &settings->job);
+    for (size_t i = 0; options->threads && i < profile->input_count; i++)
+        print_thread_counts(stdout, profile->inputs[i]->recording, options->counts_raw);
     fflush(stdout);
     if (!profile->bucket_count && !settings->quiet)
         complain("%s has no samples", profile->inputs[0]->name);
     load_warn(settings, selection);
 }
 
-static int print_text(struct settings *settings, const struct report_style *style)
+static int print_text(struct settings *settings, const struct report_options *options)
 {
     struct answer answer;
     struct error error;
     int status = answer_load(&answer, settings, FORM_REPORT, 0);
     if (status == STATUS_OK && answer.event == NO_ID &&
-        !events_check_count(answer.loaded.profile, style->keep_empty, &error))
+        !events_check_count(answer.loaded.profile, options->style.keep_empty, &error))
         status = command_failed(&error);
     if (status == STATUS_OK)
-        print_selection(settings, &answer, style);
+        print_selection(settings, &answer, options);
     return answer_finish(&answer, status);
 }
 
@@ -132,8 +147,9 @@ static int run(struct settings *settings, void *context)
     if (options->stats || options->tasks || options->mmaps)
         return print_records(settings, options);
     style->quiet = settings->quiet;
-    if (!wants_explorer(settings, style->separator || style->widths || question->exclude_other))
-        return print_text(settings, style);
+    if (!wants_explorer(settings, style->separator || style->widths || question->exclude_other ||
+                                      options->threads))
+        return print_text(settings, options);
     /* On screen, blocks are rows of branches like any others. */
     if (question->total_cycles) {
         question_set_mode(question, ROWS_OF_BRANCHES);
@@ -145,10 +161,10 @@ static int run(struct settings *settings, void *context)
 #define REPORT_COMMAND                                                                             \
     .name = "report", .shared = SHARED_PROFILE | SHARED_EXPLORER, .asker = ASKED_BY_REPORT,        \
     .tables = {{"Text", rows, 0}},                                                                 \
-    .refused = "D,dump-raw-trace m,modules T,threads addr2line addr2line-style demangle-kernel "   \
-               "disable-order gtk ignore-callees ignore-vmlinux latency ns parallelism pretty "    \
-               "raw-trace samples show-on-off-events show-ref-call-graph socket-filter "           \
-               "stitch-lbr switch-off switch-on unwind-style",                                     \
+    .refused = "D,dump-raw-trace m,modules addr2line addr2line-style demangle-kernel "             \
+               "disable-order gtk ignore-callees ignore-vmlinux ns "                               \
+               "show-ref-call-graph "                                                              \
+               "stitch-lbr unwind-style",                                                          \
     .max_operands = 1, .options_size = sizeof(struct report_options), .run = run
 
 const struct command report_command = {

@@ -44,6 +44,7 @@ enum needs {
     NEEDS_ADDRESSES = 1 << 2, /* frames are told apart within a function */
     NEEDS_RECORD = 1 << 3,    /* key_input.record; implies NEEDS_SAMPLES */
     NEEDS_WAITS = 1 << 4,     /* the derived events */
+    NEEDS_WHOLE = 1 << 5,     /* the recording is read ahead, so a pipe cannot be streamed */
 };
 
 struct thread_facts {
@@ -120,6 +121,8 @@ struct filter_class {
     void (*mask_points)(const void *value, const uint64_t *times, size_t count, uint8_t *kept);
     /* Optional: for the derived events, whose samples last, it takes the place of keeps_sample. */
     void (*cut_waits)(const void *value, struct wait_cut *cut);
+    /* Optional: refuses an input that lacks what the filter asks about. */
+    bool (*suits)(const char *text, const struct input *input, struct error *error);
     const struct filter_subject *subject; /* optional */
     unsigned needs;                       /* beyond those of its stage */
 };

@@ -24,6 +24,19 @@ FILTER(TIME, "time", 0, "RANGE",
        &time_syntax, .keeps_sample = is_in_time, .mask_points = mask_by_time,
        .cut_waits = cut_to_time,
        .subject = &time_subject)
+FILTER(SOCKET, "socket-filter", 0, "SOCKETS", "only CPUs of these sockets", "socket ", STAGE_SAMPLE,
+       &socket_syntax, .keeps_sample = is_on_socket, .suits = input_has_sockets, .needs = NEEDS_WHOLE)
+FILTER(PARALLELISM, "parallelism", 0, "COUNTS", "only while this many threads ran, such as 1-2",
+       "parallelism ", STAGE_SAMPLE, &parallelism_syntax, .keeps_sample = is_in_steps,
+       .cut_waits = cut_to_steps, .suits = input_has_switches, .needs = NEEDS_WHOLE)
+FILTER(SWITCH_ON, "switch-on", 0, "EVENT", "only what follows a sample of this event", "after ",
+       STAGE_WINDOW, &switch_syntax, .keeps_sample = is_in_steps, .cut_waits = cut_to_steps,
+       .suits = input_has_event, .needs = NEEDS_WHOLE)
+FILTER(SWITCH_OFF, "switch-off", 0, "EVENT", "nothing from this event until the next --switch-on",
+       "until ", STAGE_WINDOW, &switch_syntax, .keeps_sample = is_in_steps,
+       .cut_waits = cut_to_steps, .suits = input_has_event, .needs = NEEDS_WHOLE)
+FILTER(MARKS, "show-on-off-events", 0, NULL, "keep the samples that switch on and off",
+       "with switching samples", STAGE_WINDOW, .keeps_sample = is_any_sample)
 FILTER(STATE, "state", 0, "STATES", "only time in these states: running, queued, disk, sleeping", "",
        STAGE_THREAD, &state_syntax, .keeps_thread = is_in_state, .needs = NEEDS_WAITS)
 FILTER(NOT_IDLE, "hide-idle", 0, NULL, "leave out threads that hardly ran and were not waited for",

@@ -1,6 +1,7 @@
 #include "model/filter/filters.h"
 
 #include "model/filter/basic_filters.h"
+#include "model/filter/machine_filters.h"
 #include "model/filter/pattern_filters.h"
 #include "model/filter/subjects.h"
 #include "model/filter/value_list.h"
@@ -98,6 +99,16 @@ unsigned filters_needs(const struct filters *filters)
     vec_each (filter, &filters->list)
         needs |= filter_classes[filter->kind].needs;
     return needs;
+}
+
+bool filters_suit(const struct filters *filters, const struct input *input, struct error *error)
+{
+    vec_each (filter, &filters->list) {
+        const struct filter_class *class = &filter_classes[filter->kind];
+        if (class->suits && !class->suits(filter->value, input, error))
+            return error_prefix(error, "--%s", class->flag);
+    }
+    return true;
 }
 
 void filter_describe(const struct filter *filter, struct text *out)

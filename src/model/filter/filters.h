@@ -42,6 +42,7 @@ bool filters_hold(const struct filters *filters, enum filter_kind kind, const ch
 /* The set of their stages. */
 unsigned filters_stages(const struct filters *filters);
 unsigned filters_needs(const struct filters *filters);
+bool filters_suit(const struct filters *filters, const struct input *input, struct error *error);
 /* Such as "without memcpy"; not escaped. */
 void filter_describe(const struct filter *filter, struct text *out);
 /* Whether there was a filter of KIND. */

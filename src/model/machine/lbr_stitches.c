@@ -43,7 +43,8 @@ static uint64_t count_registers(const struct recording *recording)
 
 static bool can_be_stitched(const struct event *event)
 {
-    return event_has_lbr_call_stack(event) && event->attr.branch_sample_type & BRANCH_SAMPLE_HW_INDEX;
+    return event_has_lbr_call_stack(event) &&
+           event->attr.branch_sample_type & BRANCH_SAMPLE_HW_INDEX;
 }
 
 static int by_moment(const void *left, const void *right)
@@ -59,7 +60,8 @@ static moment_list list_samples(struct reader *reader, struct job *job)
     struct sample sample;
     struct error told_when_loading;
     for (size_t i = 0; i < reader->recording->chunks.count && !job_cancelled(job) &&
-                       reader_open_chunk(reader, i, &told_when_loading); i++)
+                       reader_open_chunk(reader, i, &told_when_loading);
+         i++)
         while (reader_next_sample(reader, &sample))
             if (can_be_stitched(sample.event) && sample.branch_count)
                 vec_push(&moments, sample.moment);
@@ -87,7 +89,8 @@ static void follow(struct lbr_stitches *stitches, struct last_stack *last,
     last->entries.count = 0;
     for (size_t i = 0; i < sample->branch_count; i++)
         vec_push(&last->entries, sample->branches[i]);
-    if (last->lost && intern_u64(&stitches->locators, sample->moment.locator) == stitches->calls.count)
+    if (last->lost &&
+        intern_u64(&stitches->locators, sample->moment.locator) == stitches->calls.count)
         vec_push(&stitches->calls, last->lost);
 }
 
@@ -139,6 +142,7 @@ void lbr_stitches_destroy(struct lbr_stitches *stitches)
 const struct lost_call *lbr_lost_calls(const struct lbr_stitches *stitches,
                                        const struct sample *sample)
 {
-    uint32_t place = stitches ? intern_find_u64(&stitches->locators, sample->moment.locator) : NO_ID;
+    uint32_t place =
+        stitches ? intern_find_u64(&stitches->locators, sample->moment.locator) : NO_ID;
     return place == NO_ID ? NULL : stitches->calls.items[place];
 }

@@ -57,8 +57,8 @@ static void note_chunks(const struct recording *recording, struct steps_request 
     for (size_t i = 0; i < recording->chunks.count && reader_open_chunk(&reader, i, &ignored); i++)
         while (reader_next_sample(&reader, &sample))
             if (sample.event == request.on || sample.event == request.off)
-                vec_push(steps, {sample.moment, (sample.event == request.on) -
-                                                    (sample.event == request.off)});
+                vec_push(steps, {sample.moment,
+                                 (sample.event == request.on) - (sample.event == request.off)});
     reader_deinit(&reader);
 }
 

@@ -39,11 +39,11 @@ static uint64_t children_latency(const struct hist_values *values)
     return values->sums[SUM_LATENCY_CHILDREN];
 }
 
-#define MEAN_WEIGHT(name, index) \
-    static uint64_t name(const struct hist_values *values) \
-    { \
-        double sum = (double)values->sums[SUM_WEIGHTS + (index)]; \
-        return (uint64_t)fmin(rint(10 * sum / (double)MAX(values->self.samples, 1)), 0x1p63); \
+#define MEAN_WEIGHT(name, index)                                                                   \
+    static uint64_t name(const struct hist_values *values)                                         \
+    {                                                                                              \
+        double sum = (double)values->sums[SUM_WEIGHTS + (index)];                                  \
+        return (uint64_t)fmin(rint(10 * sum / (double)MAX(values->self.samples, 1)), 0x1p63);      \
     }
 MEAN_WEIGHT(first_weight, 0)
 MEAN_WEIGHT(second_weight, 1)
@@ -66,17 +66,18 @@ const struct metric metrics[METRICS] = {
                           false, self_period},
     [METRIC_CHILDREN_TIME] = {"children_time", "Total", "All time", "time with what the row calls",
                               UNIT_TIME, true, children_period},
-    [METRIC_LATENCY] = {"latency", "Latency", "Latency", "share of the elapsed time", UNIT_SHARE, false,
-                        self_latency, SUM_WEIGHTS, true},
+    [METRIC_LATENCY] = {"latency", "Latency", "Latency", "share of the elapsed time", UNIT_SHARE,
+                        false, self_latency, SUM_WEIGHTS, true},
     [METRIC_LATENCY_CHILDREN] = {"latency_children", "Latency", "All latency",
-                                 "that, with what the row calls", UNIT_SHARE, true, children_latency,
-                                 SUM_WEIGHTS, true, 7},
-    [METRIC_WEIGHT1] = {"weight1", "Weight1", "Weight1", "mean weight of a sample", UNIT_MEAN, false,
-                        first_weight, SUM_ACCESSES, .aliases = {"weight"}},
-    [METRIC_WEIGHT2] = {"weight2", "Weight2", "Weight2", "mean instruction latency", UNIT_MEAN, false,
-                        second_weight, SUM_ACCESSES, .aliases = {"ins_lat"}},
-    [METRIC_WEIGHT3] = {"weight3", "Weight3", "Weight3", "mean cycles until retirement", UNIT_MEAN, false,
-                        third_weight, SUM_ACCESSES, .aliases = {"retire_lat", "p_stage_cyc"}},
+                                 "that, with what the row calls", UNIT_SHARE, true,
+                                 children_latency, SUM_WEIGHTS, true, 7},
+    [METRIC_WEIGHT1] = {"weight1", "Weight1", "Weight1", "mean weight of a sample", UNIT_MEAN,
+                        false, first_weight, SUM_ACCESSES, .aliases = {"weight"}},
+    [METRIC_WEIGHT2] = {"weight2", "Weight2", "Weight2", "mean instruction latency", UNIT_MEAN,
+                        false, second_weight, SUM_ACCESSES, .aliases = {"ins_lat"}},
+    [METRIC_WEIGHT3] = {"weight3", "Weight3", "Weight3", "mean cycles until retirement", UNIT_MEAN,
+                        false, third_weight, SUM_ACCESSES,
+                        .aliases = {"retire_lat", "p_stage_cyc"}},
 };
 
 const struct metric *metric_find(const char *name)

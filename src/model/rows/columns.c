@@ -33,11 +33,12 @@ static void format_cycles(const struct derived_input *input, struct text *out)
 static void format_classes(const struct derived_input *input, struct text *out)
 {
     enum breakdown by = input->column->by;
-    for (unsigned class = 0; class < MAX_ACCESS_CLASSES; class++) {
+    for (unsigned class = 0; class < MAX_ACCESS_CLASSES; class ++) {
         if (!access_sum(&input->hists->sum_totals[input->series], by, class))
             continue;
         if (input->row)
-            text_printf(out, " %5.1f%%", percent_of(access_sum(&input->row->values[input->series], by, class),
+            text_printf(out, " %5.1f%%",
+                        percent_of(access_sum(&input->row->values[input->series], by, class),
                                    input->total_period));
         else
             text_printf(out, "%7s", access_class_name(by, class));

@@ -7,8 +7,8 @@
 
 const struct sort_key *sort_key_at(size_t index)
 {
-    const struct sort_key *tables[] = {basic_keys, branch_keys, memory_keys,
-                                       label_keys, wait_keys,   package_keys, machine_keys};
+    const struct sort_key *tables[] = {basic_keys, branch_keys,  memory_keys, label_keys,
+                                       wait_keys,  package_keys, machine_keys};
     for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
         for (const struct sort_key *key = tables[i]; key->name; key++)
             if (!index--)

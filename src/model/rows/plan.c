@@ -230,7 +230,8 @@ static bool sorts_by(const struct row_plan *plan, const char *start)
 static void add_usual_metrics(struct row_plan *plan, const struct plan_facts *facts)
 {
     const struct question *question = plan->question;
-    bool shows_overhead = question->latency || !sorts_by(plan, "latency") || sorts_by(plan, "overhead");
+    bool shows_overhead =
+        question->latency || !sorts_by(plan, "latency") || sorts_by(plan, "overhead");
     bool offers_latency = facts->offers_latency && !is_of_branches(plan) &&
                           !sorts_by(plan, "latency") && !sorts_by(plan, "overhead");
     const struct {
@@ -260,8 +261,8 @@ static bool read_order_by(struct row_plan *plan, const struct plan_facts *facts,
     const char *at = strrchr(name, '@');
     bool has_member = at && isdigit((unsigned char)at[1]);
     if ((has_member && !option_unsigned(&plan->lead_member, at + 1, error)) ||
-        !find_column(plan, name, has_member ? (size_t)(at - name) : strlen(name), false, facts, &plan->lead,
-                     error))
+        !find_column(plan, name, has_member ? (size_t)(at - name) : strlen(name), false, facts,
+                     &plan->lead, error))
         return false;
     if (plan->lead.derived)
         return error_set(error, "rows cannot be ordered by '%s'", name);

@@ -36,8 +36,8 @@ struct row_plan {
     struct row_column lead;
     uint32_t lead_member;
 
-    bool asks_latency; /* or parallelism, by name */
-    size_t sum_count;  /* as in hists_request */
+    bool asks_latency;   /* or parallelism, by name */
+    size_t sum_count;    /* as in hists_request */
     unsigned needs;      /* enum needs */
     const char *culprit; /* after a failure, the question's string that was wrong, or NULL */
 };

@@ -111,7 +111,8 @@ void row_set_init(struct row_set *set, const struct hists *hists, const struct q
         return;
     set->latencies = arena_alloc(&set->arena, hists->request.series_count * sizeof(uint64_t));
     for (size_t series = 0; series < hists->request.series_count; series++) {
-        set->latencies[series] = question->relative ? 0 : hists->sum_totals[series].sums[SUM_LATENCY];
+        set->latencies[series] =
+            question->relative ? 0 : hists->sum_totals[series].sums[SUM_LATENCY];
         for (size_t i = 0; question->relative && i < set->count; i++)
             set->latencies[series] += set->rows[i]->values[series].sums[SUM_LATENCY];
     }

@@ -364,8 +364,9 @@ void sample_rows_add(struct hists *hists, struct job *job)
     for (size_t i = 0; i < request->series_count && !job_cancelled(job); i++) {
         if (!selection_total(hists->selection, request->series[i], true).samples)
             continue;
-        add_series(&summer, i, summer.by_sample ? gather_samples(&summer, &groups, request->series[i])
-                                              : gather_cells(&summer, request->series[i]));
+        add_series(&summer, i,
+                   summer.by_sample ? gather_samples(&summer, &groups, request->series[i])
+                                    : gather_cells(&summer, request->series[i]));
         if (request->sum_count >= SUMS_FOR_LATENCY)
             add_latency(&summer, &groups, i);
         if (request->sum_count >= SUMS_FOR_WEIGHTS)

@@ -15,8 +15,9 @@ static int by_moment(const void *left, const void *right, void *profile)
     return moment_compare(sample_moment(profile, a), sample_moment(profile, b)) ?: COMPARE(a, b);
 }
 
-static void append_access(const struct profile *profile, frame_id place, const struct sample *sample,
-                          const struct access_list_style *style, struct text *out)
+static void append_access(const struct profile *profile, frame_id place,
+                          const struct sample *sample, const struct access_list_style *style,
+                          struct text *out)
 {
     const char *gap = style->separator ?: " ";
     const struct frame *frame = profile_frame(profile, place);
@@ -28,11 +29,12 @@ static void append_access(const struct profile *profile, frame_id place, const s
         page_size_format(sample->data_page_size, out);
         text_append(out, gap);
     }
-    text_printf(out, "%" PRIu64 "%s0x%" PRIx64 "%s", sample->weight, gap, sample_data_source(sample),
-                gap);
+    text_printf(out, "%" PRIu64 "%s0x%" PRIx64 "%s", sample->weight, gap,
+                sample_data_source(sample), gap);
     text_append_escaped(out, frame->object ? object_long_name(frame->object) : "???");
     text_append_char(out, ':');
-    text_append_escaped(out, function_full_name(profile_function(profile, frame->function)) ?: "???");
+    text_append_escaped(out,
+                        function_full_name(profile_function(profile, frame->function)) ?: "???");
     text_append_char(out, '\n');
 }
 

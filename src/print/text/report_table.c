@@ -62,8 +62,12 @@ static struct derived_input derived_input_of(const struct report_table *table,
                                              const struct hist_entry *row)
 {
     bool has_ipc = table->ipc && row && row->index != NO_ID;
-    return (struct derived_input){table->hists, row, has_ipc ? &table->ipc[row->index] : NULL,
-                                  table->history, column->derived, table->main_series,
+    return (struct derived_input){table->hists,
+                                  row,
+                                  has_ipc ? &table->ipc[row->index] : NULL,
+                                  table->history,
+                                  column->derived,
+                                  table->main_series,
                                   table->totals[table->main_series].period};
 }
 
@@ -349,8 +353,9 @@ static void append_metric(const struct report_table *table, size_t c, const stru
         metric_format(metric, &row->values[s], whole, &line->cell);
         long room = table->widths[c] / (long)count - (long)line->cell.length;
         room = table->style->separator ? 1 : MAX(room, 1);
-        bool is_colored = table->style->colors && metric->unit == UNIT_SHARE &&
-                          layout_begin_color(line->out, percent_of(metric->value(&row->values[s]), whole));
+        bool is_colored =
+            table->style->colors && metric->unit == UNIT_SHARE &&
+            layout_begin_color(line->out, percent_of(metric->value(&row->values[s]), whole));
         text_repeat(line->out, ' ', room);
         text_append_bytes(line->out, line->cell.bytes, line->cell.length);
         if (is_colored)

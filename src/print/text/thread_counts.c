@@ -40,7 +40,8 @@ static void take_record(struct counts *counts, const struct recording *recording
     thread.pid = (int32_t)cursor_u32(&in);
     thread.tid = (int32_t)cursor_u32(&in);
     uint64_t first = cursor_u64(&in);
-    for (int times = __builtin_popcountll(format & (READ_TIME_ENABLED | READ_TIME_RUNNING)); times--;)
+    for (int times = __builtin_popcountll(format & (READ_TIME_ENABLED | READ_TIME_RUNNING));
+         times--;)
         cursor_u64(&in);
     for (uint64_t left = format & READ_GROUP ? first : 1; left && !in.failed; left--) {
         uint64_t value = format & READ_GROUP ? cursor_u64(&in) : first;
@@ -137,8 +138,13 @@ void print_thread_counts(FILE *out, const struct recording *recording, bool line
         if (record.event)
             take_record(&counts, recording, &record);
     }
-    struct table table = {recording, &counts, sizeof "PID" - 1, sizeof "TID" - 1, sizeof "Name" - 1,
-                          sizeof "Count" - 1, NEW(int, counts.events.count)};
+    struct table table = {recording,
+                          &counts,
+                          sizeof "PID" - 1,
+                          sizeof "TID" - 1,
+                          sizeof "Name" - 1,
+                          sizeof "Count" - 1,
+                          NEW(int, counts.events.count)};
     measure(&table);
     text_printf(&table.line, "# %*s  %*s", table.pid_width, "PID", table.tid_width, "TID");
     (line_each ? print_lines : print_columns)(&table, out);

@@ -1,4 +1,5 @@
-/* The text of `report -T`: each thread's counts, which `perf record -s` saves as the thread ends. */
+/* The text of `report -T`: each thread's counts, which `perf record -s` saves as the thread ends.
+ */
 #pragma once
 
 #include "perfdata/recording.h"

@@ -30,8 +30,8 @@ static bool can_share_source(const struct sheet *sheet, const struct sheet *prev
     const struct row_plan *b = &previous->plan;
     return sheet->yardstick.scene == previous->yardstick.scene && a->key_count == b->key_count &&
            !memcmp(a->keys, b->keys, a->key_count * sizeof *a->keys) &&
-           a->children == b->children && a->mode == b->mode && a->hierarchy == b->hierarchy &&
-           sheet->series.count == previous->series.count;
+           a->sum_count == b->sum_count && a->children == b->children && a->mode == b->mode &&
+           a->hierarchy == b->hierarchy && sheet->series.count == previous->series.count;
 }
 
 struct sheet *sheet_create(struct browser *browser, const struct sheet *previous,

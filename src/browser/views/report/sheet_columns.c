@@ -65,8 +65,10 @@ static void add_metric(struct sheet *sheet, enum metric_index metric)
     struct text widest = {0};
     struct cost total = sheet->source->hists->totals[sheet->main_series];
     text_append_count(&widest, metric == METRIC_PERIOD ? total.period : total.samples);
-    const int widths[] = {
-        [UNIT_SHARE] = PERCENT_WIDTH, [UNIT_COUNT] = (int)widest.length, [UNIT_MEAN] = MEAN_WIDTH, [UNIT_TIME] = TIME_WIDTH};
+    const int widths[] = {[UNIT_SHARE] = PERCENT_WIDTH,
+                          [UNIT_COUNT] = (int)widest.length,
+                          [UNIT_MEAN] = MEAN_WIDTH,
+                          [UNIT_TIME] = TIME_WIDTH};
     bool is_first = !sheet->columns.count;
     add_column(sheet, (struct column_name){SHEET_METRIC, metric, NULL, -1}, sheet->main_series,
                in_bytes ? "Bytes" : metric_heading(&sheet->plan, metric),
