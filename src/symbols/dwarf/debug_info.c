@@ -67,6 +67,8 @@ struct debug_info {
     bool functions_listed;
     struct intern_table known_names; /* libdw's strings, by address */
     VEC(const char *) kept_names;
+    uint64_t size;
+    struct debug_data *data;
 };
 
 static bool add_ranges(struct debug_info *info, Dwarf_Die *die, uint32_t value, range_list *ranges)
@@ -104,6 +106,7 @@ struct debug_info *debug_info_create(const struct elf_file *file, const struct e
     if (!elf_handle_open(&info->handle, file, alternate, true) || !info->handle.dwarf)
         return info;
     split_units_init(&info->split_units, file->path, recorded_path);
+    info->size = file->inflated_size;
     info->ranges_left = SPARE_RANGES + file->inflated_size;
     info->first_code = first_code_address(info->handle.elf, &file->header);
     /* clang writes no .debug_aranges, so the units themselves are asked. */
@@ -126,6 +129,7 @@ void debug_info_destroy(struct debug_info *info)
 {
     if (!info)
         return;
+    debug_data_destroy(info->data);
     vec_each (unit, &info->units) {
         range_map_deinit(&unit->functions);
         live_lines_deinit(&unit->live_lines);
@@ -285,6 +289,12 @@ static struct function *function_at(struct debug_info *info, struct unit *unit, 
     return index == NO_ID ? NULL : &info->functions.items[index];
 }
 
+static struct function *function_holding(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    return unit ? function_at(info, unit, address) : NULL;
+}
+
 /* Calls are numbered in pre-order, so that in the map an inner call covers its caller. */
 static void index_calls(struct walk *walk, Dwarf_Die *parent, uint32_t caller, int depth)
 {
@@ -374,8 +384,7 @@ size_t debug_info_inlines(struct debug_info *info, uint64_t address, bool with_c
 
 uint32_t debug_info_origin(struct debug_info *info, uint64_t address)
 {
-    struct unit *unit = unit_at(info, address);
-    struct function *function = unit ? function_at(info, unit, address) : NULL;
+    struct function *function = function_holding(info, address);
     return function ? note_copy(info, (struct copy){function->die, NO_ID}) : NO_ID;
 }
 
@@ -426,24 +435,46 @@ const char *debug_info_scoped_name(struct debug_info *info, uint32_t origin)
     return scoped_name_of(&info->definitions, &info->origins.items[origin].die);
 }
 
+bool debug_info_function(struct debug_info *info, uint64_t address, Dwarf_Die *die,
+                         Dwarf_Die *unit_die)
+{
+    struct unit *unit = unit_at(info, address);
+    struct function *function = unit ? function_at(info, unit, address) : NULL;
+    if (function) {
+        *die = function->die;
+        *unit_die = unit->die;
+    }
+    return function;
+}
+
+struct debug_data *debug_info_data(struct debug_info *info, struct dwarf_guard guard)
+{
+    enum { SPARE_WORK = 1 << 24, WORK_PER_BYTE = 8 };
+    if (info->data || !info->handle.dwarf)
+        return info->data;
+    info->data = NEW(struct debug_data, 1);
+    *info->data = (struct debug_data){guard, info, info->handle.dwarf, &info->split_units,
+                                      &info->definitions,
+                                      elf_is_swapped(info->handle.elf) != HOST_BIG_ENDIAN,
+                                      SPARE_WORK + WORK_PER_BYTE * info->size};
+    return info->data;
+}
+
 const char *debug_info_callee(struct debug_info *info, uint64_t return_address)
 {
-    struct unit *unit = unit_at(info, return_address - 1);
-    struct function *function = unit ? function_at(info, unit, return_address - 1) : NULL;
+    struct function *function = function_holding(info, return_address - 1);
     return function ? callee_before(&function->die, return_address) : NULL;
 }
 
 bool debug_info_describes_calls(struct debug_info *info, uint64_t address)
 {
-    struct unit *unit = unit_at(info, address);
-    struct function *function = unit ? function_at(info, unit, address) : NULL;
+    struct function *function = function_holding(info, address);
     return function && describes_calls(&function->die);
 }
 
 bool debug_info_has_only_direct_tail_calls(struct debug_info *info, uint64_t address)
 {
-    struct unit *unit = unit_at(info, address);
-    struct function *function = unit ? function_at(info, unit, address) : NULL;
+    struct function *function = function_holding(info, address);
     return function && has_only_direct_tail_calls(&function->die);
 }
 

@@ -3,6 +3,7 @@
  * For one thread at a time; addresses are those of the ELF file. */
 #pragma once
 
+#include "symbols/dwarf/debug_data.h"
 #include "symbols/elf/elf_file.h"
 #include "symbols/names/symbol.h"
 
@@ -19,6 +20,12 @@ size_t debug_info_inlines(struct debug_info *info, uint64_t address, bool with_c
 uint32_t debug_info_origin(struct debug_info *info, uint64_t address);
 struct definition debug_info_definition(struct debug_info *info, uint32_t origin);
 const char *debug_info_scoped_name(struct debug_info *info, uint32_t origin);
+
+/* The real function at ADDRESS, and the unit that has its lines. */
+bool debug_info_function(struct debug_info *info, uint64_t address, Dwarf_Die *function,
+                         Dwarf_Die *unit);
+/* Made at the first call, or NULL without DWARF. It ends with INFO. */
+struct debug_data *debug_info_data(struct debug_info *info, struct dwarf_guard guard);
 
 /* See callees.h. */
 const char *debug_info_callee(struct debug_info *info, uint64_t return_address);

@@ -4,6 +4,7 @@
 #include "symbols/elf/snapshot.h"
 #include "symbols/objects/bundle_layout.h"
 #include "symbols/objects/debuginfod.h"
+#include "symbols/objects/object_data.h"
 #include "symbols/objects/search.h"
 #include "symbols/objects/supplied.h"
 
@@ -24,6 +25,27 @@ static struct debug_info *lock_debug_info(struct object *object)
         free(path);
     }
     return object->debug_info;
+}
+
+static bool enter_dwarf(void *object)
+{
+    return lock_debug_info(object);
+}
+
+static void leave_dwarf(void *object)
+{
+    pthread_mutex_unlock(&((struct object *)object)->debug_info_lock);
+}
+
+struct debug_data *object_debug_data(struct object *object)
+{
+    struct debug_info *info = object->supplied ? NULL : lock_debug_info(object);
+    if (!info)
+        return NULL;
+    struct debug_data *data =
+        debug_info_data(info, (struct dwarf_guard){enter_dwarf, leave_dwarf, object});
+    leave_dwarf(object);
+    return data;
 }
 
 bool object_has_lines(struct object *object)

@@ -1,0 +1,19 @@
+/* Reads one variable from sample after sample: that of the innermost frame which has one of its
+ * name. One reader serves one thread. */
+#pragma once
+
+#include "model/machine/unwind_view.h"
+#include "symbols/data/value.h"
+
+struct value_reader;
+
+/* PATH must outlive it. */
+struct value_reader *value_reader_create(const struct value_path *path);
+/* Takes NULL. */
+void value_reader_destroy(struct value_reader *reader);
+/* It is absent only if the whole stack could be searched. */
+void value_reader_read(struct value_reader *reader, const struct full_sample *sample,
+                       struct value *value);
+
+/* Whether its samples hold the registers, without which no value can be read. */
+bool input_has_values(const struct input *input);
