@@ -1,4 +1,5 @@
-/* The filter on a variable's value: `format=CSV,XML`, `rows=100..199`, `rows>=4096`, `name!=main`. */
+/* The filter on a variable's value: `format=CSV,XML`, `rows=100..199`, `rows>=4096`, `name!=main`.
+ */
 #pragma once
 
 #include "model/filter/filter_class.h"

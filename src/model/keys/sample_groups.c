@@ -80,13 +80,18 @@ bool sample_groups_init(struct sample_groups *groups, struct profile *profile,
             vec_push(kept, {keys[i], .codes = NEW(uint32_t, profile->samples.count)});
     if (kept->count > known && !fill_columns(profile, kept, known, job))
         return false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         groups->columns[i] = column_of(kept, keys[i]);
+        if (keys[i]->column && !(groups->own_columns[i] = keys[i]->column(keys[i], profile, job)))
+            return false;
+    }
     return true;
 }
 
 uint64_t sample_group(const struct sample_groups *groups, size_t key, sample_index sample)
 {
+    if (groups->own_columns[key])
+        return groups->own_columns[key][sample];
     const struct key_column *column = groups->columns[key];
     if (column)
         return ((const uint64_t *)column->groups.keys)[column->codes[sample]];

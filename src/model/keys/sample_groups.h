@@ -10,6 +10,7 @@ struct sample_groups {
     const struct sort_key *const *keys;
     size_t count;
     const struct key_column *columns[MAX_SORT_KEYS]; /* NULL where none is needed */
+    const uint32_t *own_columns[MAX_SORT_KEYS];
 };
 
 /* False if cancelled. */

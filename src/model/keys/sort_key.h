@@ -45,6 +45,9 @@ struct sort_key {
     const void *data;      /* the key's own */
     bool is_summed;        /* a row shows its group times its samples */
     bool settles_function; /* a row's costliest function may stand for it */
+    /* For a KEY_SAMPLE, in place of `group`: the groups of all samples, which the key works out at
+     * once and keeps in the profile. NULL if cancelled. */
+    const uint32_t *(*column)(const struct sort_key *key, struct profile *profile, struct job *job);
 };
 
 /* All that the keys need, as enum needs. */

@@ -86,7 +86,8 @@ static bool is_quantity(struct kept_value value, long double *number)
 }
 
 /* Stays empty if the numbers are few. */
-static void choose_ranges(const struct kept_value *values, size_t count, struct number_ranges *ranges)
+static void choose_ranges(const struct kept_value *values, size_t count,
+                          struct number_ranges *ranges)
 {
     VEC(long double) numbers = {0};
     bool are_integers = true;
@@ -184,8 +185,8 @@ static const uint32_t *value_column(const struct sort_key *key, struct profile *
 }
 
 /* Numbers come first, by size. */
-static int order_values(const struct sort_key *key UNUSED, const struct profile *profile, uint64_t a,
-                        uint64_t b)
+static int order_values(const struct sort_key *key UNUSED, const struct profile *profile,
+                        uint64_t a, uint64_t b)
 {
     const char *left = profile_string(profile, a), *right = profile_string(profile, b);
     char *left_end, *right_end;

@@ -125,8 +125,8 @@ static bool push_entry_value(struct machine *machine, const struct operation *op
         return false;
     for (size_t i = 0; i < call->argument_count; i++) {
         const struct call_argument *argument = &call->arguments[i];
-        if (operation->operand == (operation->code == DW_OP_entry_value ? argument->dwarf_register
-                                                                        : argument->parameter))
+        if (operation->operand ==
+            (operation->code == DW_OP_entry_value ? argument->dwarf_register : argument->parameter))
             return compute(machine, &caller, argument->value, &value) &&
                    push_typed(machine, operation, value);
     }
@@ -137,8 +137,8 @@ static bool push_from_memory(struct machine *machine, const struct operation *op
 {
     uint8_t bytes[8];
     struct term address;
-    uint64_t size = operation->code == DW_OP_deref ? machine->frame->state.arch->word_size
-                                                   : operation->operand;
+    uint64_t size =
+        operation->code == DW_OP_deref ? machine->frame->state.arch->word_size : operation->operand;
     return size && size <= sizeof bytes && pop(machine, &address) &&
            live_frame_read(machine->frame, unsigned_bits(machine, address), bytes, size) == size &&
            push_typed(machine, operation, live_frame_number(machine->frame, bytes, size));
@@ -338,8 +338,8 @@ static bool read_piece(const struct live_frame *frame, struct expression locatio
     if (whole > size_of(&machine, term) || offset + size > whole)
         return false;
     for (size_t i = 0; i < size; i++)
-        buffer[i] =
-            term.bits >> 8 * (live_frame_is_big_endian(frame) ? whole - 1 - offset - i : offset + i);
+        buffer[i] = term.bits >>
+                    8 * (live_frame_is_big_endian(frame) ? whole - 1 - offset - i : offset + i);
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* Runs DWARF expressions in a frame. Whatever needs a register or memory that is not known fails. */
+/* Runs DWARF expressions in a frame. Whatever needs a register or memory that is not known fails.
+ */
 #pragma once
 
 #include "symbols/data/frame_walker.h"

@@ -15,8 +15,9 @@ static bool is_pushed(const struct frame_site *site, unsigned number)
     struct code_function function = code_function_at(site->object, site->offset);
     if (!function.object)
         return false;
-    struct machine_code code = read_machine_code(site->object, function.symbol, function.start,
-                                                 bytes, MIN(sizeof bytes, function.end - function.start));
+    struct machine_code code =
+        read_machine_code(site->object, function.symbol, function.start, bytes,
+                          MIN(sizeof bytes, function.end - function.start));
     struct code_step step;
     for (size_t at = 0; at < code.code.size && code_step_at(&code, at, &step); at += step.length) {
         struct stack_effect effect = code_stack_effect(&code, at, step.length);
@@ -29,7 +30,8 @@ static bool is_pushed(const struct frame_site *site, unsigned number)
 static bool is_slot(struct recovery recovery)
 {
     return recovery.kind == RECOVER_SAVED_AT && recovery.formula.base == BASE_CFA &&
-           !recovery.formula.indirect && recovery.formula.offset == (int16_t)recovery.formula.offset;
+           !recovery.formula.indirect &&
+           recovery.formula.offset == (int16_t)recovery.formula.offset;
 }
 
 static bool is_register(struct recovery recovery)

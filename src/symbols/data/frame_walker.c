@@ -106,14 +106,16 @@ static enum step take_simple_step(struct live_frame *frame)
               ? compute(frame, link.formula, &state->pc)
               : unwind_frame_read(state, cfa + (uint64_t)(int64_t)link.formula.offset, &state->pc)))
         return STEP_FAILED;
-    for (const struct saved_register *at = site->saved; at < site->saved + site->saved_count; at++) {
+    for (const struct saved_register *at = site->saved; at < site->saved + site->saved_count;
+         at++) {
         uint64_t slot = cfa + (uint64_t)(int64_t)at->slot, value;
         if (unwind_frame_read(state, slot, &value))
             unwind_frame_set(state, at->number, value);
         else if (!at->is_popped || slot >= state->stack_start)
             state->known &= ~(1ULL << at->number);
     }
-    unwind_frame_set(state, state->arch->unwinding->sp, cfa - state->arch->unwinding->call_frame_gap);
+    unwind_frame_set(state, state->arch->unwinding->sp,
+                     cfa - state->arch->unwinding->call_frame_gap);
     state->is_return = true;
     return STEP_TAKEN;
 }
@@ -128,8 +130,9 @@ static enum step take_step(struct live_frame *frame)
         return take_simple_step(frame);
     if (site->kind == SITE_OUTERMOST)
         return STEP_OUTERMOST;
-    if (site->kind == SITE_NO_RULE || unwind_tables_rule(unwind_tables_of(site->object), site->offset,
-                                                         site->is_return, &rule) != RULE_FOUND)
+    if (site->kind == SITE_NO_RULE ||
+        unwind_tables_rule(unwind_tables_of(site->object), site->offset, site->is_return, &rule) !=
+            RULE_FOUND)
         return STEP_FAILED;
     return unwind_frame_apply(&frame->state, &rule);
 }

@@ -33,7 +33,8 @@ struct placed_variable place_variable(const struct frame_site *site,
     const struct variable_details *details = variable_details(site->function, variable);
     if (!details || !frame_site_trusts(site, &details->locations))
         return (struct placed_variable){details ? details->type : NULL};
-    return (struct placed_variable){details->type, locations_at(&details->locations, site->address)};
+    return (struct placed_variable){details->type,
+                                    locations_at(&details->locations, site->address)};
 }
 
 static bool read_bytes(const struct part *part, void *buffer, size_t size)
@@ -54,14 +55,16 @@ static bool read_number(const struct part *part, uint64_t *number)
     unsigned low = live_frame_is_big_endian(part->frame) ? 8 * size - part->first_bit - width
                                                          : part->first_bit;
     uint64_t top = live_frame_number(part->frame, bytes, size) >> low << (64 - width);
-    *number = part->type->is_signed ? (uint64_t)((int64_t)top >> (64 - width)) : top >> (64 - width);
+    *number =
+        part->type->is_signed ? (uint64_t)((int64_t)top >> (64 - width)) : top >> (64 - width);
     return true;
 }
 
 static struct part part_at(struct part whole, const struct type_member *member)
 {
-    return (struct part){whole.frame,       whole.variable, member->type,
-                         whole.offset + member->offset, member->first_bit, member->bits};
+    return (struct part){whole.frame,       whole.variable,
+                         member->type,      whole.offset + member->offset,
+                         member->first_bit, member->bits};
 }
 
 static bool follow(struct part *part)
@@ -143,7 +146,8 @@ static enum value_kind step_to_element(struct part *part, uint64_t index)
     if (part->type->is_reference && !follow(part))
         return VALUE_UNAVAILABLE;
     const struct data_type *whole = part->type, *element = type_target(whole);
-    if (!element->size || (whole->kind == TYPE_ARRAY && whole->size && index >= whole->size / element->size))
+    if (!element->size ||
+        (whole->kind == TYPE_ARRAY && whole->size && index >= whole->size / element->size))
         return VALUE_ABSENT;
     if (whole->kind == TYPE_POINTER && !follow(part))
         return VALUE_UNAVAILABLE;
@@ -263,8 +267,8 @@ void value_read(const struct live_frame *frame, const struct placed_variable *va
     value->kind = variable->location.count ? VALUE_COMPOUND : VALUE_UNAVAILABLE;
     for (size_t i = 0; path && i < path->steps.count && value->kind == VALUE_COMPOUND; i++) {
         const struct path_step *step = &path->steps.items[i];
-        value->kind =
-            step->member ? step_to_member(&part, step->member) : step_to_element(&part, step->index);
+        value->kind = step->member ? step_to_member(&part, step->member)
+                                   : step_to_element(&part, step->index);
     }
     if (value->kind == VALUE_COMPOUND)
         value->kind = read_part(part, 0, value);

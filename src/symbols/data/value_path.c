@@ -44,9 +44,9 @@ bool value_path_init(struct value_path *path, const char *text, struct error *er
     path->variable = xstrndup(at, length);
     for (at = length ? at + length : NULL; at && *at;)
         at = add_step(path, at);
-    return at || error_set(error,
-                           "'%s' is not a variable's name, such as rows, encode::rows or job.kind",
-                           text);
+    return at ||
+           error_set(error, "'%s' is not a variable's name, such as rows, encode::rows or job.kind",
+                     text);
 }
 
 void value_path_deinit(struct value_path *path)
@@ -79,7 +79,8 @@ static void drop_template_arguments(char *name)
 
 bool scope_is_function(const struct scope *scope, const char *name)
 {
-    char *forms[] = {xstrdup(scope->function), scope->symbol_name ? demangle(scope->symbol_name) : NULL};
+    char *forms[] = {xstrdup(scope->function),
+                     scope->symbol_name ? demangle(scope->symbol_name) : NULL};
     bool matches = false;
     for (size_t i = 0; i < ARRAY_SIZE(forms) && forms[i]; i++) {
         matches |= ends_with_name(forms[i], name);

@@ -52,8 +52,9 @@ static inline const char *debug_data_keep(struct debug_data *data, const char *s
     })
 
 #define die_each_child(child, data, parent)                                                        \
-    for (Dwarf_Die child, *more_ = dwarf_child(parent, &child) ? NULL : &child;                    \
-         more_ && debug_data_spend(data); more_ = dwarf_siblingof(&child, &child) ? NULL : more_)
+    for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) ? NULL : &child;             \
+         child##_more && debug_data_spend(data);                                                   \
+         child##_more = dwarf_siblingof(&child, &child) ? NULL : child##_more)
 
 /* Takes NULL. */
 void debug_data_destroy(struct debug_data *data);

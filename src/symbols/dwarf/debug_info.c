@@ -453,7 +453,10 @@ struct debug_data *debug_info_data(struct debug_info *info, struct dwarf_guard g
     if (info->data || !info->handle.dwarf)
         return info->data;
     info->data = NEW(struct debug_data, 1);
-    *info->data = (struct debug_data){guard, info, info->handle.dwarf, &info->split_units,
+    *info->data = (struct debug_data){guard,
+                                      info,
+                                      info->handle.dwarf,
+                                      &info->split_units,
                                       &info->definitions,
                                       elf_is_swapped(info->handle.elf) != HOST_BIG_ENDIAN,
                                       SPARE_WORK + WORK_PER_BYTE * info->size};

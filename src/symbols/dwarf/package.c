@@ -159,12 +159,9 @@ static bool write_unit(struct package *package, uint32_t row, size_t offset_size
     static const struct {
         uint32_t kind;
         const char *name;
-    } parts[] = {{DW_SECT_INFO, "info.dwo"},
-                 {DW_SECT_ABBREV, "abbrev.dwo"},
-                 {DW_SECT_LINE, "line.dwo"},
-                 {DW_SECT_RNGLISTS, "rnglists.dwo"},
-{DW_SECT_LOCLISTS, "loclists.dwo"},
-{DW_SECT_LOCLISTS, "loc.dwo"}};
+    } parts[] = {{DW_SECT_INFO, "info.dwo"},         {DW_SECT_ABBREV, "abbrev.dwo"},
+                 {DW_SECT_LINE, "line.dwo"},         {DW_SECT_RNGLISTS, "rnglists.dwo"},
+                 {DW_SECT_LOCLISTS, "loclists.dwo"}, {DW_SECT_LOCLISTS, "loc.dwo"}};
     GElf_Ehdr header;
     struct dwo_writer writer = {.elf = elf_begin(fd, ELF_C_WRITE, NULL)};
     struct text offsets = {0}, strings = {0};

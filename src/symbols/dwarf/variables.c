@@ -31,8 +31,8 @@ static void add_variable(struct debug_data *data, Dwarf_Die *die, variable_list 
 {
     const char *name = die_inherited_string(die, DW_AT_name);
     if (name && !dwarf_hasattr(die, DW_AT_declaration))
-        vec_push(variables, {debug_data_keep(data, name),
-                             dwarf_tag(die) == DW_TAG_formal_parameter, .die = *die});
+        vec_push(variables, {debug_data_keep(data, name), dwarf_tag(die) == DW_TAG_formal_parameter,
+                             .die = *die});
 }
 
 static void list_variables(struct debug_data *data, Dwarf_Die *scope, variable_list *variables)
@@ -198,8 +198,7 @@ const struct function_variables *variables_at(struct debug_data *data, uint64_t 
     return function;
 }
 
-const struct data_type *result_of_function(struct debug_data *data, uint64_t address,
-                                           bool *is_last)
+const struct data_type *result_of_function(struct debug_data *data, uint64_t address, bool *is_last)
 {
     if (!data->guard.enter(data->guard.owner))
         return NULL;
