@@ -118,6 +118,14 @@ static void add_change(const struct chain_rows *rows, const struct chain *chain,
     }
 }
 
+/* Among waits, a solid bar would say "running". */
+static void add_stateless_bar(struct line *out, double share, int width)
+{
+    int end = out->width + width;
+    line_repeat(out, ROLE_BAR, "━", (int)lround(fmin(share, 1) * width));
+    line_pad(out, end);
+}
+
 static void add_cost(const struct chain_rows *rows, const struct chain *chain, int width,
                      struct line *out)
 {
@@ -126,7 +134,10 @@ static void add_cost(const struct chain_rows *rows, const struct chain *chain, i
     add_gap(out, TOTAL_WIDTH - PERCENT_WIDTH);
     line_add_percent(out, period, total);
     add_gap(out, 1);
-    line_add_bar(out, ROLE_BAR, share_of(period, total), bar_width(width));
+    if (scene_event(rows->yardstick.scene)->is_derived)
+        add_stateless_bar(out, share_of(period, total), bar_width(width));
+    else
+        line_add_bar(out, ROLE_BAR, share_of(period, total), bar_width(width));
     if (is_of_function(rows)) {
         line_printf(out, ROLE_NORMAL, " %5.1f%%",
                     percent_of(period, rows->top->total[DIFF_NEW].period));

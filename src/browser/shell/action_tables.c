@@ -9,6 +9,7 @@
 #include "browser/shell/tabs.h"
 #include "browser/shell/timeline.h"
 #include "browser/shell/timeline_actions.h"
+#include "browser/shell/wait_actions.h"
 
 #include <strings.h>
 
@@ -32,6 +33,7 @@ static struct scopes view_scopes(const struct view_class *class, bool is_live)
         scopes.tables[count++] = class->actions[i];
     if (class->function_keys == FUNCTION_KEYS_LAST)
         scopes.tables[count++] = &function_actions;
+    scopes.tables[count++] = &wait_actions;
     if (is_live)
         scopes.tables[count++] = &live_actions;
     scopes.tables[count] = &global_actions;

@@ -8,7 +8,7 @@ const struct action_table *action_table_at(size_t index);
 const struct action *action_find(const char *scope, const char *name);
 /* The tables that apply now, narrowest first, ended by NULL. */
 struct scopes {
-    const struct action_table *tables[9];
+    const struct action_table *tables[10];
 };
 struct scopes explorer_scopes(const struct explorer *explorer);
 struct scopes explorer_scopes_under_dialog(const struct explorer *explorer);

@@ -140,6 +140,7 @@ static void drop_profile(struct explorer *explorer, struct profile *next)
             step->selected = browser->selected;
     }
     timeline_forget(explorer->timeline);
+    wait_pane_forget(&explorer->wait_pane);
     scene_release(browser->scene);
     loaded_profile_deinit(&(struct loaded_profile){browser->profile, explorer->sample_mask});
     browser->scene = NULL;

@@ -3,6 +3,7 @@
 
 #include "browser/kit/outline.h"
 #include "browser/shell/view_list.h"
+#include "browser/shell/wait_pane.h"
 #include "ui/keymap.h"
 
 /* Something that Esc takes back: a visit to another view, a change of the filters, or both. */
@@ -54,6 +55,7 @@ struct explorer {
     struct view placeholder;              /* on screen while loading */
     const struct view_class *wanted_view; /* to show when the views are created */
     struct timeline *timeline;
+    struct wait_pane wait_pane;
     struct following *following; /* NULL unless the recording was live */
     struct kept_place places[VIEW_COUNT];
 

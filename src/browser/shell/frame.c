@@ -130,7 +130,9 @@ void explorer_draw(void *context, struct canvas screen)
             explorer_draw_title(explorer, &rest);
         }
         timeline_draw(explorer->timeline, &rest);
+        struct canvas pane = wait_pane_place(&explorer->browser, &rest);
         explorer->browser.view->class->draw(explorer->browser.view, rest);
+        wait_pane_draw(&explorer->wait_pane, &explorer->browser, pane);
     }
     if (explorer->browser.dialog && explorer->browser.dialog->kind == DIALOG_MENU)
         draw_menu(&explorer->browser.dialog->menu, dialog_area);

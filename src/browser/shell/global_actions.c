@@ -136,6 +136,12 @@ static bool has_other_events(struct view *view)
     return event_after(view, 1) != view->browser->event;
 }
 
+/* The derived events have keys of their own. */
+static bool offers_events(struct view *view)
+{
+    return has_other_events(view) && !view->browser->profile->events[view->browser->event].is_derived;
+}
+
 static void step_event(struct view *view, int step)
 {
     if (has_other_events(view))
@@ -231,7 +237,7 @@ static const struct action rows[] = {
      .hint_rank = -1, .is_useful = timeline_exists},
     {"time", "type a range of time, as for --time", .run = timeline_ask_range},
     {"next-event", "show the next event", step_event, 1, .hint = "event", .hint_rank = -1,
-     .is_useful = has_other_events},
+     .is_useful = offers_events},
     {"previous-event", "show the previous event", step_event, .value = -1},
     {"event", "choose an event from a list", .run = show_events},
     {"add-filter", "add any filter by its flag's name", .run = add_filter},

@@ -6,7 +6,7 @@
 #include "browser/shell/wait_actions.h"
 #include "model/time/chronicle.h"
 
-enum { PANE_ROWS = 5, LEAST_ROWS = 14, LABEL_WIDTH = 13, WIDEST_NAME = 40 };
+enum { PANE_ROWS = 6, LOW_PANE_ROWS = 4, WIDE_SCREEN = 160, ROOMY_ROWS = 19, LEAST_ROWS = 12, LABEL_WIDTH = 13, WIDEST_NAME = 40 };
 
 struct pane_query {
     struct wait_pane *pane;
@@ -83,7 +83,8 @@ struct canvas wait_pane_place(const struct browser *browser, struct canvas *canv
     const struct view_class *class = browser->view->class;
     bool is_wanted = scene_event(browser->scene)->is_derived && !browser->scene->is_diff &&
                      (class == &report_view || class == &tree_view || class == &flame_view);
-    return canvas_take_bottom(canvas, is_wanted && canvas->height >= LEAST_ROWS ? PANE_ROWS : 0);
+    int rows = canvas->height >= ROOMY_ROWS && canvas->width < WIDE_SCREEN ? PANE_ROWS : LOW_PANE_ROWS;
+    return canvas_take_bottom(canvas, is_wanted && canvas->height >= LEAST_ROWS ? rows : 0);
 }
 
 /* Drawing */
@@ -117,6 +118,17 @@ static bool flow_add(struct flow *flow, const struct line *words)
     return true;
 }
 
+/* All stacks start with these. */
+static bool is_start_up(const struct profile *profile, function_id id)
+{
+    static const char *const names[] = {"_start", "__libc_start_main", "__libc_start_call_main", "start_thread", "clone", "clone3", "__clone", "__clone3"};
+    const char *name = function_name(profile_function(profile, id)) ?: "_start";
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+        if (strcspn(name, "@") == strlen(names[i]) && !strncmp(name, names[i], strlen(names[i])))
+            return true;
+    return false;
+}
+
 /* A share is given wherever it has fallen by a tenth. An address names nothing, so those between
  * named functions are passed over. */
 static void draw_stack(const struct profile *profile, const char *label, uint32_t comm,
@@ -125,6 +137,8 @@ static void draw_stack(const struct profile *profile, const char *label, uint32_
 {
     struct line words = {0};
     uint64_t told = 0;
+    while (count > 1 && is_start_up(profile, steps[count - 1].function))
+        count--;
     line_printf(&flow.line, ROLE_DIM, " %s", label);
     line_pad(&flow.line, LABEL_WIDTH - 1);
     for (size_t i = 0; i < count; i++, line_clear(&words)) {
@@ -182,7 +196,7 @@ static void draw_summary(const struct cursor_waits *waits, struct canvas canvas)
         draw_stack(
             profile, own ? "called from" : "mostly in", NO_ID, summary->callers.items + own,
             summary->callers.count - own, total,
-            (struct flow){&canvas, canvas.height - (summary->others.count || is_unexplained)});
+            (struct flow){&canvas, canvas.height - (summary->others.count ? canvas.height / 2 : is_unexplained)});
     if (summary->others.count)
         draw_stack(profile, summary->is_of_wakers ? "wakes" : "woken by", summary->others_comm,
                    summary->others.items, summary->others.count, total,

@@ -15,14 +15,13 @@ static size_t size_of_groups(const struct hists *hists)
 
 /* The rows once more, split by KEY, which comes last. */
 static struct hists *split_by(const struct hists *hists, size_t series, const struct sort_key *key,
-                              bool children, struct job *job)
+                              struct job *job)
 {
     struct hists_request request = hists->request;
     request.keys[request.key_count++] = key;
     request.series += series;
     request.series_count = 1;
-    request.children = children;
-    request.callchains = request.hierarchy = false;
+    request.children = request.callchains = request.hierarchy = false;
     return hists_create(hists->selection, &request, job);
 }
 
@@ -33,15 +32,15 @@ static uint32_t whole_row(const struct row_waits *waits, const struct hist_entry
                : 0;
 }
 
-static bool add_states(struct row_waits *waits, size_t series, bool children, struct job *job)
+static bool add_states(struct row_waits *waits, size_t series, struct job *job)
 {
-    struct hists *parts = split_by(waits->hists, series, state_key, children, job);
+    struct hists *parts = split_by(waits->hists, series, state_key, job);
     for (uint32_t i = 0; parts && i < parts->entry_count; i++) {
         const struct hist_entry *part = &parts->entries[i];
         uint32_t row = whole_row(waits, part);
         if (row < waits->hists->entry_count)
             waits->rows[row].in[part->groups[waits->hists->request.key_count]] +=
-                (children ? part->values->children : part->values->self).period;
+                part->values->self.period;
     }
     hists_destroy(parts);
     return parts;
@@ -52,7 +51,7 @@ static bool add_majorities(struct row_waits *waits, size_t series, const struct 
                            size_t offset, struct job *job)
 {
     const struct hists *hists = waits->hists;
-    struct hists *parts = split_by(hists, series, key, false, job);
+    struct hists *parts = split_by(hists, series, key, job);
     for (uint32_t i = 0; parts && i < parts->entry_count; i++) {
         const struct hist_entry *part = &parts->entries[i];
         uint32_t row = whole_row(waits, part);
@@ -65,8 +64,7 @@ static bool add_majorities(struct row_waits *waits, size_t series, const struct 
     return parts;
 }
 
-struct row_waits *row_waits_create(const struct hists *hists, size_t series, bool children,
-                                   struct job *job)
+struct row_waits *row_waits_create(const struct hists *hists, size_t series, struct job *job)
 {
     struct row_waits *waits = NEW(struct row_waits, 1);
     *waits = (struct row_waits){hists, .rows = NEW(struct row_wait, hists->entry_count)};
@@ -75,7 +73,7 @@ struct row_waits *row_waits_create(const struct hists *hists, size_t series, boo
         waits->rows[i].call = waits->rows[i].waker = NO_ID;
     }
     if (hists->request.key_count == MAX_SORT_KEYS ||
-        (add_states(waits, series, children, job) &&
+        (add_states(waits, series, job) &&
          add_majorities(waits, series, wait_call_key, offsetof(struct row_wait, call), job) &&
          add_majorities(waits, series, waker_key, offsetof(struct row_wait, waker), job)))
         return waits;

@@ -12,10 +12,8 @@ struct row_wait {
 
 struct row_waits;
 
-/* Of the Self of the rows of HISTS in one of its series, or with CHILDREN of that. NULL if
- * cancelled. */
-struct row_waits *row_waits_create(const struct hists *hists, size_t series, bool children,
-                                   struct job *job);
+/* Of the Self of the rows of HISTS in one of its series. NULL if cancelled. */
+struct row_waits *row_waits_create(const struct hists *hists, size_t series, struct job *job);
 /* Takes NULL. */
 void row_waits_destroy(struct row_waits *waits);
 /* An inner row of a hierarchy has only states. */

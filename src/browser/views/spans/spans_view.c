@@ -13,6 +13,8 @@ struct spans_view {
     struct span_sheet sheet;
     struct list lists[PANES];
     bool is_on_calls;
+    char *last_name; /* under the cursor, when the last sheet went */
+    bool was_open;
 };
 
 struct spans_query {
@@ -66,21 +68,36 @@ static void run_query(void *data, struct job *job)
         span_contrast_init(&sheet->contrast, selection, sheet->open, job);
 }
 
+static void drop_sheet(struct view *base, struct succession *succession UNUSED)
+{
+    struct spans_view *view = own(base);
+    const struct span_table *table = &view->sheet.table;
+    size_t cursor = view->lists[NAMES].cursor;
+    if (cursor < table->groups.count) {
+        free(view->last_name);
+        view->last_name = xstrdup(profile_string(view->sheet.scene->profile, table->groups.items[cursor].name));
+        view->was_open = view->sheet.open;
+    }
+    sheet_deinit(&view->sheet);
+    view->sheet = (struct span_sheet){0};
+}
+
 static void finish_query(void *data)
 {
     struct spans_query *query = data;
     struct spans_view *view = query->view;
-    struct span_sheet old = view->sheet;
     const struct span_sheet *sheet = &view->sheet;
+    drop_sheet(&view->view, NULL);
     view->sheet = query->sheet;
-    query->sheet = old;
-    size_t cursor = view->lists[NAMES].cursor;
-    uint32_t name = cursor < old.table.groups.count ? old.table.groups.items[cursor].name : NO_ID;
+    query->sheet = (struct span_sheet){0};
+    bool is_same = false;
     list_jump(&view->lists[NAMES], 0);
-    vec_each (group, &sheet->table.groups)
-        if (sheet->open ? group == sheet->open : group->name == name)
+    vec_each (group, &sheet->table.groups) {
+        bool is_last = view->last_name && !strcmp(view->last_name, profile_string(sheet->scene->profile, group->name));
+        if (sheet->open ? group == sheet->open : is_last)
             list_jump(&view->lists[NAMES], (size_t)(group - sheet->table.groups.items));
-    bool is_same = old.open && sheet->open && old.open->name == sheet->open->name;
+        is_same |= is_last && group == sheet->open && view->was_open;
+    }
     view->is_on_calls &= is_same;
     for (enum pane pane = CONTRAST; pane < PANES; pane++)
         if (!is_same || view->lists[pane].cursor >= list_count(&view->lists[pane]))
@@ -325,6 +342,7 @@ static struct view *create(struct browser *browser UNUSED)
 static void destroy(struct view *base)
 {
     sheet_deinit(&own(base)->sheet);
+    free(own(base)->last_name);
     free(base);
 }
 
@@ -336,6 +354,7 @@ const struct view_class spans_view = {
     .create = create,
     .destroy = destroy,
     .refresh = refresh,
+    .migrate = drop_sheet,
     .draw = draw,
     .list = focused_list,
     .move = move,

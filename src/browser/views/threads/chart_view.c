@@ -18,6 +18,8 @@ struct chart_view {
     struct chart_answer *answer;
     uint32_t depth, top;
     struct rect area;
+    int32_t last_tid; /* of the last answer: the cursor starts anew where the next has nothing of it */
+    struct interval last_axis;
 };
 
 static struct chart_view *own(struct view *view)
@@ -119,10 +121,10 @@ static void finish_query(void *data)
     struct chart_answer *answer = data;
     struct chart_view *view = answer->view;
     const struct flame_chart *chart = &answer->picture.chart;
-    struct interval axis = chart->columns.axis,
-                    old = view->answer ? chart_of(view)->columns.axis : axis;
-    bool is_other = !view->answer || chart_of(view)->tid != chart->tid ||
-                    !chart_of(view)->boxes.count || old.end <= axis.start || axis.end <= old.start;
+    struct interval axis = chart->columns.axis, old = view->last_axis;
+    bool is_other = view->last_tid != chart->tid || old.end <= axis.start || axis.end <= old.start;
+    view->last_tid = chart->tid;
+    view->last_axis = chart->boxes.count ? axis : (struct interval){0};
     answer_destroy(view->answer);
     view->answer = answer;
     answer->is_shown = true;
@@ -324,6 +326,12 @@ static struct view *create(struct browser *browser UNUSED)
     return &NEW(struct chart_view, 1)->axis.view;
 }
 
+static void migrate(struct view *base, struct succession *succession UNUSED)
+{
+    answer_destroy(own(base)->answer);
+    own(base)->answer = NULL;
+}
+
 static void destroy(struct view *base)
 {
     answer_destroy(own(base)->answer);
@@ -340,6 +348,7 @@ const struct view_class chart_view = {
     .create = create,
     .destroy = destroy,
     .refresh = refresh,
+    .migrate = migrate,
     .draw = draw,
     .move = move,
     .mouse = mouse,

@@ -20,6 +20,9 @@ struct threads_view {
     struct threads_answer *answer;
     struct list list;
     char *search;
+    /* The cursor's thread, when the last answer went. */
+    int32_t last_tid;
+    uint64_t last_start;
 };
 
 static struct threads_view *own(struct view *view)
@@ -100,6 +103,18 @@ static void answer_destroy(struct threads_answer *answer)
     free(answer);
 }
 
+static void drop_answer(struct view *base, struct succession *succession UNUSED)
+{
+    struct threads_view *view = own(base);
+    const struct thread_row *row = cursor_row(view);
+    if (row) {
+        view->last_tid = row->life->tid;
+        view->last_start = row->life->start;
+    }
+    answer_destroy(view->answer);
+    view->answer = NULL;
+}
+
 static void run_query(void *data, struct job *job)
 {
     struct threads_answer *answer = data;
@@ -113,12 +128,11 @@ static void finish_query(void *data)
     struct threads_answer *answer = data;
     struct threads_view *view = answer->view;
     const struct profile *profile = answer->scene->profile;
-    const struct thread_row *old = cursor_row(view);
+    drop_answer(&view->axis.view, NULL);
     size_t cursor = heaviest_row(&answer->tree, NULL);
     vec_each (row, &answer->tree.rows)
-        if (old && row->life->tid == old->life->tid && row->life->start == old->life->start)
+        if (row->life->tid == view->last_tid && row->life->start <= view->last_start)
             cursor = (size_t)(row - answer->tree.rows.items);
-    answer_destroy(view->answer);
     view->answer = answer;
     answer->is_shown = true;
     view->axis.bounds = (struct interval){profile->first_time, profile->last_time};
@@ -161,6 +175,11 @@ static void open_thread(struct view *base, int is_report)
 {
     leap_with_thread(base, (struct leap){is_report ? "report" : "chart", .dropped = FILTER_BIT(TID),
                                          .added = {{FILTER_TID}}});
+}
+
+static void show_wakers(struct view *base, int value UNUSED)
+{
+    leap_with_thread(base, (struct leap){"report", wait_event_names[WAIT_WAKERS], FILTER_BIT(TID), {{FILTER_TID}}});
 }
 
 static bool has_path(struct view *base)
@@ -240,6 +259,7 @@ static const struct action rows[] = {
      .hint_rank = 0},
     {"next-longest", "go to the next longest on the critical path", next_longest,
      .hint = "next longest", .hint_rank = -1},
+    {"thread-wakers", "show who ended this thread's waits", show_wakers, .hint = "wakers", .hint_rank = 2, .is_useful = has_path},
     {"path-of-thread", "show what this thread had to wait for", follow_path, .hint = "its path",
      .hint_rank = 1, .is_useful = has_path},
     {"fit", "zoom to the thread's life", fit_life, .hint = "fit", .hint_rank = 2},
@@ -332,6 +352,7 @@ static struct view *create(struct browser *browser UNUSED)
     static const struct list_class class = {count_rows, format_row, format_heading, aim_zoom};
     struct threads_view *view = NEW(struct threads_view, 1);
     view->list = (struct list){.class = &class, .context = view, .hides_cursor = true};
+    view->last_tid = INT32_MIN;
     return &view->axis.view;
 }
 
@@ -350,6 +371,7 @@ const struct view_class threads_view = {
     .create = create,
     .destroy = destroy,
     .refresh = refresh,
+    .migrate = drop_answer,
     .draw = draw,
     .list = list_of,
     .move = move,
