@@ -5,11 +5,11 @@ from support.side_folder import SideFolder
 
 def server(path="perf.data"):
     """app parses for 600 ms, and then waits for the lock of flusher, which waits for backend's timer."""
-    run = Schedule("main", "serve", "parse", "handle", "flusher", "flush", "backend", "query", "reply", "doze",
-                   spans=["serve", "parse"])
+    run = Schedule("main", "serve", "parse", "handle", "flusher", "flush", "backend", "query", "reply",
+                   "doze", spans=["serve", "parse"])
     run.start(10, at=0)
-    for tid, name, stack in ((11, "flusher", "flusher;flush;read"), (12, "backend", "backend;query;nanosleep"),
-                             (13, "idler", "doze;read")):
+    for tid, name, stack in ((11, "flusher", "flusher;flush;read"),
+                             (12, "backend", "backend;query;nanosleep"), (13, "idler", "doze;read")):
         run.fork(tid, 10, at=0, name=name, thread=True)
         run.enter(tid, at=0, cpu=1)
         run.leave(tid, stack, at=0, cpu=1)

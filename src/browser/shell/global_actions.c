@@ -139,7 +139,8 @@ static bool has_other_events(struct view *view)
 /* The derived events have keys of their own. */
 static bool offers_events(struct view *view)
 {
-    return has_other_events(view) && !view->browser->profile->events[view->browser->event].is_derived;
+    return has_other_events(view) &&
+           !view->browser->profile->events[view->browser->event].is_derived;
 }
 
 static void step_event(struct view *view, int step)

@@ -6,7 +6,15 @@
 #include "browser/shell/wait_actions.h"
 #include "model/time/chronicle.h"
 
-enum { PANE_ROWS = 6, LOW_PANE_ROWS = 4, WIDE_SCREEN = 160, ROOMY_ROWS = 19, LEAST_ROWS = 12, LABEL_WIDTH = 13, WIDEST_NAME = 40 };
+enum {
+    PANE_ROWS = 6,
+    LOW_PANE_ROWS = 4,
+    WIDE_SCREEN = 160,
+    ROOMY_ROWS = 19,
+    LEAST_ROWS = 12,
+    LABEL_WIDTH = 13,
+    WIDEST_NAME = 40
+};
 
 struct pane_query {
     struct wait_pane *pane;
@@ -83,7 +91,8 @@ struct canvas wait_pane_place(const struct browser *browser, struct canvas *canv
     const struct view_class *class = browser->view->class;
     bool is_wanted = scene_event(browser->scene)->is_derived && !browser->scene->is_diff &&
                      (class == &report_view || class == &tree_view || class == &flame_view);
-    int rows = canvas->height >= ROOMY_ROWS && canvas->width < WIDE_SCREEN ? PANE_ROWS : LOW_PANE_ROWS;
+    int rows =
+        canvas->height >= ROOMY_ROWS && canvas->width < WIDE_SCREEN ? PANE_ROWS : LOW_PANE_ROWS;
     return canvas_take_bottom(canvas, is_wanted && canvas->height >= LEAST_ROWS ? rows : 0);
 }
 
@@ -121,7 +130,9 @@ static bool flow_add(struct flow *flow, const struct line *words)
 /* All stacks start with these. */
 static bool is_start_up(const struct profile *profile, function_id id)
 {
-    static const char *const names[] = {"_start", "__libc_start_main", "__libc_start_call_main", "start_thread", "clone", "clone3", "__clone", "__clone3"};
+    static const char *const names[] = {
+        "_start",  "__libc_start_main", "__libc_start_call_main", "start_thread", "clone", "clone3",
+        "__clone", "__clone3"};
     const char *name = function_name(profile_function(profile, id)) ?: "_start";
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
         if (strcspn(name, "@") == strlen(names[i]) && !strncmp(name, names[i], strlen(names[i])))
@@ -193,10 +204,11 @@ static void draw_summary(const struct cursor_waits *waits, struct canvas canvas)
                           summary->in[STATE_SLEEPING] + summary->in[STATE_DISK] > total / 10 &&
                           profile_waits(profile, 0)->has_event[WAIT_WAKERS];
     if (summary->callers.count > own)
-        draw_stack(
-            profile, own ? "called from" : "mostly in", NO_ID, summary->callers.items + own,
-            summary->callers.count - own, total,
-            (struct flow){&canvas, canvas.height - (summary->others.count ? canvas.height / 2 : is_unexplained)});
+        draw_stack(profile, own ? "called from" : "mostly in", NO_ID, summary->callers.items + own,
+                   summary->callers.count - own, total,
+                   (struct flow){&canvas,
+                                 canvas.height -
+                                     (summary->others.count ? canvas.height / 2 : is_unexplained)});
     if (summary->others.count)
         draw_stack(profile, summary->is_of_wakers ? "wakes" : "woken by", summary->others_comm,
                    summary->others.items, summary->others.count, total,

@@ -211,6 +211,12 @@ static bool could_be_by_children(struct view *view)
     return sheet && sheet->plan.children && !is_by_children(view);
 }
 
+/* Waiting needs the room for its own keys. */
+static bool offers_children(struct view *view)
+{
+    return could_be_by_children(view) && !scene_event(view->browser->scene)->is_derived;
+}
+
 static void toggle_order(struct view *view, int value UNUSED)
 {
     if (is_by_children(view) || could_be_by_children(view))
@@ -290,7 +296,7 @@ static const struct action rows[] = {
     {"next-column", "order the rows by the column to the right", step_order, 1, .hint = "order",
      .hint_rank = 3},
     {"by-children", "order the rows by Children, or by Self again", toggle_order,
-     .hint = "by Children", .hint_rank = -1, .is_useful = could_be_by_children},
+     .hint = "by Children", .hint_rank = -1, .is_useful = offers_children},
     {"invert", "unfold rows to their callees, or callers", invert, .hint = "invert",
      .hint_rank = 2},
     {"hierarchy", "give each sort key a level, or stop doing so", toggle_hierarchy,

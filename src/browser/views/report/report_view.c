@@ -44,7 +44,8 @@ static void finish_query(void *data)
     struct report_query *query = data;
     struct report_view *view = query->view;
     struct sheet *old = view->sheet;
-    if (old && old->source->scene->series.event != query->sheet->source->scene->series.event && view->view.browser->selected.function == NO_ID)
+    if (old && old->source->scene->series.event != query->sheet->source->scene->series.event &&
+        view->view.browser->selected.function == NO_ID)
         view->has_moved = false;
     bool stays_on_top = old && !view->has_moved;
     if (stays_on_top)

@@ -1,6 +1,7 @@
 #include "browser/views/report/sheet.h"
 
 #include "browser/views/report/sheet_columns.h"
+#include "browser/views/report/sheet_waits.h"
 #include "model/rows/hists_sort.h"
 
 #include <math.h>
@@ -69,6 +70,7 @@ void sheet_destroy(struct sheet *sheet)
         if (source->hists)
             hists_destroy(source->hists);
         ipc_table_destroy(source->ipc);
+        row_waits_destroy(source->waits);
         scene_release(source->scene);
         free(source);
     }
@@ -265,6 +267,8 @@ void sheet_build(struct sheet *sheet, const struct tree_shape *shape, bool unfol
                  struct job *job)
 {
     if (!sheet->source->hists && !fill_source(sheet, job))
+        return;
+    if (!sheet->source->waits && !sheet_find_waits(sheet, job))
         return;
     job_begin_stage(job, "Sorting", 0);
     apply_search(sheet);

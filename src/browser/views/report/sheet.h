@@ -9,11 +9,14 @@
 #include "browser/views/report/screen_plan.h"
 #include "model/branch/branches.h"
 #include "model/rows/row_set.h"
+#include "model/time/row_waits.h"
 
 enum sheet_column_kind {
     SHEET_METRIC,
     SHEET_KEY,
     SHEET_IPC,
+    SHEET_WAITS_IN,
+    SHEET_WAKER,
     SHEET_CHANGE, /* in a diff, of a metric */
     SHEET_GROWTH,
     SHEET_BAR, /* of the column before it */
@@ -32,8 +35,9 @@ struct sheet_source {
     unsigned holders;
     struct scene *scene;
     struct hists *hists;
-    struct ipc_table *ipc; /* or NULL */
-    struct own_rows *own;  /* or NULL */
+    struct ipc_table *ipc;   /* or NULL */
+    struct own_rows *own;    /* or NULL */
+    struct row_waits *waits; /* or NULL */
 };
 
 struct sheet_column {

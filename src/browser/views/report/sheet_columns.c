@@ -1,5 +1,7 @@
 #include "browser/views/report/sheet_columns.h"
 
+#include "browser/views/report/sheet_waits.h"
+
 #include <math.h>
 
 enum {
@@ -9,6 +11,7 @@ enum {
     IPC_WIDTH = 20,
     MEAN_WIDTH = 8,
     NAMED_OBJECT_WIDTH = 32, /* of a heading such as "Symbol in libc.so.6" */
+    NAME_BESIDE_WAITS = 26,  /* a bar of states needs its cells more */
     SCROLLING_KEY_WIDTH = 24,
     WIDEST_COLUMN = 1024,
     LONGEST_EVENT_HEADING = 14
@@ -171,6 +174,10 @@ void sheet_choose_columns(struct sheet *sheet)
     if (sheet->source->ipc)
         add_column(sheet, (struct column_name){SHEET_IPC, .member = -1}, 0, ipc_column->heading,
                    IPC_WIDTH);
+    for (enum sheet_column_kind kind = SHEET_WAITS_IN; kind <= SHEET_WAKER; kind++)
+        if (sheet_wants_wait_column(sheet, kind))
+            add_column(sheet, (struct column_name){kind, .member = -1}, 0,
+                       sheet_wait_key(kind)->heading, 0);
     choose_order(sheet);
 }
 
@@ -202,6 +209,7 @@ void sheet_measure(struct sheet *sheet, size_t rows)
         }
     }
     text_deinit(&label);
+    sheet_measure_waits(sheet, rows);
     for (size_t i = 0; sheet->yardstick.scene->is_diff && i < root->child_count; i++) {
         const struct hist_values *values = sheet_row_of(&root->children[i])->entry->values;
         const struct cost costs[] = {values[DIFF_OLD].self, values[DIFF_NEW].self};
@@ -303,6 +311,10 @@ void sheet_lay_out(struct sheet *sheet, int width)
     sheet->is_uncut = width == LIST_PRINT_WIDTH;
     if (sheet->plan.hierarchy && vec_last(&sheet->columns)->name.kind == SHEET_KEY)
         vec_last(&sheet->columns)->width = width;
+    if (sheet->source->waits) {
+        sheet_make_room_for_waits(sheet, width);
+        narrow(sheet, NAMES, NAME_BESIDE_WAITS, place_columns(sheet) - width);
+    }
     for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
         narrow(sheet, steps[i].sort, steps[i].least, place_columns(sheet) - width);
     if (place_columns(sheet) <= width || sheet->plan.key_count < 3)

@@ -1,6 +1,8 @@
 #include "browser/views/report/sheet_format.h"
 
+#include "browser/kit/states.h"
 #include "browser/views/report/sheet_columns.h"
+#include "browser/views/report/sheet_waits.h"
 
 #include <math.h>
 
@@ -8,7 +10,7 @@ enum { SHORTEST_RUN_NAME = 12, CHAIN_INDENT = 3 };
 
 static bool is_left_aligned(const struct sheet *sheet, const struct sheet_column *column)
 {
-    return column->name.kind == SHEET_IPC ||
+    return column->name.kind == SHEET_IPC || sheet_wait_key(column->name.kind) ||
            (column->name.kind == SHEET_KEY &&
             (sheet->plan.hierarchy || !column->name.key->is_numeric));
 }
@@ -82,7 +84,10 @@ static void add_bar(const struct sheet *sheet, const struct sheet_column *column
     const struct metric *metric = &metrics[source->name.metric];
     double share = share_of(metric->value(&entry->values[source->index]),
                             row_set_whole(&sheet->found, metric, source->index));
-    line_add_bar(out, heat_role(share), share, column->width);
+    if (sheet->source->waits && source->name.metric == METRIC_OVERHEAD)
+        line_add_state_bar(out, row_wait_of(sheet->source->waits, entry).in, share, column->width);
+    else
+        line_add_bar(out, heat_role(share), share, column->width);
 }
 
 static void add_key(const struct sheet *sheet, const struct sheet_column *column,
@@ -104,6 +109,7 @@ static void add_key(const struct sheet *sheet, const struct sheet_column *column
     int width = end - out->width;
     if (key_groups_functions(key)) {
         line_add_function(out, hists->profile, entry->groups[index], width);
+        sheet_name_hidden_object(sheet, column, entry, end, out);
         return;
     }
     struct text label = {0};
@@ -152,6 +158,10 @@ static void add_cell(const struct sheet *sheet, const struct sheet_column *colum
     case SHEET_GROWTH:
         change = change_of(sheet, entry, METRIC_OVERHEAD);
         line_add_growth(out, &change);
+        break;
+    case SHEET_WAITS_IN:
+    case SHEET_WAKER:
+        sheet_add_wait_cell(sheet, column, entry, out);
         break;
     case SHEET_IPC:
         add_ipc(sheet, node, out);

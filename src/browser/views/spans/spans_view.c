@@ -75,7 +75,8 @@ static void drop_sheet(struct view *base, struct succession *succession UNUSED)
     size_t cursor = view->lists[NAMES].cursor;
     if (cursor < table->groups.count) {
         free(view->last_name);
-        view->last_name = xstrdup(profile_string(view->sheet.scene->profile, table->groups.items[cursor].name));
+        view->last_name =
+            xstrdup(profile_string(view->sheet.scene->profile, table->groups.items[cursor].name));
         view->was_open = view->sheet.open;
     }
     sheet_deinit(&view->sheet);
@@ -93,7 +94,8 @@ static void finish_query(void *data)
     bool is_same = false;
     list_jump(&view->lists[NAMES], 0);
     vec_each (group, &sheet->table.groups) {
-        bool is_last = view->last_name && !strcmp(view->last_name, profile_string(sheet->scene->profile, group->name));
+        bool is_last = view->last_name &&
+                       !strcmp(view->last_name, profile_string(sheet->scene->profile, group->name));
         if (sheet->open ? group == sheet->open : is_last)
             list_jump(&view->lists[NAMES], (size_t)(group - sheet->table.groups.items));
         is_same |= is_last && group == sheet->open && view->was_open;

@@ -18,7 +18,8 @@ struct chart_view {
     struct chart_answer *answer;
     uint32_t depth, top;
     struct rect area;
-    int32_t last_tid; /* of the last answer: the cursor starts anew where the next has nothing of it */
+    int32_t
+        last_tid; /* of the last answer: the cursor starts anew where the next has nothing of it */
     struct interval last_axis;
 };
 

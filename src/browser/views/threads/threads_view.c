@@ -179,7 +179,9 @@ static void open_thread(struct view *base, int is_report)
 
 static void show_wakers(struct view *base, int value UNUSED)
 {
-    leap_with_thread(base, (struct leap){"report", wait_event_names[WAIT_WAKERS], FILTER_BIT(TID), {{FILTER_TID}}});
+    leap_with_thread(
+        base,
+        (struct leap){"report", wait_event_names[WAIT_WAKERS], FILTER_BIT(TID), {{FILTER_TID}}});
 }
 
 static bool has_path(struct view *base)
@@ -259,7 +261,8 @@ static const struct action rows[] = {
      .hint_rank = 0},
     {"next-longest", "go to the next longest on the critical path", next_longest,
      .hint = "next longest", .hint_rank = -1},
-    {"thread-wakers", "show who ended this thread's waits", show_wakers, .hint = "wakers", .hint_rank = 2, .is_useful = has_path},
+    {"thread-wakers", "show who ended this thread's waits", show_wakers, .hint = "wakers",
+     .hint_rank = 2, .is_useful = has_path},
     {"path-of-thread", "show what this thread had to wait for", follow_path, .hint = "its path",
      .hint_rank = 1, .is_useful = has_path},
     {"fit", "zoom to the thread's life", fit_life, .hint = "fit", .hint_rank = 2},
