@@ -5,6 +5,7 @@
 #include "base/heap.h"
 #include "base/text.h"
 #include "perfdata/inflate.h"
+#include "perfdata/resume.h"
 #include "perfdata/spool.h"
 
 #include <errno.h>
@@ -28,6 +29,9 @@ struct live {
     uint64_t position; /* of the input's first untaken byte in the pipe */
     uint64_t skip;     /* payload still to come and be dropped */
     bool in_header;    /* the input is kept from its start, in case it cannot be streamed */
+    uint64_t damage;   /* where the bytes began that are being passed over, or 0 */
+    struct gaps gaps;
+    bool closed; /* no more input will come */
     bool has_trace, ended, drained, announced_wait;
     struct inflater inflater;
 
@@ -171,11 +175,13 @@ static bool take_inflated(void *context, const uint8_t *bytes, size_t size, stru
 
 static void finish(struct live *live, enum damage_kind kind, const char *trouble)
 {
+    uint64_t position = live->damage ?: live->position;
+    gaps_note(&live->gaps, live->recording, "the pipe", live->position);
     if (trouble)
-        recording_note_damage(live->recording, kind, live->position, 0,
+        recording_note_damage(live->recording, kind, position, 0,
                               "the recording is incomplete: %s; all whole records up to byte %ju "
                               "were read%s",
-                              trouble, (uintmax_t)live->position,
+                              trouble, (uintmax_t)position,
                               kind == DAMAGE_GARBAGE ? ", and nothing after them" : "");
     end_header(live);
     live->ended = true;
@@ -187,9 +193,22 @@ static void advance(struct live *live, size_t size)
     live->position += size;
 }
 
+static void finish_input(struct live *live)
+{
+    bool within_record = live->taken < live->input.length || live->skip || live->inflater.held;
+    if (live->damage)
+        finish(live, DAMAGE_GARBAGE, "the pipe goes on with something other than records");
+    else
+        finish(live, DAMAGE_CUT, within_record ? "the pipe ends within a record" : NULL);
+}
+
 static bool read_more(struct live *live, struct error *error)
 {
     struct text *input = &live->input;
+    if (live->closed) {
+        finish_input(live);
+        return true;
+    }
     if (!live->in_header && live->taken) {
         memmove(input->bytes, input->bytes + live->taken, input->length -= live->taken);
         live->taken = 0;
@@ -202,17 +221,39 @@ static bool read_more(struct live *live, struct error *error)
     if (got < 0)
         return error_set(error, "%s: %s", live->recording->name, strerror(errno));
     live->recording->size += (uint64_t)got;
-    bool within_record = live->taken < input->length || live->skip || live->inflater.held;
-    if (!got)
-        finish(live, DAMAGE_CUT, within_record ? "the pipe ends within a record" : NULL);
+    live->closed = !got;
     return true;
 }
 
 enum progress { TOOK_RECORD, NEEDS_INPUT, BROKE };
 
+static enum progress pass_damage(struct live *live)
+{
+    size_t skip;
+    bool found = resume_find(live->recording, (const uint8_t *)live->input.bytes + live->taken,
+                             live->input.length - live->taken, live->closed, &skip);
+    advance(live, skip);
+    if (!found)
+        return NEEDS_INPUT;
+    gaps_add(&live->gaps, live->damage, live->position);
+    live->damage = 0;
+    return TOOK_RECORD;
+}
+
+static enum progress meet_damage(struct live *live)
+{
+    live->damage = live->position;
+    advance(live, 1);
+    if (live->inflater.zstd || !live->recording->events.count)
+        finish_input(live);
+    return TOOK_RECORD;
+}
+
 static enum progress take_next(struct live *live, struct error *error)
 {
     struct recording *recording = live->recording;
+    if (live->damage)
+        return pass_damage(live);
     size_t dropped = MIN(live->skip, live->input.length - live->taken);
     live->skip -= dropped;
     advance(live, dropped);
@@ -221,11 +262,11 @@ static enum progress take_next(struct live *live, struct error *error)
         return NEEDS_INPUT;
     struct record record = record_at((const uint8_t *)live->input.bytes + live->taken,
                                      recording->swapped, live->position);
-    if (!record_is_plausible(&record)) {
-        finish(live, DAMAGE_GARBAGE, "the pipe goes on with something other than records");
-        return TOOK_RECORD;
-    }
-    if (record.size > left)
+    if (!record_is_plausible(&record) || record_may_be_torn(&record, left, recording->swapped))
+        return meet_damage(live);
+    /* The next header vouches for a record of the kernel's. perf ends each write with a round. */
+    size_t voucher = record.type < RECORD_ATTR && !live->closed ? RECORD_HEADER_SIZE : 0;
+    if (record.size + voucher > left)
         return NEEDS_INPUT;
     uint64_t payload = record_payload_size(&record, recording->swapped);
     size_t kept = record_role(record.type) == ROLE_DESCRIPTION ? payload : 0;

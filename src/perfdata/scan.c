@@ -2,6 +2,7 @@
  *
  * Only a record's size tells where the next begins, so a worker that starts in the middle of a
  * stream has to guess. Its part counts only if the part before it ends exactly where it began. */
+#include "perfdata/resume.h"
 #include "perfdata/walk.h"
 
 enum {
@@ -35,6 +36,7 @@ struct scan {
     struct recording *recording;
     struct job *job;
     struct part *parts; /* the first is the sure one, and gathers the others */
+    struct gaps gaps;   /* of the file being scanned */
 };
 
 static inline struct chunk *extend_chunk(struct part *part, const struct record *record)
@@ -143,6 +145,11 @@ static void scan_part(const struct scan *scan, struct part *part)
                 return;
             __builtin_prefetch(record.bytes + PREFETCH_DISTANCE);
             __builtin_prefetch(record.bytes + (size_t)record.size * 4);
+            if (record_may_be_torn(&record, MIN(walk->end - walk->offset, RECORD_MAX_SIZE),
+                                   walk->swapped)) {
+                walk_halt(walk, WALK_GARBAGE);
+                return;
+            }
             if (record.type == RECORD_SAMPLE)
                 take_sample(recording, part, &record);
             else if (!take_other(recording, part, &record))
@@ -248,6 +255,27 @@ static void scan_in_parallel(struct scan *scan, uint64_t until)
     }
 }
 
+/* Moves the walk from garbage to the next records, if there are any. */
+static bool pass_damage(struct scan *scan, struct walk *walk)
+{
+    /* What is shown already is searched first, so that many small gaps stay cheap. */
+    for (uint64_t at = walk->offset + 1, end = MIN(walk->end, walk->window.end);
+         at < walk->end && !job_cancelled(scan->job); end = MIN(walk->end, at + 2 * RESUME_VIEW)) {
+        const uint8_t *bytes = window_show(&walk->window, walk->stream, at, end - at, &walk->error);
+        if (!bytes)
+            return walk_halt(walk, WALK_FAILED);
+        size_t skip;
+        if (resume_find(scan->recording, bytes, end - at, end == walk->end, &skip)) {
+            gaps_add(&scan->gaps, walk->offset, at + skip);
+            walk->offset = at + skip;
+            walk->stop = WALK_ON;
+            return true;
+        }
+        at += skip;
+    }
+    return false;
+}
+
 /* Leaves the sure part's walk where the stream's plain records end, or LIMIT bytes on. */
 static void scan_stream(struct scan *scan, uint32_t index, uint64_t limit)
 {
@@ -264,15 +292,21 @@ static void scan_stream(struct scan *scan, uint32_t index, uint64_t limit)
     sure->until = until;
     if (!sure->walk.stop)
         scan_part(scan, sure);
+    while (sure->walk.stop == WALK_GARBAGE && pass_damage(scan, &sure->walk)) {
+        sure->chunk_open = false;
+        scan_part(scan, sure);
+    }
 }
 
-static void note_ending(struct recording *recording, const struct walk *walk)
+static void note_ending(struct recording *recording, const struct walk *walk,
+                        const struct gaps *gaps)
 {
     const struct stream *stream = walk->stream;
     uintmax_t offset = walk->offset, lost = stream->end - walk->offset;
     double share = lost ? 100.0 * (double)lost / (double)(stream->end - stream->begin) : 0;
     const char *file = recording->is_directory ? basename(stream->name) : "the file";
     bool unfinished = !walk->stream_index && recording->store->unfinished;
+    gaps_note(gaps, recording, file, stream->end - stream->begin);
     if (walk->stop == WALK_GARBAGE ||
         (walk->stop == WALK_CUT && lost && stream->end < stream->size))
         recording_note_damage(
@@ -304,6 +338,7 @@ static bool scan_file(struct scan *scan, uint32_t index, uint64_t limit, struct 
 {
     struct recording *recording = scan->recording;
     struct walk *walk = &scan->parts->walk;
+    scan->gaps = (struct gaps){0};
     scan_stream(scan, index, limit);
     bool compressed = walk->stop == WALK_COMPRESSED;
     if (compressed) {
@@ -315,7 +350,7 @@ static bool scan_file(struct scan *scan, uint32_t index, uint64_t limit, struct 
     }
     recording->partial |= walk->stop == WALK_ON && walk->offset < walk->end;
     if (!recording->partial)
-        note_ending(recording, walk);
+        note_ending(recording, walk, &scan->gaps);
     if (compressed && walk->stop != WALK_FAILED)
         scan_stream(scan, index + 1, UINT64_MAX);
     if (walk->stop == WALK_FAILED)

@@ -87,24 +87,26 @@ def test_an_unfinished_file_is_not_taken_for_an_empty_one():
 
 
 @pytest.mark.parametrize("mode", ["ordered", "live"])
-@pytest.mark.parametrize("tail", [b"[ perf record: Woken up 1 times ]\n", bytes(64)], ids=["text", "zeroes"])
-def test_garbage_after_the_records(mode, tail):
-    content = small().to_bytes(pipe=True)
-    found = listing("-m", mode, "-", stdin=content + tail)
-    assert len(found.samples) == 7
-    assert [(damage["kind"], damage["offset"]) for damage in found.damage] == [(GARBAGE, len(content))]
+@pytest.mark.parametrize("tail, kept", [(b"[ perf record: Woken up 1 times ]\n", 7), (bytes(64), 6)],
+                         ids=["text", "zeroes"])
+def test_garbage_after_the_records(mode, tail, kept):
+    """Zeroes may have begun within the last record."""
+    data = small()
+    found = listing("-m", mode, "-", stdin=data.to_bytes(pipe=True) + tail)
+    assert len(found.samples) == kept
+    end = data.spans[-1][2 if kept == 7 else 1]
+    assert [(damage["kind"], damage["offset"]) for damage in found.damage] == [(GARBAGE, end)]
 
 
 @pytest.mark.parametrize("unfinished", [False, True])
-def test_garbage_among_the_records_says_where_and_how_much(unfinished):
+def test_garbage_up_to_the_end_says_where_and_how_much(unfinished):
     data = Recording()
     data.sample(1, count=3)
     data.raw(bytes(96))
-    data.sample(2, count=3)
     data.write(unfinished=unfinished)
     warning = run("report", "--stats").stderr
-    assert f"damaged at byte {data.spans[3][1]} (no record begins there)" in warning
-    assert "the 240 bytes after (62%) were not" in warning and warning.count("incomplete") == 1
+    assert f"damaged at byte {data.spans[2][1]} (no record begins there)" in warning
+    assert "the 144 bytes after (60%) were not" in warning and warning.count("incomplete") == 1
 
 
 def test_damaged_compressed_data():
