@@ -6,6 +6,7 @@
 #include "bundle/unpack.h"
 #include "symbols/objects/bundle_layout.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -62,6 +63,8 @@ static bool find_recording(struct bundle *bundle, const char *path, struct error
 
 bool bundle_init(struct bundle *bundle, const char *path, struct job *job, struct error *error)
 {
+    static pthread_once_t tidied = PTHREAD_ONCE_INIT;
+    pthread_once(&tidied, private_folders_remove_abandoned);
     *bundle = (struct bundle){0};
     bool ready = true;
     if (strcmp(path, "-") && is_archive(path)) {

@@ -11,6 +11,8 @@ enum { DEEPEST_PRIVATE_NAME = 40 };
 char *private_folder_create(struct error *error);
 /* Removes the folder and frees its path. Takes NULL. */
 void private_folder_destroy(char *folder);
+/* Removes those of this user that a killed run left behind. */
+void private_folders_remove_abandoned(void);
 
 /* Whether NAME is relative, free of "..", and no deeper than the limit. */
 bool is_confined_name(const char *name);

@@ -12,7 +12,7 @@ struct search {
 struct run {
     enum { RUN_BREAKS, RUN_HOLDS, RUN_NEEDS_MORE } verdict;
     size_t count;
-    size_t second, last; /* where these records begin */
+    size_t second, last;  /* where these records begin */
     struct sample sample; /* the latest; without an event if there is none */
 };
 

@@ -218,3 +218,20 @@ def test_a_bundle_goes_by_its_own_name(scratch):
     for command in ("diff", "--stdio", bundle, bundle), ("report", "--stdio", "-s", "file", "-i", bundle):
         text = run(*command).stdout
         assert bundle in text and str(scratch) not in text
+
+
+def test_the_next_run_removes_what_a_killed_one_unpacked(scratch):
+    data = builder.Recording()
+    data.sample(1, count=5000)
+    archive("in.tar", {"perf.data": data.write().read_bytes()})
+    with subprocess.Popen([PERFDRILL, "script", "-i", "in.tar"], stdout=subprocess.PIPE) as first:
+        first.stdout.readline()  # it now waits for room in the pipe
+        run("report", "--stats")
+        (folder,) = scratch.iterdir()
+        first.kill()
+    assert (folder / "perf.data").exists()
+    others = scratch / "perfdrill-master"
+    others.mkdir(0o700)
+    run("report", "--stats")
+    assert list(scratch.iterdir()) == [others]
+    others.rmdir()
