@@ -19,7 +19,8 @@ static const char *const remedies[] = {
     [OBJECT_MODULE] = "Install the module's file or point --symfs at it. On the recorded machine, "
                       "root can also read the running kernel.",
     [OBJECT_JIT] = "A perf map holds only names, and Python and Java write no more. For Node and "
-                   ".NET, perfdrill record -- COMMAND gets a jitdump file, which has the code.",
+                   ".NET, perfdrill record -- COMMAND has the runtime write a jitdump file, "
+                   "with the code.",
     [OBJECT_BPF] = "bpftool prog dump jited shows the code of a BPF program that is still loaded.",
     [OBJECT_SUPPLIED] = "The imported profile gives neither source lines for this function nor the "
                         "build id of a binary.",
