@@ -47,6 +47,7 @@ static size_t count_leading_options(const char *const *words)
 static void inherit_general_flags(struct settings *settings, const struct settings *from)
 {
     struct symbol_options *symbols = &settings->input.symbols;
+    settings->live.top = from->live.top;
     settings->quiet |= from->quiet;
     settings->verbose |= from->verbose;
     settings->worker_limit = from->worker_limit ?: settings->worker_limit;

@@ -145,7 +145,7 @@ int run_explorer(struct settings *settings, const char *view)
     settings->profile.inlines_stand_alone = question_charges_inlined(question, NULL);
     keep_freed_memory();
     struct explore_request request = {
-        .title = settings->live.recorder ? first : title_of(first),
+        .title = settings->live.top ? first : title_of(first),
         .load = load,
         .follow = follow,
         .load_cuts = load_cuts,

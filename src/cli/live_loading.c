@@ -1,6 +1,7 @@
 #include "cli/live_loading.h"
 
 #include "model/profile/rates.h"
+#include "record/background.h"
 #include "symbols/objects/canonical.h"
 #include "ui/task.h"
 
@@ -20,8 +21,9 @@ bool live_open(struct settings *settings, struct feed **feed, struct job *job, s
     const char *path = settings_input(settings);
     struct feed_options options = {live->limits, live->follows == CHOICE_YES,
                                    settings->input.recording.force};
-    if (live->recorder)
-        return (*feed = feed_of_recorder(live->recorder, path, &options, job, error));
+    if (live->top)
+        return (live->top->recorder = background_start(live->top->request, error)) &&
+               (*feed = feed_of_recorder(live->top->recorder, path, &options, job, error));
     /* A plugin expects to see each sample once. */
     if (settings->inputs.count > 1 || settings->dlfilter || settings->question.is_diff)
         return live->follows != CHOICE_YES ||

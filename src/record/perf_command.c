@@ -15,6 +15,7 @@ enum condition {
     BUILD_IDS_IN_MMAPS = 1 << 5,
     USER_ONLY = 1 << 6,
     HARDWARE_TRACE = 1 << 7,
+    LIVE = 1 << 8,
 };
 
 struct building {
@@ -91,13 +92,25 @@ static const struct addition {
     /* The clock of jitdumps, and of the side folder. A trace needs perf's own. */
     {{"--clockid=mono"}, .unless = HARDWARE_TRACE, .letters = "k", .names = "clockid no-clockid"},
     /* Otherwise perf writes to standard output where that is a pipe. */
-    {{"--output=perf.data"}, .letters = "o", .names = "output"},
+    {{"--output=perf.data"}, .unless = LIVE, .letters = "o", .names = "output"},
+    {{"--output=-", "--no-bpf-event"}, .when = LIVE},
+    /* A pipe has no list of build ids. */
+    {{"--buildid-mmap"},
+     .when = LIVE | BUILD_IDS_IN_MMAPS,
+     .letters = "B",
+     .names = "no-buildid-mmap"},
+    /* The buffers must last from one ping to the next, also while we are not scheduled. */
+    {.add = add_buffer_size,
+     .when = LIVE,
+     .unless = SCHEDULER,
+     .letters = "m",
+     .names = "mmap-pages"},
 
     {.add = add_clock, .when = WALL},
     /* Only these records tell when a thread runs again. */
     {{"--switch-events"}, .when = WALL},
     /* perf would linger for up to a second to watch for BPF programs. */
-    {{"--no-bpf-event"}, .when = WALL},
+    {{"--no-bpf-event"}, .when = WALL, .unless = LIVE},
     {.add = add_buffer_size, .when = SCHEDULER, .letters = "m", .names = "mmap-pages"},
     {{"--compression-level=1"}, .when = COMPRESSED, .letters = "z", .names = "compression-level"},
     /* perf lists no build ids when it compresses. */
@@ -136,9 +149,9 @@ static unsigned conditions_of(const struct record_request *request, const struct
     bool scheduler = request->wall && can->scheduler;
     return request->wall * WALL | scheduler * SCHEDULER |
            (request->system_calls && can->system_calls) * SYSTEM_CALLS | own_stacks * OWN_STACKS |
-           (scheduler && has_dumps && can->compression) * COMPRESSED |
-           can->build_ids_in_mmaps * BUILD_IDS_IN_MMAPS | !can->kernel * USER_ONLY |
-           has_hardware_trace(request->given) * HARDWARE_TRACE;
+           (scheduler && has_dumps && can->compression && !request->streams) * COMPRESSED |
+           (request->streams != NULL) * LIVE | can->build_ids_in_mmaps * BUILD_IDS_IN_MMAPS |
+           !can->kernel * USER_ONLY | has_hardware_trace(request->given) * HARDWARE_TRACE;
 }
 
 static void add_if_due(struct building *building, const struct addition *addition)

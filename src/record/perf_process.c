@@ -76,7 +76,8 @@ static void stop_perf(void)
 
 /* Returns only if it fails. posix_spawn could not tie perf's life to ours. */
 static void become_perf(const char *const *words, char *const *environment,
-                        const struct perf_control *control, pid_t parent)
+                        const struct perf_control *control, const struct perf_streams *streams,
+                        pid_t parent)
 {
     signal(SIGINT, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
@@ -86,13 +87,20 @@ static void become_perf(const char *const *words, char *const *environment,
     for (int i = 0; i < 2; i++)
         if (control->their_ends[i] >= 0)
             fcntl(control->their_ends[i], F_SETFD, 0);
+    if (streams) {
+        setsid();
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(streams->records, STDOUT_FILENO);
+        dup2(streams->output, STDERR_FILENO);
+    }
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() == parent)
         execvpe(words[0], (char *const *)words, environment);
 }
 
 bool perf_process_start(const char *const *words, char *const *environment,
-                        const struct perf_control *control, pid_t *pid, struct error *error)
+                        const struct perf_control *control, const struct perf_streams *streams,
+                        pid_t *pid, struct error *error)
 {
     int report[2];
     if (pipe2(report, O_CLOEXEC))
@@ -102,7 +110,7 @@ bool perf_process_start(const char *const *words, char *const *environment,
     pid_t parent = getpid();
     *pid = fork();
     if (!*pid) {
-        become_perf(words, environment ?: environ, control, parent);
+        become_perf(words, environment ?: environ, control, streams, parent);
         (void)!write(report[1], &errno, sizeof errno);
         _exit(1);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "record/request.h"
 
 #include <stdint.h>
 #include <sys/types.h>
@@ -25,8 +26,9 @@ bool perf_control_take_answer(struct perf_control *control);
 void perf_control_deinit(struct perf_control *control);
 
 /* Runs the NULL-ended WORDS, with no signal blocked. It gets CONTROL's other ends. ENVIRONMENT
- * may be NULL for ours. */
+ * may be NULL for ours. With STREAMS it leads a session and a process group of its own. */
 bool perf_process_start(const char *const *words, char *const *environment,
-                        const struct perf_control *control, pid_t *pid, struct error *error);
+                        const struct perf_control *control, const struct perf_streams *streams,
+                        pid_t *pid, struct error *error);
 /* Whether it has ended, and with which STATUS of waitpid. Does not wait. */
 bool perf_process_reap(int *status);

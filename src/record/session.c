@@ -14,6 +14,7 @@
 
 enum {
     PING_NS = 20000000,
+    LIVE_PING_NS = 100000000, /* each makes perf write what it has */
     /* Where the user has perf's --control, we cannot ask when it has attached. */
     ASSUMED_ATTACH_NS = 500000000,
 };
@@ -82,7 +83,8 @@ struct record_session *session_create(const struct record_request *request, stru
         session->side.lacks |= LACKS_SYSTEM_CALLS;
     targets_find(request->given, &session->targets);
     probes_sweep();
-    bool pings = attaches_to_waits(session) && !perf_words_find(request->given, "", "control");
+    bool pings = (attaches_to_waits(session) || request->streams) &&
+                 !perf_words_find(request->given, "", "control");
     if (!spans_prepare(request, &session->targets, &session->can, &session->side,
                        &session->span_events, error) ||
         (pings && !perf_control_init(&session->control, error))) {
@@ -109,14 +111,14 @@ bool session_start(struct record_session *session, struct error *error)
                                               runtimes->settings.added ? runtimes : NULL},
                        &session->can, &session->side);
     if (!perf_process_start(session->command.words.items, runtimes->settings.environment.items,
-                            &session->control, &session->perf, error))
+                            &session->control, session->request->streams, &session->perf, error))
         return false;
     runtime_support_note_perf(runtimes, session->perf);
     session->watch.ignored = session->perf;
     session->usual_urgency = urgency_raise();
-    if (attaches_to_waits(session))
+    if (attaches_to_waits(session) || session->request->streams)
         session->next_ping = *session->control.flag ? 0 : monotonic_ns() + ASSUMED_ATTACH_NS;
-    else if (polls)
+    if (polls && !attaches_to_waits(session))
         session->next_poll = 0;
     return true;
 }
@@ -128,6 +130,8 @@ static void note_recording(struct record_session *session, uint64_t now)
     if (session->side.start_time)
         return;
     session->side.start_time = now;
+    if (!attaches_to_waits(session))
+        return;
     snapshots_take_all(&session->snapshots, &session->targets, session->request->stop_threads);
     session->side.end_time = monotonic_ns();
     if (session->side.lacks & LACKS_SCHEDULER)
@@ -146,7 +150,7 @@ static void tend_pings(struct record_session *session)
         perf_control_ping(&session->control);
     else
         note_recording(session, now);
-    session->next_ping = now + PING_NS;
+    session->next_ping = now + (session->request->streams ? LIVE_PING_NS : PING_NS);
 }
 
 bool session_tend(struct record_session *session, struct pollfd polled[SESSION_POLLED],
@@ -166,6 +170,21 @@ bool session_tend(struct record_session *session, struct pollfd polled[SESSION_P
     polled[0] = (struct pollfd){session->watch.fd, POLLIN, 0};
     polled[1] = (struct pollfd){session->control.answers, POLLIN, 0};
     return true;
+}
+
+pid_t session_perf(const struct record_session *session)
+{
+    return session->perf;
+}
+
+struct side_writer *session_side(struct record_session *session)
+{
+    return &session->side;
+}
+
+int session_wait_status(const struct record_session *session)
+{
+    return session->status;
 }
 
 void session_interrupt(struct record_session *session, int signal)

@@ -18,6 +18,11 @@ bool session_start(struct record_session *session, struct error *error);
  * ready, on SIGCHLD, or at the monotonic time DUE, which may be UINT64_MAX. */
 bool session_tend(struct record_session *session, struct pollfd polled[SESSION_POLLED],
                   uint64_t *due);
+/* For a session with streams, which is not finished. The status is waitpid's, once perf has ended.
+ */
+pid_t session_perf(const struct record_session *session);
+struct side_writer *session_side(struct record_session *session);
+int session_wait_status(const struct record_session *session);
 /* The user wants the recording to end. SIGNAL is passed on to perf unless it is 0. */
 void session_interrupt(struct record_session *session, int signal);
 

@@ -80,6 +80,17 @@ void side_write_snapshot(struct side_writer *writer, const struct side_snapshot 
     end_note(out, start);
 }
 
+void side_write_outcome(const struct side_writer *writer, struct text *out)
+{
+    size_t start = begin_note(out, SIDE_OUTCOME);
+    put_u64(out, writer->start_time);
+    put_u64(out, writer->end_time);
+    put_u32(out, writer->exit_status);
+    put_u32(out, writer->fatal_signal);
+    put_u32(out, writer->lacks);
+    end_note(out, start);
+}
+
 /* perf's own clock cannot be read from here. It is near the monotonic one, but not the same. */
 static uint64_t shift_to_clock_of(const struct recording *recording)
 {
@@ -102,13 +113,7 @@ static void put_head(struct text *out, const struct side_writer *writer,
     put_u64(out, identity.stamp);
     put_u64(out, shift_to_clock_of(recording));
     end_note(out, start);
-    start = begin_note(out, SIDE_OUTCOME);
-    put_u64(out, writer->start_time);
-    put_u64(out, writer->end_time);
-    put_u32(out, writer->exit_status);
-    put_u32(out, writer->fatal_signal);
-    put_u32(out, writer->lacks);
-    end_note(out, start);
+    side_write_outcome(writer, out);
 }
 
 static int open_folder(const char *path)

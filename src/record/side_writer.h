@@ -18,6 +18,8 @@ void side_write_span(struct side_writer *writer, const char *function);
 void side_write_runtime_settings(struct side_writer *writer);
 void side_write_command(struct side_writer *writer, const struct side_command *command);
 void side_write_snapshot(struct side_writer *writer, const struct side_snapshot *snapshot);
+/* Appends the note of the writer's fields to OUT. A later one replaces an earlier. */
+void side_write_outcome(const struct side_writer *writer, struct text *out);
 
 /* Makes RECORDING's folder, whole or not at all, in place of an earlier one. */
 bool side_writer_save(const struct side_writer *writer, const struct recording *recording,

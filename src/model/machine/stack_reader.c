@@ -2,6 +2,7 @@
 
 #include "model/machine/branch_history.h"
 #include "model/machine/input.h"
+#include "model/machine/stack_memo.h"
 #include "model/machine/stack_repair.h"
 #include "symbols/objects/canonical.h"
 #include "symbols/objects/object_jit.h"
@@ -21,6 +22,7 @@ struct stack_reader {
     size_t first_user; /* the index of the first user entry, or their count */
     struct stack_repairer repairer;
     struct branch_history history;
+    struct text memo;
     struct unwound_frame unwound[MAX_UNWOUND_FRAMES];
 };
 
@@ -51,6 +53,7 @@ void stack_reader_destroy(struct stack_reader *reader)
     stack_repairer_deinit(&reader->repairer);
     branch_history_deinit(&reader->history);
     vec_deinit(&reader->entries);
+    text_deinit(&reader->memo);
     free(reader);
 }
 
@@ -277,8 +280,8 @@ bool stack_is_plain_chain(const struct input *input, const struct sample *sample
            !input->branch_history && input->arch != &arch_ppc64;
 }
 
-struct raw_stack stack_read(struct stack_reader *reader, const struct sample *sample,
-                            const struct thread_state *thread)
+static struct raw_stack read_afresh(struct stack_reader *reader, const struct sample *sample,
+                                    const struct thread_state *thread)
 {
     reader->sample = sample;
     reader->thread = thread;
@@ -305,5 +308,16 @@ struct raw_stack stack_read(struct stack_reader *reader, const struct sample *sa
     }
     if (reader->input->branch_history)
         return branch_history_stack(&reader->history, sample, thread, stack);
+    return stack;
+}
+
+struct raw_stack stack_read(struct stack_reader *reader, const struct sample *sample,
+                            const struct thread_state *thread)
+{
+    if (sample->memo)
+        return stack_recall(sample);
+    struct raw_stack stack = read_afresh(reader, sample, thread);
+    if (sample->dump)
+        stack_remember(sample, stack, &reader->memo);
     return stack;
 }
