@@ -7,6 +7,7 @@ import shlex
 import pytest
 
 from support.builder import BRANCH_ANY, BRANCH_STACK, CALLCHAIN, branch
+from support.busy_server import server
 from support.config import PERFCONFIG, configure
 from support.false_sharing import false_sharing
 from support.program import Program
@@ -34,6 +35,10 @@ IN_VIEW = {
     "6": [*ANYWHERE, *"IIII"],
     "7": [*MOVING, (":", "add-filter tid 11")],
     "8": [*MOVING, *"ssooDD", "k", (":", "add-filter cpu 0,2")],
+    "9": [*MOVING, "Enter", "Enter", "Tab", "z", ("s", "20ms"), (":", "time 20%-70%")],
+    "T": [*MOVING, *"++-<>f*zWwr", "Right", "Enter"],
+    "C": [*MOVING, *"++-<>zWwfxX", "Right", "Enter", "Enter"],
+    "W": [*MOVING, *"wwwWWzfxXH", "Tab"],
 }
 
 
@@ -70,6 +75,7 @@ COMMANDS = {
     "memory": (lambda: ["report", "--mem-mode", "-i", accesses()], "118"),
     "diff": (lambda: ["diff", service("old.data"), service("new.data", rehashes=0)], "111456"),
     "diff of accesses": (lambda: ["diff", accesses("old.data"), accesses("new.data")], "118"),
+    "waiting": (lambda: ["report", "-i", server()], "WW469TTCC"),
     "c2c": (lambda: ["c2c", "-i", accesses(), "--show-all", "--no-source", "-c", "pid,iaddr"], "8881"),
     "annotate": (lambda: ["annotate", "-i", accesses(), "read_total", "--no-group"], "2221"),
 }
@@ -77,12 +83,12 @@ COMMANDS = {
 
 def way_to(view):
     """Several views take turns on 8."""
-    return "7" * view.startswith("8") + view
+    return {"8": "78", "T": "78", "C": "788", "W": "1"}.get(view, view)
 
 
 def rows_of(ui, view):
     """All of the view, unfolded in the same way, without the title."""
-    ui.press(*["C", "E"] * (view in "145"))
+    ui.press(*["C", "E"] * (view in "145W"))
     return ui.print().splitlines()[1:]
 
 

@@ -7,6 +7,7 @@ import pytest
 from stepper.fixtures import stepped
 from stepper.intel_pt import record_trace
 from support.builder import BRANCH_ANY, BRANCH_STACK, CALLCHAIN, branch
+from support.busy_server import build, server
 from support.false_sharing import false_sharing
 from support.program import Program
 from support.screen import Explorer
@@ -17,12 +18,14 @@ STEPS = int(os.environ.get("PERFDRILL_RANDOM_STEPS", 600))
 SEEDS = int(os.environ.get("PERFDRILL_RANDOM_SEEDS", 2))
 NAMED = """Up Down Down Down Left Right Right PgUp PgDn Home End Enter Enter Esc Esc Esc Tab Shift-Tab
     Backspace Space"""
-KEYS = [chr(code) for code in range(33, 127) if chr(code) != "q"] + NAMED.split() * 3 + list("12345678") * 2
+KEYS = [chr(code) for code in range(33, 127) if chr(code) != "q"] + NAMED.split() * 3 + list("123456789") * 2
 SIZES = [(1, 1), (2, 1), (1, 30), (3, 3), (9, 5), (200, 2), (20, 8), (41, 12), (80, 24), (80, 24), (200, 50)]
 # The keys that lead from the Report to each view, and its tab; and the views that only some recordings have.
 VIEWS = {"1": "Report", "2": "Annotate", "3": "Script", "4": "Tree", "5": "Calls", "6": "Flame",
          "7": "Health"}
-OTHER_VIEWS = {"trace": {"33": "Script"}, "memory": {"8": "Cache lines"}}
+TIME_VIEWS = {"8": "Threads", "88": "Chart"}
+OTHER_VIEWS = {"trace": {"33": "Script"}, "memory": {"8": "Cache lines", "88": "Threads"},
+               "stacks": TIME_VIEWS, "build": TIME_VIEWS, "waiting": TIME_VIEWS | {"9": "Spans"}}
 
 
 def branches():
@@ -48,6 +51,8 @@ RECORDINGS = {
     "branches": branches,
     "memory": lambda: ["--mem-mode", "-i", false_sharing(os.getcwd()).write()],
     "trace": trace,
+    "waiting": lambda: ["-i", server()],
+    "build": lambda: ["-i", build()],
     "demo": lambda: ["demo"],
 }
 

@@ -2,17 +2,19 @@
 from support.schedule import Schedule, ns
 from support.side_folder import SideFolder
 
+MOMENT = 1e-6
+
 
 def server(path="perf.data"):
     """app parses for 600 ms, and then waits for the lock of flusher, which waits for backend's timer."""
     run = Schedule("main", "serve", "parse", "handle", "flusher", "flush", "backend", "query", "reply",
                    "doze", spans=["serve", "parse"])
     run.start(10, at=0)
-    for tid, name, stack in ((11, "flusher", "flusher;flush;read"),
-                             (12, "backend", "backend;query;nanosleep"), (13, "idler", "doze;read")):
-        run.fork(tid, 10, at=0, name=name, thread=True)
-        run.enter(tid, at=0, cpu=1)
-        run.leave(tid, stack, at=0, cpu=1)
+    for tid, name, stack, at in ((11, "flusher", "flusher;flush;read", 600), (13, "idler", "doze;read", 0),
+                                 (12, "backend", "backend;query;nanosleep", 600)):
+        run.fork(tid, 10, at=at, name=name, thread=True)
+        run.enter(tid, at=at, cpu=1)
+        run.leave(tid, stack, at=at, cpu=1)
     run.probe(10, "enter", "serve", at=0)
     for at in range(0, 600, 100):
         run.probe(10, "enter", "parse", at=at, depth=1)
@@ -43,7 +45,9 @@ def build(name="parser.c"):
         run.tick(pid, "main;compile", at=50, cpu=pid)
         if pid == 11:
             run.leave(10, "main;wait4", at=0)
-        run.exit(pid, at=end)
+        run.exit(pid, at=end - MOMENT)
+    run.enter(10, at=100)
+    run.leave(10, "main;wait4", at=100)
     run.enter(10, at=700)
     run.fork(13, 10, at=700, name="ld")
     side.command(13, ns(700), "ld", "-o", "app")
@@ -52,7 +56,7 @@ def build(name="parser.c"):
     run.tick(13, "main;link", at=750, cpu=1)
     run.leave(13, "main;link;read", at=800, state="D", cpu=1)
     run.enter(13, at=900, cpu=1)
-    run.exit(13, at=1000)
+    run.exit(13, at=1000 - MOMENT)
     run.enter(10, at=1000)
     run.exit(10, at=1000)
     path = run.write()

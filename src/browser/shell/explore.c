@@ -40,6 +40,7 @@ static void explorer_deinit(struct explorer *explorer)
     question_deinit(&explorer->browser.question);
     question_deinit(&explorer->settled_question);
     timeline_destroy(explorer->timeline);
+    wait_pane_deinit(&explorer->wait_pane);
     string_pool_deinit(&explorer->browser.typed);
     sample_origin_deinit(&explorer->browser.samples);
     keymap_deinit(&explorer->keymap);

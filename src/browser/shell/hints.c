@@ -62,7 +62,7 @@ void explorer_draw_hints(struct explorer *explorer, struct canvas canvas)
     }
     int x = 1;
     vec_each (hint, &hints) {
-        if (hint->is_shown) {
+        if (hint->is_shown && (*hint->word || (hint != vec_last(&hints) && hint[1].is_shown))) {
             int end = canvas_text(canvas, x, 0, ROLE_KEY, hint->key);
             if (*hint->word)
                 end = canvas_text(canvas, end + 1, 0, ROLE_NORMAL, hint->word);

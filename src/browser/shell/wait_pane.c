@@ -13,6 +13,7 @@ enum {
     ROOMY_ROWS = 19,
     LEAST_ROWS = 12,
     LABEL_WIDTH = 13,
+    INDENT = 2,
     WIDEST_NAME = 40
 };
 
@@ -83,7 +84,13 @@ void wait_pane_forget(struct wait_pane *pane)
 {
     query_release(pane->asked);
     query_release(pane->shown);
-    *pane = (struct wait_pane){0};
+    pane->asked = pane->shown = NULL;
+}
+
+void wait_pane_deinit(struct wait_pane *pane)
+{
+    wait_pane_forget(pane);
+    grid_deinit(&pane->picture);
 }
 
 struct canvas wait_pane_place(const struct browser *browser, struct canvas *canvas)
@@ -98,7 +105,7 @@ struct canvas wait_pane_place(const struct browser *browser, struct canvas *canv
 
 /* Drawing */
 
-/* Text that goes on in the next row, under the end of its label. */
+/* Text that goes on in the next row. */
 struct flow {
     struct canvas *canvas;
     int rows; /* that it may still take */
@@ -121,7 +128,7 @@ static bool flow_add(struct flow *flow, const struct line *words)
             return false;
         }
         flow_end_row(flow);
-        line_pad(&flow->line, LABEL_WIDTH - 1);
+        line_pad(&flow->line, INDENT);
     }
     line_append(&flow->line, words);
     return true;
@@ -232,5 +239,8 @@ void wait_pane_draw(struct wait_pane *pane, struct browser *browser, struct canv
     canvas_line(canvas_take_top(&place, 1), 1, 0, &legend);
     line_deinit(&legend);
     if (pane->shown && pane->shown->waits.scene == browser->scene)
-        draw_summary(&pane->shown->waits, place);
+        draw_summary(&pane->shown->waits, grid_reset(&pane->picture, place.width, place.height));
+    for (int y = 0; y < MIN(place.height, pane->picture.height); y++)
+        for (int x = 0; place.width == pane->picture.width && x < place.width; x++)
+            *grid_cell(place.grid, place.x + x, place.y + y) = *grid_cell(&pane->picture, x, y);
 }

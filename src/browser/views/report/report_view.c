@@ -44,10 +44,10 @@ static void finish_query(void *data)
     struct report_query *query = data;
     struct report_view *view = query->view;
     struct sheet *old = view->sheet;
-    if (old && old->source->scene->series.event != query->sheet->source->scene->series.event &&
-        view->view.browser->selected.function == NO_ID)
-        view->has_moved = false;
-    bool stays_on_top = old && !view->has_moved;
+    bool starts_anew =
+        old && view->view.browser->selected.function == NO_ID &&
+        old->source->scene->series.event != query->sheet->source->scene->series.event;
+    bool stays_on_top = starts_anew || (old && !view->has_moved);
     if (stays_on_top)
         view->outline.tree = NULL;
     outline_replace(&view->outline, &query->sheet->tree);
