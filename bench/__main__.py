@@ -11,6 +11,7 @@ from bench.recordings import ROOT, Recordings
 
 PARTS = {
     "jobs": batch.jobs,
+    "own-code": batch.own_code,
     "samply": batch.samply,
     "trace": batch.trace,
     "pprof": imports.pprof,

@@ -35,6 +35,14 @@ def jobs(bench: Bench) -> None:
     race(bench, JOBS)
 
 
+def own_code(bench: Bench) -> None:
+    heading("Recording", "With inlines, user CPU", "With --own-code", "Ratio", "Goal")
+    words = [bench.tool, *bench.recordings.words("templates", "report --stdio -g none")]
+    plain, own = typical(words).user_seconds, typical([*words, "--own-code"]).user_seconds
+    row("templates", f"{plain:.2f} s", f"{own:.2f} s", f"{own / plain:.2f}x", "1.5x",
+        holds=own <= 1.5 * plain)
+
+
 def trace(bench: Bench) -> None:
     race(bench, [("call trace (synthetic)", "trace", "script --call-trace", 3)])
 

@@ -21,6 +21,7 @@ class Bench:
 class Cost:
     seconds: float
     megabytes: float
+    user_seconds: float = 0
 
 
 def once(command: list[str], stdin: IO[bytes] | None = None) -> Cost:
@@ -31,13 +32,14 @@ def once(command: list[str], stdin: IO[bytes] | None = None) -> Cost:
     child.returncode = status
     if status:
         raise SystemExit(f"failed: {' '.join(command)}")
-    return Cost(time.monotonic() - start, usage.ru_maxrss / 1024)
+    return Cost(time.monotonic() - start, usage.ru_maxrss / 1024, usage.ru_utime)
 
 
 def typical(command: list[str], runs: int = 5) -> Cost:
     """The median time and the peak memory, after a run that warms the page cache."""
     costs = [once(command) for _ in range(runs + 1)][1:]
-    return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+    return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs),
+                statistics.median(cost.user_seconds for cost in costs))
 
 
 def megabytes(path: Path) -> float:

@@ -203,6 +203,7 @@ void explorer_cancel_queries(struct explorer *explorer)
     const struct question *settled = &explorer->settled_question;
     bool is_same_scene = filters_equal(&question->filters, &settled->filters) &&
                          question->inlines == settled->inlines &&
+                         question->roots == settled->roots &&
                          explorer->browser.event == explorer->settled_event;
     question_deinit(question);
     *question = question_copy(settled);

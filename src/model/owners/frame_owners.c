@@ -68,9 +68,15 @@ frame_id library_frame(struct frame_owners *owners, frame_id id)
         /* Such as [unsampled], which is a row of that kind already. */
         bool is_made_up = !code.object && code.name;
         owner_label(&owner, &code, &label);
+        /* A runtime, like the kernel, has one row for all its objects. */
+        bool is_object = owner.evidence == BY_OBJECT && owner.role != ROLE_MACHINERY;
+        uint32_t object_name = is_object
+                                   ? profile_function(owners->profile, frame->function)->object_name
+                                   : profile_intern(owners->profile, text_string(&label));
         known->library_plus_one =
-            1 +
-            (is_made_up ? id : profile_frame_named_like(owners->profile, id, text_string(&label)));
+            1 + (is_made_up ? id
+                            : profile_library_frame(owners->profile, text_string(&label),
+                                                    object_name, frame->cpumode));
         text_deinit(&label);
     }
     return known->library_plus_one - 1;

@@ -6,8 +6,9 @@ enum library_rank {
     NO_LIBRARY, /* the user's */
     LIBRARY_UNKNOWN,
     LIBRARY_KERNEL,
-    LIBRARY_SYSTEM,   /* what starts every thread: the C library and the loader */
-    LIBRARY_STANDARD, /* a language's own library and runtime */
+    LIBRARY_SYSTEM,      /* what starts every thread: the C library and the loader */
+    LIBRARY_STANDARD,    /* a language's own library and runtime */
+    LIBRARY_INTERPRETER, /* the JVM's, whose frames may stand for methods of the user's */
     LIBRARY_INSTALLED,
 };
 

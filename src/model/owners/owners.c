@@ -98,6 +98,16 @@ static bool main_has_source(struct object_facts *facts, struct object *object)
     return facts->main_has_source == YES;
 }
 
+static bool is_rust_program(struct object *object)
+{
+    size_t count;
+    const struct symbol *symbols = object_symbols(object, &count);
+    for (size_t i = 0; i < count; i++)
+        if (strstr(symbols[i].raw_name, "2rt19lang_start_internal"))
+            return true;
+    return false;
+}
+
 /* Then generated code that is no function of the language is one of the runtime's many stubs. */
 static bool has_runtime(struct object_facts *facts, struct object *object)
 {
@@ -235,6 +245,8 @@ static struct owner judge_compiled(struct owner_judge *judge, const struct writt
         return (struct owner){LIBRARY_SYSTEM, .what = "the linker's stub for a call"};
     const char *name = text_string(&judge->name);
     const char *file = file_of(judge, code);
+    if (!strcmp(name, "main") && is_rust_program(code->object))
+        return (struct owner){LIBRARY_STANDARD, .what = "the entry that rustc writes"};
     if (*file)
         return judge_by_source(file, name);
     struct owner owner = judge_by_name(code, name);
@@ -259,6 +271,10 @@ static struct owner judge_unruled(struct owner_judge *judge, const struct writte
             return (struct owner){LIBRARY_UNKNOWN, .what = "in no known binary"};
         if (object_kind(code->object) == OBJECT_VDSO)
             return (struct owner){LIBRARY_SYSTEM, .what = "the kernel's vdso"};
+        if (frame.runtime == RUNTIME_JVM && code->name && !strcmp(code->name, "Interpreter"))
+            return (struct owner){LIBRARY_INTERPRETER,
+                                  .what =
+                                      "a method that the JVM has not compiled, and so not named"};
         if (frame.role == ROLE_MACHINERY)
             return (struct owner){LIBRARY_STANDARD, .evidence = BY_OBJECT, .what = "the runtime"};
         if (facts.library)
@@ -291,6 +307,7 @@ struct owner judge_owner(struct owner_judge *judge, const struct written_code *c
     if (!owner.rule)
         owner = judge_unruled(judge, code, frame);
     owner.role = owner.role ?: frame.role;
+    owner.runtime = frame.runtime;
     text_deinit(&scratch);
     return owner;
 }
@@ -305,12 +322,17 @@ void owner_judge_deinit(struct owner_judge *judge)
 
 void owner_label(const struct owner *owner, const struct written_code *code, struct text *out)
 {
+    static const char *const runtimes[RUNTIMES] = {"generated code", "Python", "Node", "JVM",
+                                                   ".NET"};
     const char *object = code->object ? object_short_name(code->object) : "unknown";
     text_append_char(out, '[');
     if (owner->rank == LIBRARY_KERNEL)
         text_append(out, "kernel");
-    else if (code_is_generated(code) && owner->role != ROLE_FUNCTION)
-        text_append(out, "generated code");
+    else if (owner->rank == LIBRARY_INTERPRETER)
+        text_append(out, "JVM interpreter");
+    else if (owner->role == ROLE_MACHINERY ||
+             (code_is_generated(code) && owner->role != ROLE_FUNCTION))
+        text_append(out, runtimes[owner->runtime]);
     else if (owner->evidence == BY_OBJECT || !append_package(code, out))
         text_append_bytes(out, object + (*object == '['), strcspn(object + (*object == '['), "]"));
     text_append_char(out, ']');

@@ -25,6 +25,7 @@ enum evidence { BY_KIND, BY_OBJECT, BY_SOURCE, BY_NAME };
 struct owner {
     enum library_rank rank;
     enum runtime_role role;
+    enum runtime runtime;
     enum evidence evidence;
     const char *what;              /* such as "a system header"; may be NULL */
     const struct owner_rule *rule; /* the user's, if one decided */

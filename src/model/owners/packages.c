@@ -94,8 +94,9 @@ static bool append_crate(const char *name, struct text *out)
     int depth = 0;
     for (const char *at = name; *name == '<' && *at && (at == name || depth); at++) {
         depth += (*at == '<') - (*at == '>' && at[-1] != '-');
-        if (depth == 1 && !strncmp(at, " as ", 4) && (!crate || is_in_rust_library(crate)))
-            crate = leading_path(at + 4) ?: crate;
+        const char *trait = depth == 1 && !strncmp(at, " as ", 4) ? leading_path(at + 4) : NULL;
+        if (trait && (!crate || (is_in_rust_library(crate) && !is_in_rust_library(trait))))
+            crate = trait;
     }
     if (!crate && *name == '<') /* a method of a primitive type */
         crate = "core";

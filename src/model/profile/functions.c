@@ -314,14 +314,12 @@ frame_id profile_made_up_frame(struct profile *profile, const char *name)
     return add_late_frame(profile, (struct frame){.function = function, .cpumode = CPUMODE_USER});
 }
 
-frame_id profile_frame_named_like(struct profile *profile, frame_id like, const char *name)
+frame_id profile_library_frame(struct profile *profile, const char *name, uint32_t object_name,
+                               uint8_t cpumode)
 {
-    const struct function *model =
-        profile_function(profile, profile_frame(profile, like)->function);
     function_id function = add_named_function(
-        profile, (struct function){.object_name = model->object_name, .cpumode = model->cpumode},
-        name);
-    return add_late_frame(profile, (struct frame){.function = function, .cpumode = model->cpumode});
+        profile, (struct function){.object_name = object_name, .cpumode = cpumode}, name);
+    return add_late_frame(profile, (struct frame){.function = function, .cpumode = cpumode});
 }
 
 frame_id profile_hidden_frame(struct profile *profile)

@@ -40,8 +40,9 @@ frame_id profile_frame_without_template(struct profile *profile, frame_id id);
 /* A function that is no code, such as "[unsampled]". */
 function_id profile_made_up_function(struct profile *profile, const char *name);
 frame_id profile_made_up_frame(struct profile *profile, const char *name);
-/* One with the object name and mode of the frame LIKE. */
-frame_id profile_frame_named_like(struct profile *profile, frame_id like, const char *name);
+/* Stands in for the stacks of a library that no code of the user's called. */
+frame_id profile_library_frame(struct profile *profile, const char *name, uint32_t object_name,
+                               uint8_t cpumode);
 /* Stands in for a stack whose frames are all hidden. */
 frame_id profile_hidden_frame(struct profile *profile);
 /* The root that stands for the callers which cut stacks lack. */

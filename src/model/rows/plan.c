@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "model/branch/branches.h"
 #include "model/keys/machine_keys.h"
+#include "model/keys/package_key.h"
 #include "model/machine/steps.h"
 #include "model/rows/extra_sums.h"
 #include "model/rows/key_table.h"
@@ -446,5 +447,6 @@ bool question_charges_inlined(const struct question *question, const struct row_
     return choice_or(question->charge_inlined,
                      question->form != FORM_REPORT ||
                          filters_have(&question->filters, FILTER_OWN_CODE) ||
+                         (plan && row_plan_has_key(plan, package_keys)) ||
                          (plan && plan->needs & NEEDS_STACKS && is_by_source_alone(plan)));
 }

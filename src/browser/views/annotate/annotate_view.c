@@ -154,6 +154,7 @@ static void lay_out(struct annotate_state *state, size_t instruction, uint32_t l
 void annotate_set_mode(struct annotate_state *state, enum listing_mode mode)
 {
     state->options.mode = mode;
+    state->picks_mode = false;
     if (state->answer.annotation)
         lay_out(state, cursor_instruction(state), NO_ID, true);
 }
@@ -168,6 +169,26 @@ static size_t hottest_instruction(const struct annotation *annotation)
     return best;
 }
 
+/* The line of the user's that costs most with what it calls, where the hottest instruction is a
+ * library's that was inlined there; or else NO_ID. */
+static uint32_t own_line_above(const struct annotation *annotation, size_t hottest)
+{
+    uint32_t line = annotation_line_of(annotation, hottest), best = NO_ID;
+    if (line == NO_ID || !annotation->lines.items[line].is_library)
+        return NO_ID;
+    for (uint32_t i = 0; i < annotation->lines.count; i++)
+        if (!annotation->lines.items[i].is_library &&
+            (best == NO_ID || annotation_line_costs(annotation, i)->inclusive.period >
+                                  annotation_line_costs(annotation, best)->inclusive.period))
+            best = i;
+    return best;
+}
+
+static bool wants_own_line(const struct annotate_state *state)
+{
+    return filters_have(&state->answer.scene->selection->filters, FILTER_OWN_CODE);
+}
+
 static void land(struct annotate_state *state, const struct request *request,
                  struct annotate_position before)
 {
@@ -180,13 +201,19 @@ static void land(struct annotate_state *state, const struct request *request,
         state->code.list.top = state->source.list.top = 0;
         state->code.list.shift = state->source.list.shift = 0;
     }
+    size_t hottest = hottest_instruction(answer->annotation);
+    bool is_guest = answer->annotation->guest && index != SIZE_MAX;
+    uint32_t own_line = is_guest ? NO_ID : own_line_above(answer->annotation, hottest);
+    bool is_own_code = wants_own_line(state);
+    if (state->picks_mode && (request->landing == LAND_ON_HOTTEST || (stays && is_own_code)))
+        state->options.mode = is_own_code || own_line != NO_ID ? LISTING_SOURCE : LISTING_MIXED;
     /* The place of an inlined function is the hottest of its own. */
     if ((request->landing != LAND_ON_HOTTEST || answer->annotation->guest) && index != SIZE_MAX) {
         lay_out(state, index, stays ? before.line : request->line, stays);
         return;
     }
-    lay_out(state, hottest_instruction(answer->annotation), NO_ID, false);
-    if (annotate_focus(state) == &state->source && state->hot_rows.count)
+    lay_out(state, hottest, own_line, false);
+    if (annotate_focus(state) == &state->source && state->hot_rows.count && own_line == NO_ID)
         annotate_jump_to_row(state, state->hot_rows.items[0]);
 }
 
@@ -221,7 +248,9 @@ static void finish(void *data)
         ask(state,
             (struct annotate_wish){.place = state->answer.place,
                                    .function = state->answer.function},
-            LAND_WHERE_IT_WAS, NO_ID);
+            request->landing == LAND_ON_HOTTEST && wants_own_line(state) ? LAND_ON_HOTTEST
+                                                                         : LAND_WHERE_IT_WAS,
+            NO_ID);
 }
 
 static void run(void *data, struct job *job)
@@ -326,6 +355,7 @@ static struct view *create(struct browser *browser)
 {
     struct annotate_state *state = NEW(struct annotate_state, 1);
     state->options = *browser->request->annotate;
+    state->picks_mode = !state->options.mode && !browser->question.is_diff;
     if (!state->options.mode)
         state->options.mode = browser->question.is_diff ? LISTING_SOURCE : LISTING_MIXED;
     state->answer.function = state->asked.function = state->marked_line = NO_ID;

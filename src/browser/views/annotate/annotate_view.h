@@ -30,6 +30,7 @@ struct annotate_state {
     struct selected asked; /* the browser's selection, as last seen or set here */
     enum event_grouping asked_grouping;
     struct annotate_answer answer;
+    bool picks_mode; /* for each function, until the user chooses one */
     bool has_source; /* the answer was made with source lines */
 
     struct annotate_pane code, source;
