@@ -45,6 +45,12 @@ static bool accept_switch(void *field UNUSED, const char *value, struct error *e
     return !strcmp(value, "yes") || error_set(error, "this cannot be turned off");
 }
 
+/* For those that choose among perf's helpers, which give what our own readers give. */
+static bool accept_any(void *field UNUSED, const char *value UNUSED, struct error *error UNUSED)
+{
+    return true;
+}
+
 static const struct option_spec general_rows[] = {
     {"buildid-dir", 0, "DIR", "the build-id cache, instead of ~/.debug",
      SETTING(option_string, input.symbols.buildid_dir), .config = "buildid.dir"},
@@ -79,6 +85,8 @@ static const struct option_spec symbol_rows[] = {
     {"symfs", 0, "DIR", "look for binaries under DIR instead of /",
      SETTING(option_string, input.symbols.symfs)},
     {"vmlinux", 'k', "FILE", "the kernel's image", SETTING(option_string, input.symbols.vmlinux)},
+    {"ignore-vmlinux", 0, NULL, "use no image of the kernel, even if one is found",
+     SETTING(option_bool, input.symbols.ignores_vmlinux)},
     {"kallsyms", 0, "FILE", "a copy of the recorded kernel's /proc/kallsyms",
      SETTING(option_string, input.symbols.kallsyms)},
     {"no-identity-check", 0, NULL, "use a binary even if its build id is not the recorded one",
@@ -94,6 +102,12 @@ static const struct option_spec symbol_rows[] = {
      SETTING(option_bool, profile.full_source_path)},
     {"max-stack", 0, "N", "keep only the N innermost frames of each stack",
      SETTING(option_positive, question.max_stack)},
+    {"addr2line", 0, "PATH", .parse = accept_any},
+    {"addr2line-style", 0, "STYLE", .parse = accept_any},
+    {"unwind-style", 0, "STYLE", .parse = accept_any},
+    {"disable-order", .parse = accept_any},
+    {"demangle-kernel", .parse = accept_switch},
+    {"modules", 'm', .parse = accept_switch},
     {"unwinder", 0, "NAME", "how to unwind DWARF stacks",
      SETTING(parse_unwinder, input.libunwind_only), .print = print_unwinder, .values = unwinders},
     {"itrace", 0, "LETTERS", "what to synthesise from an Intel PT trace, as in perf",

@@ -29,11 +29,12 @@ enum filter_stage {
     STAGE_HIDE = 1 << 7,    /* ...takes the frame out; its Self goes to its caller */
     STAGE_RESHAPE = 1 << 8, /* no predicate: those who build stacks look for the filter */
     STAGE_WAKER = 1 << 9,   /* matches_code must hold for some frame of the waker's stack */
+    STAGE_PRUNE = 1 << 10,  /* ...ends the stack at that frame, which takes its callees' cost */
 
     STAGES_OF_SAMPLES = STAGE_CPU | STAGE_WINDOW | STAGE_SAMPLE,
-    STAGES_OF_STACKS = STAGE_FOCUS | STAGE_EXCLUDE | STAGE_HIDE,
+    STAGES_OF_STACKS = STAGE_FOCUS | STAGE_EXCLUDE | STAGE_PRUNE | STAGE_HIDE,
     STAGES_OF_CODE = STAGE_LEAF | STAGES_OF_STACKS | STAGE_WAKER,
-    STAGES_THAT_REWRITE = STAGE_HIDE | STAGE_RESHAPE, /* they drop no sample */
+    STAGES_THAT_REWRITE = STAGE_PRUNE | STAGE_HIDE | STAGE_RESHAPE, /* they drop no sample */
     ALL_STAGES = STAGES_OF_SAMPLES | STAGE_THREAD | STAGES_OF_CODE | STAGE_RESHAPE,
 };
 

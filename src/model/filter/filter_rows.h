@@ -83,6 +83,8 @@ FILTER(HIDE_SOURCE, "hide-source", 0, "PATH", "hide functions whose source's pat
 FILTER(OWN_CODE, "own-code", 0, NULL,
        "charge libraries and the kernel to the function and line of yours that called them",
        "own code", STAGE_RESHAPE, .needs = NEEDS_STACKS)
+FILTER(PRUNE, "ignore-callees", 0, "REGEX", "end stacks at the outermost function that matches",
+       "nothing below ", STAGE_PRUNE, &regex_syntax, .matches_code = name_matches, .subject = &regex_subject)
 FILTER(FOLD_RECURSION, "fold-recursion", 0, NULL, "show a function once in each stack",
        "recursion folded", STAGE_RESHAPE)
 FILTER(MERGE_TEMPLATES, "merge-templates", 0, NULL,

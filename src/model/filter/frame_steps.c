@@ -15,7 +15,13 @@ struct step_maker {
 static void add_step(struct step_maker *maker, frame_id loaded, frame_id frame)
 {
     struct profile *profile = maker->judge.profile;
-    if (maker->hides && judge_frame(&maker->judge, frame).hidden)
+    if (frame_steps_end_stack(&maker->steps, loaded))
+        return;
+    struct code_verdict verdict =
+        maker->hides ? judge_frame(&maker->judge, frame) : (struct code_verdict){0};
+    if (verdict.ends_stack)
+        maker->steps.ends_stack[loaded] = true;
+    if (verdict.hidden)
         return;
     if (maker->owners) {
         struct frame_owner owner = frame_owner(maker->owners, frame);
@@ -63,8 +69,8 @@ static struct frame_steps make_steps(const struct selection *selection, bool inl
 {
     struct profile *profile = selection->profile;
     const struct filters *filters = &selection->filters;
-    struct matcher *matcher =
-        matcher_create(filters, STAGE_HIDE, &(struct filter_scope){.profile = profile});
+    struct matcher *matcher = matcher_create(filters, STAGE_HIDE | STAGE_PRUNE,
+                                             &(struct filter_scope){.profile = profile});
     struct step_maker maker = {
         .steps.starts = NEW(uint32_t, profile->frame_count + 1),
         .judge = {profile, matcher, selection_follows_moves(selection)},
@@ -77,6 +83,8 @@ static struct frame_steps make_steps(const struct selection *selection, bool inl
         maker.owners = frame_owners_of(profile, &filters->owners);
         maker.steps.libraries = NEW(struct leading_library, profile->frame_count);
     }
+    if (matcher_stages(matcher) & STAGE_PRUNE)
+        maker.steps.ends_stack = NEW(bool, profile->frame_count);
     if (maker.merges_templates)
         profile_merge_templates(profile);
     for (frame_id frame = 0; frame < profile->frame_count; frame++) {
@@ -132,6 +140,7 @@ void frame_steps_deinit(struct frame_steps *steps)
 {
     free(steps->libraries);
     vec_deinit(&steps->owners);
+    free(steps->ends_stack);
     free(steps->starts);
     vec_deinit(&steps->frames);
 }

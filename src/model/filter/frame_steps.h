@@ -8,10 +8,17 @@
 struct frame_steps {
     uint32_t *starts;     /* by loaded frame, and one more */
     VEC(frame_id) frames; /* outermost first */
+    bool *ends_stack;     /* by loaded frame; NULL unless a filter prunes */
     /* Under --own-code, by loaded frame: what it adds to a stack's library. Otherwise NULL. */
     struct leading_library *libraries;
     VEC(struct frame_owner) owners; /* beside `frames`, where libraries are kept */
 };
+
+/* Whether what the LOADED frame called is left out. */
+static inline bool frame_steps_end_stack(const struct frame_steps *steps, frame_id loaded)
+{
+    return steps->ends_stack && steps->ends_stack[loaded];
+}
 
 /* Inlines must have been loaded. Unless BY_ADDRESS, one frame stands for all of its function's. */
 struct frame_steps frame_steps_of(const struct selection *selection, bool inlines, bool by_address);

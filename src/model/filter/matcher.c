@@ -149,6 +149,7 @@ struct code_verdict matcher_judge_code(const struct matcher *matcher, const stru
         matches |= note(rule, stripped.length && class->matches_code(rule->value, &merged));
         verdict.as_sampled &= matches || class->stage != STAGE_LEAF;
         verdict.focus |= matches ? rule->focus_bit : 0;
+        verdict.ends_stack |= matches && class->stage == STAGE_PRUNE;
         verdict.excluded |= matches && class->stage == STAGE_EXCLUDE;
         verdict.hidden |= matches && class->stage == STAGE_HIDE;
     }

@@ -27,7 +27,7 @@ bool matcher_mask_points(const struct matcher *matcher, const uint64_t *times, s
 struct code_verdict {
     uint64_t focus;  /* a stack is kept if its frames together have every matcher_focus_bits */
     bool as_sampled; /* it passes as the sampled address */
-    bool excluded, hidden;
+    bool excluded, ends_stack, hidden;
 };
 
 static inline void verdict_add(struct code_verdict *sum, struct code_verdict more)

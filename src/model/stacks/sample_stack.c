@@ -48,6 +48,8 @@ static const struct frame_steps *steps_for(const struct selection *selection, bo
 static void add_innermost_first(frame_list *frames, const struct frame_steps *steps,
                                 frame_id loaded)
 {
+    if (frame_steps_end_stack(steps, loaded))
+        frames->count = 0;
     for (uint32_t i = steps->starts[loaded + 1]; i-- > steps->starts[loaded];)
         vec_push(frames, steps->frames.items[i]);
 }

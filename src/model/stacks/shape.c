@@ -53,11 +53,15 @@ static bool place_buckets(struct builder *builder, bool inlines)
     struct frame_steps steps = frame_steps_of(builder->selection, inlines, builder->by_address);
     size_t stack_count = builder->stacks ? profile->stack_count : 0;
     uint32_t *node_of_stack = NEW(uint32_t, stack_count);
+    bool *has_ended = steps.ends_stack ? NEW(bool, stack_count) : NULL;
     struct leading_library *libraries = frame_steps_libraries(&steps, profile);
     for (size_t i = 0; i < stack_count && !job_cancelled(builder->job); i++) {
         struct stack stack = profile->stacks[i];
         uint32_t parent = stack.parent == NO_ID ? NO_ID : node_of_stack[stack.parent];
-        node_of_stack[i] = push_steps(builder, &steps, parent, stack.frame);
+        bool is_pruned = has_ended && stack.parent != NO_ID && has_ended[stack.parent];
+        node_of_stack[i] = is_pruned ? parent : push_steps(builder, &steps, parent, stack.frame);
+        if (is_pruned || frame_steps_end_stack(&steps, stack.frame))
+            has_ended[i] = true;
     }
     for (size_t i = 0; i < profile->bucket_count && !job_cancelled(builder->job); i++) {
         struct bucket seen = builder->whole_waits ? bucket_whole(profile, &profile->buckets[i])
@@ -69,8 +73,9 @@ static bool place_buckets(struct builder *builder, bool inlines)
                                       profile->contexts[bucket->context].event) != inlines)
             continue;
         stack_id callers = builder->stacks ? bucket_callers(profile, bucket) : NO_ID;
-        uint32_t node = push_steps(
-            builder, &steps, callers == NO_ID ? NO_ID : node_of_stack[callers], bucket->frame);
+        uint32_t node = callers == NO_ID ? NO_ID : node_of_stack[callers];
+        if (callers == NO_ID || !has_ended || !has_ended[callers])
+            node = push_steps(builder, &steps, node, bucket->frame);
         if (node == NO_ID)
             node = push(builder, NO_ID,
                         frame_of_emptied_stack(
@@ -79,6 +84,7 @@ static bool place_buckets(struct builder *builder, bool inlines)
         builder->node_of_bucket[i] = node;
     }
     free(libraries);
+    free(has_ended);
     free(node_of_stack);
     frame_steps_deinit(&steps);
     return !job_cancelled(builder->job);
@@ -285,7 +291,8 @@ static const struct cache_class shapes_cache = {KEPT_SHAPES * sizeof(struct shap
 struct shape *shape_of(const struct selection *selection, unsigned detail, struct job *job)
 {
     struct selection seen = *selection;
-    if (filters_stages(&seen.filters) & STAGE_HIDE || filters_have(&seen.filters, FILTER_OWN_CODE))
+    if (filters_stages(&seen.filters) & (STAGE_HIDE | STAGE_PRUNE) ||
+        filters_have(&seen.filters, FILTER_OWN_CODE))
         detail |= SHAPE_STACKS;
     if (!(detail & SHAPE_STACKS) && !seen.profile->options.inlines_stand_alone)
         seen.inlines = false;

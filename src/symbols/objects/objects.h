@@ -13,7 +13,7 @@ struct symbol_options {
     const char *buildid_dir; /* NULL: $PERF_BUILDID_DIR, or else ~/.debug */
     const char *symfs, *vmlinux, *kallsyms;
     const char *bundle_dir; /* an unpacked bundle or `perf archive`, searched first */
-    bool no_demangle;
+    bool no_demangle, ignores_vmlinux;
     bool skip_identity_check;
     bool keep_copies;        /* of the files, in case they are overwritten: see elf/snapshot.h */
     bool announce_downloads; /* on standard error */
