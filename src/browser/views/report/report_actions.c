@@ -228,7 +228,16 @@ static void toggle_order(struct view *view, int value UNUSED)
 
 static void invert(struct view *view, int value UNUSED)
 {
-    bool to_callees = question_of(view)->chains.order != ORDER_CALLER;
+    const struct sheet *sheet = report_of(view)->sheet;
+    enum chain_order *order = &question_of(view)->chains.order;
+    bool is_own_code = sheet && sheet->source->own;
+    if (is_own_code && *order == ORDER_CALLER) {
+        *order = ORDER_UNSET;
+        browser_say(view->browser, "Rows unfold to their library calls");
+        apply(view);
+        return;
+    }
+    bool to_callees = is_own_code ? *order == ORDER_CALLEE : *order != ORDER_CALLER;
     browser_say(view->browser, "Rows unfold to their %s", to_callees ? "callees" : "callers");
     set(view, "inverted", to_callees ? "yes" : "no");
 }
@@ -236,6 +245,15 @@ static void invert(struct view *view, int value UNUSED)
 static void toggle_hierarchy(struct view *view, int value UNUSED)
 {
     set(view, "hierarchy", question_of(view)->hierarchy ? "no" : "yes");
+}
+
+static void toggle_packages(struct view *view, int value UNUSED)
+{
+    static const char keys[] = "package,symbol";
+    struct question *question = question_of(view);
+    question->hierarchy = !question->sort || strcmp(question->sort, keys);
+    question->sort = question->hierarchy ? keys : NULL;
+    apply(view);
 }
 
 static bool is_in_group(struct view *view)
@@ -301,6 +319,8 @@ static const struct action rows[] = {
      .hint_rank = 2},
     {"hierarchy", "give each sort key a level, or stop doing so", toggle_hierarchy,
      .hint = "hierarchy", .hint_rank = 3},
+    {"packages", "group by crate, package or namespace, or stop", toggle_packages,
+     .hint = "packages", .hint_rank = 3},
     {"mode", "rows of samples, branches or memory accesses", next_mode, .hint = "mode",
      .hint_rank = -1, .is_useful = has_other_modes},
     {"group", "show or hide the group's other events", toggle_group, .hint = "group",

@@ -234,7 +234,9 @@ static void samples_behind(struct view *base, struct sample_origin *origin)
     const struct sheet *sheet = view->sheet;
     const struct sheet_row *row = sheet_row_of(node);
     function_id function = sheet_selected(sheet, node).function;
-    if (node->kind != NODE_ROW) {
+    if (node->kind != NODE_ROW && row->chains->are_library_calls) {
+        sample_origin_aim(origin, base->browser->profile, row->chains->root.children->function);
+    } else if (node->kind != NODE_ROW) {
         chain_describe_samples(row->chains, node->item, base->browser->profile,
                                !sheet->plan.children, origin);
     } else if (function != NO_ID && sheet->plan.mode == ROWS_OF_SAMPLES) {

@@ -92,3 +92,9 @@ struct selected sheet_selected(const struct sheet *sheet, const struct tree_node
 struct tree_node *sheet_find_function(struct sheet *sheet, function_id function);
 /* The next frame that all of CHAIN goes on to, or NULL. */
 struct chain *sheet_run_after(struct chains *chains, struct chain *chain);
+
+/* Under --own-code rows unfold to their library calls, unless callers or callees were asked for. */
+static inline bool sheet_unfolds_to_libraries(const struct sheet *sheet)
+{
+    return sheet->source->own && sheet->question.chains.order == ORDER_UNSET;
+}

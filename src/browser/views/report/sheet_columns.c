@@ -200,10 +200,14 @@ void sheet_measure(struct sheet *sheet, size_t rows)
             const struct function *function =
                 of_functions ? profile_function(hists->profile, entry->groups[column->index])
                              : NULL;
+            const char *line =
+                function ? own_rows_line(sheet->source->own, entry->groups[column->index]) : NULL;
             if (function)
                 text_append_function(&label, function);
             else
                 hists_label(hists, entry, column->index, &label);
+            if (line)
+                text_printf(&label, "  %s", line);
             column->natural_width = MAX(column->natural_width, shown_width(text_string(&label)) +
                                                                    (function && function->inlined));
         }
@@ -229,13 +233,18 @@ void sheet_look_at(struct sheet *sheet, size_t first, size_t count)
     const struct tree *tree = &sheet->tree;
     sheet->only_object = sheet->only_program = NO_ID;
     if (sheet->question.sort || sheet->question.default_sort || plan->hierarchy ||
-        plan->key_count != 2 || plan->keys[1] != dso_key ||
+        plan->key_count != 2 || plan->keys[0] != symbol_key || plan->keys[1] != dso_key ||
         sheet->columns.items[sheet->order_column].name.key == dso_key)
         return;
     size_t objects = 0, programs = 0;
     uint32_t object = NO_ID, program = NO_ID;
     for (size_t i = first; i < tree->rows.count && i - first < count; i++) {
-        uint32_t name = (uint32_t)sheet_row_of(tree->rows.items[i])->entry->groups[1];
+        const struct hist_entry *entry = sheet_row_of(tree->rows.items[i])->entry;
+        uint32_t name = (uint32_t)entry->groups[1];
+        const struct function *function =
+            profile_function(sheet->source->hists->profile, entry->groups[0]);
+        if (!function->object && function_name(function)) /* a library's row names it already */
+            continue;
         objects += name != object;
         object = name;
         if (name != program && is_program(profile_string(sheet->source->hists->profile, name))) {
