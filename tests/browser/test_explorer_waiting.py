@@ -71,6 +71,14 @@ def test_one_key_goes_from_waker_to_waker_and_esc_comes_back():
         assert ui.lines[1].split()[:3] == ["wall", "2.80", "s"] and "handle" in ui.selected
 
 
+def test_a_search_for_the_wait_does_not_hide_its_wakers():
+    with explore(server(), "--symbol-filter=handle") as ui:
+        ui.press("w")
+        assert "flush" in ui.selected
+        ui.press("Esc")
+        assert "/handle" in ui.text
+
+
 def test_the_keys_for_the_critical_path_and_idle_threads():
     with explore(server()) as ui:
         assert "W critical path  z hide idle" in ui.lines[-1] and " doze" in ui.text
@@ -108,6 +116,7 @@ def test_a_listed_wait_has_its_state_length_and_waker():
 
 def test_threads_open_on_the_long_step_of_a_build():
     with explore(build()) as ui:
+        assert "8 threads" in ui.lines[-1]
         ui.press("8")
         rows = [words(line[:49]) for line in ui.lines[4:8]]
         assert rows == ["make -j2 1.00 s 2 ns", "├ cc -c small.c 100 ms -", "◆ ├ cc parser.c … 700 ms 700 ms",

@@ -20,7 +20,7 @@ struct selected {
 
 /* Several changes at once, which one Esc undoes. */
 struct leap {
-    const char *view, *event; /* NULL keeps it */
+    const char *view, *event; /* NULL keeps it; an event has other rows, so it ends the search */
     uint64_t dropped;         /* the filters to take off first, as a set of FILTER_BIT */
     struct {
         enum filter_kind kind;

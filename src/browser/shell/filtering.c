@@ -176,6 +176,8 @@ bool explorer_leap(struct browser *browser, const struct leap *leap)
     filters_deinit(&browser->question.filters);
     browser->question.filters = filters;
     browser->event = event;
+    if (leap->event)
+        question_set_search(&browser->question, "");
     explorer_refocus(explorer);
     if (wanted != left)
         explorer_switch(explorer, wanted);

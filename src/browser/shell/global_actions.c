@@ -136,11 +136,32 @@ static bool has_other_events(struct view *view)
     return event_after(view, 1) != view->browser->event;
 }
 
-/* The derived events have keys of their own. */
+/* The derived events have keys and views of their own, which need the hints' room. */
+static bool shows_waits(const struct view *view)
+{
+    return view->browser->profile->events[view->browser->event].is_derived;
+}
+
 static bool offers_events(struct view *view)
 {
-    return has_other_events(view) &&
-           !view->browser->profile->events[view->browser->event].is_derived;
+    return has_other_events(view) && !shows_waits(view);
+}
+
+static bool offers_timeline(struct view *view)
+{
+    return timeline_exists(view) && !shows_waits(view);
+}
+
+static bool offers_threads(struct view *view)
+{
+    return shows_waits(view) && view->class == &report_view &&
+           explorer_of(view->browser)->views[VIEW_threads] &&
+           !explorer_of(view->browser)->views[VIEW_spans];
+}
+
+static bool offers_spans(struct view *view)
+{
+    return view->class == &report_view && explorer_of(view->browser)->views[VIEW_spans];
 }
 
 static void step_event(struct view *view, int step)
@@ -218,7 +239,7 @@ static void suspend(struct view *view, int value UNUSED)
         display->class->suspend(display);
 }
 
-#define VIEW_ACTION(name, help) {"view-" #name, help, switch_view, .value = VIEW_##name},
+#define VIEW_ACTION(name, help, ...) {"view-" #name, help, switch_view, VIEW_##name, __VA_ARGS__},
 #define NO_ACTION(...)
 
 static const struct action rows[] = {
@@ -235,7 +256,7 @@ static const struct action rows[] = {
     {"undo", "undo the last filter, go back, or cancel", undo, .hint = "undo", .hint_rank = -2,
      .is_useful = is_filtered},
     {"time-range", "open the timeline and choose a range", timeline_open, .hint = "time",
-     .hint_rank = -1, .is_useful = timeline_exists},
+     .hint_rank = -1, .is_useful = offers_timeline},
     {"time", "type a range of time, as for --time", .run = timeline_ask_range},
     {"next-event", "show the next event", step_event, 1, .hint = "event", .hint_rank = -1,
      .is_useful = offers_events},

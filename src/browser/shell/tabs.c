@@ -7,7 +7,7 @@
 
 #include <strings.h>
 
-#define OWN_TAB(name, help) {&name##_view, VIEW_##name, "view-" #name},
+#define OWN_TAB(name, ...) {&name##_view, VIEW_##name, "view-" #name},
 #define SHARED_TAB(name, twin) {&name##_view, VIEW_##twin, "view-" #twin},
 const struct tab tabs[VIEW_COUNT] = {EACH_VIEW(OWN_TAB, SHARED_TAB)};
 

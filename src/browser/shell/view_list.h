@@ -1,6 +1,7 @@
 /* All views, in the order of their tabs.
  *
  * VIEW(x, help) gives the class `x_view` a tab, and the action `view-x` that keymaps/default binds.
+ * A hint, its rank and its test from global_actions.c may follow.
  * TWIN(x, y) has `x_view` take turns with `y_view` on the tab and the key of that. */
 #pragma once
 
@@ -17,9 +18,9 @@
     VIEW(flame, "Flame: all callchains as a flame graph") \
     VIEW(health, "Health: how far the data can be trusted") \
     TWIN(c2c, threads) \
-    VIEW(threads, "Threads: who ran and who waited, over time") \
+    VIEW(threads, "Threads: who ran and who waited, over time", "threads", -1, offers_threads) \
     TWIN(chart, threads) \
-    VIEW(spans, "Spans: how long calls took, and why") \
+    VIEW(spans, "Spans: how long calls took, and why", "spans", -1, offers_spans) \
     /* the end */
 // clang-format on
 

@@ -38,10 +38,8 @@ static bool has_event(const struct browser *browser, enum wait_event event)
 static bool lacks_event(struct browser *browser, enum wait_event event)
 {
     if (!has_event(browser, event))
-        browser_say(
-            browser,
-            "This recording does not hold that; record with: perfdrill record --wall -- COMMAND%s",
-            has_event(browser, WAIT_WALL) ? ", as root" : "");
+        browser_say(browser, "This recording cannot tell. Make one with perfdrill record --wall%s",
+                    has_event(browser, WAIT_WALL) ? ", as root" : "");
     return !has_event(browser, event);
 }
 

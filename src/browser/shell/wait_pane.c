@@ -189,8 +189,10 @@ static void format_states(const struct cursor_waits *waits, uint64_t total, int 
         return;
     line_printf(out, ROLE_DIM, "  %.0f%% in ", percent_of(summary->call_time, total));
     line_add_function(out, profile, summary->call, width - out->width);
-    if (!summary->is_of_self && summary->waiter != waits->question.function &&
-        width - out->width > LABEL_WIDTH) {
+    bool is_below = !summary->is_of_self;
+    vec_each (step, &summary->callers)
+        is_below &= step->function != summary->waiter || waits->question.function == NO_ID;
+    if (is_below && width - out->width > LABEL_WIDTH) {
         line_add(out, ROLE_DIM, " ← ");
         line_add_function(out, profile, summary->waiter, width - out->width);
     }
