@@ -36,8 +36,8 @@ static void decode_immediate(uint32_t word, uint64_t address, struct data_step *
         step_sets(step, result, sum_of(NO_REGISTER, NO_REGISTER, 0, (int64_t)constant), is_narrow);
     } else if ((word & 0x3f800000) == 0x13000000 && (!rotation || (top < rotation && shift < 32))) {
         /* lsl, sbfiz, ubfiz and the extensions */
-        step_sets(step, result, sum_of(NO_REGISTER, general(word, 5), rotation ? 1LL << shift : 1, 0),
-                  true);
+        step_sets(step, result,
+                  sum_of(NO_REGISTER, general(word, 5), rotation ? 1LL << shift : 1, 0), true);
     } else { /* a logical one without flags may align the stack pointer */
         bool may_be_sp = (word & 0x1f800000) == 0x12000000 && bit_field(word, 29, 2) != 3;
         step_clobbers(step, may_be_sp ? bit_field(word, 0, 5) : result);
@@ -111,14 +111,14 @@ static void decode_single(uint32_t word, struct data_step *step)
     if (!is_vector && shift == 3 && operation == 2 && (word & 0x01200c00) != 0x00200000)
         word |= 31; /* a prefetch has no register */
     if (word >> 24 & 1) {
-        transfer(word, sum_of(base, NO_REGISTER, 0, bit_field(word, 10, 12) << shift), AT_OFFSET, size,
-                 1, loads, step);
-    } else if (!(word >> 21 & 1)) {
-        transfer(word, sum_of(base, NO_REGISTER, 0, signed_field(word, 12, 9)), bit_field(word, 10, 2),
+        transfer(word, sum_of(base, NO_REGISTER, 0, bit_field(word, 10, 12) << shift), AT_OFFSET,
                  size, 1, loads, step);
+    } else if (!(word >> 21 & 1)) {
+        transfer(word, sum_of(base, NO_REGISTER, 0, signed_field(word, 12, 9)),
+                 bit_field(word, 10, 2), size, 1, loads, step);
     } else if (bit_field(word, 10, 2) == 2) {
-        transfer(word, sum_of(base, general(word, 16), word >> 12 & 1 ? size : 1, 0), AT_OFFSET, size,
-                 1, loads, step);
+        transfer(word, sum_of(base, general(word, 16), word >> 12 & 1 ? size : 1, 0), AT_OFFSET,
+                 size, 1, loads, step);
     } else if (!bit_field(word, 10, 2)) { /* atomic, or ldapr */
         transfer(word, sum_of(base, NO_REGISTER, 0, 0), AT_OFFSET, size, 1, true, step);
         step->memory.writes = bit_field(word, 12, 4) != 12;
@@ -134,7 +134,8 @@ static void decode_exclusive(uint32_t word, struct data_step *step)
     bool swaps = is_double && (word >> 23 & 1 || !(word >> 31));
     struct register_sum address = sum_of(bit_field(word, 5, 5), NO_REGISTER, 0, 0);
     if (is_double) {
-        step->memory = (struct memory_operand){OPERAND_PLAIN, address, 0, loads || swaps, !loads || swaps};
+        step->memory =
+            (struct memory_operand){OPERAND_PLAIN, address, 0, loads || swaps, !loads || swaps};
         step_clobbers(step, loads && !swaps ? general(word, 0) : NO_REGISTER);
         step_clobbers(step, swaps ? general(word, 16) + 1 : general(word, 10));
     } else {
@@ -153,13 +154,14 @@ static void decode_access(uint32_t word, uint64_t address, struct data_step *ste
     } else if ((word & 0x3f000000) == 0x08000000) {
         decode_exclusive(word, step);
     } else if ((word & 0x3b000000) == 0x18000000) { /* a literal */
-        struct register_sum sum = sum_of(
-            NO_REGISTER, NO_REGISTER, 0, (int64_t)(address + (uint64_t)signed_field(word, 5, 19) * 4));
+        struct register_sum sum =
+            sum_of(NO_REGISTER, NO_REGISTER, 0,
+                   (int64_t)(address + (uint64_t)signed_field(word, 5, 19) * 4));
         sum.is_in_file = true;
         transfer(word, sum, AT_OFFSET, word >> 30 == 1 ? 8 : 4, 1, true, step);
     } else if ((word & 0xbe000000) == 0x0c000000) { /* ld1, st1 and their like */
-        transfer(word, sum_of(base, ANY_NUMBER, 1, 0), word >> 23 & 1 ? THEN_ADVANCE : AT_OFFSET, 0, 1,
-                 word >> 22 & 1, step);
+        transfer(word, sum_of(base, ANY_NUMBER, 1, 0), word >> 23 & 1 ? THEN_ADVANCE : AT_OFFSET, 0,
+                 1, word >> 22 & 1, step);
         step->memory.address.index = NO_REGISTER;
     } else {
         step->memory = (struct memory_operand){OPERAND_OPAQUE, .reads = true};
@@ -186,7 +188,9 @@ void arm64_data_step(uint32_t word, uint64_t address, struct data_step *step)
         decode_access(word, address, step);
     } else if ((word & 0x1c000000) == 0x14000000) { /* branches, svc, mrs */
         step->is_padding = word == nop;
-        step_clobbers(step, word >> 24 == 0xd4 ? 0 : word >> 21 == 0x6a9 ? general(word, 0) : NO_REGISTER);
+        step_clobbers(step, word >> 24 == 0xd4    ? 0
+                            : word >> 21 == 0x6a9 ? general(word, 0)
+                                                  : NO_REGISTER);
     } else if ((word & 0x0e000000) != 0x0e000000 || vector_sets_general(word)) {
         step_clobbers(step, general(word, 0));
     }

@@ -59,8 +59,9 @@ static void read_operands(struct decoding *it, uint64_t next_address)
 static void clobber_sized(struct decoding *it, unsigned number, unsigned size)
 {
     static const uint8_t whole[] = {[SP] = AX, [BP] = CX, [SI] = DX, [DI] = BX};
-    step_clobbers(it->step, size == 1 && !it->code.rex && number >= SI && number <= SP ? whole[number]
-                                                                                       : number);
+    step_clobbers(it->step, size == 1 && !it->code.rex && number >= SI && number <= SP
+                                ? whole[number]
+                                : number);
 }
 
 static void access_at(struct decoding *it, struct register_sum address, unsigned how, unsigned size)
@@ -127,7 +128,8 @@ static void compute(struct decoding *it)
     unsigned target = to_reg ? it->reg : it->rm, source = to_reg ? it->rm : it->reg;
     if (it->code.opcode & 4)
         return compute_with_constant(it, operation, AX);
-    use_rm(it, to_reg || operation == ALU_COMPARE || it->rm != NO_REGISTER ? READS : CHANGES, it->size);
+    use_rm(it, to_reg || operation == ALU_COMPARE || it->rm != NO_REGISTER ? READS : CHANGES,
+           it->size);
     if (operation == ALU_COMPARE || target == NO_REGISTER)
         return;
     if (source == NO_REGISTER && operation == ALU_ADD && it->size == 8) {
@@ -146,7 +148,8 @@ static void move(struct decoding *it)
 {
     bool to_reg = it->code.opcode & 2;
     if (it->rm != NO_REGISTER)
-        return set(it, to_reg ? it->reg : it->rm, sum_of(to_reg ? it->rm : it->reg, NO_REGISTER, 0, 0));
+        return set(it, to_reg ? it->reg : it->rm,
+                   sum_of(to_reg ? it->rm : it->reg, NO_REGISTER, 0, 0));
     use_rm(it, to_reg ? READS : WRITES, it->size);
     if (it->size == 8)
         (to_reg ? it->step->loaded : it->step->stored)[0] = it->reg;
@@ -160,7 +163,10 @@ static void use_string(struct decoding *it)
     unsigned kind = it->code.opcode & ~1U;
     enum { MOVE = 0xa4, COMPARE_BOTH = 0xa6, STORE = 0xaa, LOAD = 0xac };
     access_at(it, sum_of(kind == LOAD ? SI : DI, NO_REGISTER, 0, 0),
-              kind == STORE ? WRITES : kind == MOVE ? CHANGES : READS, it->size);
+              kind == STORE  ? WRITES
+              : kind == MOVE ? CHANGES
+                             : READS,
+              it->size);
     if (kind == MOVE || kind == COMPARE_BOTH)
         it->step->memory.kind = OPERAND_OPAQUE;
     it->step->clobbered = 1 << SI | 1 << DI | 1 << CX | (kind == LOAD) << AX;
@@ -185,8 +191,9 @@ static void decode_last_groups(struct decoding *it)
 
 static bool has_byte_form(uint8_t opcode)
 {
-    return opcode < 0x40 || (opcode >= 0x80 && opcode <= 0x8b) || (opcode >= 0xa0 && opcode <= 0xaf) ||
-           (opcode >= 0xc0 && opcode <= 0xd3) || opcode >= 0xf6;
+    return opcode < 0x40 || (opcode >= 0x80 && opcode <= 0x8b) ||
+           (opcode >= 0xa0 && opcode <= 0xaf) || (opcode >= 0xc0 && opcode <= 0xd3) ||
+           opcode >= 0xf6;
 }
 
 static void decode_first_map(struct decoding *it)
@@ -248,7 +255,8 @@ static void decode_first_map(struct decoding *it)
     case 0xd0 ... 0xd3:
         if (code->reg != 4 || it->rm == NO_REGISTER || opcode > 0xd1 || (constant & 63) > 31)
             return use_rm(it, CHANGES, it->size);
-        return set(it, it->rm, sum_of(NO_REGISTER, it->rm, opcode > 0xc1 ? 2 : 1LL << (constant & 63), 0));
+        return set(it, it->rm,
+                   sum_of(NO_REGISTER, it->rm, opcode > 0xc1 ? 2 : 1LL << (constant & 63), 0));
     case 0xc2 ... 0xc3:
     case 0xe8:
         step->memory = (struct memory_operand){OPERAND_STACK, .reads = opcode != 0xe8,
@@ -311,7 +319,8 @@ static void decode_vector(struct decoding *it)
     static const struct {
         const char *stores, *sets_reg, *sets_rm;
     } maps[] = {
-        [1] = {"\x11\x13\x17\x29\x2b\x7e\x7f\x91\xd6\xe7", "\x2c\x2d\x50\x78\x79\x93\xc5\xd7", "\x7e"},
+        [1] = {"\x11\x13\x17\x29\x2b\x7e\x7f\x91\xd6\xe7", "\x2c\x2d\x50\x78\x79\x93\xc5\xd7",
+               "\x7e"},
         [2] = {"\x2e\x2f\x63\x8a\x8b\x8e\xa0\xa1\xa2\xa3", "\xf0\xf1\xf2\xf5\xf6\xf7", ""},
         [3] = {"\x14\x15\x16\x17\x19\x1b\x1d\x39\x3b", "\xf0", "\x14\x15\x16\x17"},
     };
@@ -352,8 +361,8 @@ static void decode_second_map(struct decoding *it)
     case 0x30 ... 0x37:
     case 0xa0 ... 0xa2:
     case 0xa8 ... 0xaa:
-        step->clobbered = 1 << AX | 1 << CX | 1 << DX * (opcode != 0x05) | 1 << R11 |
-                          (opcode == 0xa2) << BX;
+        step->clobbered =
+            1 << AX | 1 << CX | 1 << DX * (opcode != 0x05) | 1 << R11 | (opcode == 0xa2) << BX;
         return it->code.has_modrm ? use_rm(it, CHANGES, 0) : (void)0;
     case 0x19 ... 0x1f:
         step->is_padding = opcode == 0x1f;

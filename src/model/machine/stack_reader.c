@@ -4,9 +4,8 @@
 #include "model/machine/input.h"
 #include "model/machine/stack_memo.h"
 #include "model/machine/stack_repair.h"
+#include "model/machine/unwind_view.h"
 #include "symbols/objects/canonical.h"
-#include "symbols/objects/object_jit.h"
-#include "symbols/unwind/runtime_rules.h"
 #include "symbols/unwind/unwind.h"
 
 enum { MAX_UNWOUND_FRAMES = 4096, KERNEL_DEFAULT_MAX_STACK = 127 };
@@ -109,51 +108,12 @@ static void append_user(struct stack_reader *reader, uint64_t address, bool is_r
     vec_push(&reader->entries, {address, CPUMODE_USER, is_return});
 }
 
-static bool find_mapping(void *context, uint64_t address, struct unwind_mapping *found)
-{
-    const struct stack_reader *reader = context;
-    const struct region *region = space_find(reader->thread->user, address);
-    if (!region)
-        return false;
-    const struct mapping *mapping = region->mapping;
-    if (!mapping->absolute && !mapping->as_generated) {
-        *found = (struct unwind_mapping){object_canonical(mapping->object), region->start,
-                                         region->end, mapping_offset(mapping, region->start)};
-        return true;
-    }
-    /* Each piece of generated code has rules of its own, or none. */
-    struct location at =
-        thread_locate(reader->thread, CPUMODE_USER, address, false, reader->sample->time);
-    uint64_t distance;
-    const struct jit_code *code = object_jit_code(at.object, at.offset, &distance);
-    bool has_rules = !at.mapping->absolute || (code && jit_code_has_rules(code)) ||
-                     runtime_rule(reader->input->arch, at.object, at.offset, NULL);
-    *found = (struct unwind_mapping){has_rules ? at.object : NULL, address, address + 1, at.offset};
-    return true;
-}
-
-static struct unwind_sample unwind_view(struct stack_reader *reader)
-{
-    const struct sample *sample = reader->sample;
-    return (struct unwind_sample){
-        .arch = reader->input->arch,
-        .abi = sample->user_regs.abi,
-        .register_mask = sample->user_regs.mask,
-        .registers = sample->user_regs.values,
-        .stack = sample->stack,
-        .stack_size = sample->stack_size,
-        .stack_filled = sample->stack_size >= sample->stack_requested,
-        .swapped = reader->input->recording->swapped,
-        .find_mapping = find_mapping,
-        .context = reader,
-    };
-}
-
 static enum stack_end append_unwound(struct stack_reader *reader)
 {
     if (!reader->input->arch)
         return STACK_NO_RULES;
-    struct unwind_sample view = unwind_view(reader);
+    struct full_sample full = {reader->sample, *reader->thread, reader->input};
+    struct unwind_sample view = unwind_view_of(&full);
     size_t count = 0;
     enum stack_end end =
         unwind_stack(unwinder_of(reader), &view, reader->unwound, MAX_UNWOUND_FRAMES, &count);
@@ -200,7 +160,8 @@ static void correct_leaf_caller(struct stack_reader *reader)
         memmove(stale, stale + 1, (outer - 1) * sizeof *stale);
         reader->entries.count--;
     } else if (reader->input->arch == &arch_arm64 && reader->sample->user_regs.abi) {
-        struct unwind_sample view = unwind_view(reader);
+        struct full_sample full = {reader->sample, *reader->thread, reader->input};
+        struct unwind_sample view = unwind_view_of(&full);
         uint64_t link = unwind_link_register(&view);
         if (!link || (outer && reader->entries.items[second].address == link) ||
             !caller_is_in_link_register(reader, &known))

@@ -2,7 +2,6 @@
 
 #include "model/profile/cache.h"
 #include "model/profile/sample_reader.h"
-#include "symbols/objects/object_data.h"
 
 #include <linux/perf_event.h>
 
@@ -47,8 +46,8 @@ static bool is_page_fault(const struct event *event)
 bool event_is_exact(const struct profile_event *event)
 {
     const struct event *recorded = event->recorded;
-    return is_page_fault(recorded) || recorded->attr.type == PERF_TYPE_BREAKPOINT - 1000 ||
-           PRECISE(recorded) >= 2 || event_has(recorded, SAMPLE_DATA_SRC);
+    return is_page_fault(recorded) || event_precise_ip(recorded) >= 2 ||
+           event_has(recorded, SAMPLE_DATA_SRC);
 }
 
 static int by_place(const void *left, const void *right)
@@ -107,7 +106,8 @@ static bool *find_fetches(const struct profile *profile, const struct sampled_ac
         const struct event *event = profile->events[sample_context(profile, i)->event].recorded;
         struct full_sample full;
         if (!is_page_fault(event) || !event_has(event, SAMPLE_ADDR) ||
-            !accesses->by_frame[sample_bucket(profile, i)->frame] || !sample_read(reader, i, &full) ||
+            !accesses->by_frame[sample_bucket(profile, i)->frame] ||
+            !sample_read(reader, i, &full) ||
             full.sample->addr - full.sample->ip >= LONGEST_INSTRUCTION)
             continue;
         is_fetch = is_fetch ?: NEW(bool, profile->samples.count);

@@ -41,7 +41,8 @@ static const uint32_t *type_column(const struct sort_key *key, struct profile *p
                                    struct job *job)
 {
     size_t index = (size_t)(key - type_keys);
-    uint32_t **column = &((struct type_columns *)profile_cache(profile, &columns_cache))->labels[index];
+    uint32_t **column =
+        &((struct type_columns *)profile_cache(profile, &columns_cache))->labels[index];
     const struct sampled_accesses *accesses = *column ? NULL : sampled_accesses_of(profile, job);
     if (!accesses)
         return *column;
@@ -52,8 +53,9 @@ static const uint32_t *type_column(const struct sort_key *key, struct profile *p
             of_frame[i] = label_access(profile, index, accesses->by_frame[i]);
     *column = NEW(uint32_t, profile->samples.count + 1);
     for (sample_index i = 0; i < profile->samples.count; i++)
-        (*column)[i] =
-            sample_access(accesses, profile, i) ? of_frame[sample_bucket(profile, i)->frame] : unknown;
+        (*column)[i] = sample_access(accesses, profile, i)
+                           ? of_frame[sample_bucket(profile, i)->frame]
+                           : unknown;
     free(of_frame);
     return *column;
 }

@@ -39,8 +39,8 @@ static void note_access(struct analysis *analysis, const struct flow_state *stat
     const struct decoded_instruction *instruction = &analysis->flow.code.instructions.items[index];
     const struct memory_operand *operand = &instruction->data.memory;
     struct data_access access = {
-        object_address_to_offset(analysis->flow.object, instruction->address), .size = operand->size,
-        .reads = operand->reads, .writes = operand->writes};
+        object_address_to_offset(analysis->flow.object, instruction->address),
+        .size = operand->size, .reads = operand->reads, .writes = operand->writes};
     if (operand->kind == OPERAND_STACK || operand->kind == OPERAND_CANARY)
         access.kind = operand->kind == OPERAND_STACK ? ACCESS_STACK_OPERATION : ACCESS_CANARY;
     else if (flow_find_place(&analysis->flow, state, index, &access.place))
@@ -172,8 +172,8 @@ data_accesses function_accesses(struct object *object, uint64_t offset)
 
 const struct data_access *accesses_find(const data_accesses *accesses, uint64_t offset)
 {
-    return accesses->count ? bsearch(&(struct data_access){offset}, accesses->items, accesses->count,
-                                     sizeof *accesses->items, by_offset)
+    return accesses->count ? bsearch(&(struct data_access){offset}, accesses->items,
+                                     accesses->count, sizeof *accesses->items, by_offset)
                            : NULL;
 }
 

@@ -4,14 +4,17 @@
 
 enum { LARGEST_FUNCTION = 1 << 20 };
 
-static void decode_range(struct decoded_function *function, struct object *object, struct range range)
+static void decode_range(struct decoded_function *function, struct object *object,
+                         struct range range)
 {
     uint8_t *bytes = xmalloc(range.end - range.start);
-    struct machine_code code = read_machine_code(
-        object, NULL, object_address_to_offset(object, range.start), bytes, range.end - range.start);
+    struct machine_code code =
+        read_machine_code(object, NULL, object_address_to_offset(object, range.start), bytes,
+                          range.end - range.start);
     function->arch = code.arch ?: function->arch;
     for (size_t at = 0; arch_has_data_steps(code.arch) && at < code.code.size;) {
-        struct decoded_instruction instruction = {range.start + at, .block = NO_ID, .target = NO_ID};
+        struct decoded_instruction instruction = {range.start + at, .block = NO_ID,
+                                                  .target = NO_ID};
         /* Where lengths vary, nothing tells where the next instruction starts. */
         if (!code_step_at(&code, at, &instruction.code)) {
             if (code.arch != &arch_arm64 || code.code.size - at < 4)

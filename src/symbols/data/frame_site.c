@@ -1,6 +1,7 @@
 #include "symbols/data/frame_site.h"
 
 #include "arch/calling_convention.h"
+#include "arch/data_step.h"
 #include "symbols/objects/object_data.h"
 #include "symbols/unwind/unwind.h"
 #include "symbols/unwind/unwind_tables.h"
@@ -20,8 +21,8 @@ static bool is_pushed(const struct frame_site *site, unsigned number)
                           MIN(sizeof bytes, function.end - function.start));
     struct code_step step;
     for (size_t at = 0; at < code.code.size && code_step_at(&code, at, &step); at += step.length) {
-        struct stack_effect effect = code_stack_effect(&code, at, step.length);
-        if (effect.saved && effect.registers[0] == number && effect.sp_before < 0)
+        struct data_step effect = data_step_at(&code, at, step.length);
+        if (effect.memory.kind == OPERAND_STACK && effect.stored[0] == number)
             return true;
     }
     return false;

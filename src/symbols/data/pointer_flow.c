@@ -20,7 +20,8 @@ void pointer_flow_init(struct pointer_flow *flow, struct object *object, uint64_
     uint64_t address = object_offset_to_address(object, offset);
     *flow = (struct pointer_flow){object, object_debug_data(object)};
     flow->function = variables_at(flow->data, address);
-    flow->has_fixed_addresses = object_in_kernel(object) || address - offset >= LOWEST_FIXED_ADDRESS;
+    flow->has_fixed_addresses =
+        object_in_kernel(object) || address - offset >= LOWEST_FIXED_ADDRESS;
     if (flow->function) {
         const struct scope *scope = flow->function->scopes;
         flow->entry = flow->function->entry;
@@ -29,7 +30,8 @@ void pointer_flow_init(struct pointer_flow *flow, struct object *object, uint64_
         struct code_function bounds = code_function_at(object, offset);
         flow->entry = address - (offset - bounds.start);
         struct range range = {flow->entry, flow->entry + (bounds.end - bounds.start)};
-        decoded_function_init(&flow->code, object, &range, bounds.object && range.start < range.end);
+        decoded_function_init(&flow->code, object, &range,
+                              bounds.object && range.start < range.end);
     }
     variable_facts_init(&flow->facts, flow->function, &flow->code);
     flow->outcomes = NEW(struct call_outcome, flow->code.instructions.count + 1);
@@ -59,7 +61,8 @@ void flow_state_init(const struct pointer_flow *flow, struct flow_state *state, 
         state->registers[i] = tracked_unknown(origin_of(index, i, true));
     state->spill_count = 0;
     struct unwind_rule rule;
-    uint64_t offset = object_address_to_offset(flow->object, flow->code.instructions.items[index].address);
+    uint64_t offset =
+        object_address_to_offset(flow->object, flow->code.instructions.items[index].address);
     if (unwind_tables_rule(unwind_tables_of(flow->object), offset, false, &rule) == RULE_FOUND &&
         rule.cfa.kind == RECOVER_VALUE && !rule.cfa.formula.indirect &&
         rule.cfa.formula.base < DATA_REGISTERS)
@@ -77,12 +80,9 @@ static const struct spill *spill_at(const struct flow_state *state, int64_t offs
 bool flow_state_join(const struct pointer_flow *flow, struct flow_state *state,
                      const struct flow_state *other)
 {
-    unsigned sp = flow->code.arch->unwinding->sp;
     bool changed = false;
-    /* Paths agree on the stack pointer, but for those after a call that does not return. */
     for (unsigned i = 0; i < flow->code.arch->unwinding->register_count; i++)
-        if (i != sp || other->registers[i].kind == TRACKED_IN_FRAME)
-            changed |= tracked_join(&state->registers[i], other->registers[i]);
+        changed |= tracked_join(&state->registers[i], other->registers[i]);
     for (size_t i = state->spill_count; i-- > 0;) {
         const struct spill *same = spill_at(other, state->spills[i].offset);
         changed |= !same || tracked_join(&state->spills[i].value, same->value);
@@ -111,8 +111,9 @@ static void learn_copy(struct tracked_value *value, struct tracked_value source,
                        const struct register_fact *fact)
 {
     if (value->origin == source.origin && value->times == 1)
-        *value = tracked_pointer(fact->type, (int64_t)((uint64_t)fact->offset + (uint64_t)value->offset -
-                                                       (uint64_t)source.offset));
+        *value =
+            tracked_pointer(fact->type, (int64_t)((uint64_t)fact->offset + (uint64_t)value->offset -
+                                                  (uint64_t)source.offset));
 }
 
 void flow_learn(const struct pointer_flow *flow, struct flow_state *state, size_t index)
@@ -121,9 +122,7 @@ void flow_learn(const struct pointer_flow *flow, struct flow_state *state, size_
     for (uint32_t at = flow->facts.first[index]; at != NO_ID; at = facts[at].next) {
         const struct register_fact *fact = &facts[at];
         struct tracked_value value = state->registers[fact->number];
-        if (tells_more(value, fact) ||
-            (value.kind == TRACKED_IN_FRAME && fact->number == flow->code.arch->unwinding->fp &&
-             (!type_has_fields(fact->type) || fact->offset)))
+        if (tells_more(value, fact))
             continue;
         for (unsigned i = 0; value.origin && value.times == 1 && i < DATA_REGISTERS; i++)
             learn_copy(&state->registers[i], value, fact);
@@ -148,11 +147,11 @@ static uint64_t distance_into(const struct memory_fact *fact, const struct flow_
     return (uint64_t)address.offset - (uint64_t)base.offset - (uint64_t)fact->offset;
 }
 
-/* Variables share a slot when their lives do not overlap. If two claim it, neither is named, unless
- * the smaller lies within the larger as an inlined function's copy does. */
+/* Of the variables that claim the place, the largest; the others are its parts. Two of one size and
+ * of different types leave it unknown. */
 static bool find_variable(const struct pointer_flow *flow, const struct flow_state *state,
-                          const struct decoded_instruction *instruction, struct tracked_value address,
-                          struct type_place *place)
+                          const struct decoded_instruction *instruction,
+                          struct tracked_value address, struct type_place *place)
 {
     const struct memory_fact *best = NULL;
     uint64_t best_distance = 0, at = instruction->address;
@@ -200,7 +199,8 @@ bool flow_find_place(const struct pointer_flow *flow, const struct flow_state *s
     const struct decoded_instruction *instruction = &flow->code.instructions.items[index];
     const struct memory_operand *operand = &instruction->data.memory;
     return operand->kind == OPERAND_PLAIN &&
-           find_place(flow, state, instruction, tracked_sum(state->registers, &operand->address), place);
+           find_place(flow, state, instruction, tracked_sum(state->registers, &operand->address),
+                      place);
 }
 
 /* The address that the dynamic linker puts in a slot, if it is of this file's own variable. */
@@ -225,8 +225,9 @@ static void load(const struct pointer_flow *flow, const struct flow_state *state
     bool is_placed = instruction->data.memory.kind == OPERAND_PLAIN &&
                      find_place(flow, state, instruction, address, &place);
     const struct data_type *pointee = is_placed ? type_place_pointee(&place) : NULL;
-    const struct spill *spill =
-        address.kind == TRACKED_IN_FRAME && !address.stride ? spill_at(state, address.offset) : NULL;
+    const struct spill *spill = address.kind == TRACKED_IN_FRAME && !address.stride
+                                    ? spill_at(state, address.offset)
+                                    : NULL;
     if (pointee)
         *value = tracked_pointer(pointee, 0);
     else if (spill && !is_placed)
@@ -235,7 +236,8 @@ static void load(const struct pointer_flow *flow, const struct flow_state *state
         read_slot(flow, (uint64_t)address.offset, value);
 }
 
-static void store(struct flow_state *state, const struct data_step *step, struct tracked_value address)
+static void store(struct flow_state *state, const struct data_step *step,
+                  struct tracked_value address)
 {
     enum { WORD = 8, WIDEST = 64 };
     if (address.kind != TRACKED_IN_FRAME || address.stride)
@@ -245,7 +247,8 @@ static void store(struct flow_state *state, const struct data_step *step, struct
             (step->memory.size ?: WIDEST) + WORD - 1U)
             state->spills[i] = state->spills[--state->spill_count];
     for (unsigned i = 0; i < 2 && state->spill_count < MOST_SPILLS; i++)
-        if (step->stored[i] != NO_REGISTER && state->registers[step->stored[i]].kind != TRACKED_NUMBER)
+        if (step->stored[i] != NO_REGISTER &&
+            state->registers[step->stored[i]].kind != TRACKED_NUMBER)
             state->spills[state->spill_count++] = (struct spill){
                 (int64_t)((uint64_t)address.offset + WORD * i), state->registers[step->stored[i]]};
 }
@@ -255,8 +258,9 @@ static struct call_outcome find_outcome(const struct pointer_flow *flow,
 {
     struct call_outcome outcome = {true};
     const struct described_call *call =
-        flow->function ? call_returning_to(flow->function, instruction->address + instruction->code.length)
-                       : NULL;
+        flow->function
+            ? call_returning_to(flow->function, instruction->address + instruction->code.length)
+            : NULL;
     const struct data_type *result = call ? call->result : NULL;
     if (result)
         outcome.never_returns = call->never_returns;
@@ -293,10 +297,12 @@ static struct tracked_value result_of(const struct flow_state *state, const stru
     return value;
 }
 
-static void assign(struct flow_state *state, size_t index, unsigned number, struct tracked_value value)
+static void assign(struct flow_state *state, size_t index, unsigned number,
+                   struct tracked_value value)
 {
     bool is_unknown = value.kind == TRACKED_NUMBER && value.stride == 1 && !value.origin;
-    state->registers[number] = is_unknown ? tracked_unknown(origin_of(index, number, false)) : value;
+    state->registers[number] =
+        is_unknown ? tracked_unknown(origin_of(index, number, false)) : value;
 }
 
 bool flow_apply(struct pointer_flow *flow, struct flow_state *state, size_t index)
@@ -306,13 +312,14 @@ bool flow_apply(struct pointer_flow *flow, struct flow_state *state, size_t inde
     if (instruction->code.flow == FLOW_CALL)
         return apply_call(flow, state, index);
     bool has_address = step->memory.size && step->memory.kind <= OPERAND_STACK;
-    struct tracked_value address = tracked_unknown(0), loaded[2] = {address, address}, result = address;
+    struct tracked_value address = tracked_unknown(0), loaded[2] = {address, address},
+                         result = address;
     if (has_address || step->memory.kind == OPERAND_PLAIN)
         address = tracked_sum(state->registers, &step->memory.address);
     for (unsigned i = 0; i < 2; i++)
         if (step->loaded[i] != NO_REGISTER && has_address)
-            load(flow, state, instruction, tracked_add(address, (struct tracked_value){.offset = 8LL * i}),
-                 &loaded[i]);
+            load(flow, state, instruction,
+                 tracked_add(address, (struct tracked_value){.offset = 8LL * i}), &loaded[i]);
     if (step->adds_loaded)
         loaded[0] = tracked_add(loaded[0], state->registers[step->loaded[0]]);
     if (step->result != NO_REGISTER)

@@ -31,11 +31,15 @@ struct tracked_value tracked_add(struct tracked_value a, struct tracked_value b)
         return tracked_unknown(0);
     struct tracked_value sum = b.kind != TRACKED_NUMBER || is_constant(a) ? b : a;
     sum.offset = (int64_t)((uint64_t)a.offset + (uint64_t)b.offset);
-    if (a.stride || b.stride)
-        sum.stride = common_stride(a.stride, b.stride);
-    if (!is_constant(a) && !is_constant(b))
-        sum.origin = 0;
-    return sum;
+    if (is_constant(a) || is_constant(b))
+        return sum;
+    /* Compilers multiply by adding multiples of one number. */
+    bool is_multiple = a.origin && a.origin == b.origin && a.times != -b.times;
+    sum.times = is_multiple ? a.times + b.times : 0;
+    sum.origin = is_multiple ? a.origin : 0;
+    sum.stride =
+        is_multiple ? common_stride(magnitude(sum.times), 0) : common_stride(a.stride, b.stride);
+    return magnitude(sum.times) > UINT32_MAX ? tracked_unknown(0) : sum;
 }
 
 static struct tracked_value scaled(struct tracked_value value, int64_t scale)
@@ -47,10 +51,12 @@ static struct tracked_value scaled(struct tracked_value value, int64_t scale)
     if (value.kind != TRACKED_NUMBER)
         value = tracked_unknown(0);
     uint64_t stride;
-    if (__builtin_mul_overflow(magnitude(scale), value.stride, &stride))
+    if (__builtin_mul_overflow(magnitude(scale), value.stride, &stride) || stride > UINT32_MAX)
         return tracked_unknown(0);
     return (struct tracked_value){.offset = (int64_t)((uint64_t)value.offset * (uint64_t)scale),
-                                  .stride = common_stride(stride, 0)};
+                                  .stride = stride,
+                                  .times = value.times * scale,
+                                  .origin = scale ? value.origin : 0};
 }
 
 static struct tracked_value held_in(const struct tracked_value *registers, unsigned number)
@@ -62,16 +68,20 @@ static struct tracked_value held_in(const struct tracked_value *registers, unsig
 
 static struct tracked_value product(struct tracked_value a, struct tracked_value b)
 {
-    return is_constant(b) ? scaled(a, b.offset) : is_constant(a) ? scaled(b, a.offset) : tracked_unknown(0);
+    return is_constant(b)   ? scaled(a, b.offset)
+           : is_constant(a) ? scaled(b, a.offset)
+                            : tracked_unknown(0);
 }
 
-struct tracked_value tracked_sum(const struct tracked_value *registers, const struct register_sum *sum)
+struct tracked_value tracked_sum(const struct tracked_value *registers,
+                                 const struct register_sum *sum)
 {
-    struct tracked_value base = held_in(registers, sum->base), index = held_in(registers, sum->index);
+    struct tracked_value base = held_in(registers, sum->base),
+                         index = held_in(registers, sum->index);
     if (sum->factor != NO_REGISTER)
         index = product(index, held_in(registers, sum->factor));
-    /* Compilers multiply by adding multiples of one number. */
-    bool is_multiple = base.kind == TRACKED_NUMBER && sum->base == sum->index && sum->factor == NO_REGISTER;
+    bool is_multiple =
+        base.kind == TRACKED_NUMBER && sum->base == sum->index && sum->factor == NO_REGISTER;
     struct tracked_value value = base;
     if (is_multiple)
         value = scaled(base, sum->scale + 1);
@@ -94,8 +104,8 @@ static struct tracked_value joined(struct tracked_value value, struct tracked_va
         return value;
     if (value.kind != other.kind || (value.type && !same_type(value.type, other.type)))
         return tracked_unknown(0);
-    if (value.origin != other.origin || value.offset != other.offset)
-        value.origin = 0;
+    if (value.origin != other.origin || value.offset != other.offset || value.times != other.times)
+        value.times = value.origin = 0;
     uint64_t distance = magnitude((int64_t)((uint64_t)value.offset - (uint64_t)other.offset));
     if (distance || value.stride != other.stride)
         value.stride = common_stride(common_stride(value.stride, other.stride), distance);

@@ -16,15 +16,16 @@ enum tracked_kind {
 struct tracked_value {
     const struct data_type *type;
     int64_t offset;
+    /* Unknown numbers of one origin, unless it is 0, are `times` one number, plus their offsets. */
+    int64_t times;
     uint32_t stride;
-    /* Unknown numbers of one origin, unless it is 0, are copies that differ by their offsets. */
     uint32_t origin : 28;
     enum tracked_kind kind : 4;
 };
 
 static inline struct tracked_value tracked_unknown(uint32_t origin)
 {
-    return (struct tracked_value){.stride = 1, .origin = origin};
+    return (struct tracked_value){.stride = 1, .times = origin != 0, .origin = origin};
 }
 
 static inline struct tracked_value tracked_pointer(const struct data_type *type, int64_t offset)
@@ -33,6 +34,7 @@ static inline struct tracked_value tracked_pointer(const struct data_type *type,
 }
 
 struct tracked_value tracked_add(struct tracked_value a, struct tracked_value b);
-struct tracked_value tracked_sum(const struct tracked_value *registers, const struct register_sum *sum);
+struct tracked_value tracked_sum(const struct tracked_value *registers,
+                                 const struct register_sum *sum);
 /* Widens *VALUE so that it also covers OTHER. False if it did so already. */
 bool tracked_join(struct tracked_value *value, struct tracked_value other);

@@ -6,8 +6,8 @@ enum { DEEPEST_MEMBER = 32, MOST_MEMBERS = 1 << 16 };
 
 bool same_type(const struct data_type *a, const struct data_type *b)
 {
-    return a == b || (a->size == b->size && ((a->die.addr && a->die.addr == b->die.addr) ||
-                                             !strcmp(a->name, b->name)));
+    return a == b || (a->size == b->size &&
+                      ((a->die.addr && a->die.addr == b->die.addr) || !strcmp(a->name, b->name)));
 }
 
 /* A last array of at most one element stands for as many as were allocated. */
@@ -54,7 +54,8 @@ static const struct type_member *member_at(const struct data_type *type, uint64_
         holders = are_alternatives(type, member) ? holders + 1 : 1;
         found = member;
         bool is_scalar = !type_has_fields(member->type) && member->type->kind != TYPE_ARRAY;
-        if (!is_scalar || member->bits || (member->offset == offset && member->type->size == size)) {
+        if (!is_scalar || member->bits ||
+            (member->offset == offset && member->type->size == size)) {
             fitting++;
             fit = member;
         }
@@ -73,13 +74,15 @@ static bool find_indexed(struct type_place *place, uint64_t stride)
             if (!element->size)
                 return false;
             place->span = place->span ?: MAX(type->size, element->size);
-            if (!(stride % element->size) || (!type_has_fields(element) && element->kind != TYPE_ARRAY))
+            if (!(stride % element->size) ||
+                (!type_has_fields(element) && element->kind != TYPE_ARRAY))
                 return true;
             offset %= element->size;
             type = element;
             continue;
         }
-        const struct type_member *member = type_has_fields(type) ? member_at(type, offset, 0) : NULL;
+        const struct type_member *member =
+            type_has_fields(type) ? member_at(type, offset, 0) : NULL;
         if (!member)
             return false;
         offset -= member->offset;
@@ -99,7 +102,8 @@ bool type_place_find(const struct data_type *type, int64_t offset, uint64_t stri
     int64_t size = (int64_t)type->size;
     if (type->kind == TYPE_OPAQUE || type->kind == TYPE_ARRAY || !size)
         return false;
-    bool is_scalar = !type_has_fields(type), is_open = !repeats && !is_scalar && is_open_ended(type);
+    bool is_scalar = !type_has_fields(type),
+         is_open = !repeats && !is_scalar && is_open_ended(type);
     bool steps_over_it = stride && !(stride % type->size) && !is_open;
     /* Past a structure there may as well lie a payload, or the rest of a larger one. */
     if (repeats || (!is_alone && (is_scalar || steps_over_it))) {
@@ -113,14 +117,14 @@ bool type_place_find(const struct data_type *type, int64_t offset, uint64_t stri
 }
 
 /* False if the alternatives disagree. */
-static bool find_pointee(const struct data_type *type, uint64_t offset, int depth, size_t *work_left,
-                         const struct data_type **pointee)
+static bool find_pointee(const struct data_type *type, uint64_t offset, int depth,
+                         size_t *work_left, const struct data_type **pointee)
 {
     if (depth == DEEPEST_MEMBER)
         return false;
     if (type->kind == TYPE_ARRAY && type_target(type)->size)
-        return find_pointee(type_target(type), offset % type_target(type)->size, depth + 1, work_left,
-                            pointee);
+        return find_pointee(type_target(type), offset % type_target(type)->size, depth + 1,
+                            work_left, pointee);
     if (type->kind == TYPE_POINTER && !offset) {
         const struct data_type *before = *pointee;
         *pointee = type_target(type);
@@ -133,7 +137,8 @@ static bool find_pointee(const struct data_type *type, uint64_t offset, int dept
     *work_left -= count;
     for (size_t i = 0; i < count && members[i].offset <= offset; i++)
         if (member_holds(type, &members[i], i + 1 == count, offset) &&
-            !find_pointee(members[i].type, offset - members[i].offset, depth + 1, work_left, pointee))
+            !find_pointee(members[i].type, offset - members[i].offset, depth + 1, work_left,
+                          pointee))
             return false;
     return true;
 }

@@ -38,17 +38,28 @@ static void note_at(struct gathering *it, size_t index, struct register_fact fac
     vec_push(&facts->registers, fact);
 }
 
+/* All variables of the frame are reached through it, not only the one that it points at. */
+static bool is_frame_register(const struct gathering *it, uint64_t number)
+{
+    struct expression base = locations_at(&it->function->frame_base, it->function->entry);
+    return number == it->code->arch->unwinding->sp ||
+           (base.count && base.operations->code == DW_OP_regx &&
+            base.operations->operand == number);
+}
+
 static void note_register(struct gathering *it, uint64_t number, const struct data_type *type,
                           uint64_t offset)
 {
     const struct decoded_function *code = it->code;
-    if (!type || number >= code->arch->unwinding->register_count || number == code->arch->unwinding->sp)
+    if (!type || number >= code->arch->unwinding->register_count || is_frame_register(it, number))
         return;
-    for (size_t part = 0; part < (it->is_list ? 1 : it->scope->range_count) && it->work_left; part++) {
+    for (size_t part = 0; part < (it->is_list ? 1 : it->scope->range_count) && it->work_left;
+         part++) {
         uint64_t start = it->is_list ? it->range->start : it->scope->ranges[part].start;
         uint64_t end = it->is_list ? it->range->end : it->scope->ranges[part].end;
         for (size_t i = decoded_function_seek(code, start);
-             --it->work_left && i < code->instructions.count && code->instructions.items[i].address < end;
+             --it->work_left && i < code->instructions.count &&
+             code->instructions.items[i].address < end;
              i++)
             note_at(it, i, (struct register_fact){type, (int64_t)offset, .number = number});
     }
@@ -56,9 +67,9 @@ static void note_register(struct gathering *it, uint64_t number, const struct da
 
 static void note_memory(struct gathering *it, unsigned base, uint64_t offset)
 {
-    vec_push(&it->facts->memory, {it->type, it->is_list || base == BASE_ZERO ? NULL : it->scope,
-                                  it->range->start, it->range->end, (int64_t)offset, it->within,
-                                  it->size, base});
+    vec_push(&it->facts->memory,
+             {it->type, it->is_list || base == BASE_ZERO ? NULL : it->scope, it->range->start,
+              it->range->end, (int64_t)offset, it->within, it->size, base});
 }
 
 static void note_in_frame(struct gathering *it, uint64_t offset)
@@ -85,7 +96,8 @@ static void note_piece(struct gathering *it, const struct operation *first, size
     if (count == 1 && first->code == DW_OP_regx) {
         note_register(it, first->operand, pointee(it), 0);
     } else if (count == 2 && first->code == DW_OP_bregx && first[1].code == DW_OP_stack_value) {
-        note_register(it, first->operand, pointee(it), -first->second);
+        if (first->operand != it->code->arch->unwinding->fp || (int64_t)first->second >= 0)
+            note_register(it, first->operand, pointee(it), -first->second);
     } else if (count == 1 && first->code == DW_OP_bregx && first->operand < DATA_REGISTERS) {
         note_memory(it, first->operand, first->second);
     } else if (count == 1 && first->code == DW_OP_fbreg) {

@@ -38,7 +38,10 @@ __attribute__((noinline)) long Basket::total(const int &discount, bool taxed) co
 
 int main(int count, char **)
 {
-    shop::Basket basket{{7, shop::Tier::paid}, count + 2};
+    shop::Basket basket;
+    basket.id = 7;
+    basket.tier = shop::Tier::paid;
+    basket.items = count + 2;
     int discount = count + 10;
     shop::charge(basket.total(discount, count > 0));
     basket.tier = shop::Tier::free;
