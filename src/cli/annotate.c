@@ -8,12 +8,14 @@
 #include "model/profile/seek_function.h"
 #include "model/rows/events.h"
 #include "print/text/annotation.h"
+#include "cli/dumping.h"
 
 struct annotate_flags {
     enum cost_unit unit;
     const char *symbol;
     bool stdio2;
     bool line_summary, skip_missing;
+    bool dumps;
 };
 
 struct session {
@@ -212,6 +214,8 @@ static int run(struct settings *settings, void *data)
     settings->annotate.full_paths |= settings->profile.full_source_path;
     if (settings->annotate.prefix_strip && !settings->annotate.prefix)
         return command_misused(settings, "--prefix-strip needs --prefix");
+    if (flags->dumps)
+        return dump_inputs(settings);
     if (settings->header_only)
         return load_header_only(settings);
     if (flags->stdio2 || !wants_explorer(settings, false))
@@ -236,6 +240,7 @@ static const struct option_spec rows[] = {
      FIELD(option_unit_period, unit)},
     {"skip-missing", 0, NULL, "say nothing of functions whose code cannot be found",
      FIELD(option_bool, skip_missing)},
+    DUMP_OPTION(struct annotate_flags, dumps),
     {0},
 };
 
@@ -249,7 +254,7 @@ const struct command annotate_command = {
     .shared = SHARED_PROFILE | SHARED_EXPLORER,
     .asker = ASKED_BY_ANNOTATE,
     .tables = {{"Annotate", rows, 0}},
-    .refused = "D,dump-raw-trace m,modules addr2line code-with-type data-type insn-stat type-stat "
+    .refused = "m,modules addr2line code-with-type data-type insn-stat type-stat "
                "skip-empty stdio-color gtk",
     .max_operands = 1,
     .options_size = sizeof(struct annotate_flags),

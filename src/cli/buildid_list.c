@@ -1,11 +1,12 @@
 #include "base/escape.h"
 #include "cli/loading.h"
 #include "model/profile/used_objects.h"
+#include "symbols/objects/running_kernel.h"
 
 #include <stdio.h>
 
 struct buildid_list_options {
-    bool with_hits, kernel;
+    bool with_hits, kernel, kernel_maps;
 };
 
 /* Prints the line unless it has been printed. */
@@ -62,11 +63,22 @@ static int print_kernel_id(void)
     return STATUS_OK;
 }
 
+static int print_kernel_maps(void)
+{
+    struct text list = {0};
+    running_kernel_list_maps(&list);
+    fputs(text_string(&list), stdout);
+    text_deinit(&list);
+    return STATUS_OK;
+}
+
 static int run(struct settings *settings, void *context)
 {
     const struct buildid_list_options *options = context;
     if (options->kernel)
         return print_kernel_id();
+    if (options->kernel_maps)
+        return print_kernel_maps();
     if (settings->header_only)
         return load_header_only(settings);
     if (settings->inputs.count > 1)
@@ -107,6 +119,8 @@ static const struct option_spec rows[] = {
      OPTION_FIELD(option_bool, struct buildid_list_options, with_hits)},
     {"kernel", 'k', NULL, "print the running kernel's build id",
      OPTION_FIELD(option_bool, struct buildid_list_options, kernel)},
+    {"kernel-maps", 'm', NULL, "list the running kernel and its modules, with ids and addresses",
+     OPTION_FIELD(option_bool, struct buildid_list_options, kernel_maps)},
     {0},
 };
 
@@ -116,7 +130,6 @@ const struct command buildid_list_command = {
     .usage = "[OPTIONS]",
     .shared = SHARED_INPUT | SHARED_SYMBOLS,
     .tables = {{"List", rows}},
-    .refused = "m,kernel-maps",
     .options_size = sizeof(struct buildid_list_options),
     .run = run,
 };

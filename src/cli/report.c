@@ -9,6 +9,7 @@
 #include "print/text/stats.h"
 #include "print/text/tasks.h"
 #include "print/text/thread_counts.h"
+#include "cli/dumping.h"
 
 #include <ctype.h>
 
@@ -16,7 +17,7 @@ enum { WIDEST_COLUMN = 1000 };
 
 struct report_options {
     struct report_style style;
-    bool stats, tasks, mmaps, threads, counts_raw;
+    bool dumps, stats, tasks, mmaps, threads, counts_raw;
     unsigned unused;
 };
 
@@ -66,6 +67,7 @@ static const struct option_spec rows[] = {
      OPTION(parse_separator, style.separator)},
     {"column-widths", 'w', "N,...", "fix the widths of the columns; 0 leaves one free",
      OPTION(parse_widths, style.widths)},
+    DUMP_OPTION(struct report_options, dumps),
     {"stats", 0, NULL, "count the records of each type", OPTION(option_bool, stats)},
     {"tasks", 0, NULL, "list the threads", OPTION(option_bool, tasks)},
     {"mmaps", 0, NULL, "list the threads and what they mapped", OPTION(option_bool, mmaps)},
@@ -144,6 +146,8 @@ static int run(struct settings *settings, void *context)
         question_set(question, "symbol-filter", settings->operands.items[0], &never);
     if (settings->header_only)
         return load_header_only(settings);
+    if (options->dumps)
+        return dump_inputs(settings);
     if (options->stats || options->tasks || options->mmaps)
         return print_records(settings, options);
     style->quiet = settings->quiet;
@@ -161,7 +165,7 @@ static int run(struct settings *settings, void *context)
 #define REPORT_COMMAND                                                                             \
     .name = "report", .shared = SHARED_PROFILE | SHARED_EXPLORER, .asker = ASKED_BY_REPORT,        \
     .tables = {{"Text", rows, 0}},                                                                 \
-    .refused = "D,dump-raw-trace m,modules addr2line addr2line-style demangle-kernel "             \
+    .refused = "m,modules addr2line addr2line-style demangle-kernel "             \
                "disable-order gtk ignore-callees ignore-vmlinux ns "                               \
                "show-ref-call-graph "                                                              \
                "stitch-lbr unwind-style",                                                          \

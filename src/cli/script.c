@@ -12,6 +12,9 @@
 #include "script/stream/text_output.h"
 #include "script/tracepoints/tracepoints.h"
 #include "trace/trace.h"
+#include "script/python/python_template.h"
+#include "cli/installed_scripts.h"
+#include "cli/invocation.h"
 
 #include <limits.h>
 #include <strings.h>
@@ -19,8 +22,9 @@
 struct script_options {
     struct format_options format;
     struct shown_records shown;
-    bool from_first, from_previous, list_plugins, generate;
-    const char *script;
+    bool from_first, from_previous, list_plugins, list_scripts, shows_rounds, per_event;
+    bool dumps, dumps_unsorted, all_cpus;
+    const char *script, *generated, *graph_functions;
     const char *trace_letters; /* for --itrace, from --call-trace and its like */
 };
 
@@ -40,8 +44,11 @@ static void list_fields(struct text *out)
 
 static bool parse_language(void *field, const char *value, struct error *error)
 {
-    *(bool *)field = true;
-    return option_pick(languages, value, error) >= 0;
+    const char *suffix = strrchr(value, '.') ?: "";
+    if (!strcasecmp(value, "perl") || !strcasecmp(value, "pl") || !strcasecmp(suffix, ".pl"))
+        return error_set(error, "Perl scripts are not supported, only Python");
+    *(const char **)field = value;
+    return !strcasecmp(suffix, ".py") || option_pick(languages, value, error) >= 0;
 }
 
 static bool show_trace(struct script_options *options, const char *letters, const char *fields,
@@ -90,6 +97,13 @@ static const struct option_spec output_rows[] = {
     {"call-ret-trace", 0, NULL, "print its calls and returns", .parse = parse_return_trace},
     {"insn-trace", 0, "FORM", "print its instructions, raw or as disasm",
      .parse = parse_instruction_trace, .implied = "raw", .values = instruction_forms},
+    {"graph-function", 0, "NAME,...", "of its calls, print only these and what they call", SETS(option_string, graph_functions)},
+    {"stop-bt", 0, "NAME,...", "end stacks at these functions", SETS(option_string, format.stacks.stop_at)},
+    {"merge-callchains", 0, NULL, "join deferred user callchains to their samples (the default)", SETS(option_not, format.split_deferred)},
+    {"show-kernel-path", 0, NULL, "name the kernel and its modules by their files", SETS(option_bool, format.kernel_paths)},
+    {"Latency", 'L', NULL, "give the thread's name and the CPU less room", SETS(option_bool, format.narrow)},
+    {"per-event-dump", 0, NULL, "write each event's samples to INPUT.EVENT.dump", SETS(option_bool, per_event)},
+    {"all-cpus", 'a', SETS(option_bool, all_cpus)}, /* in perf, it only changes `script record` */
     {0},
 };
 
@@ -105,13 +119,18 @@ static const struct option_spec record_rows[] = {
      SETS(option_bool, shown.namespaces)},
     {"show-cgroup-events", 0, NULL, "also print control groups", SETS(option_bool, shown.cgroups)},
     {"show-bpf-events", 0, NULL, "also print BPF programs", SETS(option_bool, shown.bpf)},
+    {"show-text-poke-events", 0, NULL, "also print changes to the kernel's code", SETS(option_bool, shown.text_pokes)},
+    {"show-round-events", 0, NULL, "also print where the recorder emptied its buffers", SETS(option_bool, shows_rounds)},
+    {"dump-raw-trace", 'D', NULL, "also print every record, with its offset and bytes", SETS(option_bool, dumps)},
+    {"dump-unsorted-raw-trace", 0, NULL, "the same, in the order of the file", SETS(option_bool, dumps_unsorted)},
     {0},
 };
 
 static const struct option_spec script_rows[] = {
     {"script", 's', "FILE", "run this Python script on the samples", SETS(option_string, script)},
-    {"gen-script", 'g', "LANGUAGE", "write perf-script.py, a Python script to start from",
-     SETS(parse_language, generate), .values = languages},
+    {"gen-script", 'g', "FILE.py", "write a script to start from; `python` means perf-script.py",
+     SETS(parse_language, generated)},
+    {"list", 'l', NULL, "list perf's scripts, for `script report NAME`", SETS(option_bool, list_scripts)},
     {"list-dlfilters", 0, NULL, "list the plugins that --dlfilter finds; -v says more",
      SETS(option_bool, list_plugins)},
     {0},
@@ -128,7 +147,8 @@ struct session {
 static bool generate_script(const struct session *session, struct error *error)
 {
     struct output_file file;
-    if (!output_file_init(&file, "perf-script.py", OUTPUT_NEXT_FREE, error))
+    const char *named = session->options->generated;
+    if (!output_file_init(&file, strchr(named, '.') ? named : "perf-script.py", OUTPUT_NEXT_FREE, error))
         return false;
     struct text script = {0};
     python_template(session->run.input->recording, session->tracepoints, &script);
@@ -197,16 +217,19 @@ static bool print_samples(struct session *session, struct error *error)
 {
     const struct script_options *options = session->options;
     attach_trace(session);
-    if (!field_choice_check(&options->format.fields, session->run.input->recording, error) ||
-        !start_plugin(session, error))
-        return false;
+    struct event_files files = {0};
     struct text_request request = {&options->format, options->shown, session->tracepoints,
-                                   &session->settings->job};
+                                   &session->settings->job, options->per_event ? &files : NULL};
+    const struct recording *recording = session->run.input->recording;
     struct health_tally tally = {0};
-    bool fine =
-        stop_plugin(session, text_output_run(&session->run, &request, &tally, error), error);
+    bool fine = field_choice_check(&options->format.fields, recording, error) &&
+        (!request.files || event_files_init(&files, recording, settings_input(session->settings), error)) &&
+        start_plugin(session, error) &&
+        stop_plugin(session, text_output_run(&session->run, &request, &tally, error), error) &&
+        event_files_commit(&files, session->settings->quiet, error);
     if (fine)
         warn(session, &tally);
+    event_files_deinit(&files);
     health_tally_deinit(&tally);
     return fine;
 }
@@ -297,7 +320,8 @@ static struct profile *load_waits(struct settings *settings, struct error *error
 static bool open_and_run(struct settings *settings, struct script_options *options,
                          struct profile *with_waits, struct error *error)
 {
-    settings->input.live = !with_waits && !needs_whole_span(&settings->question.filters);
+    enum dump_order dump = options->dumps_unsorted ? DUMP_UNSORTED : options->dumps ? DUMP_SORTED : DUMP_NONE;
+    settings->input.live = !with_waits && !dump && !options->shows_rounds && !options->per_event && !options->format.split_deferred && !needs_whole_span(&settings->question.filters);
     struct input *input = load_input(settings, settings_input(settings), error);
     if (!input)
         return false;
@@ -312,11 +336,11 @@ static bool open_and_run(struct settings *settings, struct script_options *optio
     struct session session = {settings,
                               options,
                               tracepoints_create(input->recording),
-                              {.input = input, .stacks = options->format.stacks}};
+                              {.input = input, .stacks = options->format.stacks, .dump = dump, .shows_rounds = options->shows_rounds, .graph_functions = options->graph_functions}};
     if (tracepoints_trouble(session.tracepoints) && !settings->quiet)
         complain("%s: tracepoint fields are left out: %s", input->name,
                  tracepoints_trouble(session.tracepoints));
-    bool fine = options->generate ? generate_script(&session, error)
+    bool fine = options->generated ? generate_script(&session, error)
                 : options->script ? run_python(&session, error)
                                   : print_samples(&session, error);
     tracepoints_destroy(session.tracepoints);
@@ -341,11 +365,16 @@ static int check_usage(const struct settings *settings, const struct script_opti
 {
     if (options->from_first && options->from_previous)
         return command_misused(settings, "give either --reltime or --deltatime");
-    if (settings->operands.count && !options->script)
+    const char *word = settings->operands.count && !options->script ? *settings->operands.items : NULL;
+    if (word && (!strcmp(word, "record") || installed_script_exists(word)))
+        return command_misused(settings, "perf's `script %s` records, which is not supported; use `perf script record NAME`, and then `perfdrill script report NAME`", word);
+    if (word && !strcmp(word, "report"))
+        return command_misused(settings, "name a script after `report`; --list shows them");
+    if (word)
         return command_misused(settings,
                                "'%s' is not a flag; name a recording with -i, or a "
                                "script with -s",
-                               settings->operands.items[0]);
+word);
     if (settings->inputs.count > 1)
         return command_misused(settings,
                                "script reads one recording; `perfdrill export` merges several");
@@ -366,13 +395,21 @@ static int run(struct settings *settings, void *own)
         text_deinit(&list);
         return STATUS_OK;
     }
+    if (options->list_scripts)
+        return installed_scripts_list();
+    if (options->script && !strcmp(options->script, "lang")) {
+        puts("Languages of scripts:\n  Python\n  py");
+        return STATUS_OK;
+    }
     if (settings->header_only)
         return load_header_only(settings);
-    if (options->generate)
+    if (options->generated || options->per_event)
         process_outlive_reader();
     format->time_style = options->from_first      ? TIME_FROM_FIRST
                          : options->from_previous ? TIME_FROM_PREVIOUS
                                                   : TIME_ABSOLUTE;
+    format->verbose = settings->verbose;
+    options->shown.deferred_chains = format->split_deferred;
     format->full_source_path = settings->profile.full_source_path;
     format->stacks.max_depth = settings->question.max_stack;
     format->stacks.with_inlines = settings->question.inlines != CHOICE_NO;
@@ -384,18 +421,14 @@ static int run(struct settings *settings, void *own)
 const struct command script_command = {
     .name = "script",
     .summary = "Print every sample, or run a Python script on them",
-    .usage = "[OPTIONS] [-s FILE.py [--] [ARGUMENT...]]",
+    .usage = "[OPTIONS] [-s FILE.py [--] [ARGUMENT...] | report NAME [ARGUMENT...]]",
     .description = "Prints the samples in time order, as perf script does. A pipe is printed as it "
                    "arrives. A file from perf stat record gives its counts.",
     .shared = SHARED_PROFILE,
     .tables = {{"Output", .rows = output_rows},
                {"Other records", .rows = record_rows},
                {"Scripts", .rows = script_rows}},
-    .refused = "a,all-cpus D,dump-raw-trace debug-mode L,Latency l,list addr-range addr2line "
-               "demangle-kernel dump-unsorted-raw-trace graph-function guest-code guestkallsyms "
-               "guestmodules guestmount guestvmlinux merge-callchains per-event-dump "
-               "show-kernel-path show-on-off-events show-round-events show-text-poke-events "
-               "stitch-lbr stop-bt switch-off switch-on unwind-style xed",
+    .refused = "debug-mode addr-range guest-code guestkallsyms guestmodules guestmount guestvmlinux xed",
     .max_operands = UINT_MAX,
     .options_size = sizeof(struct script_options),
     .run = run,

@@ -71,88 +71,96 @@ static bool append_word(struct text *out, const char *before, const char *names,
     return true;
 }
 
-static void print_bits(struct text *out, const char *label, uint64_t bits, const char *names)
+struct listing {
+    struct text *out;
+    const char *is; /* between a name and its value */
+};
+
+static void print_bits(struct listing to, const char *label, uint64_t bits, const char *names)
 {
     if (bits)
-        text_printf(out, ", %s = ", label);
+        text_printf(to.out, ", %s%s", label, to.is);
     const char *separator = "";
     for (; bits; bits &= bits - 1)
-        if (append_word(out, separator, names, (unsigned)__builtin_ctzll(bits), ""))
+        if (append_word(to.out, separator, names, (unsigned)__builtin_ctzll(bits), ""))
             separator = "|";
 }
 
-static void print_type_and_config(struct text *out, const struct recording *recording,
+static void print_type_and_config(struct listing to, const struct recording *recording,
                                   const struct event *event)
 {
     const struct event_attr *attr = &event->attr;
     const char *pmu = features_pmu_name(&recording->features, attr->type);
-    text_printf(out, ", type = %" PRIu32, attr->type);
+    text_printf(to.out, ", type%s%" PRIu32, to.is, attr->type);
     if (pmu && attr->type >= EVENT_TYPE_RAW && attr->type != EVENT_TYPE_BREAKPOINT)
-        text_printf(out, " (%s)", pmu);
+        text_printf(to.out, " (%s)", pmu);
     else
-        append_word(out, " (PERF_TYPE_", type_names, attr->type, ")");
-    text_printf(out, ", size = %" PRIu32 ", config = %#" PRIx64, attr->size, attr->config);
+        append_word(to.out, " (PERF_TYPE_", type_names, attr->type, ")");
+    text_printf(to.out, ", size%s%" PRIu32 ", config%s%#" PRIx64, to.is, attr->size, to.is, attr->config);
 
     if (attr->type == EVENT_TYPE_HARDWARE)
-        append_word(out, " (PERF_COUNT_HW_", hardware_names, (uint32_t)attr->config, ")");
+        append_word(to.out, " (PERF_COUNT_HW_", hardware_names, (uint32_t)attr->config, ")");
     else if (attr->type == EVENT_TYPE_SOFTWARE)
-        append_word(out, " (PERF_COUNT_SW_", software_names, attr->config, ")");
+        append_word(to.out, " (PERF_COUNT_SW_", software_names, attr->config, ")");
     else if (attr->type == EVENT_TYPE_TRACEPOINT || attr->type == EVENT_TYPE_HW_CACHE)
-        text_printf(out, " (%s)", event->name);
+        text_printf(to.out, " (%s)", event->name);
 }
 
-static void print_flags(struct text *out, const struct event *event)
+static void print_flags(struct listing to, const struct event *event)
 {
     for (unsigned flag = 0; flag <= ATTR_DEFER_OUTPUT; flag++) {
         unsigned value =
             flag == ATTR_PRECISE_IP ? event_precise_ip(event) : event_flag(event, flag);
         if (value && flag != ATTR_PRECISE_IP + 1) {
-            append_word(out, ", ", flag_names, flag, " = ");
-            text_append_decimal(out, value, 0, ' ');
+            append_word(to.out, ", ", flag_names, flag, to.is);
+            text_append_decimal(to.out, value, 0, ' ');
         }
     }
 }
 
-static void print_number(struct text *out, const char *label, uint64_t value)
+static void print_number(struct listing to, const char *label, uint64_t value)
 {
     if (value)
-        text_printf(out, ", %s = %" PRIu64, label, value);
+        text_printf(to.out, ", %s%s%" PRIu64, label, to.is, value);
 }
 
-static void print_mask(struct text *out, const char *label, uint64_t value)
+static void print_mask(struct listing to, const char *label, uint64_t value)
 {
     if (value)
-        text_printf(out, ", %s = %#" PRIx64, label, value);
+        text_printf(to.out, ", %s%s%#" PRIx64, label, to.is, value);
 }
 
 void print_event_attr(struct text *out, const struct recording *recording,
-                      const struct event *event)
+                      const struct event *event, const char *is)
 {
     const struct event_attr *attr = &event->attr;
-    print_type_and_config(out, recording, event);
-    print_number(out, "{ sample_period, sample_freq }", attr->sample_period);
-    const char *separator = ", sample_type = ";
+    struct listing to = {out, is};
+    print_type_and_config(to, recording, event);
+    print_number(to, "{ sample_period, sample_freq }", attr->sample_period);
+    if (event->fields)
+ text_printf(out, ", sample_type%s", is);
+    const char *separator = "";
     for (size_t i = 0; i < ARRAY_SIZE(sample_fields); i++)
         if (event_has(event, sample_fields[i].bit)) {
-            text_printf(out, "%s%s", separator, sample_fields[i].name);
+            text_printf(to.out, "%s%s", separator, sample_fields[i].name);
             separator = "|";
         }
-    print_bits(out, "read_format", attr->read_format, read_names);
-    print_flags(out, event);
-    print_number(out, "{ wakeup_events, wakeup_watermark }", attr->wakeup_events);
-    print_number(out, "bp_type", attr->bp_type);
-    print_mask(out, "{ bp_addr, config1 }", attr->config1);
-    print_mask(out, "{ bp_len, config2 }", attr->config2);
-    print_bits(out, "branch_sample_type", attr->branch_sample_type, branch_names);
-    print_mask(out, "sample_regs_user", attr->sample_regs_user);
-    print_number(out, "sample_stack_user", attr->sample_stack_user);
+    print_bits(to, "read_format", attr->read_format, read_names);
+    print_flags(to, event);
+    print_number(to, "{ wakeup_events, wakeup_watermark }", attr->wakeup_events);
+    print_number(to, "bp_type", attr->bp_type);
+    print_mask(to, "{ bp_addr, config1 }", attr->config1);
+    print_mask(to, "{ bp_len, config2 }", attr->config2);
+    print_bits(to, "branch_sample_type", attr->branch_sample_type, branch_names);
+    print_mask(to, "sample_regs_user", attr->sample_regs_user);
+    print_number(to, "sample_stack_user", attr->sample_stack_user);
     if (attr->clockid)
-        text_printf(out, ", clockid = %" PRId32, attr->clockid);
-    print_mask(out, "sample_regs_intr", attr->sample_regs_intr);
-    print_number(out, "aux_watermark", attr->aux_watermark);
-    print_number(out, "sample_max_stack", attr->sample_max_stack);
-    print_number(out, "aux_sample_size", attr->aux_sample_size);
-    print_number(out, "sig_data", attr->sig_data);
-    print_mask(out, "config3", attr->config3);
-    print_mask(out, "config4", attr->config4);
+        text_printf(to.out, ", clockid%s%" PRId32, is, attr->clockid);
+    print_mask(to, "sample_regs_intr", attr->sample_regs_intr);
+    print_number(to, "aux_watermark", attr->aux_watermark);
+    print_number(to, "sample_max_stack", attr->sample_max_stack);
+    print_number(to, "aux_sample_size", attr->aux_sample_size);
+    print_number(to, "sig_data", attr->sig_data);
+    print_mask(to, "config3", attr->config3);
+    print_mask(to, "config4", attr->config4);
 }

@@ -60,7 +60,7 @@ FEATURE_PRINTER(events)
         for (size_t i = 0; i < event->id_count; i++)
             add(printer, "%s %" PRIu64 "%s", i ? "," : ", id = {", event->ids[i],
                 i + 1 < event->id_count ? "" : " }");
-        print_event_attr(&printer->line, printer->recording, event);
+        print_event_attr(&printer->line, printer->recording, event, " = ");
         end_line(printer);
     }
 }

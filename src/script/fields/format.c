@@ -5,6 +5,10 @@
 #include "script/fields/format_code.h"
 #include "script/fields/sample_line.h"
 #include "script/fields/stack_judge.h"
+#include "script/fields/format_addresses.h"
+#include "script/fields/format_metrics.h"
+#include "script/fields/format_branch_counters.h"
+#include "script/records/branch_flags.h"
 
 enum { MAX_EVENT_NAME_PADDING = 1024 };
 
@@ -15,6 +19,7 @@ struct formatter *formatter_create(const struct input *input, struct tracepoints
     formatter->input = input;
     formatter->tracepoints = tracepoints;
     formatter->options = *options;
+    formatter->counter_width = branch_counter_packing(input->recording).width;
     formatter->stacks = stack_reader_create(input);
     formatter->rewriter = stack_judge_create_for_rewriting(input, &options->stacks);
     return formatter;
@@ -51,7 +56,8 @@ static void add_layout(struct formatter *formatter, const struct event *event)
     bool with_stack = !formatter->options.stacks.hidden && event_has_stacks(event);
     field_set fields = field_choice_for(&formatter->options.fields, event, with_stack);
     vec_push(&formatter->layouts, (struct event_layout){fields, with_stack && fields & FIELD(IP),
-                                                        text_take(&name), width});
+                                                        text_take(&name), width, formatter->counted_events});
+    formatter->counted_events += !!(event->attr.branch_sample_type & BRANCH_SAMPLE_COUNTERS);
 }
 
 const struct event_layout *formatter_layout(struct formatter *formatter, const struct event *event)
@@ -114,13 +120,24 @@ static void append_branch(const struct sample_line *line)
                             (FIELD(INSNLEN) | FIELD(INSN) | FIELD(DISASM) | BRANCH_CODE_FIELDS));
 }
 
-bool formatter_has_memory(struct formatter *formatter)
+static field_set all_fields(struct formatter *formatter)
 {
     field_set fields = 0;
     vec_each (event, &formatter->input->recording->events)
         fields |= formatter_layout(formatter, *event)->fields;
+    return fields;
+}
+
+void format_preamble(struct formatter *formatter, struct text *out)
+{
+    if (all_fields(formatter) & FIELD(BRCNTR) && !formatter->options.verbose)
+        describe_counter_letters(formatter->input->recording, out);
+}
+
+bool formatter_has_memory(struct formatter *formatter)
+{
     return formatter->options.time_style != TIME_ABSOLUTE ||
-           fields & (FIELD(DATA_SRC) | FIELD(CALLINDENT) | FIELD(SRCCODE));
+           all_fields(formatter) & (FIELD(DATA_SRC) | FIELD(CALLINDENT) | FIELD(SRCCODE));
 }
 
 const struct health_tally *formatter_tally(const struct formatter *formatter)
@@ -147,6 +164,8 @@ void format_sample(struct formatter *formatter, const struct full_sample *full, 
         struct place place = place_of_ip(full);
         append_source_code(&line, &place);
     }
+    if (line.fields & FIELD(METRIC))
+        append_metrics(&line);
     formatter->health.event = event->name;
     if (!event->synthesized)
         health_tally_add(&formatter->tally, &formatter->health, 1);

@@ -12,6 +12,7 @@ struct stack_options {
     bool hidden;        /* -G */
     unsigned max_depth; /* 0 for all */
     bool with_inlines;
+    const char *stop_at; /* functions whose callers are left out, between commas; or NULL */
     const struct matcher *matcher; /* the filters, some of which may rewrite stacks; or NULL */
 };
 
@@ -19,7 +20,9 @@ struct format_options {
     struct field_choice fields;
     struct stack_options stacks;
     enum time_style time_style;
-    bool nanoseconds, full_source_path;
+    bool nanoseconds, full_source_path, kernel_paths, verbose;
+    bool narrow;     /* -L: less room for the name and the CPU */
+    bool split_deferred; /* a deferred callchain stays with its own record */
     bool pad_objects;    /* --call-trace lines its calls up */
     unsigned max_blocks; /* of brstackinsn; 0 for all */
 };
@@ -37,6 +40,9 @@ void format_sample(struct formatter *formatter, const struct full_sample *full, 
 void format_field(struct formatter *formatter, const struct full_sample *full, enum field field,
                   field_set fields, struct text *out);
 
+/* Appends what comes before the first sample. */
+void format_preamble(struct formatter *formatter, struct text *out);
+
 /* Whether a line's text can depend on the lines before it. */
 bool formatter_has_memory(struct formatter *formatter);
 /* What was doubtful about the samples so far. */
@@ -46,9 +52,3 @@ const struct health_tally *formatter_tally(const struct formatter *formatter);
 void pad_since(struct text *out, size_t start, size_t width);
 /* Escapes the bytes, but for the characters in KEPT. */
 void append_escaped_except(struct text *out, const char *bytes, size_t size, const char *kept);
-/* A branch's IP_FLAG_ bits in words, such as "call" or "tr end  syscall"; and as letters. */
-void describe_branch_flags(uint32_t flags, struct text *out);
-void spell_branch_flags(uint32_t flags, struct text *out);
-/* "   AX:0x1    BX:0x2 ". */
-void describe_registers(const struct arch *arch, const struct sample_regs *registers,
-                        struct text *out);

@@ -1,7 +1,8 @@
-/* The fields that name addresses: the sampled one, its callers, its target and its branches. */
+#include "script/fields/format_addresses.h"
+
 #include "base/escape.h"
-#include "script/fields/sample_line.h"
 #include "script/fields/stack_judge.h"
+#include "script/records/branch_flags.h"
 
 enum { INDENT_PER_CALL = 4, MAX_CALL_INDENT = 4096 };
 
@@ -9,7 +10,7 @@ static unsigned style_of(const struct sample_line *line)
 {
     const struct format_options *options = &line->formatter->options;
     return frame_style_of(line->fields, options->full_source_path) |
-           (options->pad_objects ? PADDED_OBJECT : 0);
+           (options->pad_objects ? PADDED_OBJECT : 0) | (options->kernel_paths ? SHOW_KERNEL_PATH : 0);
 }
 
 const struct frame_text *append_address(const struct sample_line *line, uint64_t address,
@@ -85,8 +86,28 @@ static const struct frame_text *append_leaf(const struct sample_line *line)
                             line->sample->ip, style);
 }
 
+/* The kernel's part of the stack, and the cookie that stands for the rest. */
+static void append_undeferred(const struct sample_line *line)
+{
+    struct sample sample = *line->sample;
+    struct full_sample full = *line->full;
+    struct sample_line part = *line;
+    sample.deferred = false;
+    part.sample = full.sample = &sample;
+    part.full = &full;
+    append_ip(&part);
+    text_append_char(line->out, '\t');
+    text_append_hex(line->out, sample.deferred_cookie, 16, ' ');
+    text_printf(line->out, "%s%s\n", line->fields & FIELD(SYM) ? " (cookie)" : "",
+                line->fields & FIELD(DSO) ? " ([unknown])" : "");
+}
+
 void append_ip(const struct sample_line *line)
 {
+    if (line->sample->deferred && line->with_stack && line->formatter->options.split_deferred) {
+        append_undeferred(line);
+        return;
+    }
     text_append_char(line->out, line->with_stack ? '\n' : ' ');
     const struct frame_text *sampled = line->with_stack ? append_stack(line) : append_leaf(line);
     if (line->fields & FIELD(SYM)) {
@@ -135,20 +156,8 @@ void append_call_indent(const struct sample_line *line)
     pad_call(line, escaped_width(text_string(out) + start, out->length - start));
 }
 
-static const char *branch_type_name(const struct branch_entry *branch)
-{
-    static const char *const types[16] = {"",         "COND", "UNCOND",  "IND",    "CALL",
-                                          "IND_CALL", "RET",  "SYSCALL", "SYSRET", "COND_CALL",
-                                          "COND_RET", "ERET", "IRQ",     "SERROR", "NO_TX"};
-    static const char *const extended[16] = {"FAULT_ALGN", "FAULT_DATA", "FAULT_INST", "ARCH_1",
-                                             "ARCH_2",     "ARCH_3",     "ARCH_4",     "ARCH_5"};
-    return types[branch_type(branch)] ?: extended[branch_new_type(branch)] ?: "";
-}
-
 static void append_branch_flags(const struct branch_entry *branch, struct text *out)
 {
-    static const char *const speculation[] = {"-", "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH",
-                                              "SPEC_CORRECT_PATH"};
     text_append(out, branch_predicted(branch) ? "/P" : branch_mispredicted(branch) ? "/M" : "/-");
     text_append(out, branch_not_taken(branch) ? "N" : "");
     text_append(out, branch_in_tx(branch) ? "/X" : "/-");
@@ -157,7 +166,7 @@ static void append_branch_flags(const struct branch_entry *branch, struct text *
     text_append_char(out, '/');
     text_append(out, branch_type_name(branch));
     text_append_char(out, '/');
-    text_append(out, speculation[branch_speculation(branch)]);
+    text_append(out, branch_speculation_name(branch) ?: "-");
     text_append_char(out, ' ');
 }
 

@@ -1,6 +1,7 @@
 #include "script/fields/format_code.h"
 
 #include "base/escape.h"
+#include "script/fields/format_branch_counters.h"
 
 #include <inttypes.h>
 
@@ -171,6 +172,8 @@ static void append_step(struct walk *walk, const struct branch_entry *branch, un
         text_printf(out, "\t#%s%s%s%s", branch_predicted(branch) ? " PRED" : "",
                     branch_mispredicted(branch) ? " MISPRED" : "",
                     branch_in_tx(branch) ? " INTX" : "", branch_aborted(branch) ? " ABORT" : "");
+    if (branch && line->fields & FIELD(BRCNTR))
+        append_branch_counters(line, branch);
     unsigned cycles = branch ? branch_cycles(branch) : 0;
     walk->cycles += cycles;
     if (cycles)

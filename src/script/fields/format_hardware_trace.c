@@ -1,5 +1,5 @@
-/* The fields that only samples from a hardware trace have. */
-#include "script/fields/sample_line.h"
+#include "script/fields/format_hardware_trace.h"
+
 
 #include <inttypes.h>
 

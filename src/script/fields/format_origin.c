@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-enum { COMM_WIDTH = 16, ID_WIDTH = 7, MISC_WIDTH = 6 };
+enum { COMM_WIDTH = 16, NARROW_COMM_WIDTH = 8, ID_WIDTH = 7, MISC_WIDTH = 6 };
 
 static void append_id(struct text *out, int32_t id, int width, char fill)
 {
@@ -25,6 +25,12 @@ void append_comm(const struct sample_line *line)
         text_append_escaped(comm, sample_comm(line->full, buffer));
         formatter->comm_width = escaped_width(text_string(comm), comm->length);
         text_append_char(comm, ' ');
+    }
+    if (formatter->options.narrow) {
+        size_t length = escaped_prefix(comm->bytes, comm->length - 1, NARROW_COMM_WIDTH);
+        text_repeat(line->out, ' ', NARROW_COMM_WIDTH - (long)escaped_width(comm->bytes, length));
+        text_printf(line->out, "%.*s ", (int)length, comm->bytes);
+        return;
     }
     if (!line->with_stack)
         text_repeat(line->out, ' ', COMM_WIDTH - (long)formatter->comm_width);
@@ -47,6 +53,10 @@ void append_tid(const struct sample_line *line)
 
 void append_cpu(const struct sample_line *line)
 {
+    if (line->formatter->options.narrow) {
+        text_printf(line->out, "%3d ", line->sample->cpu);
+        return;
+    }
     text_append_char(line->out, '[');
     append_id(line->out, line->sample->cpu, 3, '0');
     text_append(line->out, "] ");

@@ -1,8 +1,9 @@
-/* The fields that print what a sample holds, with no address to look up. */
+#include "script/fields/format_values.h"
+
 #include "base/escape.h"
 #include "model/memory/data_source.h"
-#include "script/fields/sample_line.h"
 #include "script/tracepoints/tracepoints.h"
+#include "model/memory/data_address.h"
 
 #include <inttypes.h>
 
@@ -129,13 +130,8 @@ void append_physical_address(const struct sample_line *line)
 
 static void append_page_size(struct text *out, uint64_t size)
 {
-    const char *unit = "BKMG";
-    for (; size >= 1024 && unit[1]; size /= 1024)
-        unit++;
-    if (size)
-        text_printf(out, " %" PRIu64 "%c", size, *unit);
-    else
-        text_append(out, " N/A");
+    text_append_char(out, ' ');
+    page_size_format(size, out);
 }
 
 void append_data_page_size(const struct sample_line *line)

@@ -19,11 +19,26 @@ unsigned frame_style_of(field_set fields, bool full_source_path)
            (fields & FIELD(SRCLINE) ? SHOW_LINE : 0) | (full_source_path ? SHOW_FULL_PATH : 0);
 }
 
+/* The module or the vmlinux that names OBJECT's code; NULL for any other. */
+static const char *kernel_file(struct object *object)
+{
+    if (!object || !object_in_kernel(object))
+        return NULL;
+    if (object_kind(object) != OBJECT_KERNEL)
+        return object_long_name(object);
+    const char *path = object_status(object)->path;
+    return path && object_status(object)->state == OBJECT_FINE && !strstr(path, "kallsyms") ? path : NULL;
+}
+
 static void append_object(const struct place *place, unsigned style, struct text *out)
 {
     text_append_char(out, '(');
     size_t start = out->length;
-    place_append_object(place, style & SHOW_OBJECT_OFFSET, out);
+    const char *path = style & SHOW_KERNEL_PATH ? kernel_file(place->at.object) : NULL;
+    if (path)
+        text_append_escaped(out, path);
+    else
+        place_append_object(place, style & SHOW_OBJECT_OFFSET, out);
     if (style & PADDED_OBJECT)
         pad_since(out, start, PADDED_OBJECT_WIDTH);
     text_append_char(out, ')');
@@ -92,7 +107,7 @@ const struct frame_text *frame_texts_make(struct frame_texts *texts, const struc
 {
     if (texts->text.length > MAX_KEPT_BYTES || texts->keys.count > MAX_KEPT)
         frame_texts_deinit(texts);
-    uint8_t cpumode = key->style >> FIND_MODE_SHIFT;
+    uint8_t cpumode = key->style >> FIND_MODE_SHIFT & MISC_CPUMODE_MASK;
     bool is_return = key->style & FIND_RETURN;
     uint64_t time = full->sample->time;
     struct location at = key->style & FIND_ANYWHERE

@@ -24,7 +24,8 @@ enum frame_style {
     FIND_RETURN = 1 << 13,
     ONE_LEVEL = 1 << 14, /* only one of the functions at the address */
     MARK_INFERRED = 1 << 15,
-    FIND_MODE_SHIFT = 16, /* the cpumode lies above the flags */
+    SHOW_KERNEL_PATH = 1 << 16,
+    FIND_MODE_SHIFT = 17, /* the cpumode lies above the flags */
     LEVEL_SHIFT = 24,     /* and above that, which function ONE_LEVEL means */
 };
 

@@ -10,7 +10,7 @@
 #define BRANCH_STACK_FIELDS (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF))
 #define BRANCH_CODE_FIELDS (FIELD(BRSTACKINSN) | FIELD(BRSTACKINSNLEN) | FIELD(BRSTACKDISASM))
 
-enum { BILLION = 1000000000 };
+enum { BILLION = 1000000000, MAX_METRICS = 16 };
 
 /* What was decided once for an event. */
 struct event_layout {
@@ -18,6 +18,13 @@ struct event_layout {
     bool with_stack;
     char *name; /* escaped */
     size_t name_width;
+    unsigned counted_before; /* the earlier events that have branch counters */
+};
+
+/* By metric: the counts that one sample's group has given so far. */
+struct metric_terms {
+    struct moment moment;
+    uint64_t counted[MAX_METRICS], per[MAX_METRICS];
 };
 
 struct formatter {
@@ -26,6 +33,7 @@ struct formatter {
     struct format_options options;
     VEC(struct event_layout) layouts;
     size_t event_width;
+    unsigned counter_width, counted_events; /* of branch counters */
     struct stack_reader *stacks;
     struct stack_judge *rewriter; /* NULL unless a filter rewrites stacks */
     struct frame_texts frames;
@@ -43,6 +51,7 @@ struct formatter {
     struct text comm_text;
     size_t comm_width;
     uint64_t time_base;
+    struct metric_terms metric_terms;
     size_t data_source_width, call_width;
     struct intern_table source_threads;
     VEC(struct source_line) last_source_lines; /* by those threads */
@@ -69,15 +78,3 @@ const struct event_layout *formatter_layout(struct formatter *formatter, const s
 void append_fields(const struct sample_line *line, field_set fields);
 
 typedef void field_appender(const struct sample_line *line);
-
-/* format_values.c */
-field_appender append_trace, append_data_source, append_weight, append_instruction_latency,
-    append_retire_latency, append_cgroup, append_interrupt_registers, append_user_registers,
-    append_bpf_output, append_physical_address, append_data_page_size, append_code_page_size;
-/* format_addresses.c */
-field_appender append_ip, append_addr, append_call_indent, append_branch_stack;
-/* STYLE is of enum frame_style. */
-const struct frame_text *append_address(const struct sample_line *line, uint64_t address,
-                                        unsigned style);
-/* format_hardware_trace.c */
-field_appender append_flags, append_synth, append_ipc;

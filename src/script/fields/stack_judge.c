@@ -76,7 +76,7 @@ struct stack_judge *stack_judge_create_for_rewriting(const struct input *input,
                                                      const struct stack_options *options)
 {
     bool rewrites = options->matcher && matcher_stages(options->matcher) & STAGES_THAT_REWRITE;
-    return rewrites ? stack_judge_create(input, options) : NULL;
+    return rewrites || options->stop_at ? stack_judge_create(input, options) : NULL;
 }
 
 static void forget_places(struct stack_judge *judge)
@@ -244,6 +244,15 @@ static void show_place(struct stack_judge *judge, const struct full_sample *full
     }
 }
 
+bool is_among_names(const char *name, const char *list)
+{
+    size_t length = name && list ? strlen(name) : 0;
+    for (const char *at = list; length && (at = strstr(at, name)); at++)
+        if ((at == list || at[-1] == ',') && (!at[length] || at[length] == ','))
+            return true;
+    return false;
+}
+
 struct shown_stack stack_judge_rewrite(struct stack_judge *judge, const struct full_sample *full,
                                        bool may_show_inlines)
 {
@@ -267,7 +276,10 @@ struct shown_stack stack_judge_rewrite(struct stack_judge *judge, const struct f
     }
     size_t count = 0;
     for (size_t real = 0; count < judge->shown.count && real < (judge->max_depth ?: SIZE_MAX);
-         count++)
+         ) {
         real += !frames[count].is_inlined;
+        if (is_among_names(frames[count++].name, judge->options.stop_at))
+            break;
+    }
     return (struct shown_stack){frames, count, stack};
 }

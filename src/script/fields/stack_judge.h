@@ -30,6 +30,9 @@ struct stack_judge *stack_judge_create_for_rewriting(const struct input *input,
 /* Takes NULL. */
 void stack_judge_destroy(struct stack_judge *judge);
 
+/* LIST has commas between its names. Either may be NULL. */
+bool is_among_names(const char *name, const char *list);
+
 bool stack_judge_keeps(struct stack_judge *judge, const struct full_sample *full);
 /* A sample without a stack has its address for one. */
 struct shown_stack stack_judge_rewrite(struct stack_judge *judge, const struct full_sample *full,

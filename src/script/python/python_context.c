@@ -1,5 +1,5 @@
-/* The functions of the module perf_trace_context, which ask about the present sample. */
-#include "script/python/python_host.h"
+#include "script/python/python_context.h"
+
 #include "script/tracepoints/trace_field.h"
 
 static struct value *common_field(const struct python_host *host, const char *name)

@@ -36,16 +36,11 @@ static inline struct value *python_scratch(struct python_host *host)
 
 /* A list of the values. */
 #define PYTHON_LIST(host, ...) python_list(host, (struct value *[]){__VA_ARGS__, NULL})
-struct value *python_list(const struct python_host *host, struct value *const *items);
 
-/* python_sample.c: perf's description of the present sample. The second takes CALLCHAIN over. */
-struct value *python_callchain(struct python_host *host);
-struct value *python_sample(struct python_host *host, struct value *callchain);
-
-/* python_context.c */
-extern const struct context_function context_functions[];
-
-/* Appends the name of the tracepoint's handler. */
-void python_handler_name(const struct tracepoint *tracepoint, struct text *out);
-/* Makes a Python name of what was appended since START. */
-void python_identifier(struct text *text, size_t start);
+static inline struct value *python_list(const struct python_host *host, struct value *const *items)
+{
+    struct value *list = host->python->list();
+    for (; *items; items++)
+        host->python->append(list, *items);
+    return list;
+}

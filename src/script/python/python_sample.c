@@ -1,15 +1,9 @@
-/* The dictionaries that describe a sample to a script. Their keys are perf's. */
+#include "script/python/python_sample.h"
+
 #include "model/memory/data_source.h"
 #include "script/fields/stack_judge.h"
-#include "script/python/python_host.h"
-
-struct value *python_list(const struct python_host *host, struct value *const *items)
-{
-    struct value *list = host->python->list();
-    for (; *items; items++)
-        host->python->append(list, *items);
-    return list;
-}
+#include "script/fields/format_values.h"
+#include "script/fields/format_hardware_trace.h"
 
 static void set_number(const struct python_host *host, struct value *into, const char *key,
                        uint64_t number)
@@ -55,7 +49,7 @@ static struct value *rewritten_callchain(struct python_host *host, struct value 
         struct stack_entry entry = shown->entry;
         struct place place = place_at(host->full, entry.cpumode, entry.address, entry.is_return);
         struct inline_frame inlines[MAX_INLINE_DEPTH];
-        struct source_line line = shown->is_inlined ? place_line(&place) : (struct source_line){0};
+        struct source_line line = place_line(&place);
         if (shown->level && place_inlines(&place, inlines) >= shown->level)
             line = inlines[shown->level - 1].call_site;
         host->python->append(chain, frame(host, &place, shown->name, line));
@@ -80,7 +74,7 @@ struct value *python_callchain(struct python_host *host)
         size_t count = stack.with_inlines && entry.inferred != INFERRED_FUNCTION
                            ? place_inlines(&place, inlines)
                            : 0;
-        struct source_line line = count ? place_line(&place) : (struct source_line){0};
+        struct source_line line = place_line(&place);
         for (size_t depth = 0; depth < count; depth++) {
             host->python->append(chain, frame(host, &place, inlines[depth].name, line));
             line = inlines[depth].call_site;

@@ -21,7 +21,3 @@ struct python_request {
 struct consumer *python_script_start(const struct python_request *request, struct error *error);
 /* Runs trace_end, unless ERROR is NULL because of an earlier failure, and shuts Python down. */
 bool python_script_finish(struct consumer *script, struct error *error);
-
-/* Appends a script to start from, with a handler for each of the recording's tracepoints. */
-void python_template(const struct recording *recording, const struct tracepoints *tracepoints,
-                     struct text *out);

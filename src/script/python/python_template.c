@@ -1,5 +1,5 @@
-/* The script that `-g python` writes, and the names of handlers. Names from the recording get into
- * it only as identifiers. */
+#include "script/python/python_template.h"
+
 #include "base/string_pool.h"
 #include "script/python/python_host.h"
 

@@ -3,17 +3,27 @@
 #include "model/machine/sample_stream.h"
 #include "script/dlfilter/dlfilter.h"
 #include "script/stream/stream_filter.h"
+#include "script/stream/record_pacer.h"
+#include "script/stream/call_gate.h"
+#include "model/machine/counters.h"
+
+#include <stdio.h>
 
 struct loop {
     const struct script_run *run;
     struct consumer *consumer;
     struct stream_filter filter;
     struct stat_counts counters;
+    struct call_gate gate;
+    struct record_pacer pacer;
+    bool is_unsorted; /* the pacer gives the samples */
+    struct counters totals;
 };
 
 static bool pass_sample(struct loop *loop, const struct full_sample *full, struct error *error)
 {
-    bool kept = stream_filter_keeps(&loop->filter, full);
+    const char *functions = loop->run->graph_functions;
+    bool kept = (!functions || call_gate_passes(&loop->gate, functions, full)) && stream_filter_keeps(&loop->filter, full);
     if (loop->run->dlfilter && !dlfilter_judge(loop->run->dlfilter, full, &kept, error))
         return false;
     return !kept || loop->consumer->sample(loop->consumer, full, error);
@@ -33,10 +43,45 @@ static bool pass_sideband(struct loop *loop, const struct sideband *record, stru
            loop->consumer->sideband(loop->consumer, record, error);
 }
 
-bool script_run(const struct script_run *run, struct consumer *consumer, struct error *error)
+static bool pass_unsorted(struct loop *loop, const struct raw_record *raw, struct error *error)
 {
-    struct loop loop = {.run = run, .consumer = consumer};
-    stream_filter_init(&loop.filter, run->input, &run->stacks);
+    const struct input *input = loop->run->input;
+    if (!raw->sample)
+        return !raw->sideband || pass_sideband(loop, raw->sideband, error);
+    struct sample member = *raw->sample;
+    struct full_sample full = {&member, machine_thread(input->machine, member.pid, member.tid, member.moment), input};
+    if (!sample_reads_counters(&member))
+        return pass_sample(loop, &full, error);
+    for (uint32_t i = 0; i < member.read.count; i++) {
+        struct counter_reading reading;
+        member.event = sample_counter(input->recording, raw->sample, i, &reading);
+        member.period = member.event ? counters_advance(&loop->totals, reading) : 0;
+        if (member.period && !pass_sample(loop, &full, error))
+            return false;
+    }
+    return true;
+}
+
+/* Prints the raw records up to that of MOMENT. */
+static bool pass_records(struct loop *loop, struct moment moment, struct error *error)
+{
+    struct record_pacer *pacer = &loop->pacer;
+    bool fine = true;
+    while (fine && pacer->records && record_pacer_step(pacer, moment)) {
+        if (pacer->text.length && (fine = loop->consumer->flush(loop->consumer, error)))
+            fputs(text_string(&pacer->text), stdout);
+        text_clear(&pacer->text);
+        if (fine && loop->is_unsorted)
+            fine = pass_unsorted(loop, pacer->passed, error);
+    }
+    if (fine && pacer->records && raw_records_error(pacer->records))
+        return error_set(error, "%s", raw_records_error(pacer->records)->message);
+    return fine;
+}
+
+static bool pass_stream(struct loop *loop, struct error *error)
+{
+    const struct script_run *run = loop->run;
     struct sample_stream *stream = sample_stream_create(run->input);
     if (run->span)
         sample_stream_seek(stream, run->span[0], run->span[1]);
@@ -44,21 +89,36 @@ bool script_run(const struct script_run *run, struct consumer *consumer, struct 
     bool fine = true;
     while (fine && !(run->stopped && *run->stopped) && sample_stream_next(stream, &item)) {
         if (item.sample)
-            fine = pass_sample(&loop, &(struct full_sample){item.sample, *item.thread, run->input},
-                               error);
+            fine = (!loop->pacer.records || pass_records(loop, item.sample->moment, error)) &&
+                pass_sample(loop, &(struct full_sample){item.sample, *item.thread, run->input}, error);
         else if (item.sideband)
-            fine = pass_sideband(&loop, item.sideband, error);
+            fine = pass_records(loop, item.sideband->moment, error) && pass_sideband(loop, item.sideband, error);
         else
-            fine = consumer->flush(consumer, error);
+            fine = loop->consumer->flush(loop->consumer, error);
     }
     if (fine && sample_stream_error(stream)) {
         *error = *sample_stream_error(stream);
         fine = false;
     }
+    sample_stream_destroy(stream);
+    return fine;
+}
+
+bool script_run(const struct script_run *run, struct consumer *consumer, struct error *error)
+{
+    struct loop loop = {.run = run, .consumer = consumer};
+    stream_filter_init(&loop.filter, run->input, &run->stacks);
+    if (run->dump || run->shows_rounds)
+        record_pacer_init(&loop.pacer, run->input, run->dump);
+    loop.is_unsorted = loop.pacer.records && run->dump != DUMP_SORTED;
+    bool fine = (loop.is_unsorted || pass_stream(&loop, error)) &&
+                pass_records(&loop, (struct moment){UINT64_MAX, UINT64_MAX}, error);
     /* What came before a failure is still worth having. */
     struct error ignored;
     fine &= consumer->flush(consumer, fine ? error : &ignored);
-    sample_stream_destroy(stream);
+    record_pacer_deinit(&loop.pacer);
+    counters_deinit(&loop.totals);
+    call_gate_deinit(&loop.gate);
     stream_filter_deinit(&loop.filter);
     stat_counts_deinit(&loop.counters);
     return fine;

@@ -4,6 +4,7 @@
 
 #include "script/fields/format.h"
 #include "script/stream/stat_counts.h"
+#include "script/records/record_dump.h"
 
 #include <signal.h>
 
@@ -25,6 +26,10 @@ struct script_run {
     const struct moment *span;   /* the first moment, and the one after the last; or NULL for all */
     struct dlfilter *dlfilter;   /* started by the caller; or NULL */
     const volatile sig_atomic_t *stopped; /* ends the run early, without an error; or NULL */
+    /* These need the whole of an input that is not live. */
+    enum dump_order dump;
+    bool shows_rounds;
+    const char *graph_functions; /* between commas; or NULL */
 };
 
 bool script_run(const struct script_run *run, struct consumer *consumer, struct error *error);

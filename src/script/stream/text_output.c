@@ -32,6 +32,8 @@ struct text_output {
     struct text pending;
     struct turns *turns;
     size_t slice;
+    struct event_files *files;
+    struct text filed;
 };
 
 static void await_turn(struct turns *turns, size_t slice)
@@ -79,7 +81,11 @@ static bool print_sample(struct consumer *consumer, const struct full_sample *fu
                          struct error *error)
 {
     struct text_output *output = (struct text_output *)consumer;
-    format_sample(output->formatter, full, &output->pending);
+    format_sample(output->formatter, full, output->files ? &output->filed : &output->pending);
+    if (output->files) {
+        event_files_write(output->files, full->sample->event, &output->filed);
+        text_clear(&output->filed);
+    }
     return write_if_due(output, error);
 }
 
@@ -98,6 +104,8 @@ static bool is_shown(const struct shown_records *shown, uint32_t type)
         [RECORD_CGROUP] = shown->cgroups,
         [RECORD_KSYMBOL] = shown->bpf,
         [RECORD_BPF_EVENT] = shown->bpf,
+        [RECORD_TEXT_POKE] = shown->text_pokes,
+        [RECORD_CALLCHAIN_DEFERRED] = shown->deferred_chains,
     };
     return type < ARRAY_SIZE(by_type) ? by_type[type] : type == RECORD_AUXTRACE_ERROR;
 }
@@ -196,7 +204,7 @@ static void print_slice(void *context, size_t slice, unsigned worker)
 
 static bool can_share_out(const struct script_run *run, struct formatter *formatter)
 {
-    return !run->dlfilter && sample_stream_can_seek(run->input) &&
+    return !run->dlfilter && !run->dump && !run->shows_rounds && !run->graph_functions && sample_stream_can_seek(run->input) &&
            !run->input->recording->record_counts[RECORD_STAT] && !formatter_has_memory(formatter);
 }
 
@@ -213,8 +221,13 @@ bool text_output_run(const struct script_run *run, const struct text_request *re
             .shown = request->shown,
             .batch_size = run->dlfilter ? 0 : BATCH_SIZE, /* a plugin may print between our lines */
             .turns = &printing.turns,
+            .files = request->files,
         };
-    if (job.workers > 1 && can_share_out(run, printing.outputs[0].formatter)) {
+    struct text *heading = &printing.outputs[0].pending;
+    format_preamble(printing.outputs[0].formatter, heading);
+    fputs(text_string(heading), stdout);
+    text_clear(heading);
+    if (job.workers > 1 && !request->files && can_share_out(run, printing.outputs[0].formatter)) {
         cut_slices(&printing, run->input->recording);
         job_parallel(&job, printing.bounds.count - 1, print_slice, &printing);
     } else {
@@ -224,6 +237,7 @@ bool text_output_run(const struct script_run *run, const struct text_request *re
         health_tally_merge(tally, formatter_tally(printing.outputs[i].formatter));
         formatter_destroy(printing.outputs[i].formatter);
         text_deinit(&printing.outputs[i].pending);
+        text_deinit(&printing.outputs[i].filed);
     }
     vec_deinit(&printing.bounds);
     if (printing.turns.failed)

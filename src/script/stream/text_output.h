@@ -4,10 +4,11 @@
 
 #include "model/health/health_tally.h"
 #include "script/stream/run.h"
+#include "script/stream/event_files.h"
 
 /* The --show-*-events flags. */
 struct shown_records {
-    bool tasks, mmaps, switches, losses, namespaces, cgroups, bpf;
+    bool tasks, mmaps, switches, losses, namespaces, cgroups, bpf, text_pokes, deferred_chains;
 };
 
 struct text_request {
@@ -15,6 +16,7 @@ struct text_request {
     struct shown_records shown;
     struct tracepoints *tracepoints;
     struct job *job;
+    struct event_files *files; /* take the samples in place of standard output; or NULL */
 };
 
 /* Adds what was doubtful about the samples to TALLY. */

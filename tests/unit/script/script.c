@@ -1,5 +1,6 @@
 #include "../unit.h"
 #include "script/fields/format.h"
+#include "script/fields/format_hardware_trace.h"
 
 UNIT_TEST(branch_flags_have_names_or_else_letters)
 {
