@@ -1,5 +1,6 @@
 /* perfdrill annotate */
 #include "cli/annotate_options.h"
+#include "cli/dumping.h"
 #include "cli/exploring.h"
 #include "cli/filter_advice.h"
 #include "cli/loading.h"
@@ -8,7 +9,6 @@
 #include "model/profile/seek_function.h"
 #include "model/rows/events.h"
 #include "print/text/annotation.h"
-#include "cli/dumping.h"
 
 struct annotate_flags {
     enum cost_unit unit;

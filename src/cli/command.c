@@ -102,7 +102,9 @@ static int run_command(const struct command *command, const char *const *words, 
         if (i != skipped)
             vec_push(&rest, words[i]);
     vec_push(&rest, NULL);
-    int status = command_hand_over(NULL, command, rest.items);
+    int status;
+    if (!command->divert || !command->divert(rest.items, &status))
+        status = command_hand_over(NULL, command, rest.items);
     vec_deinit(&rest);
     return status;
 }

@@ -38,14 +38,16 @@ struct command {
     size_t options_size;
     void (*init)(void *options);   /* sets defaults other than zero, or NULL */
     void (*deinit)(void *options); /* or NULL */
+    /* Sees the words first, and may do all that they ask instead; or NULL. */
+    bool (*divert)(const char *const *words, int *status);
     /* Returns an exit status. The operands are in the settings. Whoever calls this flushes and
      * checks standard output afterwards. */
     int (*run)(struct settings *settings, void *options);
 };
 
 extern const struct command report_command, annotate_command, script_command, diff_command,
-    c2c_command, mem_command, buildid_list_command, export_command, bundle_command, record_command,
-    top_command, demo_command;
+    c2c_command, mem_command, buildid_list_command, evlist_command, export_command, bundle_command,
+    record_command, top_command, demo_command;
 
 /* Ended by NULL. */
 extern const struct command *const commands[];

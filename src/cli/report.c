@@ -3,13 +3,13 @@
 
 #include "cli/answer.h"
 #include "cli/color_option.h"
+#include "cli/dumping.h"
 #include "cli/exploring.h"
 #include "cli/invocation.h"
 #include "model/rows/events.h"
 #include "print/text/stats.h"
 #include "print/text/tasks.h"
 #include "print/text/thread_counts.h"
-#include "cli/dumping.h"
 
 #include <ctype.h>
 
@@ -165,7 +165,7 @@ static int run(struct settings *settings, void *context)
 #define REPORT_COMMAND                                                                             \
     .name = "report", .shared = SHARED_PROFILE | SHARED_EXPLORER, .asker = ASKED_BY_REPORT,        \
     .tables = {{"Text", rows, 0}},                                                                 \
-    .refused = "m,modules addr2line addr2line-style demangle-kernel "             \
+    .refused = "m,modules addr2line addr2line-style demangle-kernel "                              \
                "disable-order gtk ignore-callees ignore-vmlinux ns "                               \
                "show-ref-call-graph "                                                              \
                "stitch-lbr unwind-style",                                                          \

@@ -1,5 +1,7 @@
 /* The command `script`: every sample as text, or handed to a Python script. */
 #include "base/output_file.h"
+#include "cli/installed_scripts.h"
+#include "cli/invocation.h"
 #include "cli/loading.h"
 #include "cli/process.h"
 #include "model/filter/matcher.h"
@@ -9,12 +11,10 @@
 #include "model/waiting/waits.h"
 #include "script/dlfilter/dlfilter.h"
 #include "script/python/python_script.h"
+#include "script/python/python_template.h"
 #include "script/stream/text_output.h"
 #include "script/tracepoints/tracepoints.h"
 #include "trace/trace.h"
-#include "script/python/python_template.h"
-#include "cli/installed_scripts.h"
-#include "cli/invocation.h"
 
 #include <limits.h>
 #include <strings.h>
@@ -97,12 +97,18 @@ static const struct option_spec output_rows[] = {
     {"call-ret-trace", 0, NULL, "print its calls and returns", .parse = parse_return_trace},
     {"insn-trace", 0, "FORM", "print its instructions, raw or as disasm",
      .parse = parse_instruction_trace, .implied = "raw", .values = instruction_forms},
-    {"graph-function", 0, "NAME,...", "of its calls, print only these and what they call", SETS(option_string, graph_functions)},
-    {"stop-bt", 0, "NAME,...", "end stacks at these functions", SETS(option_string, format.stacks.stop_at)},
-    {"merge-callchains", 0, NULL, "join deferred user callchains to their samples (the default)", SETS(option_not, format.split_deferred)},
-    {"show-kernel-path", 0, NULL, "name the kernel and its modules by their files", SETS(option_bool, format.kernel_paths)},
-    {"Latency", 'L', NULL, "give the thread's name and the CPU less room", SETS(option_bool, format.narrow)},
-    {"per-event-dump", 0, NULL, "write each event's samples to INPUT.EVENT.dump", SETS(option_bool, per_event)},
+    {"graph-function", 0, "NAME,...", "of its calls, print only these and what they call",
+     SETS(option_string, graph_functions)},
+    {"stop-bt", 0, "NAME,...", "end stacks at these functions",
+     SETS(option_string, format.stacks.stop_at)},
+    {"merge-callchains", 0, NULL, "join deferred user callchains to their samples (the default)",
+     SETS(option_not, format.split_deferred)},
+    {"show-kernel-path", 0, NULL, "name the kernel and its modules by their files",
+     SETS(option_bool, format.kernel_paths)},
+    {"Latency", 'L', NULL, "give the thread's name and the CPU less room",
+     SETS(option_bool, format.narrow)},
+    {"per-event-dump", 0, NULL, "write each event's samples to INPUT.EVENT.dump",
+     SETS(option_bool, per_event)},
     {"all-cpus", 'a', SETS(option_bool, all_cpus)}, /* in perf, it only changes `script record` */
     {0},
 };
@@ -119,10 +125,14 @@ static const struct option_spec record_rows[] = {
      SETS(option_bool, shown.namespaces)},
     {"show-cgroup-events", 0, NULL, "also print control groups", SETS(option_bool, shown.cgroups)},
     {"show-bpf-events", 0, NULL, "also print BPF programs", SETS(option_bool, shown.bpf)},
-    {"show-text-poke-events", 0, NULL, "also print changes to the kernel's code", SETS(option_bool, shown.text_pokes)},
-    {"show-round-events", 0, NULL, "also print where the recorder emptied its buffers", SETS(option_bool, shows_rounds)},
-    {"dump-raw-trace", 'D', NULL, "also print every record, with its offset and bytes", SETS(option_bool, dumps)},
-    {"dump-unsorted-raw-trace", 0, NULL, "the same, in the order of the file", SETS(option_bool, dumps_unsorted)},
+    {"show-text-poke-events", 0, NULL, "also print changes to the kernel's code",
+     SETS(option_bool, shown.text_pokes)},
+    {"show-round-events", 0, NULL, "also print where the recorder emptied its buffers",
+     SETS(option_bool, shows_rounds)},
+    {"dump-raw-trace", 'D', NULL, "also print every record, with its offset and bytes",
+     SETS(option_bool, dumps)},
+    {"dump-unsorted-raw-trace", 0, NULL, "the same, in the order of the file",
+     SETS(option_bool, dumps_unsorted)},
     {0},
 };
 
@@ -130,7 +140,8 @@ static const struct option_spec script_rows[] = {
     {"script", 's', "FILE", "run this Python script on the samples", SETS(option_string, script)},
     {"gen-script", 'g', "FILE.py", "write a script to start from; `python` means perf-script.py",
      SETS(parse_language, generated)},
-    {"list", 'l', NULL, "list perf's scripts, for `script report NAME`", SETS(option_bool, list_scripts)},
+    {"list", 'l', NULL, "list perf's scripts, for `script report NAME`",
+     SETS(option_bool, list_scripts)},
     {"list-dlfilters", 0, NULL, "list the plugins that --dlfilter finds; -v says more",
      SETS(option_bool, list_plugins)},
     {0},
@@ -148,7 +159,8 @@ static bool generate_script(const struct session *session, struct error *error)
 {
     struct output_file file;
     const char *named = session->options->generated;
-    if (!output_file_init(&file, strchr(named, '.') ? named : "perf-script.py", OUTPUT_NEXT_FREE, error))
+    if (!output_file_init(&file, strchr(named, '.') ? named : "perf-script.py", OUTPUT_NEXT_FREE,
+                          error))
         return false;
     struct text script = {0};
     python_template(session->run.input->recording, session->tracepoints, &script);
@@ -222,8 +234,10 @@ static bool print_samples(struct session *session, struct error *error)
                                    &session->settings->job, options->per_event ? &files : NULL};
     const struct recording *recording = session->run.input->recording;
     struct health_tally tally = {0};
-    bool fine = field_choice_check(&options->format.fields, recording, error) &&
-        (!request.files || event_files_init(&files, recording, settings_input(session->settings), error)) &&
+    bool fine =
+        field_choice_check(&options->format.fields, recording, error) &&
+        (!request.files ||
+         event_files_init(&files, recording, settings_input(session->settings), error)) &&
         start_plugin(session, error) &&
         stop_plugin(session, text_output_run(&session->run, &request, &tally, error), error) &&
         event_files_commit(&files, session->settings->quiet, error);
@@ -320,8 +334,12 @@ static struct profile *load_waits(struct settings *settings, struct error *error
 static bool open_and_run(struct settings *settings, struct script_options *options,
                          struct profile *with_waits, struct error *error)
 {
-    enum dump_order dump = options->dumps_unsorted ? DUMP_UNSORTED : options->dumps ? DUMP_SORTED : DUMP_NONE;
-    settings->input.live = !with_waits && !dump && !options->shows_rounds && !options->per_event && !options->format.split_deferred && !needs_whole_span(&settings->question.filters);
+    enum dump_order dump = options->dumps_unsorted ? DUMP_UNSORTED
+                           : options->dumps        ? DUMP_SORTED
+                                                   : DUMP_NONE;
+    settings->input.live = !with_waits && !dump && !options->shows_rounds && !options->per_event &&
+                           !options->format.split_deferred &&
+                           !needs_whole_span(&settings->question.filters);
     struct input *input = load_input(settings, settings_input(settings), error);
     if (!input)
         return false;
@@ -336,13 +354,17 @@ static bool open_and_run(struct settings *settings, struct script_options *optio
     struct session session = {settings,
                               options,
                               tracepoints_create(input->recording),
-                              {.input = input, .stacks = options->format.stacks, .dump = dump, .shows_rounds = options->shows_rounds, .graph_functions = options->graph_functions}};
+                              {.input = input,
+                               .stacks = options->format.stacks,
+                               .dump = dump,
+                               .shows_rounds = options->shows_rounds,
+                               .graph_functions = options->graph_functions}};
     if (tracepoints_trouble(session.tracepoints) && !settings->quiet)
         complain("%s: tracepoint fields are left out: %s", input->name,
                  tracepoints_trouble(session.tracepoints));
     bool fine = options->generated ? generate_script(&session, error)
-                : options->script ? run_python(&session, error)
-                                  : print_samples(&session, error);
+                : options->script  ? run_python(&session, error)
+                                   : print_samples(&session, error);
     tracepoints_destroy(session.tracepoints);
     matcher_destroy(matcher);
     input_destroy(input);
@@ -365,16 +387,20 @@ static int check_usage(const struct settings *settings, const struct script_opti
 {
     if (options->from_first && options->from_previous)
         return command_misused(settings, "give either --reltime or --deltatime");
-    const char *word = settings->operands.count && !options->script ? *settings->operands.items : NULL;
+    const char *word =
+        settings->operands.count && !options->script ? *settings->operands.items : NULL;
     if (word && (!strcmp(word, "record") || installed_script_exists(word)))
-        return command_misused(settings, "perf's `script %s` records, which is not supported; use `perf script record NAME`, and then `perfdrill script report NAME`", word);
+        return command_misused(settings,
+                               "perf's `script %s` records, which is not supported; use `perf "
+                               "script record NAME`, and then `perfdrill script report NAME`",
+                               word);
     if (word && !strcmp(word, "report"))
         return command_misused(settings, "name a script after `report`; --list shows them");
     if (word)
         return command_misused(settings,
                                "'%s' is not a flag; name a recording with -i, or a "
                                "script with -s",
-word);
+                               word);
     if (settings->inputs.count > 1)
         return command_misused(settings,
                                "script reads one recording; `perfdrill export` merges several");
@@ -418,6 +444,26 @@ static int run(struct settings *settings, void *own)
     return load_and_run(settings, options, &error) ? STATUS_OK : command_failed(&error);
 }
 
+/* What follows `report NAME` is for that script's wrapper to read. */
+static bool divert(const char *const *words, int *status)
+{
+    struct invocation scratch;
+    struct error left_to_the_command;
+    invocation_init(&scratch, &script_command);
+    scratch.set.stop_at_operand = true;
+    const word_list *operands = &scratch.settings.operands;
+    bool reports = invocation_parse(&scratch, words, &left_to_the_command) && operands->count > 1 &&
+                   !strcmp(operands->items[0], "report") &&
+                   !((struct script_options *)scratch.options)->script;
+    size_t verb = 0;
+    while (reports && words[verb] != operands->items[0])
+        verb++;
+    invocation_deinit(&scratch);
+    if (reports)
+        *status = installed_script_run(words, verb, words + verb + 1);
+    return reports;
+}
+
 const struct command script_command = {
     .name = "script",
     .summary = "Print every sample, or run a Python script on them",
@@ -428,7 +474,9 @@ const struct command script_command = {
     .tables = {{"Output", .rows = output_rows},
                {"Other records", .rows = record_rows},
                {"Scripts", .rows = script_rows}},
-    .refused = "debug-mode addr-range guest-code guestkallsyms guestmodules guestmount guestvmlinux xed",
+    .refused =
+        "debug-mode addr-range guest-code guestkallsyms guestmodules guestmount guestvmlinux xed",
+    .divert = divert,
     .max_operands = UINT_MAX,
     .options_size = sizeof(struct script_options),
     .run = run,

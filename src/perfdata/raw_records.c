@@ -46,8 +46,10 @@ static const struct raw_record *parse(struct raw_records *records, struct record
 {
     const struct recording *recording = records->recording;
     struct raw_record *raw = &records->current;
-    *raw = (struct raw_record){record, {0, record.locator},
-recording->store->streams.items[locator_stream(record.locator)].name};
+    *raw =
+        (struct raw_record){record,
+                            {0, record.locator},
+                            recording->store->streams.items[locator_stream(record.locator)].name};
     if (record.type == RECORD_SAMPLE) {
         if (sample_parse(recording, &record, &records->scratch, &records->sample))
             raw->moment = (raw->sample = &records->sample)->moment;

@@ -77,7 +77,7 @@ def test_offset_in_the_object():
     ("-F +addr", 1, "'cycles' have no field 'addr': record with -d"),
     ("-F +tod", 1, "record with -k"),
     ("--reltime --deltatime", 2, "either"),
-    ("--per-event-dump", 2, "per-event-dump"),
+    ("--xed", 2, "xed"),
     ("stray", 2, "'stray'"),
 ])
 def test_refusals(flags, status, message):

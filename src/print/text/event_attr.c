@@ -96,7 +96,8 @@ static void print_type_and_config(struct listing to, const struct recording *rec
         text_printf(to.out, " (%s)", pmu);
     else
         append_word(to.out, " (PERF_TYPE_", type_names, attr->type, ")");
-    text_printf(to.out, ", size%s%" PRIu32 ", config%s%#" PRIx64, to.is, attr->size, to.is, attr->config);
+    text_printf(to.out, ", size%s%" PRIu32 ", config%s%#" PRIx64, to.is, attr->size, to.is,
+                attr->config);
 
     if (attr->type == EVENT_TYPE_HARDWARE)
         append_word(to.out, " (PERF_COUNT_HW_", hardware_names, (uint32_t)attr->config, ")");
@@ -138,7 +139,7 @@ void print_event_attr(struct text *out, const struct recording *recording,
     print_type_and_config(to, recording, event);
     print_number(to, "{ sample_period, sample_freq }", attr->sample_period);
     if (event->fields)
- text_printf(out, ", sample_type%s", is);
+        text_printf(out, ", sample_type%s", is);
     const char *separator = "";
     for (size_t i = 0; i < ARRAY_SIZE(sample_fields); i++)
         if (event_has(event, sample_fields[i].bit)) {

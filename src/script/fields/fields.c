@@ -1,12 +1,12 @@
 #include "script/fields/fields.h"
 
 #include "model/machine/place.h"
-#include "script/fields/format_code.h"
-#include "script/fields/format_origin.h"
-#include "script/fields/sample_line.h"
-#include "script/fields/format_values.h"
 #include "script/fields/format_addresses.h"
+#include "script/fields/format_code.h"
 #include "script/fields/format_hardware_trace.h"
+#include "script/fields/format_origin.h"
+#include "script/fields/format_values.h"
+#include "script/fields/sample_line.h"
 
 #include <strings.h>
 
@@ -61,7 +61,8 @@ const struct field_spec field_specs[FIELD_COUNT] = {
                               SAMPLE_BRANCH_STACK, "-b"},
     [FIELD_BRSTACKDISASM] = {"brstackdisasm", "that code, as assembly", append_branch_code,
                              SAMPLE_BRANCH_STACK, "-b"},
-    [FIELD_BRCNTR] = {"brcntr", "the events between the branches of that code", NULL, SAMPLE_BRANCH_STACK, "-j any,counter"},
+    [FIELD_BRCNTR] = {"brcntr", "the events between the branches of that code", NULL,
+                      SAMPLE_BRANCH_STACK, "-j any,counter"},
     [FIELD_PHYS_ADDR] = {"phys_addr", "the physical data address", append_physical_address,
                          SAMPLE_PHYS_ADDR, "--phys-data"},
     [FIELD_DATA_PAGE_SIZE] = {"data_page_size", "the size of the data's page",
@@ -70,7 +71,8 @@ const struct field_spec field_specs[FIELD_COUNT] = {
                               append_code_page_size, SAMPLE_CODE_PAGE_SIZE, "--code-page-size"},
     [FIELD_IPC] = {"ipc", "instructions per cycle, in a hardware trace", .append = append_ipc},
     [FIELD_SRCCODE] = {"srccode", "the line of source", .append = NULL},
-    [FIELD_METRIC] = {"metric", "ratios of a group's counters", NULL, SAMPLE_READ, "-e '{EVENT,EVENT}:S'"},
+    [FIELD_METRIC] = {"metric", "ratios of a group's counters", NULL, SAMPLE_READ,
+                      "-e '{EVENT,EVENT}:S'"},
 };
 
 #define WHO_AND_WHEN (FIELD(COMM) | FIELD(TID) | FIELD(CPU) | FIELD(TIME) | FIELD(EVENT))
@@ -110,7 +112,8 @@ static bool is_word(const char *word, const char *text, size_t length)
 static bool refuse_field(const char *name, size_t length, struct error *error)
 {
     if (is_word("machine_pid", name, length) || is_word("vcpu", name, length))
-        return error_set(error, "perf's field '%.*s' is for guests, which are not supported", (int)length, name);
+        return error_set(error, "perf's field '%.*s' is for guests, which are not supported",
+                         (int)length, name);
     struct text names = {0};
     for (enum field field = 0; field < FIELD_COUNT; field++)
         text_printf(&names, "%s%s", field ? ", " : "", field_specs[field].name);

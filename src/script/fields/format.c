@@ -2,12 +2,12 @@
 
 #include "base/escape.h"
 #include "model/machine/stack_reader.h"
+#include "script/fields/format_addresses.h"
+#include "script/fields/format_branch_counters.h"
 #include "script/fields/format_code.h"
+#include "script/fields/format_metrics.h"
 #include "script/fields/sample_line.h"
 #include "script/fields/stack_judge.h"
-#include "script/fields/format_addresses.h"
-#include "script/fields/format_metrics.h"
-#include "script/fields/format_branch_counters.h"
 #include "script/records/branch_flags.h"
 
 enum { MAX_EVENT_NAME_PADDING = 1024 };
@@ -55,8 +55,9 @@ static void add_layout(struct formatter *formatter, const struct event *event)
     formatter->event_width = MAX(formatter->event_width, MIN(width, MAX_EVENT_NAME_PADDING));
     bool with_stack = !formatter->options.stacks.hidden && event_has_stacks(event);
     field_set fields = field_choice_for(&formatter->options.fields, event, with_stack);
-    vec_push(&formatter->layouts, (struct event_layout){fields, with_stack && fields & FIELD(IP),
-                                                        text_take(&name), width, formatter->counted_events});
+    vec_push(&formatter->layouts,
+             (struct event_layout){fields, with_stack && fields & FIELD(IP), text_take(&name),
+                                   width, formatter->counted_events});
     formatter->counted_events += !!(event->attr.branch_sample_type & BRANCH_SAMPLE_COUNTERS);
 }
 

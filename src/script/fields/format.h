@@ -21,7 +21,7 @@ struct format_options {
     struct stack_options stacks;
     enum time_style time_style;
     bool nanoseconds, full_source_path, kernel_paths, verbose;
-    bool narrow;     /* -L: less room for the name and the CPU */
+    bool narrow;         /* -L: less room for the name and the CPU */
     bool split_deferred; /* a deferred callchain stays with its own record */
     bool pad_objects;    /* --call-trace lines its calls up */
     unsigned max_blocks; /* of brstackinsn; 0 for all */

@@ -10,7 +10,8 @@ static unsigned style_of(const struct sample_line *line)
 {
     const struct format_options *options = &line->formatter->options;
     return frame_style_of(line->fields, options->full_source_path) |
-           (options->pad_objects ? PADDED_OBJECT : 0) | (options->kernel_paths ? SHOW_KERNEL_PATH : 0);
+           (options->pad_objects ? PADDED_OBJECT : 0) |
+           (options->kernel_paths ? SHOW_KERNEL_PATH : 0);
 }
 
 const struct frame_text *append_address(const struct sample_line *line, uint64_t address,

@@ -1,6 +1,5 @@
 #include "script/fields/format_hardware_trace.h"
 
-
 #include <inttypes.h>
 
 enum { FLAGS_WIDTH = 21, SYNTH_WIDTH = 34 };

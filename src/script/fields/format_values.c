@@ -1,9 +1,9 @@
 #include "script/fields/format_values.h"
 
 #include "base/escape.h"
+#include "model/memory/data_address.h"
 #include "model/memory/data_source.h"
 #include "script/tracepoints/tracepoints.h"
-#include "model/memory/data_address.h"
 
 #include <inttypes.h>
 

@@ -27,7 +27,8 @@ static const char *kernel_file(struct object *object)
     if (object_kind(object) != OBJECT_KERNEL)
         return object_long_name(object);
     const char *path = object_status(object)->path;
-    return path && object_status(object)->state == OBJECT_FINE && !strstr(path, "kallsyms") ? path : NULL;
+    return path && object_status(object)->state == OBJECT_FINE && !strstr(path, "kallsyms") ? path
+                                                                                            : NULL;
 }
 
 static void append_object(const struct place *place, unsigned style, struct text *out)

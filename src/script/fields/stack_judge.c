@@ -275,8 +275,7 @@ struct shown_stack stack_judge_rewrite(struct stack_judge *judge, const struct f
         frames[high] = outer;
     }
     size_t count = 0;
-    for (size_t real = 0; count < judge->shown.count && real < (judge->max_depth ?: SIZE_MAX);
-         ) {
+    for (size_t real = 0; count < judge->shown.count && real < (judge->max_depth ?: SIZE_MAX);) {
         real += !frames[count].is_inlined;
         if (is_among_names(frames[count++].name, judge->options.stop_at))
             break;

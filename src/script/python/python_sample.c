@@ -1,9 +1,9 @@
 #include "script/python/python_sample.h"
 
 #include "model/memory/data_source.h"
-#include "script/fields/stack_judge.h"
-#include "script/fields/format_values.h"
 #include "script/fields/format_hardware_trace.h"
+#include "script/fields/format_values.h"
+#include "script/fields/stack_judge.h"
 
 static void set_number(const struct python_host *host, struct value *into, const char *key,
                        uint64_t number)

@@ -2,11 +2,11 @@
 #include "model/machine/stack_reader.h"
 #include "script/dlfilter/folders.h"
 #include "script/fields/stack_judge.h"
-#include "script/python/python_host.h"
-#include "script/tracepoints/trace_field.h"
-#include "script/python/python_sample.h"
 #include "script/python/python_context.h"
+#include "script/python/python_host.h"
+#include "script/python/python_sample.h"
 #include "script/python/python_template.h"
+#include "script/tracepoints/trace_field.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -248,7 +248,8 @@ static bool run_top_level(struct python_host *host, FILE *script, struct error *
 static bool start(struct python_host *host, struct error *error)
 {
     const char *suffix = strrchr(host->path, '.') ?: "";
-    if (!strcasecmp(suffix, ".pl") || !strncasecmp(host->path, "perl:", strlen("perl:")) || !strncasecmp(host->path, "pl:", strlen("pl:")))
+    if (!strcasecmp(suffix, ".pl") || !strncasecmp(host->path, "perl:", strlen("perl:")) ||
+        !strncasecmp(host->path, "pl:", strlen("pl:")))
         return error_set(error, "%s: Perl scripts are not supported, only Python", host->path);
     struct stat status;
     if (!stat(host->path, &status) && S_ISDIR(status.st_mode))

@@ -16,7 +16,8 @@ static void dump_bytes(const struct record *record, struct text *out)
         text_append(out, ".  ");
         text_append_hex(out, start, 4, '0');
         text_append(out, ": ");
-        char *digits = memset(text_extend(out, 4 * BYTES_PER_LINE + 2), ' ', 4 * BYTES_PER_LINE + 2);
+        char *digits =
+            memset(text_extend(out, 4 * BYTES_PER_LINE + 2), ' ', 4 * BYTES_PER_LINE + 2);
         char *letters = digits + 3 * (size_t)BYTES_PER_LINE + 2;
         for (size_t i = 0; i < count; i++) {
             uint8_t byte = record->bytes[start + i];
@@ -45,7 +46,10 @@ static void append_cpu_and_time(const struct recording *recording, const struct 
     }
     bool is_kernels = raw->sideband && raw->record.type < RECORD_ATTR;
     if (fields & SAMPLE_CPU)
-        text_printf(out, "%u ", raw->sample ? raw->sample->cpu : is_kernels ? raw->sideband->cpu : 0);
+        text_printf(out, "%u ",
+                    raw->sample  ? raw->sample->cpu
+                    : is_kernels ? raw->sideband->cpu
+                                 : 0);
     if (fields & SAMPLE_TIME)
         text_printf(out, "%" PRIu64 " ",
                     raw->sample  ? raw->sample->time

@@ -25,9 +25,14 @@ static void append_layout(const char *layout, struct cursor *in, struct text *ou
         else if (mark == 'X')
             text_printf(out, "%#" PRIx64, cursor_u64(in));
         else if (mark == 'd' || mark == 'D')
-            text_printf(out, "%" PRId64, mark == 'd' ? (int32_t)cursor_u32(in) : (int64_t)cursor_u64(in));
+            text_printf(out, "%" PRId64,
+                        mark == 'd' ? (int32_t)cursor_u32(in) : (int64_t)cursor_u64(in));
         else
-            text_append_decimal(out, mark == 'U' ? cursor_u64(in) : mark == 'u' ? cursor_u32(in) : cursor_u8(in), 0, ' ');
+            text_append_decimal(out,
+                                mark == 'U'   ? cursor_u64(in)
+                                : mark == 'u' ? cursor_u32(in)
+                                              : cursor_u8(in),
+                                0, ' ');
     }
 }
 
@@ -90,7 +95,8 @@ static void describe_lost(const struct subject *subject, struct text *out)
     if (record->type == RECORD_LOST)
         text_printf(out, ": id:%" PRIu64 ": lost:%" PRIu64, record->lost.id, record->lost.count);
     else
-        text_printf(out, ": id:%" PRIu64 ": lost samples :%" PRIu64 "%s", record->id, record->lost.count, record->misc & MISC_LOST_SAMPLES_BPF ? " (BPF)" : "");
+        text_printf(out, ": id:%" PRIu64 ": lost samples :%" PRIu64 "%s", record->id,
+                    record->lost.count, record->misc & MISC_LOST_SAMPLES_BPF ? " (BPF)" : "");
 }
 
 static void describe_namespaces(const struct subject *subject, struct text *out)
@@ -146,7 +152,6 @@ void describe_trace_error(const struct sideband *record, struct text *out)
     text_append_escaped(out, trouble->message);
 }
 
-
 static void append_poked_bytes(const char *label, struct cursor *in, size_t count, struct text *out)
 {
     for (size_t i = 0; i < count && cursor_left(in); i++) {
@@ -160,8 +165,10 @@ static void describe_text_poke(const struct subject *subject, struct text *out)
 {
     uint64_t address = cursor_u64(subject->body);
     unsigned old_size = cursor_u16(subject->body), new_size = cursor_u16(subject->body);
-    struct thread_state thread = machine_thread(subject->input->machine, -1, -1, subject->parsed->moment);
-    struct place place = place_named(thread_locate(&thread, CPUMODE_KERNEL, address, false, 0), CPUMODE_KERNEL, false);
+    struct thread_state thread =
+        machine_thread(subject->input->machine, -1, -1, subject->parsed->moment);
+    struct place place = place_named(thread_locate(&thread, CPUMODE_KERNEL, address, false, 0),
+                                     CPUMODE_KERNEL, false);
     text_printf(out, " %" PRIx64 " ", address);
     if (place.symbol) {
         text_append_escaped(out, place_symbol_name(&place));
@@ -175,7 +182,8 @@ static void describe_text_poke(const struct subject *subject, struct text *out)
 static void describe_aux(const struct subject *subject, struct text *out)
 {
     const __auto_type aux = &subject->parsed->aux;
-    text_printf(out, " offset: %#" PRIx64 " size: %#" PRIx64 " flags: %#" PRIx64 " [", aux->offset, aux->size, aux->flags);
+    text_printf(out, " offset: %#" PRIx64 " size: %#" PRIx64 " flags: %#" PRIx64 " [", aux->offset,
+                aux->size, aux->flags);
     for (unsigned bit = 0; bit < 4; bit++)
         if (aux->flags >> bit & 1)
             text_append_char(out, "TOPC"[bit]);
@@ -286,7 +294,8 @@ static const struct {
     [RECORD_AUX_OUTPUT_HW_ID] = {.layout = " hw_id: %X"},
     [RECORD_AUXTRACE_INFO] = {.layout = " type: %u"},
     [RECORD_AUXTRACE] = {.layout = " size: %X  offset: %X  ref: %X  idx: %u  tid: %d  cpu: %d"},
-    [RECORD_STAT] = {.layout = "\n... id %U, cpu %d, thread %d\n... value %U, enabled %U, running %U"},
+    [RECORD_STAT] = {.layout =
+                         "\n... id %U, cpu %d, thread %d\n... value %U, enabled %U, running %U"},
     [RECORD_STAT_ROUND] = {.layout = "\n... type %U, time %U"},
     [RECORD_TIME_CONV] = {.layout = "\n... Time Shift      %U\n... Time Multiplier %U"
                                     "\n... Time Zero       %U\n... Time Cycles     %U"
@@ -301,7 +310,8 @@ void describe_record(const struct input *input, const struct record *record,
     text_printf(out, "PERF_RECORD_%s", name ?: "UNKNOWN");
     if (!name)
         return;
-    struct cursor body = cursor_over(record->bytes + RECORD_HEADER_SIZE, record->size - RECORD_HEADER_SIZE, input->recording->swapped);
+    struct cursor body = cursor_over(record->bytes + RECORD_HEADER_SIZE,
+                                     record->size - RECORD_HEADER_SIZE, input->recording->swapped);
     const __auto_type type = &types[record->type];
     if (type->layout)
         append_layout(type->layout, &body, out);

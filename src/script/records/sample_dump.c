@@ -2,8 +2,8 @@
 
 #include "base/escape.h"
 #include "model/machine/place.h"
-#include "script/records/branch_flags.h"
 #include "model/memory/data_address.h"
+#include "script/records/branch_flags.h"
 
 #include <inttypes.h>
 
@@ -87,8 +87,9 @@ static void dump_branches(const struct full_sample *full, struct text *out)
     text_printf(out, "... branch stack: nr:%zu\n", count);
     for (size_t i = 0; i < count; i++) {
         const struct branch_entry *branch = &sample->branches[i];
-        text_printf(out, "..... %2zu: %016" PRIx64 " -> %016" PRIx64 " %u cycles %c%c%c%c %x %s %s\n",
-                    i, branch->from, branch->to, branch_cycles(branch),
+        text_printf(out,
+                    "..... %2zu: %016" PRIx64 " -> %016" PRIx64 " %u cycles %c%c%c%c %x %s %s\n", i,
+                    branch->from, branch->to, branch_cycles(branch),
                     branch_mispredicted(branch) ? 'M' : ' ', branch_predicted(branch) ? 'P' : ' ',
                     branch_aborted(branch) ? 'A' : ' ', branch_in_tx(branch) ? 'T' : ' ',
                     (unsigned)(branch->flags >> 34), branch_type_name(branch),
@@ -130,7 +131,8 @@ static void dump_interrupt_registers(const struct full_sample *full, struct text
 
 static size_t count_read_words(const struct sample_read *read)
 {
-    return __builtin_popcountll(read->format & (READ_TIME_ENABLED | READ_TIME_RUNNING | READ_GROUP)) +
+    return __builtin_popcountll(read->format &
+                                (READ_TIME_ENABLED | READ_TIME_RUNNING | READ_GROUP)) +
            (size_t)read->count * (1 + __builtin_popcountll(read->format & (READ_ID | READ_LOST)));
 }
 
@@ -139,13 +141,17 @@ static void dump_stack(const struct full_sample *full, struct text *out)
 {
     const struct sample *sample = full->sample;
     const struct event_attr *attr = &sample->event->attr;
-    size_t words = count_read_words(&sample->read) + sample->callchain_count + (sample->deferred ? 2 : 0) +
+    size_t words =
+        count_read_words(&sample->read) + sample->callchain_count + (sample->deferred ? 2 : 0) +
         (size_t)sample->branch_count * (sample->branch_counters ? 4 : 3) +
         __builtin_popcountll(sample->user_regs.mask) +
-        __builtin_popcountll(attr->sample_type & (SAMPLE_CALLCHAIN | SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER)) +
-        (attr->sample_type & SAMPLE_BRANCH_STACK && attr->branch_sample_type & BRANCH_SAMPLE_HW_INDEX);
+        __builtin_popcountll(attr->sample_type &
+                             (SAMPLE_CALLCHAIN | SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER)) +
+        (attr->sample_type & SAMPLE_BRANCH_STACK &&
+         attr->branch_sample_type & BRANCH_SAMPLE_HW_INDEX);
     size_t raw = attr->sample_type & SAMPLE_RAW ? sizeof(uint32_t) + sample->raw_size : 0;
-    text_printf(out, "... ustack: size %u, offset %#zx\n", sample->stack_size, sample->event->head_size + words * sizeof(uint64_t) + raw);
+    text_printf(out, "... ustack: size %u, offset %#zx\n", sample->stack_size,
+                sample->event->head_size + words * sizeof(uint64_t) + raw);
 }
 
 static void dump_weight(const struct full_sample *full, struct text *out)
@@ -227,7 +233,8 @@ void dump_sample(const struct input *input, const struct sample *sample, struct 
         if (sample->event->attr.sample_type & parts[i].recorded_by)
             dump_part(&full, i, out);
     char comm[COMM_BUFFER_SIZE];
-    struct location at = thread_locate(&full.thread, sample->cpumode, sample->ip, false, sample->time);
+    struct location at =
+        thread_locate(&full.thread, sample->cpumode, sample->ip, false, sample->time);
     text_append(out, " ... thread: ");
     text_append_escaped(out, sample_comm(&full, comm));
     text_printf(out, ":%d\n ...... dso: ", sample->tid);

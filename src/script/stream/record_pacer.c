@@ -2,8 +2,8 @@
 
 void record_pacer_init(struct record_pacer *pacer, const struct input *input, enum dump_order dump)
 {
-    *pacer = (struct record_pacer){
-        input, raw_records_create(input->recording, dump == DUMP_SORTED), dump != DUMP_NONE};
+    *pacer = (struct record_pacer){input, raw_records_create(input->recording, dump == DUMP_SORTED),
+                                   dump != DUMP_NONE};
 }
 
 void record_pacer_deinit(struct record_pacer *pacer)

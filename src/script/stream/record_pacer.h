@@ -11,7 +11,7 @@ struct record_pacer {
     const struct raw_record *next; /* read, and not yet printed */
     struct moment last;
     const struct raw_record *passed; /* by the last step */
-    struct text text; /* for the caller to print and clear */
+    struct text text;                /* for the caller to print and clear */
 };
 
 /* Without DUMP, it gives a line for each round, in the order of the file. */

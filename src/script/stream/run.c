@@ -1,11 +1,11 @@
 #include "script/stream/run.h"
 
+#include "model/machine/counters.h"
 #include "model/machine/sample_stream.h"
 #include "script/dlfilter/dlfilter.h"
-#include "script/stream/stream_filter.h"
-#include "script/stream/record_pacer.h"
 #include "script/stream/call_gate.h"
-#include "model/machine/counters.h"
+#include "script/stream/record_pacer.h"
+#include "script/stream/stream_filter.h"
 
 #include <stdio.h>
 
@@ -23,7 +23,8 @@ struct loop {
 static bool pass_sample(struct loop *loop, const struct full_sample *full, struct error *error)
 {
     const char *functions = loop->run->graph_functions;
-    bool kept = (!functions || call_gate_passes(&loop->gate, functions, full)) && stream_filter_keeps(&loop->filter, full);
+    bool kept = (!functions || call_gate_passes(&loop->gate, functions, full)) &&
+                stream_filter_keeps(&loop->filter, full);
     if (loop->run->dlfilter && !dlfilter_judge(loop->run->dlfilter, full, &kept, error))
         return false;
     return !kept || loop->consumer->sample(loop->consumer, full, error);
@@ -49,7 +50,8 @@ static bool pass_unsorted(struct loop *loop, const struct raw_record *raw, struc
     if (!raw->sample)
         return !raw->sideband || pass_sideband(loop, raw->sideband, error);
     struct sample member = *raw->sample;
-    struct full_sample full = {&member, machine_thread(input->machine, member.pid, member.tid, member.moment), input};
+    struct full_sample full = {
+        &member, machine_thread(input->machine, member.pid, member.tid, member.moment), input};
     if (!sample_reads_counters(&member))
         return pass_sample(loop, &full, error);
     for (uint32_t i = 0; i < member.read.count; i++) {
@@ -90,9 +92,11 @@ static bool pass_stream(struct loop *loop, struct error *error)
     while (fine && !(run->stopped && *run->stopped) && sample_stream_next(stream, &item)) {
         if (item.sample)
             fine = (!loop->pacer.records || pass_records(loop, item.sample->moment, error)) &&
-                pass_sample(loop, &(struct full_sample){item.sample, *item.thread, run->input}, error);
+                   pass_sample(loop, &(struct full_sample){item.sample, *item.thread, run->input},
+                               error);
         else if (item.sideband)
-            fine = pass_records(loop, item.sideband->moment, error) && pass_sideband(loop, item.sideband, error);
+            fine = pass_records(loop, item.sideband->moment, error) &&
+                   pass_sideband(loop, item.sideband, error);
         else
             fine = loop->consumer->flush(loop->consumer, error);
     }

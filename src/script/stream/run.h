@@ -3,8 +3,8 @@
 #pragma once
 
 #include "script/fields/format.h"
-#include "script/stream/stat_counts.h"
 #include "script/records/record_dump.h"
+#include "script/stream/stat_counts.h"
 
 #include <signal.h>
 

@@ -204,7 +204,8 @@ static void print_slice(void *context, size_t slice, unsigned worker)
 
 static bool can_share_out(const struct script_run *run, struct formatter *formatter)
 {
-    return !run->dlfilter && !run->dump && !run->shows_rounds && !run->graph_functions && sample_stream_can_seek(run->input) &&
+    return !run->dlfilter && !run->dump && !run->shows_rounds && !run->graph_functions &&
+           sample_stream_can_seek(run->input) &&
            !run->input->recording->record_counts[RECORD_STAT] && !formatter_has_memory(formatter);
 }
 

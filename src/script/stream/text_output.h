@@ -3,8 +3,8 @@
 #pragma once
 
 #include "model/health/health_tally.h"
-#include "script/stream/run.h"
 #include "script/stream/event_files.h"
+#include "script/stream/run.h"
 
 /* The --show-*-events flags. */
 struct shown_records {
