@@ -76,7 +76,7 @@ def test_a_search_for_the_wait_does_not_hide_its_wakers():
         ui.press("w")
         assert "flush" in ui.selected
         ui.press("Esc")
-        assert "/handle" in ui.text
+        assert '/"handle"' in ui.text
 
 
 def test_the_keys_for_the_critical_path_and_idle_threads():
