@@ -203,7 +203,7 @@ struct series *series_of_group(const struct profile *profile, struct series seri
     *count = 1;
     for (uint32_t event = series.event + 1; event < profile->event_count; event++)
         if (profile->events[event].leader == series.event)
-            members[(*count)++] = (struct series){event, series.input};
+            members[(*count)++] = (struct series){event, series.input, series.more_inputs};
     return members;
 }
 

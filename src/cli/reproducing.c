@@ -65,6 +65,12 @@ void command_for_question(const struct settings *settings, const struct question
 
     text_printf(out, "perfdrill %s", command->name);
     vec_each (path, &settings->inputs) {
+        if (settings->profile.old_runs) {
+            command_add_flag(
+                out, path - settings->inputs.items < settings->profile.old_runs ? "old" : "new",
+                *path);
+            continue;
+        }
         bool is_operand = command == &diff_command && (**path != '-' || !(*path)[1]);
         text_append(out, is_operand ? " " : command == &diff_command ? " ./" : " -i ");
         command_add_word(out, *path);

@@ -30,6 +30,7 @@ def test_an_unchanged_function_is_no_regression():
 # Old: 1.00 s in 1000 samples, perf.data.old
 # New: 500 ms in 500 samples, perf.data
 # Change: -500 ms (-50%), better
+# One run a side: the spread between runs is unknown
 #
 #      Old       New     Change  Growth  Verdict  Shared Object  Symbol
 # ........  ........  .........  ......  .......  .............  ..........
@@ -92,7 +93,7 @@ def test_fail_above_names_what_grew():
     failed = run("diff", "--fail-above", "5", status=1)
     assert "fresh grew by 10.0%" in failed.stderr and "steady" not in failed.stderr
     assert "fresh" in failed.stdout
-    assert not run("diff", "--fail-above", "10%").stderr
+    assert "regression" not in run("diff", "--fail-above", "10%").stderr
 
 
 def test_fail_above_sees_a_total_that_grew_everywhere_a_little():

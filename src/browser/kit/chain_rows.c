@@ -114,7 +114,8 @@ static void add_change(const struct chain_rows *rows, const struct chain *chain,
     line_add_growth(out, &change);
     for (int side = 0; side < DIFF_SIDES; side++) {
         add_gap(out, 1);
-        line_add_period(out, rows->yardstick.scene, chain->total[side].period);
+        line_add_period(out, rows->yardstick.scene,
+                        diff_mean(&rows->yardstick.scene->runs, side, chain->total[side].period));
     }
 }
 

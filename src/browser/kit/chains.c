@@ -41,6 +41,7 @@ bool chains_init_of_scene(struct chains *chains, struct scene *scene, function_i
                                         : call_tree_of_function(forest, function, direction);
     }
     function_search_deinit(&names);
+    chains->runs = scene->runs;
     chains_init(chains, trees, direction);
     return trees[DIFF_NEW];
 }
@@ -55,17 +56,18 @@ void chains_deinit(struct chains *chains)
     arena_deinit(&chains->arena);
 }
 
-static double change_of(const struct chain *chain)
+static double change_of(const struct diff_runs *runs, const struct chain *chain)
 {
-    return fabs((double)chain->total[DIFF_NEW].period - (double)chain->total[DIFF_OLD].period);
+    return fabs((double)diff_mean(runs, DIFF_NEW, chain->total[DIFF_NEW].period) -
+                (double)diff_mean(runs, DIFF_OLD, chain->total[DIFF_OLD].period));
 }
 
 /* Equals keep the order of their own tree, whose branches lie in one array. */
-static int by_change(const void *left, const void *right)
+static int by_change(const void *left, const void *right, void *runs)
 {
     const struct chain *a = left;
     const struct chain *b = right;
-    int order = COMPARE(change_of(b), change_of(a));
+    int order = COMPARE(change_of(runs, b), change_of(runs, a));
     for (int side = DIFF_NEW; !order && side >= DIFF_OLD; side--)
         order = COMPARE((uintptr_t)a->branches[side] - 1, (uintptr_t)b->branches[side] - 1);
     return order;
@@ -96,7 +98,7 @@ void chain_load(struct chains *chains, struct chain *chain)
         }
     }
     if (counts[DIFF_OLD])
-        qsort(chain->children, chain->child_count, sizeof *chain, by_change);
+        qsort_r(chain->children, chain->child_count, sizeof *chain, by_change, &chains->runs);
     intern_deinit(&places);
 }
 

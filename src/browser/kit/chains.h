@@ -26,6 +26,7 @@ struct chains {
     struct call_forest narrowed[DIFF_SIDES];
     enum call_direction direction;
     bool are_library_calls; /* through frames that the scene's stacks lack */
+    struct diff_runs runs;  /* the scene's, to order the branches of a diff of sets */
     struct chain root;
     struct arena arena;
 };

@@ -69,7 +69,8 @@ double yardstick_share(const struct yardstick *yardstick, const struct cost cost
 struct diff_change yardstick_change(const struct yardstick *yardstick,
                                     const struct cost costs[DIFF_SIDES])
 {
-    return diff_costs(costs[DIFF_OLD], costs[DIFF_NEW], yardstick->totals, yardstick->basis);
+    return diff_costs(&yardstick->scene->runs, costs[DIFF_OLD], costs[DIFF_NEW], yardstick->totals,
+                      yardstick->basis);
 }
 
 void line_add_percent(struct line *line, uint64_t part, uint64_t total)
@@ -202,7 +203,8 @@ void draw_emptiness(struct browser *browser, const struct scene *scene, struct c
 {
     const char *undo = browser_key(browser, "global", "undo");
     char *why;
-    const struct recording *recording = scene->profile->inputs[scene->is_diff]->recording;
+    const struct recording *recording =
+        scene->profile->inputs[scene->is_diff ? scene->series.input : 0]->recording;
     if (!scene_event(scene)->total.samples && recording->features.sections[FEATURE_STAT].present)
         why = xstrdup("This file holds counts, not samples. `perfdrill script` prints them.");
     else if (!scene_event(scene)->total.samples)

@@ -13,9 +13,12 @@ struct scene *scene_create(struct profile *profile, const struct selection_reque
     *scene = (struct scene){
         .profile = profile,
         .selection = selection,
-        .series = {event, is_diff ? DIFF_NEW : NO_ID},
-        .baseline = {event, DIFF_OLD},
+        .series =
+            is_diff ? diff_side_series(profile, event, DIFF_NEW) : (struct series){event, NO_ID},
+        .baseline = diff_side_series(profile, event, DIFF_OLD),
+        .runs = diff_runs_of(selection, event, true),
         .is_diff = is_diff,
+        .is_steady_load = is_diff && diff_is_of_steady_load(selection, event),
         .holders = 1,
     };
     scene->cpu_time = cpu_time_of(selection, scene->series);

@@ -5,6 +5,7 @@
 
 #include "model/profile/time_ranges.h"
 #include "model/rows/cpu_time.h"
+#include "model/rows/spread.h"
 #include "model/stacks/call_forest.h"
 
 struct scene {
@@ -13,6 +14,8 @@ struct scene {
     struct series series;   /* in a diff, the new recording's */
     struct series baseline; /* in a diff, the old recording's */
     bool is_diff;
+    bool is_steady_load;   /* see diff_is_of_steady_load */
+    struct diff_runs runs; /* in a diff of sets, whose costs are shown as those of one run */
     struct cpu_time cpu_time;
     bool libraries_lead;
     /* Private. */

@@ -83,7 +83,8 @@ void explorer_draw_tabs(struct explorer *explorer, struct canvas canvas)
     const char *title = browser->request->title;
     char *both = NULL;
     if (browser->question.is_diff && browser->profile && browser->profile->input_count > 1) {
-        const char *newer = browser->profile->inputs[1]->name;
+        const char *newer =
+            browser->profile->inputs[MAX(browser->profile->options.old_runs, 1)]->name;
         both = xasprintf("%s → %s", browser->profile->inputs[0]->name, newer);
         title = shown_width(both) <= room ? both : newer;
     }

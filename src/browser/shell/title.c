@@ -12,17 +12,20 @@ static void add_diff_totals(struct line *line, const struct scene *scene)
 {
     const struct cost totals[] = {selection_total(scene->selection, scene->baseline, true),
                                   selection_total(scene->selection, scene->series, true)};
-    struct diff_change change = diff_costs(totals[0], totals[1], totals, DIFF_ABSOLUTE);
+    struct diff_change change =
+        diff_costs(&scene->runs, totals[0], totals[1], totals, DIFF_ABSOLUTE);
     struct text text = {0};
     text_append(&text, "  ");
-    text_append_period(&text, scene, totals[DIFF_OLD].period);
+    text_append_period(&text, scene, diff_mean(&scene->runs, DIFF_OLD, totals[DIFF_OLD].period));
     text_append(&text, " → ");
-    text_append_period(&text, scene, totals[DIFF_NEW].period);
+    text_append_period(&text, scene, diff_mean(&scene->runs, DIFF_NEW, totals[DIFF_NEW].period));
     line_add(line, ROLE_NORMAL, text_string(&text));
     text_clear(&text);
     diff_format_growth(&change, &text);
     line_printf(line, change_role(&change), "  %s%s", text_string(&text),
                 change.significant ? "" : " (noise)");
+    if (scene->is_steady_load)
+        line_add(line, ROLE_WARNING, "  steady load? see --shares");
     text_deinit(&text);
 }
 

@@ -321,7 +321,7 @@ static void list_blocks(struct branches *branches, struct profile *profile, stru
     struct block_table table = {.profile = profile};
     bool traced = profile->events[series.event].recorded->synthesized;
     for (size_t i = 0; traced && i < profile->input_count; i++)
-        if (series.input == NO_ID || series.input == i)
+        if (series_has_input(series, i))
             vec_each (source, &profile->inputs[i]->sources)
                 add_traced_blocks(branches, &table, *source);
     for (size_t i = 0; i < branches->edge_count; i++) {

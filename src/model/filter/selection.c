@@ -229,7 +229,7 @@ struct cost selection_total(const struct selection *selection, struct series ser
     struct cost sum = {0, 0};
     for (size_t input = 0; input < profile->input_count; input++)
         for (size_t event = first_event; event < end_event; event++)
-            if ((series.input == NO_ID || series.input == input) &&
+            if (series_has_input(series, input) &&
                 (series.event != NO_ID || profile->events[event].whole == event))
                 cost_add(&sum, totals[input * profile->event_count + event]);
     return sum;

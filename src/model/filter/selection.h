@@ -74,7 +74,7 @@ static inline bool series_has(struct series series, const struct context *contex
 {
     return (series.event == NO_ID || series.event == context->event ||
             series.event + 1 == context->whole_plus_one) &&
-           (series.input == NO_ID || series.input == context->input);
+           series_has_input(series, context->input);
 }
 
 /* A diff without stacks shows no inlined functions unasked, but for those that would otherwise

@@ -89,7 +89,7 @@ static void list_binaries(struct profile *profile, struct pairing *pairing, bina
             binary->object = object;
         for (size_t input = 0; input < profile->input_count; input++)
             if (machine_code_mapping(profile->inputs[input]->machine, object))
-                binary->sides |= input ? IN_NEW : IN_OLD;
+                binary->sides |= input >= MAX(profile->options.old_runs, 1) ? IN_NEW : IN_OLD;
     }
     vec_sort(binaries, by_name);
     intern_deinit(&objects);

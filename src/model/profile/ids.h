@@ -26,8 +26,14 @@ static inline struct cost cost_minus(struct cost whole, struct cost part)
     return (struct cost){whole.period - part.period, whole.samples - part.samples};
 }
 
-/* One column of numbers: an event, in one input or in all (NO_ID). A group's members are series
+/* One column of numbers: an event, in some inputs or in all (NO_ID). A group's members are series
  * side by side, and so are the two recordings of a diff. */
 struct series {
     uint32_t event, input;
+    uint32_t more_inputs; /* that follow it, as the runs of one side do */
 };
+
+static inline bool series_has_input(struct series series, size_t input)
+{
+    return series.input == NO_ID || input - series.input <= series.more_inputs;
+}

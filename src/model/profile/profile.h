@@ -119,6 +119,7 @@ struct profile_options {
     bool inlines_stand_alone;
     /* A diff: functions are matched across renamed binaries, clones and inlining. */
     bool compares_builds;
+    uint32_t old_runs;       /* if not 0, that many inputs are its old side and the rest its new */
     bool joins_core_kinds;   /* see core_kinds.h */
     bool period_from_weight; /* as in memory mode; a weight of 0 counts as 1 */
     bool full_source_path;

@@ -119,6 +119,11 @@ static void make_entries(struct hists *hists)
             .depth = depth,
         };
         hists->rows[i] = &hists->entries[i];
+        for (size_t series = 0; series < MIN(request->series_count, 2); series++) {
+            const struct hist_values *values = &hists->entries[i].values[series];
+            hists->self_sum += (depth + 1.0) * (double)values->self.period;
+            hists->children_sum += (double)values->children.period;
+        }
     }
     if (storage->weighs_frames)
         row_frames_choose(&storage->frames, hists);

@@ -44,6 +44,8 @@ struct hists {
     struct call_forest *forests;
     struct hist_entry *entries; /* by index */
     uint32_t entry_count;
+    /* Of the first two series, over all rows of all levels: for a diff of sets. */
+    double self_sum, children_sum;
     struct hists_storage *storage;
 };
 

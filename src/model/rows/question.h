@@ -40,7 +40,7 @@ struct chain_style {
  * as the command. */
 struct question {
     enum answer_form form;
-    bool is_diff; /* input 0 is the old recording and input 1 the new */
+    bool is_diff; /* see diff_side_series */
 
     /* Which samples, and how their stacks are seen. */
     const char *event;

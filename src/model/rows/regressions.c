@@ -1,5 +1,7 @@
 #include "model/rows/regressions.h"
 
+#include <math.h>
+
 struct judge {
     const struct row_set *rows;
     enum diff_basis basis;
@@ -7,10 +9,9 @@ struct judge {
     regression_list found;
 };
 
-static void judge_costs(struct judge *judge, const struct hist_entry *row, struct cost old,
-                        struct cost new)
+static void judge_change(struct judge *judge, const struct hist_entry *row,
+                         struct diff_change change)
 {
-    struct diff_change change = diff_costs(old, new, judge->rows->totals, judge->basis);
     if (change.significant && change.percent > judge->limit)
         vec_push(&judge->found, {row, change.percent});
 }
@@ -20,11 +21,9 @@ static void judge_rows(struct judge *judge, struct hist_entry **rows, size_t cou
     const struct hists *hists = judge->rows->hists;
     diff_sort_rows(hists, rows, count, hists->request.children, judge->basis);
     for (size_t i = 0; i < count; i++) {
-        const struct hist_values *values = rows[i]->values;
-        if (hists->request.children)
-            judge_costs(judge, rows[i], values[DIFF_OLD].children, values[DIFF_NEW].children);
-        else
-            judge_costs(judge, rows[i], values[DIFF_OLD].self, values[DIFF_NEW].self);
+        judge_change(
+            judge, rows[i],
+            diff_row(hists, judge->rows->totals, rows[i], hists->request.children, judge->basis));
         if (rows[i]->child_count)
             judge_rows(judge, rows[i]->children, rows[i]->child_count);
     }
@@ -34,7 +33,16 @@ regression_list regressions_find(const struct row_set *rows, enum diff_basis bas
                                  double limit_percent)
 {
     struct judge judge = {rows, basis, limit_percent, {0}};
-    judge_costs(&judge, NULL, rows->kept[DIFF_OLD], rows->kept[DIFF_NEW]);
+    struct diff_runs runs = diff_runs_of_rows(rows->hists, rows->totals);
+    struct diff_runs kept = diff_runs_of_rows(rows->hists, rows->kept);
+    /* What the filters keep varies in its own way, but is measured against the whole. */
+    for (int side = 0; side < DIFF_SIDES; side++)
+        if (kept.totals[side].mean > 0)
+            runs.totals[side].squares =
+                kept.totals[side].squares * pow(runs.totals[side].mean / kept.totals[side].mean, 2);
+    judge_change(
+        &judge, NULL,
+        diff_costs(&runs, rows->kept[DIFF_OLD], rows->kept[DIFF_NEW], rows->totals, basis));
     judge_rows(&judge, rows->rows, rows->count);
     return judge.found;
 }
@@ -50,12 +58,12 @@ void regression_name(const struct hists *hists, const struct regression *regress
     }
 }
 
-enum diff_side diff_empty_side(const struct selection *selection, uint32_t event)
+size_t diff_empty_input(const struct selection *selection, uint32_t event)
 {
-    struct series series[DIFF_SIDES];
-    diff_series(event, series);
-    enum diff_side side = DIFF_OLD;
-    while (side < DIFF_SIDES && selection_total(selection, series[side], false).samples)
-        side++;
-    return side;
+    const struct profile *profile = selection->profile;
+    size_t judged = profile->options.old_runs ? profile->input_count : DIFF_SIDES;
+    for (uint32_t input = 0; input < judged; input++)
+        if (!selection_total(selection, (struct series){event, input}, false).samples)
+            return input;
+    return NO_ID;
 }

@@ -18,6 +18,6 @@ regression_list regressions_find(const struct row_set *rows, enum diff_basis bas
 void regression_name(const struct hists *hists, const struct regression *regression,
                      struct text *out);
 
-/* The side without samples of EVENT, or DIFF_SIDES. Everything looks better or worse beside
+/* An input without samples of EVENT, or NO_ID. Everything looks better or worse beside
  * nothing, which must not pass a check. */
-enum diff_side diff_empty_side(const struct selection *selection, uint32_t event);
+size_t diff_empty_input(const struct selection *selection, uint32_t event);

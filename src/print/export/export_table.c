@@ -7,98 +7,11 @@
 #include "print/export/quoting.h"
 #include "print/text/layout.h"
 
-struct table_syntax {
-    bool names_each_cell; /* or else the columns, once, in a first line */
-    const char *line_start, *line_end, *absent;
-    void (*append_string)(struct text *out, const char *escaped);
-};
-
-const struct table_syntax csv_syntax = {false, "", "\n", "", text_append_csv};
-const struct table_syntax jsonl_syntax = {true, "{", "}\n", "null", text_append_json};
-
-struct table {
-    const struct table_syntax *syntax;
-    FILE *stream;
-    VEC(const char *) columns;
-    size_t next_column;
-    struct text line, raw, escaped;
-};
-
-static void table_deinit(struct table *table)
-{
-    vec_deinit(&table->columns);
-    text_deinit(&table->line);
-    text_deinit(&table->raw);
-    text_deinit(&table->escaped);
-}
-
-static void add_columns(struct table *table, const char *const *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        vec_push(&table->columns, names[i]);
-}
-
-static const char *escape(struct table *table, const char *raw)
-{
-    text_clear(&table->escaped);
-    text_append_escaped(&table->escaped, raw);
-    return text_string(&table->escaped);
-}
-
-/* Returns the line, for the value to be appended. */
-static struct text *next_cell(struct table *table)
-{
-    text_append(&table->line, table->next_column ? "," : table->syntax->line_start);
-    if (table->syntax->names_each_cell) {
-        text_append_json(&table->line, escape(table, table->columns.items[table->next_column]));
-        text_append_char(&table->line, ':');
-    }
-    table->next_column++;
-    return &table->line;
-}
-
-static void put_string(struct table *table, const char *raw)
-{
-    struct text *line = next_cell(table);
-    table->syntax->append_string(line, escape(table, raw));
-}
-
-/* Writes table->raw and empties it. */
-static void put_raw(struct table *table)
-{
-    put_string(table, text_string(&table->raw));
-    text_clear(&table->raw);
-}
-
-static void put_number(struct table *table, uint64_t number, bool present)
-{
-    if (present)
-        text_append_decimal(next_cell(table), number, 0, ' ');
-    else
-        text_append(next_cell(table), table->syntax->absent);
-}
-
-static bool end_line(struct table *table)
-{
-    text_append(&table->line, table->syntax->line_end);
-    table->next_column = 0;
-    return layout_flush(&table->line, table->stream);
-}
-
-static void write_heading(struct table *table)
-{
-    if (table->syntax->names_each_cell)
-        return;
-    vec_each (column, &table->columns)
-        put_string(table, *column);
-    end_line(table);
-}
-
 static void put_cost(struct table *table, struct cost cost, struct cost total)
 {
-    put_number(table, cost.samples, true);
-    put_number(table, cost.period, true);
-    text_printf(next_cell(table), "%.4f", percent_of(cost.period, total.period));
+    table_put_number(table, cost.samples, true);
+    table_put_number(table, cost.period, true);
+    text_printf(table_next_cell(table), "%.4f", percent_of(cost.period, total.period));
 }
 
 static void write_rows(struct table *table, const struct export_request *request,
@@ -116,14 +29,14 @@ static void write_rows(struct table *table, const struct export_request *request
     hists_sort(hists, order, ARRAY_SIZE(order));
     for (size_t i = 0; i < hists->row_count; i++) {
         const struct hist_entry *row = hists->rows[i];
-        put_string(table, hists->profile->events[series.event].name);
+        table_put_string(table, hists->profile->events[series.event].name);
         for (size_t key = 0; key < request->plan->key_count; key++) {
             hists_label(hists, row, key, &table->raw);
-            put_raw(table);
+            table_put_raw(table);
         }
         put_cost(table, row->values->self, hists->totals[0]);
         put_cost(table, row->values->children, hists->totals[0]);
-        if (!end_line(table))
+        if (!table_end_line(table))
             break;
     }
     hists_destroy(hists);
@@ -138,8 +51,8 @@ void export_rows(const struct table_syntax *syntax, const struct export_request 
     vec_push(&table.columns, "event");
     for (size_t i = 0; i < request->plan->key_count; i++)
         vec_push(&table.columns, request->plan->keys[i]->name);
-    add_columns(&table, costs, ARRAY_SIZE(costs));
-    write_heading(&table);
+    table_add_columns(&table, costs, ARRAY_SIZE(costs));
+    table_write_heading(&table);
     for (size_t i = 0; i < request->series_count; i++)
         write_rows(&table, request, request->series[i]);
     table_deinit(&table);
@@ -155,12 +68,12 @@ static void put_stack(struct table *table, const struct profile *profile, const 
                       size_t count)
 {
     bool as_array = table->syntax->names_each_cell;
-    struct text *line = next_cell(table);
+    struct text *line = table_next_cell(table);
     struct text folded = {0};
     text_append(line, as_array ? "[" : "");
     while (count--) {
         function_label(function_of(profile, frames[count]), &table->raw);
-        const char *label = escape(table, text_string(&table->raw));
+        const char *label = table_escape(table, text_string(&table->raw));
         text_clear(&table->raw);
         if (as_array) {
             text_append_json(line, label);
@@ -188,20 +101,20 @@ static bool write_sample(struct table *table, const struct selection *selection,
     frame_id *frames = selection_stack(selection, sample, &depth);
     const struct function *leaf = function_of(profile, frames[0]);
 
-    put_string(table, profile->inputs[context->input]->name);
-    put_string(table, event->name);
-    put_number(table, samples->time[sample], event_has(event, SAMPLE_TIME));
-    put_string(table, profile_string(profile, context->comm));
-    put_number(table, (uint64_t)context->pid, context->pid >= 0);
-    put_number(table, (uint64_t)context->tid, context->tid >= 0);
-    put_number(table, cpu, cpu != NO_CPU);
-    put_number(table, selection_sample_cost(selection, sample).period, true);
-    put_string(table, profile_string(profile, leaf->object_name));
+    table_put_string(table, profile->inputs[context->input]->name);
+    table_put_string(table, event->name);
+    table_put_number(table, samples->time[sample], event_has(event, SAMPLE_TIME));
+    table_put_string(table, profile_string(profile, context->comm));
+    table_put_number(table, (uint64_t)context->pid, context->pid >= 0);
+    table_put_number(table, (uint64_t)context->tid, context->tid >= 0);
+    table_put_number(table, cpu, cpu != NO_CPU);
+    table_put_number(table, selection_sample_cost(selection, sample).period, true);
+    table_put_string(table, profile_string(profile, leaf->object_name));
     function_label(leaf, &table->raw);
-    put_raw(table);
+    table_put_raw(table);
     put_stack(table, profile, frames, depth);
     free(frames);
-    return end_line(table);
+    return table_end_line(table);
 }
 
 void export_samples(const struct table_syntax *syntax, const struct export_request *request,
@@ -216,8 +129,8 @@ void export_samples(const struct table_syntax *syntax, const struct export_reque
                           request->job))
         return;
     struct table table = {.syntax = syntax, .stream = stream};
-    add_columns(&table, columns, ARRAY_SIZE(columns));
-    write_heading(&table);
+    table_add_columns(&table, columns, ARRAY_SIZE(columns));
+    table_write_heading(&table);
     for (size_t i = 0; i < list.count; i++)
         if (!write_sample(&table, request->selection, list.samples[i]))
             break;

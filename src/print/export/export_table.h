@@ -2,8 +2,7 @@
 #pragma once
 
 #include "print/export/export.h"
-
-extern const struct table_syntax csv_syntax, jsonl_syntax;
+#include "print/export/table_writer.h"
 
 void export_rows(const struct table_syntax *syntax, const struct export_request *request,
                  FILE *stream);

@@ -1,5 +1,7 @@
 #include "print/export/quoting.h"
 
+#include "base/vec.h"
+
 /* Appends STRING with PREFIX before each of the SPECIAL characters. */
 static void append_prefixing(struct text *out, const char *string, const char *special, char prefix)
 {
@@ -49,4 +51,25 @@ void text_append_folded(struct text *out, const char *escaped)
     for (size_t i = start; i < out->length; i++)
         if (out->bytes[i] == ';')
             out->bytes[i] = ':';
+}
+
+void text_append_markdown(struct text *out, const char *escaped)
+{
+    if (!*escaped)
+        return;
+    size_t fence = 1;
+    for (const char *at = escaped; (at = strchr(at, '`')); at += strspn(at, "`"))
+        fence = MAX(fence, strspn(at, "`") + 1);
+    text_repeat(out, '`', (long)fence);
+    text_repeat(out, ' ', fence > 1);
+    for (const char *at = escaped; *at; at++) {
+        if (*at == '\\' && at[1] == '|')
+            text_append(out, "\\x5c");
+        else if (*at == '|')
+            text_append(out, "\\|");
+        else
+            text_append_char(out, *at);
+    }
+    text_repeat(out, ' ', fence > 1);
+    text_repeat(out, '`', (long)fence);
 }

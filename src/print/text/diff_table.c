@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "model/rows/hists_sort.h"
+#include "print/text/diff_summary.h"
 #include "print/text/layout.h"
 
 #include <inttypes.h>
@@ -30,7 +31,8 @@ struct diff_table {
     const struct diff_layout *layout;
     VEC(const struct hist_entry *) rows; /* as printed */
     size_t inputs;
-    const struct cost *totals;
+    const struct cost *totals; /* summed over the runs */
+    struct diff_runs runs;
     enum diff_basis basis;
     bool as_time;
     VEC(struct column) columns;
@@ -39,13 +41,17 @@ struct diff_table {
     bool line_is_empty;
 };
 
+static uint64_t run_total(const struct diff_table *table, size_t input)
+{
+    return diff_mean(&table->runs, MIN(input, DIFF_NEW), table->totals[input].period);
+}
+
 static void format_side(const struct comparison *row, enum diff_side side, struct text *out)
 {
     uint64_t period = side == DIFF_OLD ? row->old.period : row->new.period;
     if (row->table->basis == DIFF_SHARES)
-        text_printf(
-            out, "%.2f%%",
-            percent_of(period, row->table->totals[side == DIFF_OLD ? 0 : row->input].period));
+        text_printf(out, "%.2f%%",
+                    percent_of(period, run_total(row->table, side == DIFF_OLD ? 0 : row->input)));
     else if (period)
         diff_format_cost(period, row->table->as_time, out);
     else
@@ -72,12 +78,14 @@ static void format_growth(const struct comparison *row, struct text *out)
     diff_format_growth(&row->change, out);
 }
 
+static void format_margin(const struct comparison *row, struct text *out)
+{
+    diff_format_margin(&row->change, row->table->basis, row->table->as_time, out);
+}
+
 static void format_verdict(const struct comparison *row, struct text *out)
 {
-    if (row->change.significant)
-        text_append(out, row->change.period > 0 ? "worse" : "better");
-    else
-        text_append(out, "noise");
+    text_append(out, diff_verdict(&row->change));
 }
 
 static void format_old_period(const struct comparison *row, struct text *out)
@@ -140,10 +148,9 @@ static double delta_size(const struct comparison *row)
 
 static void spell_delta(const struct comparison *row, struct text *out)
 {
-    const struct cost *totals = row->table->totals;
     text_printf(out, "(%" PRIu64 " * 100 / %" PRIu64 ") - (%" PRIu64 " * 100 / %" PRIu64 ")",
-                row->new.period, totals[row->input].period, row->old.period,
-                totals[DIFF_OLD].period);
+                row->new.period, run_total(row->table, row->input), row->old.period,
+                run_total(row->table, DIFF_OLD));
 }
 
 static void spell_ratio(const struct comparison *row, struct text *out)
@@ -188,6 +195,7 @@ static void choose_columns(struct diff_table *table)
 {
     static const struct column ours[] = {{"New", 8, format_new},
                                          {"Change", 9, format_change},
+                                         {"Interval", 9, format_margin},
                                          {"Growth", 6, format_growth},
                                          {"Verdict", 7, format_verdict}};
     const struct diff_layout *layout = table->layout;
@@ -198,7 +206,8 @@ static void choose_columns(struct diff_table *table)
                DIFF_OLD);
     for (size_t input = DIFF_NEW; input < table->inputs; input++) {
         for (size_t i = 0; !as_perf && i < ARRAY_SIZE(ours); i++)
-            add_column(table, ours[i], input);
+            if (ours[i].format != format_margin || profile_compares_sets(table->hists->profile))
+                add_column(table, ours[i], input);
         if (layout->show_periods && input == DIFF_NEW)
             add_column(table, (struct column){"Base period", 14, format_old_period}, DIFF_OLD);
         if (as_perf)
@@ -210,13 +219,6 @@ static void choose_columns(struct diff_table *table)
     }
 }
 
-static struct comparison compare_costs(const struct diff_table *table, struct cost old,
-                                       struct cost new, size_t input, enum diff_basis basis)
-{
-    const struct cost totals[DIFF_SIDES] = {table->totals[DIFF_OLD], table->totals[input]};
-    return (struct comparison){table, input, old, new, diff_costs(old, new, totals, basis)};
-}
-
 static struct cost cost_in(const struct diff_table *table, const struct hist_entry *row,
                            size_t input)
 {
@@ -226,8 +228,16 @@ static struct cost cost_in(const struct diff_table *table, const struct hist_ent
 static struct comparison compare_row(const struct diff_table *table, const struct hist_entry *row,
                                      size_t input)
 {
-    return compare_costs(table, cost_in(table, row, DIFF_OLD), cost_in(table, row, input), input,
-                         table->basis);
+    struct comparison compared = {table, input, cost_in(table, row, DIFF_OLD),
+                                  cost_in(table, row, input)};
+    const struct cost totals[DIFF_SIDES] = {table->totals[DIFF_OLD], table->totals[input]};
+    compared.change =
+        input == DIFF_NEW
+            ? diff_row(table->hists, table->totals, row, table->plan->children, table->basis)
+            : diff_costs(&(struct diff_runs){0}, compared.old, compared.new, totals, table->basis);
+    compared.old.period = diff_mean(&table->runs, DIFF_OLD, compared.old.period);
+    compared.new.period = diff_mean(&table->runs, MIN(input, DIFF_NEW), compared.new.period);
+    return compared;
 }
 
 /* perf's order: by the computed column, and last the rows that its recording lacks. */
@@ -380,34 +390,6 @@ static void print_heading(struct diff_table *table, bool as_dots, FILE *stream)
     end_line(table, stream);
 }
 
-static void begin_summary_line(struct diff_table *table, const char *title, size_t input)
-{
-    text_printf(&table->line, table->inputs > DIFF_SIDES ? "# %s/%zu: " : "# %s: ", title, input);
-}
-
-static void print_summary(struct diff_table *table, FILE *stream)
-{
-    struct text *line = &table->line;
-    for (size_t input = 0; input < table->inputs; input++) {
-        begin_summary_line(table, input == DIFF_OLD ? "Old" : "New", input);
-        diff_format_cost(table->totals[input].period, table->as_time, line);
-        text_printf(line, " in %" PRIu64 " samples, ", table->totals[input].samples);
-        text_append_escaped(line, table->hists->profile->inputs[input]->name);
-        end_line(table, stream);
-        if (input == DIFF_OLD)
-            continue;
-        struct comparison total = compare_costs(table, table->totals[DIFF_OLD],
-                                                table->totals[input], input, DIFF_ABSOLUTE);
-        begin_summary_line(table, "Change", input);
-        diff_format(&total.change, DIFF_ABSOLUTE, table->as_time, line);
-        text_append(line, " (");
-        format_growth(&total, line);
-        text_append(line, "), ");
-        format_verdict(&total, line);
-        end_line(table, stream);
-    }
-}
-
 static void print_files(struct diff_table *table, FILE *stream)
 {
     fputs("# Data files:\n", stream);
@@ -443,14 +425,15 @@ void print_diff_table(const struct row_set *rows, const struct row_plan *plan,
     const struct hists *hists = rows->hists;
     const struct profile_event *event = &hists->profile->events[hists->request.series->event];
     bool as_perf = layout->computation != COMPUTE_OURS;
-    struct diff_table table = {.hists = hists,
-                               .plan = plan,
-                               .layout = layout,
-                               .inputs = hists->request.series_count,
-                               .totals = rows->totals,
-                               .basis =
-                                   as_perf || plan->question->shares ? DIFF_SHARES : DIFF_ABSOLUTE,
-                               .as_time = event->counts_nanoseconds};
+    struct diff_table table = {
+        .hists = hists,
+        .plan = plan,
+        .layout = layout,
+        .inputs = profile_compares_sets(hists->profile) ? DIFF_SIDES : hists->request.series_count,
+        .runs = diff_runs_of_rows(hists, rows->totals),
+        .totals = rows->totals,
+        .basis = as_perf || plan->question->shares ? DIFF_SHARES : DIFF_ABSOLUTE,
+        .as_time = event->counts_nanoseconds};
     list_rows(&table, rows->rows, rows->count);
     choose_columns(&table);
     measure_keys(&table);
@@ -460,8 +443,9 @@ void print_diff_table(const struct row_set *rows, const struct row_plan *plan,
     text_append(&table.line, "'\n#");
     end_line(&table, stream);
     if (!as_perf) {
-        print_summary(&table, stream);
-        fputs("#\n", stream);
+        diff_summarise(rows, plan->question, "# ", text_append_escaped, &table.line);
+        text_append(&table.line, "#");
+        end_line(&table, stream);
     } else if (table.inputs > DIFF_SIDES) {
         print_files(&table, stream);
     }

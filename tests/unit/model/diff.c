@@ -1,6 +1,7 @@
 #include "model/rows/diff.h"
 
 #include "../unit.h"
+#include "base/student.h"
 
 static struct cost milliseconds(uint64_t count)
 {
@@ -10,7 +11,7 @@ static struct cost milliseconds(uint64_t count)
 static struct diff_change change_of(uint64_t old, uint64_t new, enum diff_basis basis)
 {
     const struct cost totals[DIFF_SIDES] = {milliseconds(2000), milliseconds(1000)};
-    return diff_costs(milliseconds(old), milliseconds(new), totals, basis);
+    return diff_costs(&(struct diff_runs){0}, milliseconds(old), milliseconds(new), totals, basis);
 }
 
 UNIT_TEST(an_unchanged_cost_moves_only_as_a_share)
@@ -26,7 +27,8 @@ UNIT_TEST(a_share_of_equal_totals_does_not_move_by_rounding)
     const struct cost totals[DIFF_SIDES] = {{3000000001, 3000}, {3000000001, 3000}};
     for (struct cost cost = {1000003, 1}; cost.samples < 3000;
          cost_add(&cost, (struct cost){1000003, 1}))
-        assert_true(diff_costs(cost, cost, totals, DIFF_SHARES).period == 0);
+        assert_true(diff_costs(&(struct diff_runs){0}, cost, cost, totals, DIFF_SHARES).period ==
+                    0);
 }
 
 UNIT_TEST(noise_is_three_deviations_of_the_counts)
@@ -65,4 +67,16 @@ UNIT_TEST(changes_read_as_words_and_short_numbers)
         assert_string_equal(text_string(&text), cases[i].text);
         text_deinit(&text);
     }
+}
+
+UNIT_TEST(limits_of_t_are_those_of_the_printed_tables)
+{
+    const struct {
+        double chance;
+        unsigned freedom;
+        double limit;
+    } cases[] = {{0.05, 1, 12.706}, {0.05, 2, 4.303},  {0.05, 3, 3.182},
+                 {0.01, 8, 3.355},  {0.001, 5, 6.869}, {0.05, 120, 1.980}};
+    for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+        assert_float_equal(student_limit(cases[i].chance, cases[i].freedom), cases[i].limit, 0.001);
 }

@@ -64,7 +64,7 @@ static void add_comparison(const struct annotate_state *state, struct cost old, 
     struct diff_change change = yardstick_change(&yardstick, sides);
     for (int side = 0; side < DIFF_SIDES; side++) {
         line_add(out, ROLE_NORMAL, " ");
-        line_add_period(out, scene, sides[side].period);
+        line_add_period(out, scene, diff_mean(&scene->runs, side, sides[side].period));
     }
     line_add(out, ROLE_NORMAL, " ");
     line_add_change(out, &yardstick, &change);

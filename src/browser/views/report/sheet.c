@@ -23,6 +23,8 @@ static void choose_series(struct sheet *sheet, const struct scene *scene)
     }
     sheet->main_series = sheet->series.count;
     vec_push(&sheet->series, scene->series);
+    for (uint32_t run = 0; profile_compares_sets(profile) && run < profile->input_count; run++)
+        vec_push(&sheet->series, {scene->series.event, run});
 }
 
 static bool can_share_source(const struct sheet *sheet, const struct sheet *previous)
@@ -188,6 +190,7 @@ static struct chain *load_row_chains(struct sheet *sheet, struct sheet_row *row)
     if (sheet->yardstick.scene->is_diff)
         trees[DIFF_OLD] = call_tree_of_row(hists, row->entry, DIFF_OLD, which, direction, NULL);
     row->chains = *vec_push(&sheet->chains, NEW(struct chains, 1));
+    row->chains->runs = sheet->yardstick.scene->runs;
     chains_init(row->chains, trees, direction);
     struct chain *root = &row->chains->root;
     chain_load(row->chains, root);

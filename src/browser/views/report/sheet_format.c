@@ -42,10 +42,8 @@ void sheet_format_heading(const struct sheet *sheet, struct line *out)
 static struct diff_change change_of(const struct sheet *sheet, const struct hist_entry *entry,
                                     enum metric_index metric)
 {
-    const struct hist_values *values = entry->values;
-    const struct cost self[] = {values[DIFF_OLD].self, values[DIFF_NEW].self};
-    const struct cost children[] = {values[DIFF_OLD].children, values[DIFF_NEW].children};
-    return yardstick_change(&sheet->yardstick, metric == METRIC_CHILDREN ? children : self);
+    return diff_row(sheet->source->hists, sheet->found.totals, entry, metric == METRIC_CHILDREN,
+                    sheet->yardstick.basis);
 }
 
 static void add_metric(const struct sheet *sheet, const struct sheet_column *column,
@@ -57,6 +55,8 @@ static void add_metric(const struct sheet *sheet, const struct sheet_column *col
         line_pad(out, column->x + column->width - PERCENT_WIDTH);
         line_add_percent(out, value, row_set_whole(&sheet->found, metric, column->index));
     } else if (metric->unit == UNIT_TIME) {
+        if (sheet->yardstick.scene->is_diff)
+            value = diff_mean(&sheet->yardstick.scene->runs, column->index, value);
         line_pad(out, column->x + column->width - TIME_WIDTH);
         line_add_period(out, sheet->yardstick.scene, value);
     } else {

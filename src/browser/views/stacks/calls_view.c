@@ -202,14 +202,17 @@ static char *callees_title(const struct calls_answer *answer)
         return text_take(&title);
     text_append(&title, "; Self ");
     if (answer->scene->is_diff) {
-        text_append_period(&title, answer->scene, rows->top->self[DIFF_OLD].period);
+        text_append_period(
+            &title, answer->scene,
+            diff_mean(&answer->scene->runs, DIFF_OLD, rows->top->self[DIFF_OLD].period));
         text_append(&title, " → ");
     } else {
         text_printf(
             &title, "%.1f%%, ",
             percent_of(rows->top->self[DIFF_NEW].period, rows->yardstick.totals[DIFF_NEW].period));
     }
-    text_append_period(&title, answer->scene, rows->top->self[DIFF_NEW].period);
+    text_append_period(&title, answer->scene,
+                       diff_mean(&answer->scene->runs, DIFF_NEW, rows->top->self[DIFF_NEW].period));
     return text_take(&title);
 }
 

@@ -101,13 +101,15 @@ static void add_cost(const struct flame_picture *picture, const struct cost cost
         line_printf(line, change_role(&change), "%s%s", text_string(&text),
                     change.significant ? "" : " (noise)");
         text_clear(&text);
-        text_append_period(&text, yardstick->scene, costs[DIFF_OLD].period);
+        text_append_period(&text, yardstick->scene,
+                           diff_mean(&yardstick->scene->runs, DIFF_OLD, costs[DIFF_OLD].period));
         text_append(&text, " → ");
     } else {
         line_printf(line, ROLE_STRONG, "%.1f%%",
                     percent_of(costs[DIFF_NEW].period, yardstick->totals[DIFF_NEW].period));
     }
-    text_append_period(&text, yardstick->scene, costs[DIFF_NEW].period);
+    text_append_period(&text, yardstick->scene,
+                       diff_mean(&yardstick->scene->runs, DIFF_NEW, costs[DIFF_NEW].period));
     line_printf(line, ROLE_NORMAL, " %s", text_string(&text));
     text_deinit(&text);
 }
