@@ -13,9 +13,9 @@ struct frame_owner {
 
 /* Valid until it is next called with other rules. */
 struct frame_owners *frame_owners_of(struct profile *profile, const owner_rules *rules);
-struct frame_owner frame_owner(struct frame_owners *owners, frame_id frame);
-/* The made-up frame that stands for the library of FRAME. */
-frame_id library_frame(struct frame_owners *owners, frame_id frame);
+struct frame_owner frame_owner(struct frame_owners *owners, frame_id id);
+/* The made-up frame that stands for the library of the frame ID. */
+frame_id library_frame(struct frame_owners *owners, frame_id id);
 /* Whether a loaded frame, or with INLINES any function that is inlined there, is the user's. */
 bool place_has_own_code(struct frame_owners *owners, frame_id frame, bool inlines);
 
