@@ -90,6 +90,6 @@ bool own_rows_calls(const struct own_rows *rows, function_id function, struct ch
     if (chains->root.child_count && chain_goes_on(chains->root.children))
         return chains->are_library_calls = true;
     chains_deinit(chains);
-    *chains = (struct chains){0};
+    *chains = (struct chains){.runs = chains->runs};
     return false;
 }

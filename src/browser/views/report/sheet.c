@@ -72,6 +72,7 @@ void sheet_destroy(struct sheet *sheet)
         if (source->hists)
             hists_destroy(source->hists);
         ipc_table_destroy(source->ipc);
+        own_rows_destroy(source->own);
         row_waits_destroy(source->waits);
         scene_release(source->scene);
         free(source);
@@ -147,7 +148,7 @@ static void add_rows(struct sheet *sheet, struct hist_entry **all, size_t count)
         uint64_t key =
             hash_bytes(row->entry->groups, sheet_key_count(sheet, row->entry) * sizeof(uint64_t));
         tree_add(&sheet->tree, key, row, NODE_ROW,
-                 row->entry->child_count || sheet->plan.has_chains);
+                 row->entry->child_count || sheet->plan.has_chains || sheet->source->own);
     }
     vec_deinit(&entries);
 }
@@ -181,6 +182,11 @@ static void add_branches(struct sheet *sheet, struct chains *chains, struct chai
 static struct chain *load_row_chains(struct sheet *sheet, struct sheet_row *row)
 {
     const struct hists *hists = sheet->source->hists;
+    row->chains = *vec_push(&sheet->chains, NEW(struct chains, 1));
+    row->chains->runs = sheet->yardstick.scene->runs;
+    if (sheet_unfolds_to_libraries(sheet) &&
+        own_rows_calls(sheet->source->own, hists_row_function(hists, row->entry), row->chains))
+        return row->chains->root.children;
     enum call_direction direction =
         sheet->plan.chains.order == ORDER_CALLER ? TOWARD_CALLEES : TOWARD_CALLERS;
     enum row_chains which = sheet->plan.children ? ROW_CHILDREN : ROW_SELF;
@@ -189,8 +195,6 @@ static struct chain *load_row_chains(struct sheet *sheet, struct sheet_row *row)
         call_tree_of_row(hists, row->entry, sheet->main_series, which, direction, NULL);
     if (sheet->yardstick.scene->is_diff)
         trees[DIFF_OLD] = call_tree_of_row(hists, row->entry, DIFF_OLD, which, direction, NULL);
-    row->chains = *vec_push(&sheet->chains, NEW(struct chains, 1));
-    row->chains->runs = sheet->yardstick.scene->runs;
     chains_init(row->chains, trees, direction);
     struct chain *root = &row->chains->root;
     chain_load(row->chains, root);
@@ -261,6 +265,9 @@ static bool fill_source(struct sheet *sheet, struct job *job)
     if (row_plan_has_key(plan, symbol_key) && !source->ipc && !scene->is_diff &&
         profile_has_branches(scene->profile) &&
         !(source->ipc = ipc_table_create(scene->selection, scene->series, job)))
+        return false;
+    source->own = source->own ?: own_rows_create(scene, plan, job);
+    if (job_cancelled(job))
         return false;
     source->hists = hists_create(scene->selection, &request, job);
     return source->hists;

@@ -90,6 +90,21 @@ static void add_bar(const struct sheet *sheet, const struct sheet_column *column
         line_add_bar(out, heat_role(share), share, column->width);
 }
 
+/* Where it fits before END. A script's function has its file in its name already. */
+static void add_hot_line(const struct sheet *sheet, function_id function, int end, struct line *out)
+{
+    const char *place = own_rows_line(sheet->source->own, function);
+    if (!place)
+        return;
+    const struct object *object = profile_function(sheet->source->hists->profile, function)->object;
+    bool names_file = object && object_kind(object) == OBJECT_JIT;
+    const char *number = strrchr(place, ':') + 1;
+    if (!names_file && out->width + 2 + shown_width(place) <= end)
+        line_printf(out, ROLE_LOCATION, "  %s", place);
+    else if (out->width + (int)strlen("  line ") + (int)strlen(number) <= end)
+        line_printf(out, ROLE_LOCATION, "  line %s", number);
+}
+
 static void add_key(const struct sheet *sheet, const struct sheet_column *column,
                     const struct tree_node *node, struct line *out)
 {
@@ -109,6 +124,7 @@ static void add_key(const struct sheet *sheet, const struct sheet_column *column
     int width = end - out->width;
     if (key_groups_functions(key)) {
         line_add_function(out, hists->profile, entry->groups[index], width);
+        add_hot_line(sheet, (function_id)entry->groups[index], end, out);
         sheet_name_hidden_object(sheet, column, entry, end, out);
         return;
     }
@@ -212,6 +228,9 @@ static void format_chain(struct sheet *sheet, const struct tree_node *node, uint
                              sheet->found.totals[sheet->main_series].period);
         }
         line_add(out, ROLE_NORMAL, " ");
+        /* Beside rows that unfold to library calls, callers must not be taken for those. */
+        if (sheet_unfolds_to_libraries(sheet) && !chains->are_library_calls && node->parent == row)
+            line_printf(out, ROLE_DIM, "%s ", arrow);
     }
     line_add_function(out, scene->profile, chain->function,
                       MAX(width - out->width - 1, SHORTEST_RUN_NAME));
