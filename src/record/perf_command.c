@@ -119,10 +119,7 @@ static const struct addition {
      .letters = "B",
      .names = "no-buildid-mmap"},
     {{"-e", "sched:sched_switch"}, .when = SCHEDULER},
-    {{"-e", "sched:sched_waking/call-graph=dwarf,stack-size=4096/"},
-     .when = SCHEDULER,
-     .unless = OWN_STACKS},
-    {{"-e", "sched:sched_waking"}, .when = SCHEDULER | OWN_STACKS},
+    {{"-e", "sched:sched_waking"}, .when = SCHEDULER},
     /* An interrupt's stack is that of whichever thread it met. */
     {{"--filter=!(" IN_HARD_INTERRUPT ")", "-e", "sched:sched_waking/call-graph=no/",
       "--filter=" IN_HARD_INTERRUPT},
