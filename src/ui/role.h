@@ -73,8 +73,8 @@ static inline enum role heat_role(double share)
     return share >= 0.005 ? ROLE_HEAT_WARM : ROLE_HEAT_COLD;
 }
 
-/* Whether its cells are told apart by how dark they are, which a highlight would reverse. */
+/* Whether its cells are told apart by how full they are, which a highlight would reverse. */
 static inline bool role_is_shade(enum role role)
 {
-    return role >= ROLE_RUNNING && role <= ROLE_CRITICAL_PATH;
+    return role == ROLE_TIMELINE || (role >= ROLE_RUNNING && role <= ROLE_CRITICAL_PATH);
 }
