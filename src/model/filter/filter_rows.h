@@ -37,6 +37,8 @@ FILTER(SWITCH_OFF, "switch-off", 0, "EVENT", "nothing from this event until the 
        .cut_waits = cut_to_steps, .suits = input_has_event, .needs = NEEDS_WHOLE)
 FILTER(MARKS, "show-on-off-events", 0, NULL, "keep the samples that switch on and off",
        "with switching samples", STAGE_WINDOW, .keeps_sample = is_any_sample)
+FILTER(VALUE, "value", 0, "CONDITION", "only where a variable has this value: format=CSV, rows>100", "",
+       STAGE_SAMPLE, &condition_syntax, .keeps_sample = meets_condition, .needs = NEEDS_RECORD)
 FILTER(STATE, "state", 0, "STATES", "only time in these states: running, queued, disk, sleeping", "",
        STAGE_THREAD, &state_syntax, .keeps_thread = is_in_state, .needs = NEEDS_WAITS)
 FILTER(NOT_IDLE, "hide-idle", 0, NULL, "leave out threads that hardly ran and were not waited for",

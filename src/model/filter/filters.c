@@ -4,6 +4,7 @@
 #include "model/filter/machine_filters.h"
 #include "model/filter/pattern_filters.h"
 #include "model/filter/subjects.h"
+#include "model/filter/value_filter.h"
 #include "model/filter/value_list.h"
 #include "model/filter/wait_filters.h"
 

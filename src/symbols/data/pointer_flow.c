@@ -116,18 +116,20 @@ static void learn_copy(struct tracked_value *value, struct tracked_value source,
                                                   (uint64_t)source.offset));
 }
 
+static void learn(struct flow_state *state, const struct register_fact *fact)
+{
+    struct tracked_value value = state->registers[fact->number];
+    for (unsigned i = 0; value.origin && value.times == 1 && i < DATA_REGISTERS; i++)
+        learn_copy(&state->registers[i], value, fact);
+    state->registers[fact->number] = tracked_pointer(fact->type, fact->offset);
+}
+
 void flow_learn(const struct pointer_flow *flow, struct flow_state *state, size_t index)
 {
     const struct register_fact *facts = flow->facts.registers.items;
-    for (uint32_t at = flow->facts.first[index]; at != NO_ID; at = facts[at].next) {
-        const struct register_fact *fact = &facts[at];
-        struct tracked_value value = state->registers[fact->number];
-        if (tells_more(value, fact))
-            continue;
-        for (unsigned i = 0; value.origin && value.times == 1 && i < DATA_REGISTERS; i++)
-            learn_copy(&state->registers[i], value, fact);
-        state->registers[fact->number] = tracked_pointer(fact->type, fact->offset);
-    }
+    for (uint32_t at = flow->facts.first[index]; at != NO_ID; at = facts[at].next)
+        if (!tells_more(state->registers[facts[at].number], &facts[at]))
+            learn(state, &facts[at]);
 }
 
 /* How far into the fact's bytes ADDRESS lies; beyond them if it does not. */
@@ -180,6 +182,11 @@ static bool find_place(const struct pointer_flow *flow, const struct flow_state 
                        const struct decoded_instruction *instruction, struct tracked_value address,
                        struct type_place *place)
 {
+    /* A field of another size behind a pointer to bytes shows that the pointer was cast. */
+    unsigned size = instruction->data.memory.size;
+    if (address.kind == TRACKED_POINTER && address.type->size == 1 && address.offset &&
+        !address.stride && size > 1 && size <= sizeof(uint64_t))
+        return false;
     if (address.kind == TRACKED_POINTER)
         return type_place_find(address.type, address.offset, address.stride, false, place);
     if (address.kind == TRACKED_NUMBER && flow->has_fixed_addresses &&
@@ -253,6 +260,26 @@ static void store(struct flow_state *state, const struct data_step *step,
                 (int64_t)((uint64_t)address.offset + WORD * i), state->registers[step->stored[i]]};
 }
 
+/* What is stored in a pointer is such a pointer. */
+static void learn_from_store(const struct pointer_flow *flow, struct flow_state *state,
+                             const struct decoded_instruction *instruction,
+                             struct tracked_value address)
+{
+    unsigned number = instruction->data.stored[0];
+    struct tracked_value value = state->registers[number];
+    struct type_place place;
+    bool is_lost =
+        value.stride == 1 && (value.kind == TRACKED_NUMBER ||
+                              (value.kind == TRACKED_POINTER &&
+                               !type_place_find(value.type, value.offset, 1, false, &place)));
+    const struct data_type *pointee =
+        is_lost && find_place(flow, state, instruction, address, &place)
+            ? type_place_pointee(&place)
+            : NULL;
+    if (pointee)
+        learn(state, &(struct register_fact){pointee, .number = number});
+}
+
 static struct call_outcome find_outcome(const struct pointer_flow *flow,
                                         const struct decoded_instruction *instruction)
 {
@@ -324,6 +351,8 @@ bool flow_apply(struct pointer_flow *flow, struct flow_state *state, size_t inde
         loaded[0] = tracked_add(loaded[0], state->registers[step->loaded[0]]);
     if (step->result != NO_REGISTER)
         result = result_of(state, step);
+    if (step->stored[0] != NO_REGISTER && step->memory.kind == OPERAND_PLAIN)
+        learn_from_store(flow, state, instruction, address);
     if (step->memory.writes)
         store(state, step, address);
     for (uint32_t left = step->clobbered; left; left &= left - 1)

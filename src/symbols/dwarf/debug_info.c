@@ -452,6 +452,7 @@ struct debug_data *debug_info_data(struct debug_info *info, struct dwarf_guard g
     enum { SPARE_WORK = 1 << 24, WORK_PER_BYTE = 8 };
     if (info->data || !info->handle.dwarf)
         return info->data;
+    elf_handle_load_locations(&info->handle);
     info->data = NEW(struct debug_data, 1);
     *info->data = (struct debug_data){guard,
                                       info,

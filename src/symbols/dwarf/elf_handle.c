@@ -4,13 +4,23 @@
 
 #include <elfutils/libdwelf.h>
 #include <unistd.h>
+#include <zlib.h>
 #include <zstd.h>
 
 enum { COMPRESSED_WITH_ZSTD = 2 };
 
+/* One whose room libdw has been given, and which is yet to be filled. */
+struct packed_section {
+    const uint8_t *packed;
+    size_t packed_size, size;
+    unsigned method;
+    uint8_t *plain;
+};
+
 struct elf_handle_storage {
     struct elf_file *file;
     VEC(void *) sections; /* those that we decompressed or relocated */
+    VEC(struct packed_section) locations;
     struct elf_handle alternate;
 };
 
@@ -18,9 +28,8 @@ struct elf_handle_storage {
  * libdw would follow it to any kind of file, unverified. */
 static bool is_unwanted(const char *name)
 {
-    static const char *const names[] = {".debug_loc",       ".debug_loclists", ".debug_macro",
-                                        ".debug_macinfo",   ".debug_pubnames", ".debug_pubtypes",
-                                        ".gnu_debugaltlink"};
+    static const char *const names[] = {".debug_macro", ".debug_macinfo", ".debug_pubnames",
+                                        ".debug_pubtypes", ".gnu_debugaltlink"};
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
         if (!strcmp(name, names[i]))
             return true;
@@ -55,6 +64,39 @@ static void inflate_section(struct elf_handle_storage *storage, Elf_Scn *section
     replace_contents(section, header, plain, ZSTD_isError(size) ? 0 : size);
 }
 
+/* Location lists are large, and only variables need them. */
+static bool put_off(struct elf_handle_storage *storage, Elf_Scn *section, GElf_Shdr *header)
+{
+    const struct elf_file *file = storage->file;
+    const char *name = elf_section_name(file->elf, header);
+    const uint8_t *packed = elf_file_contents(file, header);
+    GElf_Chdr compression;
+    if ((strcmp(name, ".debug_loc") && strcmp(name, ".debug_loclists")) ||
+        file->header.e_type == ET_REL || !packed || !gelf_getchdr(section, &compression))
+        return false;
+    size_t skipped = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
+    void *plain = *vec_push(&storage->sections, xcalloc(compression.ch_size + 1, 1));
+    vec_push(&storage->locations, {packed + skipped, header->sh_size - skipped, compression.ch_size,
+                                   compression.ch_type, plain});
+    replace_contents(section, header, plain, compression.ch_size);
+    return true;
+}
+
+void elf_handle_load_locations(struct elf_handle *handle)
+{
+    vec_each (section, &handle->storage->locations) {
+        uLongf size = section->size;
+        bool failed =
+            section->method == COMPRESSED_WITH_ZSTD
+                ? ZSTD_isError(
+                      ZSTD_decompress(section->plain, size, section->packed, section->packed_size))
+                : uncompress(section->plain, &size, section->packed, section->packed_size) != Z_OK;
+        if (failed)
+            memset(section->plain, 0, section->size);
+    }
+    vec_deinit(&handle->storage->locations);
+}
+
 static void prepare_sections(struct elf_handle_storage *storage)
 {
     Elf *elf = storage->file->elf;
@@ -64,7 +106,7 @@ static void prepare_sections(struct elf_handle_storage *storage)
             continue;
         if (is_unwanted(elf_section_name(elf, &header)))
             replace_contents(section, &header, NULL, 0);
-        else if (header.sh_flags & SHF_COMPRESSED)
+        else if (header.sh_flags & SHF_COMPRESSED && !put_off(storage, section, &header))
             inflate_section(storage, section, &header);
     }
 }
@@ -113,8 +155,9 @@ static void relocate_dwarf(struct elf_handle_storage *storage)
 {
     const struct elf_file *file = storage->file;
     static const char *const names[] = {
-        ".rela.debug_info", ".rela.debug_line",        ".rela.debug_ranges", ".rela.debug_rnglists",
-        ".rela.debug_addr", ".rela.debug_str_offsets", ".rela.debug_frame"};
+        ".rela.debug_info",     ".rela.debug_line", ".rela.debug_ranges",
+        ".rela.debug_rnglists", ".rela.debug_addr", ".rela.debug_str_offsets",
+        ".rela.debug_frame",    ".rela.debug_loc",  ".rela.debug_loclists"};
     for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
         GElf_Shdr header;
         struct elf_symtab symtab;
@@ -230,6 +273,7 @@ void elf_handle_deinit(struct elf_handle *handle)
     vec_each (section, &storage->sections)
         free(*section);
     vec_deinit(&storage->sections);
+    vec_deinit(&storage->locations);
     free(storage);
     *handle = (struct elf_handle){0};
 }

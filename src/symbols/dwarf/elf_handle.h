@@ -16,6 +16,8 @@ struct elf_handle {
 bool elf_handle_open(struct elf_handle *handle, const struct elf_file *file,
                      const struct elf_file *alternate, bool with_dwarf);
 void elf_handle_deinit(struct elf_handle *handle);
+/* Until this is called, compressed location lists read as empty. */
+void elf_handle_load_locations(struct elf_handle *handle);
 /* Whether libdw would by itself open a dwz file for DWARF, whatever lies at that path. */
 bool dwarf_has_alternate_link(Dwarf *dwarf);
 
