@@ -68,7 +68,7 @@ bool data_address_name(const struct data_address *data, struct text *out)
 void page_size_format(uint64_t size, struct text *out)
 {
     const char *unit = "BKMG";
-    for (; size >= 1024 && unit[1]; size /= 1024)
+    for (; size >= 2048 && unit[1]; size /= 1024)
         unit++;
     if (size)
         text_printf(out, "%llu%c", (unsigned long long)size, *unit);

@@ -72,6 +72,7 @@ const struct question_setting question_settings[] = {
      SETS(option_bool, show_period)}},
     {numbers, REPORT, {"show-cpu-utilization", 0, NULL, "add columns for kernel and user mode",
      SETS(option_bool, show_utilization)}},
+    {numbers, REPORT, {"showcpuutilization", SETS(option_bool, show_utilization), .is_unsaid = true}},
     {numbers, REPORT | ASKED_BY_ANNOTATE, {"group", 0, NULL,
      "show events side by side; --no-group parts even a recorded group",
      SETS(option_grouping, grouping), .print = print_grouping, .negated = "no"}},
