@@ -50,6 +50,7 @@ struct stack_judge {
 
     struct stack_entry sampled;
     VEC(struct shown_frame) shown;
+    bool has_ended; /* the frames further in are left out */
     struct fold fold;
     struct level library; /* of the stack in hand */
 };
@@ -229,7 +230,8 @@ static void show_place(struct stack_judge *judge, const struct full_sample *full
     size_t count = 1;
     while (levels[count - 1].is_inlined)
         count++;
-    for (size_t i = count; i-- > 0;) {
+    for (size_t i = count; !judge->has_ended && i-- > 0;) {
+        judge->has_ended = levels[i].verdict.ends_stack;
         if (levels[i].verdict.hidden)
             continue;
         if (levels[i].library_rank > judge->library.library_rank)
@@ -260,6 +262,7 @@ struct shown_stack stack_judge_rewrite(struct stack_judge *judge, const struct f
     struct sample_stack stack = sample_stack_read(judge->reader, full, &judge->options);
     stack.with_inlines &= may_show_inlines;
     judge->shown.count = judge->fold.depth = 0;
+    judge->has_ended = false;
     judge->library = (struct level){.library = "[hidden]"};
     for (size_t i = stack.count; i-- > 0;)
         show_place(judge, full, &stack, i, sample_stack_entry(&stack, i));
