@@ -98,6 +98,8 @@ static const struct option_spec symbol_rows[] = {
     {"infer", 0, NULL,
      "restore the callers that tail calls and frameless leaves hide (the default)",
      SETTING(option_not, input.no_inference)},
+    {"stitch-lbr", 0, NULL, "extend full LBR call stacks from the sample before, which can be wrong",
+     SETTING(option_bool, input.stitches_lbr)},
     {"full-source-path", 0, NULL, "show source files with their folders",
      SETTING(option_bool, profile.full_source_path)},
     {"max-stack", 0, "N", "keep only the N innermost frames of each stack",

@@ -1,5 +1,6 @@
 #include "model/machine/input.h"
 
+#include "model/machine/lbr_stitches.h"
 #include "model/machine/stack_reader.h"
 #include "perfdata/ordered.h"
 #include "perfdata/side_folder.h"
@@ -86,6 +87,7 @@ static bool prepare(struct input *input, const struct input_options *options, st
         recording->features.arch ? arch_by_name(recording->features.arch) : arch_of_host();
     input->libunwind_only = options->libunwind_only;
     input->no_inference = options->no_inference;
+    input->stitches = options->stitches_lbr ? lbr_stitches_create(recording, job) : NULL;
     input->branch_history = options->branch_history;
     if (input->libunwind_only && !unwind_method_handles(UNWIND_LIBUNWIND, input->arch))
         return error_set(error,
@@ -161,6 +163,7 @@ void input_destroy(struct input *input)
     if (input->live_cursor)
         ordered_destroy(input->live_cursor);
     machine_destroy(input->machine);
+    lbr_stitches_destroy(input->stitches);
     if (input->objects && !(input->lender && input->lender->objects == input->objects))
         objects_destroy(input->objects);
     input_destroy(input->lender);

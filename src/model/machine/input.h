@@ -12,6 +12,7 @@ struct input_options {
     struct symbol_options symbols;
     bool libunwind_only; /* --unwinder=libunwind */
     bool no_inference;   /* stacks get no frames that were not recorded */
+    bool stitches_lbr;   /* see lbr_stitches.h */
     bool branch_history; /* stacks begin with the last branches */
     bool live;           /* a pipe will only be streamed, once, as it arrives */
 };
@@ -28,6 +29,7 @@ struct input {
     struct machine *machine;
     const struct arch *arch;             /* NULL if unknown */
     VEC(struct sample_source *) sources; /* added by the caller; destroyed with the input */
+    struct lbr_stitches *stitches;       /* or NULL */
     struct ordered_cursor *live_cursor;  /* or NULL */
     bool libunwind_only, no_inference, branch_history;
     /* Samples that were left out as malformed or absurd: by the loader, or by the streams that

@@ -2,6 +2,7 @@
 
 #include "model/machine/branch_history.h"
 #include "model/machine/input.h"
+#include "model/machine/lbr_stitches.h"
 #include "model/machine/stack_memo.h"
 #include "model/machine/stack_repair.h"
 #include "model/machine/unwind_view.h"
@@ -131,6 +132,9 @@ static void append_lbr_stack(struct stack_reader *reader)
     append_user(reader, sample->branches[0].to, false);
     for (size_t i = 0; i < sample->branch_count; i++)
         append_user(reader, sample->branches[i].from, false);
+    for (const struct lost_call *call = lbr_lost_calls(reader->input->stitches, sample);
+         call && reader->entries.count < MAX_UNWOUND_FRAMES; call = call->outer)
+        append_user(reader, call->from, false);
 }
 
 /* Sets *KNOWN to whether the innermost user frame's file could be asked. */
