@@ -1,5 +1,6 @@
 /* perfdrill annotate */
 #include "cli/annotate_options.h"
+#include "cli/color_option.h"
 #include "cli/dumping.h"
 #include "cli/exploring.h"
 #include "cli/filter_advice.h"
@@ -11,6 +12,7 @@
 #include "print/text/annotation.h"
 
 struct annotate_flags {
+    bool skip_empty, colors;
     enum cost_unit unit;
     const char *symbol;
     bool stdio2;
@@ -117,8 +119,14 @@ static void print_event(struct session *session, uint32_t event)
     if (parts_groups(session) || session->settings->question.event)
         request->series_count = 1;
     bool sampled = false;
-    for (size_t i = 0; i < request->series_count; i++)
-        sampled |= profile->events[series[i].event].total.samples > 0;
+    size_t shown = 0;
+    for (size_t i = 0; i < request->series_count; i++) {
+        bool has_samples = profile->events[series[i].event].total.samples;
+        sampled |= has_samples;
+        if (has_samples || !session->flags->skip_empty)
+            series[shown++] = series[i];
+    }
+    request->series_count = shown;
     if (!sampled) {
         free(series);
         return;
@@ -191,7 +199,7 @@ static int print_text(struct settings *settings, const struct annotate_flags *fl
     struct session session = {
         .settings = settings,
         .flags = flags,
-        .style = {flags->stdio2 ? LAYOUT_STDIO2 : LAYOUT_STDIO, flags->line_summary},
+        .style = {flags->stdio2 ? LAYOUT_STDIO2 : LAYOUT_STDIO, flags->line_summary, flags->colors},
         .request = {.selection = loaded.selection, .options = &settings->annotate},
     };
     session.request.with_source =
@@ -238,6 +246,9 @@ static const struct option_spec rows[] = {
      FIELD(option_unit_samples, unit)},
     {"show-total-period", 0, NULL, "show periods, not percentages",
      FIELD(option_unit_period, unit)},
+    {"skip-empty", 0, NULL, "leave out a group's events without samples",
+     FIELD(option_bool, skip_empty)},
+    COLOR_OPTION(struct annotate_flags, colors),
     {"skip-missing", 0, NULL, "say nothing of functions whose code cannot be found",
      FIELD(option_bool, skip_missing)},
     DUMP_OPTION(struct annotate_flags, dumps),

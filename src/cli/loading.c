@@ -50,7 +50,8 @@ static struct input *open_input(struct settings *settings, const char *path, uin
 {
     struct input_options options = settings->input;
     options.recording.byte_limit = byte_limit;
-    options.live &= !options.stitches_lbr && !(filters_needs(&settings->question.filters) & NEEDS_WHOLE);
+    options.live &=
+        !options.stitches_lbr && !(filters_needs(&settings->question.filters) & NEEDS_WHOLE);
     options.symbols.keep_copies = settings->exploring;
     options.symbols.announce_downloads =
         !settings->exploring && !settings->quiet && isatty(STDERR_FILENO);

@@ -14,6 +14,7 @@ struct printer {
     struct listing_writer writer;
     struct text line;
     FILE *out;
+    bool colors;
 };
 
 struct summary_line {
@@ -147,10 +148,13 @@ static void append_stdio_row(struct printer *printer, const struct listing_row *
         return;
     }
     for (size_t i = 0; i < printer->annotation->series_count; i++) {
+        struct cost cost = annotation_costs(printer->annotation, row->instruction)[i].self;
+        bool is_colored =
+            printer->colors && layout_begin_color(line, listing_percent(listing, i, cost, false));
         text_append_char(line, ' ');
-        listing_append_cost(listing, i,
-                            annotation_costs(printer->annotation, row->instruction)[i].self, false,
-                            line);
+        listing_append_cost(listing, i, cost, false, line);
+        if (is_colored)
+            layout_end_color(line);
     }
     text_append(line, " :   ");
     size_t column = line->length + strlen("400a70:");
@@ -214,7 +218,7 @@ bool annotation_style_needs_source(const struct annotation_style *style,
 void print_annotation(const struct annotation *annotation, const struct annotation_style *style,
                       const struct annotate_options *options, FILE *out)
 {
-    struct printer printer = {.annotation = annotation, .out = out};
+    struct printer printer = {.annotation = annotation, .out = out, .colors = style->colors};
     printer.writer = listing_plain_writer(&printer.line);
     listing_init(&printer.listing, annotation, options, mode_of(style, options));
     printer.listing.as_perf = true;

@@ -13,6 +13,7 @@ enum annotation_layout {
 struct annotation_style {
     enum annotation_layout layout;
     bool line_summary; /* -l: first the hottest source lines, and each beside its instructions */
+    bool colors;       /* of the costs, in LAYOUT_STDIO */
 };
 
 /* Whether printing will show source lines, which are slow to load. */
