@@ -5,7 +5,7 @@ All parts take about half an hour and 10 GB of disk the first time. Run it on an
 import argparse
 from pathlib import Path
 
-from bench import batch, explorer, growth, imports, waiting
+from bench import batch, explorer, growth, imports, live, waiting
 from bench.measure import Bench
 from bench.recordings import ROOT, Recordings
 
@@ -19,6 +19,7 @@ PARTS = {
     "workers": growth.workers,
     "growth": growth.growth,
     "explorer": explorer.large_recording,
+    "live": live.following,
     "browsers": explorer.beside_perf,
 }
 

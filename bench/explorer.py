@@ -34,11 +34,11 @@ ACTIONS = [
 
 
 class Terminal:
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: list[str], rows: int = 50, columns: int = 200) -> None:
         self.started = time.monotonic()
         self.pid, self.fd = pty.fork()
         if not self.pid:
-            fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
+            fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
             os.execvpe(command[0], command, {**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8"})
         self.seen = b""
 

@@ -207,6 +207,8 @@ void draw_emptiness(struct browser *browser, const struct scene *scene, struct c
         scene->profile->inputs[scene->is_diff ? scene->series.input : 0]->recording;
     if (!scene_event(scene)->total.samples && recording->features.sections[FEATURE_STAT].present)
         why = xstrdup("This file holds counts, not samples. `perfdrill script` prints them.");
+    else if (!scene_event(scene)->total.samples && browser->is_live)
+        why = xasprintf("No sample has come in this time for %s.", scene_event(scene)->name);
     else if (!scene_event(scene)->total.samples)
         why = xasprintf(
             "%s has no samples. Record for longer, or more often: perf record -F 9999 COMMAND",

@@ -3,6 +3,7 @@
 #include "base/output_file.h"
 #include "browser/kit/format.h"
 #include "browser/shell/following.h"
+#include "model/machine/jit_copies.h"
 
 #include <sys/stat.h>
 
@@ -93,7 +94,8 @@ static void run_saving(void *data, struct job *job)
         saving->length = cut->until - cut->since;
         saving->lacks_notes =
             cut->side_notes.length &&
-            !recorder->save_notes(&cut->side_notes, saving->file.path, &saving->error);
+            !(recorder->save_notes(&cut->side_notes, saving->file.path, &saving->error) &&
+              jit_copies_keep(saving->file.path, job, &saving->error));
     }
     cut_release(cut);
 }

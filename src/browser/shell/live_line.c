@@ -12,7 +12,8 @@ static void add_length(struct line *line, const char *label, uint64_t length)
     uint64_t seconds = (length + SECOND / 2) / SECOND;
     line_printf(line, ROLE_NORMAL, "%s ", label);
     if (seconds < 10)
-        line_printf(line, ROLE_NORMAL, "%.2g s", (double)length / SECOND);
+        line_printf(line, ROLE_NORMAL, "%g s",
+                    (double)((length + SECOND / 20) / (SECOND / 10)) / 10);
     else if (seconds < 120)
         line_printf(line, ROLE_NORMAL, "%ju s", (uintmax_t)seconds);
     else

@@ -1,6 +1,7 @@
 #include "model/filter/kept_samples.h"
 
 #include "model/filter/matcher.h"
+#include "model/profile/rates.h"
 #include "model/profile/recall.h"
 #include "model/waiting/measure.h"
 
@@ -118,10 +119,16 @@ static size_t count_recorded(const struct profile *profile)
     return count;
 }
 
-static void put_period(void *next, struct stretch stretch UNUSED, bucket_id bucket UNUSED,
+struct period_list {
+    uint64_t *next;
+    double factor;
+};
+
+static void put_period(void *context, struct stretch stretch UNUSED, bucket_id bucket UNUSED,
                        uint64_t period)
 {
-    *(*(uint64_t **)next)++ = period;
+    struct period_list *list = context;
+    *list->next++ = list->factor == 1 ? period : (uint64_t)((double)period * list->factor);
 }
 
 /* The periods with those of the derived samples measured anew, or NULL if no filter cuts them. */
@@ -139,8 +146,10 @@ static uint64_t *cut_periods(const struct sifting *sifting)
         periods = periods
                       ?: memcpy(NEW(uint64_t, profile->samples.count), profile->samples.period,
                                 profile->samples.count * sizeof *periods);
-        uint64_t *next = periods + waits->first_row;
-        waits_measure(waits, &cut, put_period, &next);
+        uint32_t event = sample_context(profile, waits->first_row)->event;
+        waits_measure(
+            waits, &cut, put_period,
+            &(struct period_list){periods + waits->first_row, rate_factor(profile, input, event)});
         wait_cut_deinit(&cut);
     }
     return periods;

@@ -191,10 +191,15 @@ static bool fork_is_needed(struct pruning *pruning, const struct carried_record 
     bool passes_space = fork->pid == fork->tid && !(marks & HAS_EXECUTED);
     if (!(marks & NEEDS_NAME))
         return false;
-    if (passes_space)
-        *marks_of(pruning, fork->parent_pid) |= NEEDS_SPACE | NEEDS_NAME;
-    if (!(marks & HAS_NAME))
-        *marks_of(pruning, fork->parent_tid) |= NEEDS_NAME;
+    /* What the parent did later does not reach the child. */
+    if (passes_space) {
+        uint8_t *parent = marks_of(pruning, fork->parent_pid);
+        *parent = (*parent & ~HAS_EXECUTED) | NEEDS_SPACE | NEEDS_NAME;
+    }
+    if (!(marks & HAS_NAME)) {
+        uint8_t *parent = marks_of(pruning, fork->parent_tid);
+        *parent = (*parent & ~HAS_NAME) | NEEDS_NAME;
+    }
     pruning->forks += passes_space || !(marks & HAS_NAME);
     return true;
 }
@@ -233,20 +238,24 @@ static void drop_threads(struct carry *carry, struct pruning *pruning)
     carry->threads.count = kept.count;
 }
 
-static void prune(struct carry *carry, uint64_t since)
+static void prune(struct carry *carry, uint64_t settled)
 {
     struct pruning pruning = {0};
     const int32_t *tids = carry->tids.keys;
     for (size_t i = 0; i < carry->threads.count; i++) {
         const struct carried_thread *thread = &carry->threads.items[i];
-        if (is_dead(thread) && thread->died < since - MIN(since, AFTERLIFE_NS))
+        if (is_dead(thread) && thread->died < settled - MIN(settled, AFTERLIFE_NS))
             continue;
         *marks_of(&pruning, tids[i]) |= NEEDS_NAME;
         *marks_of(&pruning, thread->pid) |= NEEDS_NAME | NEEDS_SPACE;
     }
-    for (struct carried_record *record = carry->records.items + carry->records.count;
-         record-- > carry->records.items;)
-        record->is_needed = record->type != RECORD_EXIT && is_needed(&pruning, record);
+    for (size_t i = carry->records.count; i-- > 0;) {
+        struct carried_record *record = &carry->records.items[i];
+        if (record->moment.time > settled)
+            record->is_needed = record->type != RECORD_FORK || fork_is_needed(&pruning, record);
+        else
+            record->is_needed = record->type != RECORD_EXIT && is_needed(&pruning, record);
+    }
     size_t count = 0;
     vec_each (record, &carry->records) {
         if (record->is_needed ||
@@ -274,12 +283,12 @@ static void take_dump_over(struct carried_thread *thread)
     thread->owns_segment = true;
 }
 
-void carry_settle(struct carry *carry, uint64_t since)
+void carry_settle(struct carry *carry, uint64_t settled)
 {
     if (carry->records.count > carry->count_when_pruned)
         vec_sort(&carry->records, compare_carried);
     if (carry->records.count > carry->count_when_pruned + carry->count_when_pruned / 4)
-        prune(carry, since);
+        prune(carry, settled);
     vec_each (thread, &carry->threads)
         if (thread->segment && !thread->owns_segment)
             take_dump_over(thread);

@@ -24,9 +24,9 @@ void carry_take_sideband(struct carry *carry, const struct record *record,
                          const struct sideband *parsed, bool swapped);
 void carry_take_switch_sample(struct carry *carry, const struct record *record,
                               const struct sample *sample, struct segment *segment);
-/* After each run of records, all from before SINCE: drops what nothing later needs, and lets go of
- * the segments. */
-void carry_settle(struct carry *carry, uint64_t since);
+/* After each run of records, once it has taken all up to the time SETTLED: drops what nothing later
+ * needs, and lets go of the segments. */
+void carry_settle(struct carry *carry, uint64_t settled);
 
 /* Appends the records. Names and mappings have time 0, as when perf attaches, and the switches
  * have SINCE. HELD gains the segments that their tickets name. */

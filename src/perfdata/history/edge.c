@@ -81,7 +81,7 @@ bool edge_advance(struct edge *edge, struct blocks *blocks, uint64_t since, size
     edge->since = passing.since;
     if (blocks->list.count)
         edge->seen = vec_last(&blocks->list)->position + block_size(vec_last(&blocks->list));
-    carry_settle(&edge->carry, edge->since);
+    carry_settle(&edge->carry, MIN(edge->since, blocks->settled));
     text_deinit(&passing.bytes);
     return sound;
 }

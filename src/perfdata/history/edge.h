@@ -17,6 +17,7 @@ struct blocks {
     VEC(struct block) list;
     size_t dropped; /* blocks are numbered from the first ever */
     struct recording *described;
+    uint64_t settled; /* no older record is still to come; UINT64_MAX if there are no rounds */
     bool has_switches;
     struct arena arena;
     struct record_scratch scratch;

@@ -24,7 +24,7 @@ struct history {
     uint64_t position;
     uint64_t segment_start, segment_room; /* of the last: a time, and bytes */
     struct edge edges[2];                 /* by enum history_part */
-    uint64_t window_start;
+    uint64_t window_start, last_round_time;
 
     /* Stacks that were unwound before a mapping's record came must be unwound again. */
     VEC(struct cut *) cuts; /* since that last happened */
@@ -36,7 +36,7 @@ struct history *history_create(struct recording *described, struct history_limit
     struct history *history = NEW(struct history, 1);
     history->limits = limits;
     history->blocks.described = described;
-    history->doubtful_since = UINT64_MAX;
+    history->doubtful_since = history->blocks.settled = UINT64_MAX;
     text_append(&history->head, described->big_endian ? "2ELIFREP" : "PERFILE2");
     append_u64(&history->head, PIPE_HEADER_SIZE, described->swapped);
     return history;
@@ -199,6 +199,11 @@ bool history_add(struct history *history, const struct record *record, size_t pa
     struct record_facts facts;
     record_facts_init(&facts, &history->blocks, record);
     count_record(history, &facts);
+    /* Nothing that comes after a round is older than the newest record of the round before. */
+    if (record->type == RECORD_FINISHED_ROUND) {
+        history->blocks.settled = history->last_round_time;
+        history->last_round_time = history->tally.last_time;
+    }
     if (needs_new_segment(history) && !add_segment(history, error))
         return false;
     struct block *block = open_block(history);
