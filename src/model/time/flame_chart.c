@@ -138,6 +138,7 @@ static bool goes_on(const struct charting *charting, const struct chart_box *box
 static void add_to_box(struct charting *charting, struct party party, uint32_t depth)
 {
     struct flame_chart *chart = charting->chart;
+    const struct profile *profile = charting->chronicle->selection->profile;
     const struct vote *first = party.votes;
     if (depth >= charting->open_boxes.count ||
         !goes_on(charting, &chart->boxes.items[charting->open_boxes.items[depth]], first)) {
@@ -148,8 +149,9 @@ static void add_to_box(struct charting *charting, struct party party, uint32_t d
     }
     struct chart_box *box = &chart->boxes.items[charting->open_boxes.items[depth]];
     box->width++;
-    box->time += party.time;
     for (const struct vote *vote = first; vote < first + party.count; vote++) {
+        box->in[context_state(
+            profile, &profile->contexts[profile->buckets[vote->bucket].context])] += vote->time;
         box->bucket = vote->time > box->bucket_time ? vote->bucket : box->bucket;
         box->bucket_time = MAX(box->bucket_time, vote->time);
     }

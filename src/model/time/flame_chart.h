@@ -8,10 +8,10 @@
 struct chart_box {
     uint32_t depth;
     int x, width;
-    function_id function;  /* NO_ID for a thread, and for a wait in no call */
-    enum wait_state state; /* running, but for a wait's own box */
-    uint64_t time;         /* within its columns */
-    bucket_id bucket;      /* the heaviest under it */
+    function_id function;     /* NO_ID for a thread, and for a wait in no call */
+    enum wait_state state;    /* running, but for a wait's own box */
+    uint64_t in[WAIT_STATES]; /* its time within its columns */
+    bucket_id bucket;         /* the heaviest under it */
     uint64_t bucket_time;
 };
 

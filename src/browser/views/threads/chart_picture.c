@@ -6,6 +6,8 @@
 #include "browser/kit/states.h"
 #include "browser/views/threads/time_axis.h"
 
+#include <inttypes.h>
+
 struct interval chart_box_interval(const struct flame_chart *chart, const struct chart_box *box)
 {
     return (struct interval){column_start(chart->columns, box->x),
@@ -35,6 +37,8 @@ static void append_name(const struct profile *profile, const struct chart_box *b
         text_printf(out, "%s %d", profile_string(profile, context->comm), context->tid);
     else if (box->function == NO_ID)
         text_append(out, state_looks[box->state].word);
+    else if (!function_name(profile_function(profile, box->function)))
+        text_printf(out, "%#" PRIx64, profile_function(profile, box->function)->offset);
     else
         text_append_function(out, profile_function(profile, box->function));
 }
@@ -110,14 +114,10 @@ void chart_draw_status(const struct chart_picture *picture, const struct chart_b
     text_append_moment(&text, profile, when.end, column);
     line_printf(&line, ROLE_NORMAL, "%s  ", text_string(&text));
     if (picture->chart.has_states || picture->scene->cpu_time.busy)
-        line_add_duration(&line, ROLE_STRONG, box->time, 0);
-    uint64_t in[WAIT_STATES] = {0};
-    for (int x = box->x; picture->chart.has_states && x < box->x + box->width; x++)
-        for (int state = 0; state < WAIT_STATES; state++)
-            in[state] += box->state == STATE_RUNNING ? picture->chart.time_in[x][state]
-                                                     : state == (int)box->state;
+        line_add_duration(&line, ROLE_STRONG, time_in_all_states(box->in), 0);
     line_add(&line, ROLE_NORMAL, "  ");
-    line_add_state_shares(&line, in);
+    if (picture->chart.has_states)
+        line_add_state_shares(&line, box->in);
     canvas_line(canvas, 1, 1, &line);
     text_deinit(&text);
     line_deinit(&line);
