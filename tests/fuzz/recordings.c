@@ -1,6 +1,7 @@
 /* A recording goes through the reader, and then through a whole command. */
 #include "cli/command.h"
 #include "fuzz.h"
+#include "perfdata/history/splitter.h"
 #include "perfdata/ordered.h"
 #include "perfdata/reader.h"
 #include "perfdata/side_format.h"
@@ -118,6 +119,39 @@ void fuzz_file(const uint8_t *bytes, size_t size)
     run_command(for_samples, ARRAY_SIZE(for_samples), path, size);
 }
 
+static void read_cut(struct history *history, enum history_part part)
+{
+    struct error error;
+    struct cut *cut = history_cut(history, part, &error);
+    struct recording *recording = cut ? cut_open(cut, NULL, &error) : NULL;
+    FILE *nowhere = fopen("/dev/null", "w");
+    fuzz_require(nowhere);
+    if (recording) {
+        count_in_chunks(recording);
+        cut_save(cut, nowhere, NULL, &error);
+    }
+    fclose(nowhere);
+    recording_close(recording);
+    cut_release(cut);
+}
+
+/* In a few pieces, through a history so short that its edges move. */
+static void follow(const uint8_t *bytes, size_t size)
+{
+    enum { PIECES = 3 };
+    struct splitter splitter = {"", "", .limits = {.window = 2000, .length = 8000, .size = 4096}};
+    struct error error;
+    bool goes_on = size;
+    for (size_t piece = 0; goes_on && piece < PIECES; piece++) {
+        size_t start = size * piece / PIECES;
+        text_append_bytes(&splitter.input, bytes + start, size * (piece + 1) / PIECES - start);
+        goes_on = splitter_take(&splitter, piece + 1 == PIECES, &error);
+        if (splitter.history && history_settle(splitter.history, true, &error))
+            read_cut(splitter.history, piece % 2 ? HISTORY_WHOLE : HISTORY_WINDOW);
+    }
+    splitter_deinit(&splitter);
+}
+
 void fuzz_pipe(const uint8_t *bytes, size_t size)
 {
     struct error error;
@@ -127,6 +161,7 @@ void fuzz_pipe(const uint8_t *bytes, size_t size)
     if (live)
         count_in_order(live, false);
     recording_close(recording);
+    follow(bytes, size);
     fuzz_file(bytes, size);
 }
 

@@ -119,6 +119,17 @@ def test_a_stack_is_unwound_again_when_its_mapping_comes_late():
         assert "100.0%" in ui.row("f1")
 
 
+def test_records_are_found_again_after_damage():
+    run = Run(*FUNCTIONS, dumps=False)
+    run.work("main;f1", 0, 2)
+    run.data.raw(b"a line of text\n")
+    run.work("main;f2", 2, 4)
+    with Piped(run.data) as ui, Explorer("-i", run.data.write(pipe=True), size=(100, 24)) as file:
+        assert "LIVE" in ui.text and "f2" in ui.text
+        ui.end()
+        assert ui.lines[1:] == file.lines[1:]
+
+
 def test_a_big_endian_pipe_is_followed_and_saved():
     run = Run(*FUNCTIONS, dumps=False, big_endian=True, arch="s390x")
     run.work("main;f1", 0, 10)

@@ -1,6 +1,7 @@
 #include "perfdata/history/cut.h"
 
 #include "perfdata/history/segment.h"
+#include "perfdata/resume.h"
 #include "perfdata/side_folder.h"
 
 #include <errno.h>
@@ -25,6 +26,7 @@ void cut_release(struct cut *cut)
     vec_deinit(&cut->ranges);
     text_deinit(&cut->side_notes);
     free(cut->damage);
+    free(cut->gaps);
     free(cut);
 }
 
@@ -77,6 +79,8 @@ struct recording *cut_open(struct cut *cut, struct job *job, struct error *error
         return NULL;
     recording->store->cut = cut_hold(cut);
     recording->starts_midway = cut->starts_midway;
+    if (cut->gaps)
+        gaps_note(cut->gaps, recording, "the stream", cut->bytes_read);
     if (cut->damage)
         recording_note_damage(recording, DAMAGE_CUT, 0, 0, "the recording is incomplete: %s",
                               cut->damage);

@@ -19,7 +19,9 @@ struct cut {
     atomic_bool is_newest;   /* no record has come since that would change its stacks */
     bool is_last;            /* no more records will come */
     char *damage;            /* why the records end early, or NULL */
-    struct text side_notes;  /* as in side_format.h, without the first */
+    struct gaps *gaps;       /* in all the BYTES_READ since the start, or NULL */
+    uint64_t bytes_read;
+    struct text side_notes; /* as in side_format.h, without the first */
 
     /* Private. */
     atomic_uint holders;

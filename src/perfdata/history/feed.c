@@ -120,7 +120,7 @@ static bool take_more(struct feed *feed)
     uint64_t time = feed->recorder ? feed->recorder->time(feed->recorder) : 0;
     ssize_t got = read_more(feed);
     bool sound = (got >= 0 || errno == EAGAIN || error_set(&error, "%s", strerror(errno))) &&
-                 splitter_take(splitter, &error) && (got || splitter_finish(splitter, &error));
+                 splitter_take(splitter, !got, &error);
     if (splitter->history) {
         struct error failure;
         if (got < 0)
@@ -306,10 +306,12 @@ struct cut *feed_cut(struct feed *feed, enum history_part part, struct feed_stat
         cut = history_cut(feed->splitter.history, part, error);
     else
         error_format(error, "%s: %s", feed->splitter.name, feed->damage ?: "holds no records");
-    if (cut)
+    if (cut) {
         cut->is_last = feed->status.has_ended;
-    if (cut && feed->damage)
-        cut->damage = xstrdup(feed->damage);
+        cut->damage = feed->damage ? xstrdup(feed->damage) : NULL;
+        cut->gaps = memcpy(NEW(struct gaps, 1), &feed->splitter.gaps, sizeof *cut->gaps);
+        cut->bytes_read = feed->splitter.position;
+    }
     if (cut && feed->recorder)
         feed->recorder->add_notes(feed->recorder, cut, feed->status.tally.kept_since);
     if (status)

@@ -2,10 +2,12 @@
 
 enum { MAX_PAYLOAD = 64 << 20 };
 
+static const char no_records[] = "it goes on with something other than records";
+
 static bool refuse(const struct splitter *splitter, const char *trouble, struct error *error)
 {
     return error_set(error, "%s; all whole records up to byte %ju were read", trouble,
-                     (uintmax_t)splitter->position);
+                     (uintmax_t)(splitter->damage ?: splitter->position));
 }
 
 static bool take_inflated(void *context, const uint8_t *bytes, size_t size, struct error *error)
@@ -28,12 +30,39 @@ static bool take_record(struct splitter *splitter, const struct record *record, 
            (!splitter->inflater.fault || refuse(splitter, "its compressed data is damaged", error));
 }
 
-static bool take_records(struct splitter *splitter, struct cursor *in, struct error *error)
+static void advance(struct splitter *splitter, struct cursor *in, size_t size)
 {
-    while (cursor_left(in) >= RECORD_HEADER_SIZE) {
+    cursor_bytes(in, size);
+    splitter->position += size;
+}
+
+/* False while it goes on. */
+static bool pass_damage(struct splitter *splitter, struct cursor *in, bool is_all)
+{
+    size_t skip;
+    bool found = resume_find(splitter->described, in->at, cursor_left(in), is_all, &skip);
+    advance(splitter, in, skip);
+    if (found) {
+        gaps_add(&splitter->gaps, splitter->damage, splitter->position);
+        splitter->damage = 0;
+    }
+    return found;
+}
+
+static bool take_records(struct splitter *splitter, struct cursor *in, bool is_all,
+                         struct error *error)
+{
+    while ((!splitter->damage || pass_damage(splitter, in, is_all)) &&
+           cursor_left(in) >= RECORD_HEADER_SIZE) {
         struct record record = record_at(in->at, in->swapped, splitter->position);
-        if (!record_is_plausible(&record))
-            return refuse(splitter, "it goes on with something other than records", error);
+        if (!record_is_plausible(&record) ||
+            record_may_be_torn(&record, cursor_left(in), in->swapped)) {
+            splitter->damage = splitter->position;
+            if (splitter->inflater.zstd)
+                return refuse(splitter, no_records, error);
+            advance(splitter, in, 1);
+            continue;
+        }
         if (record.type == RECORD_AUXTRACE_INFO || record.type == RECORD_AUXTRACE)
             return error_set(error, "a hardware trace cannot be followed; record it to a file, "
                                     "and open that once it is finished");
@@ -46,10 +75,12 @@ static bool take_records(struct splitter *splitter, struct cursor *in, struct er
             break;
         if (!take_record(splitter, &record, payload, error))
             return false;
-        cursor_bytes(in, record.size + payload);
-        splitter->position += record.size + payload;
+        advance(splitter, in, record.size + payload);
     }
-    return true;
+    if (is_all && splitter->damage)
+        return refuse(splitter, no_records, error);
+    return !is_all || (!cursor_left(in) && !splitter->inflater.held) ||
+           refuse(splitter, "it ends within a record", error);
 }
 
 static bool take_header(struct splitter *splitter, struct error *error)
@@ -68,26 +99,20 @@ static bool take_header(struct splitter *splitter, struct error *error)
     return true;
 }
 
-bool splitter_take(struct splitter *splitter, struct error *error)
+bool splitter_take(struct splitter *splitter, bool is_all, struct error *error)
 {
     struct text *input = &splitter->input;
     size_t skipped = splitter->history ? 0 : PIPE_HEADER_SIZE;
-    if (input->length < MAX(skipped, 1))
+    if (input->length < skipped && !is_all)
         return true;
     if (skipped && !take_header(splitter, error))
         return false;
     struct cursor in =
         cursor_over(input->bytes + skipped, input->length - skipped, splitter->described->swapped);
-    bool sound = take_records(splitter, &in, error);
+    bool sound = take_records(splitter, &in, is_all, error);
     input->length = cursor_left(&in);
     memmove(input->bytes, in.at, input->length);
     return sound;
-}
-
-bool splitter_finish(const struct splitter *splitter, struct error *error)
-{
-    return (!splitter->input.length && !splitter->inflater.held) ||
-           refuse(splitter, "it ends within a record", error);
 }
 
 void splitter_deinit(struct splitter *splitter)

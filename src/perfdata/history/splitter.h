@@ -4,23 +4,24 @@
 
 #include "perfdata/history/history.h"
 #include "perfdata/inflate.h"
+#include "perfdata/resume.h"
 
 struct splitter {
     const char *path, *name;
     struct history_limits limits;
     struct history *history; /* once the pipe's header has come */
     struct text input;       /* append to it, and then call splitter_take */
+    uint64_t position;       /* of its start in the pipe */
+    struct gaps gaps;
 
     /* Private. */
     struct recording *described;
     struct inflater inflater;
-    uint64_t position;
+    uint64_t damage; /* where the bytes began that are being passed over, or 0 */
 };
 
-/* False if nothing more can be made of this pipe. */
-bool splitter_take(struct splitter *splitter, struct error *error);
-/* At the pipe's end: false if that came within a record. */
-bool splitter_finish(const struct splitter *splitter, struct error *error);
+/* False if nothing more can be made of this pipe, or if IS_ALL and it ends within a record. */
+bool splitter_take(struct splitter *splitter, bool is_all, struct error *error);
 void splitter_deinit(struct splitter *splitter);
 
 enum pipe_start { START_UNFINISHED, START_OF_SAMPLES, START_OF_OTHER };
