@@ -37,6 +37,17 @@ def test_the_report_tells_states_calls_and_wakers():
         assert words(ui.row("handle")).endswith("handle pthread_mutex_lock flush in flusher")
 
 
+def test_the_pane_counts_a_call_from_all_of_its_callers():
+    run = Schedule("main", "head", "body")
+    run.start(10, at=0)
+    for name, start, end in (("head", 0, 40), ("body", 40, 100)):
+        run.leave(10, f"main;{name};read", at=start)
+        run.enter(10, at=end)
+    run.exit(10, at=100)
+    with explore(run.write(), "--view=tree", "--select=main") as ui:
+        assert words(ui.row("in all")) == "in all ░ 100% sleeping 100% in read"
+
+
 def test_a_bar_is_split_by_state():
     run = Schedule("main", "work")
     run.start(10, at=0)

@@ -189,7 +189,7 @@ static void format_states(const struct cursor_waits *waits, uint64_t total, int 
         return;
     line_printf(out, ROLE_DIM, "  %.0f%% in ", percent_of(summary->call_time, total));
     line_add_function(out, profile, summary->call, width - out->width);
-    bool is_below = !summary->is_of_self;
+    bool is_below = !summary->is_of_self && summary->waiter != NO_ID;
     vec_each (step, &summary->callers)
         is_below &= step->function != summary->waiter || waits->question.function == NO_ID;
     if (is_below && width - out->width > LABEL_WIDTH) {

@@ -71,7 +71,7 @@ static void choose_buckets(struct wait_summary *summary, const struct wait_quest
 
 struct gathering {
     struct stack_weights own, others;
-    struct tally calls, comms;
+    struct tally calls, places, comms; /* a place is a waiter with its call */
 };
 
 static void gather(struct wait_summary *summary, struct gathering *gathering,
@@ -83,11 +83,13 @@ static void gather(struct wait_summary *summary, struct gathering *gathering,
     bucket_id other = summary->is_of_wakers ? cause->wait : cause->waker;
     summary->in[cause->state] += time;
     stack_weights_add(&gathering->own, profile, id, time);
-    if (cause->state != STATE_RUNNING && cause->call != NO_ID)
-        tally_add(&gathering->calls,
+    if (cause->state != STATE_RUNNING && cause->call != NO_ID) {
+        tally_add(&gathering->calls, function_of(profile, cause->call), time);
+        tally_add(&gathering->places,
                   (uint64_t)function_of(profile, profile->buckets[id].frame) << 32 |
                       function_of(profile, cause->call),
                   time);
+    }
     if (other == NO_ID)
         return;
     summary->woken += time;
@@ -108,10 +110,12 @@ void wait_summary_init(struct wait_summary *summary, const struct wait_question 
     for (bucket_id id = 0; summary->buckets && id < profile->bucket_count; id++)
         if (summary->buckets[id] && context_of(profile, id)->cause)
             gather(summary, &gathering, selection, id);
-    uint64_t place = tally_leader(&gathering.calls, UINT64_MAX);
-    summary->waiter = (function_id)(place >> 32);
-    summary->call = (function_id)place;
-    summary->call_time = tally_time(&gathering.calls, place);
+    summary->call = (function_id)tally_leader(&gathering.calls, NO_ID);
+    summary->call_time = tally_time(&gathering.calls, summary->call);
+    uint64_t place = tally_leader(&gathering.places, UINT64_MAX);
+    bool is_one_place = (function_id)place == summary->call &&
+                        tally_time(&gathering.places, place) >= summary->call_time / 10 * 9;
+    summary->waiter = is_one_place ? (function_id)(place >> 32) : NO_ID;
     summary->others_comm = (uint32_t)tally_leader(&gathering.comms, NO_ID);
     if (tally_time(&gathering.comms, summary->others_comm) <= summary->woken / 2)
         summary->others_comm = NO_ID;
@@ -120,6 +124,7 @@ void wait_summary_init(struct wait_summary *summary, const struct wait_question 
     stack_weights_deinit(&gathering.own);
     stack_weights_deinit(&gathering.others);
     tally_deinit(&gathering.calls);
+    tally_deinit(&gathering.places);
     tally_deinit(&gathering.comms);
 }
 

@@ -19,7 +19,7 @@ struct wait_summary {
     bool is_of_self, is_of_wakers;
     uint64_t in[WAIT_STATES];
     uint64_t woken;           /* the time that has a waker */
-    function_id waiter, call; /* where most of the waiting was; each may be NO_ID */
+    function_id waiter, call; /* the main call, and who made nearly all; or NO_ID */
     uint64_t call_time;
     main_stack callers;   /* from the row's function on */
     main_stack others;    /* the wakers; under `wakers`, the waits */
