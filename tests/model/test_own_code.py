@@ -53,12 +53,13 @@ def test_libraries_and_the_kernel_go_to_their_caller_or_to_a_row_of_their_own():
 
 def test_script_shows_the_same_stacks():
     samples = run("script", "-i", shop(), "--own-code", "-F", "ip,sym").stdout.strip().split("\n\n")
-    stacks = [";".join(line.split()[1] for line in reversed(sample.strip().splitlines())) for sample in samples]
+    stacks = [";".join(line.split()[1] for line in reversed(sample.strip().splitlines()))
+              for sample in samples]
     assert {stack: stacks.count(stack) for stack in stacks} == OWN
 
 
 def test_a_flat_report_and_a_diff_have_them():
-    rows = run("report", "--stdio", "-q", "-i", shop(), "--own-code", "--no-children", "-g", "none", "-s", "sym")
+    rows = run("report", "--stdio", "-q", "-i", shop(), "--own-code", "--no-children", "-gnone", "-ssym")
     assert rows.stdout.split()[:3] == ["55.00%", "[.]", "parse"]
     with Explorer("diff", shop("old.data"), shop("new.data", {"_start;main;parse;kernel": 110}),
                   "--own-code") as ui:
@@ -175,7 +176,7 @@ def imported(name, file):
     ("std::__detail::_Executor<char>::run", "/opt/gcc/include/c++/13/bits/regex.tcc", False, "std"),
     ("boost::asio::detail::poll", "/usr/include/boost/asio.hpp", False, "boost::asio"),
     ("shop::orders::Book<std::string>::match", "/src/shop/include/book.h", True, "shop::orders"),
-    ("<alloc::vec::Vec<T> as core::ops::Drop>::drop", "/rustc/59807/library/alloc/src/vec.rs", False, "alloc"),
+    ("<alloc::vec::Vec<T> as core::ops::Drop>::drop", "/rustc/59/library/alloc/src/vec.rs", False, "alloc"),
     ("<alloc::vec::Vec<T> as shop::Total>::total", "/src/shop/src/lib.rs", True, "shop"),
     ("<&mut serde::De as serde::Any>::any", "/home/u/.cargo/registry/src/x/serde/de.rs", False, "serde"),
     ("net/http.(*conn).serve", "/opt/toolchain/src/net/http/server.go", False, "net/http"),

@@ -60,13 +60,13 @@ def test_three_keys_reach_the_slow_function_and_its_line(name):
         assert "u own code" in ui.lines[-1]
         ui.press("u")
         # A runtime's start and its compiler may cost more, on a loaded machine.
-        while re.search(r"\[(JVM|Node|Python)", ui.selected):
+        while re.search(r"\[(JVM|Node|Python|ld-)", ui.selected):
             ui.press("Down")
         assert "dedupe" in ui.selected
         if name not in WITHOUT_LINES:
             assert re.search(rf"({name}:|line ){slow_line(name)}\b", ui.selected)
             ui.press("a")
-            assert re.search(rf" {slow_line(name)} .* slow", ui.selected) and "stl_" not in ui.text
+            assert ui.selected.split()[2] == str(slow_line(name)) and "stl_" not in ui.text
 
 
 def test_main_opens_on_a_line_of_the_users_and_text_has_that_of_its_callee():

@@ -172,3 +172,12 @@ def test_annotate_shows_the_code_that_was_overwritten():
     data.write("perf.data")
     assert "rdtsc" in run("annotate", "--stdio", "old").stdout
     assert "cpuid" in run("annotate", "--stdio", "new").stdout
+
+
+@pytest.mark.parametrize("tier, has_lines", [("*", True), ("^", False)])
+def test_v8_baseline_code_has_no_lines(tier, has_lines):
+    dump = Jitdump(v8=True)
+    dump.load(5, f"JS:{tier}spin /a.js:2:14", CODE, bytes(0x100), [(64, b"/a.js", 3), (66, b"/a.js", 7)])
+    data = jit_recording(dump.write())
+    data.sample(CODE + 0x80, pid=PID, tid=PID, time=10)
+    assert ("a.js:7" in run("report", "--stdio", "-i", data.write(), "-s", "srcline").stdout) == has_lines

@@ -52,7 +52,9 @@ struct stack_judge {
     VEC(struct shown_frame) shown;
     bool has_ended; /* the frames further in are left out */
     struct fold fold;
-    struct level library; /* of the stack in hand */
+    /* What stands for the stack in hand if no frame is left, and its rank. */
+    struct shown_frame library;
+    uint8_t library_rank;
 };
 
 struct stack_judge *stack_judge_create(const struct input *input,
@@ -234,8 +236,10 @@ static void show_place(struct stack_judge *judge, const struct full_sample *full
         judge->has_ended = levels[i].verdict.ends_stack;
         if (levels[i].verdict.hidden)
             continue;
-        if (levels[i].library_rank > judge->library.library_rank)
-            judge->library = levels[i];
+        if (levels[i].library_rank > judge->library_rank) {
+            judge->library = (struct shown_frame){entry, (uint8_t)i, false, levels[i].library};
+            judge->library_rank = levels[i].library_rank;
+        }
         if (levels[i].library_rank)
             continue;
         if (judge->folds) {
@@ -263,13 +267,14 @@ struct shown_stack stack_judge_rewrite(struct stack_judge *judge, const struct f
     stack.with_inlines &= may_show_inlines;
     judge->shown.count = judge->fold.depth = 0;
     judge->has_ended = false;
-    judge->library = (struct level){.library = "[hidden]"};
+    judge->library = (struct shown_frame){{0, CPUMODE_USER, false}, .name = "[hidden]"};
+    judge->library_rank = NO_LIBRARY;
     for (size_t i = stack.count; i-- > 0;)
         show_place(judge, full, &stack, i, sample_stack_entry(&stack, i));
     if (!stack.count)
         show_place(judge, full, &stack, 0, judge->sampled);
     if (!judge->shown.count)
-        vec_push(&judge->shown, {{0, CPUMODE_USER, false}, .name = judge->library.library});
+        vec_push(&judge->shown, judge->library);
 
     struct shown_frame *frames = judge->shown.items;
     for (size_t low = 0, high = judge->shown.count - 1; low < high; low++, high--) {

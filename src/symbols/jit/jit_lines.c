@@ -53,6 +53,13 @@ static struct name mend_name(struct name spoiled, struct name function)
     return agrees ? (struct name){own, spoiled.length} : (struct name){0};
 }
 
+/* As in "JS:^spin". V8 gives the positions of its bytecode, which do not fit the machine code. */
+static bool is_baseline_code(const char *name)
+{
+    const char *colon = strchr(name, ':');
+    return colon && colon[1] == '^';
+}
+
 static const char *keep(struct jit_lines *lines, struct name file)
 {
     if (!file.bytes)
@@ -73,7 +80,7 @@ struct jit_line_span jit_lines_read(struct jit_lines *lines, struct cursor recor
                                     const char *name, uint64_t address, uint64_t size)
 {
     struct jit_line_span span = {.first = lines->all.count};
-    if (cursor_u64(&record) != address)
+    if (cursor_u64(&record) != address || (is_v8 && is_baseline_code(name)))
         return span;
     struct name function = without_position(name);
     const char *kept = NULL;

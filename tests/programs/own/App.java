@@ -5,7 +5,7 @@ public class App {
     }
 
     public static void main(String[] words) {
-        for (int i = 0; i < 40000; i++)
+        for (int i = 0; i < 15000; i++)
             dedupe(java.math.BigInteger.valueOf(1234567891L + i));
     }
 }

@@ -3,7 +3,7 @@ import copy
 
 
 def dedupe(items):
-    for _ in range(150):
+    for _ in range(80):
         copy.deepcopy(items)  # slow
 
 

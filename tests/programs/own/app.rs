@@ -11,5 +11,5 @@ fn dedupe(count: u64) -> usize {
 }
 
 fn main() {
-    std::process::exit((dedupe(2_000_000 * std::env::args().count() as u64) == 1) as i32);
+    std::process::exit((dedupe(1_000_000 * std::env::args().count() as u64) == 1) as i32);
 }
