@@ -46,8 +46,8 @@ struct command {
 };
 
 extern const struct command report_command, annotate_command, script_command, diff_command,
-    c2c_command, mem_command, buildid_list_command, evlist_command, export_command, bundle_command,
-    record_command, top_command, demo_command;
+    c2c_command, mem_command, buildid_list_command, evlist_command, sched_command, export_command,
+    bundle_command, record_command, top_command, demo_command;
 
 /* Ended by NULL. */
 extern const struct command *const commands[];

@@ -1,6 +1,7 @@
 /* perfdrill diff */
 #include "base/output_file.h"
 #include "cli/answer.h"
+#include "cli/dumping.h"
 #include "cli/exploring.h"
 #include "cli/process.h"
 #include "cli/run_sets.h"
@@ -19,6 +20,7 @@ struct diff_options {
     const struct diff_format *format; /* NULL for text */
     const char *output;
     FILE *stream;
+    bool dumps;
 };
 
 static bool parse_weights(struct diff_layout *layout, const char *text, struct error *error)
@@ -256,6 +258,8 @@ static int run(struct settings *settings, void *data)
     int status = choose_inputs(settings, options);
     if (status != STATUS_OK)
         return status;
+    if (options->dumps)
+        return dump_inputs(settings);
     if (settings->header_only)
         return load_header_only(settings);
 
@@ -327,6 +331,7 @@ static const struct option_spec rows[] = {
      FIELD(option_bool, layout.baseline_only)},
     {"field-separator", 't', "TEXT", "put TEXT between columns, and no padding",
      FIELD(option_string, layout.separator)},
+    DUMP_OPTION(struct diff_options, dumps),
     {0},
 };
 
@@ -342,7 +347,7 @@ const struct command diff_command = {
     .shared = SHARED_PROFILE | SHARED_EXPLORER,
     .asker = ASKED_BY_DIFF,
     .tables = {{"Sets of runs", set_rows}, {"Text", rows}},
-    .refused = "D,dump-raw-trace m,modules cycles-hist stream",
+    .refused = "cycles-hist stream",
     .max_operands = MAX_INPUTS,
     .options_size = sizeof(struct diff_options),
     .init = init,

@@ -1,13 +1,9 @@
 #include "cli/invocation.h"
 
 const struct command *const commands[] = {
-    &report_command, &annotate_command,
-    &script_command, &diff_command,
-    &c2c_command,    &mem_command,
-    &evlist_command, &buildid_list_command,
-    &export_command, &bundle_command,
-    &record_command, &top_command,
-    &demo_command,   NULL,
+    &report_command, &annotate_command, &script_command, &diff_command,         &c2c_command,
+    &mem_command,    &sched_command,    &evlist_command, &buildid_list_command, &export_command,
+    &bundle_command, &record_command,   &top_command,    &demo_command,         NULL,
 };
 
 const struct command *command_named(const char *name)

@@ -298,3 +298,16 @@ void loaded_abandon(struct loaded *loaded)
         profile_destroy(loaded->profile);
     free(loaded->sample_mask);
 }
+
+struct profile *load_waits(struct settings *settings, struct error *error)
+{
+    input_list inputs = {0};
+    if (!load_inputs(settings, 0, &inputs, &settings->job, error))
+        return NULL;
+    struct profile_options options = {.skip_samples = true, .derives_waits = true};
+    struct profile *profile =
+        profile_load(inputs.items, inputs.count, &options, &settings->job, error);
+    vec_deinit(&inputs);
+    settings->input.recording.leaves_switches = false;
+    return profile;
+}

@@ -48,4 +48,7 @@ bool load_selection_of(struct settings *settings, input_list *inputs, unsigned n
 bool load_profile(struct settings *settings, input_list *inputs, unsigned needs,
                   struct loaded *loaded, struct job *job, struct error *error);
 
+/* A profile that is only for its waiting model, whatever made the recording. */
+struct profile *load_waits(struct settings *settings, struct error *error);
+
 void unpacked_input_destroy(struct unpacked_input *unpacked);

@@ -6,7 +6,6 @@
 #include "cli/process.h"
 #include "model/filter/matcher.h"
 #include "model/health/health_tally.h"
-#include "model/load/loader.h"
 #include "model/profile/time_ranges.h"
 #include "model/waiting/waits.h"
 #include "script/dlfilter/dlfilter.h"
@@ -317,20 +316,6 @@ static bool needs_whole_span(const struct filters *filters)
     return needed;
 }
 
-/* Which call a sample lies in shows only once the whole recording has been read. */
-static struct profile *load_waits(struct settings *settings, struct error *error)
-{
-    input_list inputs = {0};
-    if (!load_inputs(settings, 0, &inputs, &settings->job, error))
-        return NULL;
-    struct profile_options options = {.skip_samples = true, .derives_waits = true};
-    struct profile *profile =
-        profile_load(inputs.items, inputs.count, &options, &settings->job, error);
-    vec_deinit(&inputs);
-    settings->input.recording.leaves_switches = false;
-    return profile;
-}
-
 static bool open_and_run(struct settings *settings, struct script_options *options,
                          struct profile *with_waits, struct error *error)
 {
@@ -371,6 +356,7 @@ static bool open_and_run(struct settings *settings, struct script_options *optio
     return fine;
 }
 
+/* Which call a sample lies in shows only once the whole recording has been read. */
 static bool load_and_run(struct settings *settings, struct script_options *options,
                          struct error *error)
 {
