@@ -17,7 +17,7 @@ enum { WIDEST_COLUMN = 1000 };
 
 struct report_options {
     struct report_style style;
-    bool dumps, stats, tasks, mmaps, threads, counts_raw;
+    bool dumps, stats, tasks, mmaps, threads, counts_raw, nanoseconds;
     unsigned unused;
 };
 
@@ -57,6 +57,7 @@ static const struct option_spec rows[] = {
     COLOR_OPTION(struct report_options, style.colors),
     {"threads", 'T', NULL, "add each thread's counts (record with -s)",
      OPTION(option_bool, threads)},
+    {"ns", 0, NULL, "show the key `time` in nanoseconds", OPTION(option_bool, nanoseconds)},
     {"pretty", 0, "STYLE", "with -T: a line for each thread, or for each count",
      OPTION(parse_count_style, counts_raw), .values = count_styles},
     /* The explorer can list all samples of a row. */
@@ -150,6 +151,7 @@ static int run(struct settings *settings, void *context)
         return dump_inputs(settings);
     if (options->stats || options->tasks || options->mmaps)
         return print_records(settings, options);
+    settings->profile.shows_nanoseconds = options->nanoseconds;
     style->quiet = settings->quiet;
     if (!wants_explorer(settings, style->separator || style->widths || question->exclude_other ||
                                       options->threads))

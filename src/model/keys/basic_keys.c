@@ -282,7 +282,7 @@ GROUP(time_group)
 
 LABEL(time_label)
 {
-    bool nanoseconds = profile->options.time_quantum % 1000;
+    bool nanoseconds = profile->options.shows_nanoseconds || profile->options.time_quantum % 1000;
     text_append_decimal(out, group / 1000000000, 0, ' ');
     text_append_char(out, '.');
     text_append_decimal(out, group % 1000000000 / (nanoseconds ? 1 : 1000), nanoseconds ? 9 : 6,

@@ -122,7 +122,7 @@ struct profile_options {
     uint32_t old_runs;       /* if not 0, that many inputs are its old side and the rest its new */
     bool joins_core_kinds;   /* see core_kinds.h */
     bool period_from_weight; /* as in memory mode; a weight of 0 counts as 1 */
-    bool full_source_path;
+    bool full_source_path, shows_nanoseconds;
     uint64_t time_quantum;      /* nanoseconds, for the `time` key; 0 means 100 ms */
     const char *parent_pattern; /* a valid regex for the `parent` key; NULL means perf's */
 };

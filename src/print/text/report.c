@@ -93,6 +93,12 @@ static void append_event_heading(const struct report_table *table, bool grouped,
     } else {
         text_printf(out, "\n# Event count (approx.): %" PRIu64, all.period);
     }
+    vec_each (filter, &hists->selection->filters.list) {
+        if (filter->kind == FILTER_SOCKET) {
+            text_append(out, "\n# Processor Socket: ");
+            text_append_escaped(out, filter->value);
+        }
+    }
     text_append(out, "\n#\n");
 }
 
