@@ -265,8 +265,7 @@ const struct command annotate_command = {
     .shared = SHARED_PROFILE | SHARED_EXPLORER,
     .asker = ASKED_BY_ANNOTATE,
     .tables = {{"Annotate", rows, 0}},
-    .refused = "m,modules addr2line code-with-type data-type insn-stat type-stat "
-               "skip-empty stdio-color gtk",
+    .refused = "code-with-type data-type insn-stat type-stat gtk",
     .max_operands = 1,
     .options_size = sizeof(struct annotate_flags),
     .run = run,

@@ -84,8 +84,7 @@ const struct command c2c_command = {
     .shared = SHARED_PROFILE | SHARED_EXPLORER,
     .asker = ASKED_BY_C2C,
     .tables = {{"Text", rows}},
-    .refused = "stitch-lbr M,disassembler-style objdump",
-    .max_operands = 1,
+        .max_operands = 1,
     .options_size = sizeof(struct c2c_options),
     .run = run,
 };

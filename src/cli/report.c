@@ -167,10 +167,7 @@ static int run(struct settings *settings, void *context)
 #define REPORT_COMMAND                                                                             \
     .name = "report", .shared = SHARED_PROFILE | SHARED_EXPLORER, .asker = ASKED_BY_REPORT,        \
     .tables = {{"Text", rows, 0}},                                                                 \
-    .refused = "m,modules addr2line addr2line-style demangle-kernel "                              \
-               "disable-order gtk ignore-callees ignore-vmlinux ns "                               \
-               "show-ref-call-graph "                                                              \
-               "stitch-lbr unwind-style",                                                          \
+    .refused = "gtk show-ref-call-graph", \
     .max_operands = 1, .options_size = sizeof(struct report_options), .run = run
 
 const struct command report_command = {
