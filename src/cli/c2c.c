@@ -84,7 +84,7 @@ const struct command c2c_command = {
     .shared = SHARED_PROFILE | SHARED_EXPLORER,
     .asker = ASKED_BY_C2C,
     .tables = {{"Text", rows}},
-        .max_operands = 1,
+    .max_operands = 1,
     .options_size = sizeof(struct c2c_options),
     .run = run,
 };

@@ -166,9 +166,8 @@ static int run(struct settings *settings, void *context)
 
 #define REPORT_COMMAND                                                                             \
     .name = "report", .shared = SHARED_PROFILE | SHARED_EXPLORER, .asker = ASKED_BY_REPORT,        \
-    .tables = {{"Text", rows, 0}},                                                                 \
-    .refused = "gtk show-ref-call-graph", \
-    .max_operands = 1, .options_size = sizeof(struct report_options), .run = run
+    .tables = {{"Text", rows, 0}}, .refused = "gtk show-ref-call-graph", .max_operands = 1,        \
+    .options_size = sizeof(struct report_options), .run = run
 
 const struct command report_command = {
     REPORT_COMMAND,
