@@ -20,17 +20,17 @@ ROUNDS = 10
 
 # Each move is keys, and then perhaps the answer to the prompt that they open.
 MOVING = ["Down", "Down Down", "Up", "End", "Home", "Esc", "U"]
-ANYWHERE = [*MOVING, *"dkfxXRMnF%", "Tab",
+ANYWHERE = [*MOVING, *"dkfxXRMnF%u", "Tab",
             *((":", line) for line in ("time 20%-70%", "add-filter tid 11", "add-filter cpu 0")),
             *(("/", text) for text in ("a", "parse|walk", '"e"', "^[a-l]", "Vec<", "it's", "")),
             *(("L", limit) for limit in ("4.5", "0.00001", "20", "0"))]
 IN_VIEW = {
-    "1": [*ANYWHERE, *"<>>IHHbbg" * 2, "s Down Down Enter Esc", "s Enter Esc", "o Down Enter Esc",
+    "1": [*ANYWHERE, *"<>>IHHbbgON" * 2, "s Down Down Enter Esc", "s Enter Esc", "o Down Enter Esc",
           "o End Enter Esc",
           *(("S", keys) for keys in ("comm,sym", "overhead_children,dso", "+pid", "", "colour"))],
     "2": [*MOVING[:5], *"s%bBI<>tkljJoOfc"],
     "3": [*MOVING, *"fxRMn", "Tab", (":", "time 20%-70%")],
-    "4": [*ANYWHERE, *"IIII"],
+    "4": [*ANYWHERE, *"IIIIHH"],
     "5": ANYWHERE,
     "6": [*ANYWHERE, *"IIII"],
     "7": [*MOVING, (":", "add-filter tid 11")],

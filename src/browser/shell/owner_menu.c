@@ -24,6 +24,10 @@ static void find_ownership(void *data, struct job *job UNUSED)
         owner_explain(&owner, &code, &found->verdict, &found->proof);
         found->is_known = true;
         found->is_library = owner.rank;
+    } else if (code.name && *code.name == '[' &&
+               filters_have(&browser->question.filters, FILTER_OWN_CODE)) {
+        text_append(&found->verdict, "It stands for stacks that have no frame of yours");
+        found->is_known = true;
     }
     owner_judge_deinit(&judge);
 }
@@ -50,7 +54,7 @@ void menu_add_owner(struct menu *menu, struct view *view, int value)
         struct line proof = {0};
         line_add(&proof, ROLE_NORMAL, "  ");
         line_add_name(&proof, ROLE_NORMAL, text_string(&found.proof), PROOF_WIDTH);
-        menu_add(menu, text_string(&found.verdict), "change", value);
+        menu_add(menu, text_string(&found.verdict), found.proof.length ? "change" : NULL, value);
         if (found.proof.length)
             menu_add(menu, text_string(&proof.text), NULL, value);
         line_deinit(&proof);

@@ -90,7 +90,7 @@ static void add_summary(struct line *line, const struct scene *scene, enum brevi
     bool is_filtered = kept.samples != event->total.samples;
     bool is_cpu_time = time->busy && !time->is_estimate;
     struct text text = {0};
-    if (brevity != WITHOUT_SAMPLES || scene->selection->filters.list.count || !time->busy) {
+    if (brevity < WITHOUT_SAMPLES || is_filtered || !time->busy) {
         text_append(&text, "  ");
         text_append_sample_count(&text, kept.samples);
     }

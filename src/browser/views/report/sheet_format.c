@@ -32,8 +32,9 @@ void sheet_format_heading(const struct sheet *sheet, struct line *out)
         if (orders)
             line_add(out, role, column->name.kind == SHEET_KEY ? "▲" : "▼");
         if (column->name.key == symbol_key && sheet->only_object != NO_ID) {
-            line_printf(out, ROLE_HEADING, " in %s",
-                        profile_string(sheet->source->hists->profile, sheet->only_object));
+            const char *object = profile_string(sheet->source->hists->profile, sheet->only_object);
+            if (strncmp(object, "[JIT]", strlen("[JIT]")))
+                line_printf(out, ROLE_HEADING, " in %s", object);
             line_cut(out, column->x + column->width);
         }
     }
