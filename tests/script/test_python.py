@@ -213,7 +213,6 @@ def test_a_forked_child_that_exits_leaves_the_bundle_open():
 def test_scripts_that_cannot_run():
     assert "absent.py: No such file" in run("script", "-i", one_sample().write(), "-s", "absent.py",
                                             status=1).stderr
-    assert "database export" in run_script(one_sample(), "perf_db_export_mode = True", status=1).stderr
 
 
 @pytest.mark.parametrize("exec_path", ["", "/nonexistent"], ids=["usual", "without perf"])

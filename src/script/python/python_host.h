@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/machine/place.h"
+#include "script/database/database.h"
 #include "script/fields/source_text.h"
 #include "script/python/interpreter.h"
 #include "script/python/python_script.h"
@@ -18,6 +19,8 @@ struct python_host {
     struct stack_judge *rewriter; /* NULL unless a filter rewrites stacks */
     struct source_texts sources;
     struct intern_table defined; /* the tracepoints whose constants the script has been told */
+    struct database *database;   /* NULL unless the script wants rows */
+    struct row_sink rows;
     struct text scratch;
 };
 

@@ -116,6 +116,29 @@ static bool pass_tracepoint(struct python_host *host, const struct tracepoint *t
     return fine;
 }
 
+static bool pass_row(void *context, const char *handler, const struct cell *cells, size_t count,
+                     struct error *error)
+{
+    const struct python_host *host = context;
+    const struct interpreter *python = host->python;
+    if (!python->handler(handler))
+        return true;
+    struct value *arguments = python->list();
+    for (const struct cell *cell = cells; cell < cells + count; cell++)
+        python->append(arguments, cell->kind == CELL_NUMBER ? python->integer(cell->number)
+                                  : cell->kind == CELL_TEXT
+                                      ? python_string(host, cell->bytes)
+                                      : python->bytes(cell->bytes, cell->number));
+    return call(host, handler, arguments, error);
+}
+
+static bool rows_passed(const struct python_host *host, struct error *error)
+{
+    if (host->rows.failed)
+        *error = host->rows.error;
+    return !host->rows.failed;
+}
+
 static bool pass_sample(struct consumer *consumer, const struct full_sample *full,
                         struct error *error)
 {
@@ -123,9 +146,12 @@ static bool pass_sample(struct consumer *consumer, const struct full_sample *ful
     const struct tracepoint *tracepoint =
         tracepoints_find(host->request.tracepoints, full->sample->event);
     host->full = full;
-    bool fine = tracepoint ? pass_tracepoint(host, tracepoint, error)
-                           : CALL_IF_DEFINED(host, error, "process_event",
-                                             python_sample(host, python_callchain(host)));
+    if (host->database && !tracepoint)
+        database_take_sample(host->database, full);
+    bool fine = tracepoint       ? pass_tracepoint(host, tracepoint, error)
+                : host->database ? rows_passed(host, error)
+                                 : CALL_IF_DEFINED(host, error, "process_event",
+                                                   python_sample(host, python_callchain(host)));
     host->full = NULL;
     return fine;
 }
@@ -136,7 +162,9 @@ static bool pass_sideband(struct consumer *consumer, const struct sideband *reco
     struct python_host *host = (struct python_host *)consumer;
     __auto_type integer = host->python->integer;
     __auto_type natural = host->python->natural;
-    if (record->type == RECORD_SWITCH || record->type == RECORD_SWITCH_CPU_WIDE) {
+    if (host->database)
+        database_take_sideband(host->database, record);
+    else if (record->type == RECORD_SWITCH || record->type == RECORD_SWITCH_CPU_WIDE) {
         const __auto_type change = &record->context_switch;
         return CALL_IF_DEFINED(host, error, "context_switch", natural(record->time),
                                integer(record->cpu), integer(record->pid), integer(record->tid),
@@ -158,7 +186,7 @@ static bool pass_sideband(struct consumer *consumer, const struct sideband *reco
                                python_string(host, trouble->message), natural(record->cpumode),
                                integer(0), integer(0));
     }
-    return true;
+    return rows_passed(host, error);
 }
 
 static bool pass_round(struct consumer *consumer, const struct stat_count *counters, size_t count,
@@ -260,12 +288,15 @@ static bool start(struct python_host *host, struct error *error)
     host->python = load_interpreter(error);
     bool fine = host->python && run_top_level(host, script, error);
     fclose(script);
+    fine = fine && CALL_IF_DEFINED(host, error, "trace_begin", NULL);
+    host->rows = (struct row_sink){pass_row, host};
     if (fine && host->python->is_set("perf_db_export_mode"))
-        return error_set(error,
-                         "%s needs perf's database export, which perfdrill lacks; "
-                         "`perfdrill export --format csv` writes tables",
-                         host->path);
-    return fine && CALL_IF_DEFINED(host, error, "trace_begin", NULL);
+        host->database = database_create(
+            &(struct database_request){host->request.input, host->request.stacks,
+                                       host->python->is_set("perf_db_export_calls"),
+                                       host->python->is_set("perf_db_export_callchains")},
+            &host->rows);
+    return fine && rows_passed(host, error);
 }
 
 struct consumer *python_script_start(const struct python_request *request, struct error *error)
@@ -287,7 +318,11 @@ struct consumer *python_script_start(const struct python_request *request, struc
 bool python_script_finish(struct consumer *script, struct error *error)
 {
     struct python_host *host = (struct python_host *)script;
-    bool fine = error && CALL_IF_DEFINED(host, error, "trace_end", NULL);
+    host->rows.failed |= !error;
+    if (host->database)
+        database_finish(host->database);
+    bool fine =
+        error && rows_passed(host, error) && CALL_IF_DEFINED(host, error, "trace_end", NULL);
     if (host->python && !host->python->finish() && fine)
         fine = failed_in(host, "writing its output", error);
     stack_judge_destroy(host->rewriter);
