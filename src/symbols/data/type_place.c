@@ -178,3 +178,23 @@ void type_place_field(const struct type_place *place, unsigned size, struct text
         type = member->type;
     }
 }
+
+void type_place_path(const struct type_place *place, unsigned size, struct text *out)
+{
+    const char *start = place->type->name, *end = start;
+    int depth = 0;
+    for (const char *at = start; *at; at++) {
+        depth += *at == '<';
+        if (!depth && (*at == ' ' || *at == ':'))
+            start = at + 1;
+        else if (!depth)
+            end = at + 1;
+        depth -= *at == '>' && depth;
+    }
+    size_t before = out->length;
+    text_printf(out, "%.*s.", (int)MAX(end - start, 0), start);
+    size_t named = out->length;
+    type_place_field(place, size, out);
+    if (out->length == named)
+        out->length = before;
+}

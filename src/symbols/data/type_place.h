@@ -21,3 +21,6 @@ const struct data_type *type_place_pointee(const struct type_place *place);
 /* Appends the field as `header.length`, or nothing. SIZE, that of the access or 0, chooses among a
  * union's members; where it cannot, the name ends at the union. */
 void type_place_field(const struct type_place *place, unsigned size, struct text *out);
+/* Appends `order.price`, without the type's keyword, scope and template arguments; or nothing if
+ * there is no field. */
+void type_place_path(const struct type_place *place, unsigned size, struct text *out);

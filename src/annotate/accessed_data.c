@@ -1,0 +1,31 @@
+#include "annotate/accessed_data.h"
+
+#include "base/escape.h"
+#include "symbols/data/data_access.h"
+#include "symbols/objects/object_data.h"
+
+void annotation_name_data(struct annotation *annotation, bool as_perf)
+{
+    const struct function_code *code = &annotation->code;
+    if (!code->bytes || !object_debug_data(code->object))
+        return;
+    data_accesses accesses = function_accesses(code->object, code->bounds.start);
+    struct text raw = {0}, name = {0};
+    for (size_t i = 0; i < annotation->count; i++) {
+        const struct data_access *access = accesses_find(&accesses, function_code_offset(code, i));
+        text_clear(&raw);
+        text_clear(&name);
+        if (as_perf && access && access->kind != ACCESS_UNKNOWN) {
+            text_append(&raw, "data-type: ");
+            access_describe(access, &raw);
+        } else if (access && access->kind == ACCESS_TYPED) {
+            type_place_path(&access->place, access->size, &raw);
+        }
+        text_append_escaped(&name, text_string(&raw));
+        if (name.length)
+            annotation->instructions[i].data_name = arena_string(&annotation->strings, name.bytes, name.length);
+    }
+    text_deinit(&raw);
+    text_deinit(&name);
+    vec_deinit(&accesses);
+}
