@@ -23,7 +23,8 @@ void annotation_name_data(struct annotation *annotation, bool as_perf)
         }
         text_append_escaped(&name, text_string(&raw));
         if (name.length)
-            annotation->instructions[i].data_name = arena_string(&annotation->strings, name.bytes, name.length);
+            annotation->instructions[i].data_name =
+                arena_string(&annotation->strings, name.bytes, name.length);
     }
     text_deinit(&raw);
     text_deinit(&name);

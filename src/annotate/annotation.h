@@ -13,6 +13,7 @@ struct line_cost {
 
 struct annotated_instruction {
     const char *target_name; /* escaped, such as "energy+0x8"; or NULL */
+    const char *data_name;   /* likewise: see accessed_data.h */
     uint64_t callee;         /* where a call or jump out of the function goes, if has_callee */
     uint32_t jump_to;        /* the instruction that it jumps to, or NO_ID */
     uint32_t jump_sources;   /* how many jump to it */

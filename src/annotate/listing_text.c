@@ -195,6 +195,10 @@ static void write_remarks(const struct listing *listing, size_t index, bool *com
     const struct instruction_timing *timing =
         annotation->timing.instructions ? &annotation->timing.instructions[index] : NULL;
     const struct instruction *instruction = annotation_instruction(annotation, index);
+    if (annotation->instructions[index].data_name) {
+        open_comment(listing, commented, writer);
+        text_append(&writer->piece, annotation->instructions[index].data_name);
+    }
     if (timing && timing->runs && instruction->conditional) {
         open_comment(listing, commented, writer);
         text_printf(&writer->piece, "taken %.1f%%", percent_of(timing->taken, timing->runs));

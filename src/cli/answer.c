@@ -1,5 +1,6 @@
 #include "cli/answer.h"
 
+#include "cli/data_advice.h"
 #include "cli/found_keys.h"
 #include "model/branch/branches.h"
 #include "model/machine/steps.h"
@@ -93,6 +94,7 @@ int answer_load(struct answer *answer, struct settings *settings, enum answer_fo
         row_plan_deinit(&answer->plan);
         row_plan_init(&answer->plan, question, &facts, &error);
     }
+    advise_on_data(settings, &answer->plan, answer->loaded.profile);
     return STATUS_OK;
 }
 

@@ -16,7 +16,8 @@ void advise_on_skid(const struct settings *settings, const struct profile *profi
 
 static bool is_ever_read(const struct sort_key *key, struct profile *profile, struct job *job)
 {
-    uint32_t absent = profile_intern(profile, "-"), unavailable = profile_intern(profile, "unavailable");
+    uint32_t absent = profile_intern(profile, "-"),
+             unavailable = profile_intern(profile, "unavailable");
     profile_lock(profile);
     const uint32_t *labels = key->column(key, profile, job);
     profile_unlock(profile);
@@ -35,9 +36,12 @@ void advise_on_data(struct settings *settings, const struct row_plan *plan, stru
         const char *variable = value_key_variable(plan->keys[i]);
         asks_types |= is_type_key(plan->keys[i]);
         asks_values |= variable != NULL;
-        if (variable && profile_has_values(profile) && !is_ever_read(plan->keys[i], profile, &settings->job))
-            complain("warning: %s can be read in no sample: it may be misspelt, optimised away, outside "
-                     "the stack dump, or in code that was built without -g", variable);
+        if (variable && profile_has_values(profile) &&
+            !is_ever_read(plan->keys[i], profile, &settings->job))
+            complain(
+                "warning: %s can be read in no sample: it may be misspelt, optimised away, outside "
+                "the stack dump, or in code that was built without -g",
+                variable);
     }
     if (asks_values && !profile_has_values(profile))
         complain("warning: no variable can be read, as no registers were recorded: record with "

@@ -5,5 +5,6 @@
 #include "model/rows/plan.h"
 
 /* Says why no value can be read, and where samples may lie after the access. */
-void advise_on_data(struct settings *settings, const struct row_plan *plan, struct profile *profile);
+void advise_on_data(struct settings *settings, const struct row_plan *plan,
+                    struct profile *profile);
 void advise_on_skid(const struct settings *settings, const struct profile *profile);

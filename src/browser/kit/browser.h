@@ -15,12 +15,15 @@ struct selected {
     function_id function;
     frame_id frame;     /* set only where one place is meant, such as a frame of a sample's stack */
     context_id context; /* for its thread */
-    uint32_t object_name_plus_one; /* a string id, for a row that is an object and no function */
+    uint32_t object_name_plus_one;   /* a string id, for a row that is an object and no function */
+    const struct sort_key *data_key; /* for a row that is a type or a value; or NULL */
+    uint32_t data_label;             /* then a string id */
 };
 
 /* Several changes at once, which one Esc undoes. */
 struct leap {
     const char *view, *event; /* NULL keeps it; an event has other rows, so it ends the search */
+    const char *sort;         /* as --sort; NULL keeps the keys */
     uint64_t dropped;         /* the filters to take off first, as a set of FILTER_BIT */
     struct {
         enum filter_kind kind;

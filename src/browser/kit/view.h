@@ -29,6 +29,8 @@ struct view_class {
 
     /* Whether this profile has anything for it; otherwise it gets no tab. */
     bool (*exists)(const struct browser *browser);
+    /* Optional: if not, its tab shows only while it is on screen. */
+    bool (*is_offered)(const struct view *view);
     /* Must be quick: every view is created, shown or not. */
     struct view *(*create)(struct browser *browser);
     /* Its queries have been cancelled and have ended. */

@@ -38,7 +38,8 @@ static void split_by(void *context, int key)
     text_deinit(&function);
 }
 
-static void list_variables(struct browser *browser, const char *function, const variable_survey *found)
+static void list_variables(struct browser *browser, const char *function,
+                           const variable_survey *found)
 {
     char *title = xasprintf("Split %s by (share readable)", function);
     struct menu *menu = browser_menu(browser, title, split_by, browser);
@@ -47,7 +48,8 @@ static void list_variables(struct browser *browser, const char *function, const 
         text_printf(&note, "%3.0f%%  ", 100 * variable->readable);
         text_append_abbreviated(&note, variable->type_name, TYPE_WIDTH);
         text_printf(&key, VALUE_KEY_PREFIX "%s", variable->path);
-        menu_add(menu, variable->name, text_string(&note), (int)profile_intern_text(browser->profile, &key));
+        menu_add(menu, variable->name, text_string(&note),
+                 (int)profile_intern_text(browser->profile, &key));
         text_deinit(&note);
     }
     free(title);
@@ -78,7 +80,8 @@ void show_variables(struct view *view, int value UNUSED)
     if (is_done && chore.found.count)
         list_variables(browser, text_string(&function), &chore.found);
     else if (is_done)
-        browser_say(browser, "No variables are known of %s; is it built with -g?", text_string(&function));
+        browser_say(browser, "No variables are known of %s; is it built with -g?",
+                    text_string(&function));
     variable_survey_deinit(&chore.found);
     text_deinit(&function);
 }

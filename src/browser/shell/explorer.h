@@ -12,7 +12,8 @@ struct step {
     struct selected selected;
     struct question question; /* how it was before; zeroed for a mere visit */
     uint32_t event_plus_one;  /* the one that a leap left, or 0 */
-    bool adjusts;             /* see `struct leap` */
+    bool changes_keys;
+    bool adjusts; /* see `struct leap` */
 };
 
 static inline bool step_changed_question(const struct step *step)

@@ -101,7 +101,7 @@ void explorer_undo_step(struct explorer *explorer)
 {
     struct step *step = vec_last(&explorer->steps);
     const struct view_class *view = step->view;
-    if (view || step->event_plus_one)
+    if (view || step->event_plus_one || step->changes_keys)
         explorer->browser.selected = step->selected;
     if (step->event_plus_one && step->event_plus_one <= explorer->browser.profile->event_count)
         explorer->browser.event = step->event_plus_one - 1;
@@ -110,6 +110,11 @@ void explorer_undo_step(struct explorer *explorer)
         struct question undone = explorer->browser.question;
         explorer->browser.question.filters = step->question.filters;
         explorer->browser.question.search = step->question.search;
+        if (step->changes_keys) {
+            explorer->browser.question.sort = step->question.sort;
+            explorer->browser.question.fields = step->question.fields;
+            explorer->browser.question.order_by = step->question.order_by;
+        }
         step->question = undone;
         explorer_refocus(explorer);
     }
@@ -172,11 +177,14 @@ bool explorer_leap(struct browser *browser, const struct leap *leap)
         step->view = wanted == left ? NULL : left;
         step->event_plus_one = event == browser->event ? 0 : browser->event + 1;
         step->adjusts = leap->adjusts;
+        step->changes_keys = leap->sort;
     }
+    if (leap->sort && browser_set(browser, "sort", leap->sort, &error))
+        browser->question.fields = browser->question.order_by = NULL;
     filters_deinit(&browser->question.filters);
     browser->question.filters = filters;
     browser->event = event;
-    if (leap->event)
+    if (leap->event || leap->sort)
         question_set_search(&browser->question, "");
     explorer_refocus(explorer);
     if (wanted != left)

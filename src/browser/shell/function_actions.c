@@ -1,6 +1,7 @@
 #include "browser/shell/function_actions.h"
 
 #include "browser/shell/action_tables.h"
+#include "browser/shell/data_actions.h"
 #include "browser/shell/filtering.h"
 #include "browser/shell/owner_menu.h"
 #include "browser/shell/tabs.h"
@@ -220,15 +221,18 @@ static void ask_limit(struct view *view, int value UNUSED)
                                                            .context = view});
 }
 
-enum subject { OF_NOTHING, OF_FUNCTION, OF_OBJECT };
+enum subject { OF_NOTHING, OF_FUNCTION, OF_OBJECT, OF_VALUE, OF_TYPE, OF_VARIABLES };
 
 static const struct {
     const char *action, *label;
     enum subject subject;
 } menu_rows[] = {
+    {"zoom-value", "Keep only this value", OF_VALUE},
+    {"open-type", "Show the type's layout", OF_TYPE},
     {"annotate", "Annotate ", OF_FUNCTION},
     {"calls", "Callers and callees", OF_FUNCTION},
     {"samples", "List the samples", OF_NOTHING},
+    {"variables", "Split by a variable", OF_VARIABLES},
     {"focus", "Keep stacks through it", OF_FUNCTION},
     {"exclude", "Drop stacks through it", OF_FUNCTION},
     {"hide", "Hide it from stacks", OF_FUNCTION},
@@ -259,8 +263,12 @@ static void show_menu(struct view *view, int value UNUSED)
     struct text label = {0};
     if (browser->selected.function != NO_ID)
         function_label(profile_function(browser->profile, browser->selected.function), &name);
-    const char *subjects[] = {"", name.length ? text_string(&name) : NULL,
-                              selected_object(browser)};
+    const char *subjects[] = {"",
+                              name.length ? text_string(&name) : NULL,
+                              selected_object(browser),
+                              is_on_value(view) ? "" : NULL,
+                              is_on_type(view) ? "" : NULL,
+                              offers_variables(view) ? "" : NULL};
     struct menu *menu = browser_menu(browser, subjects[OF_FUNCTION] ?: "Row", run_menu_row, view);
     for (size_t i = 0; i < ARRAY_SIZE(menu_rows); i++) {
         const char *subject = subjects[menu_rows[i].subject];
@@ -294,6 +302,11 @@ static const struct action rows[] = {
     {"calls", "show the function's callers and callees", show_function_in, .value = true},
     {"samples", "list the samples behind this row", show_samples, .hint = "samples",
      .hint_rank = 2},
+    {"variables", "list its variables, to split its cost by one", show_variables,
+     .hint = "variables", .hint_rank = 1, .is_useful = offers_variables},
+    {"zoom-value", "keep only the samples with this row's value", zoom_to_value,
+     .hint = "keep value", .hint_rank = -1, .is_useful = is_on_value},
+    {"open-type", "show the layout of this row's type", .run = show_types},
     {"filter", "filter by name: a smart-case regex", ask_search, .hint = "filter"},
     {"zoom-object", "zoom to the object, or out again", filter_by_object, FILTER_DSO,
      .hint = "object", .hint_rank = 3},

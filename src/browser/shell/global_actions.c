@@ -2,6 +2,7 @@
 
 #include "browser/kit/format.h"
 #include "browser/shell/copying.h"
+#include "browser/shell/data_actions.h"
 #include "browser/shell/dispatch.h"
 #include "browser/shell/filtering.h"
 #include "browser/shell/help.h"

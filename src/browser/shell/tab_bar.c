@@ -21,7 +21,8 @@ static bool is_shown(const struct explorer *explorer, size_t tab)
         if (i != tab && tabs[i].number == tabs[tab].number && explorer->views[i] &&
             (explorer->views[i] == active || (i < tab && explorer->views[tab] != active)))
             return false;
-    return explorer->views[tab];
+    const struct view *view = explorer->views[tab];
+    return view && (view == active || !view->class->is_offered || view->class->is_offered(view));
 }
 
 /* Returns where the active tab ends. */

@@ -21,6 +21,7 @@
     VIEW(threads, "Threads: who ran and who waited, over time", "threads", -1, offers_threads) \
     TWIN(chart, threads) \
     VIEW(spans, "Spans: how long calls took, and why", "spans", -1, offers_spans) \
+    VIEW(types, "Types: which data and which fields cost most", "types", -1, offers_types) \
     /* the end */
 // clang-format on
 

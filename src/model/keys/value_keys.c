@@ -226,6 +226,14 @@ void value_keys_deinit(value_keys *keys)
     vec_deinit(keys);
 }
 
+bool profile_has_values(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->event_count; i++)
+        if (event_has(profile->events[i].recorded, SAMPLE_REGS_USER))
+            return true;
+    return false;
+}
+
 const char *value_key_variable(const struct sort_key *key)
 {
     return key->column == value_column ? key->heading : NULL;

@@ -50,7 +50,8 @@ static bool is_in_function(struct surveying *it, const struct frame_site *site)
     if (*state)
         return *state - 1;
     *state = 1;
-    for (const struct scope *scope = site->scope, *innermost = scope; scope; scope = scope->parent) {
+    for (const struct scope *scope = site->scope, *innermost = scope; scope;
+         scope = scope->parent) {
         if (scope->function && scope_is_function(scope, it->function)) {
             note_variables(it, site, innermost, scope);
             *state = 2;
@@ -123,18 +124,20 @@ static void add_variable(struct surveying *it, const char *path, const struct da
     double share = is_worth_it ? readable_share(it, path, 1, &is_compound) : 0;
     if (share > 0 || (!depth && !is_compound)) {
         char *kept = xstrdup(path);
-        vec_push(&it->survey, {kept, strrchr(kept, ':') ? strrchr(kept, ':') + 1 : kept, type->name, share,
-                               is_parameter, it->survey.count});
+        vec_push(&it->survey, {kept, strrchr(kept, ':') ? strrchr(kept, ':') + 1 : kept, type->name,
+                               share, is_parameter, it->survey.count});
     }
     if (depth < DEEPEST_MEMBER && (is_compound || (!depth && share > 0)))
-        add_members(it, path, type->kind == TYPE_POINTER ? type_target(type) : type, is_parameter, depth);
+        add_members(it, path, type->kind == TYPE_POINTER ? type_target(type) : type, is_parameter,
+                    depth);
 }
 
 /* A list of sort keys cannot hold spaces, commas or braces. */
 static char *name_for_path(const struct function *function)
 {
     const char *name = function_name(function);
-    const char *suffix = function->symbol && !function->inlined ? clone_suffix(function->symbol->raw_name) : "";
+    const char *suffix =
+        function->symbol && !function->inlined ? clone_suffix(function->symbol->raw_name) : "";
     char *stem = xstrndup(name, stem_length(name, suffix));
     stem[strcspn(stem, "@")] = '\0';
     drop_template_arguments(stem);
@@ -157,17 +160,22 @@ variable_survey survey_variables(const struct selection *selection, struct serie
     const struct profile *profile = selection->profile;
     if (!function_name(profile_function(profile, function)))
         return (variable_survey){0};
-    struct surveying it = {job, name_for_path(profile_function(profile, function)),
-                           sample_reader_create(profile), frame_walker_create(),
-                           value_reader_create(NULL), .members_left = MOST_MEMBERS_TRIED};
+    struct surveying it = {job,
+                           name_for_path(profile_function(profile, function)),
+                           sample_reader_create(profile),
+                           frame_walker_create(),
+                           value_reader_create(NULL),
+                           .members_left = MOST_MEMBERS_TRIED};
     job_begin_stage(job, "Reading variables", profile->samples.count);
-    for (sample_index i = 0; i < profile->samples.count && !job_cancelled(job); i++, job_advance(job, 1))
+    for (sample_index i = 0; i < profile->samples.count && !job_cancelled(job);
+         i++, job_advance(job, 1))
         if (selection_has_sample(selection, i) && series_has(series, sample_context(profile, i)) &&
             passes_function(&it, i))
             vec_push(&it.through, i);
     vec_each (variable, &it.found) {
-        char *path = strpbrk(it.function, "{}, ") ? xstrdup(variable->name)
-                                                  : xasprintf("%s::%s", it.function, variable->name);
+        char *path = strpbrk(it.function, "{}, ")
+                         ? xstrdup(variable->name)
+                         : xasprintf("%s::%s", it.function, variable->name);
         add_variable(&it, path, variable->type, variable->is_parameter, 0);
         free(path);
     }

@@ -1,4 +1,5 @@
-/* A function's variables, each with how often it can be read: what there is to split its cost by. */
+/* A function's variables, each with how often it can be read: what there is to split its cost by.
+ */
 #pragma once
 
 #include "model/filter/selection.h"

@@ -57,10 +57,8 @@ void value_reader_read(struct value_reader *reader, const struct full_sample *sa
     value->bits = 0;
 }
 
-bool input_has_values(const struct input *input)
+void value_reader_aim(struct value_reader *reader, const struct value_path *path)
 {
-    vec_each (event, &input->recording->events)
-        if (event_has(*event, SAMPLE_REGS_USER))
-            return true;
-    return false;
+    reader->path = path;
+    reader->sites.count = 0;
 }

@@ -11,9 +11,8 @@ struct value_reader;
 struct value_reader *value_reader_create(const struct value_path *path);
 /* Takes NULL. */
 void value_reader_destroy(struct value_reader *reader);
+/* Turns to another variable, and keeps what it has learnt of the code. */
+void value_reader_aim(struct value_reader *reader, const struct value_path *path);
 /* It is absent only if the whole stack could be searched. */
 void value_reader_read(struct value_reader *reader, const struct full_sample *sample,
                        struct value *value);
-
-/* Whether its samples hold the registers, without which no value can be read. */
-bool input_has_values(const struct input *input);

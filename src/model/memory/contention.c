@@ -1,6 +1,12 @@
 /* One pass over the samples finds each one's line. Only the lines that will be shown are then
  * taken apart, so the cost of the details does not grow with the memory that was touched. */
 #include "model/memory/contention.h"
+#include "base/current_job.h"
+#include "model/memory/sampled_accesses.h"
+#include "model/profile/cache.h"
+#include "symbols/dwarf/globals.h"
+#include "symbols/objects/canonical.h"
+#include "symbols/objects/object_data.h"
 
 #include "base/grouping.h"
 #include "model/keys/basic_keys.h"
@@ -201,6 +207,38 @@ static void find_source(struct profile *profile, struct contention_site *site)
     site->source = profile_string(profile, profile_intern_text(profile, &source));
 }
 
+/* A global variable is known by the address, whatever the instruction. */
+static bool place_in_global(const struct data_address *data, struct type_place *place)
+{
+    struct object *object = data->image ? object_canonical(data->image->object) : NULL;
+    if (!object)
+        return false;
+    uint64_t address =
+        object_offset_to_address(object, mapping_offset(data->image, data->location.address) +
+                                             object_shift(data->image->object));
+    struct global_variable global;
+    return global_variable_at(object_debug_data(object), address, &global) &&
+           type_place_find(global.type, (int64_t)(address - global.address), 0, true, place);
+}
+
+/* GLOBAL is NULL unless the address has a symbol. */
+static const char *find_field(struct profile *profile, sample_index sample,
+                              const struct data_address *global)
+{
+    profile_lock(profile);
+    const struct sampled_accesses *accesses = sampled_accesses_of(profile, job_of_thread);
+    profile_unlock(profile);
+    const struct data_access *access = accesses ? sample_access(accesses, profile, sample) : NULL;
+    struct type_place place;
+    struct text path = {0};
+    if (global && place_in_global(global, &place))
+        type_place_path(&place, access ? access->size : 0, &path);
+    else if (access && access->kind == ACCESS_TYPED)
+        type_place_path(&access->place, access->size, &path);
+    const char *field = profile_string(profile, profile_intern_text(profile, &path));
+    return *field ? field : NULL;
+}
+
 static struct contention_site describe_site(struct survey *survey, struct members members,
                                             struct contended_line *line)
 {
@@ -222,6 +260,8 @@ static struct contention_site describe_site(struct survey *survey, struct member
     if (data_address_name(&data, &name))
         site.data_name = profile_string(profile, profile_intern(profile, text_string(&name)));
     text_deinit(&name);
+    site.field = find_field(profile, first->sample, site.data_name ? &data : NULL);
+    survey->contention->has_fields |= site.field != NULL;
     site.code_address = record.sample->ip;
     if (!line->address)
         line->address = record.sample->addr - site.offset;

@@ -65,6 +65,7 @@ struct contention_site {
     uint64_t code_address;
     const char *source;    /* as the srcline key shows it; NULL under no_source */
     const char *data_name; /* `variable+0x8`, or NULL */
+    const char *field;     /* `order.price`, or NULL */
     bool has_line;         /* otherwise the source only repeats the symbol */
     struct contention_totals totals;
     VEC(struct site_chain) chains; /* commonest first; empty without callchains */
@@ -81,6 +82,7 @@ struct contended_line {
 struct contention {
     const struct profile *profile;
     struct contention_request request; /* with the rank and the fields settled */
+    bool has_fields;                   /* some site has one */
     uint32_t line_size;
     struct access_counts all;
     struct access_counts shared; /* on lines with a HITM, a peer hit or a store */

@@ -27,4 +27,4 @@ static inline const struct data_access *sample_access(const struct sampled_acces
 /* Whether its samples point at the very instruction: page faults and precise events. */
 bool event_is_exact(const struct profile_event *event);
 /* What to say of the others wherever their accesses are shown. */
-#define SKID_NOTE "not a precise event: a sample may lie after the access that it is for"
+#define SKID_NOTE "the event is not precise, so a sample may lie after the access"

@@ -61,7 +61,8 @@ static int compare_functions(const struct profile *profile, function_id a, funct
 {
     if (a == b || a == NO_ID || b == NO_ID)
         return COMPARE(a == NO_ID, b == NO_ID);
-    const struct function *left = profile_function(profile, a), *right = profile_function(profile, b);
+    const struct function *left = profile_function(profile, a),
+                          *right = profile_function(profile, b);
     return strcmp(function_full_name(left) ?: "", function_full_name(right) ?: "")
                ?: strcmp(profile_string(profile, left->object_name),
                          profile_string(profile, right->object_name))
@@ -80,7 +81,8 @@ static int by_caller_cost(const void *left, const void *right, void *profile)
 static int by_site_cost(const void *left, const void *right, void *profile)
 {
     const struct access_site *a = left, *b = right;
-    const struct frame *first = profile_frame(profile, a->frame), *second = profile_frame(profile, b->frame);
+    const struct frame *first = profile_frame(profile, a->frame),
+                       *second = profile_frame(profile, b->frame);
     return COMPARE(b->cost.period, a->cost.period)
                ?: compare_functions(profile, first->function, second->function)
                       ?: COMPARE(first->offset, second->offset) ?: COMPARE(!a->access, !b->access);
@@ -105,10 +107,12 @@ static void group_sites(struct type_costs *costs, struct summing *summing)
     struct profile *profile = summing->profile;
     struct intern_table keys = {0};
     if (summing->sites.count)
-        qsort_r(summing->sites.items, summing->sites.count, sizeof *summing->sites.items, by_site_cost, profile);
+        qsort_r(summing->sites.items, summing->sites.count, sizeof *summing->sites.items,
+                by_site_cost, profile);
     vec_each (site, &summing->sites) {
         const struct data_access *access = site->access;
-        const struct data_type *type = access && access->kind == ACCESS_TYPED ? access->place.type : NULL;
+        const struct data_type *type =
+            access && access->kind == ACCESS_TYPED ? access->place.type : NULL;
         const char *name = access_type_name(access);
         struct type_key key = {profile_intern(profile, name), type ? type->size : 0,
                                strstr(name, "(anonymous)") ? (uintptr_t)type : 0};
@@ -116,7 +120,8 @@ static void group_sites(struct type_costs *costs, struct summing *summing)
         if (id == costs->types.count)
             vec_push(&costs->types, {name, type, profile_frame(profile, site->frame)->object});
         if (site->callers.count)
-            qsort_r(site->callers.items, site->callers.count, sizeof *site->callers.items, by_caller_cost, profile);
+            qsort_r(site->callers.items, site->callers.count, sizeof *site->callers.items,
+                    by_caller_cost, profile);
         vec_push(&costs->types.items[id].sites, *site);
         add_site_cost(&costs->types.items[id].cost, site);
         cost_add(&costs->all, site->cost);
@@ -124,7 +129,8 @@ static void group_sites(struct type_costs *costs, struct summing *summing)
             cost_add(&costs->unknown, site->cost);
     }
     if (costs->types.count)
-        qsort_r(costs->types.items, costs->types.count, sizeof *costs->types.items, by_type_cost, profile);
+        qsort_r(costs->types.items, costs->types.count, sizeof *costs->types.items, by_type_cost,
+                profile);
     intern_deinit(&keys);
 }
 
@@ -140,9 +146,10 @@ bool type_costs_init(struct type_costs *costs, const struct selection *selection
     profile_unlock(profile);
     for (size_t i = 0; accesses && i < samples.count && !job_cancelled(job); i++) {
         sample_index sample = event_sample_at(samples, i);
-        if (selection_has_sample(selection, sample) && series_has(series, sample_context(profile, sample)))
-            add_sample(&summing, sample_access(accesses, profile, sample), sample_bucket(profile, sample),
-                       selection_sample_cost(selection, sample));
+        if (selection_has_sample(selection, sample) &&
+            series_has(series, sample_context(profile, sample)))
+            add_sample(&summing, sample_access(accesses, profile, sample),
+                       sample_bucket(profile, sample), selection_sample_cost(selection, sample));
     }
     group_sites(costs, &summing);
     intern_deinit(&summing.site_keys);

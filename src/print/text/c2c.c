@@ -19,7 +19,7 @@ struct row {
 struct column;
 typedef void cell_writer(const struct row *row, const struct column *column, struct text *out);
 
-enum { IF_HITM = 1 << 8, IF_PEER = 1 << 9, IF_SOURCE = 1 << 10 };
+enum { IF_HITM = 1 << 8, IF_PEER = 1 << 9, IF_SOURCE = 1 << 10, IF_FIELDS = IF_SOURCE << 1 };
 
 struct column {
     const char *above; /* neighbours with the same text share it, between dashes */
@@ -137,6 +137,11 @@ CELL(source_cell)
     text_append(out, row->site->source);
 }
 
+CELL(field_cell)
+{
+    text_append(out, row->site->field ?: "-");
+}
+
 static void append_node_share(struct text *out, uint64_t part, uint64_t whole)
 {
     if (whole)
@@ -236,6 +241,7 @@ static const struct column site_columns[] = {
     {"Shared", "Object", -6, object_cell, 0, SITE_OBJECT},
     {"", "Source:Line", -11, source_cell, 0, SITE_CODE | IF_SOURCE},
     {"", "Node", -4, nodes_cell, 0, 0},
+    {"", "Field", -5, field_cell, 0, IF_FIELDS},
     {0},
 };
 
@@ -250,7 +256,8 @@ static void table_init(struct table *table, const struct column *all, const stru
     const struct contention_request *request = &row->contention->request;
     unsigned present = request->site_fields | (request->site_fields & SITE_CODE ? SITE_OBJECT : 0) |
                        (request->rank == RANK_PEER ? IF_PEER : IF_HITM) |
-                       (request->no_source ? 0 : IF_SOURCE);
+                       (request->no_source ? 0 : IF_SOURCE) |
+                       (row->contention->has_fields ? IF_FIELDS : 0);
     *table = (struct table){0};
     for (; all->write; all++)
         if (!(all->needs & ~present))

@@ -44,7 +44,8 @@ static void append_type(const struct type_costs *costs, const struct type_cost *
     text_printf(out, "\n%8s %10s %10s  field\n", headings[style->unit], "offset", "size");
     layout_rows rows = type_layout(type->type, &(struct layout_request){0});
     vec_each (row, &rows)
-        append_row(type, row, (style->is_global ? costs->all : type->cost.all).period, style->unit, out);
+        append_row(type, row, (style->is_global ? costs->all : type->cost.all).period, style->unit,
+                   out);
     text_append_char(out, '\n');
     vec_deinit(&rows);
 }
@@ -56,7 +57,8 @@ static bool is_called(const char *name, const char *wanted)
            (length == part || strchr(" :", name[length - part - 1]));
 }
 
-size_t print_data_types(const struct type_costs *costs, const struct data_types_style *style, FILE *out)
+size_t print_data_types(const struct type_costs *costs, const struct data_types_style *style,
+                        FILE *out)
 {
     struct text text = {0};
     size_t printed = 0;

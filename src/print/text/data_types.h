@@ -15,4 +15,5 @@ struct data_types_style {
 };
 
 /* Returns how many it printed. */
-size_t print_data_types(const struct type_costs *costs, const struct data_types_style *style, FILE *out);
+size_t print_data_types(const struct type_costs *costs, const struct data_types_style *style,
+                        FILE *out);

@@ -42,8 +42,12 @@ static void add_field(struct laying *laying, struct layout_row row)
         bool may_go_on = member == members + count - 1 && row.end == UINT64_MAX;
         add_hole(laying, reached, offset, row.depth + 1);
         mark_line(laying, offset, row.depth + 1);
-        add_field(laying, (struct layout_row){.depth = row.depth + 1, offset, size,
-                                              may_go_on ? UINT64_MAX : offset + size, member->type, member});
+        add_field(laying, (struct layout_row){.depth = row.depth + 1,
+                                              offset,
+                                              size,
+                                              may_go_on ? UINT64_MAX : offset + size,
+                                              member->type,
+                                              member});
         reached = MAX(reached, offset + size);
     }
     add_hole(laying, reached, row.offset + row.size, row.depth + 1);

@@ -65,7 +65,7 @@ static bool ends_with_name(const char *whole, const char *name)
            (length == part || whole[length - part - 1] == ':' || whole[length - part - 1] == '.');
 }
 
-static void drop_template_arguments(char *name)
+void drop_template_arguments(char *name)
 {
     char *out = name;
     for (int depth = 0; *name; name++) {

@@ -20,6 +20,8 @@ struct value_path {
 bool value_path_init(struct value_path *path, const char *text, struct error *error);
 void value_path_deinit(struct value_path *path);
 
+/* In place: `std::vector<int>::size` becomes `std::vector::size`. */
+void drop_template_arguments(char *name);
 /* Whether NAME is that of SCOPE's function, with any part of its namespace, and with or without its
  * template arguments. */
 bool scope_is_function(const struct scope *scope, const char *name);

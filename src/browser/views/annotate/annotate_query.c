@@ -1,5 +1,6 @@
 #include "browser/views/annotate/annotate_query.h"
 
+#include "annotate/accessed_data.h"
 void annotate_cache_forget_scene(struct annotate_cache *cache)
 {
     if (cache->branches)
@@ -133,6 +134,8 @@ void annotate_query_run(struct annotate_query *query, struct job *job)
     if (query->no_group || scene->is_diff)
         request.series_count = 1;
     answer->annotation = annotation_create(&cache->annotator, &request, &answer->refusal);
+    if (answer->annotation && query->with_source)
+        annotation_name_data(answer->annotation, false);
     if (answer->annotation && answer->function == NO_ID)
         answer->function = answer->annotation->function;
     if (answer->annotation && scene->is_diff && query->with_source && !job_cancelled(job))

@@ -85,7 +85,7 @@ static void format_line(void *context, size_t row, int width, struct line *out)
     add_count(out, counts->samples[STORE_ANY], 6);
     add_count(out, line->totals.cpus.count, 4);
     line_printf(out, ROLE_ADDRESS, "  0x%-16" PRIx64, line->address);
-    const char *data = line->busiest->data_name;
+    const char *data = line->busiest->data_name ?: line->busiest->field;
     add_cell(out, data ? ROLE_SYMBOL : ROLE_OBJECT, data ?: line->object_name, data_width(width),
              width);
     line_add(out, ROLE_NORMAL, "  ");
@@ -111,6 +111,8 @@ static void head_sites(void *context, int width, struct line *out)
                 c2c_ranked_heading(view), "Stores", "Cycles", cpus_width(width), "CPUs");
     if (view->contention->request.site_fields & (SITE_PID | SITE_TID))
         line_printf(out, ROLE_HEADING, "%-16s  ", "Thread");
+    if (view->contention->has_fields)
+        line_printf(out, ROLE_HEADING, "%-*s  ", data_width(width), "Field");
     line_add(out, ROLE_HEADING, "Code");
 }
 
@@ -147,6 +149,8 @@ static void format_site(const struct contention_view *view, const struct content
         add_cell(out, ROLE_NORMAL, text_string(&text), 16, width);
     }
     text_deinit(&text);
+    if (contention->has_fields)
+        add_cell(out, ROLE_SYMBOL, site->field ?: "-", data_width(width), width);
     line_add(out, ROLE_NORMAL, "  ");
     add_function(out, contention->profile, site->frame, MAX(width - out->width, 12));
     if (site->has_line)

@@ -3,6 +3,9 @@
 
 #include "browser/views/report/sheet_columns.h"
 #include "browser/views/report/sheet_format.h"
+#include "model/keys/value_keys.h"
+#include "model/memory/sampled_accesses.h"
+#include "model/memory/type_keys.h"
 #include "model/rows/question_settings.h"
 
 struct report_query {
@@ -21,8 +24,18 @@ static void run_query(void *data, struct job *job)
 static void select_cursor(struct report_view *view)
 {
     const struct tree_node *node = outline_node(&view->outline);
-    if (node)
-        view->view.browser->selected = sheet_selected(view->sheet, node);
+    if (!node)
+        return;
+    struct selected *selected = &view->view.browser->selected;
+    const struct hist_entry *entry = sheet_row_of(node)->entry;
+    *selected = sheet_selected(view->sheet, node);
+    for (size_t i = 0; node->kind == NODE_ROW && i < sheet_key_count(view->sheet, entry); i++) {
+        const struct sort_key *key = view->sheet->plan.keys[i];
+        if (is_type_key(key) || value_key_variable(key)) {
+            selected->data_key = key;
+            selected->data_label = (uint32_t)entry->groups[i];
+        }
+    }
 }
 
 /* Puts the cursor on the selected function, if another view has changed that. */
@@ -188,9 +201,19 @@ static void migrate(struct view *base, struct succession *succession UNUSED)
     view->sheet = NULL;
 }
 
+static bool may_skid(const struct sheet *sheet)
+{
+    for (size_t i = 0; i < sheet->plan.key_count; i++)
+        if (is_type_key(sheet->plan.keys[i]))
+            return !event_is_exact(scene_event(sheet->source->scene));
+    return false;
+}
+
 static void draw(struct view *base, struct canvas canvas)
 {
     struct report_view *view = (struct report_view *)base;
+    if (view->sheet && may_skid(view->sheet))
+        canvas_text(canvas_take_top(&canvas, 1), 1, 0, ROLE_WARNING, SKID_NOTE);
     if (outline_count(&view->outline))
         list_draw(&view->outline.list, canvas);
     else if (view->sheet)

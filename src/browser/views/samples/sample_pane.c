@@ -1,6 +1,7 @@
 #include "browser/views/samples/sample_pane.h"
 
 #include "browser/kit/format.h"
+#include "model/machine/frame_arguments.h"
 #include "model/machine/place.h"
 #include "model/memory/data_source.h"
 #include "model/stacks/sample_stack.h"
@@ -109,14 +110,35 @@ static void add_frame(struct sample_pane *pane, const struct profile *profile, f
         MAX(pane->object_width, shown_width(profile_string(profile, function->object_name)));
 }
 
-static void add_stack(struct sample_pane *pane, const struct selection *selection,
-                      sample_index sample)
+/* The filters may have hidden frames, so each is sought from *NEXT on. */
+static void add_arguments(struct sample_pane *pane, const struct frame *frame,
+                          const stack_arguments *all, size_t *next)
 {
+    for (size_t i = *next; i < all->count && !frame->inferred; i++) {
+        const struct frame_arguments *at = &all->items[i];
+        if (at->object != frame->object || at->offset != frame->offset ||
+            at->inline_depth != frame->inline_depth)
+            continue;
+        if (*at->text)
+            line_printf(add_row(pane), ROLE_COMMENT, "%*s%s", INDENT + GAP, "", at->text);
+        *next = i + 1;
+        return;
+    }
+}
+
+static void add_stack(struct sample_pane *pane, const struct selection *selection,
+                      sample_index sample, const struct full_sample *full)
+{
+    stack_arguments arguments = read_stack_arguments(full);
+    size_t next = 0;
     size_t count = 0;
     frame_id *frames = selection_stack(selection, sample, &count);
     add_heading(pane, "Stack");
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         add_frame(pane, selection->profile, frames[i]);
+        add_arguments(pane, profile_frame(selection->profile, frames[i]), &arguments, &next);
+    }
+    stack_arguments_deinit(&arguments);
     free(frames);
 }
 
@@ -238,7 +260,7 @@ void sample_pane_init(struct sample_pane *pane, const struct sample_formats *for
         (struct sample_pane){.context = profile->buckets[profile->samples.bucket[sample]].context};
     add_summary(pane, &cells);
     add_trace_fields(pane, &cells);
-    add_stack(pane, selection, sample);
+    add_stack(pane, selection, sample, full);
     add_other_side(pane, selection, cells.context);
     add_memory(pane, &cells);
     add_branches(pane, full);

@@ -74,8 +74,8 @@ static void format_field(void *context, size_t index, int width, struct line *ou
     const struct types_view *view = context;
     const struct layout_row *row = &view->layout.items[index];
     if (row->kind == LAYOUT_LINE) {
-        line_printf(out, ROLE_DIM, " ── cache line %" PRIu64 ", from byte %" PRIu64 " ", row->offset / row->size,
-                    row->offset);
+        line_printf(out, ROLE_DIM, " ── cache line %" PRIu64 ", from byte %" PRIu64 " ",
+                    row->offset / row->size, row->offset);
         line_repeat(out, ROLE_DIM, "─", MIN(width, 78) - out->width);
         return;
     }
@@ -83,7 +83,8 @@ static void format_field(void *context, size_t index, int width, struct line *ou
     if (row->kind != LAYOUT_HOLE)
         add_costs(view, cost, out);
     line_pad(out, COSTS_WIDTH);
-    line_printf(out, ROLE_ADDRESS, " %*" PRIu64 " %*" PRIu64 "  ", NUMBER_WIDTH, row->offset, NUMBER_WIDTH, row->size);
+    line_printf(out, ROLE_ADDRESS, " %*" PRIu64 " %*" PRIu64 "  ", NUMBER_WIDTH, row->offset,
+                NUMBER_WIDTH, row->size);
     int start = out->width;
     line_pad(out, start + MIN(2 * (int)row->depth, WIDEST_NAME));
     if (row->kind == LAYOUT_HOLE) {
@@ -92,7 +93,8 @@ static void format_field(void *context, size_t index, int width, struct line *ou
     }
     if (row->member) {
         const char *unnamed = row->member->role == MEMBER_BASE ? "(base)" : "(unnamed)";
-        line_add(out, cost.all.samples ? ROLE_SYMBOL : ROLE_NORMAL, *row->member->name ? row->member->name : unnamed);
+        line_add(out, cost.all.samples ? ROLE_SYMBOL : ROLE_NORMAL,
+                 *row->member->name ? row->member->name : unnamed);
         if (row->member->bits)
             line_printf(out, ROLE_NORMAL, ":%u", row->member->bits);
         line_pad(out, MAX(out->width + 2, start + MIN(WIDEST_NAME, (width - start) / 2)));
@@ -107,17 +109,20 @@ static size_t count_code(void *context)
 
 static void head_code(void *context UNUSED, int width UNUSED, struct line *out)
 {
-    line_printf(out, ROLE_HEADING, " %*s  %-6s  Instruction, and its callers", PERCENT_WIDTH, "Cost", "Access");
+    line_printf(out, ROLE_HEADING, " %*s  %-6s  Instruction, and its callers", PERCENT_WIDTH,
+                "Cost", "Access");
 }
 
-static void format_callers(const struct types_view *view, const struct code_row *row, int width, struct line *out)
+static void format_callers(const struct types_view *view, const struct code_row *row, int width,
+                           struct line *out)
 {
     line_pad(out, PERCENT_WIDTH + 11);
     line_add(out, ROLE_DIM, row->is_last ? "└─" : "├─");
     add_share(out, row->caller->cost.period, total_of(view));
     for (size_t i = 0; i < SITE_CALLERS && row->caller->functions[i] != NO_ID; i++) {
         line_add(out, ROLE_ARROW, i ? " ← " : " ");
-        line_add_function(out, view->shown->profile, row->caller->functions[i], MAX(width - out->width, 12));
+        line_add_function(out, view->shown->profile, row->caller->functions[i],
+                          MAX(width - out->width, 12));
     }
     line_cut(out, width);
 }
@@ -132,8 +137,12 @@ static void format_code(void *context, size_t index, int width, struct line *out
     const struct frame *frame = profile_frame(view->shown->profile, row->site->frame);
     add_share(out, row->site->cost.period, total_of(view));
     line_printf(out, ROLE_NORMAL, "  %-6s  ",
-                !access ? "-" : !access->writes ? "read" : access->reads ? "both" : "write");
-    line_add_function(out, view->shown->profile, frame->function, MAX((width - out->width) * 2 / 3, 12));
+                !access           ? "-"
+                : !access->writes ? "read"
+                : access->reads   ? "both"
+                                  : "write");
+    line_add_function(out, view->shown->profile, frame->function,
+                      MAX((width - out->width) * 2 / 3, 12));
     if (row->site->distance)
         line_printf(out, ROLE_ADDRESS, "+0x%" PRIx64, row->site->distance);
     if (row->site->file) {
@@ -150,17 +159,21 @@ void types_select(void *context)
     size_t cursor = view->lists[view->level].cursor;
     if (cursor >= list_count(&view->lists[view->level]) || !view_is_on_screen(&view->view))
         return;
-    const struct type_cost *type = view->level == OF_TYPES ? &view->costs.types.items[cursor] : view->type;
-    const struct access_site *site = view->level == OF_CODE ? view->code.items[cursor].site : type->sites.items;
+    const struct type_cost *type =
+        view->level == OF_TYPES ? &view->costs.types.items[cursor] : view->type;
+    const struct access_site *site =
+        view->level == OF_CODE ? view->code.items[cursor].site : type->sites.items;
     if (view->level == OF_FIELDS) {
         const struct layout_row *row = &view->layout.items[cursor];
         while (site < vec_last(&type->sites) && !site_is_within(site, row->offset, row->end))
             site++;
         site = site_is_within(site, row->offset, row->end) ? site : type->sites.items;
     }
-    const struct caller_cost *caller = view->level == OF_CODE ? view->code.items[cursor].caller : NULL;
+    const struct caller_cost *caller =
+        view->level == OF_CODE ? view->code.items[cursor].caller : NULL;
     browser_select(view->view.browser,
-                   caller ? caller->functions[0] : profile_frame(view->shown->profile, site->frame)->function);
+                   caller ? caller->functions[0]
+                          : profile_frame(view->shown->profile, site->frame)->function);
     view->view.browser->selected.frame = caller ? NO_ID : site->frame;
 }
 

@@ -23,8 +23,8 @@ struct types_view {
     layout_rows layout;
     VEC(struct code_row) code;
     unsigned line_size;
-    bool opens_all;   /* also the nested fields that cost nothing */
-    char *wanted;     /* the name of a type to open when the answer comes, or a row's label of one */
+    bool opens_all; /* also the nested fields that cost nothing */
+    char *wanted;   /* the name of a type to open when the answer comes, or a row's label of one */
     bool opens_wanted;
 };
 

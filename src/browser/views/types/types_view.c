@@ -19,7 +19,8 @@ static struct types_view *own(struct view *view)
 static void enter_level(struct types_view *view, enum type_level level, size_t cursor)
 {
     view->level = level;
-    view->lists[level] = (struct list){.class = &type_lists[level], .context = view, .centre = true};
+    view->lists[level] =
+        (struct list){.class = &type_lists[level], .context = view, .centre = true};
     list_jump(&view->lists[level], cursor);
     types_select(view);
 }
@@ -49,7 +50,8 @@ static bool is_worth_opening(const void *context, const struct layout_row *row)
 
 static void lay_out(struct types_view *view)
 {
-    layout_rows rows = type_layout(view->type->type, &(struct layout_request){view->line_size, is_worth_opening, view});
+    layout_rows rows = type_layout(
+        view->type->type, &(struct layout_request){view->line_size, is_worth_opening, view});
     vec_each (row, &rows)
         if (row->kind != LAYOUT_CLOSE)
             vec_push(&view->layout, *row);
@@ -66,7 +68,9 @@ static void open_type(struct types_view *view)
     size_t hottest = 0;
     uint64_t most = 0;
     vec_each (row, &view->layout) {
-        uint64_t period = row->kind == LAYOUT_FIELD ? type_cost_within(view->type, row->offset, row->end).all.period : 0;
+        uint64_t period = row->kind == LAYOUT_FIELD
+                              ? type_cost_within(view->type, row->offset, row->end).all.period
+                              : 0;
         hottest = period > most ? (size_t)(row - view->layout.items) : hottest;
         most = MAX(most, period);
     }
@@ -113,9 +117,11 @@ static void run_query(void *data, struct job *job)
 {
     struct query *query = data;
     const struct profile *profile = query->scene->profile;
-    query->is_whole = type_costs_init(&query->costs, query->scene->selection, query->scene->series, job);
+    query->is_whole =
+        type_costs_init(&query->costs, query->scene->selection, query->scene->series, job);
     vec_each (type, &query->costs.types)
-        for (size_t i = 0; i < MIN(type->sites.count, SITES_WITH_LINES) && !job_cancelled(job); i++) {
+        for (size_t i = 0; i < MIN(type->sites.count, SITES_WITH_LINES) && !job_cancelled(job);
+             i++) {
             struct access_site *site = &type->sites.items[i];
             const struct frame *frame = profile_frame(profile, site->frame);
             const struct symbol *symbol = frame_symbol(frame);
@@ -220,7 +226,8 @@ static void describe(const struct types_view *view, struct line *out)
     uint64_t size = view->type->type->size, in_holes = 0;
     vec_each (row, &view->layout)
         in_holes += row->kind == LAYOUT_HOLE && row->depth == 1 ? row->size : 0;
-    line_printf(out, ROLE_NORMAL, "  %" PRIu64 " bytes, %" PRIu64 " in holes, %" PRIu64 " cache line%s", size,
+    line_printf(out, ROLE_NORMAL,
+                "  %" PRIu64 " bytes, %" PRIu64 " in holes, %" PRIu64 " cache line%s", size,
                 in_holes, howmany(size, view->line_size), size > view->line_size ? "s" : "");
 }
 
