@@ -15,10 +15,10 @@ void annotation_name_data(struct annotation *annotation, bool as_perf)
         const struct data_access *access = accesses_find(&accesses, function_code_offset(code, i));
         text_clear(&raw);
         text_clear(&name);
-        if (as_perf && access && access->kind != ACCESS_UNKNOWN) {
+        if (as_perf && access && access->kind != DATA_UNKNOWN) {
             text_append(&raw, "data-type: ");
             access_describe(access, &raw);
-        } else if (access && access->kind == ACCESS_TYPED) {
+        } else if (access && access->kind == DATA_TYPED) {
             type_place_path(&access->place, access->size, &raw);
         }
         text_append_escaped(&name, text_string(&raw));

@@ -45,6 +45,8 @@ def describe(name, value, dump, out, depth=0):
                 out[name] = [[str(value).split("(")[0].split("::")[-1]], True]
         elif kind.code == gdb.TYPE_CODE_STRUCT:
             for field in kind.fields() if depth < 2 else []:
+                if field.type.code == gdb.TYPE_CODE_REF and value.address is None:
+                    continue  # gdb 13 aborts on these
                 inner = name if field.is_base_class else f"{name}.{field.name}"
                 describe(inner, value[field], dump, out, depth + (not field.is_base_class))
         elif not value.is_optimized_out and (found := readings(value)):
@@ -64,6 +66,7 @@ def variables(frame, dump):
         except RuntimeError:
             break
         function = (frame.name() or "").split("<")[0].split("(")[0].split("::")[-1]
+        function = function.replace("operator", "")
         while block:
             for symbol in block:
                 names = {symbol.name, f"{function}::" * function.isidentifier() + symbol.name}

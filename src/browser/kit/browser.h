@@ -23,13 +23,13 @@ struct selected {
 /* Several changes at once, which one Esc undoes. */
 struct leap {
     const char *view, *event; /* NULL keeps it; an event has other rows, so it ends the search */
-    const char *sort;         /* as --sort; NULL keeps the keys */
     uint64_t dropped;         /* the filters to take off first, as a set of FILTER_BIT */
     struct {
         enum filter_kind kind;
         const char *value; /* "" if it takes none; NULL for an unused slot */
     } added[3];
     bool adjusts; /* a run of these, as of zooms and pans, is undone as one */
+    const char *sort; /* as --sort; NULL keeps the keys */
 };
 
 #define FILTER_BIT(name) (UINT64_C(1) << FILTER_##name)

@@ -4,7 +4,6 @@
 #include "browser/shell/tabs.h"
 #include "model/keys/value_keys.h"
 #include "model/keys/variable_survey.h"
-#include "model/machine/value_reader.h"
 #include "model/memory/sampled_accesses.h"
 #include "model/memory/type_keys.h"
 #include "ui/abbreviate.h"

@@ -233,7 +233,7 @@ static const char *find_field(struct profile *profile, sample_index sample,
     struct text path = {0};
     if (global && place_in_global(global, &place))
         type_place_path(&place, access ? access->size : 0, &path);
-    else if (access && access->kind == ACCESS_TYPED)
+    else if (access && access->kind == DATA_TYPED)
         type_place_path(&access->place, access->size, &path);
     const char *field = profile_string(profile, profile_intern_text(profile, &path));
     return *field ? field : NULL;

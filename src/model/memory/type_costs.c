@@ -112,7 +112,7 @@ static void group_sites(struct type_costs *costs, struct summing *summing)
     vec_each (site, &summing->sites) {
         const struct data_access *access = site->access;
         const struct data_type *type =
-            access && access->kind == ACCESS_TYPED ? access->place.type : NULL;
+            access && access->kind == DATA_TYPED ? access->place.type : NULL;
         const char *name = access_type_name(access);
         struct type_key key = {profile_intern(profile, name), type ? type->size : 0,
                                strstr(name, "(anonymous)") ? (uintptr_t)type : 0};
@@ -125,7 +125,7 @@ static void group_sites(struct type_costs *costs, struct summing *summing)
         vec_push(&costs->types.items[id].sites, *site);
         add_site_cost(&costs->types.items[id].cost, site);
         cost_add(&costs->all, site->cost);
-        if (!access || access->kind == ACCESS_UNKNOWN)
+        if (!access || access->kind == DATA_UNKNOWN)
             cost_add(&costs->unknown, site->cost);
     }
     if (costs->types.count)

@@ -49,7 +49,7 @@ void type_costs_deinit(struct type_costs *costs);
 static inline bool site_is_within(const struct access_site *site, uint64_t start, uint64_t end)
 {
     uint64_t offset =
-        site->access && site->access->kind == ACCESS_TYPED ? site->access->place.offset : 0;
+        site->access && site->access->kind == DATA_TYPED ? site->access->place.offset : 0;
     return offset >= start && offset < end;
 }
 

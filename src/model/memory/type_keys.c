@@ -27,7 +27,7 @@ static uint32_t label_access(struct profile *profile, size_t key, const struct d
         access_describe(access, &label);
     else
         text_append(&label, access_type_name(access));
-    if (key == KEY_CACHE_LINE && access && access->kind == ACCESS_TYPED) {
+    if (key == KEY_CACHE_LINE && access && access->kind == DATA_TYPED) {
         uint32_t line_size = cache_line_size(profile->inputs[0]);
         text_printf(&label, ": cache-line %" PRIu64, access->place.offset / line_size);
         /* The index is not known. */

@@ -42,9 +42,9 @@ static void note_access(struct analysis *analysis, const struct flow_state *stat
         object_address_to_offset(analysis->flow.object, instruction->address),
         .size = operand->size, .reads = operand->reads, .writes = operand->writes};
     if (operand->kind == OPERAND_STACK || operand->kind == OPERAND_CANARY)
-        access.kind = operand->kind == OPERAND_STACK ? ACCESS_STACK_OPERATION : ACCESS_CANARY;
+        access.kind = operand->kind == OPERAND_STACK ? DATA_STACK_OPERATION : DATA_CANARY;
     else if (flow_find_place(&analysis->flow, state, index, &access.place))
-        access.kind = ACCESS_TYPED;
+        access.kind = DATA_TYPED;
     vec_push(analysis->found, access);
 }
 
@@ -179,17 +179,17 @@ const struct data_access *accesses_find(const data_accesses *accesses, uint64_t 
 
 const char *access_type_name(const struct data_access *access)
 {
-    static const char *const names[] = {[ACCESS_UNKNOWN] = "(unknown)",
-                                        [ACCESS_STACK_OPERATION] = "(stack operation)",
-                                        [ACCESS_CANARY] = "(stack canary)"};
-    enum access_kind kind = access ? access->kind : ACCESS_UNKNOWN;
-    return kind == ACCESS_TYPED ? access->place.type->name : names[kind];
+    static const char *const names[] = {[DATA_UNKNOWN] = "(unknown)",
+                                        [DATA_STACK_OPERATION] = "(stack operation)",
+                                        [DATA_CANARY] = "(stack canary)"};
+    enum data_kind kind = access ? access->kind : DATA_UNKNOWN;
+    return kind == DATA_TYPED ? access->place.type->name : names[kind];
 }
 
 void access_describe(const struct data_access *access, struct text *out)
 {
     text_append(out, access_type_name(access));
-    if (!access || access->kind != ACCESS_TYPED)
+    if (!access || access->kind != DATA_TYPED)
         return;
     text_printf(out, " +%#" PRIx64 " (", access->place.offset);
     size_t before = out->length;

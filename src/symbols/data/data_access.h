@@ -8,11 +8,11 @@
 #include "symbols/data/type_place.h"
 #include "symbols/objects/object.h"
 
-enum access_kind { ACCESS_UNKNOWN, ACCESS_STACK_OPERATION, ACCESS_CANARY, ACCESS_TYPED };
+enum data_kind { DATA_UNKNOWN, DATA_STACK_OPERATION, DATA_CANARY, DATA_TYPED };
 
 struct data_access {
     uint64_t offset; /* the instruction's, in the object */
-    enum access_kind kind;
+    enum data_kind kind;
     struct type_place place;
     uint8_t size; /* 0 if unknown */
     bool reads, writes;

@@ -196,14 +196,21 @@ static bool combine(struct machine *machine, uint8_t code)
     return push(machine, a);
 }
 
+static struct term converted(const struct machine *machine, struct term from, const struct operation *operation)
+{
+    struct term to = {from.size ? from.bits : unsigned_bits(machine, from), operation->size, operation->encoding};
+    unsigned spare = operation->operand ? 64 - operation->operand : 0;
+    to.bits = is_signed(to) ? (uint64_t)((int64_t)(to.bits << spare) >> spare) : to.bits << spare >> spare;
+    return to;
+}
+
 static bool change_top(struct machine *machine, const struct operation *operation)
 {
     struct term top;
     if (!pop(machine, &top) || !is_integer(top))
         return false;
     if (operation->code == DW_OP_convert)
-        top = (struct term){top.size ? top.bits : unsigned_bits(machine, top), operation->size,
-                            operation->encoding};
+        top = converted(machine, top, operation);
     else if (operation->code == DW_OP_plus_uconst)
         top.bits += operation->operand;
     else if (operation->code == DW_OP_not)

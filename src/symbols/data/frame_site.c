@@ -85,6 +85,13 @@ static void find_rule(struct frame_site *site, const struct arch *arch)
     site->kind = rule.return_address.kind == RECOVER_UNDEFINED ? SITE_OUTERMOST
                  : simplify(site, arch, &rule)                 ? SITE_SIMPLE
                                                                : SITE_COMPLEX;
+    if (site->kind != SITE_SIMPLE || tables->is_go || !is_complete)
+        return;
+    /* A result may take three registers. */
+    site->spared = ~site->preserved & ~(7ULL << calling_convention_of(arch, false).result);
+    for (unsigned i = 0; i < UNWIND_REGISTERS; i++)
+        if (rule.registers[i].kind != RECOVER_UNCHANGED || i == arch->unwinding->link)
+            site->spared &= ~(1ULL << i);
 }
 
 void frame_site_init(struct frame_site *site, const struct arch *arch, struct object *object,
@@ -99,6 +106,8 @@ void frame_site_init(struct frame_site *site, const struct arch *arch, struct ob
     site->function = variables_at(object_debug_data(object), site->address);
     if (site->function)
         site->scope = innermost_scope(site->function, site->address);
+    else
+        site->spared = 0;
 }
 
 /* How far the CFA lies above the stack pointer in most of the function, once it has a frame. */

@@ -67,6 +67,7 @@ enum walk_outcome live_frame_first(struct live_frame *frame, struct frame_walker
     enum { MOST_STEPS = 1 << 20 };
     frame->walker = walker;
     frame->sample = sample;
+    frame->spared = 0;
     walker->recent = (struct unwind_mapping){0};
     walker->steps_left = MOST_STEPS;
     if (!unwind_frame_init(&frame->state, sample))
@@ -95,7 +96,7 @@ bool live_frame_cfa(const struct live_frame *frame, uint64_t *cfa)
     return frame->site->cfa.kind == RECOVER_VALUE && compute(frame, frame->site->cfa.formula, cfa);
 }
 
-static enum step take_simple_step(struct live_frame *frame)
+static enum unwind_step take_simple_step(struct live_frame *frame)
 {
     const struct frame_site *site = frame->site;
     struct unwind_frame *state = &frame->state;
@@ -120,7 +121,7 @@ static enum step take_simple_step(struct live_frame *frame)
     return STEP_TAKEN;
 }
 
-static enum step take_step(struct live_frame *frame)
+static enum unwind_step take_step(struct live_frame *frame)
 {
     const struct frame_site *site = frame->site;
     struct unwind_rule rule;
@@ -146,9 +147,10 @@ enum walk_outcome live_frame_step(struct live_frame *frame)
     if (!frame->walker->steps_left)
         return WALK_CUT;
     frame->walker->steps_left--;
-    enum step step = take_step(frame);
+    enum unwind_step step = take_step(frame);
     if (step != STEP_TAKEN)
         return step == STEP_OUTERMOST ? WALK_ENDED : WALK_CUT;
+    frame->spared = frame->site ? (frame->spared | state->known) & frame->site->spared : 0;
     if (frame->site)
         state->known &= frame->site->preserved;
     if (unwinding->not_address_bits || unwinding->signed_address_sizes)

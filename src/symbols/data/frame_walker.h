@@ -13,6 +13,9 @@ struct live_frame {
     const struct unwind_sample *sample;
     const struct frame_site *site; /* NULL in generated code without rules */
     struct unwind_frame state;
+    /* Registers that a call may overwrite, with their values as sampled. A compiler that knows its
+     * callees keeps variables in them across a call. */
+    uint64_t spared;
 };
 
 enum walk_outcome { WALK_ON, WALK_ENDED, WALK_CUT };

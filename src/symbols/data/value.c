@@ -33,8 +33,10 @@ struct placed_variable place_variable(const struct frame_site *site,
     const struct variable_details *details = variable_details(site->function, variable);
     if (!details || !frame_site_trusts(site, &details->locations))
         return (struct placed_variable){details ? details->type : NULL};
-    return (struct placed_variable){details->type,
-                                    locations_at(&details->locations, site->address)};
+    struct expression location = locations_at(&details->locations, site->address);
+    bool outlasts_call = site->is_return && details->locations.is_list &&
+                         locations_at(&details->locations, site->address + 1).operations == location.operations;
+    return (struct placed_variable){details->type, location, outlasts_call};
 }
 
 static bool read_bytes(const struct part *part, void *buffer, size_t size)
@@ -263,6 +265,12 @@ void value_read(const struct live_frame *frame, const struct placed_variable *va
                 const struct value_path *path, struct value *value)
 {
     struct part part = {frame, variable, variable->type};
+    struct live_frame with_spared;
+    if (variable->outlasts_call && frame->spared) {
+        with_spared = *frame;
+        with_spared.state.known |= frame->spared;
+        part.frame = &with_spared;
+    }
     value->bits = 0;
     value->kind = variable->location.count ? VALUE_COMPOUND : VALUE_UNAVAILABLE;
     for (size_t i = 0; path && i < path->steps.count && value->kind == VALUE_COMPOUND; i++) {

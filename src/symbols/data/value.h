@@ -33,6 +33,7 @@ struct value {
 struct placed_variable {
     const struct data_type *type;
     struct expression location;
+    bool outlasts_call; /* it is in the same place when the call has returned */
 };
 
 struct placed_variable place_variable(const struct frame_site *site,

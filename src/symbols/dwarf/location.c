@@ -29,8 +29,13 @@ static struct operation with_type(Dwarf_Attribute *attribute, const Dwarf_Op *op
     /* LLVM also converts to widths that are no whole bytes, which only the name tells. */
     const char *name = die_string(&type, DW_AT_name) ?: "";
     const char *bits = strncmp(name, "DW_ATE_", strlen("DW_ATE_")) ? NULL : strrchr(name, '_') + 1;
-    if (!size || size > 8 || (bits && strtoul(bits, NULL, 10) != 8 * size))
+    uint64_t width = bits ? strtoul(bits, NULL, 10) : 8 * size;
+    if (code == DW_OP_convert && width && width < 64 && width != 8 * size) {
+        operand = width;
+        size = width > 32 ? 8 : width > 16 ? 4 : width > 8 ? 2 : 1;
+    } else if (!size || size > 8 || width != 8 * size) {
         return (struct operation){0};
+    }
     return (struct operation){code, die_number(&type, DW_AT_encoding), size, operand};
 }
 

@@ -11,6 +11,7 @@
  *   GNU_parameter_ref            `operand` is as call_argument.parameter
  *   implicit_value               `size` bytes at `bytes`
  *   convert and the *_type ones  the type is in `size` and `encoding`; 0 is the generic one
+ *   convert                      `operand`, unless 0, is a width in bits that fills no such size
  * What cannot be run has the code 0. */
 struct operation {
     uint8_t code, encoding;

@@ -154,18 +154,18 @@ static inline bool take_quick_step(struct unwind_frame *frame, const struct quic
     return true;
 }
 
-static enum step step_natively(struct walk *walk, const struct unwind_tables *tables,
+static enum unwind_step step_natively(struct walk *walk, const struct unwind_tables *tables,
                                uint64_t offset)
 {
     struct unwinder *unwinder = walk->unwinder;
     if (!unwinder->native)
         unwinder->native = native_unwinder_create();
-    enum step step = native_unwinder_step(unwinder->native, &walk->frame, tables, offset);
+    enum unwind_step step = native_unwinder_step(unwinder->native, &walk->frame, tables, offset);
     walk->in_trampoline = step == STEP_TAKEN && !walk->frame.is_return;
     return step;
 }
 
-static enum step step_by_full_rule(struct walk *walk, struct object *object, uint64_t offset)
+static enum unwind_step step_by_full_rule(struct walk *walk, struct object *object, uint64_t offset)
 {
     struct unwind_tables *tables = unwind_tables_of(object);
     struct unwind_rule rule;
@@ -173,7 +173,7 @@ static enum step step_by_full_rule(struct walk *walk, struct object *object, uin
         unwind_tables_rule(tables, offset, walk->frame.is_return, &rule) != RULE_FOUND)
         return STEP_FAILED;
     walk->in_trampoline = rule.is_signal_frame;
-    enum step step = unwind_frame_apply(&walk->frame, &rule);
+    enum unwind_step step = unwind_frame_apply(&walk->frame, &rule);
     if (step == STEP_TAKEN || step == STEP_OUTERMOST || walk->frame.saw_end_of_dump)
         return step;
     walk->must_start_over = walk->skipped_registers;
@@ -184,17 +184,17 @@ static enum step step_by_full_rule(struct walk *walk, struct object *object, uin
     return step;
 }
 
-static enum step step_without_rule(struct walk *walk, enum stack_end failure)
+static enum unwind_step step_without_rule(struct walk *walk, enum stack_end failure)
 {
     walk->failure = failure;
-    enum step step = unwind_frame_follow_pointer(&walk->frame);
+    enum unwind_step step = unwind_frame_follow_pointer(&walk->frame);
     /* Only JIT code is sure to keep a frame pointer, so elsewhere a stray one proves no cut. */
     if (failure != STACK_NO_FRAME_POINTER)
         walk->frame.saw_end_of_dump = false;
     return step;
 }
 
-static inline enum step step_to_caller(struct walk *walk, const struct unwind_mapping *mapping)
+static inline enum unwind_step step_to_caller(struct walk *walk, const struct unwind_mapping *mapping)
 {
     struct unwind_frame *frame = &walk->frame;
     struct object *object = mapping->object;
@@ -203,7 +203,7 @@ static inline enum step step_to_caller(struct walk *walk, const struct unwind_ma
     uint64_t offset = frame->pc - mapping->start + mapping->offset;
     walk->failure = STACK_BAD;
     if (walk->unwinder->method == UNWIND_LIBUNWIND) {
-        enum step step = step_natively(walk, unwind_tables_of(object), offset);
+        enum unwind_step step = step_natively(walk, unwind_tables_of(object), offset);
         if (step != STEP_TOO_HARD)
             return step;
     }
@@ -272,7 +272,7 @@ static enum stack_end walk_stack(struct walk *walk, struct unwound_frame *frames
             return STACK_BAD;
 
         uint64_t sp = frame->registers[unwinding->sp];
-        enum step step = step_to_caller(walk, mapping);
+        enum unwind_step step = step_to_caller(walk, mapping);
         if (walk->in_trampoline)
             found->is_return = walk->in_trampoline = false;
         if (step == STEP_OUTERMOST)

@@ -114,7 +114,7 @@ static bool find_cfa(struct unwind_frame *frame, const struct unwind_rule *rule,
     return true;
 }
 
-enum step unwind_frame_apply(struct unwind_frame *frame, const struct unwind_rule *rule)
+enum unwind_step unwind_frame_apply(struct unwind_frame *frame, const struct unwind_rule *rule)
 {
     const struct arch_unwinding *unwinding = frame->arch->unwinding;
     if (rule->return_address.kind == RECOVER_UNDEFINED)
@@ -147,7 +147,7 @@ enum step unwind_frame_apply(struct unwind_frame *frame, const struct unwind_rul
     return STEP_TAKEN;
 }
 
-static enum step follow_back_chain(struct unwind_frame *frame)
+static enum unwind_step follow_back_chain(struct unwind_frame *frame)
 {
     unsigned sp = frame->arch->unwinding->sp;
     uint64_t caller;
@@ -164,7 +164,7 @@ static enum step follow_back_chain(struct unwind_frame *frame)
     return STEP_TAKEN;
 }
 
-enum step unwind_frame_follow_pointer(struct unwind_frame *frame)
+enum unwind_step unwind_frame_follow_pointer(struct unwind_frame *frame)
 {
     const struct arch_unwinding *unwinding = frame->arch->unwinding;
     if (unwinding->frame_layout == FRAME_BACK_CHAIN)

@@ -21,7 +21,7 @@ struct unwind_frame {
 };
 
 /* How a step to the caller went. */
-enum step {
+enum unwind_step {
     STEP_TAKEN,
     STEP_OUTERMOST,
     STEP_FAILED,
@@ -65,6 +65,6 @@ static inline bool unwind_frame_read(struct unwind_frame *frame, uint64_t addres
 }
 
 /* Recovers every register that RULE speaks of. */
-enum step unwind_frame_apply(struct unwind_frame *frame, const struct unwind_rule *rule);
+enum unwind_step unwind_frame_apply(struct unwind_frame *frame, const struct unwind_rule *rule);
 /* Follows the frame pointer, where there is no rule. */
-enum step unwind_frame_follow_pointer(struct unwind_frame *frame);
+enum unwind_step unwind_frame_follow_pointer(struct unwind_frame *frame);
