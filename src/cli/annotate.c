@@ -1,6 +1,8 @@
 /* perfdrill annotate */
+#include "annotate/accessed_data.h"
 #include "cli/annotate_options.h"
 #include "cli/color_option.h"
+#include "cli/data_advice.h"
 #include "cli/dumping.h"
 #include "cli/exploring.h"
 #include "cli/filter_advice.h"
@@ -10,12 +12,14 @@
 #include "model/profile/seek_function.h"
 #include "model/rows/events.h"
 #include "print/text/annotation.h"
+#include "print/text/data_types.h"
 
 struct annotate_flags {
     bool skip_empty, colors;
     enum cost_unit unit;
     const char *symbol;
-    bool stdio2;
+    const char *data_type; /* "" for all */
+    bool stdio2, code_with_type;
     bool line_summary, skip_missing;
     bool dumps;
 };
@@ -59,6 +63,8 @@ static void print_function(struct session *session, struct code_place place, fun
     vec_each (warning, &annotation->warnings)
         if (!session->settings->quiet)
             say_once(session, "warning: ", *warning);
+    if (session->flags->code_with_type)
+        annotation_name_data(annotation, true);
     if (session->printed++)
         putchar('\n');
     print_annotation(annotation, &session->style, &session->settings->annotate, stdout);
@@ -109,6 +115,19 @@ static bool parts_groups(const struct session *session)
     return session->settings->question.grouping == GROUP_NONE;
 }
 
+static void print_types(struct session *session, struct series series)
+{
+    struct settings *settings = session->settings;
+    const char *name = session->flags->data_type;
+    struct data_types_style style = {*name ? name : NULL, settings->annotate.unit,
+                                     settings->annotate.percent.global,
+                                     settings->question.percent_limit};
+    struct type_costs costs;
+    if (type_costs_init(&costs, session->request.selection, series, &settings->job))
+        session->printed += print_data_types(&costs, &style, stdout);
+    type_costs_deinit(&costs);
+}
+
 static void print_event(struct session *session, uint32_t event)
 {
     struct annotation_request *request = &session->request;
@@ -127,7 +146,9 @@ static void print_event(struct session *session, uint32_t event)
             series[shown++] = series[i];
     }
     request->series_count = shown;
-    if (!sampled) {
+    for (size_t i = 0; session->flags->data_type && i < request->series_count; i++)
+        print_types(session, series[i]);
+    if (!sampled || session->flags->data_type) {
         free(series);
         return;
     }
@@ -166,7 +187,10 @@ static int print_events(struct session *session)
             print_event(session, event);
     if (session->printed || (session->failed && session->flags->skip_missing))
         return STATUS_OK;
-    if (symbol && !session->failed)
+    if (session->flags->data_type)
+        complain("no selected sample is known to touch %s; types come from debug information (-g)",
+                 *session->flags->data_type ? session->flags->data_type : "any type");
+    else if (symbol && !session->failed)
         explain_missing(profile, symbol);
     else if (!symbol)
         complain(session->failed ? "the code of no sampled function was found"
@@ -178,7 +202,8 @@ static bool load(struct settings *settings, const struct annotate_flags *flags,
                  struct loaded *loaded, struct error *error)
 {
     /* Inclusive costs take a pass for each function, so only a named one gets them. */
-    unsigned needs = NEEDS_ADDRESSES | (flags->symbol ? NEEDS_STACKS : 0);
+    unsigned needs = NEEDS_ADDRESSES | (flags->symbol ? NEEDS_STACKS : 0) |
+                     (flags->data_type ? NEEDS_SAMPLES : 0);
     input_list inputs = {0};
     settings->question.inlines = CHOICE_NO;
     if (!load_inputs(settings, 0, &inputs, &settings->job, error))
@@ -196,6 +221,8 @@ static int print_text(struct settings *settings, const struct annotate_flags *fl
         return command_failed(&error);
     load_print_headers(settings, loaded.profile);
     load_warn(settings, loaded.selection);
+    if (flags->data_type || flags->code_with_type)
+        advise_on_skid(settings, loaded.profile);
     struct session session = {
         .settings = settings,
         .flags = flags,
@@ -226,11 +253,16 @@ static int run(struct settings *settings, void *data)
         return dump_inputs(settings);
     if (settings->header_only)
         return load_header_only(settings);
-    if (flags->stdio2 || !wants_explorer(settings, false))
+    struct error error;
+    if (flags->data_type && flags->symbol &&
+        !filters_push(&settings->question.filters, FILTER_SYMBOL, flags->symbol, &error))
+        return command_misused(settings, "%s", error.message);
+    if (flags->stdio2 || (flags->data_type && *flags->data_type) ||
+        !wants_explorer(settings, false))
         return print_text(settings, flags);
     settings->annotate.locations |= flags->line_summary;
     settings->question.function = settings->question.function ?: flags->symbol;
-    return run_explorer(settings, "annotate");
+    return run_explorer(settings, flags->data_type ? "types" : "annotate");
 }
 
 #define FIELD(parser, field) OPTION_FIELD(parser, struct annotate_flags, field)
@@ -240,6 +272,10 @@ static const struct option_spec rows[] = {
      FIELD(option_string, symbol)},
     {"stdio2", 0, NULL, "print the listing as on the screen, with labels and IPC",
      FIELD(option_bool, stdio2)},
+    {"data-type", 0, "NAME", "show the cost of each field of all types, or print that of one",
+     FIELD(option_string, data_type), .implied = ""},
+    {"code-with-type", 0, NULL, "print the type and field beside each memory operand",
+     FIELD(option_bool, code_with_type)},
     {"print-line", 'l', NULL, "begin with the hottest source lines",
      FIELD(option_bool, line_summary)},
     {"show-nr-samples", 'n', NULL, "show numbers of samples, not percentages",
@@ -265,7 +301,7 @@ const struct command annotate_command = {
     .shared = SHARED_PROFILE | SHARED_EXPLORER,
     .asker = ASKED_BY_ANNOTATE,
     .tables = {{"Annotate", rows, 0}},
-    .refused = "code-with-type data-type insn-stat type-stat gtk",
+    .refused = "insn-stat type-stat gtk",
     .max_operands = 1,
     .options_size = sizeof(struct annotate_flags),
     .run = run,

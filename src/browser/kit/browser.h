@@ -28,7 +28,7 @@ struct leap {
         enum filter_kind kind;
         const char *value; /* "" if it takes none; NULL for an unused slot */
     } added[3];
-    bool adjusts; /* a run of these, as of zooms and pans, is undone as one */
+    bool adjusts;     /* a run of these, as of zooms and pans, is undone as one */
     const char *sort; /* as --sort; NULL keeps the keys */
 };
 

@@ -196,11 +196,14 @@ static bool combine(struct machine *machine, uint8_t code)
     return push(machine, a);
 }
 
-static struct term converted(const struct machine *machine, struct term from, const struct operation *operation)
+static struct term converted(const struct machine *machine, struct term from,
+                             const struct operation *operation)
 {
-    struct term to = {from.size ? from.bits : unsigned_bits(machine, from), operation->size, operation->encoding};
+    struct term to = {from.size ? from.bits : unsigned_bits(machine, from), operation->size,
+                      operation->encoding};
     unsigned spare = operation->operand ? 64 - operation->operand : 0;
-    to.bits = is_signed(to) ? (uint64_t)((int64_t)(to.bits << spare) >> spare) : to.bits << spare >> spare;
+    to.bits = is_signed(to) ? (uint64_t)((int64_t)(to.bits << spare) >> spare)
+                            : to.bits << spare >> spare;
     return to;
 }
 

@@ -25,7 +25,7 @@ struct frame_site {
 
     enum { SITE_SIMPLE, SITE_COMPLEX, SITE_OUTERMOST, SITE_NO_RULE } kind;
     uint64_t preserved; /* the caller's registers that can be had */
-    uint64_t spared; /* others that it leaves alone if its caller counts on that */
+    uint64_t spared;    /* others that it leaves alone if its caller counts on that */
     struct recovery cfa;
     /* For a simple one. */
     struct recovery return_address;

@@ -34,8 +34,9 @@ struct placed_variable place_variable(const struct frame_site *site,
     if (!details || !frame_site_trusts(site, &details->locations))
         return (struct placed_variable){details ? details->type : NULL};
     struct expression location = locations_at(&details->locations, site->address);
-    bool outlasts_call = site->is_return && details->locations.is_list &&
-                         locations_at(&details->locations, site->address + 1).operations == location.operations;
+    bool outlasts_call =
+        site->is_return && details->locations.is_list &&
+        locations_at(&details->locations, site->address + 1).operations == location.operations;
     return (struct placed_variable){details->type, location, outlasts_call};
 }
 

@@ -155,7 +155,7 @@ static inline bool take_quick_step(struct unwind_frame *frame, const struct quic
 }
 
 static enum unwind_step step_natively(struct walk *walk, const struct unwind_tables *tables,
-                               uint64_t offset)
+                                      uint64_t offset)
 {
     struct unwinder *unwinder = walk->unwinder;
     if (!unwinder->native)
@@ -194,7 +194,8 @@ static enum unwind_step step_without_rule(struct walk *walk, enum stack_end fail
     return step;
 }
 
-static inline enum unwind_step step_to_caller(struct walk *walk, const struct unwind_mapping *mapping)
+static inline enum unwind_step step_to_caller(struct walk *walk,
+                                              const struct unwind_mapping *mapping)
 {
     struct unwind_frame *frame = &walk->frame;
     struct object *object = mapping->object;

@@ -184,7 +184,7 @@ static void take_registers(unw_cursor_t *cursor, struct unwind_frame *frame, boo
 }
 
 enum unwind_step native_unwinder_step(struct native_unwinder *native, struct unwind_frame *frame,
-                               const struct unwind_tables *tables, uint64_t offset)
+                                      const struct unwind_tables *tables, uint64_t offset)
 {
     if (!native_unwinder_handles(frame->arch) || tables->arch != frame->arch || frame->swapped)
         return STEP_TOO_HARD;

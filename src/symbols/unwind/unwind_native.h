@@ -14,4 +14,4 @@ void native_unwinder_destroy(struct native_unwinder *native);
 /* OFFSET is that of the frame's program counter in the file of TABLES. STEP_TOO_HARD if libunwind
  * has nothing to go on. */
 enum unwind_step native_unwinder_step(struct native_unwinder *native, struct unwind_frame *frame,
-                               const struct unwind_tables *tables, uint64_t offset);
+                                      const struct unwind_tables *tables, uint64_t offset);
