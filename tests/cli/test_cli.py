@@ -46,8 +46,7 @@ def test_standard_input(recording):
 @pytest.mark.parametrize("words, cause", [
     ("report --nonsense", "unknown option --nonsense"),
     ("report -Z", "unknown option -Z"),
-    ("report --stitch-lbr", "--stitch-lbr is not supported"),
-    ("report -nD", "--dump-raw-trace (-D) is not supported"),
+    ("report --gtk", "--gtk is not supported"),
     ("report --sho", "ambiguous"),
     ("report -stdio", "two dashes"),
     ("report --sort", "needs a value"),

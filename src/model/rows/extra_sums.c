@@ -34,7 +34,8 @@ bool selection_is_parallel(const struct selection *selection)
     const uint16_t *parallelism = profile_parallelism(selection->profile);
     uint64_t all = 0, parallel = 0;
     for (sample_index i = 0; i < selection->profile->samples.count; i++) {
-        bool counts = selection_counts_sample(selection, i);
+        bool counts =
+            selection_counts_sample(selection, i) && !sample_context(selection->profile, i)->cause;
         all += counts;
         parallel += counts && parallelism[i] > 1;
     }
