@@ -9,7 +9,9 @@
 
 enum {
     /* Each renewal keeps the names that it replaces, until all binaries are read afresh. */
-    MOST_RENEWALS = 16,
+    MOST_RENEWALS = 256,
+    MOST_RENEWED_BYTES = 128 << 20,
+    SHORTEST_RENEWAL_MS = 1000,
     MOST_NEW_OBJECTS = 20000,
     RENEWAL_SHARE = 20, /* at most one part in so many of the time goes into renewals */
     SAMPLES_PER_WORKER = 20000,
@@ -31,22 +33,26 @@ bool live_open(struct settings *settings, struct feed **feed, struct job *job, s
     return live->follows == CHOICE_NO || feed_open(path, &options, feed, job, error);
 }
 
-/* A JIT adds to its map or dump while it runs. */
-static bool generated_code_has_changed(const struct live_loader *loader)
+/* A JIT adds to its map or dump while it runs. Returns the size of those that were read, or 0 if
+ * none has changed since. */
+static uint64_t stale_jit_bytes(const struct live_loader *loader)
 {
     const struct objects *objects = loader->lender->objects;
+    uint64_t bytes = 0;
+    bool has_changed = false;
     for (uint32_t id = 0; id < objects_count(objects); id++) {
         struct object *object = objects_at(objects, id);
         struct object *canonical = object_known_canonical(object);
         const struct object_status *status =
             canonical && object_kind(object) == OBJECT_JIT ? object_known_status(canonical) : NULL;
         struct stat file;
-        if (status && !stat(status->path ?: object_long_name(object), &file) &&
-            (COMPARE(file.st_mtim.tv_sec, loader->lender_made.tv_sec)
-                 ?: COMPARE(file.st_mtim.tv_nsec, loader->lender_made.tv_nsec)) >= 0)
-            return true;
+        if (!status || stat(status->path ?: object_long_name(object), &file))
+            continue;
+        bytes += (uint64_t)file.st_size;
+        has_changed |= (COMPARE(file.st_mtim.tv_sec, loader->lender_made.tv_sec)
+                            ?: COMPARE(file.st_mtim.tv_nsec, loader->lender_made.tv_nsec)) >= 0;
     }
-    return false;
+    return has_changed ? bytes : 0;
 }
 
 static bool has_too_many_objects(const struct live_loader *loader)
@@ -57,15 +63,15 @@ static bool has_too_many_objects(const struct live_loader *loader)
 static bool needs_new_lender(const struct live_loader *loader, const struct cut *cut)
 {
     return !loader->lender || has_too_many_objects(loader) ||
-           ((cut->is_last || monotonic_ms() >= loader->renewable_ms) &&
-            generated_code_has_changed(loader));
+           ((cut->is_last || monotonic_ms() >= loader->renewable_ms) && stale_jit_bytes(loader));
 }
 
 static bool renew_lender(struct live_loader *loader, const struct cut *cut,
                          const struct input_options *options, struct job *job, struct error *error)
 {
     struct input *earlier = loader->lender;
-    bool joins = earlier && !has_too_many_objects(loader) && ++loader->renewals % MOST_RENEWALS;
+    bool joins = earlier && !has_too_many_objects(loader) && ++loader->renewals < MOST_RENEWALS &&
+                 (loader->renewed_bytes += stale_jit_bytes(loader)) < MOST_RENEWED_BYTES;
     struct recording *header = cut_open_header(cut, error);
     struct input *lender = header ? input_adopt(header, options, NULL, job, error) : NULL;
     if (!lender)
@@ -75,7 +81,12 @@ static bool renew_lender(struct live_loader *loader, const struct cut *cut,
         lender->lender = earlier;
     } else {
         input_destroy(earlier);
+        loader->renewed_bytes = loader->renewals = 0;
     }
+    /* Generated code brings its unwind rules along. */
+    if (earlier)
+        cut_forget_stacks(cut, loader->known_until);
+    loader->known_until = cut->until;
     loader->lender = lender;
     clock_gettime(CLOCK_REALTIME_COARSE, &loader->lender_made); /* which files are dated by */
     return true;
@@ -114,13 +125,15 @@ bool live_load(struct live_loader *loader, struct settings *settings, struct cut
     struct input_options options = settings->input;
     options.symbols.keep_copies = true;
     int64_t start = monotonic_ms();
+    bool is_first = !loader->lender;
     bool renews = needs_new_lender(loader, cuts[count - 1]);
     if ((renews && !renew_lender(loader, cuts[count - 1], &options, job, error)) ||
         !load_cuts(loader, settings, &options, cuts, count, loaded, job, error))
         return false;
     if (renews) {
         loader->objects_at_first = objects_count(loader->lender->objects);
-        loader->renewable_ms = start + (monotonic_ms() - start) * RENEWAL_SHARE;
+        loader->renewable_ms = start + MAX(is_first ? 0 : (monotonic_ms() - start) * RENEWAL_SHARE,
+                                           SHORTEST_RENEWAL_MS);
     }
     if (count > 1)
         profile_make_rates(loaded->profile, (const uint64_t[]){cuts[0]->until - cuts[0]->since,

@@ -13,8 +13,10 @@ struct live_loader {
     struct input *lender; /* of the binaries */
     struct timespec lender_made;
     uint32_t objects_at_first;
-    unsigned renewals;
-    int64_t renewable_ms; /* on the monotonic clock */
+    uint64_t known_until;   /* the time of the samples that had come by then */
+    unsigned renewals;      /* since all binaries were read afresh */
+    uint64_t renewed_bytes; /* likewise */
+    int64_t renewable_ms;   /* on the monotonic clock */
 };
 
 /* Two cuts are before and now, and their costs become rates. */

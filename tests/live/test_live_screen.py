@@ -330,3 +330,19 @@ def test_a_wait_that_began_before_the_window_keeps_its_stack():
                                          ("history-size", "-1G"), ("history-size", "2X")])
 def test_wrong_limits_are_refused(flag, value):
     assert f"'{value}' is not a" in perfdrill("report", f"--{flag}={value}", status=2).stderr
+
+
+def test_waits_are_compared_as_rates_under_filters_too():
+    run = Schedule("main", "fetch", "parse")
+    run.start(10, at=0)
+    run.tick(10, "main;parse", at=4000)
+    with Piped(run.data, "--kallsyms", "kallsyms", "--event", "wall") as ui:
+        ui.press("B")
+        assert "against before" in ui.text
+        run.tick(10, "main;parse", at=5000)
+        run.leave(10, "main;fetch;nanosleep", at=5000)
+        run.enter(10, at=6000)
+        ui.send_more()
+        assert "1.00 s → 1.00 s" in ui.text and "+500 ms" in ui.row("fetch")
+        ui.run("add-filter time 0s,")
+        assert "1.00 s → 1.00 s" in ui.text and "+500 ms" in ui.row("fetch")

@@ -1,8 +1,11 @@
 """However a synthetic stream is cut, the live explorer counts what the file holds."""
 import random
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
+from support.builder import READ, READ_ID
 from support.live import EPOCH, SECOND, Piped, Run
 from support.screen import Explorer
 from support.tool import need_programs
@@ -150,3 +153,46 @@ def test_perf_opens_what_was_saved():
     saved, whole = (subprocess.check_output(["perf", "script", *fields, "-i", *words], text=True)
                     for words in (["perf.data"], [run.data.write("whole.data"), since(13)]))
     assert saved == whole and " f1\n" in saved
+
+
+def test_processes_that_are_gone_are_forgotten():
+    run = Run(*FUNCTIONS, dumps=False)
+    for pid in range(100, 900):
+        at = (pid - 99) / 20
+        where = dict(time=EPOCH + round(at * SECOND))
+        run.data.fork(pid, 10, **where)
+        run.map(pid, **where)
+        run.map(10, **where)
+        run.tick("main;f1", at, pid=pid)
+        run.data.exit(pid, **where)
+        run.data.finished_round()
+    with Piped(run.data, "--history=1s") as ui:
+        ui.press("K")
+        assert "Saved" in ui.text
+    counts = perfdrill("report", "--stats").stdout
+    assert all(int(re.search(rf"{kind} events:\s+(\d+)", counts)[1]) < 150 for kind in ("FORK", "MMAP2"))
+    assert folded("perf.data") == [f"app;main;f1 {21 * 10 ** 8}"]
+
+
+def test_a_counters_first_reading_in_the_window_is_no_cost():
+    run = Run(*FUNCTIONS, dumps=False)
+    run.clock.attr.update(sample_type=run.clock.attr["sample_type"] | READ, read_format=READ_ID)
+    for second in range(1, 31):
+        run.tick("main;f1", second, read=[second * SECOND])
+    with Piped(run.data) as ui:
+        assert "10.0 s" in ui.row("f1")
+
+
+def test_a_jit_map_is_read_again_when_it_has_grown():
+    run, code = Run(*FUNCTIONS, dumps=False), 0x7f00_0000
+    run.data.mmap(10, code, 0x1000, "//anon")
+    run.data.sample(code + 4)
+    Path("perf-10.map").write_text(f"{code:x} 100 early\n")
+    with Piped(run.data) as ui:
+        assert "early" in ui.text
+        with open("perf-10.map", "a") as names:
+            names.write(f"{code + 0x100:x} 100 late\n")
+        run.data.sample(code + 0x104)
+        ui.send_more()
+        ui.end()
+        assert "50.0%" in ui.row("early") and "50.0%" in ui.row("late")

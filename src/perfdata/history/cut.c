@@ -86,7 +86,18 @@ struct recording *cut_open(struct cut *cut, struct job *job, struct error *error
                               cut->damage);
     if (cut->side_notes.length)
         recording->side = side_folder_of_notes(cut->side_notes.bytes, cut->side_notes.length);
+    /* Threads that were there before count from its start, and not from their first record. */
+    if (!recording->side && cut->starts_midway) {
+        recording->side = side_folder_of_notes("", 0);
+        recording->side->start_time = recording->side->end_time = cut->since;
+    }
     return recording;
+}
+
+void cut_forget_stacks(const struct cut *cut, uint64_t time)
+{
+    vec_each (segment, &cut->segments)
+        segment_forget_memos(*segment, time);
 }
 
 static int compare_serial(const void *serial, const void *segment)

@@ -38,6 +38,8 @@ void cut_release(struct cut *cut);
 struct recording *cut_open(struct cut *cut, struct job *job, struct error *error);
 /* One with only its events and features, which holds nothing. */
 struct recording *cut_open_header(const struct cut *cut, struct error *error);
+/* Its samples from TIME on are to be unwound again. */
+void cut_forget_stacks(const struct cut *cut, uint64_t time);
 /* Writes a perf.data to the empty file OUT. A failed write is left for ferror. */
 bool cut_save(struct cut *cut, FILE *out, struct job *job, struct error *error);
 

@@ -85,7 +85,7 @@ static bool may_drop(const struct feed *feed, const struct history_tally *tally)
 {
     return !feed->may_be_replay || tally->has_dropped ||
            (tally->last_time &&
-            tally->last_time - tally->first_time <= 2 * (now() - feed->opened) + 10 * SECOND);
+            tally->last_time - tally->first_time <= (now() - feed->opened) / 10 * 11 + 5 * SECOND);
 }
 
 static void describe_end(struct feed *feed, const struct error *trouble, struct feed_status *status)
