@@ -40,8 +40,10 @@ static const char two_byte_map[] = "mmmmx.....x.xm.B"
                                    "mmmmmmmmmmmmmmmm"
                                    "mmmmmmmmmmmmmmmm";
 
-static const char gone_in_64_bit_mode[] =
-    "\x06\x07\x0e\x16\x17\x1e\x1f\x27\x2f\x37\x3f\x60\x61\x82\x9a\xce\xd4\xea";
+static const bool gone_in_64_bit_mode[256] = {
+    [0x06] = true, [0x07] = true, [0x0e] = true, [0x16] = true, [0x17] = true, [0x1e] = true,
+    [0x1f] = true, [0x27] = true, [0x2f] = true, [0x37] = true, [0x3f] = true, [0x60] = true,
+    [0x61] = true, [0x82] = true, [0x9a] = true, [0xce] = true, [0xd4] = true, [0xea] = true};
 
 static uint8_t peek(const struct cursor *cursor)
 {
@@ -134,7 +136,7 @@ static char scan_opcode(struct cursor *cursor, struct x86_encoding *encoding)
         return byte == 0x78 && (encoding->operand_override || encoding->repeat == X86_REPNZ)
                    ? 'W'
                    : two_byte_map[byte];
-    if (encoding->is_64 && ((byte & 0xf0) == 0x40 || (byte && strchr(gone_in_64_bit_mode, byte))))
+    if (encoding->is_64 && ((byte & 0xf0) == 0x40 || gone_in_64_bit_mode[byte]))
         return 'x';
     return one_byte_map[byte];
 }

@@ -94,6 +94,12 @@ bool reader_next_sample(struct reader *reader, struct sample *sample)
     return false;
 }
 
+bool reader_chunk_holds(const struct reader *reader, const void *bytes)
+{
+    const struct cursor *chunk = &reader->state->chunk;
+    return (uintptr_t)bytes - (uintptr_t)chunk->start < (size_t)(chunk->end - chunk->start);
+}
+
 static const uint8_t *fetch_bytes(struct reader *reader, uint64_t locator, size_t size,
                                   struct error *error)
 {

@@ -121,10 +121,9 @@ void fuzz_jitdump(const uint8_t *bytes, size_t size)
     jitdump_deinit(&dump);
 }
 
-static struct object *const *list_object(void *object, size_t *count)
+static struct library_list list_object(void *object)
 {
-    *count = 1;
-    return object;
+    return (struct library_list){object, 1, 1};
 }
 
 static void ask_about(struct object *object, struct unwinder *unwinder, const struct symbol *symbol)
@@ -147,15 +146,17 @@ static void ask_about(struct object *object, struct unwinder *unwinder, const st
     unwind_caller_is_in_link_register(unwinder, object, offset);
     unwind_tables_frame_state(unwind_tables_of(object), offset, false);
     size_t count;
+    struct link_memo memo = {0};
     struct caller_question question = {code_function_at(object, offset),
                                        call_site_before(object, offset),
                                        code_function_at(object, offset),
                                        offset & 1,
-                                       {list_object, &object}};
+                                       {list_object, &object, &memo}};
     if (question.call.kind < CALL_INDIRECT)
         question.call = (struct call_site){CALL_DIRECT, object_symbols(object, &count)->start};
     if (question.below.object)
         find_hidden_callers(&question);
+    link_memo_deinit(&memo);
 }
 
 void fuzz_elf(const uint8_t *bytes, size_t size)

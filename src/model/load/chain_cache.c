@@ -1,89 +1,102 @@
 #include "model/load/chain_cache.h"
 
-enum { SLOT_BITS = 16, RING_WORDS = 1 << 20, LONGEST_CHAIN = 1024 };
+#include "base/cache_lines.h"
 
-struct chain_slot {
-    uint32_t hash;
-    uint32_t position; /* the low bits of `written` */
-};
+enum { SET_BITS = 16, HEAD_WORDS = 4 };
 
-/* In the ring, followed by the callers. */
 struct chain_entry {
-    uint64_t head[4];
-    struct space_stamp stamp;
+    uint64_t halves[2];
+    uint32_t additions;
     struct chain_result result;
 };
 
-enum { ENTRY_WORDS = sizeof(struct chain_entry) / sizeof(uint64_t) };
+/* The one that was last of use comes first. */
+struct chain_set {
+    struct chain_entry entries[2];
+};
 
-bool chain_key_init(struct chain_key *key, const struct sample *sample,
-                    const struct thread_state *thread, uint64_t leaf)
+/* The 128 bits of a product, folded. */
+static inline uint64_t multiply(uint64_t a, uint64_t b)
 {
-    const uint64_t *chain = sample->callchain;
-    if (sample->callchain_count < 2 || sample->callchain_count > LONGEST_CHAIN ||
-        chain[0] < CONTEXT_MAX || chain[1] != sample->ip || chain[1] >= CONTEXT_MAX)
-        return false;
-    key->callers = chain + 2;
-    key->count = sample->callchain_count - 2;
-    key->stamp = thread->user_stamp;
-    key->head[0] = (uint64_t)thread->user_stamp.lineage << 32 | thread->kernel_stamp.lineage;
-    key->head[1] = (uint64_t)sample->event->index << 32 | key->count << 8 | sample->cpumode;
-    key->head[2] = chain[0];
-    key->head[3] = leaf;
-    /* Two sums are enough to spread chains, and far cheaper than mixing each address. */
-    uint64_t sum = key->head[0] + key->head[1] + leaf;
-    uint64_t sum_of_sums = 0;
-    for (size_t i = 0; i < key->count; i++) {
-        sum += key->callers[i];
-        sum_of_sums += sum;
+#ifdef __SIZEOF_INT128__
+    __uint128_t product = (__uint128_t)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+#else
+    return hash_step(hash_step(0, a), b);
+#endif
+}
+
+/* Each place has keys of its own, so the products can be added in any order, and none waits for
+ * another. */
+static inline void add_pair(struct chain_key *key, const uint64_t *keys, uint64_t a, uint64_t b)
+{
+    key->halves[0] += multiply(a + keys[0], b + keys[1]);
+    key->halves[1] += multiply(a + keys[2], b + keys[3]);
+}
+
+static struct chain_set *set_of(const struct chain_cache *cache, const struct chain_key *key)
+{
+    return &cache->sets[key->halves[0] % (1 << SET_BITS)];
+}
+
+struct chain_key chain_cache_key(struct chain_cache *cache, const struct sample *sample,
+                                 const struct thread_state *thread, uint64_t leaf)
+{
+    const uint64_t *callers = sample->callchain + 2;
+    size_t count = sample->callchain_count - 2;
+    if (!cache->sets)
+        cache->sets = cache_lines_allocate(sizeof *cache->sets << SET_BITS, &cache->block);
+    while (cache->keys.count < 2 * (HEAD_WORDS + count + 1)) {
+        uint64_t next = hash_u64(cache->keys.count);
+        vec_push(&cache->keys, next);
     }
-    key->hash = hash_step(hash_u64(sum), sum_of_sums);
-    return true;
+    const uint64_t *keys = cache->keys.items;
+    struct chain_key key = {.additions = thread->user_stamp.additions};
+    add_pair(&key, keys, (uint64_t)thread->user_stamp.lineage << 32 | thread->kernel_stamp.lineage,
+             (uint64_t)sample->event->index << 32 | count << 8 | sample->cpumode);
+    add_pair(&key, keys + 4, sample->callchain[0], leaf);
+    keys += 2 * HEAD_WORDS;
+    for (size_t i = 0; i + 1 < count; i += 2)
+        add_pair(&key, keys + 2 * i, callers[i], callers[i + 1]);
+    if (count % 2)
+        add_pair(&key, keys + 2 * (count - 1), callers[count - 1], 0);
+    __builtin_prefetch(set_of(cache, &key));
+    return key;
 }
 
-static struct chain_slot *slot_of(const struct chain_cache *cache, const struct chain_key *key)
+static bool is_for(const struct chain_entry *entry, const struct chain_key *key)
 {
-    return &cache->slots[key->hash >> (64 - SLOT_BITS)];
+    return entry->halves[0] == key->halves[0] && entry->halves[1] == key->halves[1];
 }
 
-bool chain_cache_find(const struct chain_cache *cache, const struct chain_key *key,
+bool chain_cache_find(struct chain_cache *cache, const struct chain_key *key,
                       struct chain_result *result)
 {
-    if (!cache->slots)
-        return false;
-    struct chain_slot slot = *slot_of(cache, key);
-    uint32_t age = (uint32_t)cache->written - slot.position;
-    if (slot.hash != (uint32_t)key->hash || age > RING_WORDS)
-        return false;
-    const uint64_t *words = cache->ring + slot.position % RING_WORDS;
-    const struct chain_entry *entry = (const struct chain_entry *)words;
-    *result = entry->result;
-    return stamp_still_holds(entry->stamp, result->all_mapped, key->stamp) &&
-           !memcmp(entry->head, key->head, sizeof key->head) &&
-           !memcmp(words + ENTRY_WORDS, key->callers, key->count * sizeof *words);
+    struct chain_entry *entries = set_of(cache, key)->entries;
+    if (!is_for(entries, key)) {
+        struct chain_entry second = entries[1];
+        if (!is_for(&second, key))
+            return false;
+        entries[1] = entries[0];
+        entries[0] = second;
+    }
+    *result = entries->result;
+    return stamp_still_holds((struct space_stamp){0, entries->additions}, result->all_mapped,
+                             (struct space_stamp){0, key->additions});
 }
 
 void chain_cache_add(struct chain_cache *cache, const struct chain_key *key,
                      struct chain_result result)
 {
-    /* An entry at the end of the ring runs on into spare room, and does not wrap. */
-    if (!cache->slots) {
-        cache->slots = NEW(struct chain_slot, 1 << SLOT_BITS);
-        cache->ring = NEW(uint64_t, RING_WORDS + ENTRY_WORDS + LONGEST_CHAIN);
-    }
-    uint64_t *words = cache->ring + cache->written % RING_WORDS;
-    struct chain_entry *entry = (struct chain_entry *)words;
-    memcpy(entry->head, key->head, sizeof key->head);
-    entry->stamp = key->stamp;
-    entry->result = result;
-    memcpy(words + ENTRY_WORDS, key->callers, key->count * sizeof *words);
-    *slot_of(cache, key) = (struct chain_slot){(uint32_t)key->hash, (uint32_t)cache->written};
-    cache->written += ENTRY_WORDS + key->count;
+    struct chain_entry *entries = set_of(cache, key)->entries;
+    if (!is_for(entries, key))
+        entries[1] = entries[0];
+    entries[0] = (struct chain_entry){{key->halves[0], key->halves[1]}, key->additions, result};
 }
 
 void chain_cache_deinit(struct chain_cache *cache)
 {
-    free(cache->slots);
-    free(cache->ring);
+    free(cache->block);
+    vec_deinit(&cache->keys);
     *cache = (struct chain_cache){0};
 }

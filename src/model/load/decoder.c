@@ -3,6 +3,7 @@
 #include "arch/arch.h"
 #include "model/load/interner.h"
 #include "model/machine/counters.h"
+#include "model/machine/likely_objects.h"
 #include "perfdata/reader.h"
 #include "perfdata/side_folder.h"
 
@@ -54,6 +55,7 @@ struct decoder {
     const uint16_t *events;       /* the profile's event for each of that input's */
     atomic_bool *symbols_claimed; /* for each of its objects */
     uint32_t object_count;
+    struct likely_objects likely; /* the first tasks */
     atomic_bool failed;
     unsigned worker_count;
     struct worker *workers;
@@ -167,6 +169,8 @@ static void decode_chunk(struct worker *worker, size_t index)
         add_sample(worker, &sample, (struct cost){sample.period, 1},
                    buckets ? &buckets[count] : NULL);
         count++;
+        if (sample.callchain_count && !reader_chunk_holds(&worker->reader, sample.callchain))
+            interner_flush(&worker->interner);
     }
     interner_flush(&worker->interner);
     if (notes)
@@ -222,7 +226,12 @@ static void decode_part(void *context, size_t index, unsigned worker_index)
     struct worker *worker = &decoder->workers[worker_index];
     if (decoder->failed)
         return;
-    struct part *part = worker->part = &decoder->parts.items[decoder->first_part + index];
+    if (index < decoder->likely.count) {
+        likely_objects_load(&decoder->likely, index);
+        return;
+    }
+    struct part *part = worker->part =
+        &decoder->parts.items[decoder->first_part + index - decoder->likely.count];
     part->worker = worker_index;
     if (part->source)
         part->source->decode_piece(part->source, part->index, worker_index, decoder->job,
@@ -320,8 +329,10 @@ static bool decode_input(struct decoder *decoder, size_t first_row, struct error
     decoder->object_count = objects_count(input->objects);
     decoder->symbols_claimed = NEW(atomic_bool, decoder->object_count);
     job_begin_stage(decoder->job, "Reading samples", count);
-    bool whole =
-        job_parallel(decoder->job, count, decode_part, decoder) || error_set(error, "cancelled");
+    if (decoder->worker_count > 1 && !decoder->profile->options.skip_stacks)
+        decoder->likely = likely_objects_of(input);
+    bool whole = job_parallel(decoder->job, decoder->likely.count + count, decode_part, decoder) ||
+                 error_set(error, "cancelled");
     free(decoder->symbols_claimed);
     if (whole)
         decode_snapshots(decoder, input);

@@ -1,5 +1,7 @@
 #include "model/load/interner.h"
 
+#include "base/cache_lines.h"
+
 #include <stdio.h>
 
 enum { ADDRESS_BITS = 15, RECENT_THREADS = 64, BATCH = 32 };
@@ -46,6 +48,14 @@ struct pending_sample {
     bucket_id *out;
 };
 
+struct pending_chain {
+    struct pending_sample *pending;
+    struct recent_thread *thread;
+    uint16_t event;
+    struct chain_key key;
+    struct sample sample;
+};
+
 /* Why an answer may not be kept for long. */
 enum doubt {
     DOUBT_TIMED = 1 << 0,    /* the address may mean other code at another time */
@@ -62,7 +72,8 @@ static void forget_input(struct interner *interner)
     for (size_t i = 0; interner->threads && i < RECENT_THREADS; i++)
         vec_deinit(&interner->threads[i].callers);
     free(interner->threads);
-    free(interner->addresses);
+    free(interner->addresses_block);
+    free(interner->chained);
     free(interner->pending);
     chain_cache_deinit(&interner->chains);
     stack_reader_destroy(interner->stack_reader);
@@ -80,7 +91,9 @@ void interner_begin_input(struct interner *interner, size_t input)
     forget_input(interner);
     interner->input = (uint8_t)input;
     interner->stack_reader = stack_reader_create(interner->profile->inputs[input]);
-    interner->addresses = NEW(struct recent_address, 1 << ADDRESS_BITS);
+    interner->addresses = cache_lines_allocate(sizeof *interner->addresses << ADDRESS_BITS,
+                                               &interner->addresses_block);
+    interner->chained = NEW(struct pending_chain, BATCH);
     interner->pending = NEW(struct pending_sample, BATCH);
     interner->threads = NEW(struct recent_thread, RECENT_THREADS);
 }
@@ -175,27 +188,64 @@ static stack_id stack_of(struct interner *interner, struct recent_thread *thread
     return stack;
 }
 
-static struct chain_result callers_of(struct interner *interner, struct recent_thread *thread,
-                                      const struct sample *sample)
+/* Keeps the result under KEY, unless that is NULL. */
+static struct chain_result read_callers(struct interner *interner, struct recent_thread *thread,
+                                        const struct sample *sample, const struct chain_key *key)
 {
-    struct chain_key key;
-    struct chain_result result;
-    bool lasting = stack_is_plain_chain(interner->profile->inputs[interner->input], sample) &&
-                   chain_key_init(&key, sample, &thread->state,
-                                  stack_leaf_key(interner->stack_reader, sample, &thread->state));
-    if (lasting && chain_cache_find(&interner->chains, &key, &result))
-        return result;
     unsigned doubts = 0;
     struct raw_stack raw = stack_read(interner->stack_reader, sample, &thread->state);
     size_t repeated = raw.count && raw.entries[0].address == sample->ip;
-    result = (struct chain_result){NO_ID, raw.end};
+    struct chain_result result = {NO_ID, raw.end};
     if (raw.count > repeated)
         result.stack = stack_of(interner, thread, raw.entries + repeated, raw.count - repeated,
                                 sample->time, &doubts);
     result.all_mapped = !(doubts & DOUBT_UNMAPPED) && !raw.heeds_all_mappings;
-    if (lasting && !(doubts & DOUBT_TIMED))
-        chain_cache_add(&interner->chains, &key, result);
+    if (key && !(doubts & DOUBT_TIMED))
+        chain_cache_add(&interner->chains, key, result);
     return result;
+}
+
+static inline void set_callers(struct interner *interner, struct pending_sample *pending,
+                               struct recent_thread *thread, uint16_t event,
+                               struct chain_result callers)
+{
+    if (thread->context_id == NO_ID || thread->context.event != event ||
+        thread->context.stack_end != callers.end) {
+        thread->context.event = event;
+        thread->context.stack_end = callers.end;
+        thread->context_id =
+            intern(&interner->tables.contexts, &thread->context, sizeof thread->context);
+    }
+    pending->bucket = (struct bucket){thread->context_id, NO_ID, callers.stack};
+}
+
+static void put_off_chain(struct interner *interner, struct pending_sample *pending,
+                          struct recent_thread *thread, const struct sample *sample, uint16_t event)
+{
+    struct pending_chain *chain = &interner->chained[interner->chained_count++];
+    chain->pending = pending;
+    chain->thread = thread;
+    chain->event = event;
+    chain->sample = *sample;
+    stack_prefetch_leaf(interner->stack_reader, sample);
+}
+
+static void finish_chains(struct interner *interner)
+{
+    struct pending_chain *end = interner->chained + interner->chained_count;
+    for (struct pending_chain *chain = interner->chained; chain < end; chain++) {
+        const struct thread_state *thread = &chain->thread->state;
+        chain->key =
+            chain_cache_key(&interner->chains, &chain->sample, thread,
+                            stack_leaf_key(interner->stack_reader, &chain->sample, thread));
+    }
+    for (struct pending_chain *chain = interner->chained; chain < end; chain++) {
+        struct chain_result callers;
+        if (!chain_cache_find(&interner->chains, &chain->key, &callers))
+            callers = read_callers(interner, chain->thread, &chain->sample, &chain->key);
+        set_callers(interner, chain->pending, chain->thread, chain->event, callers);
+    }
+    interner->chained_count = 0;
 }
 
 static inline void find_frame(struct interner *interner, struct pending_sample *sample)
@@ -245,6 +295,7 @@ static inline void find_bucket(struct interner *interner, struct pending_sample 
 void interner_flush(struct interner *interner)
 {
     size_t count = interner->pending_count;
+    finish_chains(interner);
     for (size_t i = 0; i < count; i++)
         find_frame(interner, &interner->pending[i]);
     for (size_t i = 0; i < count; i++)
@@ -270,29 +321,27 @@ void interner_add(struct interner *interner, const struct sample *sample, uint16
                   struct cost cost, bucket_id *out)
 {
     struct recent_thread *thread = thread_of(interner, sample);
-    struct chain_result callers = {NO_ID, STACK_NONE};
     __builtin_prefetch(recent_slot(interner, sample->ip));
-    const struct profile_options *options = &interner->profile->options;
-    bool has_stacks = interner->profile->events[event].has_stacks;
-    if (has_stacks && !options->skip_stacks)
-        callers = callers_of(interner, thread, sample);
-    else if (has_stacks && options->reads_folded_callers &&
-             may_be_in_folded_code(interner, &thread->state, sample))
-        callers.stack = callers_of(interner, thread, sample).stack;
-    if (thread->context_id == NO_ID || thread->context.event != event ||
-        thread->context.stack_end != callers.end) {
-        thread->context.event = event;
-        thread->context.stack_end = (uint8_t)callers.end;
-        thread->context_id =
-            intern(&interner->tables.contexts, &thread->context, sizeof thread->context);
-    }
     struct pending_sample *pending = &interner->pending[interner->pending_count++];
     pending->thread = &thread->state;
     pending->sampled = (struct stack_entry){sample->ip, sample->cpumode, false};
     pending->time = sample->time;
     pending->cost = cost;
-    pending->bucket = (struct bucket){thread->context_id, NO_ID, callers.stack};
     pending->out = out;
+    const struct profile *profile = interner->profile;
+    bool has_stacks = profile->events[event].has_stacks;
+    struct chain_result callers = {NO_ID, STACK_NONE};
+    if (!has_stacks || profile->options.skip_stacks) {
+        if (has_stacks && profile->options.reads_folded_callers &&
+            may_be_in_folded_code(interner, &thread->state, sample))
+            callers.stack = read_callers(interner, thread, sample, NULL).stack;
+        set_callers(interner, pending, thread, event, callers);
+    } else if (stack_is_plain_chain(profile->inputs[interner->input], sample) &&
+               chain_can_be_cached(sample)) {
+        put_off_chain(interner, pending, thread, sample, event);
+    } else {
+        set_callers(interner, pending, thread, event, read_callers(interner, thread, sample, NULL));
+    }
     if (interner->pending_count == BATCH)
         interner_flush(interner);
 }

@@ -13,9 +13,13 @@ struct interner {
     struct stack_reader *stack_reader;
     struct chain_cache chains;
     struct recent_address *addresses;
+    void *addresses_block;
     struct recent_thread *threads;
     struct pending_sample *pending;
     size_t pending_count;
+    /* Those of them whose callers are still to be found. */
+    struct pending_chain *chained;
+    size_t chained_count;
 };
 
 void interner_init(struct interner *interner, struct profile *profile);
@@ -24,7 +28,8 @@ void interner_deinit(struct interner *interner);
 void interner_begin_input(struct interner *interner, size_t input);
 
 /* Adds COST to the bucket of SAMPLE, counted as the profile's EVENT, and stores that bucket in *OUT
- * unless OUT is NULL. Both may wait until the next flush. */
+ * unless OUT is NULL. Both may wait until the next flush, and the callchain must last until then.
+ */
 void interner_add(struct interner *interner, const struct sample *sample, uint16_t event,
                   struct cost cost, bucket_id *out);
 void interner_flush(struct interner *interner);

@@ -1,8 +1,10 @@
 /* The hidden callers between two frames, as addresses of the process. Each pair of a return address
- * and a function is decided once. One thread uses these. Zeroed is empty. */
+ * and a function is decided once for all processes with the same files. One thread uses these.
+ * Zeroed is empty. */
 #pragma once
 
 #include "model/machine/stack_sites.h"
+#include "symbols/unwind/hidden_callers.h"
 
 struct inferred_frames {
     const struct stack_entry *entries; /* innermost first; valid until the next question */
@@ -12,15 +14,21 @@ struct inferred_frames {
 };
 
 struct frame_inferrer {
-    struct intern_table pairs;
-    VEC(struct frame_decision) decisions;
-    stack_entries entries;
+    /* In terms of files. */
+    struct intern_table questions;
+    VEC(struct caller_answer) answers;
+    VEC(struct hidden_caller) callers;
+    struct link_memo links;
+    /* In terms of addresses. */
+    struct frame_decision *decisions;
+    void *block;
+    struct stack_entry entries[MAX_HIDDEN_CALLERS];
 
     /* The files of the address space that was last asked about. */
     const struct thread_state *thread;
     struct space_stamp stamp;
     bool has_listed, was_asked;
-    uint64_t files_hash;
+    uint64_t files_hash, regions_hash;
     VEC(struct object *) files;
     VEC(const struct region *) regions;
 };

@@ -239,6 +239,13 @@ uint64_t stack_leaf_key(struct stack_reader *reader, const struct sample *sample
                                  sample->callchain_count > 2 ? sample->callchain[2] : 0);
 }
 
+void stack_prefetch_leaf(const struct stack_reader *reader, const struct sample *sample)
+{
+    stack_sites_prefetch(&reader->repairer.sites, sample->ip);
+    if (sample->callchain_count > 2)
+        stack_sites_prefetch(&reader->repairer.sites, sample->callchain[2]);
+}
+
 bool stack_is_plain_chain(const struct input *input, const struct sample *sample)
 {
     return !sample->deferred && !sample->user_regs.abi && !sample->branch_count &&

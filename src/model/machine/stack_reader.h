@@ -18,6 +18,8 @@ bool stack_is_plain_chain(const struct input *input, const struct sample *sample
 /* All that such a stack's callers depend on of the sampled address. */
 uint64_t stack_leaf_key(struct stack_reader *reader, const struct sample *sample,
                         const struct thread_state *thread);
+/* Readies the cache for that. */
+void stack_prefetch_leaf(const struct stack_reader *reader, const struct sample *sample);
 
 /* Whether the event's samples hold stacks of any kind, and whether they need unwinding. */
 bool event_has_stacks(const struct event *event);

@@ -298,12 +298,16 @@ uint64_t stack_repair_leaf_key(struct stack_repairer *repairer, const struct thr
     struct stack_sites *sites = &repairer->sites;
     stack_sites_begin(sites);
     struct stack_entry next = {caller, CPUMODE_USER, true};
-    if (placed_site_calls(stack_sites_find(sites, thread, next), address))
+    struct placed_site above = stack_sites_find(sites, thread, next);
+    if (placed_site_calls(above, address))
         return 0;
     struct placed_site leaf =
         stack_sites_find(sites, thread, (struct stack_entry){address, CPUMODE_USER});
+    bool is_frameless = stack_sites_is_frameless(sites, leaf);
+    if (caller && above.called == CALLS_ANYTHING && !is_frameless && !leaf.has_role)
+        return 0;
     uint64_t place = leaf.function ?: (uintptr_t)stack_sites_get(sites, leaf)->object;
-    return place << 2 | stack_sites_is_frameless(sites, leaf) << 1 | 1;
+    return place << 2 | is_frameless << 1 | 1;
 }
 
 void stack_repairer_deinit(struct stack_repairer *repairer)

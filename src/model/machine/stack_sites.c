@@ -1,7 +1,9 @@
 #include "model/machine/stack_sites.h"
 
+#include "base/cache_lines.h"
 #include "symbols/unwind/unwind_tables.h"
 
+/* One stack adds fewer sites than this, so their numbers fit 19 bits. */
 enum { MAX_SITES = 1 << 18, PROTECTION_EXECUTE = 4 };
 
 /* The first sites stand for places that tell nothing. */
@@ -12,17 +14,25 @@ void stack_sites_begin(struct stack_sites *sites)
     if (sites->placed && sites->sites.count < MAX_SITES)
         return;
     stack_sites_deinit(sites);
-    sites->placed = NEW(struct placed_site, 1 << PLACED_SITE_BITS);
+    sites->placed = cache_lines_allocate(sizeof *sites->placed << PLACED_SITE_BITS, &sites->block);
     for (int i = 0; i < FIXED_SITES; i++)
         vec_push(&sites->sites, {.call.kind = i == SITE_DATA ? CALL_ABSENT : CALL_UNREADABLE});
 }
 
 void stack_sites_deinit(struct stack_sites *sites)
 {
-    free(sites->placed);
+    free(sites->block);
     intern_deinit(&sites->keys);
     vec_deinit(&sites->sites);
     *sites = (struct stack_sites){0};
+}
+
+static uint16_t pack_size(uint64_t size)
+{
+    unsigned shift = 0;
+    while (shift < 7 && size >> shift > 0x7f)
+        shift++;
+    return shift << 7 | MIN(size >> shift, 0x7f);
 }
 
 static uint32_t site_in_file(struct stack_sites *sites, struct location at, bool is_return)
@@ -38,7 +48,7 @@ static uint32_t site_in_file(struct stack_sites *sites, struct location at, bool
         if (site.call.kind == CALL_DIRECT) {
             struct code_function called = code_function_at(at.object, site.call.target);
             if (stack_role_of(called.symbol) == ROLE_NONE)
-                site.called_size = MIN(called.end - called.start, UINT16_MAX);
+                site.called_size = pack_size(called.end - called.start);
         }
         vec_push(&sites->sites, site);
     }

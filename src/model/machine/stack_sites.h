@@ -24,8 +24,8 @@ struct placed_site {
     uint64_t function; /* its start, or 0 */
     uint64_t called;   /* the start of what the call before it names; or one of the following */
     uint32_t lineage;
-    uint16_t called_size; /* at most that function's; 0 if it has a role or is not known */
-    uint32_t site : 29;   /* 0 if nothing is mapped there */
+    uint32_t called_size : 10; /* see called_size_of; 0 if it has a role or is not known */
+    uint32_t site : 19;        /* 0 if nothing is mapped there */
     uint32_t is_return : 1;
     uint32_t has_role : 1;
     uint32_t may_be_frameless : 1; /* until it has been found not to be */
@@ -37,6 +37,7 @@ struct placed_site {
 
 struct stack_sites {
     struct placed_site *placed;
+    void *block;
     struct intern_table keys;
     VEC(struct stack_site) sites;
 };
@@ -55,6 +56,12 @@ static inline struct placed_site *placed_site_slot(const struct stack_sites *sit
     return &sites->placed[address * 0x9e3779b97f4a7c15ULL >> (64 - PLACED_SITE_BITS)];
 }
 
+static inline void stack_sites_prefetch(const struct stack_sites *sites, uint64_t address)
+{
+    if (sites->placed)
+        __builtin_prefetch(placed_site_slot(sites, address));
+}
+
 static inline struct placed_site stack_sites_find(struct stack_sites *sites,
                                                   const struct thread_state *thread,
                                                   struct stack_entry entry)
@@ -66,11 +73,17 @@ static inline struct placed_site stack_sites_find(struct stack_sites *sites,
     return stack_sites_place(sites, thread, entry);
 }
 
+/* At most the size of the function called: seven bits, and three that say how far to shift them. */
+static inline uint64_t called_size_of(struct placed_site caller)
+{
+    return (uint64_t)(caller.called_size & 0x7f) << (caller.called_size >> 7);
+}
+
 /* Whether ADDRESS lies in the function that CALLER calls. Most sampled addresses do, and need no
  * site of their own. */
 static inline bool placed_site_calls(struct placed_site caller, uint64_t address)
 {
-    return address - caller.called < caller.called_size;
+    return address - caller.called < called_size_of(caller);
 }
 
 /* Valid until the next is found. */

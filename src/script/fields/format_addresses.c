@@ -72,8 +72,7 @@ static const struct frame_text *append_stack(const struct sample_line *line)
     }
     formatter->health.stack_end = stack.end;
     formatter->health.dump_size = line->sample->event->attr.sample_stack_user;
-    return frame_texts_find(&formatter->frames, line->full, line->sample->cpumode, line->sample->ip,
-                            style);
+    return stack_texts_sampled(&formatter->stack_texts, &formatter->frames, line->full, style);
 }
 
 /* Returns the sampled address's text. */

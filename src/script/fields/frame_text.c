@@ -159,5 +159,5 @@ void frame_texts_deinit(struct frame_texts *texts)
     intern_deinit(&texts->keys);
     vec_deinit(&texts->list);
     text_deinit(&texts->text);
-    *texts = (struct frame_texts){0};
+    *texts = (struct frame_texts){.generation = texts->generation + 1};
 }

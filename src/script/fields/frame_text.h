@@ -50,6 +50,7 @@ struct frame_texts {
     VEC(struct frame_text) list;
     struct text text;
     struct frame_text called; /* the last one that its caller named */
+    uint32_t generation;      /* rises whenever all texts are forgotten */
 };
 
 /* STYLE, as it applies to one frame of a stack. */

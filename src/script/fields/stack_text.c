@@ -1,6 +1,16 @@
 #include "script/fields/stack_text.h"
 
-enum { MAX_KEPT_LENGTH = 1 << 19 };
+#include "base/cache_lines.h"
+
+enum { MAX_KEPT_LENGTH = 1 << 19, RECENT_BITS = 16 };
+
+/* Of a mapped address whose text depends on neither the time nor its caller. */
+struct recent_text {
+    uint64_t address;
+    uint32_t lineage, style;
+    uint32_t start, length : 31, is_named : 1;
+    struct object *object;
+};
 
 static size_t kept_length(const struct kept_stack *kept)
 {
@@ -46,6 +56,72 @@ static const struct frame_text *text_of(struct frame_texts *frames, const struct
     return frame_texts_rename(frames, frame, &place, style);
 }
 
+static struct recent_text *recent_slot(const struct stack_texts *texts, uint64_t address)
+{
+    return &texts->recent[address * 0x9e3779b97f4a7c15ULL >> (64 - RECENT_BITS)];
+}
+
+static void renew_recent(struct stack_texts *texts, const struct frame_texts *frames)
+{
+    if (texts->recent && texts->generation == frames->generation)
+        return;
+    free(texts->block);
+    texts->recent = cache_lines_allocate(sizeof *texts->recent << RECENT_BITS, &texts->block);
+    texts->generation = frames->generation;
+}
+
+/* Lets the cache misses of the first COUNT frames overlap. */
+static void prefetch_texts(struct stack_texts *texts, const struct frame_texts *frames,
+                           const struct sample_stack *stack, size_t count)
+{
+    renew_recent(texts, frames);
+    for (size_t i = count; i--;)
+        __builtin_prefetch(recent_slot(texts, stack->entries[i].address));
+    for (size_t i = count; i--;) {
+        const struct recent_text *recent = recent_slot(texts, stack->entries[i].address);
+        for (size_t at = 0; at < recent->length && at < 2 * CACHE_LINE; at += CACHE_LINE)
+            __builtin_prefetch(frames->text.bytes + recent->start + at);
+    }
+}
+
+static inline struct recent_text key_for(const struct full_sample *full, struct stack_entry entry,
+                                         unsigned style)
+{
+    struct space_stamp stamp =
+        entry.cpumode == CPUMODE_USER ? full->thread.user_stamp : full->thread.kernel_stamp;
+    return (struct recent_text){entry.address, stamp.lineage,
+                                frame_style_for(entry, style) | (unsigned)entry.cpumode
+                                                                    << FIND_MODE_SHIFT};
+}
+
+static inline bool is_for(const struct recent_text *recent, struct recent_text key)
+{
+    return recent->address == key.address && recent->lineage == key.lineage &&
+           recent->style == key.style && recent->object;
+}
+
+static inline struct recent_text find_text(struct stack_texts *texts, struct frame_texts *frames,
+                                           const struct full_sample *full,
+                                           const struct sample_stack *stack, size_t index,
+                                           unsigned style, bool *is_timed)
+{
+    struct stack_entry entry = sample_stack_entry(stack, index);
+    struct recent_text text = key_for(full, entry, style);
+    const struct recent_text *recent = recent_slot(texts, stack->entries[index].address);
+    if (is_for(recent, text))
+        return *recent;
+    const struct frame_text *frame = text_of(frames, full, stack, index, style);
+    renew_recent(texts, frames);
+    text.start = frame->start;
+    text.length = frame->length;
+    text.is_named = frame->is_named;
+    text.object = frame->object;
+    *is_timed = frame->is_timed;
+    if (!frame->is_timed && !frame->may_be_folded)
+        *recent_slot(texts, stack->entries[index].address) = text;
+    return text;
+}
+
 struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts *frames,
                                   const struct full_sample *full, const struct sample_stack *stack,
                                   unsigned style, struct text *out)
@@ -59,16 +135,18 @@ struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts 
     kept->style = style;
     struct object *outermost = kept->frames.count ? vec_last(&kept->frames)->outermost : NULL;
     size_t lasting = stack->count;
+    prefetch_texts(texts, frames, stack, stack->count - kept->frames.count);
     while (kept->frames.count < stack->count && kept_length(kept) < MAX_KEPT_LENGTH) {
         size_t index = stack->count - 1 - kept->frames.count;
         struct stack_entry entry = sample_stack_entry(stack, index);
-        const struct frame_text *frame = text_of(frames, full, stack, index, style);
-        if (frame->is_timed)
+        bool is_timed = false;
+        struct recent_text frame = find_text(texts, frames, full, stack, index, style, &is_timed);
+        if (is_timed)
             lasting = MIN(lasting, kept->frames.count);
-        outermost = outermost ?: frame->object;
-        prepend(kept, frames->text.bytes + frame->start, frame->length);
+        outermost = outermost ?: frame.object;
+        prepend(kept, frames->text.bytes + frame.start, frame.length);
         vec_push(&kept->frames,
-                 (struct kept_frame){entry, kept_length(kept) + frame->length, outermost});
+                 (struct kept_frame){entry, kept_length(kept) + frame.length, outermost});
     }
     size_t end = out->length + MAX_SAMPLE_TEXT;
     for (size_t i = 0; i < stack->count - kept->frames.count && out->length <= end; i++)
@@ -79,8 +157,21 @@ struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts 
     return outermost;
 }
 
+const struct frame_text *stack_texts_sampled(struct stack_texts *texts, struct frame_texts *frames,
+                                             const struct full_sample *full, unsigned style)
+{
+    struct stack_entry entry = {full->sample->ip, full->sample->cpumode};
+    const struct recent_text *recent = texts->recent ? recent_slot(texts, entry.address) : NULL;
+    if (!recent || !is_for(recent, key_for(full, entry, style)))
+        return frame_texts_find(frames, full, entry.cpumode, entry.address, style);
+    texts->sampled.object = recent->object;
+    texts->sampled.is_named = recent->is_named;
+    return &texts->sampled;
+}
+
 void stack_texts_deinit(struct stack_texts *texts)
 {
+    free(texts->block);
     for (size_t i = 0; i < KEPT_STACKS; i++) {
         vec_deinit(&texts->stacks[i].frames);
         free(texts->stacks[i].lines);

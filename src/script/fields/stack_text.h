@@ -21,6 +21,10 @@ struct stack_texts {
         char *lines;                   /* at the end of CAPACITY bytes */
         size_t capacity;
     } stacks[KEPT_STACKS];
+    struct recent_text *recent; /* by address: one probe finds what frame_texts needs three for */
+    void *block;
+    uint32_t generation; /* of the frame_texts that they lie in */
+    struct frame_text sampled;
 };
 
 /* Leaves out the outer frames that pass MAX_SAMPLE_TEXT. Returns the object of the outermost frame
@@ -28,4 +32,7 @@ struct stack_texts {
 struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts *frames,
                                   const struct full_sample *full, const struct sample_stack *stack,
                                   unsigned style, struct text *out);
+/* Of the sampled address's text, `object` and `is_named`. Quick after its stack was appended. */
+const struct frame_text *stack_texts_sampled(struct stack_texts *texts, struct frame_texts *frames,
+                                             const struct full_sample *full, unsigned style);
 void stack_texts_deinit(struct stack_texts *texts);

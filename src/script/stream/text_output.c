@@ -1,6 +1,7 @@
 #include "script/stream/text_output.h"
 
 #include "base/escape.h"
+#include "model/machine/likely_objects.h"
 #include "model/machine/sample_stream.h"
 #include "script/fields/format_sideband.h"
 
@@ -150,6 +151,7 @@ static bool flush(struct consumer *consumer, struct error *error)
 struct printing {
     const struct script_run *run;
     VEC(struct moment) bounds; /* of the slices; none if the input is not shared out */
+    struct likely_objects likely;
     struct text_output outputs[MAX_WRITERS];
     struct turns turns;
 };
@@ -202,6 +204,15 @@ static void print_slice(void *context, size_t slice, unsigned worker)
     pass_turn(turns);
 }
 
+static void take_task(void *context, size_t index, unsigned worker)
+{
+    struct printing *printing = context;
+    if (index < printing->likely.count)
+        likely_objects_load(&printing->likely, index);
+    else
+        print_slice(printing, index - printing->likely.count, worker);
+}
+
 static bool can_share_out(const struct script_run *run, struct formatter *formatter)
 {
     return !run->dlfilter && !run->dump && !run->shows_rounds && !run->graph_functions &&
@@ -230,7 +241,8 @@ bool text_output_run(const struct script_run *run, const struct text_request *re
     text_clear(heading);
     if (job.workers > 1 && !request->files && can_share_out(run, printing.outputs[0].formatter)) {
         cut_slices(&printing, run->input->recording);
-        job_parallel(&job, printing.bounds.count - 1, print_slice, &printing);
+        printing.likely = likely_objects_of(run->input);
+        job_parallel(&job, printing.likely.count + printing.bounds.count - 1, take_task, &printing);
     } else {
         print_slice(&printing, 0, 0);
     }

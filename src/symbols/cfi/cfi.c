@@ -4,8 +4,9 @@
 #include "symbols/cfi/leb128.h"
 
 #include <dwarf.h>
+#include <stdatomic.h>
 
-enum { MAX_AUGMENTATION = 16, HEADER_ROW_SIZE = 8 };
+enum { MAX_AUGMENTATION = 16, HEADER_ROW_SIZE = 8, STRETCHES = 4096 };
 
 static struct cursor section_cursor(const struct unwind_section *section, uint64_t position)
 {
@@ -187,19 +188,6 @@ static bool adopt_header(struct cfi_table *table, struct unwind_section header)
     return true;
 }
 
-void cfi_table_init(struct cfi_table *table, const struct arch *arch, struct unwind_section frames,
-                    struct unwind_section header, bool is_debug_frame)
-{
-    *table = (struct cfi_table){.arch = arch, .frames = frames, .is_debug_frame = is_debug_frame};
-    if (!adopt_header(table, header))
-        build_index(table);
-}
-
-void cfi_table_deinit(struct cfi_table *table)
-{
-    vec_deinit(&table->index);
-}
-
 static inline struct cfi_index_entry index_row(const struct cfi_table *table, size_t row)
 {
     if (!table->header_count)
@@ -211,13 +199,58 @@ static inline struct cfi_index_entry index_row(const struct cfi_table *table, si
     return (struct cfi_index_entry){start, entry - table->frames.address};
 }
 
-/* The last row that starts at or before ADDRESS, or else the first. */
-static size_t find_row(const struct cfi_table *table, size_t count, uint64_t address)
+static void prepare_stretches(struct cfi_table *table)
 {
-    size_t row = 0;
+    size_t count = table->header_count + table->index.count;
+    if (count < STRETCHES / 4 || count > INT32_MAX)
+        return;
+    table->first_rows = NEW(_Atomic uint32_t, STRETCHES + 1);
+    table->first_start = index_row(table, 0).start;
+    while ((index_row(table, count - 1).start - table->first_start) >> table->shift >= STRETCHES)
+        table->shift++;
+}
+
+void cfi_table_init(struct cfi_table *table, const struct arch *arch, struct unwind_section frames,
+                    struct unwind_section header, bool is_debug_frame)
+{
+    *table = (struct cfi_table){.arch = arch, .frames = frames, .is_debug_frame = is_debug_frame};
+    if (!adopt_header(table, header))
+        build_index(table);
+    prepare_stretches(table);
+}
+
+void cfi_table_deinit(struct cfi_table *table)
+{
+    vec_deinit(&table->index);
+    free(table->first_rows);
+}
+
+/* Of COUNT rows from ROW, the last that starts at or before ADDRESS, or else the first. */
+static size_t search_rows(const struct cfi_table *table, size_t row, size_t count, uint64_t address)
+{
     for (; count > 1; count -= count / 2)
         row += index_row(table, row + count / 2).start <= address ? count / 2 : 0;
     return row;
+}
+
+static size_t first_row(const struct cfi_table *table, size_t count, uint64_t stretch)
+{
+    uint32_t known = atomic_load_explicit(&table->first_rows[stretch], memory_order_relaxed);
+    if (!known) {
+        known = 1 + search_rows(table, 0, count, table->first_start + (stretch << table->shift));
+        atomic_store_explicit(&table->first_rows[stretch], known, memory_order_relaxed);
+    }
+    return known - 1;
+}
+
+static size_t find_row(const struct cfi_table *table, size_t count, uint64_t address)
+{
+    uint64_t stretch = (address - table->first_start) >> table->shift;
+    if (!table->first_rows || address < table->first_start || stretch >= STRETCHES)
+        return search_rows(table, 0, count, address);
+    size_t first = first_row(table, count, stretch);
+    size_t last = first_row(table, count, stretch + 1);
+    return search_rows(table, first, (last < first ? count - 1 : last) - first + 1, address);
 }
 
 bool cfi_find_entry(const struct cfi_table *table, uint64_t address, struct cfi_entry *entry)

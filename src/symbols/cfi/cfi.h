@@ -1,6 +1,6 @@
 /* DWARF call frame information: .eh_frame and .debug_frame. It works on plain bytes and changes
- * nothing after cfi_table_init, so threads share a table without a lock, which libdw's reader
- * does not allow. Addresses are the ELF file's own. */
+ * only atomic hints after cfi_table_init, so threads share a table without a lock, which libdw's
+ * reader does not allow. Addresses are the ELF file's own. */
 #pragma once
 
 #include "base/cursor.h"
@@ -26,6 +26,11 @@ struct cfi_table {
     struct unwind_section header;
     size_t header_count;
     VEC(struct cfi_index_entry) index;
+    /* In a large table: for each stretch of 2^shift addresses, the row that it begins in, plus one.
+     * Each is filled in when it is first needed. */
+    _Atomic uint32_t *first_rows;
+    uint64_t first_start;
+    unsigned shift;
 };
 
 /* One function's entry (FDE), with what it takes from its common part (CIE). */

@@ -110,7 +110,8 @@ static uint8_t rank_of(const GElf_Sym *entry, const struct section *section)
         GELF_ST_TYPE(entry->st_info) == STT_OBJECT && (entry->st_size || !section->executable);
     return (is_function(entry) ? RANK_FUNCTION | RANK_TYPED : 0) | (is_variable ? RANK_TYPED : 0) |
            (entry->st_size ? RANK_SIZED : 0) | (binding != STB_WEAK ? RANK_NOT_WEAK : 0) |
-           (binding == STB_GLOBAL ? RANK_GLOBAL : 0);
+           (binding == STB_GLOBAL ? RANK_GLOBAL : 0) |
+           (GELF_ST_TYPE(entry->st_info) == STT_GNU_IFUNC ? RANK_INDIRECT : 0);
 }
 
 /* On big-endian ppc64, a function's symbol points at a descriptor that holds its address. */

@@ -59,6 +59,25 @@ static bool is_higher(struct range a, struct range b)
     return a.value > b.value;
 }
 
+/* A search of the whole of a large map would miss the cache at most steps. */
+static void index_stretches(struct range_map *map)
+{
+    enum { PIECES_PER_STRETCH = 2 };
+    uint64_t span = map->starts[map->count - 1] - map->starts[0];
+    while (span >> map->shift > map->count / PIECES_PER_STRETCH + 1)
+        map->shift++;
+    map->stretch_count = (span >> map->shift) + 1;
+    map->first_pieces = xreallocarray(NULL, map->stretch_count + 1, sizeof *map->first_pieces);
+    uint32_t piece = 0;
+    for (uint64_t stretch = 0; stretch < map->stretch_count; stretch++) {
+        while (piece + 1 < map->count &&
+               map->starts[piece + 1] - map->starts[0] <= stretch << map->shift)
+            piece++;
+        map->first_pieces[stretch] = piece;
+    }
+    map->first_pieces[map->stretch_count] = map->count - 1;
+}
+
 void range_map_init(struct range_map *map, range_list *ranges)
 {
     ranges_sort(ranges);
@@ -81,6 +100,8 @@ void range_map_init(struct range_map *map, range_list *ranges)
             map->values[map->count++] = value;
         }
     }
+    if (map->count)
+        index_stretches(map);
     vec_deinit(&open);
     vec_deinit(ranges);
 }
@@ -89,5 +110,6 @@ void range_map_deinit(struct range_map *map)
 {
     free(map->starts);
     free(map->values);
+    free(map->first_pieces);
     *map = (struct range_map){0};
 }

@@ -20,6 +20,10 @@ struct range_map {
     uint64_t *starts; /* each piece runs to the next one's start */
     uint32_t *values; /* NO_ID in gaps */
     size_t count;
+    /* For each stretch of 2^shift addresses, and one more, the piece that it begins in. */
+    uint32_t *first_pieces;
+    size_t stretch_count;
+    unsigned shift;
 };
 
 /* Consumes RANGES. */
@@ -31,8 +35,11 @@ static inline uint32_t range_map_find(const struct range_map *map, uint64_t addr
 {
     if (!map->count || address < map->starts[0])
         return NO_ID;
-    size_t at = 0;
-    for (size_t left = map->count; left > 1; left -= left / 2)
+    uint64_t stretch = (address - map->starts[0]) >> map->shift;
+    if (stretch >= map->stretch_count)
+        return map->values[map->count - 1];
+    size_t at = map->first_pieces[stretch];
+    for (size_t left = map->first_pieces[stretch + 1] - at + 1; left > 1; left -= left / 2)
         at += map->starts[at + left / 2] <= address ? left / 2 : 0;
     return map->values[at];
 }

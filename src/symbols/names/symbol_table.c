@@ -30,9 +30,9 @@ static bool is_too_long_to_compare(const char *name)
 static bool is_better_alias(const struct symbol *symbol, const struct symbol *rival, bool is_last)
 {
     /* perf stretches the last alias up to the next symbol first, which makes it count as sized. */
-    uint8_t rank = symbol->rank | (is_last ? RANK_SIZED : 0);
-    if (rank != rival->rank)
-        return rank > rival->rank;
+    int rank = symbol->rank | RANK_INDIRECT | (is_last ? RANK_SIZED : 0);
+    if (rank != (rival->rank | RANK_INDIRECT))
+        return rank > (rival->rank | RANK_INDIRECT);
     if (is_too_long_to_compare(symbol->raw_name) || is_too_long_to_compare(rival->raw_name))
         return false;
     if (symbol->raw_name[0] == rival->raw_name[0] && symbol->raw_name[1] == 'Z' &&
@@ -50,7 +50,8 @@ static bool is_better_alias(const struct symbol *symbol, const struct symbol *ri
 static bool could_be_folded(const struct symbol *symbol)
 {
     enum { NEEDED = RANK_FUNCTION | RANK_DEFAULT_VERSION | RANK_SIZED };
-    return (symbol->rank & NEEDED) == NEEDED && !is_too_long_to_compare(symbol->raw_name) &&
+    return (symbol->rank & (NEEDED | RANK_INDIRECT)) == NEEDED &&
+           !is_too_long_to_compare(symbol->raw_name) &&
            (symbol->raw_name[0] == '_' ? is_scoped_mangling(symbol->raw_name)
                                        : symbol->rank & RANK_NOT_WEAK);
 }
@@ -92,11 +93,23 @@ static int compare_aliases(const void *left, const void *right)
     return COMPARE(a->start, b->start) ?: strcmp(a->raw_name, b->raw_name);
 }
 
+/* Aliases are compared by name, and both they and their names lie all over. */
+static void prefetch_aliases(const struct symbol_table *table, const range_list *order, size_t at)
+{
+    enum { AHEAD = 16 };
+    if (at + 2 * AHEAD >= order->count)
+        return;
+    const struct range *next = &order->items[at + AHEAD];
+    __builtin_prefetch(&table->symbols.items[next[AHEAD].value]);
+    if (next->start == next[-1].start || next->start == next[1].start)
+        __builtin_prefetch(table->symbols.items[next->value].raw_name);
+}
+
 static void keep_folded_aliases(struct symbol_table *table, const range_list *order)
 {
     for (size_t first = 0, end = 0; first < order->count; first = end) {
         while (end < order->count && order->items[end].start == order->items[first].start)
-            end++;
+            prefetch_aliases(table, order, end++);
         if (end - first > 1)
             keep_aliases(table, &order->items[first], end - first);
     }
@@ -122,10 +135,13 @@ const struct symbol *symbol_table_aliases(const struct symbol_table *table, uint
 }
 
 /* Leaves one of the symbols that start at each address. */
-static void drop_aliases(range_list *order, struct symbol *symbols, enum symbol_rivalry rivalry)
+static void drop_aliases(range_list *order, struct symbol_table *table, enum symbol_rivalry rivalry)
 {
+    struct symbol *symbols = table->symbols.items;
     size_t kept = 0;
     vec_each (range, order) {
+        if (rivalry == BEST_ALIAS_WINS)
+            prefetch_aliases(table, order, range - order->items);
         struct range *best = kept ? &order->items[kept - 1] : NULL;
         if (!best || best->start != range->start) {
             order->items[kept++] = *range;
@@ -211,7 +227,7 @@ void symbol_table_finish(struct symbol_table *table, enum symbol_rivalry rivalry
     if (rivalry == BEST_ALIAS_WINS)
         keep_folded_aliases(table, &order);
     if (rivalry != LAST_ENTRY_WINS)
-        drop_aliases(&order, table->symbols.items, rivalry);
+        drop_aliases(&order, table, rivalry);
     if (rivalry == BEST_ALIAS_WINS)
         drop_inner_labels(&order, table->symbols.items);
     rearrange(table, &order);

@@ -14,6 +14,8 @@ enum {
     RANK_SIZED = 8, /* without it, `size` is only a bound: the symbol ends where the next begins */
     RANK_DEFAULT_VERSION = 16, /* or it has no version */
     RANK_FUNCTION = 32,
+    /* This has no say in the order: the code there only chooses the function of this name. */
+    RANK_INDIRECT = 64,
 
     RANK_OF_FUNCTION = RANK_FUNCTION | RANK_DEFAULT_VERSION | RANK_TYPED | RANK_NOT_WEAK,
 };

@@ -21,75 +21,130 @@ static bool may_choose(const struct code_function *chooser, const struct code_fu
     return false;
 }
 
-static struct callee callee_at(struct object *object, struct link_target target,
-                               const struct code_function *goal)
+/* What a name or a slot leads to in one file. */
+struct linked {
+    struct code_function function;
+    bool is_chooser;
+};
+
+struct link {
+    const char *name; /* NULL if `anywhere` is settled without one */
+    size_t length;
+    struct object *goal_object; /* the last whose exports were asked */
+    struct linked at_goal;
+    uint64_t libraries_hash; /* of the last that were */
+    struct linked anywhere;
+};
+
+static struct linked linked_at(struct object *object, struct link_target target)
 {
     if (!target.address)
-        return (struct callee){0};
-    struct code_function function =
-        code_function_at(object, object_address_to_offset(object, target.address));
-    if (target.is_chooser && function.object && may_choose(&function, goal))
-        return (struct callee){*goal};
-    return (struct callee){function, target.is_chooser};
+        return (struct linked){0};
+    return (struct linked){
+        code_function_at(object, object_address_to_offset(object, target.address)),
+        target.is_chooser};
 }
 
-static struct callee callee_named(const char *name, size_t length, const struct code_function *goal,
-                                  const struct libraries *libraries)
+static struct callee callee_for(const struct linked *linked, const struct code_function *goal)
 {
-    struct link_target target;
-    struct callee callee = {0};
-    if (unwind_tables_export(unwind_tables_of(goal->object), name, length, &target)) {
-        callee = callee_at(goal->object, target, goal);
-        if (callee.is_chosen || same_code_function(&callee.function, goal))
-            return callee;
-    }
-    size_t count;
-    size_t exporters = 0;
-    struct object *const *objects = libraries->list(libraries->context, &count);
-    for (size_t i = 0; i < count && exporters < 2; i++) {
-        if (unwind_tables_export(unwind_tables_of(objects[i]), name, length, &target)) {
-            callee = callee_at(objects[i], target, goal);
-            exporters++;
-        }
-    }
-    return exporters == 1 ? callee : (struct callee){0};
+    if (linked->is_chooser && linked->function.object && may_choose(&linked->function, goal))
+        return (struct callee){*goal};
+    return (struct callee){linked->function, linked->is_chooser};
 }
 
-static struct callee callee_in_slot(struct object *object, uint64_t slot,
-                                    const struct code_function *goal,
-                                    const struct libraries *libraries)
+static struct linked only_export(const struct link *link, struct object *const *objects,
+                                 size_t count)
+{
+    struct object *exporter = NULL;
+    struct link_target target = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!unwind_tables_export(unwind_tables_of(objects[i]), link->name, link->length, &target))
+            continue;
+        if (exporter)
+            return (struct linked){0};
+        exporter = objects[i];
+    }
+    return linked_at(exporter, target);
+}
+
+static struct callee follow_link(struct link *link, const struct code_function *goal,
+                                 const struct libraries *libraries)
+{
+    if (!link->name)
+        return callee_for(&link->anywhere, goal);
+    if (link->goal_object != goal->object) {
+        link->goal_object = goal->object;
+        link->at_goal = only_export(link, &goal->object, 1);
+    }
+    struct callee callee = callee_for(&link->at_goal, goal);
+    if (callee.is_chosen || same_code_function(&callee.function, goal))
+        return callee;
+    struct library_list list = libraries->list(libraries->context);
+    if (link->libraries_hash != list.hash) {
+        link->libraries_hash = list.hash;
+        link->anywhere = only_export(link, list.objects, list.count);
+    }
+    return callee_for(&link->anywhere, goal);
+}
+
+static struct link link_in_slot(struct object *object, uint64_t slot)
 {
     struct link_target target;
     if (!unwind_tables_slot(unwind_tables_of(object), slot, &target))
-        return (struct callee){0};
-    return target.name ? callee_named(target.name, strlen(target.name), goal, libraries)
-                       : callee_at(object, target, goal);
+        return (struct link){0};
+    return target.name ? (struct link){target.name, strlen(target.name)}
+                       : (struct link){.anywhere = linked_at(object, target)};
 }
 
 /* The name that a stub stands for, up to an @; or NULL. ppc64's linker names its stubs itself. */
-static const char *stub_name(const struct symbol *symbol)
+static const char *stub_name(const struct code_function *function)
 {
     static const char power_mark[] = ".plt_call.";
+    const struct symbol *symbol = function->symbol;
     if (!symbol || symbol->is_plt)
         return symbol ? symbol->raw_name : NULL;
-    const char *mark = symbol->raw_name[0] == '0' ? strstr(symbol->raw_name, power_mark) : NULL;
+    const char *mark =
+        unwind_tables_of(function->object)->arch == &arch_ppc64 && symbol->raw_name[0] == '0'
+            ? strstr(symbol->raw_name, power_mark)
+            : NULL;
     return mark ? mark + strlen(power_mark) : NULL;
+}
+
+static struct link link_in_stub(const struct code_function *function)
+{
+    const struct function_edges *stub = function_edges_of(function, false);
+    if (stub->edges.count && stub->edges.items->by_slot &&
+        object_format(function->object).is_64_bit)
+        return link_in_slot(function->object, stub->edges.items->target);
+    const char *name = stub_name(function);
+    return (struct link){name, strcspn(name, "@")};
 }
 
 struct callee call_graph_callee(struct object *object, struct call_edge edge,
                                 const struct code_function *goal, const struct libraries *libraries)
 {
-    if (edge.by_slot)
-        return callee_in_slot(object, edge.target, goal, libraries);
-    struct code_function function =
-        edge.at_target.object ? edge.at_target : code_function_at(object, edge.target);
-    const char *name = stub_name(function.symbol);
-    if (!name || same_code_function(&function, goal))
-        return (struct callee){function};
-    const struct function_edges *stub = function_edges_of(&function, false);
-    if (stub->edges.count && stub->edges.items->by_slot && object_format(object).is_64_bit)
-        return callee_in_slot(object, stub->edges.items->target, goal, libraries);
-    return callee_named(name, strcspn(name, "@"), goal, libraries);
+    struct code_function function = edge.at_target;
+    if (!edge.by_slot) {
+        if (!function.object)
+            function = code_function_at(object, edge.target);
+        if (!stub_name(&function) || same_code_function(&function, goal))
+            return (struct callee){function};
+    }
+    struct link_memo *memo = libraries->memo;
+    uint64_t key[] = {(uintptr_t)object + edge.by_slot, edge.target};
+    uint32_t id = intern(&memo->edges, key, sizeof key);
+    if (id == memo->links.count) {
+        struct link link =
+            edge.by_slot ? link_in_slot(object, edge.target) : link_in_stub(&function);
+        vec_push(&memo->links, link);
+    }
+    return follow_link(&memo->links.items[id], goal, libraries);
+}
+
+void link_memo_deinit(struct link_memo *memo)
+{
+    intern_deinit(&memo->edges);
+    vec_deinit(&memo->links);
 }
 
 /* glibc's has a name only in its debug file, but the exported function before it calls it last. */
@@ -102,7 +157,7 @@ static bool calls_main(const struct code_function *caller)
     struct link_target target;
     if (!unwind_tables_export(unwind_tables_of(caller->object), starter, strlen(starter), &target))
         return false;
-    struct code_function function = callee_at(caller->object, target, caller).function;
+    struct code_function function = linked_at(caller->object, target).function;
     if (!function.object)
         return false;
     const struct function_edges *starting = function_edges_of(&function, false);
@@ -115,12 +170,11 @@ static bool calls_main(const struct code_function *caller)
 struct code_function call_graph_main(const struct code_function *caller,
                                      const struct libraries *libraries)
 {
-    size_t count = 0;
-    struct object *const *objects =
-        calls_main(caller) ? libraries->list(libraries->context, &count) : NULL;
-    for (size_t i = 0; i < count; i++) {
-        struct code_function found = unwind_tables_of(objects[i])->is_program
-                                         ? main_function_of(objects[i])
+    struct library_list list =
+        calls_main(caller) ? libraries->list(libraries->context) : (struct library_list){0};
+    for (size_t i = 0; i < list.count; i++) {
+        struct code_function found = unwind_tables_of(list.objects[i])->is_program
+                                         ? main_function_of(list.objects[i])
                                          : (struct code_function){0};
         if (found.object)
             return found;

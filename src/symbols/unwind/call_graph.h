@@ -4,10 +4,25 @@
 
 #include "symbols/unwind/function_edges.h"
 
+struct library_list {
+    struct object *const *objects;
+    size_t count;
+    uint64_t hash; /* of the objects; never 0 */
+};
+
+/* What the slots and stubs that were met lead to. One thread uses it. Zeroed is empty. */
+struct link_memo {
+    struct intern_table edges;
+    VEC(struct link) links;
+};
+
+void link_memo_deinit(struct link_memo *memo);
+
 /* The files that one process has mapped. Listing them is put off until a name has to be sought. */
 struct libraries {
-    struct object *const *(*list)(void *context, size_t *count);
+    struct library_list (*list)(void *context);
     void *context;
+    struct link_memo *memo;
 };
 
 struct callee {

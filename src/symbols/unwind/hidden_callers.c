@@ -23,6 +23,7 @@ struct visit {
 struct search {
     const struct caller_question *question;
     struct visit visits[MAX_VISITS];
+    uint64_t starts[MAX_VISITS]; /* of their functions */
     uint32_t count;
     bool wrappers_only;   /* it passes over large functions, which take long to read */
     uint64_t passed_over; /* their bytes */
@@ -81,11 +82,12 @@ static uint32_t visit_function(struct search *search, const struct code_function
 {
     if (search->count == MAX_VISITS || depth == MAX_HIDDEN_CALLERS)
         return NO_ID;
-    const struct function_edges *node = function_edges_of(function, may_call);
     for (uint32_t i = 0; i < search->count; i++)
-        if (same_code_function(&search->visits[i].node->function, function) &&
-            search->visits[i].may_call == may_call)
+        if (search->starts[i] == function->start && search->visits[i].may_call == may_call &&
+            search->visits[i].node->function.object == function->object)
             return i;
+    const struct function_edges *node = function_edges_of(function, may_call);
+    search->starts[search->count] = function->start;
     struct visit *visit = &search->visits[search->count++];
     *visit = (struct visit){node, may_call, .is_open = true,
                             .calls_unknown = may_call && node->calls_unknown};

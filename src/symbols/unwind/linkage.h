@@ -19,9 +19,16 @@ struct link_table {
     VEC(struct link_target) targets;
 };
 
+struct dynamic_symbols {
+    Elf_Data *symbols, *versions, *hashes; /* each may be NULL */
+    size_t strings;
+};
+
 /* Zeroed is empty. */
 struct linkage {
-    struct link_table exports, slots;
+    struct dynamic_symbols dynamic;
+    struct link_table exports; /* left empty where the file has hashes of its own */
+    struct link_table slots;
 };
 
 /* False if NAME is not exported. */
