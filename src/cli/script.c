@@ -453,7 +453,7 @@ static bool divert(const char *const *words, int *status)
 const struct command script_command = {
     .name = "script",
     .summary = "Print every sample, or run a Python script on them",
-    .usage = "[OPTIONS] [-s FILE.py [--] [ARGUMENT...] | report NAME [ARGUMENT...]]",
+    .usage = "[OPTIONS] [-s FILE.py [--] | report NAME] [ARGUMENT...]",
     .description = "Prints the samples in time order, as perf script does. A pipe is printed as it "
                    "arrives. A file from perf stat record gives its counts.",
     .shared = SHARED_PROFILE,

@@ -15,6 +15,11 @@ COMMANDS = [
     "c2c report",
     "mem report",
     "buildid-list",
+    "script",
+    "evlist",
+    "sched",
+    "sched timehist",
+    "sched latency",
 ]
 
 FLAG = re.compile(r"^ {4}(?:(-\w)(?:, )?| {4})(--[\w-]+)?(\[=| <)?", re.M)

@@ -34,6 +34,8 @@ static command_line for_samples[] = {
     {"export", "--format", "jsonl", "--samples"},
     {"c2c", "report", "--stdio"},
     {"buildid-list", "-H"},
+    {"script", "-D", "--show-text-poke-events", "--no-merge-callchains", "-F", "+metric"},
+    {"evlist", "-v", "--trace-fields"},
 };
 
 static command_line for_traces[] = {
@@ -47,6 +49,9 @@ static command_line for_tracepoints[] = {
     {"script"},
     {"report", "--stdio", "--sort", "trace"},
     {"report", "--stdio", "--sort", "switch.state,switch.file"},
+    {"sched", "timehist", "-wnMVPS", "--state"},
+    {"sched", "timehist", "-IS"},
+    {"sched", "latency"},
 };
 
 /* The size picks one of the LINES, so that the input stays a plain recording. */

@@ -56,7 +56,7 @@ void append_branch_counters(const struct sample_line *line, const struct branch_
         packed >>= width;
         if (formatter->options.verbose) {
             text_append_escaped(line->out, event->name);
-            text_printf(line->out, " %u ", count);
+            text_printf(line->out, " %u%s ", count, count == most ? "+" : "");
         }
         for (unsigned done = 0; !formatter->options.verbose && done < count; done++)
             append_letter(number, line->out);

@@ -1,10 +1,14 @@
 #include "script/fields/stack_judge.h"
 
 #include "model/machine/place.h"
+#include "model/profile/clone_suffix.h"
+#include "model/profile/identity.h"
 #include "model/profile/template_name.h"
 #include "model/stacks/stack_rules.h"
+#include "symbols/names/demangle.h"
 #include "symbols/unwind/unwind.h"
 
+#include <elf.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -117,6 +121,29 @@ static void judge_library(struct stack_judge *judge, const struct written_code *
     text_deinit(&label);
 }
 
+/* Also asks by the names that a report gives namesakes, as far as they need no debug information:
+ * `work(int)` and `step (reader.c)`. A regex sees only the first label, so that is the plain name.
+ */
+static struct code_verdict judge_code(const struct stack_judge *judge, struct code_facts facts,
+                                      const struct symbol *symbol)
+{
+    if (!symbol || !(matcher_stages(judge->matcher) & STAGES_OF_CODE))
+        return matcher_judge_code(judge->matcher, &facts);
+    const char *raw = symbol->raw_name;
+    char *linkage = xstrndup(raw, (size_t)(clone_suffix(raw) - raw));
+    char *signature = demangle_signature(linkage);
+    char *with_unit =
+        xasprintf("%s (%s)", facts.function,
+                  symbol->binding != STB_LOCAL ? "global" : basename(symbol->file ?: ""));
+    struct label by_unit = {with_unit}, by_signature = {signature ?: with_unit, &by_unit};
+    facts.labels = &(struct label){facts.function, &by_signature};
+    struct code_verdict verdict = matcher_judge_code(judge->matcher, &facts);
+    free(linkage);
+    free(signature);
+    free(with_unit);
+    return verdict;
+}
+
 static void add_level(struct stack_judge *judge, const struct place *place, const char *name,
                       uint32_t origin, bool is_inlined)
 {
@@ -141,7 +168,7 @@ static void add_level(struct stack_judge *judge, const struct place *place, cons
         string_pool_add(&judge->names, stripped.length ? text_string(&stripped) : facts.function);
     struct function_key key = {object, place->symbol && !stripped.length ? place->symbol->start : 0,
                                id, is_inlined};
-    vec_push(&judge->levels, {matcher_judge_code(judge->matcher, &facts),
+    vec_push(&judge->levels, {judge_code(judge, facts, is_inlined ? NULL : place->symbol),
                               name ? string_pool_get(&judge->names, id) : NULL,
                               intern(&judge->functions, &key, sizeof key), is_inlined,
                               place->symbol && place->symbol->may_be_folded});

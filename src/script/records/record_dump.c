@@ -8,9 +8,8 @@
 
 enum { BYTES_PER_LINE = 16, PIPE_HEADER_BYTES = 16 };
 
-static void dump_bytes(const struct record *record, struct text *out)
+void dump_record_bytes(const struct record *record, struct text *out)
 {
-    text_printf(out, ".\n. ... raw event: size %u bytes\n", record->size);
     for (size_t start = 0; start < record->size; start += BYTES_PER_LINE) {
         size_t count = MIN(record->size - start, BYTES_PER_LINE);
         text_append(out, ".  ");
@@ -57,22 +56,19 @@ static void append_cpu_and_time(const struct recording *recording, const struct 
                                  : 0);
 }
 
-void dump_record(const struct input *input, const struct raw_record *raw, struct text *out)
+/* As in perf, a pipe's offsets start after its header. */
+static uint64_t offset_of(const struct recording *recording, const struct record *record)
+{
+    bool is_piped = recording->is_pipe && !locator_stream(record->locator);
+    return locator_offset(record->locator) - (is_piped ? PIPE_HEADER_BYTES : 0);
+}
+
+void dump_record_fields(const struct input *input, const struct raw_record *raw, struct text *out)
 {
     const struct recording *recording = input->recording;
     const struct record *record = &raw->record;
-    uint64_t offset = locator_offset(record->locator);
-    if (recording->is_pipe && !locator_stream(record->locator))
-        offset -= PIPE_HEADER_BYTES;
-    text_printf(out, "\n%#" PRIx64 "@", offset);
-    text_append_escaped(out, recording->is_pipe ? "pipe" : raw->file);
-    uint32_t stream = locator_stream(record->locator);
-    text_printf(out, "%s [%#x]: event: %u\n", stream % 2 ? "(unpacked)" : "", record->size,
-                record->type);
-    dump_bytes(record, out);
-    text_append_char(out, '\n');
     append_cpu_and_time(recording, raw, out);
-    text_printf(out, "%#" PRIx64 " [%#x]: ", offset, record->size);
+    text_printf(out, "%#" PRIx64 " [%#x]: ", offset_of(recording, record), record->size);
     if (raw->sample) {
         dump_sample(input, raw->sample, out);
     } else if (raw->sideband && record->type == RECORD_CALLCHAIN_DEFERRED) {
@@ -81,4 +77,17 @@ void dump_record(const struct input *input, const struct raw_record *raw, struct
         describe_record(input, record, raw->sideband, out);
         text_append_char(out, '\n');
     }
+}
+
+void dump_record(const struct input *input, const struct raw_record *raw, struct text *out)
+{
+    const struct record *record = &raw->record;
+    text_printf(out, "\n%#" PRIx64 "@", offset_of(input->recording, record));
+    text_append_escaped(out, input->recording->is_pipe ? "pipe" : raw->file);
+    text_printf(out, "%s [%#x]: event: %u\n.\n. ... raw event: size %u bytes\n",
+                locator_stream(record->locator) % 2 ? "(unpacked)" : "", record->size, record->type,
+                record->size);
+    dump_record_bytes(record, out);
+    text_append_char(out, '\n');
+    dump_record_fields(input, raw, out);
 }

@@ -22,6 +22,14 @@ static bool is_in_list(struct view *view)
     return !script_view_of(view)->pane_focused;
 }
 
+static void toggle_raw_record(struct view *view, UNUSED int value)
+{
+    struct script_view *script = script_view_of(view);
+    script->pane_raw ^= true;
+    script->pane_hidden = false;
+    script_view_describe(script);
+}
+
 static void toggle_pane(struct view *view, UNUSED int value)
 {
     struct script_view *script = script_view_of(view);
@@ -162,6 +170,7 @@ static const struct action rows[] = {
     {"all-events", "list every event together, or only one", toggle_events, .hint = "all events",
      .hint_rank = 1, .is_useful = has_several_events},
     {"pane", "hide or show the pane", toggle_pane, .hint = "pane", .hint_rank = 2},
+    {"raw-record", "show the raw record in the pane, or the details again", toggle_raw_record},
     {0},
 };
 

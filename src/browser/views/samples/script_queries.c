@@ -1,5 +1,6 @@
 #include "browser/views/samples/script_queries.h"
 
+#include "browser/views/samples/raw_pane.h"
 #include "browser/views/samples/sample_search.h"
 
 enum { PROGRESS_STEP = 1024 };
@@ -25,6 +26,7 @@ struct query {
     struct sample_listing *listing;
     size_t row; /* to describe or search from; then the one found, or SIZE_MAX */
     struct sample_pane pane;
+    bool is_raw;
 
     struct pattern search;
     field_set fields;
@@ -34,7 +36,8 @@ struct query {
 static struct query *query_of(struct script_view *script, struct sample_listing *listing)
 {
     struct query *query = NEW(struct query, 1);
-    *query = (struct query){script, listing_hold(listing), .row = script->samples.cursor};
+    *query = (struct query){script, listing_hold(listing), .row = script->samples.cursor,
+                            .is_raw = script->pane_raw};
     return query;
 }
 
@@ -115,8 +118,12 @@ void script_view_list(struct script_view *script)
 static void run_describe(void *data, UNUSED struct job *job)
 {
     struct query *query = data;
-    sample_pane_init(&query->pane, &query->script->formats, query->listing->scene->selection,
-                     query->listing->list.samples[query->row]);
+    const struct selection *selection = query->listing->scene->selection;
+    sample_index sample = query->listing->list.samples[query->row];
+    if (query->is_raw)
+        raw_pane_init(&query->pane, &query->script->formats, selection->profile, sample);
+    else
+        sample_pane_init(&query->pane, &query->script->formats, selection, sample);
 }
 
 static void finish_describe(void *data)

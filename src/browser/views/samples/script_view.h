@@ -34,7 +34,7 @@ struct script_view {
 
     struct sample_pane pane;
     struct list pane_rows;
-    bool pane_hidden, pane_focused;
+    bool pane_hidden, pane_focused, pane_raw;
 
     struct pattern search;
     bool has_search;

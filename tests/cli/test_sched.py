@@ -1,0 +1,154 @@
+"""`sched timehist` and `sched latency`, beside perf on a synthetic whole system, and on single tasks."""
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.reference import assert_as_perf, current_perf, perf, words_of
+from support.schedule import KERNEL_NAMES, Schedule
+from support.tool import need_feature, need_programs, run
+from support.whole_system import busy_day
+
+
+def rows(*flags):
+    return words_of(run("sched", *flags).stdout)
+
+
+@pytest.mark.parametrize("flags", ["", "-wnMVP --state --show-prio", "-p 10 -w", "-t 11,20", "-C 1",
+                                   "--prio 110-115,130", "--no-call-graph -n", "-I"])
+def test_timehist_is_perfs_to_the_byte(flags):
+    busy_day(stacks=True)
+    text = run("sched", "timehist", *flags.split()).stdout
+    assert text == perf("sched", "timehist", *flags.split()).stdout and text.count("\n") > 4
+
+
+@pytest.mark.parametrize("flags", ["-s", "-S --state", "-s -p 10"])
+def test_the_summary_is_perfs_but_for_its_order_and_the_migrations_that_perf_misses(flags):
+    busy_day()
+
+    def lines(text):
+        return sorted(re.sub(r"(\.\d\d +)\d$", r"\1", line) for line in text.splitlines())
+
+    assert lines(run("sched", "timehist", *flags.split()).stdout) == \
+        lines(perf("sched", "timehist", *flags.split()).stdout)
+
+
+def test_migrations_are_counted():
+    busy_day()
+    assert {row[0]: row[-1] for row in rows("timehist", "-s") if "[" in row[0]} == \
+        {"server[10]": "0", "worker[11/10]": "1", "worker[12/10]": "0", "backup[20]": "1"}
+
+
+def test_idle_time_goes_to_the_thread_and_stack_before_it():
+    busy_day(stacks=True)
+    found = rows("timehist", "-Is")
+    assert ["server[10]", "1", "1", "1.500"] in [row[:4] for row in found]
+    assert "1.750 1 fetch <- serve <- main".split() in found
+
+
+def test_a_window_cuts_the_run_and_not_the_delay():
+    """perf also adds the part that it cut off to the delay."""
+    busy_day(stacks=True)
+    found = rows("timehist", "--time", "5.0045,5.013", "--max-stack", "1", "-t", "11,20")[3:]
+    assert [row[2:] for row in found] == [["worker[11/10]", "0.000", "1.000", "1.000", "fetch"],
+                                          ["worker[11/10]", "1.500", "1.500", "4.000", "fetch"],
+                                          ["backup[20]", "5.500", "0.500", "3.500", "fetch"]]
+
+
+@pytest.mark.parametrize("flags", ["", "-p", "-p -s runtime", "-p --sort switch,max"])
+def test_latency_is_perfs_to_the_byte(flags):
+    busy_day()
+    text = run("sched", "latency", *flags.split()).stdout
+    assert text == perf("sched", "latency", *flags.split()).stdout and "server:10" in text
+
+
+def test_latency_of_one_cpu_needs_no_runtime_events():
+    busy_day(runtimes=False)
+    assert [(row[0], row[2], row[5]) for row in rows("lat", "-pC0", "-s", "pid") if "avg:" in row] == \
+        [("backup:20", "4.500", "1"), ("worker:11", "2.500", "1"), ("server:10", "4.500", "2")]
+
+
+def one_task(**how):
+    task = Schedule("main", "fetch", **how)
+    task.start(10, at=0)
+    task.leave(10, "main;fetch;nanosleep", at=2)
+    task.wake(10, at=5)
+    if task.records:
+        task.enter(10, at=6.5)
+    task.leave(10, "main", at=7, state="R")
+    task.exit(10, at=9)
+    task.write()
+
+
+def test_a_single_task_runs_from_its_own_switch_in():
+    """perf takes the CPU's last recorded switch for that, and so has it run for 5 ms."""
+    one_task()
+    assert [row[2:] for row in rows("timehist", "--state", *KERNEL_NAMES)[3:]] == [
+        "app[10] 0.000 0.000 2.000 S nanosleep <- fetch <- main".split(),
+        "app[10] 4.500 1.500 0.500 R main".split()]
+    assert [row[:9] for row in rows("latency") if "avg:" in row] == \
+        ["app:10 | 2.500 ms | 1 | avg: 1.500".split()]
+
+
+def test_recordings_that_cannot_tell_are_refused():
+    one_task(records=False)
+    assert "--switch-events" in run("sched", "latency", status=1).stderr
+    Schedule("main", scheduler=False).write()
+    assert "record --wall" in run("sched", "timehist", status=1).stderr
+
+
+@pytest.mark.parametrize("words, said", [
+    ("record true", "whole system"), ("map", "`sched map` is not supported"), ("", "timehist or latency"),
+    ("latency -s size", "runtime"), ("timehist -p x", "--pid")])
+def test_refusals(words, said):
+    assert said in run("sched", *words.split(), status=2).stderr
+    assert not Path("perf.data").exists()
+
+
+def test_flags_before_the_verb_hold():
+    Path(busy_day()).rename("day.data")
+    assert run("sched", "-i", "day.data", "script").stdout == run("script", "-i", "day.data").stdout
+    assert "PERF_RECORD_SAMPLE" in run("sched", "-D", "-i", "day.data", "latency").stdout
+
+
+@pytest.fixture
+def three_naps():
+    """A real recording of one program, which sleeps three times for 20 ms."""
+    need_programs("gcc")
+    Path("naps.c").write_text("#include <unistd.h>\n"
+                              "int main(void) { for (int i = 0; i < 3; i++) usleep(20000); }\n")
+    subprocess.run(["gcc", "-o", "naps", "naps.c"], check=True)
+    if perf("record", "-qNo", "perf.data", "-e", "sched:sched_switch", "--switch-events", "./naps",
+            status=None).returncode:
+        pytest.skip("no permission to record the scheduler")
+
+
+def test_a_real_recording_has_perfs_switches(three_naps):
+    ours, theirs = ([row[:3] + row[6:] for row in words_of(text)[3:]] for text in
+                    (run("sched", "timehist", "--state", "-n").stdout,
+                     perf("sched", "timehist", "--state", "-n").stdout))
+    assert ours == theirs and sum(row[3] == "S" for row in ours) == 3
+    turns = rows("timehist", "--state")[3:]
+    assert all(float(after[3]) >= 19 for before, after in zip(turns, turns[1:]) if before[6] == "S")
+    assert_as_perf("evlist", "--trace-fields")
+
+
+def test_task_analyzer_gives_perfs_output(three_naps, monkeypatch):
+    need_feature("python")
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    folders = [Path(current_perf()).parent / "root/usr/lib/perf-core", Path("/usr/lib/perf-core"),
+               Path("/usr/libexec/perf-core")]
+    folder = next((each for each in folders if (each / "scripts/python/task-analyzer.py").exists()), None)
+    if not folder:
+        pytest.skip("perf's task-analyzer is not installed")
+    monkeypatch.setenv("PERF_EXEC_PATH", str(folder))
+    script = folder / "scripts/python/task-analyzer.py"
+    for flags in ([], ["--ns", "--extended-times", "--summary-extended"]):
+        assert run("script", "report", "task-analyzer", *flags).stdout == \
+            perf("script", "-s", script, "--", *flags).stdout
+    # It prints a task only between a switch to it and one from it, which single tasks seldom show.
+    busy_day()
+    text = run("script", "report", "task-analyzer", "--summary").stdout
+    assert text == perf("script", "-s", script, "--", "--summary").stdout and "backup" in text
