@@ -115,6 +115,21 @@ def with_tracepoints(big_endian):
     return data
 
 
+def with_schedule(big_endian):
+    data = Recording(big_endian)
+    tracing = Tracing(data)
+    switch = tracing.event("sched:sched_switch", ["long prev_state", "int next_pid"], '""', b.CALLCHAIN)
+    waking, moved = (tracing.event(f"sched:sched_{name}", ["int pid"], '""')
+                     for name in ("waking", "migrate_task"))
+    started(data)
+    for _ in range(2):
+        tracing.sample(switch, 1, 0, callers=[START + 0x1004])
+        tracing.sample(waking, 10, pid=0)
+        tracing.sample(moved, 10, pid=0)
+        tracing.sample(switch, 0, 10, pid=0, callers=[])
+    return data
+
+
 def with_counts(big_endian):
     data = Recording(big_endian)
     cycles = data.event("cycles")
@@ -239,7 +254,7 @@ def all_seeds():
         "trace": [with_trace(per_cpu, snapshots).to_bytes() + bytes(padding)
                   for per_cpu, snapshots in ((True, False), (False, True)) for padding in range(4)],
         "tracepoint": [make(big_endian).to_bytes() + bytes(padding) for big_endian in (False, True)
-                       for make in (with_tracepoints, with_counts) for padding in range(3)],
+                       for make in (with_tracepoints, with_counts, with_schedule) for padding in range(6)],
         "code": [bytes([choice]) + bytes.fromhex(code) for choice, code in CODE.items()],
         "unwind": unwind_tables(),
         # Plain, so that a mutation changes a field. The padding chooses the command.

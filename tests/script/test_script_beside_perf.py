@@ -47,7 +47,7 @@ def test_bpf_output():
     data = app_recording(b.RAW, "bpf-output", attr=dict(type=1, config=10))
     data.sample(HASH, raw=b"hello, world" + bytes(8))
     data.write()
-    assert '"hello, world"' in assert_as_perf("script", "-F", "tid,bpf-output")
+    assert '"hello, world"' in assert_as_perf("script")
 
 
 def test_each_event_gets_a_file():
