@@ -80,6 +80,7 @@ def tracepoint():
     tracing = Tracing(data)
     event = tracing.event("demo:tick", ["int level"], '"at %d dB", REC->level')
     tracing.sample(event, 7)
+    tracing.sample(tracing.event("demo:tock", ["int pitch"], '"pitch=%d", REC->pitch'), 440)
     return data
 
 
@@ -114,6 +115,8 @@ CASES = [
     (recursion, "report --no-children -s sym -g folded --ignore-callees ^wal", "75.00% walk;main"),
     (deep_calls, "report --no-children -s sym -g folded --stitch-lbr --no-branch-stack",
      "42.86% f6;f5;f4;f3;f2;f1;f0"),
+    (tracepoint, "report --raw-trace", "100.00% 7"),
+    (tracepoint, "report -s trace_fields", "# Overhead level"),
     (tracepoint, "report --raw-trace -s trace", "100.00% level=7"),
 ]
 

@@ -7,6 +7,9 @@
 
 enum { MAX_SORT_KEYS = 24 };
 
+/* With a number from 0 after it, this names one of the keys that `trace_fields` stands for. */
+#define NTH_TRACE_FIELD "trace_fields:"
+
 /* What a key's group depends on, and so which fields of key_input are set. */
 enum key_level {
     KEY_CONTEXT, /* context */

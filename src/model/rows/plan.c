@@ -47,13 +47,26 @@ static bool is_of_branches(const struct row_plan *plan)
     return plan->mode == ROWS_OF_BRANCHES || plan->mode == ROWS_OF_BLOCKS;
 }
 
+static const struct sort_key *trace_field_at(const struct row_plan *plan,
+                                             const struct plan_facts *facts, size_t place)
+{
+    char *name = xasprintf(NTH_TRACE_FIELD "%zu%s", place, plan->question->raw_trace ? "/raw" : "");
+    const struct sort_key *key =
+        facts->finder.find ? facts->finder.find(facts->finder.context, name) : NULL;
+    free(name);
+    return key;
+}
+
 static const char *usual_keys(const struct row_plan *plan, const struct plan_facts *facts)
 {
     const struct form *form = &forms[plan->question->form];
     if (plan->mode != ROWS_OF_SAMPLES)
         return form->keys[plan->mode] ?: perfs_keys[plan->mode];
     if (facts->only_tracepoints && form->finds_mode)
-        return "trace";
+        return plan->question->raw_trace && trace_field_at(plan, facts, 0) &&
+                       !trace_field_at(plan, facts, MAX_SORT_KEYS)
+                   ? "trace_fields"
+                   : "trace";
     const char *own = plan->hierarchy ? NULL : form->keys[plan->mode];
     return plan->question->default_sort ?: own ?: perfs_keys[plan->mode];
 }
@@ -169,6 +182,32 @@ static bool find_column(struct row_plan *plan, const char *name, size_t length, 
     return found;
 }
 
+static bool add_trace_fields(struct row_plan *plan, struct column_list *list,
+                             const struct plan_facts *facts, struct error *error)
+{
+    size_t place = 0;
+    for (const struct sort_key *key; (key = trace_field_at(plan, facts, place)); place++) {
+        if (!add_key(plan, list, key, error))
+            return false;
+        plan->field_keys |= 1U << place_of_key(plan, key);
+    }
+    return place || error_set(error, "'trace_fields' needs a recording of tracepoints");
+}
+
+static bool add_name(struct row_plan *plan, struct column_list *list, const char *name,
+                     size_t length, const struct plan_facts *facts, struct error *error)
+{
+    if (length == strlen("trace_fields") && !strncasecmp(name, "trace_fields", length))
+        return add_trace_fields(plan, list, facts, error);
+    struct row_column column;
+    if (!find_column(plan, name, length, list == &plan->columns, facts, &column, error))
+        return false;
+    if (column.key)
+        return add_key(plan, list, column.key, error);
+    list_add(plan, list, column);
+    return true;
+}
+
 /* Keys within braces share a level of the hierarchy. */
 static bool add_names(struct row_plan *plan, struct column_list *list, const char *names,
                       const struct plan_facts *facts, struct error *error)
@@ -185,12 +224,8 @@ static bool add_names(struct row_plan *plan, struct column_list *list, const cha
             names++;
             continue;
         }
-        struct row_column column;
-        if (!find_column(plan, names, length, list == &plan->columns, facts, &column, error) ||
-            (column.key && !add_key(plan, list, column.key, error)))
+        if (!add_name(plan, list, names, length, facts, error))
             return false;
-        if (!column.key)
-            list_add(plan, list, column);
         if (braced && plan->key_count > first_braced + 1)
             plan->joined_keys |= 1U << (plan->key_count - 2);
         names += length;

@@ -29,6 +29,7 @@ struct row_plan {
     const struct sort_key *keys[MAX_SORT_KEYS];
     size_t key_count;
     uint32_t joined_keys; /* a bit for each that shares a level of the hierarchy with the next */
+    uint32_t field_keys;  /* and for each of `trace_fields`, which only some events have */
     struct column_list columns;
     struct column_list order; /* the same, as criteria for sorting */
     /* The key or metric that --order-by names, or else the metric that --sort starts with; or

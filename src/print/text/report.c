@@ -25,11 +25,18 @@ static const char *only_name(const struct filters *filters, const struct sort_ke
     return NULL;
 }
 
+static bool is_another_events_field(const struct report_table *table, size_t key)
+{
+    return table->plan->field_keys >> key & 1 && table->rows.count &&
+           !strcmp(profile_string(table->hists->profile, table->rows.items[0]->groups[key]), "N/A");
+}
+
 static void elide_keys(struct report_table *table)
 {
     const struct row_plan *plan = table->plan;
     for (size_t key = 0; key < plan->key_count && !plan->hierarchy; key++) {
-        bool elided = only_name(&table->hists->selection->filters, plan->keys[key]);
+        bool elided = only_name(&table->hists->selection->filters, plan->keys[key]) ||
+                      is_another_events_field(table, key);
         /* With Children, the callers of the chosen samples have rows too. */
         for (size_t i = 1; elided && i < table->rows.count; i++)
             elided = table->rows.items[i]->groups[key] == table->rows.items[0]->groups[key];

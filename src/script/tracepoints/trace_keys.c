@@ -133,7 +133,24 @@ static struct trace_key *parse_key(struct trace_keys *keys, const char *name)
     return key;
 }
 
-const struct sort_key *trace_keys_find(struct trace_keys *keys, const char *name)
+/* The name of the field with this place among all of different names, or NULL. */
+static const char *field_at(struct trace_keys *keys, size_t place)
+{
+    struct string_pool seen = {0};
+    const char *found = NULL;
+    vec_each (traced, &keys->inputs) {
+        vec_each (event, &traced->input->recording->events) {
+            const struct tracepoint *tracepoint = tracepoints_find(tracepoints_of(traced), *event);
+            for (size_t i = 0; tracepoint && !found && i < tracepoint->fields.count; i++)
+                if (string_pool_add(&seen, tracepoint->fields.items[i].name) == place)
+                    found = tracepoint->fields.items[i].name;
+        }
+    }
+    string_pool_deinit(&seen);
+    return found;
+}
+
+static const struct sort_key *find_by_name(struct trace_keys *keys, const char *name)
 {
     vec_each (made, &keys->made)
         if (!strcmp((*made)->name, name))
@@ -151,6 +168,18 @@ const struct sort_key *trace_keys_find(struct trace_keys *keys, const char *name
     }
     vec_push(&keys->made, key);
     return &key->key;
+}
+
+const struct sort_key *trace_keys_find(struct trace_keys *keys, const char *name)
+{
+    if (strncmp(name, NTH_TRACE_FIELD, strlen(NTH_TRACE_FIELD)))
+        return find_by_name(keys, name);
+    char *suffix;
+    const char *field = field_at(keys, strtoul(name + strlen(NTH_TRACE_FIELD), &suffix, 10));
+    char *whole = field ? xasprintf("%s%s", field, suffix) : NULL;
+    const struct sort_key *key = whole ? find_by_name(keys, whole) : NULL;
+    free(whole);
+    return key;
 }
 
 bool trace_keys_are_default(const struct trace_keys *keys)

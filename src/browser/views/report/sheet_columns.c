@@ -99,13 +99,18 @@ static void add_cost_columns(struct sheet *sheet)
 {
     const struct row_plan *plan = &sheet->plan;
     const char *fields = sheet->question.fields;
-    if (!fields || *fields == '+') {
+    if (!fields && sheet->question.latency) {
+        add_metric(sheet, METRIC_LATENCY);
+        add_metric(sheet, METRIC_LATENCY_CHILDREN);
+    } else if (!fields || *fields == '+') {
         add_metric(sheet, METRIC_OVERHEAD);
         add_metric(sheet, METRIC_CHILDREN);
         add_metric(sheet, plan->mode == ROWS_OF_SAMPLES ? usual_time(plan) : METRIC_SAMPLES);
     }
     for (size_t i = 0; i < plan->columns.count; i++)
-        if (plan->columns.items[i].metric)
+        if (plan->columns.items[i].metric &&
+            (fields || plan->columns.items[i].metric != &metrics[METRIC_CHILDREN] ||
+             !sheet->question.latency))
             add_metric(sheet, plan->columns.items[i].metric - metrics);
     for (size_t i = 0; i < sheet->main_series; i++) {
         uint32_t event = sheet->series.items[i].event;
