@@ -12,8 +12,8 @@
 
 struct export_options {
     const struct export_format *format;
-    const char *output;
-    bool samples;
+    const char *output, *host;
+    bool samples, lines, fleet;
 };
 
 static void list_formats(struct text *out)
@@ -69,6 +69,11 @@ static const char *check_options(struct settings *settings, struct export_option
         return "--samples and --sort are for the formats csv and jsonl";
     if (options->samples && sorts)
         return "--sort is for rows; --samples has fixed columns";
+    if (options->lines && options->format->table && !options->samples)
+        return "--lines is for stacks; rows by line are --sort srcline";
+    options->fleet |= options->host != NULL;
+    if (options->fleet && !options->samples)
+        return "--fleet and --host are for --samples";
     if (options->format->is_binary && !options->output && isatty(STDOUT_FILENO))
         return "this format is binary: write it to a file with -o FILE";
     if (options->output && settings_names_input(settings, options->output))
@@ -78,25 +83,29 @@ static const char *check_options(struct settings *settings, struct export_option
     return NULL;
 }
 
+/* The event that a tool should show comes first. */
 static bool choose_series(const struct settings *settings, const struct export_options *options,
                           const struct answer *answer, series_list *chosen, struct error *error)
 {
     const struct profile *profile = answer->loaded.profile;
-    if (answer->event != NO_ID) {
+    if (answer->event != NO_ID)
         vec_push(chosen, (struct series){answer->event, NO_ID});
+    if (chosen->count && (settings->question.event || !options->format->write_events))
         return true;
-    }
+    uint32_t first = chosen->count ? answer->event : NO_ID;
+    if (!chosen->count && !options->format->table && profile->event_count &&
+        event_is_usual(profile, first_usual_event(profile)))
+        vec_push(chosen, (struct series){first = first_usual_event(profile), NO_ID});
     for (uint32_t event = 0; event < profile->event_count; event++)
-        if (event_is_usual(profile, event))
+        if (event != first && event_is_usual(profile, event))
             vec_push(chosen, (struct series){event, NO_ID});
     if (!chosen->count)
         return error_set(error, "%s has no samples to export", profile->inputs[0]->name);
-    if (chosen->count > 1 && !options->format->table) {
+    if (chosen->count > 1 && options->format->write_stacks) {
         chosen->count = 1;
-        chosen->items->event = first_usual_event(profile);
         if (!settings->quiet)
             complain("exporting the event %s; --event NAME chooses another",
-                     profile->events[chosen->items->event].name);
+                     profile->events[first].name);
     }
     return chosen->count == 1 || options->samples || events_check_count(profile, false, error);
 }
@@ -104,8 +113,9 @@ static bool choose_series(const struct settings *settings, const struct export_o
 static int export_to(FILE *stream, struct settings *settings, const struct export_options *options)
 {
     struct answer answer;
-    int status = answer_load(&answer, settings, FORM_EXPORT,
-                             NEEDS_STACKS | (options->samples ? NEEDS_SAMPLES : 0));
+    int status =
+        answer_load(&answer, settings, FORM_EXPORT,
+                    NEEDS_STACKS | options->format->needs | (options->samples ? NEEDS_SAMPLES : 0));
     if (status != STATUS_OK)
         return answer_finish(&answer, status);
     const struct selection *selection = answer.loaded.selection;
@@ -120,7 +130,8 @@ static int export_to(FILE *stream, struct settings *settings, const struct expor
             complain("warning: no sample passes the filters, so the export is empty");
         export_write(options->format,
                      &(struct export_request){selection, series.items, series.count,
-                                              options->samples, &answer.plan, &settings->job},
+                                              options->samples, options->lines, options->fleet,
+                                              options->host, &answer.plan, &settings->job},
                      stream);
     } else {
         status = command_failed(&error);
@@ -163,6 +174,12 @@ static const struct option_spec rows[] = {
      FIELD(option_string, output)},
     {"samples", 0, NULL, "csv and jsonl: a line for each sample, and not for each row",
      FIELD(option_bool, samples)},
+    {"lines", 0, NULL, "name each frame of a stack with its file and line",
+     FIELD(option_bool, lines)},
+    {"fleet", 0, NULL, "with --samples: add each one's count, host, build id and time of day",
+     FIELD(option_bool, fleet)},
+    {"host", 0, "NAME", "likewise, with this host in place of the recorded one",
+     FIELD(option_string, host)},
     {0},
 };
 
@@ -173,7 +190,7 @@ const struct command export_command = {
     .description =
         "The formats folded, pprof, speedscope and svg hold stacks. The formats csv and "
         "jsonl hold a report's rows, or with --samples every sample. All obey the filters. "
-        "Stack formats take the first event unless --event names one.",
+        "Unless --event names one, pprof and the tables take all events, and the rest the first.",
     .shared = SHARED_PROFILE,
     .asker = ASKED_BY_EXPORT,
     .tables = {{"Export", rows}},

@@ -13,6 +13,7 @@ struct sample_type {
     const char *unit;
     uint64_t scale;  /* turns a value into that unit */
     uint64_t period; /* of one sample, or 0 if unknown */
+    size_t counter;  /* the type that counts its samples, or SIZE_MAX */
     /* For positive values and for negative ones. The latter's is NO_ID until one is met. */
     uint32_t events[2];
 };
@@ -22,7 +23,6 @@ struct reader {
     struct pprof_file file;
     struct pprof_place *places; /* by location */
     VEC(struct sample_type) types;
-    size_t counting_type;   /* that counts the samples, or SIZE_MAX */
     uint32_t *string_ids;   /* the profile's for the file's, plus one */
     struct context context; /* of a sample without labels */
     VEC(struct pprof_place *) stack;
@@ -73,6 +73,31 @@ static uint32_t add_event(struct reader *reader, const char *name, const char *u
     return builder_event(reader->importer->builder, reader->importer->index, &request);
 }
 
+/* The type of that name, if it is a count. NAMES are in the order of the types. */
+static size_t counting_type(const struct reader *reader, const struct string_pool *names,
+                            const char *name)
+{
+    uint32_t index = string_pool_find(names, name);
+    return index != NO_ID && !strcmp(reader->types.items[index].unit, EVENT_UNIT_COUNT) ? index
+                                                                                        : SIZE_MAX;
+}
+
+/* `samples` counts the samples of every type but those that have a `NAME_samples`, as in our own
+ * exports of several events. */
+static void find_counters(struct reader *reader, const struct string_pool *names)
+{
+    struct sample_type *types = reader->types.items;
+    vec_each (type, &reader->types)
+        type->counter = counting_type(reader, names, "samples");
+    vec_each (type, &reader->types) {
+        char *name = xasprintf("%s_samples", type->name);
+        size_t own = counting_type(reader, names, name);
+        if (own != SIZE_MAX)
+            type->counter = types[own].counter = own;
+        free(name);
+    }
+}
+
 /* The type that pprof would show becomes the first event. */
 static bool add_events(struct reader *reader, struct error *error)
 {
@@ -95,9 +120,8 @@ static bool add_events(struct reader *reader, struct error *error)
         string_pool_add(&names, type->name);
         if (is_new && !strcmp(name, wanted))
             shown = i;
-        if (is_new && !strcmp(name, "samples") && !strcmp(type->unit, EVENT_UNIT_COUNT))
-            reader->counting_type = i;
     }
+    find_counters(reader, &names);
     string_pool_deinit(&names);
     struct sample_type *types = reader->types.items;
     types[shown].events[0] = add_event(reader, types[shown].name, types[shown].unit, true);
@@ -249,10 +273,9 @@ static bool cost_of(const struct reader *reader, const Pprof__Sample *sample, si
 {
     const struct sample_type *type = &reader->types.items[index];
     uint64_t value = magnitude(sample->values[index]);
-    uint64_t count = reader->counting_type != SIZE_MAX
-                         ? magnitude(sample->values[reader->counting_type])
-                     : type->period ? value / type->period
-                                    : 1;
+    uint64_t count = type->counter != SIZE_MAX ? magnitude(sample->values[type->counter])
+                     : type->period            ? value / type->period
+                                               : 1;
     cost->samples = MAX(count, 1);
     return (!__builtin_mul_overflow(value, type->scale, &cost->period) &&
             cost->period <= INT64_MAX) ||
@@ -318,7 +341,7 @@ static bool read_profile(struct reader *reader, struct error *error)
 static bool read_pprof(struct importer *importer, const char *bytes, size_t size,
                        struct error *error)
 {
-    struct reader reader = {importer, .counting_type = SIZE_MAX};
+    struct reader reader = {importer};
     bool whole = pprof_file_init(&reader.file, bytes, size, error) && read_profile(&reader, error);
     pprof_file_deinit(&reader.file);
     free(reader.places);

@@ -17,6 +17,8 @@ struct reader {
     const struct pprof_file *file;
     VEC(struct mapped) mapped; /* by mapping, and last for a location without one */
     bool *dropped;             /* by function */
+    /* By the string of a name: the function of that name that has a first line, unless NULL. */
+    const Pprof__Function **declared;
     VEC(struct supplied_line) lines;
 };
 
@@ -96,6 +98,20 @@ static const char *name_of(const struct pprof_file *file, const Pprof__Function 
     return is_mangled || !*name ? linkage : name;
 }
 
+/* Lines have no file of their own, so a function with lines from other files has further entries,
+ * which lack its first line. */
+static void find_declared(struct reader *reader)
+{
+    const struct pprof_file *file = reader->file;
+    reader->declared = NEW(const Pprof__Function *, file->strings.count);
+    for (size_t i = 0; i < file->parts[PPROF_FUNCTION].list.count; i++) {
+        const Pprof__Function *function = pprof_message(file, PPROF_FUNCTION, i);
+        if (function->first_line && *pprof_string(file, function->name) &&
+            !reader->declared[function->name])
+            reader->declared[function->name] = function;
+    }
+}
+
 static bool add_line(struct reader *reader, struct object *object, const Pprof__Line *line,
                      struct pprof_place *place, struct error *error)
 {
@@ -105,16 +121,19 @@ static bool add_line(struct reader *reader, struct object *object, const Pprof__
     if (!pprof_file_find(reader->file, PPROF_FUNCTION, line->function, &index, error))
         return false;
     const Pprof__Function *function = pprof_message(reader->file, PPROF_FUNCTION, index);
+    const Pprof__Function *declared =
+        function->first_line ? function : reader->declared[function->name] ?: function;
     struct supplied_function described = {name_of(reader->file, function),
-                                          pprof_string(reader->file, function->path),
-                                          line_number(function->first_line)};
+                                          pprof_string(reader->file, declared->path),
+                                          line_number(declared->first_line)};
     if (reader->dropped[index])
         reader->lines.count = 0;
     if (place->fate != KEPT_WHOLE || reader->dropped[index])
         place->fate = reader->dropped[index] ? DROPPED : KEPT_IN_PART;
     if (*described.name)
         vec_push(&reader->lines,
-                 {supply_function(object, described), {described.file, line_number(line->number)}});
+                 {supply_function(object, described),
+                  {pprof_string(reader->file, function->path), line_number(line->number)}});
     return true;
 }
 
@@ -159,6 +178,7 @@ struct pprof_place *pprof_places(struct importer *importer, const struct pprof_f
         vec_push(&reader.mapped, map(&reader, mapping->message));
     vec_push(&reader.mapped, map(&reader, &no_mapping));
     find_dropped(&reader);
+    find_declared(&reader);
 
     const struct pprof_parts *locations = &file->parts[PPROF_LOCATION];
     struct pprof_place *places = NEW(struct pprof_place, locations->list.count + 1);
@@ -173,5 +193,6 @@ struct pprof_place *pprof_places(struct importer *importer, const struct pprof_f
     vec_deinit(&reader.mapped);
     vec_deinit(&reader.lines);
     free(reader.dropped);
+    free(reader.declared);
     return places;
 }

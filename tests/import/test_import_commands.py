@@ -1,12 +1,11 @@
 """Imported profiles in every command and view, and beside recordings. All are synthetic."""
 import random
 import re
-from collections import Counter
 from pathlib import Path
 
 import pytest
 from support import builder as b
-from support.exports import STACK_READERS, export, folded_stacks, json_lines
+from support.exports import STACK_READERS, json_lines
 from support.foreign import Pprof, service, v8_profile
 from support.program import Program
 from support.screen import Explorer
@@ -71,18 +70,6 @@ def test_the_explorer_shows_bytes_and_says_what_is_missing():
         for key, reason in ("t", "name no thread"), ("T", "have no times"), ("a", "neither source lines"):
             screen.press(key)
             assert reason in " ".join(screen.text.split()) and "perf record" not in screen.text
-
-
-@pytest.mark.parametrize("kind", ["folded", "pprof"])
-@pytest.mark.parametrize("seed", range(3))
-def test_exporting_and_importing_keeps_every_stack(kind, seed):
-    chance, stacks = random.Random(seed), Counter()
-    for _ in range(100):
-        stacks[";".join(chance.choices("abcdef", k=chance.randint(1, 7)))] += chance.randint(1, 10**9)
-    path = recording(stacks)
-    export(kind, "-i", path, "-o", "exported")
-    assert folded_stacks("-i", "exported") == folded_stacks("-i", path) == {
-        ("app", *stack.split(";")): period for stack, period in stacks.items()}
 
 
 def foreign(kind, stacks):

@@ -5,6 +5,7 @@ import io
 import json
 from collections import Counter, defaultdict
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 from support.tool import run
@@ -28,12 +29,18 @@ def folded_stacks(*flags):
     return summed((stack.split(";"), period) for stack, period in lines)
 
 
-def speedscope_stacks(*flags):
+def speedscope_threads(*flags):
+    """Each profile's name, and its pairs of a stack and a weight."""
     file = json.loads(export("speedscope", *flags))
-    frames, (profile,) = file["shared"]["frames"], file["profiles"]
-    assert profile["endValue"] == sum(profile["weights"])
-    return summed(([frames[index]["name"] for index in stack], weight)
-                  for stack, weight in zip(profile["samples"], profile["weights"], strict=True))
+    frames = file["shared"]["frames"]
+    assert file["profiles"] and all(one["endValue"] == sum(one["weights"]) for one in file["profiles"])
+    return [(one["name"], [(tuple(frames[index]["name"] for index in stack), weight)
+                           for stack, weight in zip(one["samples"], one["weights"], strict=True)])
+            for one in file["profiles"]]
+
+
+def speedscope_stacks(*flags):
+    return summed(sample for _, samples in speedscope_threads(*flags) for sample in samples)
 
 
 def varint(stream):
@@ -52,32 +59,67 @@ def message(data):
     return fields
 
 
+def varints(data):
+    stream = io.BytesIO(data)
+    while stream.tell() < len(data):
+        yield varint(stream)
+
+
+class PprofExport:
+    """A sample has `stack`, of locations from the root, `values` by type, and `labels`. A location's
+    lines are from the real function inwards."""
+
+    def __init__(self, *flags):
+        export("pprof", "-o", "profile.pb.gz", *flags)
+        profile = message(gzip.decompress(Path("profile.pb.gz").read_bytes()))
+        strings = [string.decode() for string in profile[6]]
+
+        def records(parts, *names):
+            """Fields whose names start with $ are strings."""
+            return [SimpleNamespace(all=part, **{
+                name.lstrip("$"): strings[sum(part[number])] if name[0] == "$" else sum(part[number])
+                for number, name in enumerate(names, 1)}) for part in map(message, parts)]
+
+        self.types = [(one.name, one.unit) for one in records(profile[1], "$name", "$unit")]
+        self.default_type = strings[profile[14][0]]
+        self.mappings = records(profile[3], "id", "start", "end", "offset", "$path", "$build_id")
+        functions = {one.id: one for one in records(profile[5], "id", "$name", "$linkage", "$file", "start")}
+        self.locations = {one.id: one for one in records(profile[4], "id", "mapping", "address")}
+        for one in self.locations.values():
+            one.lines = [(functions[line.function], line.number)
+                         for line in reversed(records(one.all[4], "function", "number"))]
+        self.samples = [SimpleNamespace(
+            stack=[self.locations[id] for id in varints(sample[1][0])][::-1],
+            values=dict(zip((name for name, _ in self.types), sample[2], strict=True)),
+            labels={one.key: one.text or one.number for one in records(sample[3], "$key", "$text", "number")})
+            for sample in map(message, profile[2])]
+
+    def stacks(self, type=None):
+        return summed(([sample.labels["comm"], *(line[0].name for one in sample.stack for line in one.lines)],
+                       sample.values[type or self.default_type]) for sample in self.samples)
+
+
 def pprof_stacks(*flags):
-    export("pprof", "-o", "profile.pb.gz", *flags)
-    profile = message(gzip.decompress(Path("profile.pb.gz").read_bytes()))
-    strings = [string.decode() for string in profile[6]]
-    functions = {function[1][0]: strings[function[2][0]] for function in map(message, profile[5])}
-    names = {place[1][0]: functions[message(place[4][0])[1][0]] for place in map(message, profile[4])}
+    return PprofExport(*flags).stacks()
 
-    def stack(sample):
-        ids, frames = io.BytesIO(sample[1][0]), []
-        while ids.tell() < len(sample[1][0]):
-            frames.append(names[varint(ids)])
-        return [strings[message(sample[3][0])[2][0]], *reversed(frames)]
 
-    return summed((stack(sample), sample[2][1]) for sample in map(message, profile[2]))
+def svg_boxes(text):
+    """Each box's name, tooltip, size, y, width, colour and caption."""
+    return [SimpleNamespace(name=title.text.split("\n")[0], title=title.text, size=int(box.get("data-size")),
+                            y=int(rect.get("y")), width=float(rect.get("width")), colour=rect.get("fill"),
+                            caption=caption.text)
+            for box in ElementTree.fromstring(text).find(f"{SVG}g[@id='boxes']")
+            for title, rect, caption in [box]]
 
 
 def svg_stacks(*flags):
     """Right only if no box was too narrow to draw."""
-    boxes = ElementTree.fromstring(export("svg", *flags)).find(f"{SVG}g[@id='boxes']")
     stacks, path = Counter(), []
-    for box in boxes[1:]:
-        y, size = int(box.find(f"{SVG}rect").get("y")), int(box.get("data-size"))
-        path = [step for step in path if step[0] > y] + [(y, box.find(f"{SVG}title").text.split("\n")[0])]
-        stack = tuple(name for _, name in path)
-        stacks[stack] += size
-        stacks[stack[:-1]] -= size
+    for box in svg_boxes(export("svg", *flags))[1:]:
+        path = [below for below in path if below.y > box.y] + [box]
+        stack = tuple(one.name for one in path)
+        stacks[stack] += box.size
+        stacks[stack[:-1]] -= box.size
     return +stacks
 
 

@@ -1,6 +1,7 @@
 #include "print/export/export_diff.h"
 
 #include "base/escape.h"
+#include "print/export/diff_svg.h"
 #include "print/export/quoting.h"
 #include "print/export/table_writer.h"
 #include "print/text/diff_summary.h"
@@ -181,6 +182,7 @@ static void write_markdown(const struct diff_export *request)
 }
 
 const struct diff_format diff_formats[] = {
+    {"svg", ".svg", write_diff_svg, .holds_one_event = true, .needs = NEEDS_STACKS},
     {"csv", ".csv", write_csv},
     {"jsonl", ".jsonl", write_jsonl},
     {"markdown", ".md", write_markdown},

@@ -3,27 +3,33 @@
 #include "print/export/quoting.h"
 #include "symbols/objects/supplied.h"
 
-static void add_frame(const struct stack_export *stacks, const struct export_node *node,
-                      struct text *path)
+static void add_frame(const struct export_name *name, struct text *path)
 {
-    const char *label = stacks->names.items[node->name].label;
     /* An import may have no command; folded stacks then come out as they went in. */
-    if (!node->depth && !strcmp(label, UNKNOWN_NAME))
+    if (!name->frame && !strcmp(name->label, UNKNOWN_NAME))
         return;
     if (path->length)
         text_append_char(path, ';');
-    text_append_folded(path, label);
-}
-
-static bool write_line(void *stream, struct text *path, struct cost cost)
-{
-    text_append_char(path, ' ');
-    text_append_decimal(path, cost.period, 0, ' ');
-    text_append_char(path, '\n');
-    return layout_flush(path, stream);
+    text_append_folded(path, name->label);
 }
 
 void export_folded(const struct stack_export *stacks, FILE *stream)
 {
-    stack_export_each(stacks, &(struct stack_writer){add_frame, write_line, stream});
+    struct text path = {0};
+    size_t *lengths = NEW(size_t, stacks->depth_count + 1); /* of the path, before each depth */
+    for (uint32_t i = 0; i < stacks->node_count; i++) {
+        const struct export_node *node = &stacks->nodes[i];
+        path.length = lengths[node->depth];
+        add_frame(&stacks->names.items[node->name], &path);
+        lengths[node->depth + 1] = path.length;
+        if (!node->self.samples)
+            continue;
+        text_append_char(&path, ' ');
+        text_append_decimal(&path, node->self.period, 0, ' ');
+        text_append_char(&path, '\n');
+        if (!layout_flush(&path, stream))
+            break;
+    }
+    free(lengths);
+    text_deinit(&path);
 }

@@ -1,207 +1,226 @@
 #include "print/export/export_pprof.h"
 
-#include "base/escape.h"
+#include "base/grouping.h"
+#include "model/profile/labels.h"
+#include "model/stacks/stack_roots.h"
+#include "model/waiting/waits.h"
+#include "print/export/pprof_code.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
-/* Field numbers, by message. */
-enum {
-    PROFILE_SAMPLE_TYPE = 1,
-    PROFILE_SAMPLE,
-    PROFILE_MAPPING,
-    PROFILE_LOCATION,
-    PROFILE_FUNCTION,
-    PROFILE_STRING,
-    PROFILE_TIME = 9,
-    PROFILE_DURATION,
-    PROFILE_PERIOD_TYPE,
-    PROFILE_PERIOD,
+/* A sample type: a series' periods, or the number of its samples. */
+struct column {
+    uint32_t series;
+    bool counts_samples;
 };
-enum { VALUE_TYPE = 1, VALUE_UNIT };
-enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUE, SAMPLE_LABEL };
-enum { LABEL_KEY = 1, LABEL_STRING };
-enum { MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7 };
-enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_LINE = 4 };
-enum { LINE_FUNCTION = 1 };
-enum { FUNCTION_ID = 1, FUNCTION_NAME };
-
-enum { WIRE_NUMBER = 0, WIRE_BYTES = 2 };
-enum { BATCH_SIZE = 1 << 16 };
 
 struct writer {
-    FILE *stream;
-    z_stream gzip;
-    struct string_pool strings;
-    struct text profile, message, part; /* by depth of nesting */
+    struct pprof_writer out;
+    const struct stack_export *stacks;
+    VEC(struct column) columns;
 };
 
-static void put_varint(struct text *out, uint64_t value)
+/* Either TEXT is set, or NUMBER is. */
+typedef void label_taker(void *taker, const char *key, const char *text, int32_t number);
+
+static void each_label(const struct profile *profile, const struct context *context,
+                       label_taker *take, void *taker)
 {
-    for (; value > 0x7f; value >>= 7)
-        text_append_char(out, (char)(value | 0x80));
-    text_append_char(out, (char)value);
+    take(taker, "comm", profile_string(profile, context->comm), 0);
+    if (context->pid > 0)
+        take(taker, "pid", NULL, context->pid);
+    if (context->tid > 0)
+        take(taker, "tid", NULL, context->tid);
+    if (context->cause)
+        take(taker, "state", wait_state_names[context_state(profile, context)], 0);
+    labels_each (label, profile, context->labels) {
+        const char *key = profile_string(profile, label->key);
+        bool is_told = !strcmp(key, "comm") || (context->pid > 0 && !strcmp(key, "pid")) ||
+                       (context->tid > 0 && !strcmp(key, "tid"));
+        if (!is_told)
+            take(taker, key, profile_string(profile, label->value), 0);
+    }
 }
 
-static void put_number(struct text *out, unsigned field, uint64_t value)
+static void spell_label(void *out, const char *key, const char *text, int32_t number)
 {
-    put_varint(out, field << 3 | WIRE_NUMBER);
-    put_varint(out, value);
+    text_printf(out, "%zu %s %zu %s %d ", strlen(key), key, strlen(text ?: ""), text ?: "", number);
 }
 
-/* Moves INNER into a field of OUT. */
-static void put_nested(struct text *out, unsigned field, struct text *inner)
+/* Samples with equal labels share a root. */
+static void name_root(const struct profile *profile, const struct context *context,
+                      struct text *out)
 {
-    put_varint(out, field << 3 | WIRE_BYTES);
-    put_varint(out, inner->length);
-    text_append_bytes(out, inner->bytes, inner->length);
-    text_clear(inner);
+    each_label(profile, context, spell_label, out);
+    if (profile->input_count > 1)
+        stack_root_label(profile, ROOTS_THREAD, context, out);
 }
 
-static void put_string(struct writer *writer, struct text *out, unsigned field, const char *string)
+struct label_list {
+    struct pprof_writer *out;
+    struct text fields;
+};
+
+static void put_label(void *taker, const char *key, const char *text, int32_t number)
 {
-    put_number(out, field, string_pool_add(&writer->strings, string));
+    struct label_list *list = taker;
+    struct pprof_writer *out = list->out;
+    pprof_put_string(out, &out->part, LABEL_KEY, key);
+    if (text)
+        pprof_put_string(out, &out->part, LABEL_STRING, text);
+    else
+        pprof_put_number(&out->part, LABEL_NUMBER, (uint64_t)number);
+    pprof_put_nested(&list->fields, SAMPLE_LABEL, &out->part);
 }
 
-static void compress_batch(struct writer *writer, int flush)
+static const struct profile_event *event_of(const struct stack_export *stacks, size_t series)
 {
-    writer->gzip.next_in = (const Bytef *)writer->profile.bytes;
-    writer->gzip.avail_in = (uInt)writer->profile.length;
-    do {
-        Bytef packed[BATCH_SIZE];
-        writer->gzip.next_out = packed;
-        writer->gzip.avail_out = sizeof packed;
-        deflate(&writer->gzip, flush);
-        fwrite(packed, 1, sizeof packed - writer->gzip.avail_out, writer->stream);
-    } while (!writer->gzip.avail_out);
-    text_clear(&writer->profile);
+    return &stacks->profile->events[stacks->request.series[series].event];
 }
 
-static void end_message(struct writer *writer, unsigned field)
+static bool has_event(const struct stack_export *stacks, const char *name)
 {
-    put_nested(&writer->profile, field, &writer->message);
-    if (writer->profile.length >= BATCH_SIZE)
-        compress_batch(writer, Z_NO_FLUSH);
+    for (size_t i = 0; i < stacks->request.series_count; i++)
+        if (!strcmp(event_of(stacks, i)->name, name))
+            return true;
+    return false;
 }
 
-static void write_value_type(struct writer *writer, unsigned field, const char *type,
+static bool is_clock(const struct profile_event *event)
+{
+    return event->counts_nanoseconds && (!strncmp(event->name, "cpu-clock", strlen("cpu-clock")) ||
+                                         !strncmp(event->name, "task-clock", strlen("task-clock")));
+}
+
+/* Stores of profiles know CPU time as `cpu`, so the first clock takes that name. */
+static const char *type_name(const struct stack_export *stacks, size_t series)
+{
+    const struct profile_event *event = event_of(stacks, series);
+    if (!is_clock(event) || has_event(stacks, "cpu"))
+        return event->name;
+    while (series--)
+        if (is_clock(event_of(stacks, series)))
+            return event->name;
+    return "cpu";
+}
+
+static void write_value_type(struct pprof_writer *out, unsigned field, const char *type,
                              const char *unit)
 {
-    put_string(writer, &writer->message, VALUE_TYPE, type);
-    put_string(writer, &writer->message, VALUE_UNIT, unit);
-    end_message(writer, field);
+    pprof_put_string(out, &out->message, VALUE_TYPE, type);
+    pprof_put_string(out, &out->message, VALUE_UNIT, unit ?: EVENT_UNIT_COUNT);
+    pprof_end_message(out, field);
 }
 
-static void write_description(struct writer *writer, const struct stack_export *stacks)
+static void add_column(struct writer *writer, struct column column, const char *type,
+                       const char *unit)
 {
-    struct text event = {0};
-    text_append_escaped(&event, stacks->event->name);
-    /* Stores of profiles know CPU time by these names. */
-    const char *type = stacks->event->counts_nanoseconds ? "cpu" : text_string(&event);
-    const char *unit = stacks->event->unit ?: EVENT_UNIT_COUNT;
-    write_value_type(writer, PROFILE_SAMPLE_TYPE, "samples", "count");
-    write_value_type(writer, PROFILE_SAMPLE_TYPE, type, unit);
-    write_value_type(writer, PROFILE_PERIOD_TYPE, type, unit);
-    put_number(&writer->profile, PROFILE_PERIOD,
-               stacks->total.period / MAX(stacks->total.samples, 1));
-    text_deinit(&event);
+    vec_push(&writer->columns, column);
+    write_value_type(&writer->out, PROFILE_SAMPLE_TYPE, type, unit);
+}
 
-    const struct profile *profile = stacks->selection->profile;
-    const struct features *features = &profile->inputs[0]->recording->features;
+/* Go's compiler reads the type `samples`, so that counts those of a recorded event if there is one.
+ * An import's types come out as they went in. */
+static void write_types(struct writer *writer)
+{
+    const struct stack_export *stacks = writer->stacks;
+    uint32_t count = (uint32_t)stacks->request.series_count;
+    uint32_t counted = 0;
+    while (counted < count && event_of(stacks, counted)->is_derived)
+        counted++;
+    counted %= count;
+    if (!has_event(stacks, "samples"))
+        add_column(writer, (struct column){counted, true}, "samples", NULL);
+    for (uint32_t i = 0; i < count; i++) {
+        add_column(writer, (struct column){i}, type_name(stacks, i), event_of(stacks, i)->unit);
+        if (i == counted || stacks->profile->inputs[0]->imported_from)
+            continue;
+        char *name = xasprintf("%s_samples", type_name(stacks, i));
+        add_column(writer, (struct column){i, true}, name, NULL);
+        free(name);
+    }
+}
+
+static void write_description(struct writer *writer)
+{
+    const struct stack_export *stacks = writer->stacks;
+    struct pprof_writer *out = &writer->out;
+    struct cost total = selection_total(stacks->request.selection, stacks->request.series[0], true);
+    write_value_type(out, PROFILE_PERIOD_TYPE, type_name(stacks, 0), stacks->event->unit);
+    pprof_put_number(&out->profile, PROFILE_PERIOD, total.period / MAX(total.samples, 1));
+    pprof_put_string(out, &out->profile, PROFILE_DEFAULT_TYPE, type_name(stacks, 0));
+
+    const struct profile *profile = stacks->profile;
+    uint64_t start;
     if (profile->input_count > 1)
         return;
-    put_number(&writer->profile, PROFILE_DURATION, profile->last_time - profile->first_time);
-    if (features->clock.present)
-        put_number(&writer->profile, PROFILE_TIME,
-                   features->clock.wall_ns + profile->first_time - features->clock.clock_ns);
+    pprof_put_number(&out->profile, PROFILE_DURATION, profile->last_time - profile->first_time);
+    if (export_time_of_day(profile->inputs[0], profile->first_time, &start))
+        pprof_put_number(&out->profile, PROFILE_TIME, start);
 }
 
-static void write_samples(struct writer *writer, const struct stack_export *stacks)
+static struct grouping parts_by_node(const struct stack_export *stacks)
 {
-    uint32_t *path = NEW(uint32_t, stacks->depth_count);
-    for (uint32_t i = 0; i < stacks->node_count && !ferror(writer->stream); i++) {
+    uint32_t *nodes = NEW(uint32_t, stacks->parts.count);
+    for (size_t i = 0; i < stacks->parts.count; i++)
+        nodes[i] = stacks->parts.items[i].node;
+    struct grouping grouping = grouping_of(nodes, stacks->parts.count, stacks->node_count);
+    free(nodes);
+    return grouping;
+}
+
+static void write_samples(struct writer *writer, const struct pprof_step *steps)
+{
+    const struct stack_export *stacks = writer->stacks;
+    struct pprof_writer *out = &writer->out;
+    struct grouping parts = parts_by_node(stacks);
+    struct cost *costs = NEW(struct cost, stacks->request.series_count);
+    struct label_list labels = {out};
+    for (uint32_t i = 0; i < stacks->node_count && !ferror(out->stream); i++) {
         const struct export_node *node = &stacks->nodes[i];
-        path[node->depth] = node->name;
+        if (!node->depth) {
+            context_id context = stacks->names.items[node->name].context;
+            text_clear(&labels.fields);
+            each_label(stacks->profile, &stacks->profile->contexts[context], put_label, &labels);
+        }
         if (!node->self.samples)
             continue;
-        for (uint32_t depth = node->depth; depth; depth--)
-            put_varint(&writer->part, path[depth] + 1);
-        put_nested(&writer->message, SAMPLE_LOCATIONS, &writer->part);
-        put_number(&writer->message, SAMPLE_VALUE, node->self.samples);
-        put_number(&writer->message, SAMPLE_VALUE, node->self.period);
-        put_string(writer, &writer->part, LABEL_KEY, "comm");
-        put_string(writer, &writer->part, LABEL_STRING, stacks->names.items[path[0]].label);
-        put_nested(&writer->message, SAMPLE_LABEL, &writer->part);
-        end_message(writer, PROFILE_SAMPLE);
+        for (uint32_t at = i; at != NO_ID && steps[at].location; at = steps[at].caller)
+            pprof_put_varint(&out->part, steps[at].location);
+        pprof_put_nested(&out->message, SAMPLE_LOCATIONS, &out->part);
+        memset(costs, 0, stacks->request.series_count * sizeof *costs);
+        for (uint32_t place = parts.starts[i]; place < parts.starts[i + 1]; place++) {
+            const struct export_part *part = &stacks->parts.items[parts.members[place]];
+            cost_add(&costs[part->series], part->cost);
+        }
+        vec_each (column, &writer->columns)
+            pprof_put_number(&out->message, SAMPLE_VALUE,
+                             column->counts_samples ? costs[column->series].samples
+                                                    : costs[column->series].period);
+        text_append_bytes(&out->message, labels.fields.bytes, labels.fields.length);
+        pprof_end_message(out, PROFILE_SAMPLE);
     }
-    free(path);
+    text_deinit(&labels.fields);
+    free(costs);
+    grouping_deinit(&parts);
 }
 
-static uint32_t write_mapping(struct writer *writer, struct intern_table *mappings,
-                              const char *object)
+void export_pprof(const struct export_request *request, FILE *stream)
 {
-    uint32_t known = mappings->count;
-    uint32_t id = intern_u64(mappings, string_pool_add(&writer->strings, object)) + 1;
-    if (id > known) {
-        put_number(&writer->message, MAPPING_ID, id);
-        put_string(writer, &writer->message, MAPPING_FILE, object);
-        put_number(&writer->message, MAPPING_HAS_FUNCTIONS, true);
-        end_message(writer, PROFILE_MAPPING);
-    }
-    return id;
-}
-
-/* pprof takes the first mapping for the main binary: that of the costliest stack's root will do. */
-static const char *main_object(const struct stack_export *stacks)
-{
-    const struct export_node *best = NULL;
-    for (const struct export_node *node = stacks->nodes; node < stacks->nodes + stacks->node_count;
-         node++)
-        if (node->depth == 1 && (!best || node->total.period > best->total.period))
-            best = node;
-    return best ? stacks->names.items[best->name].object : "";
-}
-
-static void write_names(struct writer *writer, const struct stack_export *stacks)
-{
-    struct intern_table mappings = {0};
-    write_mapping(writer, &mappings, main_object(stacks));
-    vec_each (name, &stacks->names) {
-        if (!name->function)
-            continue;
-        uint64_t id = (uint64_t)(name - stacks->names.items) + 1;
-        uint32_t mapping = write_mapping(writer, &mappings, name->object);
-        put_number(&writer->message, FUNCTION_ID, id);
-        put_string(writer, &writer->message, FUNCTION_NAME, name->label);
-        end_message(writer, PROFILE_FUNCTION);
-        put_number(&writer->message, LOCATION_ID, id);
-        put_number(&writer->message, LOCATION_MAPPING, mapping);
-        put_number(&writer->part, LINE_FUNCTION, id);
-        put_nested(&writer->message, LOCATION_LINE, &writer->part);
-        end_message(writer, PROFILE_LOCATION);
-    }
-    intern_deinit(&mappings);
-}
-
-void export_pprof(const struct stack_export *stacks, FILE *stream)
-{
-    enum { GZIP_WINDOW = MAX_WBITS + 16 };
-    struct writer writer = {.stream = stream};
-    if (deflateInit2(&writer.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MAX_MEM_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        out_of_memory();
-    string_pool_add(&writer.strings, ""); /* the format wants it first */
-    write_description(&writer, stacks);
-    write_samples(&writer, stacks);
-    write_names(&writer, stacks);
-    for (uint32_t i = 0; i < writer.strings.strings.count; i++) {
-        text_append(&writer.message, string_pool_get(&writer.strings, i));
-        end_message(&writer, PROFILE_STRING);
-    }
-    compress_batch(&writer, Z_FINISH);
-    deflateEnd(&writer.gzip);
-    string_pool_deinit(&writer.strings);
-    text_deinit(&writer.profile);
-    text_deinit(&writer.message);
-    text_deinit(&writer.part);
+    /* An address has its inlined functions, also in a recording without stacks. */
+    struct selection seen = *request->selection;
+    seen.inlines_need_stacks = false;
+    struct stack_request asked = {&seen,          request->series,        request->series_count,
+                                  NAME_ADDRESSES, .name_root = name_root, .job = request->job};
+    struct stack_export stacks;
+    if (!stack_export_init(&stacks, &asked))
+        return;
+    struct writer writer = {.stacks = &stacks};
+    pprof_writer_init(&writer.out, stream);
+    write_types(&writer);
+    write_description(&writer);
+    struct pprof_step *steps = pprof_write_code(&writer.out, &stacks);
+    write_samples(&writer, steps);
+    pprof_writer_deinit(&writer.out);
+    free(steps);
+    vec_deinit(&writer.columns);
+    stack_export_deinit(&stacks);
 }

@@ -1,7 +1,7 @@
-/* pprof's profile.proto, compressed with gzip. A name's index plus one is the id of both its
- * function and its location. The command is a label of the sample, and no frame. */
+/* pprof's profile.proto, compressed with gzip. Each event is a sample type, and the thread is told
+ * by a sample's labels. */
 #pragma once
 
-#include "print/export/export_stacks.h"
+#include "print/export/export.h"
 
-void export_pprof(const struct stack_export *stacks, FILE *stream);
+void export_pprof(const struct export_request *request, FILE *stream);

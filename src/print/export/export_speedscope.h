@@ -1,4 +1,5 @@
-/* speedscope's JSON: one sampled profile, with each distinct stack once, weighed by period. */
+/* speedscope's JSON: a profile for each thread, the costliest first, with its samples in the order
+ * of their times. */
 #pragma once
 
 #include "print/export/export_stacks.h"

@@ -1,5 +1,4 @@
-/* A flame graph that needs nothing else. It is whole without its script, which adds zooming and
- * searching; names reach that script only as the text of elements. */
+/* The flame graph of one event. */
 #pragma once
 
 #include "print/export/export_stacks.h"

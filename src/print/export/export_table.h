@@ -1,4 +1,4 @@
-/* A report's rows or the single samples, as CSV or JSON Lines. */
+/* A report's rows as a table. */
 #pragma once
 
 #include "print/export/export.h"
@@ -6,5 +6,3 @@
 
 void export_rows(const struct table_syntax *syntax, const struct export_request *request,
                  FILE *stream);
-void export_samples(const struct table_syntax *syntax, const struct export_request *request,
-                    FILE *stream);

@@ -81,10 +81,11 @@ static bool read_position(struct definitions *definitions, Dwarf_Die *die, struc
 {
     Dwarf_Attribute file;
     Dwarf_Word number;
+    /* Go gives a function that it inlines a line, but no file. */
+    out->line = out->last_line = inherited_number(die, DW_AT_decl_line);
     if (dwarf_formudata(die_inherited(die, DW_AT_decl_file, &file), &number))
         return false;
     out->file = keep(definitions, unit_file_path(&definitions->files, file.cu, number));
-    out->line = out->last_line = inherited_number(die, DW_AT_decl_line);
     out->column = inherited_number(die, DW_AT_decl_column);
     out->is_declared = out->file != NULL;
     return true;

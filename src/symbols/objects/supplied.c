@@ -3,9 +3,7 @@
 #include "symbols/objects/canonical.h"
 #include "symbols/objects/object_private.h"
 
-/* Beyond any file, so that they never meet a binary's offsets. Each function has a stretch of them.
- */
-#define FIRST_MADE_UP_OFFSET (1ULL << 62)
+/* Each function has a stretch of the made-up offsets. */
 enum { STRETCH_BITS = 30 };
 
 /* Strings are ids, or NO_ID. It has no padding. */

@@ -6,6 +6,8 @@
 #include "symbols/objects/objects.h"
 
 #define NO_OFFSET UINT64_MAX
+/* Beyond any file, so that made-up offsets never meet a binary's. */
+#define FIRST_MADE_UP_OFFSET (1ULL << 62)
 /* Of an object, or of a command, that a profile does not name. */
 #define UNKNOWN_NAME "[unknown]"
 
