@@ -34,7 +34,7 @@ static command_line for_samples[] = {
     {"export", "--format", "jsonl", "--samples"},
     {"c2c", "report", "--stdio"},
     {"buildid-list", "-H"},
-    {"script", "-D", "--show-text-poke-events", "--no-merge-callchains", "-F", "+metric"},
+    {"script", "-D", "--show-text-poke-events", "--no-merge-callchains"},
     {"evlist", "-v", "--trace-fields"},
 };
 

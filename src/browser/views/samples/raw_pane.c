@@ -33,6 +33,10 @@ void raw_pane_init(struct sample_pane *pane, const struct sample_formats *format
     struct text text = {0};
     if (raw && raw->sample) {
         dump_record_fields(full->input, raw, &text);
+        /* The first line would not fit 80 columns. */
+        char *thread = memmem(text.bytes, text.length, "): ", 3);
+        if (thread)
+            thread[2] = '\n';
         add_section(pane, "Raw record", &text);
         dump_record_bytes(&raw->record, &text);
         add_section(pane, "Bytes", &text);
