@@ -35,7 +35,7 @@ void following_begin(struct explorer *explorer, struct feed *feed);
 void following_destroy(struct following *following);
 
 /* For the loop. */
-int explorer_follow(void *explorer);
+int explorer_follow(void *context);
 /* Whether the profile that has arrived may be shown now. If it never will, it is dropped. */
 bool following_admits_arrival(struct explorer *explorer);
 /* The views have their first answers for it. */

@@ -4,6 +4,8 @@
 #include "browser/shell/action_tables.h"
 #include "browser/shell/following.h"
 
+#include <math.h>
+
 #define SECOND 1000000000ULL
 
 /* In few digits, since each that changes is sent again. */
@@ -13,7 +15,7 @@ static void add_length(struct line *line, const char *label, uint64_t length)
     line_printf(line, ROLE_NORMAL, "%s ", label);
     if (seconds < 10)
         line_printf(line, ROLE_NORMAL, "%g s",
-                    (double)((length + SECOND / 20) / (SECOND / 10)) / 10);
+                    round((double)length / SECOND * 10) / 10);
     else if (seconds < 120)
         line_printf(line, ROLE_NORMAL, "%ju s", (uintmax_t)seconds);
     else
