@@ -14,8 +14,7 @@ static void add_length(struct line *line, const char *label, uint64_t length)
     uint64_t seconds = (length + SECOND / 2) / SECOND;
     line_printf(line, ROLE_NORMAL, "%s ", label);
     if (seconds < 10)
-        line_printf(line, ROLE_NORMAL, "%g s",
-                    round((double)length / SECOND * 10) / 10);
+        line_printf(line, ROLE_NORMAL, "%g s", round((double)length / SECOND * 10) / 10);
     else if (seconds < 120)
         line_printf(line, ROLE_NORMAL, "%ju s", (uintmax_t)seconds);
     else
