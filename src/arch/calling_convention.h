@@ -5,7 +5,7 @@
 
 struct calling_convention {
     uint64_t preserved; /* a bit for each; the stack pointer is one */
-    uint8_t result;
+    uint8_t result, second_result;
 };
 
 /* IS_GO: code from Go's compiler, which keeps nothing in a register across a call. */

@@ -66,7 +66,7 @@ def variables(frame, dump):
         except RuntimeError:
             break
         function = (frame.name() or "").split("<")[0].split("(")[0].split("::")[-1]
-        function = function.replace("operator", "")
+        function = "" if "operator" in (frame.name() or "") else function
         while block:
             for symbol in block:
                 names = {symbol.name, f"{function}::" * function.isidentifier() + symbol.name}
@@ -77,7 +77,7 @@ def variables(frame, dump):
                     except gdb.error:
                         pass
             block = None if block.function else block.superblock
-        frame = frame.older()
+        frame = None if frame.name() == os.environ["STEPS_MAIN"] else frame.older()
     return out
 
 
@@ -90,9 +90,12 @@ def hides_inlined_frame(frame):
 
 
 def main():
-    for command in ("set print frame-info location", "set backtrace past-main on", "set language c",
-                    "starti", "set language auto", f"tbreak *'{os.environ['STEPS_MAIN']}'", "continue"):
+    for command in ("set print frame-info location", "set backtrace past-main on", "starti"):
         gdb.execute(command, to_string=True)
+    name = os.environ["STEPS_MAIN"]
+    function = gdb.lookup_global_symbol(name) or gdb.lookup_static_symbol(name)
+    gdb.Breakpoint(f"*{int(function.value().address)}", temporary=True)
+    gdb.execute("continue", to_string=True)
     inferior = gdb.selected_inferior()
     with open(f"/proc/{inferior.pid}/maps") as lines:
         maps = [line for line in lines if "/" in line and "x" in line.split()[1]]

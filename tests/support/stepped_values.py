@@ -12,6 +12,7 @@ import pytest
 
 from stepper.steps import parse_map
 from support.builder import REGS_USER, STACK_USER, Recording
+from support.marked import RUSTUP
 from support.tool import need_programs, run
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "data/programs"
@@ -21,7 +22,8 @@ PID = 4000
 def build(folder, compiler, source, *flags):
     need_programs(compiler)
     program = Path(folder, "program")
-    subprocess.run([compiler, "-g", *flags, "-o", program, PROGRAMS / source], check=True, cwd=folder)
+    subprocess.run([compiler, "-g", *flags, "-o", program, PROGRAMS / source], check=True, cwd=folder,
+                   env={**os.environ, **RUSTUP})
     return program
 
 
@@ -38,18 +40,28 @@ def step_with_gdb(program, main="main"):
     if "ptrace" in done.stderr or "Python scripting is not supported" in done.stderr:
         pytest.skip("gdb cannot single-step here")
     assert log.exists(), done.stderr
-    stepped = json.loads(log.read_text())
+    steps, data = json.loads(log.read_text())["steps"], recording_beside(program)
+    for index, step in enumerate(steps):
+        add_step(data, step, index)
+    return data.write(program.with_name("perf.data")), steps
+
+
+def recording_beside(path):
+    """An empty one, of the process that was stepped in PATH's folder."""
+    stepped = json.loads(Path(path).with_name("steps.json").read_text())
     data = Recording()
     mask = sum(1 << int(number) for number in stepped["steps"][0]["registers"])
     data.event("cpu-clock", REGS_USER | STACK_USER, sample_regs_user=mask, sample_stack_user=2048)
     data.comm(PID, "program")
     for mapping in map(parse_map, stepped["maps"]):
         data.mmap(PID, mapping.start, mapping.end - mapping.start, mapping.path, mapping.offset)
-    for index, step in enumerate(stepped["steps"]):
-        registers = {int(number): value for number, value in step["registers"].items()}
-        data.sample(registers[8], tid=PID + index, period=1000, regs=registers,
-                    stack=bytes.fromhex(step["stack"]))
-    return data.write(program.with_name("perf.data")), stepped["steps"]
+    return data
+
+
+def add_step(data, step, index, changed_registers=None):
+    registers = {int(number): value for number, value in step["registers"].items()}
+    data.sample(registers[8], tid=PID + index, period=1000, regs=registers | (changed_registers or {}),
+                stack=bytes.fromhex(step["stack"]))
 
 
 def shown_values(path, names):

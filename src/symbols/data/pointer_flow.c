@@ -178,17 +178,23 @@ static bool find_variable(const struct pointer_flow *flow, const struct flow_sta
                            is_by_register ? 0 : address.stride, true, place);
 }
 
+/* An access that is wider than the array's elements, or than the bytes that the pointer is declared
+ * to point at, is to something else. Vectors take several elements at once. */
+static bool was_cast(struct tracked_value pointer, const struct type_place *place, unsigned size)
+{
+    if (size > sizeof(uint64_t))
+        return false;
+    return place->span ? size > place->element_size
+                       : size > 1 && pointer.type->size == 1 && pointer.offset && !pointer.stride;
+}
+
 static bool find_place(const struct pointer_flow *flow, const struct flow_state *state,
                        const struct decoded_instruction *instruction, struct tracked_value address,
                        struct type_place *place)
 {
-    /* A field of another size behind a pointer to bytes shows that the pointer was cast. */
-    unsigned size = instruction->data.memory.size;
-    if (address.kind == TRACKED_POINTER && address.type->size == 1 && address.offset &&
-        !address.stride && size > 1 && size <= sizeof(uint64_t))
-        return false;
     if (address.kind == TRACKED_POINTER)
-        return type_place_find(address.type, address.offset, address.stride, false, place);
+        return type_place_find(address.type, address.offset, address.stride, false, place) &&
+               !was_cast(address, place, instruction->data.memory.size);
     if (address.kind == TRACKED_NUMBER && flow->has_fixed_addresses &&
         (address.offset >= LOWEST_FIXED_ADDRESS || address.offset < -LOWEST_FIXED_ADDRESS))
         address.kind = TRACKED_IN_FILE;

@@ -73,6 +73,7 @@ static bool find_indexed(struct type_place *place, uint64_t stride)
             const struct data_type *element = type_target(type);
             if (!element->size)
                 return false;
+            place->element_size = element->size;
             place->span = place->span ?: MAX(type->size, element->size);
             if (!(stride % element->size) ||
                 (!type_has_fields(element) && element->kind != TYPE_ARRAY))

@@ -8,6 +8,7 @@ struct type_place {
     const struct data_type *type; /* never an array: that of its elements */
     uint64_t offset;
     uint64_t span; /* if an index into an array of the type's is unknown, that array's size */
+    uint64_t element_size; /* and that of its elements */
 };
 
 bool same_type(const struct data_type *a, const struct data_type *b);
