@@ -1,5 +1,7 @@
 """Text output, beside perf and samply."""
+import re
 import shutil
+import subprocess
 
 from bench.measure import Bench, heading, once, row, typical
 
@@ -41,6 +43,31 @@ def own_code(bench: Bench) -> None:
     plain, own = typical(words).user_seconds, typical([*words, "--own-code"]).user_seconds
     row("templates", f"{plain:.2f} s", f"{own:.2f} s", f"{own / plain:.2f}x", "1.5x",
         holds=own <= 1.5 * plain)
+
+
+def named_share(command: list[str]) -> float | None:
+    """The percentage of samples with a type, or None for a perf that lacks the key."""
+    done = subprocess.run(command, capture_output=True, text=True)
+    untyped = re.findall(r"([\d.]+)% +\((?:unknown|stack \w+)\)", done.stdout)
+    return 100 - sum(map(float, untyped)) if "Data Type" in done.stdout else None
+
+
+def data(bench: Bench) -> None:
+    heading("Recording", "Plain, user CPU", "Split by a value", "Ratio", "Goal")
+    words = [bench.tool, *bench.recordings.words("dwarf", "report --stdio -g none")]
+    plain, split = typical(words).user_seconds, typical([*words, "-s", "sym,value:nargs"]).user_seconds
+    row("dwarf", f"{plain:.2f} s", f"{split:.2f} s", f"{split / plain:.2f}x", "2x", holds=split <= 2 * plain)
+    if not shutil.which("python3-dbg"):
+        print("\npython3-dbg is not on PATH; types skipped.")
+        return
+    heading("Types beside", "Named", "By perf", "perfdrill", "perf", "Speed", "Goal")
+    words = bench.recordings.words("faults", "report --stdio -s type")
+    named, ours = named_share([bench.tool, *words]) or 0, typical([bench.tool, *words]).seconds
+    for perf in bench.perfs:
+        if (by_perf := named_share([perf, *words])) is not None:
+            theirs = once([perf, *words]).seconds
+            row(perf, f"{named:.1f}%", f"{by_perf:.1f}%", f"{ours:.2f} s", f"{theirs:.2f} s",
+                f"{theirs / ours:.1f}x", "10x", holds=named >= by_perf and theirs >= 10 * ours)
 
 
 def trace(bench: Bench) -> None:

@@ -42,7 +42,8 @@ def recording(program, event="page-faults", fields=0, arch="x86_64"):
     data.event(event, fields, **(dict(type=1, config=2) if event == "page-faults" else {}))
     data.comm(10, "app")
     headers = subprocess.check_output(["readelf", "-lW", program], text=True)
-    offset, address, size = (int(n, 16) for n in re.search(r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R E", headers).groups())
+    segment = re.search(r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R E", headers)
+    offset, address, size = (int(number, 16) for number in segment.groups())
     data.mmap(10, BASE + address, size, str(program), offset)
     return data
 
@@ -96,8 +97,10 @@ def program(tmp_path_factory):
 def faults(program, path, event="page-faults"):
     """Six writes of `price`, three reads of `next`, and one sample on a cast pointer."""
     code = {name: BASE + addresses.start for name, addresses in functions(program).items()}
+    listing = subprocess.check_output(["objdump", "--disassemble=by_result", program], text=True)
+    after_call = BASE + int(re.search(r"call.*\n +(\w+):", listing)[1], 16)
     data = recording(program, event, CALLCHAIN)
-    data.sample(code["by_parameter"], count=6, period=1, callers=[code["by_result"] + 5])
+    data.sample(code["by_parameter"], count=6, period=1, callers=[after_call])
     data.sample(code["by_loads"], count=3, period=1)
     data.sample(code["by_cast"], period=1)
     return data.write(path / "perf.data")
@@ -106,7 +109,8 @@ def faults(program, path, event="page-faults"):
 def test_keys_and_annotate_print_as_perf_does(program, tmp_path):
     path = faults(program, tmp_path)
     report = run("report", "-i", path, "--stdio", "--no-children", "-g", "none", "-s", "type,typeoff,typecln")
-    assert re.search(r"60.00% +struct order +struct order \+0x8 \(price\) +struct order: cache-line 0", report.stdout)
+    assert re.search(r"60.00% +struct order +struct order \+0x8 \(price\) +struct order: cache-line 0",
+                     report.stdout)
     assert re.search(r"10.00% +\(unknown\)", report.stdout) and "precise" not in report.stderr
     layout = run("annotate", "-i", path, "--stdio", "--data-type").stdout
     assert f"Annotate type: 'struct order' in {program} (9 samples):" in layout
@@ -152,7 +156,8 @@ def test_c2c_names_the_fields_of_a_contended_line(program, tmp_path):
     code = {name: BASE + addresses.start for name, addresses in functions(program).items()}
     data = recording(program, "cpu/mem-loads/P", ADDR | DATA_SRC | WEIGHT | CPU)
     data.mmap(10, 0x10000, 0x1000, "//anon", prot=3)
-    data.sample(code["by_loads"], addr=0x10020, count=5, weight=99, data_src=data_source("load", "L3", "hitm"))
+    data.sample(code["by_loads"], addr=0x10020, count=5, weight=99,
+                data_src=data_source("load", "L3", "hitm"))
     data.sample(code["by_parameter"], addr=0x10008, cpu=1, data_src=data_source("store", "L1"))
     path = data.write(tmp_path / "perf.data")
     text = run("c2c", "report", "-i", path, "--stdio").stdout

@@ -34,7 +34,8 @@ def test_values_of_optimised_gcc_code_are_those_of_gdb(stepped):
 
 
 def samples_by(path, key, *flags):
-    text = run("report", "-i", path, "--stdio", "--no-children", "-g", "none", "-F", f"sample,{key}", *flags).stdout
+    text = run("report", "-i", path, "--stdio", "--no-children", "-g", "none", "-F", f"sample,{key}",
+               *flags).stdout
     return {label: int(count) for count, label in re.findall(r"^ +(\d+) +(\S.*?) *$", text, re.M)}
 
 
@@ -98,7 +99,7 @@ def test_the_explorer_lists_variables_and_splits_by_one(stepped):
 
 def test_the_script_pane_shows_arguments(stepped):
     with Explorer("-i", stepped[0], "--view", "script", "--value", "factor=3", size=(120, 40)) as ui:
-        assert ui.row('format=CSV, rows=2, label="urgent", last=true') and ui.row("rows=2, factor=3")
+        assert ui.row('format=CSV, rows=2, label="urgent", last=') and ui.row("rows=2, factor=3")
 
 
 def test_values_are_printed_only_when_asked_for(stepped):

@@ -2,6 +2,9 @@
 #include "bundle/bundle.h"
 #include "fuzz.h"
 #include "symbols/cfi/exidx.h"
+#include "symbols/data/data_access.h"
+#include "symbols/data/type_layout.h"
+#include "symbols/data/value.h"
 #include "symbols/dwarf/package.h"
 #include "symbols/jit/jitdump.h"
 #include "symbols/names/text_symbols.h"
@@ -126,6 +129,48 @@ static struct library_list list_object(void *object)
     return (struct library_list){object, 1, 1};
 }
 
+static bool map_whole(void *object, uint64_t address UNUSED, struct unwind_mapping *mapping)
+{
+    *mapping = (struct unwind_mapping){object, 0, UINT64_MAX, 0};
+    return true;
+}
+
+static void read_variables(struct object *object, uint64_t offset)
+{
+    enum { STACK = 0x10000, PC = 8 };
+    uint64_t registers[24], stack[64];
+    for (size_t i = 0; i < ARRAY_SIZE(stack); i++)
+        stack[i] = registers[i % ARRAY_SIZE(registers)] = STACK;
+    registers[PC] = offset;
+    struct unwind_sample sample = {
+        &arch_x86_64, REGISTER_ABI_64,           (1 << 24) - 1,    registers, stack,
+        sizeof stack, .find_mapping = map_whole, .context = object};
+    struct frame_walker *walker = frame_walker_create();
+    struct live_frame frame;
+    bool has_frame = live_frame_first(&frame, walker, &sample, false) == WALK_ON;
+    for (const struct scope *scope = has_frame ? frame.site->scope : NULL; scope;
+         scope = scope->parent)
+        for (size_t i = 0; i < scope->variable_count; i++) {
+            struct placed_variable variable = place_variable(frame.site, &scope->variables[i]);
+            struct value value;
+            value_read(&frame, &variable, NULL, &value);
+        }
+    frame_walker_destroy(walker);
+}
+
+static void name_accesses(struct object *object, uint64_t offset)
+{
+    data_accesses accesses = function_accesses(object, offset);
+    struct text text = {0};
+    vec_each (access, &accesses) {
+        access_describe(access, &text);
+        if (access->kind == DATA_TYPED && access == accesses.items)
+            free(type_layout(access->place.type, &(struct layout_request){64}).items);
+    }
+    text_deinit(&text);
+    vec_deinit(&accesses);
+}
+
 static void ask_about(struct object *object, struct unwinder *unwinder, const struct symbol *symbol)
 {
     struct inline_frame frames[MAX_INLINE_DEPTH];
@@ -140,6 +185,8 @@ static void ask_about(struct object *object, struct unwinder *unwinder, const st
             fuzz_touch(object_scoped_name(object, frames[depth].origin));
         }
     }
+    read_variables(object, offset);
+    name_accesses(object, offset);
     object_folded_callee(object, symbol, object, symbol->start + 2 * symbol->size);
     object_read_code(object, offset, code, sizeof code);
     unwind_function_bounds(object, offset, &start, &end);

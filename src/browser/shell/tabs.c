@@ -35,7 +35,8 @@ static void aim_at_selected_function(struct browser *browser)
 static void put_on_screen(struct explorer *explorer, struct view *view)
 {
     struct browser *browser = &explorer->browser;
-    if (browser->selected.function == NO_ID && view->class != &report_view && view->class != &types_view)
+    if (browser->selected.function == NO_ID && view->class != &report_view &&
+        view->class != &types_view)
         browser_select(browser,
                        hottest_function(browser->scene->selection, browser->scene->series));
     explorer->browser.view = view;

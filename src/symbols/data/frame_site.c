@@ -88,7 +88,8 @@ static void find_rule(struct frame_site *site, const struct arch *arch)
     if (site->kind != SITE_SIMPLE || tables->is_go || !is_complete)
         return;
     struct calling_convention convention = calling_convention_of(arch, false);
-    site->spared = ~(site->preserved | 1ULL << convention.result | 1ULL << convention.second_result);
+    site->spared =
+        ~(site->preserved | 1ULL << convention.result | 1ULL << convention.second_result);
     for (unsigned i = 0; i < UNWIND_REGISTERS; i++)
         if (rule.registers[i].kind != RECOVER_UNCHANGED || i == arch->unwinding->link)
             site->spared &= ~(1ULL << i);

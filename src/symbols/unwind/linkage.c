@@ -130,8 +130,17 @@ bool linkage_export(struct linkage *linkage, Elf *elf, const char *name, size_t 
                : find_target(&linkage->exports, hash_bytes(name, length), target);
 }
 
-/* Only x86-64 calls through a slot in one instruction. */
-static void read_slots(struct link_table *table, Elf *elf, const char *section_name)
+/* Only x86-64 calls through a slot in one instruction. Of arm64, the slots of variables matter. */
+static unsigned as_x86_relocation(unsigned machine, unsigned type)
+{
+    return machine == EM_X86_64         ? type
+           : type == R_AARCH64_GLOB_DAT ? R_X86_64_GLOB_DAT
+           : type == R_AARCH64_RELATIVE ? R_X86_64_RELATIVE
+                                        : R_X86_64_NONE;
+}
+
+static void read_slots(struct link_table *table, Elf *elf, unsigned machine,
+                       const char *section_name)
 {
     GElf_Shdr got = {0};
     GElf_Shdr header;
@@ -141,7 +150,7 @@ static void read_slots(struct link_table *table, Elf *elf, const char *section_n
     Elf_Data *symbols = first_of_type(elf, SHT_DYNSYM, &header);
     GElf_Rela relocation;
     for (int i = 0; relocations && elf_get_relocation(relocations, i, &relocation); i++) {
-        unsigned type = GELF_R_TYPE(relocation.r_info);
+        unsigned type = as_x86_relocation(machine, GELF_R_TYPE(relocation.r_info));
         struct link_target target = {NULL, relocation.r_addend, type == R_X86_64_IRELATIVE};
         GElf_Sym symbol;
         if (type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT) {
@@ -158,9 +167,10 @@ static void read_slots(struct link_table *table, Elf *elf, const char *section_n
 bool linkage_slot(struct linkage *linkage, Elf *elf, uint64_t slot, struct link_target *target)
 {
     GElf_Ehdr header;
-    if (!linkage->slots.is_read && gelf_getehdr(elf, &header) && header.e_machine == EM_X86_64) {
-        read_slots(&linkage->slots, elf, ".rela.plt");
-        read_slots(&linkage->slots, elf, ".rela.dyn");
+    if (!linkage->slots.is_read && gelf_getehdr(elf, &header) &&
+        (header.e_machine == EM_X86_64 || header.e_machine == EM_AARCH64)) {
+        read_slots(&linkage->slots, elf, header.e_machine, ".rela.plt");
+        read_slots(&linkage->slots, elf, header.e_machine, ".rela.dyn");
     }
     linkage->slots.is_read = true;
     return find_target(&linkage->slots, slot, target);

@@ -1,4 +1,5 @@
-/* Each function reaches a field in another way. It needs no C library, so it builds for any target. */
+/* Each function reaches a field in another way. It needs no C library, so it builds for any target.
+ */
 #define APART __attribute__((noinline))
 
 struct customer {
@@ -94,12 +95,18 @@ APART long by_stack(void)
 APART long by_switch(struct order *order, int kind)
 {
     switch (kind) {
-    case 0: return order->id;
-    case 1: return order->price * 3;
-    case 2: return order->quantity - 1;
-    case 3: return order->place.x;
-    case 4: return order->place.y + 9;
-    case 5: return order->customer->credit;
+    case 0:
+        return order->id;
+    case 1:
+        return order->price * 3;
+    case 2:
+        return order->quantity - 1;
+    case 3:
+        return order->place.x;
+    case 4:
+        return order->place.y + 9;
+    case 5:
+        return order->customer->credit;
     }
     return 0;
 }
@@ -111,5 +118,6 @@ APART long by_union(struct order *order)
 
 APART long by_cast(void *unknown, struct customer *header, long distance)
 {
-    return ((struct order *)unknown)->price + *(long *)(header + 1) + *(long *)((char *)header + distance);
+    return ((struct order *)unknown)->price + *(long *)(header + 1) +
+           *(long *)((char *)header + distance);
 }
