@@ -31,6 +31,8 @@ struct call_tree {
     const struct sort_key *step; /* NULL: by function */
     struct call_branch root;
     struct arena arena;
+    struct arena deeper_cursors; /* of all but the root's children */
+    uint32_t sheddings;
     VEC(struct own_node) own;      /* rising */
     VEC(struct call_cursor) moved; /* the cursors of the children being made */
 };
@@ -152,7 +154,9 @@ static void group_cursors(struct call_tree *tree, struct call_branch *branch)
                 .function = profile_frame(tree->forest->profile, frame)->function,
                 .depth = branch->depth + 1,
                 .parent = branch,
-                .cursors = arena_alloc(&tree->arena, child->cursor_count * sizeof cursor),
+                .cursors = arena_alloc(branch->depth ? &tree->deeper_cursors : &tree->arena,
+                                       child->cursor_count * sizeof cursor),
+                .sheddings = tree->sheddings,
                 .group = ((const uint64_t *)steps.keys)[child_of[i]],
             };
         }
@@ -168,12 +172,41 @@ static void group_cursors(struct call_tree *tree, struct call_branch *branch)
     intern_deinit(&steps);
 }
 
+/* Moves the cursors of BRANCH one step. If they were shed, it first follows the way down to it. */
+static void move_cursors(struct call_tree *tree, const struct call_branch *branch)
+{
+    VEC(uint64_t) way = {0};
+    for (; branch->depth > 1 && branch->sheddings != tree->sheddings; branch = branch->parent)
+        vec_push(&way, branch->group);
+    for (uint32_t i = 0; i < branch->cursor_count; i++)
+        move_cursor(tree, branch->cursors[i]);
+    VEC(struct call_cursor) followed = {0};
+    while (way.count) {
+        uint64_t group = way.items[--way.count];
+        vec_each (cursor, &tree->moved)
+            if (step_of(tree, tree->forest->nodes[cursor->node].frame) == group)
+                vec_push(&followed, *cursor);
+        tree->moved.count = 0;
+        vec_each (cursor, &followed)
+            move_cursor(tree, *cursor);
+        followed.count = 0;
+    }
+    vec_deinit(&followed);
+    vec_deinit(&way);
+}
+
+void call_tree_shed(struct call_tree *tree)
+{
+    arena_deinit(&tree->deeper_cursors);
+    vec_deinit(&tree->moved);
+    tree->sheddings++;
+}
+
 struct call_branch *call_tree_children(struct call_tree *tree, struct call_branch *branch,
                                        size_t *count)
 {
     if (!branch->children) {
-        for (uint32_t i = 0; i < branch->cursor_count; i++)
-            move_cursor(tree, branch->cursors[i]);
+        move_cursors(tree, branch);
         group_cursors(tree, branch);
     }
     *count = branch->child_count;
@@ -312,8 +345,8 @@ void call_tree_destroy(struct call_tree *tree)
 {
     if (!tree)
         return;
+    call_tree_shed(tree);
     arena_deinit(&tree->arena);
-    vec_deinit(&tree->moved);
     vec_deinit(&tree->own);
     free(tree);
 }

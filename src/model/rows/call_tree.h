@@ -25,6 +25,7 @@ struct call_branch {
     uint32_t child_count;
     struct call_cursor *cursors;
     uint32_t cursor_count;
+    uint32_t sheddings; /* of its tree, when it got its cursors */
     uint64_t group;
 };
 
@@ -47,6 +48,9 @@ struct call_tree *call_tree_of_row(const struct hists *hists, const struct hist_
                                    size_t series, enum row_chains chains,
                                    enum call_direction direction, const struct sort_key *step);
 void call_tree_destroy(struct call_tree *tree);
+
+/* Frees what only further unfolding needs, which then takes longer at first. */
+void call_tree_shed(struct call_tree *tree);
 
 struct call_branch *call_tree_root(struct call_tree *tree);
 /* An array that lasts as long as the tree: costliest first, then by name. */

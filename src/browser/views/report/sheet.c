@@ -182,6 +182,10 @@ static void add_branches(struct sheet *sheet, struct chains *chains, struct chai
 static struct chain *load_row_chains(struct sheet *sheet, struct sheet_row *row)
 {
     const struct hists *hists = sheet->source->hists;
+    /* Each row's tree may hold every stack, and unfolding all goes through hundreds of rows. */
+    for (int side = 0; sheet->chains.count && side < DIFF_SIDES; side++)
+        if ((*vec_last(&sheet->chains))->trees[side])
+            call_tree_shed((*vec_last(&sheet->chains))->trees[side]);
     row->chains = *vec_push(&sheet->chains, NEW(struct chains, 1));
     row->chains->runs = sheet->yardstick.scene->runs;
     if (sheet_unfolds_to_libraries(sheet) &&
