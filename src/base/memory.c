@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/error.h"
+#include "base/reserve.h"
 
 #include <stdarg.h>
 #include <stdint.h>
@@ -24,6 +25,8 @@ static void *checked(void *memory)
     return memory;
 }
 
+#define INSIST(allocation) ((allocation) ?: (reserve_give_up(), checked(allocation)))
+
 /* Large tables are probed at random, which small pages make much slower. */
 static void *with_huge_pages(void *memory, size_t size)
 {
@@ -36,17 +39,17 @@ static void *with_huge_pages(void *memory, size_t size)
 
 void *xmalloc(size_t size)
 {
-    return checked(malloc(size ? size : 1));
+    return INSIST(malloc(size ? size : 1));
 }
 
 void *xcalloc(size_t count, size_t size)
 {
-    return with_huge_pages(checked(calloc(count ? count : 1, size ? size : 1)), count * size);
+    return with_huge_pages(INSIST(calloc(count ? count : 1, size ? size : 1)), count * size);
 }
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
-    void *memory = checked(reallocarray(old, count ? count : 1, size ? size : 1));
+    void *memory = INSIST(reallocarray(old, count ? count : 1, size ? size : 1));
     return with_huge_pages(memory, count * size);
 }
 
@@ -57,20 +60,29 @@ void *xrealloc(void *old, size_t size)
 
 char *xstrdup(const char *string)
 {
-    return checked(strdup(string));
+    return INSIST(strdup(string));
 }
 
 char *xstrndup(const char *string, size_t length)
 {
-    return checked(strndup(string, length));
+    return INSIST(strndup(string, length));
+}
+
+static __attribute__((format(printf, 1, 0))) char *print_anew(const char *format, va_list arguments)
+{
+    char *string;
+    va_list copy;
+    va_copy(copy, arguments);
+    int length = vasprintf(&string, format, copy);
+    va_end(copy);
+    return length < 0 ? NULL : string;
 }
 
 char *xasprintf(const char *format, ...)
 {
-    char *string;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&string, format, arguments);
+    char *string = INSIST(print_anew(format, arguments));
     va_end(arguments);
-    return checked(length < 0 ? NULL : string);
+    return string;
 }

@@ -1,5 +1,7 @@
 #include "ui/loop.h"
 
+#include "ui/starving.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -31,6 +33,8 @@ bool loop_init(struct loop *loop, unsigned workers, bool use_mouse, struct error
     loop->queries = task_queue_create(workers, loop->wake_fd);
     loop->loads = task_queue_create(workers, loop->wake_fd);
     loop->chores = task_queue_create(workers, loop->wake_fd);
+    task_queue_allow_starving(loop->queries);
+    task_queue_allow_starving(loop->chores);
     if (loop->wake_fd < 0)
         return error_set(error, "cannot start the explorer: %s", strerror(errno));
     loop->display = script_path() ? scripted_display_create(script_path(), error)

@@ -2,8 +2,10 @@
 
 #include "base/current_job.h"
 #include "base/error.h"
+#include "base/reserve.h"
 #include "base/thread.h"
 #include "base/vec.h"
+#include "ui/starving.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -15,6 +17,7 @@ struct task {
     const void *owner;
     const struct task_class *class;
     void *data;
+    bool starved;
 };
 
 struct task_queue {
@@ -23,7 +26,7 @@ struct task_queue {
     pthread_cond_t changed;
     VEC(struct task *) tasks; /* in order of arrival; only the UI thread changes it */
     size_t ended;             /* how many of the first ones have run */
-    bool closing;
+    bool closing, may_starve, starved;
     unsigned workers;
     int wake_fd;
     int64_t busy_since;
@@ -48,8 +51,11 @@ static void *serve(void *argument)
         struct task *task = queue->tasks.items[queue->ended];
         pthread_mutex_unlock(&queue->lock);
         job_of_thread = &task->job;
+        if (queue->may_starve)
+            reserve_hold_for(&task->job);
         if (!job_cancelled(&task->job))
             task->class->run(task->data, &task->job);
+        task->starved = reserve_let_go(&task->job);
         job_of_thread = NULL;
         pthread_mutex_lock(&queue->lock);
         queue->ended++;
@@ -166,9 +172,22 @@ bool task_queue_deliver(struct task_queue *queue)
             task->class->finish(task->data);
         if (task->class->destroy)
             task->class->destroy(task->data);
+        queue->starved |= task->starved;
         free(task);
     }
     return any;
+}
+
+void task_queue_allow_starving(struct task_queue *queue)
+{
+    queue->may_starve = true;
+}
+
+bool task_queue_take_starved(struct task_queue *queue)
+{
+    bool starved = queue->starved;
+    queue->starved = false;
+    return starved;
 }
 
 bool task_queue_progress(struct task_queue *queue, struct task_progress *progress)

@@ -1,6 +1,7 @@
 #include "browser/kit/browser.h"
 
 #include "model/rows/question_settings.h"
+#include "ui/starving.h"
 
 void view_query(struct view *view, const struct task_class *class, void *data)
 {
@@ -15,7 +16,9 @@ bool view_is_waiting(const struct view *view)
 bool view_do_chore(struct view *view, void (*run)(void *data, struct job *job), void *data)
 {
     bool is_done = loop_do_chore(&view->browser->loop, run, data);
-    if (!is_done)
+    if (task_queue_take_starved(view->browser->loop.chores))
+        browser_warn(view->browser, STARVED_MESSAGE);
+    else if (!is_done)
         browser_say(view->browser, "Cancelled");
     return is_done;
 }

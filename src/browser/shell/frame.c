@@ -9,6 +9,7 @@
 #include "browser/shell/tab_bar.h"
 #include "browser/shell/timeline.h"
 #include "browser/shell/title.h"
+#include "ui/starving.h"
 
 enum {
     LOADING_BAR_WIDTH = 40,
@@ -113,9 +114,19 @@ static void draw_menu(struct menu *menu, struct canvas canvas)
     menu_draw(menu, canvas);
 }
 
+static void take_back_starved_query(struct explorer *explorer)
+{
+    if (!task_queue_take_starved(explorer->browser.loop.queries))
+        return;
+    if (explorer->settled_view)
+        explorer_cancel_queries(explorer);
+    browser_warn(&explorer->browser, STARVED_MESSAGE);
+}
+
 void explorer_draw(void *context, struct canvas screen)
 {
     struct explorer *explorer = context;
+    take_back_starved_query(explorer);
     struct canvas rest = screen;
     bool has_chrome = screen.height >= ROWS_FOR_CHROME;
     explorer->hotspots.count = 0;
