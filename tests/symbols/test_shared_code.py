@@ -81,3 +81,13 @@ def test_stripped_code_is_one_row_for_each_function():
     data = sampled("prog", first, first + 4, first + 8, second + 4)
     assert rows(data, "sym") == [f"[.] 0x{start:016x}" for start in sorted((first, second))]
     assert len(rows("perf.data", "symoff")) == 4
+
+
+def test_an_indirect_function_is_not_folded_with_its_chooser():
+    Path("prog.c").write_text("""
+        static void plain(void) {}
+        static void (*choose(void))(void) { return plain; }
+        void work(void) __attribute__((ifunc("choose")));
+        int main(void) { work(); }""")
+    tool("gcc", "-O1", "-g", "-o", "prog", "prog.c")
+    assert stacks(sampled("prog", offset_of("prog", "choose"))) == [["work"]]

@@ -6,6 +6,7 @@
 #include "symbols/dwarf/elf_handle.h"
 #include "symbols/dwarf/line_program.h"
 #include "symbols/dwarf/split_dwarf.h"
+#include "symbols/dwarf/unit_ranges.h"
 #include "symbols/names/demangle.h"
 #include "symbols/names/range_map.h"
 
@@ -98,6 +99,37 @@ static uint64_t first_code_address(Elf *elf, const GElf_Ehdr *file_header)
     return first == UINT64_MAX ? 2 : MAX(first, 2);
 }
 
+/* clang writes no .debug_aranges, and a module's are not relocated, so those units are asked. */
+static void find_units(struct debug_info *info)
+{
+    enum { PASSED_AT_ONCE = 8 << 20 };
+    struct unit_ranges listed = {0};
+    if (info->first_code)
+        unit_ranges_init(&listed, elf_debug_section(info->handle.elf, "aranges"));
+    range_list ranges = {0};
+    Dwarf_Die die;
+    uint8_t type;
+    const char *passed = NULL;
+    for (Dwarf_CU *at = NULL;
+         !dwarf_get_units(info->handle.dwarf, at, &at, NULL, &type, &die, NULL);) {
+        uint32_t index = info->units.count;
+        if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
+            (unit_ranges_add(&listed, dwarf_dieoffset(&die) - dwarf_cuoffset(&die),
+                             info->first_code, index, &ranges) ||
+             add_ranges(info, &die, index, &ranges)))
+            vec_push(&info->units,
+                     (struct unit){.die = die,
+                                   .root = die,
+                                   .split = type == DW_UT_skeleton ? SKELETON : WHOLE});
+        if (!passed || (uintptr_t)die.addr - (uintptr_t)passed >= PASSED_AT_ONCE) {
+            elf_handle_pass_over(&info->handle, passed, die.addr);
+            passed = die.addr;
+        }
+    }
+    range_map_init(&info->unit_map, &ranges);
+    unit_ranges_deinit(&listed);
+}
+
 struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *alternate,
                                      const char *recorded_path, bool demangle_names)
 {
@@ -109,19 +141,7 @@ struct debug_info *debug_info_create(const struct elf_file *file, const struct e
     info->size = file->inflated_size;
     info->ranges_left = SPARE_RANGES + file->inflated_size;
     info->first_code = first_code_address(info->handle.elf, &file->header);
-    /* clang writes no .debug_aranges, so the units themselves are asked. */
-    range_list ranges = {0};
-    Dwarf_Die die;
-    uint8_t type;
-    for (Dwarf_CU *at = NULL;
-         !dwarf_get_units(info->handle.dwarf, at, &at, NULL, &type, &die, NULL);)
-        if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
-            add_ranges(info, &die, info->units.count, &ranges))
-            vec_push(&info->units,
-                     (struct unit){.die = die,
-                                   .root = die,
-                                   .split = type == DW_UT_skeleton ? SKELETON : WHOLE});
-    range_map_init(&info->unit_map, &ranges);
+    find_units(info);
     return info;
 }
 

@@ -3,6 +3,7 @@
 #include "symbols/elf/elf_symbols.h"
 
 #include <elfutils/libdwelf.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -260,6 +261,17 @@ bool elf_handle_open(struct elf_handle *handle, const struct elf_file *file,
     if (handle->dwarf && open_handle(&handle->storage->alternate, alternate, true))
         dwarf_setalt(handle->dwarf, handle->storage->alternate.dwarf);
     return true;
+}
+
+void elf_handle_pass_over(const struct elf_handle *handle, const void *from, const void *until)
+{
+    const struct elf_file *file = handle->storage->file;
+    size_t page = (size_t)getpagesize();
+    size_t first = (uintptr_t)from - (uintptr_t)file->bytes;
+    size_t end = (uintptr_t)until - (uintptr_t)file->bytes;
+    if (!file->owned_bytes && (uintptr_t)file->bytes % page == 0 && first < end && end <= file->size)
+        madvise((char *)file->bytes + first / page * page, (end / page - first / page) * page,
+                MADV_DONTNEED);
 }
 
 void elf_handle_deinit(struct elf_handle *handle)

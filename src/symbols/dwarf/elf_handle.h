@@ -15,6 +15,9 @@ struct elf_handle {
 /* False, leaving HANDLE zeroed, if FILE is NULL or gone. ALTERNATE, its dwz file, may be NULL. */
 bool elf_handle_open(struct elf_handle *handle, const struct elf_file *file,
                      const struct elf_file *alternate, bool with_dwarf);
+/* Takes the pages between these out of our resident memory, if they are the file's own. Reading one
+ * byte of each unit would otherwise map them all. They come back when they are read again. */
+void elf_handle_pass_over(const struct elf_handle *handle, const void *from, const void *until);
 void elf_handle_deinit(struct elf_handle *handle);
 /* Until this is called, compressed location lists read as empty. */
 void elf_handle_load_locations(struct elf_handle *handle);
