@@ -5,7 +5,7 @@ All parts take about half an hour and 10 GB of disk the first time. Run it on an
 import argparse
 from pathlib import Path
 
-from bench import batch, explorer, growth, imports, live, waiting
+from bench import batch, explorer, growth, imports, live, sizes, waiting
 from bench.measure import Bench
 from bench.recordings import ROOT, Recordings
 
@@ -18,6 +18,11 @@ PARTS = {
     "switches": waiting.switches,
     "workers": growth.workers,
     "growth": growth.growth,
+    "packed": sizes.packed,
+    "first-line": sizes.first_line,
+    "merged": sizes.merged,
+    "deep-stacks": sizes.deep_stacks,
+    "unfolded": sizes.unfolded,
     "explorer": explorer.large_recording,
     "live": live.following,
     "browsers": explorer.beside_perf,

@@ -31,6 +31,11 @@ ACTIONS = [
     ("Flame", b"", b"6", b"1"),
     ("Health", b"", b"7", b"1"),
 ]
+SLOWER_ACTIONS = [
+    ("Sort by time and function", b"S" + ERASE_LINE + b"time,sym", ENTER,
+     b"S" + ERASE_LINE + b"sym,dso" + ENTER),
+    ("Search the samples in vain", b"3/no such text", ENTER, ESCAPE + b"1"),
+]
 
 
 class Terminal:
@@ -91,6 +96,10 @@ def large_recording(bench: Bench) -> None:
     for name, before, key, after in ACTIONS:
         terminal.press(before)
         delay(name, terminal.press(key)[0], 0.1)
+        terminal.press(after)
+    for name, before, key, after in SLOWER_ACTIONS:
+        terminal.press(before)
+        delay(name, terminal.press(key)[0], 0.5)
         terminal.press(after)
     row("200 keys held down", f"{terminal.press(DOWN * 200)[1]} bytes", "")
     ticks = terminal.cpu_ticks()

@@ -10,7 +10,7 @@ from bench.recordings import ROOT
 STACKS, FUNCTIONS, CALLS_IN_EACH, GOAL = 1_000_000, 5000, 6, 5
 
 
-def write_profile(path: Path) -> None:
+def write_profile(path: Path, stacks: int) -> None:
     """Distinct walks of 10 to 30 calls through a fixed call graph, in no order."""
     sys.path.append(f"{ROOT}/tests")
     from support.foreign import Pprof  # type: ignore
@@ -25,7 +25,7 @@ def write_profile(path: Path) -> None:
              for n, function in enumerate(functions)]
     weights = [2.0 ** -site for site in range(CALLS_IN_EACH)]
     seen: set[int] = set()
-    while len(seen) < STACKS:
+    while len(seen) < stacks:
         stack, function = [], 0
         for site in dice.choices(range(CALLS_IN_EACH), weights, k=dice.randint(10, 30)):
             location, function = calls[function][site]
@@ -44,7 +44,7 @@ def pprof(bench: Bench) -> None:
     path = bench.recordings.folder / "million.pprof"
     if not path.exists():
         # In a process of its own, since a child's peak memory starts from its parent's.
-        once([sys.executable, "-m", "bench.imports", f"{path}.part"])
+        once([sys.executable, "-m", "bench.imports", f"{path}.part", str(STACKS)])
         Path(f"{path}.part").rename(path)
     ours = typical([bench.tool, "report", "--stdio", "-g", "none", "-i", str(path)], runs=3)
     theirs = once(["go", "tool", "pprof", "-top", "-symbolize=none", str(path)])
@@ -56,4 +56,4 @@ def pprof(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    write_profile(Path(sys.argv[1]))
+    write_profile(Path(sys.argv[1]), int(sys.argv[2]))

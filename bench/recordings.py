@@ -31,6 +31,7 @@ RECIPES = {
     "flat": (["-F", "50000"], python(20)),
     "deep": (["-g", "-F", "20000"], node(20)),
     "dwarf": ([*DWARF, "-F", "2000"], python(20)),
+    "dwarf-z": ([*DWARF, "-z", "-F", "2000"], python(20)),
     "build": ([*DWARF, "-F", "2000"], repeated(200, *SMALL_UNIT)),
     "templates": ([*DWARF, "-F", "2000"], repeated(2, *LARGE_UNIT)),
     "deep-5M": (["-g", "-F", "50000"], node(115)),
