@@ -37,7 +37,8 @@ def packed(bench: Bench) -> None:
     base = typical([bench.tool, *bench.recordings.words("dwarf", TABLE)]).seconds
     floor = base
     heading(f"{megabytes(plain):.0f} MB of stack dumps", "perfdrill", "perf", "Goal")
-    row("Plain", f"{base:.2f} s", f"{best_perf(bench, bench.recordings.words('dwarf', TABLE)).seconds:.1f} s", "")
+    theirs = best_perf(bench, bench.recordings.words("dwarf", TABLE))
+    row("Plain", f"{base:.2f} s", f"{theirs.seconds:.1f} s", "")
     if shutil.which("zstd"):
         bare = plain.with_suffix(".zst")
         if not bare.exists():
@@ -110,9 +111,10 @@ def unfolded(bench: Bench) -> None:
 
     def after(*keys: str) -> Cost:
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            Path(folder, "keys").write_text("size 200 50\nwait\n" + "".join(f"type {key}\nwait\n" for key in keys))
-            return once(["env", "-C", folder, "PERFDRILL_SCRIPT=keys", bench.tool, "report", "--children", "-i",
-                         str(path)])
+            typed = "".join(f"type {key}\nwait\n" for key in keys)
+            Path(folder, "keys").write_text(f"size 200 50\nwait\n{typed}")
+            return once(["env", "-C", folder, "PERFDRILL_SCRIPT=keys", bench.tool, "report", "--children",
+                         "-i", str(path)])
 
     loaded, printed = after(), after("E", "p")
     heading(f"{STACKS:,} stacks (synthetic)", "Loaded", "After `E` and `p`", "Goal")

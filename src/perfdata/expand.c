@@ -1,35 +1,20 @@
 /* Turns a compressed stream into a plain one on disk, so that it can be read in parallel and by
  * locator like any other, and may be larger than memory. */
 #include "base/file.h"
-#include "base/text.h"
 #include "perfdata/inflate.h"
-#include "perfdata/spool.h"
+#include "perfdata/scratch_writer.h"
 #include "perfdata/walk.h"
 
-enum { WRITE_SIZE = 1 << 18 };
-
 struct expansion {
-    const char *name;
-    int fd;
+    struct scratch_writer *writer;
     uint64_t size;
-    struct text pending;
 };
-
-static bool flush(struct expansion *out, struct error *error)
-{
-    size_t size = out->pending.length;
-    text_clear(&out->pending);
-    return spool_write(out->fd, out->pending.bytes, size, out->name, error);
-}
 
 static bool append(void *context, const uint8_t *bytes, size_t size, struct error *error)
 {
     struct expansion *out = context;
     out->size += size;
-    if (size >= WRITE_SIZE / 4)
-        return flush(out, error) && spool_write(out->fd, bytes, size, out->name, error);
-    text_append_bytes(&out->pending, bytes, size);
-    return out->pending.length < WRITE_SIZE || flush(out, error);
+    return scratch_writer_append(out->writer, bytes, size, error);
 }
 
 static bool copy_plain(struct walk *walk, uint64_t size, struct expansion *out)
@@ -47,10 +32,11 @@ static bool copy_plain(struct walk *walk, uint64_t size, struct expansion *out)
 void walk_expand(struct walk *walk, struct recording *recording, uint64_t limit, uint64_t *counts,
                  struct job *job)
 {
-    struct expansion out = {.name = walk->stream->name, .fd = file_open_scratch(&walk->error)};
-    walk->stop = out.fd < 0 ? WALK_FAILED : WALK_ON;
-    if (out.fd < 0)
+    int fd = file_open_scratch(&walk->error);
+    walk->stop = fd < 0 ? WALK_FAILED : WALK_ON;
+    if (fd < 0)
         return;
+    struct expansion out = {scratch_writer_create(fd, walk->stream->name, job)};
     struct inflater inflater = {0};
     struct record record;
     uint64_t payload;
@@ -70,10 +56,9 @@ void walk_expand(struct walk *walk, struct recording *recording, uint64_t limit,
     walk->fault = inflater.fault;
     if (walk->stop == WALK_END && inflater.held)
         walk->stop = WALK_CUT;
-    if (walk->stop != WALK_FAILED && !flush(&out, &walk->error))
+    if (!scratch_writer_finish(out.writer, &walk->error))
         walk->stop = WALK_FAILED;
-    stream_init(&recording->store->streams.items[walk->stream_index + 1], out.name, out.fd,
+    stream_init(&recording->store->streams.items[walk->stream_index + 1], walk->stream->name, fd,
                 out.size);
-    text_deinit(&out.pending);
     inflater_deinit(&inflater);
 }

@@ -8,6 +8,7 @@ struct share {
     uint32_t *visits;  /* by clock sample */
     uint64_t running, all_visits;
     size_t tick_hint;
+    bool is_whole; /* it then has no periods */
 };
 
 struct measuring {
@@ -31,14 +32,12 @@ static void add_uncut(struct measuring *measuring, uint32_t index, size_t stretc
 {
     const struct life *life = &measuring->waits->lives.items[index];
     struct share *share = &measuring->shares[index];
-    if (!share->periods) {
-        share->periods = NEW(uint64_t, life->stretches.count);
-        share->visits = NEW(uint32_t, life->ticks.count);
-    }
     if (life->stretches.items[stretch].state != STATE_RUNNING) {
+        share->periods = share->periods ?: NEW(uint64_t, life->stretches.count);
         share->periods[stretch] += end - start;
         return;
     }
+    share->visits = share->visits ?: NEW(uint32_t, life->ticks.count);
     share->running += end - start;
     /* A sample at the very end of a run was still taken in it. */
     end += end == stretch_end(life, stretch);
@@ -95,6 +94,22 @@ static struct life_window whole_life(const struct waits *waits, uint32_t life)
     return (struct life_window){life, waits->lives.items[life].start, waits->lives.items[life].end};
 }
 
+/* The usual cut needs no sums by stretch: each counts whole. */
+static void add_whole_life(struct measuring *measuring, uint32_t index)
+{
+    const struct life *life = &measuring->waits->lives.items[index];
+    const struct stretch *stretches = life->stretches.items;
+    if (life->stretches.count &&
+        (stretches->start < life->start || vec_last(&life->stretches)->start > life->end)) {
+        add_window(measuring, whole_life(measuring->waits, index));
+        return;
+    }
+    measuring->shares[index].is_whole = true;
+    for (size_t i = 0; i < life->stretches.count; i++)
+        if (stretches[i].state == STATE_RUNNING && stretches[i].start < stretch_end(life, i))
+            add_uncut(measuring, index, i, stretches[i].start, stretch_end(life, i));
+}
+
 static void add_lives(struct measuring *measuring)
 {
     if (measuring->cut->has_windows)
@@ -102,7 +117,10 @@ static void add_lives(struct measuring *measuring)
             add_window(measuring, *window);
     else
         for (uint32_t life = 0; life < measuring->waits->lives.count; life++)
-            add_window(measuring, whole_life(measuring->waits, life));
+            if (measuring->cut->has_ranges)
+                add_window(measuring, whole_life(measuring->waits, life));
+            else
+                add_whole_life(measuring, life);
 }
 
 static void add_paths(struct measuring *measuring)
@@ -146,7 +164,10 @@ static void give_samples(const struct measuring *measuring, enum wait_event even
             bucket_id bucket =
                 stretch.site == NO_ID ? NO_ID : waits->sites.items[stretch.site].buckets[event];
             if (bucket != NO_ID && stretch_end(life, i) > stretch.start)
-                sink(context, stretch, bucket, share->periods ? share->periods[i] : 0);
+                sink(context, stretch, bucket,
+                     share->is_whole  ? stretch_end(life, i) - stretch.start
+                     : share->periods ? share->periods[i]
+                                      : 0);
         }
         give_running(waits, life, share, event, sink, context);
     }

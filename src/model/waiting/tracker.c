@@ -107,6 +107,16 @@ static void consult_snapshots(struct tracker *tracker, uint32_t life, uint64_t u
         thread->stack = tracker->rules.snapshots[snapshot - side->snapshots.items];
 }
 
+/* Growing a long list copies it to fresh pages, while room that is never used costs none. */
+static void add_stretch(struct life *life, struct stretch stretch)
+{
+    enum { LONG_LIST = 1 << 12, VERY_LONG_LIST = 1 << 19, GROWTH = 8 };
+    size_t count = life->stretches.count;
+    if (count == life->stretches.capacity && count >= LONG_LIST && count < VERY_LONG_LIST)
+        vec_reserve(&life->stretches, (GROWTH - 1) * count);
+    vec_push(&life->stretches, stretch);
+}
+
 /* Ends the present stretch at TIME, and begins one in STATE with the same stack. */
 static void change_state(struct tracker *tracker, uint32_t life, uint64_t time, uint8_t state,
                          struct sighting waker)
@@ -122,8 +132,8 @@ static void change_state(struct tracker *tracker, uint32_t life, uint64_t time, 
             thread->state == STATE_RUNNING
                 ? NO_ID
                 : site_of(tracker, life, thread->stack, thread->state, thread->preempted, waker);
-        vec_push(&life_at(tracker, life)->stretches,
-                 {thread->since, site, thread->cpu, thread->state});
+        add_stretch(life_at(tracker, life),
+                    (struct stretch){thread->since, site, thread->cpu, thread->state});
         life_at(tracker, life)->time_in[thread->state] += time - thread->since;
     }
     thread->since = time;

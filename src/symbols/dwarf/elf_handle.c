@@ -269,7 +269,8 @@ void elf_handle_pass_over(const struct elf_handle *handle, const void *from, con
     size_t page = (size_t)getpagesize();
     size_t first = (uintptr_t)from - (uintptr_t)file->bytes;
     size_t end = (uintptr_t)until - (uintptr_t)file->bytes;
-    if (!file->owned_bytes && (uintptr_t)file->bytes % page == 0 && first < end && end <= file->size)
+    if (!file->owned_bytes && (uintptr_t)file->bytes % page == 0 && first < end &&
+        end <= file->size)
         madvise((char *)file->bytes + first / page * page, (end / page - first / page) * page,
                 MADV_DONTNEED);
 }

@@ -1,5 +1,5 @@
 /* Tells which samples have a cell that matches a pattern. Names are the same for all the samples of
- * a bucket, so a search for one reads a single record of each. */
+ * a context or a frame, so a search for one reads a single record of each. */
 #pragma once
 
 #include "browser/views/samples/sample_columns.h"
@@ -8,8 +8,10 @@ struct sample_search {
     struct sample_cells cells;
     const struct pattern *pattern;
     field_set fields;
-    field_set of_bucket, of_sample; /* the columns that can match */
-    uint8_t *verdicts;              /* by bucket */
+    field_set of_context, of_frame, of_sample; /* the columns that can match */
+    uint8_t *context_verdicts;
+    struct frame_verdict *frame_verdicts;
+    uint8_t *verdicts; /* by bucket */
 };
 
 /* PATTERN must outlive the search. */
