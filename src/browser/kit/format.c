@@ -208,7 +208,11 @@ void draw_emptiness(struct browser *browser, const struct scene *scene, struct c
     if (!scene_event(scene)->total.samples && recording->features.sections[FEATURE_STAT].present)
         why = xstrdup("This file holds counts, not samples. `perfdrill script` prints them.");
     else if (!scene_event(scene)->total.samples && browser->is_live)
-        why = xasprintf("No sample has come in this time for %s.", scene_event(scene)->name);
+        why = xasprintf(
+            "No sample has come in this time for %s.%s", scene_event(scene)->name,
+            *recording->path
+                ? " perf writes only once a buffer is half full, unless it is given --no-buffering."
+                : "");
     else if (!scene_event(scene)->total.samples)
         why = xasprintf(
             "%s has no samples. Record for longer, or more often: perf record -F 9999 COMMAND",
