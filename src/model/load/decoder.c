@@ -1,71 +1,8 @@
 #include "model/load/decoder.h"
 
 #include "arch/arch.h"
-#include "model/load/interner.h"
-#include "model/machine/counters.h"
-#include "model/machine/likely_objects.h"
-#include "perfdata/reader.h"
+#include "model/load/decoded.h"
 #include "perfdata/side_folder.h"
-
-/* A sample whose place in the columns is not known while decoding: a synthesised one, or one of
- * several counters that a record read. */
-struct late_sample {
-    struct moment moment;
-    uint64_t time, period;
-    struct counter_reading reading;
-    bucket_id bucket;
-    uint16_t cpu;
-    bool is_reading;
-};
-
-/* What one task made of a chunk, or of a piece of a source. */
-struct part {
-    struct sample_source *source; /* NULL for a chunk */
-    size_t index;                 /* of the chunk or piece */
-    size_t first, count;          /* its rows in the columns */
-    unsigned worker;
-    VEC(struct late_sample) late;
-    struct notes *notes; /* or NULL */
-};
-
-struct worker {
-    struct interner interner;
-    struct decoder *decoder;
-    struct part *part;
-    struct reader reader;
-    uint64_t first_time, last_time;
-    struct period_sum periods;
-    uint32_t frames_checked;
-    frame_id *merged_frames;
-    bucket_id *merged_ids;
-    VEC(bucket_id) chunk_buckets; /* for the notes, where there are no columns */
-    struct error error;
-    bool failed;
-} __attribute__((aligned(128))); /* no cache line is shared between threads */
-
-struct decoder {
-    struct builder *builder;
-    struct profile *profile;
-    struct job *job;
-    struct input_notes *notes; /* by input */
-    VEC(struct part) parts;
-    size_t first_part; /* of the input being decoded */
-    size_t input;
-    const uint16_t *all_events;   /* of all recordings, one after another */
-    const uint16_t *events;       /* the profile's event for each of that input's */
-    atomic_bool *symbols_claimed; /* for each of its objects */
-    uint32_t object_count;
-    struct likely_objects likely; /* the first tasks */
-    atomic_bool failed;
-    unsigned worker_count;
-    struct worker *workers;
-};
-
-/* A faulty counter can give a negative change, which would outweigh all other samples. */
-static inline bool is_negative(uint64_t period)
-{
-    return period > INT64_MAX;
-}
 
 static inline void add_sample(struct worker *worker, const struct sample *sample, struct cost cost,
                               bucket_id *bucket)
@@ -242,42 +179,6 @@ static void decode_part(void *context, size_t index, unsigned worker_index)
     job_advance(decoder->job, 1);
 }
 
-static int compare_readings(const void *a, const void *b)
-{
-    return moment_compare((*(struct late_sample *const *)a)->moment,
-                          (*(struct late_sample *const *)b)->moment);
-}
-
-static void turn_totals_into_periods(struct decoder *decoder)
-{
-    struct part *parts = decoder->parts.items;
-    VEC(struct late_sample *) readings = {0};
-    for (size_t i = decoder->first_part; i < decoder->parts.count; i++)
-        vec_each (late, &parts[i].late)
-            if (late->is_reading)
-                vec_push(&readings, late);
-    vec_sort(&readings, compare_readings);
-    struct counters counters = {
-        .starts_midway = decoder->profile->inputs[decoder->input]->recording->starts_midway};
-    vec_each (late, &readings) {
-        (*late)->period = counters_advance(&counters, (*late)->reading);
-        if (is_negative((*late)->period)) {
-            decoder->profile->inputs[decoder->input]->damaged_samples++;
-            (*late)->period = 0;
-        }
-        period_sum_add(&decoder->workers->periods, (*late)->period);
-    }
-    counters_deinit(&counters);
-    vec_deinit(&readings);
-
-    for (size_t i = decoder->first_part; i < decoder->parts.count; i++)
-        vec_each (late, &parts[i].late)
-            if (late->is_reading && late->period)
-                cost_add(
-                    &decoder->workers[parts[i].worker].interner.tables.costs.items[late->bucket],
-                    (struct cost){late->period, 1});
-}
-
 static bool refuse_samples(const struct input *input, struct error *error)
 {
     return error_set(error, "%s: more than the limit of %d samples", input->name, MAX_SAMPLES);
@@ -346,58 +247,8 @@ static bool decode_input(struct decoder *decoder, size_t first_row, struct error
     }
     if (!whole || !recording_unchanged(input->recording, error))
         return false;
-    turn_totals_into_periods(decoder);
+    decoded_settle_readings(decoder);
     return check_limits(decoder, error);
-}
-
-/* Closes the gaps between the parts' rows, and gives them the merged tables' bucket ids. */
-static void finish_columns(struct decoder *decoder)
-{
-    struct samples *samples = &decoder->profile->samples;
-    size_t late_count = 0;
-    vec_each (part, &decoder->parts) {
-        const bucket_id *merged = decoder->workers[part->worker].merged_ids;
-        for (size_t i = part->first; merged && i < part->first + part->count; i++)
-            samples->bucket[i] = merged[samples->bucket[i]];
-        for (size_t i = 0; part->first != samples->count && i < part->count; i++) {
-            size_t from = part->first + i;
-            samples_set_row(samples, samples->count + i,
-                            (struct sample_row){samples->time[from], samples->period[from],
-                                                samples->locator[from], samples->bucket[from],
-                                                samples->cpu ? samples->cpu[from] : NO_CPU});
-        }
-        samples->count += part->count;
-        late_count += part->late.count;
-    }
-    builder_reserve_rows(decoder->builder, late_count, false);
-    vec_each (part, &decoder->parts) {
-        const bucket_id *merged = decoder->workers[part->worker].merged_ids;
-        vec_each (late, &part->late)
-            if (late->period || !late->is_reading)
-                samples_set_row(samples, samples->count++,
-                                (struct sample_row){late->time, late->period, late->moment.locator,
-                                                    merged ? merged[late->bucket] : late->bucket,
-                                                    late->cpu});
-        vec_deinit(&part->late);
-    }
-}
-
-static void merge_workers(struct decoder *decoder)
-{
-    for (unsigned i = 0; i < decoder->worker_count; i++) {
-        struct worker *worker = &decoder->workers[i];
-        if (i)
-            worker->merged_ids = tables_merge(&decoder->builder->tables, &worker->interner.tables,
-                                              worker->merged_frames);
-        interner_deinit(&worker->interner);
-        builder_note_time(decoder->builder, MIN(worker->first_time, worker->last_time));
-        builder_note_time(decoder->builder, worker->last_time);
-    }
-    vec_each (part, &decoder->parts)
-        if (part->notes && part->worker)
-            notes_settle(part->notes, decoder->workers[part->worker].merged_ids);
-    if (!decoder->profile->options.skip_samples)
-        finish_columns(decoder);
 }
 
 /* Naming the frames needs none of the other tables, and so goes on beside their merging. */
@@ -407,7 +258,7 @@ static void finish_half(void *context, size_t half, unsigned worker UNUSED)
     if (half)
         builder_name_frames(decoder->builder, decoder->job);
     else
-        merge_workers(decoder);
+        decoded_merge(decoder);
 }
 
 static bool reserve_rows(struct decoder *decoder, struct error *error)
