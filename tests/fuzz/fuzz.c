@@ -29,6 +29,7 @@ static const struct {
     {"theme", fuzz_theme},
     {"trace", fuzz_trace},
     {"tracepoint", fuzz_tracepoint},
+    {"schedule", fuzz_schedule},
     {"code", fuzz_code},
     {"pprof", fuzz_import},
     {"folded", fuzz_import},

@@ -180,6 +180,20 @@ void fuzz_tracepoint(const uint8_t *bytes, size_t size)
     run_command(for_tracepoints, ARRAY_SIZE(for_tracepoints), fuzz_as_file(bytes, size), size);
 }
 
+/* Threads that wait, wake each other and make timed calls. */
+void fuzz_schedule(const uint8_t *bytes, size_t size)
+{
+    static command_line lines[] = {
+        {"report", "--stdio", "--sort", "sym,state,waits-in,woken-by"},
+        {"report", "--stdio", "--event", "critical-path"},
+        {"report", "--stdio", "--event", "critical-path", "--span", "main"},
+        {"report", "--stdio", "--event", "wakers", "--time", "10%-30%,50%-90%"},
+        {"export", "--format", "svg", "--slower-than", "1ns", "--hide-idle"},
+        {"export", "--format", "csv", "--samples", "--event", "critical-path", "--path-of", "11"},
+    };
+    run_command(lines, ARRAY_SIZE(lines), fuzz_as_file(bytes, size), size);
+}
+
 /* Another tool's profile; the seeds decide which. */
 void fuzz_import(const uint8_t *bytes, size_t size)
 {

@@ -130,6 +130,35 @@ def with_schedule(big_endian):
     return data
 
 
+def with_spans():
+    data = Recording()
+    clock = data.event("cpu-clock", b.CALLCHAIN | b.CPU, context_switch=1)
+    tracing = Tracing(data)
+    switch = tracing.event("sched:sched_switch", ["long prev_state", "int next_pid"], '""', b.CALLCHAIN)
+    waking, _ = (tracing.event("sched:sched_waking", ["int pid"], '""', extra) for extra in (b.CALLCHAIN, 0))
+    enter, leave = (tracing.event(f"perfdrill_1:{kind}_0_main", ["u64 sp"], '""')
+                    for kind in ("enter", "leave"))
+    call = tracing.event("raw_syscalls:sys_enter", ["long id"], '""')
+    result = tracing.event("raw_syscalls:sys_exit", ["long ret"], '""')
+    started(data).fork(10, 10, 12, 10)
+    for own, other in (10, 11), (11, 10), (10, 11):
+        data.switch(pid=own)
+        tracing.sample(enter, 0x7000, ip=START + 0x1000, pid=own)
+        data.sample(START + 0x1044, callers=[START + 0x1004], event=clock, pid=own)
+        tracing.sample(waking, other, callers=[START + 0x1004], pid=own)
+        tracing.sample(call, 0, pid=own)
+        tracing.sample(switch, 1, other, callers=[START + 0x1004], pid=own)
+        data.switch(out=True, pid=own)
+    data.exit(11, 10)
+    data.switch(pid=10)
+    tracing.sample(result, -4)
+    tracing.sample(leave, 0x7000, ip=START + 0x1008)
+    data.lost(3)
+    data.exit(10)
+    data.comm(10, "next", exec=True)
+    return data
+
+
 def with_counts(big_endian):
     data = Recording(big_endian)
     cycles = data.event("cycles")
@@ -255,6 +284,7 @@ def all_seeds():
                   for per_cpu, snapshots in ((True, False), (False, True)) for padding in range(4)],
         "tracepoint": [make(big_endian).to_bytes() + bytes(padding) for big_endian in (False, True)
                        for make in (with_tracepoints, with_counts, with_schedule) for padding in range(6)],
+        "schedule": [with_spans().to_bytes() + bytes(padding) for padding in range(6)],
         "code": [bytes([choice]) + bytes.fromhex(code) for choice, code in CODE.items()],
         "unwind": unwind_tables(),
         # Plain, so that a mutation changes a field. The padding chooses the command.
