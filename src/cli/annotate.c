@@ -173,17 +173,27 @@ static void explain_missing(const struct profile *profile, const char *symbol)
     text_deinit(&advice);
 }
 
+/* As in the report, the events that wall time is derived from are not shown unasked. A wait touches
+ * no data. */
+static uint32_t sole_event(const struct session *session)
+{
+    const struct selection *selection = session->request.selection;
+    uint32_t derived = usual_derived_event(selection->profile, filters_needs(&selection->filters));
+    return derived != NO_ID && session->flags->data_type ? first_usual_event(selection->profile)
+                                                         : derived;
+}
+
 static int print_events(struct session *session)
 {
     const struct profile *profile = session->request.selection->profile;
     const char *wanted = session->settings->question.event, *symbol = session->flags->symbol;
     struct error error;
-    uint32_t only = wanted ? event_named(profile, wanted, &error) : NO_ID;
+    uint32_t only = wanted ? event_named(profile, wanted, &error) : sole_event(session);
     if (wanted ? only == NO_ID : !events_check_count(profile, false, &error))
         return command_failed(&error);
     for (uint32_t event = 0; event < profile->event_count; event++)
-        if (wanted ? event == only
-                   : parts_groups(session) || profile->events[event].leader == event)
+        if (only != NO_ID ? event == only
+                          : parts_groups(session) || profile->events[event].leader == event)
             print_event(session, event);
     if (session->printed || (session->failed && session->flags->skip_missing))
         return STATUS_OK;

@@ -1,6 +1,7 @@
 #include "cli/filter_advice.h"
 
 #include "model/filter/misses.h"
+#include "model/filter/wait_filters.h"
 
 static bool is_empty(const struct selection *selection)
 {
@@ -55,6 +56,9 @@ void advise_on_filters(const struct selection *selection, struct job *job)
         return;
     const struct filter *blamed = is_empty(selection) ? explain_emptiness(selection, job) : NULL;
     vec_each (filter, &selection->filters.list) {
+        if (filter->kind == FILTER_PATH_OF &&
+            !origin_was_recorded(selection->profile, filter->value))
+            complain("warning: --path-of: no recorded thread has the id %s", filter->value);
         struct text text = {0};
         if (filter != blamed && selection_describe_misses(selection, filter, job, &text))
             complain("warning: %s", text_string(&text));

@@ -14,27 +14,13 @@ static const struct {
     const char *name;
     fuzz_target *run;
 } targets[] = {
-    {"file", fuzz_file},
-    {"pipe", fuzz_pipe},
-    {"compressed", fuzz_file},
-    {"unwind", fuzz_unwind},
-    {"kallsyms", fuzz_kallsyms},
-    {"jit-map", fuzz_jit_map},
-    {"jitdump", fuzz_jitdump},
-    {"elf", fuzz_elf},
-    {"dwp", fuzz_dwp},
-    {"bundle", fuzz_bundle},
-    {"options", fuzz_options},
-    {"config", fuzz_config},
-    {"theme", fuzz_theme},
-    {"trace", fuzz_trace},
-    {"tracepoint", fuzz_tracepoint},
-    {"schedule", fuzz_schedule},
-    {"code", fuzz_code},
-    {"pprof", fuzz_import},
-    {"folded", fuzz_import},
-    {"cpuprofile", fuzz_import},
-    {"side-folder", fuzz_side_folder},
+    {"file", fuzz_file},         {"pipe", fuzz_pipe},         {"compressed", fuzz_file},
+    {"unwind", fuzz_unwind},     {"kallsyms", fuzz_kallsyms}, {"jit-map", fuzz_jit_map},
+    {"jitdump", fuzz_jitdump},   {"elf", fuzz_elf},           {"dwp", fuzz_dwp},
+    {"bundle", fuzz_bundle},     {"options", fuzz_options},   {"config", fuzz_config},
+    {"theme", fuzz_theme},       {"trace", fuzz_trace},       {"tracepoint", fuzz_tracepoint},
+    {"schedule", fuzz_schedule}, {"code", fuzz_code},         {"pprof", fuzz_import},
+    {"folded", fuzz_import},     {"cpuprofile", fuzz_import}, {"side-folder", fuzz_side_folder},
 };
 
 /* libtraceevent leaks tokens of a format that it cannot parse, which is once for each format. */

@@ -10,7 +10,8 @@
 
 typedef void fuzz_target(const uint8_t *bytes, size_t size);
 
-fuzz_target fuzz_file, fuzz_pipe, fuzz_trace, fuzz_tracepoint, fuzz_schedule, fuzz_side_folder, fuzz_code;
+fuzz_target fuzz_file, fuzz_pipe, fuzz_trace, fuzz_tracepoint, fuzz_schedule, fuzz_side_folder,
+    fuzz_code;
 fuzz_target fuzz_unwind, fuzz_kallsyms, fuzz_jit_map, fuzz_jitdump, fuzz_elf, fuzz_dwp, fuzz_bundle;
 fuzz_target fuzz_options, fuzz_config, fuzz_theme, fuzz_import;
 

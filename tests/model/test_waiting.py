@@ -1,5 +1,6 @@
 """States, wakers and the critical path, on synthetic recordings."""
 import random
+import re
 
 import pytest
 from support.builder import CALLCHAIN, CPU
@@ -150,6 +151,19 @@ def test_the_path_follows_wakers_and_creators():
     assert stacks("critical-path", "--path-of", 12) == {"timer;worker;nanosleep": 99}
 
 
+def test_the_path_of_an_unknown_thread_gets_a_warning():
+    locked().write()
+    for tid in (12, 13):
+        errors = run("report", "--stdio", "--event", "critical-path", "--path-of", tid).stderr
+        assert ("no recorded thread has the id" in errors) == (tid == 13)
+
+
+def test_annotate_prints_only_wall_time_of_a_wall_recording():
+    one_of_each().write()
+    text = run("annotate", "--stdio", "parse", *KERNEL_NAMES).stdout
+    assert re.findall(r" for (\S+) \(", text) == ["wall"]
+
+
 def test_a_thread_is_idle_unless_it_ran_or_was_waited_for():
     locked().write()
     assert {stack.split(";")[0] for stack in stacks("wall", "--hide-idle")} == {"request", "flusher"}
@@ -220,6 +234,14 @@ def test_lost_records_leave_a_state_unknown_until_the_next_switch():
     assert stacks("wall", "--state", "unknown") == {"app;[lost records]": 50}
     assert total("wall", "--comms", "busy", "--state", "running") == 100
     assert "25% of the threads' time" in run("report", "--stdio", *KERNEL_NAMES).stderr
+
+
+def test_health_of_wall_time_passes_over_the_samples_that_only_mark_a_time():
+    plan = one_of_each()
+    for _ in range(200):
+        plan.tracing.sample(plan.waking[0], 77, ip=0x1234, callchain=[], **plan.where(999, 5, 1))
+    plan.write()
+    assert "mapping" not in run("report", "--stdio", *KERNEL_NAMES).stderr
 
 
 def test_a_thread_that_never_wakes_has_its_snapshot():

@@ -179,6 +179,18 @@ static bool origin_init(void *value, const char *text, const struct filter_scope
     return true;
 }
 
+bool origin_was_recorded(const struct profile *profile, const char *text)
+{
+    long tid = strtol(text, NULL, 10);
+    for (size_t input = 0; input < profile->input_count; input++) {
+        const struct waits *waits = profile_waits(profile, input);
+        for (size_t i = 0; waits && i < waits->lives.count; i++)
+            if (waits->lives.items[i].tid == tid)
+                return true;
+    }
+    return false;
+}
+
 static void origin_deinit(void *value)
 {
     windows_deinit(value);

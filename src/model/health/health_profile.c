@@ -3,6 +3,8 @@
 #include "model/health/health_runtimes.h"
 #include "model/health/health_tally.h"
 #include "model/health/health_waits.h"
+#include "model/waiting/notes.h"
+#include "perfdata/span_probe.h"
 #include "symbols/jit/runtimes.h"
 
 /* For each stack, its nearest frame in a file that is lost, or NO_ID. NULL if no file is. */
@@ -50,15 +52,29 @@ static struct object *object_of(const struct profile *profile, const frame_id *b
     return profile_frame(profile, by_stack[stack])->object;
 }
 
+/* By event. `record --wall` takes these for their times, with short stacks or none on purpose. */
+static bool *find_marking_events(const struct profile *profile)
+{
+    static const char *const starts[] = {"sched:sched_waking", "raw_syscalls:", SPAN_GROUP_PREFIX};
+    bool *marks = NEW(bool, profile->event_count);
+    if (!inputs_are_of_wall_time(profile->inputs, profile->input_count))
+        return marks;
+    for (size_t i = 0; i < profile->event_count; i++)
+        for (size_t j = 0; j < ARRAY_SIZE(starts); j++)
+            marks[i] |= !strncmp(profile->events[i].name, starts[j], strlen(starts[j]));
+    return marks;
+}
+
 static void tally_profile(struct health_tally *tally, const struct profile *profile)
 {
     frame_id *lost = find_lost_callers(profile);
     frame_id *outermost = find_outermost(profile);
+    bool *marks = find_marking_events(profile);
     for (bucket_id id = 0; id < profile->bucket_count; id++) {
         const struct bucket *bucket = &profile->buckets[id];
         const struct context *context = &profile->contexts[bucket->context];
         const struct frame *frame = profile_frame(profile, bucket->frame);
-        if (context->cause)
+        if (context->cause || marks[context->event])
             continue;
         struct health_sample sample = {.event = profile->events[context->event].name,
                                        .stack_end = context->stack_end,
@@ -82,6 +98,7 @@ static void tally_profile(struct health_tally *tally, const struct profile *prof
     }
     free(lost);
     free(outermost);
+    free(marks);
 }
 
 struct health *health_of_profile(const struct profile *profile)

@@ -1,4 +1,5 @@
-/* What the decoder's workers make of their parts, and how that is put together once they are done. */
+/* What the decoder's workers make of their parts, and how that is put together once they are done.
+ */
 #pragma once
 
 #include "model/load/interner.h"
@@ -70,5 +71,6 @@ static inline bool is_negative(uint64_t period)
 
 /* For the input just decoded: a counter's period is the change since its previous reading. */
 void decoded_settle_readings(struct decoder *decoder);
-/* Merges all workers' tables, rows and notes into the builder's. Their frames are merged already. */
+/* Merges all workers' tables, rows and notes into the builder's. Their frames are merged already.
+ */
 void decoded_merge(struct decoder *decoder);
