@@ -1,0 +1,2 @@
+-- The lines follow on standard input.
+INSERT INTO samples FORMAT JSONEachRow
