@@ -37,7 +37,8 @@ def test_hairlines_add_no_height():
     wide = [(["main", "parse", "lookup"], 5000)]
     text = drawn(wide + hairs)
     assert height(text) == height(drawn(wide))
-    assert "h3" in {box.name for box in svg_boxes(text)}
+    assert "h3" in {box.name for box in svg_boxes(text)} and "left out" not in text
+    assert "left out" in drawn(wide + [([f"h{number}", *"abcd"], 1) for number in range(1000)])
 
 
 def test_an_address_keeps_its_end():

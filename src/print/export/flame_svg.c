@@ -12,7 +12,7 @@ enum { WIDTH = 1200, MARGIN = 10, ROW = 17, TOP = 72, BOTTOM = 30 };
 /* A narrower box cannot be made out, so it adds no row. */
 #define NARROWEST_OF_A_ROW 2.0
 
-enum { MOST_ROWS = 1100, MOST_BYTES_OF_BOXES = 9500000, LONGEST_LABEL = 1000 };
+enum { MOST_ROWS = 1100, MOST_BYTES_OF_BOXES = 9500000, LONGEST_LABEL = 1000, NOTABLE_PERCENT = 5 };
 
 static const char style_sheet[] =
     "<style>text{font:12px monospace;fill:#111}#boxes g,.button{cursor:pointer}"
@@ -83,7 +83,7 @@ struct drawing {
     double scale; /* pixels for each unit of size */
     VEC(struct box) boxes;
     uint32_t rows;
-    bool is_thinned; /* beyond the boxes that nobody would see */
+    bool is_thinned; /* so much that the reader should know */
     struct text out, label;
 };
 
@@ -165,7 +165,6 @@ static uint32_t count_rows(struct drawing *drawing)
     for (uint32_t i = 0; i < style->stacks->node_count; i++)
         if ((double)style->size(style, i) * drawing->scale >= NARROWEST_OF_A_ROW)
             rows = MAX(rows, style->stacks->nodes[i].depth + 2);
-    drawing->is_thinned = rows > MOST_ROWS;
     return MIN(rows, MOST_ROWS);
 }
 
@@ -174,6 +173,7 @@ static void list_boxes(struct drawing *drawing)
     const struct flame_style *style = drawing->style;
     const struct stack_export *stacks = style->stacks;
     uint64_t *starts = NEW(uint64_t, stacks->depth_count + 1); /* of the next box at each depth */
+    uint64_t too_high = 0;
     vec_push(&drawing->boxes, {NO_ID, 0, 0, style->size(style, NO_ID)});
     for (uint32_t i = 0; i < stacks->node_count; i++) {
         uint32_t depth = stacks->nodes[i].depth;
@@ -182,7 +182,9 @@ static void list_boxes(struct drawing *drawing)
         starts[depth + 1] = box.start;
         if (box.row < drawing->rows && (double)box.size * drawing->scale >= NARROWEST)
             vec_push(&drawing->boxes, box);
+        too_high += box.row == drawing->rows ? box.size : 0;
     }
+    drawing->is_thinned = percent_of(too_high, style->size(style, NO_ID)) >= NOTABLE_PERCENT;
     free(starts);
 }
 

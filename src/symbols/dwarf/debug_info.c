@@ -445,8 +445,10 @@ struct definition debug_info_definition(struct debug_info *info, uint32_t origin
 {
     struct origin known = info->origins.items[origin];
     struct definition definition = definition_of(&info->definitions, &known.die);
+    uint32_t declared_line = definition.line;
     if (!definition.file)
         place_by_lines(info, known.copy, &definition);
+    definition.line = declared_line ?: definition.line;
     return definition;
 }
 
