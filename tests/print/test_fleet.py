@@ -59,8 +59,8 @@ def ask(tmp_path):
     (folder / "config.xml").write_text(SETTINGS.format(port=port, folder=folder))
 
     def client(query, lines=""):
-        return subprocess.run(["clickhouse-client", "--host", "127.0.0.1", "--port", str(port), "--query", query],
-                              input=lines, capture_output=True, encoding="utf-8")
+        command = ["clickhouse-client", "--host", "127.0.0.1", "--port", str(port), "--query", query]
+        return subprocess.run(command, input=lines, capture_output=True, encoding="utf-8")
 
     def answer(query, lines=""):
         done = client(query, lines)
