@@ -199,6 +199,47 @@ def test_a_wake_up_may_come_just_before_the_switch(early, queued):
     assert ("other;[unsampled]" in stacks("critical-path")) == bool(queued)
 
 
+def test_a_wake_up_during_the_wait_outranks_one_just_before_it():
+    plan = Schedule(*FUNCTIONS)
+    plan.start(10, at=0)
+    plan.fork(11, 10, at=0, name="other", thread=True)
+    plan.enter(11, at=0, cpu=1)
+    plan.wake(10, at=0.98, by=11, stack="worker;parse", cpu=1)
+    plan.leave(10, "main;read", at=1)
+    plan.wake(10, at=91, by=11, stack="worker;flush", cpu=1)
+    plan.enter(10, at=92)
+    plan.write()
+    assert (total("wall", "--state", "sleeping"), total("wall", "--state", "queued")) == (90, 1)
+    assert stacks("wakers") == {"other;worker;flush": 90}
+
+
+def test_an_exec_by_another_thread_ends_that_thread_and_continues_the_first():
+    plan = Schedule(*FUNCTIONS)
+    plan.start(10, at=0)
+    plan.fork(11, 10, at=0, name="other", thread=True)
+    plan.enter(11, at=0, cpu=1)
+    plan.exit(10, at=9)
+    plan.data.comm(10, "next", exec=True, time=ns(10), cpu=1)
+    plan.leave(10, "main;read", at=20, cpu=1)
+    plan.enter(10, at=90)
+    plan.exit(10, at=100)
+    plan.write()
+    assert total("wall", "--comms", "other") == 10
+    assert (total("wall"), total("critical-path")) == (110, 100)
+    assert stacks("critical-path")["other;[unsampled]"] == 10
+
+
+def test_a_system_call_does_not_pair_with_a_return_after_lost_records():
+    plan = Schedule(*FUNCTIONS, system_calls=True)
+    plan.start(10, at=0)
+    plan.tracing.sample(plan.calls[0], 0, **plan.where(10, 1, 0))
+    plan.tick(10, "main;read", at=3)
+    plan.data.lost(7, time=ns(80), cpu=0)
+    plan.tracing.sample(plan.calls[1], 1, 0, **plan.where(10, 81, 0))
+    plan.write()
+    assert total("wall", "--slower-than", "1ms") == 2
+
+
 @pytest.mark.parametrize("call, thread, delay, woken", [
     ("wait4", False, 50, True), ("read", False, 5, True), ("read", False, 25, False),
     ("nanosleep", False, 1, False), ("__futex_wait", True, 1, True), ("__futex_wait", False, 1, False),

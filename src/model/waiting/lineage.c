@@ -24,17 +24,27 @@ uint32_t lineage_begin(struct lineage *lineage, int32_t pid, int32_t tid, uint32
         vec_push(&lineage->processes,
                  {.parent = creator == NO_ID ? NO_ID : lineage->process_of.items[creator]});
     }
-    lineage->processes.items[*process].living++;
     vec_push(&lineage->process_of, *process);
     uint32_t comm = creator == NO_ID ? NO_ID : lineage->waits->lives.items[creator].comm;
-    vec_push(&lineage->waits->lives, {pid, tid, creator, comm, time, UINT64_MAX});
-    return *latest_for(lineage, (uint32_t)tid) = (uint32_t)lineage->waits->lives.count - 1;
+    vec_push(&lineage->waits->lives, {pid, tid, creator, comm, time});
+    uint32_t life = (uint32_t)lineage->waits->lives.count - 1;
+    lineage_resume(lineage, life);
+    return *latest_for(lineage, (uint32_t)tid) = life;
+}
+
+void lineage_resume(struct lineage *lineage, uint32_t life)
+{
+    struct process *process = &lineage->processes.items[lineage->process_of.items[life]];
+    lineage->waits->lives.items[life].end = UINT64_MAX;
+    process->living++;
+    process->survivor ^= life;
 }
 
 void lineage_end(struct lineage *lineage, uint32_t life, uint64_t time)
 {
     lineage->waits->lives.items[life].end = time;
     struct process *process = &lineage->processes.items[lineage->process_of.items[life]];
+    process->survivor ^= life;
     process->last_thread = (struct ending){time, life};
     if (!--process->living && process->parent != NO_ID)
         lineage->processes.items[process->parent].last_child = process->last_thread;

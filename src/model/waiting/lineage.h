@@ -11,6 +11,7 @@ struct ending {
 struct process {
     uint32_t parent; /* a process, or NO_ID */
     uint32_t living;
+    uint32_t survivor; /* the living lives XORed together, and so the one life if it is alone */
     struct ending last_thread, last_child;
 };
 
@@ -28,6 +29,8 @@ uint32_t lineage_find(const struct lineage *lineage, int32_t tid);
 uint32_t lineage_begin(struct lineage *lineage, int32_t pid, int32_t tid, uint32_t creator,
                        uint64_t time);
 void lineage_end(struct lineage *lineage, uint32_t life, uint64_t time);
+/* Takes back a life's end. */
+void lineage_resume(struct lineage *lineage, uint32_t life);
 void lineage_deinit(struct lineage *lineage);
 
 static inline const struct process *lineage_process(const struct lineage *lineage, uint32_t life)

@@ -112,7 +112,7 @@ static void end_system_call(struct span_pairing *pairing, struct open_calls *ope
     if (!open->system_call)
         return;
     struct span_call *call = call_at(pairing, open->system_call - 1);
-    call->end = time;
+    call->end = MAX(call->start, time);
     call->returned = exit;
     call->error = exit ? (uint16_t)exit->other : 0;
     open->system_call = 0;
@@ -139,6 +139,11 @@ void spans_take_note(struct span_pairing *pairing, struct open_calls *open, uint
     default:
         look_for_functions(pairing, open, note);
     }
+}
+
+void spans_lose_system_call(struct span_pairing *pairing, struct open_calls *open, uint64_t time)
+{
+    end_system_call(pairing, open, time, NULL);
 }
 
 void spans_end_thread(struct span_pairing *pairing, struct open_calls *open, uint64_t time)

@@ -37,6 +37,8 @@ struct span_pairing {
 /* Takes every note that the thread itself made. */
 void spans_take_note(struct span_pairing *pairing, struct open_calls *open, uint32_t life,
                      const struct note *note);
+/* Ends the system call that the thread is in at TIME, as one that was not seen to return. */
+void spans_lose_system_call(struct span_pairing *pairing, struct open_calls *open, uint64_t time);
 /* The thread ends, or is seen no more. */
 void spans_end_thread(struct span_pairing *pairing, struct open_calls *open, uint64_t time);
 /* Orders the calls and keeps the outermost. */

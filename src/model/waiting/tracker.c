@@ -18,7 +18,7 @@ struct thread {
     uint16_t cpu;
     uint8_t state;
     bool preempted, awaits_record, is_watched, was_heard;
-    uint64_t early_time; /* of a wake-up while it ran, or 0 */
+    uint64_t early_time; /* of a wake-up while it ran, which may be for its next wait; or 0 */
     struct sighting early_waker;
     struct open_calls calls;
 };
@@ -171,7 +171,7 @@ static void end_life(struct tracker *tracker, uint32_t life, uint64_t time)
     if (tracker->rules.keeps_states)
         change_state(tracker, life, time, STATE_UNKNOWN, nobody);
     spans_end_thread(&tracker->spans, &thread->calls, time);
-    lineage_end(&tracker->lineage, life, time);
+    lineage_end(&tracker->lineage, life, MIN(time, UINT64_MAX - 1));
 }
 
 static void prove_running(struct tracker *tracker, uint32_t life, uint16_t cpu)
@@ -203,6 +203,7 @@ static void wake(struct tracker *tracker, uint32_t life, struct sighting waker)
     struct thread *thread = &tracker->threads.items[life];
     if (is_blocked(thread->state) || thread->state == STATE_UNSEEN) {
         thread->was_heard = true;
+        thread->early_time = 0;
         change_state(tracker, life, tracker->now, STATE_QUEUED, waker);
     } else if (thread->state == STATE_RUNNING) {
         thread->early_time = tracker->now;
@@ -234,11 +235,16 @@ static void switch_out(struct tracker *tracker, uint32_t life, const struct note
     }
     thread->cpu = note->cpu;
     thread->preempted = state == STATE_QUEUED;
-    if (thread->early_time && note->time - thread->early_time <= EARLY_WAKING &&
-        is_blocked(state) &&
-        (thread->stack == NO_ID || !(bucket_facts(tracker->facts, thread->stack) & FACT_TIMER)))
-        change_state(tracker, life, note->time, STATE_QUEUED, thread->early_waker);
-    thread->early_time = 0;
+    if (note->time - thread->early_time > EARLY_WAKING)
+        thread->early_time = 0;
+}
+
+/* Only the switch-in tells, since that wake-up may have been for a wait that never blocked, and
+ * then this one gets its own. */
+static bool was_woken_early(struct tracker *tracker, const struct thread *thread)
+{
+    return thread->early_time && is_blocked(thread->state) &&
+           (thread->stack == NO_ID || !(bucket_facts(tracker->facts, thread->stack) & FACT_TIMER));
 }
 
 /* A thread's events are closed before its exit wakes anyone, so that wake-up is never recorded. */
@@ -264,6 +270,8 @@ static void switch_in(struct tracker *tracker, uint32_t life, uint16_t cpu)
     struct thread *thread = &tracker->threads.items[life];
     if (thread->state == STATE_RUNNING)
         lose_track(tracker, life, thread->since);
+    else if (was_woken_early(tracker, thread))
+        change_state(tracker, life, thread->since, STATE_QUEUED, thread->early_waker);
     else if (tracker->rules.exits_wake &&
              (is_blocked(thread->state) || thread->state == STATE_UNSEEN))
         blame_an_exit(tracker, life);
@@ -271,6 +279,7 @@ static void switch_in(struct tracker *tracker, uint32_t life, uint16_t cpu)
     thread->cpu = cpu;
     thread->was_heard = true;
     thread->awaits_record = false;
+    thread->early_time = 0;
 }
 
 static void switch_next_in(struct tracker *tracker, uint32_t previous, const struct note *note)
@@ -358,6 +367,9 @@ static void lose_records(struct tracker *tracker, uint16_t cpu)
             tracker->watched.items[kept++] = life;
             continue;
         }
+        /* The next return that is seen may be another call's. */
+        if (thread->state == STATE_RUNNING)
+            spans_lose_system_call(&tracker->spans, &thread->calls, since);
         if (!has_ended(tracker, life))
             lose_track(tracker, life, since);
         thread->is_watched = false;
@@ -379,14 +391,33 @@ static void take_fork(struct tracker *tracker, const struct sideband *record)
                record->moment.time ? STATE_QUEUED : STATE_UNSEEN);
 }
 
+/* An exec by another thread kills the first and goes on under its id, with no exit of its own. */
+static void take_over(struct tracker *tracker, uint32_t first, uint32_t other)
+{
+    struct thread *thread = &tracker->threads.items[first];
+    lineage_resume(&tracker->lineage, first);
+    end_life(tracker, other, tracker->now);
+    if (!tracker->rules.keeps_states)
+        return;
+    thread->state = STATE_SLEEPING;
+    thread->stack = STACK_OF_EXIT;
+    thread->cpu = tracker->threads.items[other].cpu;
+    thread->preempted = thread->awaits_record = false;
+    thread->early_time = 0;
+    change_state(tracker, first, tracker->now, STATE_RUNNING,
+                 sighting_of(tracker, other, STACK_OF_EXIT));
+}
+
 static void take_name(struct tracker *tracker, const struct sideband *record)
 {
     uint32_t life = lineage_find(&tracker->lineage, record->comm.tid);
     bool is_exec = record->comm.exec && record->moment.time;
     if (record->comm.tid <= 0)
         return;
-    /* An exec by another thread goes on under the id of the first, which has just exited. */
-    if (life == NO_ID || (is_exec && has_ended(tracker, life)))
+    bool follows_exit = is_exec && life != NO_ID && has_ended(tracker, life);
+    if (follows_exit && lineage_process(&tracker->lineage, life)->living == 1)
+        take_over(tracker, life, lineage_process(&tracker->lineage, life)->survivor);
+    else if (life == NO_ID || follows_exit)
         life = begin_life(tracker, record->comm.pid, record->comm.tid, life, record->moment.time,
                           STATE_UNSEEN);
     if (is_exec)
