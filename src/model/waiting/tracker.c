@@ -1,58 +1,12 @@
 #include "model/waiting/tracker.h"
 
-#include "model/waiting/lineage.h"
+#include "model/waiting/tracked.h"
 #include "perfdata/side_folder.h"
 
 enum {
     EARLY_WAKING = 50 * 1000,      /* another CPU may wake a thread that is still leaving its own */
     EXIT_TO_WAKING = 20 * 1000000, /* a later switch-in has some other cause */
-    STATE_UNSEEN = WAIT_STATES, /* it was there before the recording, and has not been heard of */
 };
-
-static const struct sighting nobody = {NO_ID, NO_ID, 0};
-
-/* A life's present stretch. */
-struct thread {
-    uint64_t since;
-    bucket_id stack;
-    uint16_t cpu;
-    uint8_t state;
-    bool preempted, awaits_record, is_watched, was_heard;
-    uint64_t early_time; /* of a wake-up while it ran, which may be for its next wait; or 0 */
-    struct sighting early_waker;
-    struct open_calls calls;
-};
-
-struct cpu {
-    uint64_t last_heard;
-    uint32_t occupant; /* a life plus one */
-};
-
-struct tracker {
-    struct profile *profile;
-    const struct input *input;
-    struct tracker_rules rules;
-    struct stack_facts *facts;
-    struct waits *waits;
-    struct lineage lineage;
-    struct span_pairing spans;
-    struct intern_table sites;
-    VEC(struct thread) threads; /* by life */
-    VEC(uint32_t) watched;      /* the lives that lost records would make unknown */
-    VEC(struct cpu) cpus;
-    struct cpu any_cpu;
-    uint64_t now;
-};
-
-static struct life *life_at(struct tracker *tracker, uint32_t life)
-{
-    return &tracker->waits->lives.items[life];
-}
-
-static bool has_ended(struct tracker *tracker, uint32_t life)
-{
-    return life_at(tracker, life)->end != UINT64_MAX;
-}
 
 static struct cpu *cpu_at(struct tracker *tracker, uint16_t cpu)
 {
@@ -61,127 +15,6 @@ static struct cpu *cpu_at(struct tracker *tracker, uint16_t cpu)
     while (tracker->cpus.count <= cpu)
         vec_push(&tracker->cpus, {0});
     return &tracker->cpus.items[cpu];
-}
-
-static uint32_t name_of(struct tracker *tracker, uint32_t index)
-{
-    struct life *life = life_at(tracker, index);
-    if (life->comm == NO_ID) {
-        struct text name = {0};
-        text_printf(&name, ":%d", life->tid);
-        life->comm = profile_intern_text(tracker->profile, &name);
-    }
-    return life->comm;
-}
-
-static struct sighting sighting_of(struct tracker *tracker, uint32_t life, bucket_id stack)
-{
-    return (struct sighting){life, stack, stack >= STACK_OF_START ? name_of(tracker, life) : 0};
-}
-
-static uint32_t site_of(struct tracker *tracker, uint32_t life, bucket_id stack, uint8_t state,
-                        bool preempted, struct sighting waker)
-{
-    struct site_key key = {sighting_of(tracker, life, stack), waker, state, preempted};
-    return intern(&tracker->sites, &key, sizeof key);
-}
-
-static bool is_blocked(uint8_t state)
-{
-    return state == STATE_SLEEPING || state == STATE_DISK;
-}
-
-/* What /proc showed of a wait that the kernel recorded no stack for. */
-static void consult_snapshots(struct tracker *tracker, uint32_t life, uint64_t until)
-{
-    struct thread *thread = &tracker->threads.items[life];
-    const struct side_folder *side = tracker->input->recording->side;
-    bool unseen = thread->state == STATE_UNSEEN;
-    const struct side_snapshot *snapshot =
-        side_snapshot_within(side, life_at(tracker, life)->tid, unseen ? 0 : thread->since, until);
-    if (unseen) {
-        char letter = snapshot ? snapshot->state : 'S';
-        thread->state = letter == 'R' ? STATE_QUEUED : letter == 'D' ? STATE_DISK : STATE_SLEEPING;
-    }
-    if (snapshot)
-        thread->stack = tracker->rules.snapshots[snapshot - side->snapshots.items];
-}
-
-/* Growing a long list copies it to fresh pages, while room that is never used costs none. */
-static void add_stretch(struct life *life, struct stretch stretch)
-{
-    enum { LONG_LIST = 1 << 12, VERY_LONG_LIST = 1 << 19, GROWTH = 8 };
-    size_t count = life->stretches.count;
-    if (count == life->stretches.capacity && count >= LONG_LIST && count < VERY_LONG_LIST)
-        vec_reserve(&life->stretches, (GROWTH - 1) * count);
-    vec_push(&life->stretches, stretch);
-}
-
-/* Ends the present stretch at TIME, and begins one in STATE with the same stack. */
-static void change_state(struct tracker *tracker, uint32_t life, uint64_t time, uint8_t state,
-                         struct sighting waker)
-{
-    struct thread *thread = &tracker->threads.items[life];
-    thread->since = MAX(thread->since, tracker->waits->start);
-    time = MAX(time, thread->since);
-    if (thread->stack == STACK_UNRECORDED &&
-        (thread->state == STATE_UNSEEN || is_blocked(thread->state)))
-        consult_snapshots(tracker, life, time);
-    if (time > thread->since || waker.life != NO_ID) {
-        uint32_t site =
-            thread->state == STATE_RUNNING
-                ? NO_ID
-                : site_of(tracker, life, thread->stack, thread->state, thread->preempted, waker);
-        add_stretch(life_at(tracker, life),
-                    (struct stretch){thread->since, site, thread->cpu, thread->state});
-        life_at(tracker, life)->time_in[thread->state] += time - thread->since;
-    }
-    thread->since = time;
-    thread->state = state;
-    if (state != STATE_UNKNOWN && !thread->is_watched) {
-        thread->is_watched = true;
-        vec_push(&tracker->watched, life);
-    }
-}
-
-/* The present stretch proves to have been something else from TIME on. */
-static void lose_track(struct tracker *tracker, uint32_t life, uint64_t time)
-{
-    struct thread *thread = &tracker->threads.items[life];
-    if (thread->state != STATE_UNKNOWN)
-        change_state(tracker, life, time, STATE_UNKNOWN, nobody);
-    thread->stack = STACK_LOST;
-    thread->preempted = thread->awaits_record = false;
-    thread->early_time = 0;
-}
-
-static uint32_t begin_life(struct tracker *tracker, int32_t pid, int32_t tid, uint32_t creator,
-                           uint64_t time, uint8_t state)
-{
-    uint32_t life = lineage_begin(&tracker->lineage, pid, tid, creator, time);
-    vec_push(&tracker->threads, {time, state == STATE_QUEUED ? STACK_OF_START : STACK_UNRECORDED,
-                                 NO_CPU, state, .is_watched = true, .was_heard = time});
-    vec_push(&tracker->watched, life);
-    return life;
-}
-
-static void end_life(struct tracker *tracker, uint32_t life, uint64_t time)
-{
-    struct thread *thread = &tracker->threads.items[life];
-    if (tracker->rules.keeps_states)
-        change_state(tracker, life, time, STATE_UNKNOWN, nobody);
-    spans_end_thread(&tracker->spans, &thread->calls, time);
-    lineage_end(&tracker->lineage, life, MIN(time, UINT64_MAX - 1));
-}
-
-static void prove_running(struct tracker *tracker, uint32_t life, uint16_t cpu)
-{
-    struct thread *thread = &tracker->threads.items[life];
-    if (thread->state == STATE_UNSEEN) {
-        thread->state = STATE_RUNNING;
-        thread->cpu = cpu;
-    }
-    thread->was_heard = true;
 }
 
 /* The life that a record of the thread's own speaks of; NO_ID for the idle task, and just after an
@@ -195,7 +28,7 @@ static uint32_t life_heard(struct tracker *tracker, int32_t tid)
         return has_ended(tracker, life) ? NO_ID : life;
     int32_t pid =
         machine_pid_of(tracker->input->machine, tid, (struct moment){tracker->now, UINT64_MAX});
-    return begin_life(tracker, pid < 0 ? tid : pid, tid, NO_ID, tracker->now, STATE_UNSEEN);
+    return tracked_begin_life(tracker, pid < 0 ? tid : pid, tid, NO_ID, tracker->now, STATE_UNSEEN);
 }
 
 static void wake(struct tracker *tracker, uint32_t life, struct sighting waker)
@@ -204,7 +37,7 @@ static void wake(struct tracker *tracker, uint32_t life, struct sighting waker)
     if (is_blocked(thread->state) || thread->state == STATE_UNSEEN) {
         thread->was_heard = true;
         thread->early_time = 0;
-        change_state(tracker, life, tracker->now, STATE_QUEUED, waker);
+        tracked_change_state(tracker, life, tracker->now, STATE_QUEUED, waker);
     } else if (thread->state == STATE_RUNNING) {
         thread->early_time = tracker->now;
         thread->early_waker = waker;
@@ -223,12 +56,12 @@ static void switch_out(struct tracker *tracker, uint32_t life, const struct note
         /* A sample of context-switches has the stack, and only the record has the state. */
         thread->state = state;
     } else if (note->detail & NOTE_DEAD) {
-        end_life(tracker, life, note->time);
+        tracked_end_life(tracker, life, note->time);
         return;
     } else {
         if (thread->state != STATE_RUNNING)
-            lose_track(tracker, life, thread->since);
-        change_state(tracker, life, note->time, state, nobody);
+            tracked_lose_track(tracker, life, thread->since);
+        tracked_change_state(tracker, life, note->time, state, nobody);
         thread->stack = note->bucket;
         thread->awaits_record = !is_record && !(note->detail & NOTE_HAS_RECORD);
         tracker->waits->switch_count++;
@@ -255,27 +88,27 @@ static void blame_an_exit(struct tracker *tracker, uint32_t life)
     if (MAX(process->last_thread.time, process->last_child.time) <= thread->since)
         return;
     if (thread->stack == STACK_UNRECORDED)
-        consult_snapshots(tracker, life, tracker->now);
+        tracked_consult_snapshots(tracker, life, tracker->now);
     unsigned facts = thread->stack == NO_ID ? 0 : bucket_facts(tracker->facts, thread->stack);
     struct ending ending = facts & FACT_FUTEX ? process->last_thread : process->last_child;
     if (ending.time > thread->since && !(facts & FACT_TIMER) &&
         (facts & FACT_CHILD || tracker->now - ending.time <= EXIT_TO_WAKING))
-        change_state(tracker, life, ending.time,
-                     thread->state == STATE_UNSEEN ? STATE_SLEEPING : thread->state,
-                     sighting_of(tracker, ending.life, STACK_OF_EXIT));
+        tracked_change_state(tracker, life, ending.time,
+                             thread->state == STATE_UNSEEN ? STATE_SLEEPING : thread->state,
+                             tracked_sighting_of(tracker, ending.life, STACK_OF_EXIT));
 }
 
 static void switch_in(struct tracker *tracker, uint32_t life, uint16_t cpu)
 {
     struct thread *thread = &tracker->threads.items[life];
     if (thread->state == STATE_RUNNING)
-        lose_track(tracker, life, thread->since);
+        tracked_lose_track(tracker, life, thread->since);
     else if (was_woken_early(tracker, thread))
-        change_state(tracker, life, thread->since, STATE_QUEUED, thread->early_waker);
+        tracked_change_state(tracker, life, thread->since, STATE_QUEUED, thread->early_waker);
     else if (tracker->rules.exits_wake &&
              (is_blocked(thread->state) || thread->state == STATE_UNSEEN))
         blame_an_exit(tracker, life);
-    change_state(tracker, life, tracker->now, STATE_RUNNING, nobody);
+    tracked_change_state(tracker, life, tracker->now, STATE_RUNNING, nobody);
     thread->cpu = cpu;
     thread->was_heard = true;
     thread->awaits_record = false;
@@ -289,7 +122,7 @@ static void switch_next_in(struct tracker *tracker, uint32_t previous, const str
     if (note->cpu != NO_CPU && expected != NO_ID && expected != previous &&
         !has_ended(tracker, expected) && tracker->threads.items[expected].cpu == note->cpu &&
         tracker->threads.items[expected].state == STATE_RUNNING)
-        lose_track(tracker, expected, 0);
+        tracked_lose_track(tracker, expected, 0);
     uint32_t next = life_heard(tracker, note->other);
     cpu->occupant = next + 1;
     if (next != NO_ID)
@@ -311,8 +144,8 @@ static struct sighting waker_of(struct tracker *tracker, const struct note *note
             return nobody;
     }
     if (!has_ended(tracker, life))
-        prove_running(tracker, life, note->cpu);
-    return sighting_of(tracker, life, note->bucket);
+        tracked_prove_running(tracker, life, note->cpu);
+    return tracked_sighting_of(tracker, life, note->bucket);
 }
 
 static void hear(struct tracker *tracker, uint64_t time, uint16_t cpu)
@@ -339,14 +172,14 @@ void tracker_take_note(struct tracker *tracker, const struct note *note)
             switch_in(tracker, life, note->cpu);
             return;
         }
-        prove_running(tracker, life, note->cpu);
+        tracked_prove_running(tracker, life, note->cpu);
         if (note->kind == NOTE_SWITCH_SAMPLE || note->kind == NOTE_SWITCH_OUT)
             switch_out(tracker, life, note);
         else if (note->kind == NOTE_TICK && tracker->threads.items[life].state == STATE_RUNNING)
             vec_push(&life_at(tracker, life)->ticks,
                      {note->time,
-                      site_of(tracker, life, note->bucket, STATE_RUNNING, false, nobody), note->cpu,
-                      STATE_RUNNING});
+                      tracked_site_of(tracker, life, note->bucket, STATE_RUNNING, false, nobody),
+                      note->cpu, STATE_RUNNING});
     }
     if (note->kind == NOTE_SWITCH_SAMPLE && tracker->rules.next_switches_in)
         switch_next_in(tracker, life, note);
@@ -371,7 +204,7 @@ static void lose_records(struct tracker *tracker, uint16_t cpu)
         if (thread->state == STATE_RUNNING)
             spans_lose_system_call(&tracker->spans, &thread->calls, since);
         if (!has_ended(tracker, life))
-            lose_track(tracker, life, since);
+            tracked_lose_track(tracker, life, since);
         thread->is_watched = false;
     }
     tracker->watched.count = kept;
@@ -384,11 +217,11 @@ static void take_fork(struct tracker *tracker, const struct sideband *record)
     if (record->task.tid <= 0 || (known != NO_ID && !record->moment.time))
         return;
     if (known != NO_ID && !has_ended(tracker, known))
-        end_life(tracker, known, tracker->now);
+        tracked_end_life(tracker, known, tracker->now);
     if (creator != NO_ID && record->moment.time)
-        prove_running(tracker, creator, cpu_number(record->cpu));
-    begin_life(tracker, record->task.pid, record->task.tid, creator, record->moment.time,
-               record->moment.time ? STATE_QUEUED : STATE_UNSEEN);
+        tracked_prove_running(tracker, creator, cpu_number(record->cpu));
+    tracked_begin_life(tracker, record->task.pid, record->task.tid, creator, record->moment.time,
+                       record->moment.time ? STATE_QUEUED : STATE_UNSEEN);
 }
 
 /* An exec by another thread kills the first and goes on under its id, with no exit of its own. */
@@ -396,7 +229,7 @@ static void take_over(struct tracker *tracker, uint32_t first, uint32_t other)
 {
     struct thread *thread = &tracker->threads.items[first];
     lineage_resume(&tracker->lineage, first);
-    end_life(tracker, other, tracker->now);
+    tracked_end_life(tracker, other, tracker->now);
     if (!tracker->rules.keeps_states)
         return;
     thread->state = STATE_SLEEPING;
@@ -404,8 +237,8 @@ static void take_over(struct tracker *tracker, uint32_t first, uint32_t other)
     thread->cpu = tracker->threads.items[other].cpu;
     thread->preempted = thread->awaits_record = false;
     thread->early_time = 0;
-    change_state(tracker, first, tracker->now, STATE_RUNNING,
-                 sighting_of(tracker, other, STACK_OF_EXIT));
+    tracked_change_state(tracker, first, tracker->now, STATE_RUNNING,
+                         tracked_sighting_of(tracker, other, STACK_OF_EXIT));
 }
 
 static void take_name(struct tracker *tracker, const struct sideband *record)
@@ -418,10 +251,10 @@ static void take_name(struct tracker *tracker, const struct sideband *record)
     if (follows_exit && lineage_process(&tracker->lineage, life)->living == 1)
         take_over(tracker, life, lineage_process(&tracker->lineage, life)->survivor);
     else if (life == NO_ID || follows_exit)
-        life = begin_life(tracker, record->comm.pid, record->comm.tid, life, record->moment.time,
-                          STATE_UNSEEN);
+        life = tracked_begin_life(tracker, record->comm.pid, record->comm.tid, life,
+                                  record->moment.time, STATE_UNSEEN);
     if (is_exec)
-        prove_running(tracker, life, cpu_number(record->cpu));
+        tracked_prove_running(tracker, life, cpu_number(record->cpu));
     if (!record->moment.time && !strcmp(record->comm.name, "perf-exec"))
         tracker->waits->first_life = life;
     life_at(tracker, life)->comm = profile_intern(tracker->profile, record->comm.name);
@@ -440,8 +273,8 @@ void tracker_take_record(struct tracker *tracker, const struct sideband *record)
     } else if (record->type == RECORD_EXIT) {
         uint32_t life = lineage_find(&tracker->lineage, record->task.tid);
         if (life != NO_ID && !has_ended(tracker, life)) {
-            prove_running(tracker, life, cpu);
-            end_life(tracker, life, tracker->now);
+            tracked_prove_running(tracker, life, cpu);
+            tracked_end_life(tracker, life, tracker->now);
         }
     }
 }
@@ -479,17 +312,18 @@ static void finish_life(struct tracker *tracker, uint32_t index)
                         side_snapshot_within(side, life->tid, 0, UINT64_MAX);
     life->start = MAX(life->start, tracker->waits->start);
     if (!has_ended(tracker, index))
-        end_life(tracker, index, tracker->waits->end);
+        tracked_end_life(tracker, index, tracker->waits->end);
     if (!was_recorded && tracker->rules.keeps_states) {
         vec_deinit(&life->stretches);
         memset(life->time_in, 0, sizeof life->time_in);
         life->end = life->start;
     }
     life->end = MAX(life->end, life->start);
-    name_of(tracker, index);
-    life->unsampled = life->time_in[STATE_RUNNING]
-                          ? site_of(tracker, index, STACK_UNSAMPLED, STATE_RUNNING, false, nobody)
-                          : NO_ID;
+    tracked_name_of(tracker, index);
+    life->unsampled =
+        life->time_in[STATE_RUNNING]
+            ? tracked_site_of(tracker, index, STACK_UNSAMPLED, STATE_RUNNING, false, nobody)
+            : NO_ID;
 }
 
 struct waits *tracker_finish(struct tracker *tracker, struct intern_table *sites)
