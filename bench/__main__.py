@@ -12,6 +12,7 @@ from bench.recordings import ROOT, Recordings
 PARTS = {
     "jobs": batch.jobs,
     "own-code": batch.own_code,
+    "data": batch.data,
     "samply": batch.samply,
     "trace": batch.trace,
     "pprof": imports.pprof,

@@ -34,6 +34,7 @@ RECIPES = {
     "dwarf-z": ([*DWARF, "-z", "-F", "2000"], python(20)),
     "build": ([*DWARF, "-F", "2000"], repeated(200, *SMALL_UNIT)),
     "templates": ([*DWARF, "-F", "2000"], repeated(2, *LARGE_UNIT)),
+    "faults": (["-e", "page-faults:u", "-c", "1"], ["python3-dbg", f"{WORKLOADS}/allocate.py"]),
     "deep-5M": (["-g", "-F", "50000"], node(115)),
     "deep-10M": (["-g", "-F", "50000"], node(230)),
     "dwarf-3GB": ([*DWARF, "-F", "10000"], python(40)),
@@ -63,7 +64,8 @@ class Recordings:
             return [sys.executable, "-B", "-m", "stepper", "trace", str(output), "loop", "--per-cpu",
                     "--replay", "lap", "10000000"]
         flags, workload = RECIPES[name]
-        return ["perf", *self.cache_flags, "record", "-q", "-e", "cpu-clock", "-m", "1024", *flags,
+        event = [] if "-e" in flags else ["-e", "cpu-clock"]
+        return ["perf", *self.cache_flags, "record", "-q", *event, "-m", "1024", *flags,
                 "-o", str(output), "--", *workload]
 
     def words(self, name: str, command: str) -> list[str]:
