@@ -2,7 +2,6 @@
 
 #include "base/escape.h"
 #include "model/memory/sampled_accesses.h"
-#include "symbols/dwarf/debug_data.h"
 #include "symbols/objects/object_data.h"
 
 /* Finding the globals takes a pass over all units, which must not hold up a listing. */
@@ -11,9 +10,11 @@ enum { LARGEST_UNASKED = 256 << 20 };
 void annotation_name_data(struct annotation *annotation, bool as_perf)
 {
     const struct function_code *code = &annotation->code;
-    const struct debug_data *data = code->bytes ? object_debug_data(code->object) : NULL;
-    bool is_wanted = as_perf || event_is_exact(&annotation->selection->profile->events[annotation->series->event]);
-    if (!data || (!is_wanted && data->size > LARGEST_UNASKED))
+    uint64_t size = code->bytes ? object_debug_size(code->object) : 0;
+    bool is_wanted =
+        as_perf ||
+        event_is_exact(&annotation->selection->profile->events[annotation->series->event]);
+    if (!size || (!is_wanted && size > LARGEST_UNASKED))
         return;
     data_accesses accesses = function_accesses(code->object, code->bounds.start);
     struct text raw = {0}, name = {0};

@@ -1,7 +1,7 @@
 #include "model/rows/columns.h"
 
-#include "model/rows/extra_sums.h"
 #include "model/memory/type_keys.h"
+#include "model/rows/extra_sums.h"
 #include "model/rows/key_table.h"
 
 #include <strings.h>
@@ -77,7 +77,8 @@ bool column_find(const char *name, const struct key_finder *finder, struct row_c
         return true;
     column->key = sort_key_find(name);
     /* `state` and `type` are first of all a tracepoint's fields. */
-    if ((!column->key || column->key->needs & NEEDS_WAITS || is_type_key(column->key)) && finder->find)
+    if ((!column->key || column->key->needs & NEEDS_WAITS || is_type_key(column->key)) &&
+        finder->find)
         column->key = finder->find(finder->context, name) ?: column->key;
     return column->key || error_set(error, "no sort key or column is called '%s'", name);
 }
