@@ -263,20 +263,20 @@ static bool has_go_note(const struct elf_file *file)
     return false;
 }
 
-static bool may_be_go(const struct elf_file *file)
+bool is_marked_as_go(const struct elf_file *file)
 {
     static const char *const marks[] = {".gopclntab", ".go.buildinfo", ".note.go.buildid"};
     GElf_Shdr header;
     for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
         if (elf_section_named(file->elf, marks[i], &header))
             return true;
-    return !elf_file_has_sections(file) || has_go_note(file);
+    return has_go_note(file);
 }
 
 bool go_table_init(struct go_table *table, const struct elf_file *binary)
 {
     *table = (struct go_table){0};
-    if (!may_be_go(binary))
+    if (elf_file_has_sections(binary) && !is_marked_as_go(binary))
         return false;
     elf_image_init(&table->image, binary);
     note_blank_pointers(table);

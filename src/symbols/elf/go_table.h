@@ -34,6 +34,8 @@ struct go_function {
     uint64_t extras;
 };
 
+/* By the names of its sections, or by the note that is left when those are gone. */
+bool is_marked_as_go(const struct elf_file *file);
 /* False, leaving nothing to end, if BINARY has no such table. */
 bool go_table_init(struct go_table *table, const struct elf_file *binary);
 void go_table_deinit(struct go_table *table);

@@ -160,7 +160,9 @@ void object_load(struct object *object, enum stage stage)
 
 void object_destroy(struct object *object)
 {
-    unwind_tables_destroy(object->unwind_tables);
+    struct object_extension *unwind_tables = object->unwind_tables;
+    if (unwind_tables)
+        unwind_tables->destroy(unwind_tables);
     debug_info_destroy(object->debug_info);
     go_source_destroy(object->go_source);
     object_forget_folds(object);

@@ -11,7 +11,7 @@ bool object_open_elf(struct object *object, enum elf_role role, bool with_dwarf,
     return elf_handle_open(handle, object->dwarf_file, object->alternate, with_dwarf);
 }
 
-_Atomic(struct unwind_tables *) *object_unwind_slot(struct object *object)
+_Atomic(struct object_extension *) *object_unwind_slot(struct object *object)
 {
     return &object->unwind_tables;
 }

@@ -15,7 +15,10 @@ enum elf_role {
 bool object_open_elf(struct object *object, enum elf_role role, bool with_dwarf,
                      struct elf_handle *handle);
 
-/* Where the unwinder keeps what it has read of the object, until that is destroyed. */
-struct unwind_tables;
-_Atomic(struct unwind_tables *) *object_unwind_slot(struct object *object);
-void unwind_tables_destroy(struct unwind_tables *tables);
+/* The first member of what a later part has read of an object, which goes when that does. */
+struct object_extension {
+    void (*destroy)(struct object_extension *extension);
+};
+
+/* Where the unwinder keeps its tables. */
+_Atomic(struct object_extension *) *object_unwind_slot(struct object *object);

@@ -119,7 +119,7 @@ struct object {
 
     struct supplied *supplied; /* for an object of that kind */
     struct kcore *kcore;
-    _Atomic(struct unwind_tables *) unwind_tables;
+    _Atomic(struct object_extension *) unwind_tables;
 };
 
 /* object.c */

@@ -63,9 +63,23 @@ static void find_tables(struct unwind_tables *tables, Elf *elf)
     }
 }
 
+static void destroy_tables(struct object_extension *extension)
+{
+    struct unwind_tables *tables = (struct unwind_tables *)extension;
+    cfi_table_deinit(&tables->eh_frame);
+    cfi_table_deinit(&tables->debug_frame);
+    edge_store_deinit(&tables->edges);
+    linkage_deinit(&tables->linkage);
+    elf_handle_deinit(&tables->binary);
+    elf_handle_deinit(&tables->debug);
+    pthread_mutex_destroy(&tables->lock);
+    free(tables);
+}
+
 static struct unwind_tables *create_tables(struct object *object)
 {
     struct unwind_tables *tables = NEW(struct unwind_tables, 1);
+    tables->extension.destroy = destroy_tables;
     tables->object = object;
     pthread_mutex_init(&tables->lock, NULL);
     if (object_kind(object) == OBJECT_JIT) {
@@ -77,14 +91,12 @@ static struct unwind_tables *create_tables(struct object *object)
     if (!object_open_elf(object, ELF_BINARY, false, &tables->binary) ||
         !gelf_getehdr(tables->binary.elf, &header))
         return tables;
-    GElf_Shdr section;
     tables->entry_point = header.e_entry;
     tables->is_program =
         header.e_type == ET_EXEC ||
         (header.e_entry && (segment_part(tables->binary.elf, PT_INTERP, 0).size ||
                             !segment_part(tables->binary.elf, PT_DYNAMIC, 0).size));
-    tables->is_go = elf_section_named(tables->binary.elf, ".go.buildinfo", &section) ||
-                    elf_section_named(tables->binary.elf, ".gopclntab", &section);
+    tables->is_go = object_is_go(object);
     tables->arch = arch_by_elf(header.e_machine, header.e_ident[EI_CLASS]);
     if (tables->arch)
         find_tables(tables, tables->binary.elf);
@@ -93,29 +105,15 @@ static struct unwind_tables *create_tables(struct object *object)
 
 struct unwind_tables *unwind_tables_of(struct object *object)
 {
-    _Atomic(struct unwind_tables *) *slot = object_unwind_slot(object);
-    struct unwind_tables *present = atomic_load_explicit(slot, memory_order_acquire);
+    _Atomic(struct object_extension *) *slot = object_unwind_slot(object);
+    struct object_extension *present = atomic_load_explicit(slot, memory_order_acquire);
     if (present)
-        return present;
+        return (struct unwind_tables *)present;
     struct unwind_tables *created = create_tables(object);
-    if (atomic_compare_exchange_strong(slot, &present, created))
+    if (atomic_compare_exchange_strong(slot, &present, &created->extension))
         return created;
-    unwind_tables_destroy(created);
-    return present;
-}
-
-void unwind_tables_destroy(struct unwind_tables *tables)
-{
-    if (!tables)
-        return;
-    cfi_table_deinit(&tables->eh_frame);
-    cfi_table_deinit(&tables->debug_frame);
-    edge_store_deinit(&tables->edges);
-    linkage_deinit(&tables->linkage);
-    elf_handle_deinit(&tables->binary);
-    elf_handle_deinit(&tables->debug);
-    pthread_mutex_destroy(&tables->lock);
-    free(tables);
+    destroy_tables(&created->extension);
+    return (struct unwind_tables *)present;
 }
 
 static struct unwind_section unpacked_section(Elf *elf, Elf_Scn *section)

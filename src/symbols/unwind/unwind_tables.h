@@ -15,6 +15,7 @@ struct address_range {
 };
 
 struct unwind_tables {
+    struct object_extension extension;
     struct object *object;
     const struct arch *arch; /* NULL without a file that we can unwind */
     uint64_t entry_point;
