@@ -72,3 +72,16 @@ def test_a_stripped_program_reads_as_it_did_with_its_dwarf():
         assert rows("perf.data", "sym,srcline") == lines
     assert names(sampled("prog", offset_of("original", "runtime.main"))) == ["runtime.main"]
     assert "stripped" not in warnings()
+
+
+def test_wrappers_and_inlined_copies_are_no_namesakes():
+    Path("prog.go").write_text(SOURCE.replace("carrier(3)", "carrier(kept(3))") + "var kept = outer\n")
+    tool("go", "build", "-o", "prog", "prog.go", env={"GOCACHE": f"{os.getcwd()}/cache"} | os.environ)
+    start = offset_of("prog", "main.carrier")
+    whole = [offset_of("prog", name) for name in ("main.outer", "runtime.mstart0", "runtime.mstart0.abi0")]
+    shutil.copy("prog", "original")
+    for how in "--strip-debug", "--strip-all", "--strip-sections":
+        tool("llvm-objcopy", how, "original", "prog")
+        shown = rows(sampled("prog", *range(start, start + 24), *whole), "sym", "--charge-inlined")
+        assert [row for row in shown if ("outer" in row or "mstart0" in row) and "abi0" not in row] == [
+            "[.] main.outer", "[.] main.outer (inlined)", "[.] runtime.mstart0"]

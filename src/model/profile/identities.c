@@ -7,6 +7,7 @@
 #include "model/profile/same_function.h"
 #include "model/profile/short_names.h"
 #include "symbols/jit/jit_tiers.h"
+#include "symbols/unwind/unwind_tables.h"
 
 /* The bodies that have one name, in one binary or in its builds. */
 struct family {
@@ -64,13 +65,21 @@ struct body *profile_inlined_body(struct profile *profile, struct object *object
     return add_body(profile, (struct body){object, .origin = origin, .name = name}, which);
 }
 
+/* Go has no namesakes. Its wrappers between calling conventions bear the function's name, and so do
+ * the instances of a generic one. The C code in such a program has no package in its names. */
+static bool is_go_function(const struct body *body)
+{
+    return strchr(body->name, '.') && !*clone_suffix(body->name) &&
+           object_kind(body->object) == OBJECT_FILE && unwind_tables_of(body->object)->is_go;
+}
+
 /* Generated code is compiled again and again, and a stub may lie in two tables. */
 static bool goes_by_name(const struct body *body)
 {
     enum object_kind kind = object_kind(body->object);
     bool is_linked = kind == OBJECT_FILE || kind == OBJECT_KERNEL || kind == OBJECT_MODULE ||
                      kind == OBJECT_SUPPLIED;
-    return !is_linked || (body->symbol && body->symbol->is_plt);
+    return !is_linked || (body->symbol && body->symbol->is_plt) || is_go_function(body);
 }
 
 enum { NAMES_PER_TASK = 512 };
@@ -143,12 +152,25 @@ static void join(const struct joiner *joiner, struct body **bodies, size_t count
         bodies[i]->identity = bodies[i]->identity ?: identity;
 }
 
+/* A symbol that is met late must not take the identity of inlined code, which has no place. */
+static void join_symbols_first(const struct joiner *joiner, struct body **bodies, size_t count)
+{
+    body_list symbols = {0};
+    for (size_t i = 0; i < count; i++)
+        if (bodies[i]->symbol)
+            vec_push(&symbols, bodies[i]);
+    if (symbols.count && symbols.count < count)
+        join(joiner, symbols.items, symbols.count);
+    join(joiner, bodies, count);
+    vec_deinit(&symbols);
+}
+
 static void join_by_signature(const struct joiner *joiner, struct body **bodies, size_t count)
 {
     bodies_gather(joiner->profile, bodies, count, TRAIT_SIGNATURE);
     for (size_t start = 0, alike; start < count; start += alike) {
         alike = bodies_alike(joiner->profile, bodies + start, count - start, TRAIT_SIGNATURE);
-        join(joiner, bodies + start, alike);
+        join_symbols_first(joiner, bodies + start, alike);
     }
 }
 
@@ -268,7 +290,7 @@ static void label_family(struct profile *profile, struct identities *all, body_l
     vec_each (member, members)
         if ((*member)->identity->body == *member)
             members->items[count++] = *member;
-    if (count < 2)
+    if (count < 2 || is_go_function(members->items[0]))
         return;
     qsort(members->items, count, sizeof *members->items, body_order);
     const char **labels = NEW(const char *, count);
