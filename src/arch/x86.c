@@ -136,6 +136,8 @@ static bool may_branch(const struct x86_encoding *encoding)
         x86_scan(encoded->bytes, encoded->length, bits == 64, &encoding);                          \
         if (step->flow == FLOW_JUMP && x86_jumps_to_case(&encoding, before))                       \
             step->destination = TO_CASE;                                                           \
+        else if (step->flow == FLOW_JUMP)                                                          \
+            step->target = x86_jump_table(&encoding);                                              \
     }                                                                                              \
     static bool spell_##bits(struct disassembler *disassembler, const struct encoded *encoded,     \
                              bool intel, struct text *out)                                         \

@@ -100,3 +100,13 @@ bool x86_jumps_to_case(const struct x86_encoding *encoding, size_t before)
            (encoding->mod == 3 && before >= 2 && bytes[-2] == ADD_TO &&
             (bytes[-1] & 0xc7) == (0xc0 | encoding->rm));
 }
+
+uint64_t x86_jump_table(const struct x86_encoding *encoding)
+{
+    enum { NO_BASE = 5 };
+    bool is_indexed = encoding->has_sib && !encoding->mod && (encoding->sib & 7) == NO_BASE &&
+                      encoding->sib >> 6 == (encoding->is_64 ? 3 : 2) && !encoding->segment;
+    return !is_indexed       ? 0
+           : encoding->is_64 ? encoding->displacement
+                             : (uint32_t)encoding->displacement;
+}

@@ -6,13 +6,15 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import cfi
+from support import cfi, names
 from support.builder import CALLCHAIN, Recording
 from support.elf import Elf
+from support.names import START, offset_of, sampled, tool
 from support.screen import Explorer
 from support.tool import need_programs, need_recording, run
 
 BASE, SIZE, PAD = 0x400000, 0x40, 16
+on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="the host is not x86-64")
 
 
 def words(*values, order="<", unit="I"):
@@ -133,6 +135,35 @@ def test_the_caller_of_a_frameless_leaf_is_restored_and_marked():
         assert "parse (inferred)" in ui.text and "main (inferred)" not in ui.text
 
 
+@pytest.mark.parametrize("step, is_told", [("call wrap", False), ("jump rehash", False), ("call aside", True),
+                                           ("call rehash", True), ("jump idle", True)])
+def test_a_direct_call_is_not_taken_for_the_only_way(step, is_told):
+    code = Code(frameless=["hash", "wrap"], main=["call parse"], parse=["call hash", step],
+                wrap=["jump hash"], rehash=["call hash"], aside=["jump idle"], idle=[], hash=[])
+    assert code.sample("hash", "main").stacks() == ["main;parse;hash"]
+    assert ("100% of samples lack a caller" not in code.warnings) == is_told
+    assert (f"{BASE + code.ends['parse']:x} parse" in run("script", "-F", "ip,sym").stdout) == is_told
+
+
+def test_a_chain_ends_at_start_up_code_that_keeps_no_frame_pointer():
+    code = Code(frameless=["__libc_start_call_main"], __libc_start_call_main=[CALL_RAX], main=[],
+                other=["call main"])
+    code.sample("main", "__libc_start_call_main", "other", 0x77)
+    assert code.stacks() == ["__libc_start_call_main;main"] and not code.warnings
+
+
+@on_x86
+def test_a_function_after_padding_of_zeros_is_no_caller():
+    Path("zeros.s").write_text("""
+        .type hash, @function; hash: .cfi_startproc; nop; ret; .cfi_endproc; .size hash, 2
+        .fill 62
+        .type pointed_at, @function; pointed_at: nop; ret; .size pointed_at, 2""")
+    tool("gcc", "-shared", "-nostdlib", "zeros.s", "-o", "prog")
+    data = sampled("prog")
+    data.sample(START + offset_of("prog", "hash"), callers=[START + offset_of("prog", "pointed_at"), 0x77])
+    assert names.stacks(data) == [["hash"]]
+
+
 def test_inference_can_be_turned_off():
     code = frameless_leaf().sample("hash", "main")
     assert code.stacks("--no-infer") == ["main;hash"] and "lack a caller" in code.warnings
@@ -178,8 +209,6 @@ def test_cut_stacks_hang_under_one_root(view):
         assert view == "flame" or "50.0" in ui.row("[cut stacks]")
     assert not any("[cut" in stack for stack in code.stacks())
 
-
-on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="the host is not x86-64")
 
 LIBRARY = """
 #define KEEP __attribute__((noinline))
@@ -228,7 +257,7 @@ def test_real_calls_through_the_dynamic_linker(compiler, flags, graph):
 
 
 SWITCHING = """
-#define KEEP __attribute__((noipa))
+#define KEEP __attribute__((noinline, weak))
 volatile long sink;
 KEEP void work(long n) { for (long i = 0; i < n; i++) __asm__ volatile(""); }
 KEEP void choose(int kind, long n) {
@@ -236,18 +265,44 @@ KEEP void choose(int kind, long n) {
                     case 3: sink ^= 9; break; case 4: sink -= n; break; case 5: sink = n; }
     work(n);
 }
-KEEP void either(void (**table)(long), int kind, long n) { if (kind < 0) work(n); else table[kind](n); }
-int main(void) { choose(2, 50000000); either(0, -1, 50000000); return 0; }
+KEEP void idle(long n) { sink = n; }
+void (*table[])(long) = {idle, work};
+KEEP void either(int kind, long n) { if (kind < 0) work(n); else table[kind](n); }
+int main(void) { choose(2, 50000000); either(-1, 50000000); return 0; }
+"""
+THREADED = SWITCHING.partition("KEEP void choose")[0] + """
+KEEP void dispatch(int kind, long n) {
+    static void *const labels[] = {&&store, &&go};
+    goto *labels[kind];
+    store: sink = n; return;
+    go: work(n);
+}
+int main(void) { dispatch(1, 50000000); return 0; }
 """
 
 
 @on_x86
-def test_call_sites_tell_a_switch_from_an_indirect_tail_call():
-    need_programs("gcc")
+@pytest.mark.parametrize("packing", ["plain", "compressed", "separate"])
+def test_call_sites_rule_out_a_tail_call_wherever_the_dwarf_lies(packing):
+    need_programs("gcc", "objcopy")
+    need_recording()
+    Path("prog.c").write_text(THREADED)
+    subprocess.run(["gcc", "-O2", "-g", "-gz=zlib" if packing == "compressed" else "-gz=none",
+                    "-fcf-protection=none", "prog.c", "-o", "prog"], check=True)
+    if packing == "separate":
+        subprocess.run(["objcopy", "--only-keep-debug", "prog", "prog.debug"], check=True)
+        subprocess.run(["objcopy", "-g", "--add-gnu-debuglink=prog.debug", "prog"], check=True)
+    stacks, _ = recorded_stacks("dwarf,2048", "./prog")
+    assert {stack.partition(";main;")[2] for stack in stacks if stack.endswith(";work")} == {"dispatch;work"}
+
+
+@on_x86
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_switch_is_told_from_a_tail_call_through_a_table(compiler):
+    need_programs(compiler)
     need_recording()
     Path("prog.c").write_text(SWITCHING)
-    subprocess.run(["gcc", "-O2", "-g", "-fno-pie", "-no-pie", "-fcf-protection=none",
-                    "prog.c", "-o", "prog"],
+    subprocess.run([compiler, "-O2", "-fno-pie", "-no-pie", "-fcf-protection=none", "prog.c", "-o", "prog"],
                    check=True)
     stacks, _ = recorded_stacks("dwarf,2048", "./prog")
     assert {stack.partition(";main;")[2] for stack in stacks if stack.endswith(";work")} == {
@@ -289,3 +344,53 @@ def test_go_on_its_system_stack(flags, monkeypatch):
     stacks, _ = recorded_stacks("fp", "./prog")
     whole = "prog;runtime.goexit;runtime.main;main.main;main.trace;runtime.callers;runtime.systemstack"
     assert whole in callers(stacks)
+
+
+CGO = """package main
+
+// long outer(long);
+import "C"
+
+//export back
+func back(n C.long) C.long { return C.long(spin(int(n)) + 1) }
+
+//go:noinline
+func spin(n int) (sum int) {
+    for i := 0; i < n; i++ {
+        sum = sum*31 + i
+    }
+    return
+}
+
+func main() { C.outer(50000000) }
+"""
+CGO_C = """
+long back(long);
+__attribute__((noinline, weak)) void leaf(long n) { for (long i = 0; i < n; i++) __asm__ volatile(""); }
+long outer(long n) { leaf(n); return back(n) + 1; }
+"""
+
+
+@on_x86
+def test_go_calls_c_which_calls_back(monkeypatch):
+    need_programs("go", "gcc")
+    need_recording()
+    monkeypatch.setenv("GOCACHE", str(Path("cache").absolute()))
+    monkeypatch.setenv("CGO_CFLAGS", "-O2 -g -fno-omit-frame-pointer")
+    for name, text in {"prog.go": CGO, "outer.c": CGO_C, "go.mod": "module prog\n"}.items():
+        Path(name).write_text(text)
+    subprocess.run(["go", "build", "-o", "prog"], check=True)
+
+    def callers(stacks, leaf):
+        known = {"main.main", "runtime.asmcgocall", "outer", "back", "runtime.cgocallback"}
+        return {tuple(name for name in stack.replace(".abi0", "").split(";") if name in known)
+                for stack in stacks if stack.endswith(f";{leaf}")}
+
+    stacks, _ = recorded_stacks("fp", "./prog")
+    assert callers(stacks, "leaf") == {("main.main", "runtime.asmcgocall", "outer")}
+    assert callers(stacks, "main.spin") == {
+        ("main.main", "runtime.asmcgocall", "outer", "back", "runtime.cgocallback")}
+    stacks, warnings = recorded_stacks("dwarf,8192", "./prog")
+    assert callers(stacks, "leaf") == {("runtime.asmcgocall", "outer")}
+    assert callers(stacks, "main.spin") == {("runtime.cgocallback",)}
+    assert "system stack" in warnings

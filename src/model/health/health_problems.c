@@ -136,7 +136,8 @@ static const struct {
      "build with -C force-frame-pointers=yes and record with `perf record -g COMMAND`"},
     {CUT_BY_DEPTH, WITH_DUMPS, "Self is still right; only the outermost callers are missing"},
     {CALLER_SKIPPED, IN_GO,
-     "Self is still right; the usual gap is the caller of runtime.systemstack or of other assembly, "
+     "Self is still right; the usual gap is the caller of runtime.systemstack or of other "
+     "assembly, "
      "such as the collector's worker, and newer releases of Go keep most of those"},
     {LAST_TAIL_CALL_HIDDEN, IN_GO, for_go_jumps},
     {TAIL_CALL_HIDDEN, IN_GO, for_go_jumps},

@@ -134,6 +134,9 @@ static bool take_caller(struct repair *repair, size_t index, struct placed_site 
     const struct stack_site *below = site_of(repair, repair->below);
     if (below->role == ROLE_SWITCHES_STACK && repair->request.is_unwound)
         return end_stack(repair, STACK_SWITCHED);
+    /* The register holds whatever the start-up code left there, such as a table of constructors. */
+    if (below->role == ROLE_STARTUP && !repair->below_is_leaf && below_skips_call(repair))
+        return end_stack(repair, STACK_COMPLETE);
     if (below->role == ROLE_INJECTED && site_of(repair, caller)->call.kind == CALL_ABSENT) {
         entry.is_return = false;
         caller = place(repair, entry);

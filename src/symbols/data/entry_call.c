@@ -11,7 +11,7 @@ static bool may_be_entered_again(const struct frame_site *site, struct code_func
     size_t count = 1;
     for (size_t i = 0; i < count; i++) {
         const struct function_edges *edges = function_edges_of(&reached[i], false);
-        if (edges->jumps_unknown)
+        if (may_jump_anywhere(edges))
             return true;
         vec_each (edge, &edges->edges) {
             const struct code_function *next = &edge->at_target;

@@ -123,8 +123,7 @@ uint32_t object_origin_at(struct object *object, uint64_t offset);
 struct definition object_definition(struct object *object, uint32_t origin);
 /* Its name within the namespaces, classes and functions that enclose it, or NULL. */
 const char *object_scoped_name(struct object *object, uint32_t origin);
-/* Whether DWARF shows that no indirect jump leaves the function at OFFSET. Stacks ask this while
- * loading, so DWARF that would have to be sought or inflated is left alone. */
+/* Whether DWARF shows that no indirect jump leaves the function at OFFSET. */
 bool object_has_only_direct_tail_calls(struct object *object, uint64_t offset);
 /* Where to read the source file that debug information calls PATH: in the bundle, under --symfs,
  * or PATH itself. The caller frees it. */

@@ -148,10 +148,7 @@ char *object_callee_before(struct object *object, uint64_t return_offset)
 
 bool object_has_only_direct_tail_calls(struct object *object, uint64_t offset)
 {
-    object_load(object, STAGE_BINARY);
-    const struct elf_file *binary = object->binary;
-    bool is_at_hand = elf_file_has_dwarf(binary) && binary->inflated_size == binary->size;
-    struct debug_info *info = is_at_hand ? lock_debug_info(object) : NULL;
+    struct debug_info *info = lock_debug_info(object);
     if (!info)
         return false;
     bool only_direct =

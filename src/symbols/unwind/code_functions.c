@@ -52,7 +52,9 @@ struct call_site call_site_before(struct object *object, uint64_t offset)
         return (struct call_site){CALL_UNREADABLE};
     if (!code_ends_with_call(&code, &readings)) {
         size_t inside = symbol ? MIN(offset - symbol->start, sizeof bytes) : sizeof bytes;
-        bool is_blank = !memcmp(bytes + sizeof bytes - inside, blank, inside);
+        /* mold pads with zeros, so blank bytes before a function are no sign of missing code. */
+        bool is_blank = !memcmp(bytes + sizeof bytes - inside, blank, inside) &&
+                        (symbol || code_function_at(object, offset).start != offset);
         return (struct call_site){is_blank && !(symbol && symbol->is_data) ? CALL_UNREADABLE
                                                                            : CALL_ABSENT};
     }

@@ -2,7 +2,21 @@
 
 #include "symbols/unwind/unwind_tables.h"
 
+#include <endian.h>
+
 enum { LARGEST_FUNCTION = 1 << 20 };
+
+/* A table of functions would hold their starts. Only x86 jumps straight through a table. */
+static bool is_table_of_labels(const struct code_function *function, uint64_t table)
+{
+    struct object *object = function->object;
+    uint64_t first = 0;
+    size_t size = object_format(object).is_64_bit ? 8 : 4;
+    if (object_read_code(object, object_address_to_offset(object, table), &first, size) < size)
+        return false;
+    uint64_t label = object_address_to_offset(object, le64toh(first));
+    return first && label > function->start && label < function->end;
+}
 
 static void add_transfer(struct function_edges *node, const struct code_step *step, uint64_t offset)
 {
@@ -17,8 +31,10 @@ static void add_transfer(struct function_edges *node, const struct code_step *st
         vec_push(&node->edges, edge);
     } else if (edge.is_call) {
         node->calls_unknown = true;
-    } else if (step->destination == TO_UNKNOWN && !node->jumps_unknown) {
-        node->jumps_unknown = unwind_tables_may_leave(unwind_tables_of(function->object), offset);
+    } else if (step->destination == TO_UNKNOWN && !node->jumps_indirectly) {
+        node->jumps_indirectly =
+            !(step->target && is_table_of_labels(function, step->target)) &&
+            unwind_tables_may_leave(unwind_tables_of(function->object), offset);
     }
 }
 
@@ -30,7 +46,7 @@ static void read_edges(struct function_edges *node, bool until_unknown_call)
     struct machine_code code =
         read_machine_code(function->object, function->symbol, function->start, bytes, size);
     if (code.code.size < function->end - function->start)
-        node->calls_unknown = node->jumps_unknown = true;
+        node->calls_unknown = node->is_cut = true;
     struct code_step step;
     for (size_t at = 0; at < code.code.size && !(until_unknown_call && node->calls_unknown);
          at += step.length) {
@@ -49,8 +65,13 @@ static void read_edges(struct function_edges *node, bool until_unknown_call)
     vec_each (edge, &node->edges)
         if (!edge->by_slot && !(edge->is_call && node->calls_unknown))
             edge->at_target = code_function_at(function->object, edge->target);
-    if (node->jumps_unknown && code.code.size == function->end - function->start)
-        node->jumps_unknown = !object_has_only_direct_tail_calls(function->object, function->start);
+}
+
+bool may_jump_anywhere(const struct function_edges *node)
+{
+    return node->is_cut ||
+           (node->jumps_indirectly &&
+            !object_has_only_direct_tail_calls(node->function.object, node->function.start));
 }
 
 static void destroy_edges(struct function_edges *node)

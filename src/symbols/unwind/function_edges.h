@@ -16,7 +16,9 @@ struct call_edge {
 struct function_edges {
     struct code_function function;
     VEC(struct call_edge) edges;
-    bool calls_unknown, jumps_unknown;
+    bool calls_unknown;
+    bool jumps_indirectly; /* where the code does not show that it stays within */
+    bool is_cut;           /* not all of its code could be read */
 };
 
 /* Zeroed is empty. */
@@ -31,6 +33,8 @@ struct edge_store {
  * UNTIL_UNKNOWN_CALL, reading stops at an indirect call. */
 const struct function_edges *function_edges_of(const struct code_function *function,
                                                bool until_unknown_call);
-/* Likewise, the function called `main`, if the object has one. */
+/* Whether it may leave by a jump that is none of its edges. This can load DWARF. */
+bool may_jump_anywhere(const struct function_edges *node);
+/* The function called `main`, if the object has one. */
 struct code_function main_function_of(struct object *object);
 void edge_store_deinit(struct edge_store *store);

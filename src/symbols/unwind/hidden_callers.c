@@ -91,7 +91,7 @@ static uint32_t visit_function(struct search *search, const struct code_function
     struct visit *visit = &search->visits[search->count++];
     *visit = (struct visit){node, may_call, .is_open = true,
                             .calls_unknown = may_call && node->calls_unknown};
-    search->met_unknown |= node->jumps_unknown || visit->calls_unknown;
+    search->met_unknown |= node->is_cut || visit->calls_unknown;
     /* Beside an unknown way, no other can be the only one. */
     vec_each (edge, &node->edges) {
         if (search->wrappers_only ? visit->calls_unknown : search->met_unknown)
@@ -103,6 +103,15 @@ static uint32_t visit_function(struct search *search, const struct code_function
     if (visit->is_in_cycle && visit->ways)
         visit->ways = MANY;
     return visit - search->visits;
+}
+
+/* It may have to read DWARF, so it is asked last, when the answer hangs on it. */
+static bool missed_no_way(const struct search *search)
+{
+    bool missed = search->met_unknown;
+    for (uint32_t i = 0; i < search->count && !missed; i++)
+        missed = may_jump_anywhere(search->visits[i].node);
+    return !missed;
 }
 
 static void add_caller(struct hidden_callers *found, const struct code_function *function,
@@ -129,7 +138,7 @@ static struct code_function pass_wrappers(struct search *search, struct code_fun
 {
     while (found->count < MAX_HIDDEN_CALLERS / 2) {
         const struct function_edges *node = function_edges_of(&function, true);
-        if (node->edges.count != 1 || node->calls_unknown || node->jumps_unknown)
+        if (node->edges.count != 1 || node->calls_unknown || may_jump_anywhere(node))
             break;
         struct call_edge edge = node->edges.items[0];
         struct callee callee = callee_of(search, function.object, edge);
@@ -141,7 +150,24 @@ static struct code_function pass_wrappers(struct search *search, struct code_fun
     return function;
 }
 
-/* The usual case, which needs no search: CALLED has calls of the frame below, or indirect ones. */
+/* Whether the edge is a tail call, or calls a small function that makes one. */
+static bool may_lead_on(const struct call_edge *edge)
+{
+    const struct code_function *target = &edge->at_target;
+    if (!edge->is_call)
+        return !target->symbol || !strstr(target->symbol->raw_name, ".cold");
+    if (!target->object || target->end - target->start > LARGEST_WRAPPER ||
+        (target->symbol && target->symbol->is_plt))
+        return false;
+    const struct function_edges *node = function_edges_of(target, true);
+    vec_each (onward, &node->edges)
+        if (!onward->is_call)
+            return true;
+    return false;
+}
+
+/* The usual case, which needs no search: CALLED has indirect calls, or calls of the frame below and
+ * no other way that may lead there. */
 static bool add_direct_caller(const struct code_function *called, const struct code_function *below,
                               struct hidden_callers *found)
 {
@@ -149,10 +175,13 @@ static bool add_direct_caller(const struct code_function *called, const struct c
     unsigned sites = 0;
     uint64_t site = 0;
     vec_each (edge, &node->edges) {
-        if (called->object == below->object && edge->is_call && !edge->by_slot &&
-            edge->target - below->start < below->end - below->start) {
+        bool reaches = called->object == below->object && !edge->by_slot &&
+                       edge->target - below->start < below->end - below->start;
+        if (reaches && edge->is_call) {
             sites++;
             site = edge->site;
+        } else if (!node->calls_unknown && may_lead_on(edge)) {
+            return false;
         }
     }
     if (sites || node->calls_unknown)
@@ -176,11 +205,11 @@ static void add_skipped(struct search *search, struct code_function called,
         search->count = 0;
         visit_function(search, &called, true, 0);
     }
-    if (first->ways == 1 && !first->calls_unknown && (first->is_direct || !search->met_unknown)) {
+    if (first->ways == 1 && !first->calls_unknown && (first->is_direct || missed_no_way(search))) {
         add_only_way(search, found, 0);
     } else {
         add_caller(found, &called, 0);
-        found->some_missing |= !first->is_direct && !first->calls_unknown;
+        found->some_missing |= (!first->is_direct || first->ways == MANY) && !first->calls_unknown;
     }
 }
 
@@ -205,7 +234,7 @@ struct hidden_callers find_hidden_callers(const struct caller_question *question
     } else if (question->skips_call) {
         add_skipped(&search, called.function, &found);
     } else if (search.visits[visit_function(&search, &called.function, false, 0)].ways == 1 &&
-               !search.met_unknown) {
+               missed_no_way(&search)) {
         add_only_way(&search, &found, 0);
     } else {
         found.some_missing = true;
