@@ -106,7 +106,8 @@ static struct recent_thread *thread_of(struct interner *interner, const struct s
     interner_flush(interner);
     const struct machine *machine = interner->profile->inputs[interner->input]->machine;
     struct thread_state state = machine_thread(machine, sample->pid, sample->tid, sample->moment);
-    if (state.user != thread->state.user || state.kernel != thread->state.kernel)
+    if (!stamp_still_holds(thread->state.user_stamp, false, state.user_stamp) ||
+        state.kernel != thread->state.kernel)
         thread->callers.count = 0;
     if (!state.report_comm || state.report_comm != thread->state.report_comm) {
         char unnamed[16];
@@ -227,6 +228,8 @@ static void put_off_chain(struct interner *interner, struct pending_sample *pend
     chain->thread = thread;
     chain->event = event;
     chain->sample = *sample;
+    for (size_t i = 0; i < sample->callchain_count; i += CACHE_LINE / sizeof(uint64_t))
+        __builtin_prefetch(&sample->callchain[i]);
     stack_prefetch_leaf(interner->stack_reader, sample);
 }
 

@@ -93,16 +93,44 @@ static uint64_t end_of(uint64_t start, uint64_t length)
     return length > UINT64_MAX - start ? UINT64_MAX : start + length;
 }
 
+static bool mean_the_same(const struct mapping *a, const struct mapping *b)
+{
+    return b && a->object == b->object && a->path == b->path && a->absolute == b->absolute &&
+           a->protection == b->protection && !a->as_generated && !b->as_generated &&
+           mapping_offset(a, 0) == mapping_offset(b, 0);
+}
+
+enum novelty { NOTHING_NEW, ONLY_ADDS, CHANGES_ADDRESSES };
+
+/* The kernel reports a heap anew whenever it grows, which must not void all that was learnt. */
+static enum novelty novelty_of(const struct space *space, struct region region)
+{
+    enum { MOST_COMPARED = 64 };
+    enum novelty novelty = NOTHING_NEW;
+    for (uint64_t at = region.start, compared = 0; at < region.end; compared++) {
+        const struct region *old = space_next(space, at);
+        if (!old || old->start >= region.end)
+            return ONLY_ADDS;
+        if (compared == MOST_COMPARED || !mean_the_same(old->mapping, region.mapping))
+            return CHANGES_ADDRESSES;
+        if (old->start > at)
+            novelty = ONLY_ADDS;
+        at = old->end;
+    }
+    return novelty;
+}
+
 static void lay_region(struct machine *machine, int32_t pid, struct moment moment,
                        struct region region)
 {
     const struct version *latest = versions_latest(&machine->spaces, pid);
     struct version next = latest ? *latest : (struct version){0};
-    const struct region *above = space_next(next.space, region.start);
     /* The kernel's image also answers for addresses that no region holds. */
-    if (!latest || pid == KERNEL_SPACE || (above && above->start < region.end))
+    enum novelty novelty =
+        !latest || pid == KERNEL_SPACE ? CHANGES_ADDRESSES : novelty_of(next.space, region);
+    if (novelty == CHANGES_ADDRESSES)
         next.stamp = (struct space_stamp){++machine->lineages, 0};
-    else
+    else if (novelty == ONLY_ADDS)
         next.stamp.additions++;
     next.since = moment;
     next.space = space_with(next.space, region, &machine->arena);

@@ -3,8 +3,8 @@
 #include "base/cache_lines.h"
 #include "symbols/unwind/unwind_tables.h"
 
-/* One stack adds fewer sites than this, so their numbers fit 19 bits. */
-enum { MAX_SITES = 1 << 18, PROTECTION_EXECUTE = 4 };
+/* With those that one more stack adds, their numbers fit 18 bits. */
+enum { MAX_SITES = (1 << 18) - (1 << 15), PROTECTION_EXECUTE = 4 };
 
 /* The first sites stand for places that tell nothing. */
 enum { SITE_UNMAPPED, SITE_GENERATED, SITE_DATA, FIXED_SITES };
@@ -85,8 +85,8 @@ struct placed_site stack_sites_place(struct stack_sites *sites, const struct thr
 
 bool stack_sites_is_frameless(struct stack_sites *sites, struct placed_site placed)
 {
-    if (!placed.may_be_frameless)
-        return false;
+    if (!placed.may_be_frameless || placed.is_frameless)
+        return placed.is_frameless;
     struct stack_site *site = stack_sites_get(sites, placed);
     if (!site->state)
         site->state = 1 + unwind_tables_frame_state(unwind_tables_of(site->object), site->offset,
@@ -94,6 +94,6 @@ bool stack_sites_is_frameless(struct stack_sites *sites, struct placed_site plac
     bool is_frameless = site->state == 1 + FRAME_NOT_MADE;
     struct placed_site *kept = placed_site_slot(sites, placed.address);
     if (kept->site == placed.site)
-        kept->may_be_frameless = is_frameless;
+        kept->may_be_frameless = kept->is_frameless = is_frameless;
     return is_frameless;
 }

@@ -25,10 +25,11 @@ struct placed_site {
     uint64_t called;   /* the start of what the call before it names; or one of the following */
     uint32_t lineage;
     uint32_t called_size : 10; /* see called_size_of; 0 if it has a role or is not known */
-    uint32_t site : 19;        /* 0 if nothing is mapped there */
+    uint32_t site : 18;        /* 0 if nothing is mapped there */
     uint32_t is_return : 1;
     uint32_t has_role : 1;
     uint32_t may_be_frameless : 1; /* until it has been found not to be */
+    uint32_t is_frameless : 1;     /* once it has been found to be */
 };
 
 /* No function starts at these. */
