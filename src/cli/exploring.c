@@ -157,6 +157,7 @@ int run_explorer(struct settings *settings, const char *view)
         .question = question,
         .view = view ? explorer_view_named(view) : NULL,
         .annotate = &settings->annotate,
+        .shows_hosts = settings->live.top,
         .config = settings->config.explorers.items,
         .config_count = settings->config.explorers.count,
     };

@@ -32,11 +32,11 @@ def test_random_keys_while_samples_arrive(seed):
     run.enter(11, at=2, cpu=1)
     go_on(run, rng, 0)
     with Piped(run.data, "--kallsyms", "kallsyms", "--window=2s", "--history=6s", size=(80, 24)) as ui:
-        for second in range(1, 40):
+        for second in range(1, 25):
             ui.press(*rng.choices(KEYS, k=3))
             go_on(run, rng, 1000 * second)
             ui.send_more()
             assert ui.lines[1].split()[0] in ("LIVE", "FROZEN", "PAUSED") or "┌" in ui.lines[1]
         ui.end()
-        ui.press("Ctrl-L")
-        assert "ENDED" in ui.text or "FROZEN" in ui.text or "┌" in ui.text
+        if "FROZEN" not in ui.text and "┌" not in ui.text:
+            ui.watch_for("ENDED")

@@ -112,7 +112,10 @@ def spinner():
     Path("spin.c").write_text("""
         #include <stdio.h>
         #include <unistd.h>
-        __attribute__((noinline)) void spin(void) { for (volatile int i = 0; i < 2000000; i++); }
+        static inline __attribute__((always_inline)) void burn(void) {
+            for (volatile int i = 0; i < 2000000; i++);
+        }
+        __attribute__((noinline)) void spin(void) { burn(); }
         __attribute__((noinline)) void doze(void) { while (access("stop", F_OK)) usleep(20000), spin(); }
         int main(void) { puts("hello"); doze(); return 7; }""")
     subprocess.run(["cc", "-g", "-o", "spinner", "spin.c"], check=True)
@@ -122,10 +125,11 @@ def spinner():
 
 def test_a_real_command_from_its_start_to_its_end(spinner):
     with Explorer("top", "--", spinner) as ui:
-        ui.watch_for(" spin ")
+        ui.watch_for("▾")
         assert "LIVE" in ui.text
         Path("stop").touch()
         ui.watch_for("the command exited with status 7")
+        assert "burn" in ui.row("▾") and "spin" in ui.lines[ui.lines.index(ui.row("▾")) + 1]
         ui.press("K")
         assert "Saved" in ui.text
         ui.press("!")
@@ -137,7 +141,7 @@ def test_a_real_command_from_its_start_to_its_end(spinner):
 def test_a_process_that_we_attached_to_is_unharmed(spinner):
     process = subprocess.Popen([spinner], stdout=subprocess.DEVNULL)
     with Explorer("top", "-p", process.pid) as ui:
-        ui.watch_for(" spin ")
+        ui.watch_for("burn")
     assert process.poll() is None
     Path("stop").touch()
     assert process.wait() == 7

@@ -39,6 +39,9 @@ struct explore_request {
     const struct question *question; /* the first one */
     const struct view_class *view;   /* the first one; NULL for Report */
     const struct annotate_options *annotate;
+    /* The Report unfolds its top row if that is inlined, since its name does not say where it runs.
+     */
+    bool shows_hosts;
 
     /* The [ui], [keys] and [colors] lines of the configuration. Other sections are refused. */
     const struct ini_entry *config;

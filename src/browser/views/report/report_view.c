@@ -12,13 +12,23 @@ struct report_query {
     struct report_view *view;
     struct sheet *sheet;
     struct tree_shape shape;
-    bool unfold_all;
+    bool unfold_all, shows_hosts;
 };
 
 static void run_query(void *data, struct job *job)
 {
     struct report_query *query = data;
     sheet_build(query->sheet, &query->shape, query->unfold_all, job);
+    struct tree *tree = &query->sheet->tree;
+    function_id first = query->shows_hosts && !job_cancelled(job) && tree->rows.count
+                            ? sheet_selected(query->sheet, *tree->rows.items).function
+                            : NO_ID;
+    query->shows_hosts =
+        first != NO_ID && profile_function(query->sheet->source->scene->profile, first)->inlined;
+    if (query->shows_hosts) {
+        tree_unfold(tree, *tree->rows.items);
+        tree_update_rows(tree);
+    }
 }
 
 static void select_cursor(struct report_view *view)
@@ -65,6 +75,7 @@ static void finish_query(void *data)
         view->outline.tree = NULL;
     outline_replace(&view->outline, &query->sheet->tree);
     view->sheet = query->sheet;
+    view->shows_hosts |= query->shows_hosts;
     query->sheet = old;
     if (!stays_on_top)
         follow_selection(view);
@@ -88,6 +99,8 @@ static bool ask(struct report_view *view, bool unfold_all, struct error *error)
         return false;
     struct report_query *query = NEW(struct report_query, 1);
     *query = (struct report_query){view, sheet, outline_shape(&view->outline), unfold_all};
+    query->shows_hosts =
+        view->view.browser->request->shows_hosts && !view->has_moved && !query->shape.paths.count;
     view_query(&view->view, &class, query);
     return true;
 }
@@ -192,13 +205,14 @@ static void migrate(struct view *base, struct succession *succession UNUSED)
 {
     struct report_view *view = (struct report_view *)base;
     outline_let_go(&view->outline);
-    if (!view->has_moved && !view->outline.place.shape.paths.count) {
+    if (!view->has_moved && view->outline.place.shape.paths.count <= view->shows_hosts) {
         outline_place_deinit(&view->outline.place);
         if (view_is_on_screen(base))
             browser_select(base->browser, NO_ID);
     }
     sheet_destroy(view->sheet);
     view->sheet = NULL;
+    view->shows_hosts = false;
 }
 
 static bool may_skid(const struct sheet *sheet)

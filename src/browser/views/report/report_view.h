@@ -8,6 +8,7 @@ struct report_view {
     struct outline outline;
     struct sheet *sheet;
     unsigned ticked_metrics; /* in the menu of columns */
+    bool shows_hosts;        /* it has unfolded the top row by itself: see explore_request */
     bool has_moved;          /* until then the cursor stays on the top row, whatever comes there */
 };
 
