@@ -227,11 +227,11 @@ def test_an_inlined_function_is_annotated_in_each_host_hottest_first():
 def test_an_inlined_function_is_selected_copied_and_annotated():
     record(build("gcc", HOSTS, "-O1", "-g"), {"f": 6, "in_f": 3, "in_g": 1})
     with Explorer("report", "--inline", "--select", "work", size=(120, 24)) as ui:
-        assert "work (inlined)" in ui.selected
+        assert "work°" in ui.selected
         ui.press("y")
         assert "--select='work (inlined)'" in ui.clipboard
         ui.press("a")
         assert "work inlined in f  prog  90.0% self incl. 30.0% inlined" in ui.text
         assert "33.33" in ui.selected
     with Explorer("report", "--inline", "--select", "work (inlined)") as ui:
-        assert "work (inlined)" in ui.selected
+        assert "work°" in ui.selected

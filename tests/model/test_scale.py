@@ -100,7 +100,7 @@ def test_periods_may_add_up_to_the_largest_number_and_no_further():
     for period in (2**63 - 1, 2**63 - 1, 1):
         app.stack(data, "work", period=period, weight=2**63 - 1)
     data.write()
-    assert rows("-F", "period,weight") == [[str(MOST), str(MOST)]]
+    assert rows("-F", "period", "-s", "weight") == [[str(MOST), str(MOST)]]
     assert "weights add up" in within_caps("report", "--mem-mode", status=1).stderr
     app.stack(data, "work", period=1)
     data.write()

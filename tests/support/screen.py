@@ -118,7 +118,7 @@ class Explorer:
         """Goes down from the first row until the cursor's row holds TEXT."""
         self.press("Home")
         for _ in range(200):
-            if text in self.selected:
+            if text in self.selected + " ":
                 return
             self.press("Down")
         raise AssertionError(f"no row holds {text!r}")
