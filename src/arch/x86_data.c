@@ -196,14 +196,12 @@ static bool has_byte_form(uint8_t opcode)
            opcode >= 0xf6;
 }
 
-static void decode_first_map(struct decoding *it)
+static void decode_low_opcodes(struct decoding *it)
 {
     const struct x86_encoding *code = &it->code;
     struct data_step *step = it->step;
     uint8_t opcode = code->opcode, in_opcode = numbered(opcode & 7, it->extensions & REX_B);
     int64_t constant = (int64_t)code->immediate;
-    if (has_byte_form(opcode) && !(opcode & 1))
-        it->size = 1;
     switch (opcode) {
     case 0x00 ... 0x3f:
         return compute(it);
@@ -244,6 +242,21 @@ static void decode_first_map(struct decoding *it)
         return;
     case 0x99:
         return step_clobbers(step, DX);
+    case 0x70 ... 0x7f:
+    case 0x9b:
+        return;
+    default:
+        step->clobbered = ~(1U << SP);
+    }
+}
+
+static void decode_high_opcodes(struct decoding *it)
+{
+    const struct x86_encoding *code = &it->code;
+    struct data_step *step = it->step;
+    uint8_t opcode = code->opcode, in_opcode = numbered(opcode & 7, it->extensions & REX_B);
+    int64_t constant = (int64_t)code->immediate;
+    switch (opcode) {
     case 0xa4 ... 0xa7:
     case 0xaa ... 0xaf:
         return use_string(it);
@@ -280,8 +293,6 @@ static void decode_first_map(struct decoding *it)
     case 0xcc:
         step->is_padding = true;
         return;
-    case 0x70 ... 0x7f:
-    case 0x9b:
     case 0xa8 ... 0xa9:
     case 0xe9:
     case 0xeb:
@@ -291,6 +302,14 @@ static void decode_first_map(struct decoding *it)
     default:
         step->clobbered = ~(1U << SP);
     }
+}
+
+static void decode_first_map(struct decoding *it)
+{
+    uint8_t opcode = it->code.opcode;
+    if (has_byte_form(opcode) && !(opcode & 1))
+        it->size = 1;
+    (opcode < 0xa0 ? decode_low_opcodes : decode_high_opcodes)(it);
 }
 
 static bool is_among(uint8_t opcode, const char *opcodes)

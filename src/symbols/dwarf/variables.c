@@ -245,14 +245,14 @@ static struct variable_details read_details(struct debug_data *data, Dwarf_Die *
 }
 
 const struct variable_details *variable_details(const struct function_variables *function,
-                                                const struct variable *given)
+                                                const struct variable *variable)
 {
-    struct variable *variable = (struct variable *)given;
     struct debug_data *data = function->data;
     if (!variable->details && data->guard.enter(data->guard.owner)) {
         if (!variable->details) {
-            struct variable_details details = read_details(data, &variable->die);
-            variable->details = arena_copy(&data->arena, &details, sizeof details);
+            struct variable *unread = (struct variable *)variable;
+            struct variable_details details = read_details(data, &unread->die);
+            unread->details = arena_copy(&data->arena, &details, sizeof details);
         }
         data->guard.leave(data->guard.owner);
     }
