@@ -40,7 +40,8 @@ bool is_in_rust_library(const char *name)
     return lists(" std core alloc hashbrown compiler_builtins ", name, word_length(name));
 }
 
-bool append_installed_package(const char *path, struct text *out)
+/* Appends the folder's name that follows site-packages or node_modules in PATH, if there is one. */
+static bool append_installed_package(const char *path, struct text *out)
 {
     static const char *const folders[] = {"/site-packages/", "/dist-packages/", "/node_modules/"};
     const char *name = NULL;

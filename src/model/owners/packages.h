@@ -6,8 +6,6 @@
 /* Appends "serde_json", "net/http", "shop::orders", "java.util" or "numpy"; not escaped. False,
  * with nothing appended, for code that has none, as in C. */
 bool append_package(const struct written_code *code, struct text *out);
-/* Appends the folder's name that follows site-packages or node_modules in PATH, if there is one. */
-bool append_installed_package(const char *path, struct text *out);
 /* Whether NAME starts with a package of Go's standard library. */
 bool is_in_go_library(const char *name);
 /* Whether NAME starts with the name of one of the crates that come with Rust. */

@@ -132,8 +132,10 @@ void input_notes_init(struct input_notes *notes, const struct recording *recordi
 
 void input_notes_deinit(struct input_notes *notes)
 {
-    for (size_t i = 0; i < notes->chunk_count; i++)
-        notes_deinit(&notes->by_chunk[i]);
+    for (size_t i = 0; i < notes->chunk_count; i++) {
+        vec_deinit(&notes->by_chunk[i].list);
+        vec_deinit(&notes->by_chunk[i].loose);
+    }
     free(notes->by_chunk);
     free(notes->snapshots);
     free(notes->plan.roles);
@@ -227,10 +229,4 @@ void notes_settle(struct notes *notes, const bucket_id *buckets)
         notes->list.items =
             xreallocarray(notes->list.items, notes->list.count, sizeof(struct note));
     }
-}
-
-void notes_deinit(struct notes *notes)
-{
-    vec_deinit(&notes->list);
-    vec_deinit(&notes->loose);
 }

@@ -91,4 +91,3 @@ void notes_add_sample(struct notes *notes, const struct note_plan *plan,
 void notes_add_switch(struct notes *notes, const struct sideband *record);
 /* Replaces each bucket B by BUCKETS[B]. */
 void notes_settle(struct notes *notes, const bucket_id *buckets);
-void notes_deinit(struct notes *notes);

@@ -12,7 +12,7 @@ struct kept_waits {
     struct intern_table causes;
 };
 
-void waits_destroy(struct waits *waits)
+static void waits_destroy(struct waits *waits)
 {
     if (!waits)
         return;

@@ -113,4 +113,3 @@ size_t stretches_before(const struct stretch *stretches, size_t count, uint64_t 
 void profile_keep_waits(struct profile *profile, size_t input, struct waits *waits);
 /* The value for context.cause. */
 uint32_t profile_keep_cause(struct profile *profile, const struct wait_cause *cause);
-void waits_destroy(struct waits *waits);

@@ -61,7 +61,7 @@ static void zoom(struct view *base, int is_in)
                     is_in ? "This is as near as it gets" : "This is all of the time");
 }
 
-bool axis_is_zoomed(struct view *view)
+static bool axis_is_zoomed(struct view *view)
 {
     struct interval axis = asked_axis((struct axis_view *)view);
     return memcmp(&axis, &((struct axis_view *)view)->bounds, sizeof axis) != 0;

@@ -19,6 +19,5 @@ extern const struct action_table axis_actions;
 bool axis_show(struct axis_view *view, struct interval wanted);
 /* By half a screen. False at the end. */
 bool axis_pan(struct axis_view *view, int direction);
-bool axis_is_zoomed(struct view *view);
 /* The ticks and their times, a cell for each column. */
 void line_add_axis(struct line *line, const struct profile *profile, struct columns columns);
