@@ -18,7 +18,6 @@ static uint16_t add_recorded_event(struct builder *builder, size_t input, const 
         .name = event->name,
         .unit = event_is_clock(event) ? EVENT_UNIT_TIME : EVENT_UNIT_COUNT,
         .has_stacks = event_has_stacks(sampled) || has_history,
-        .has_stack_dumps = event_has_stack_dumps(sampled),
         .recorded = event,
     };
     uint16_t index = builder_event(builder, input, &request);

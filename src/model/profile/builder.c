@@ -142,7 +142,6 @@ static void describe_event(struct profile *profile, struct profile_event *event,
     if (!event->recorded || (event->recorded->index == NO_ID && request->recorded))
         event->recorded = own;
     event->has_stacks |= request->has_stacks;
-    event->has_stack_dumps |= request->has_stack_dumps;
 }
 
 uint16_t builder_event(struct builder *builder, size_t input, const struct event_request *request)

@@ -60,7 +60,7 @@ bool builder_check_limits(const struct builder *builder, size_t input, struct er
 struct event_request {
     const char *name; /* it is copied, like the unit */
     const char *unit; /* as in profile_event */
-    bool has_stacks, has_stack_dumps;
+    bool has_stacks;
     /* Another tool's name for what it measured says nothing beside ours. Such an event is also one
      * with an event of another input that has the same unit, unless that is a mere count. */
     bool joins_by_unit;

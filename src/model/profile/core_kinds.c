@@ -38,7 +38,7 @@ static void join(struct builder *builder, uint32_t form, const char *name)
 {
     struct profile *profile = builder->profile;
     struct profile_event part = profile->events[form];
-    struct event_request request = {name, part.unit, part.has_stacks, part.has_stack_dumps};
+    struct event_request request = {name, part.unit, part.has_stacks};
     uint32_t whole = form;
     for (size_t input = 0; input < profile->input_count; input++)
         if (profile_event_in(profile, input, form))

@@ -103,7 +103,7 @@ struct profile_event {
      * its forms' samples, so a walk over all events takes only those that are their own whole. */
     uint32_t whole;
     uint32_t leader, members; /* members: the group's size at its leader, else 1 */
-    bool has_stacks, has_stack_dumps, counts_nanoseconds, counts_bytes;
+    bool has_stacks, counts_nanoseconds, counts_bytes;
     bool is_derived;    /* from the threads' states; most of its samples last for their period */
     uint64_t rate_unit; /* unless 0, its periods are for each so many nanoseconds: see rates.h */
     struct cost total;

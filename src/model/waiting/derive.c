@@ -177,8 +177,6 @@ static void add_events(struct deriving *deriving)
 {
     struct profile *profile = deriving->profile;
     struct event_request request = {.unit = EVENT_UNIT_TIME, .has_stacks = true};
-    for (size_t i = 0; i < profile->event_count; i++)
-        request.has_stack_dumps |= profile->events[i].has_stack_dumps;
     for (size_t i = 0; i < WAIT_EVENTS; i++) {
         if (!deriving->waits->has_event[i])
             continue;
