@@ -101,3 +101,19 @@ def test_a_function_with_lines_in_two_files_is_one():
     export("pprof", "-i", profile.write(), "-o", "exported")
     assert export("folded", "-q", "-i", "exported") == "run 40\n"
     assert export("folded", "-q", "-i", "exported", "--lines") == "run (ops.inc:3) 10\nrun (vm.c:25) 30\n"
+
+
+def test_namesakes_stay_apart():
+    profile = Pprof()
+    for path, period in ("a.cc", 1), ("b.cc", 2):
+        profile.sample([profile.location((profile.function("init", path, 5, "_ZL4initv"), 6))], 1, period)
+    export("pprof", "-i", profile.write(), "-o", "exported")
+    assert folded_stacks("-i", "exported") == {("init (a.cc)",): 1, ("init (b.cc)",): 2}
+    assert not any(one.lines[0][0].linkage for one in PprofExport("-i", "exported").locations.values())
+
+
+def test_events_of_one_name_stay_apart():
+    scene = CallScene(["main"], event="cycles")
+    scene.sample("main", 2, 5).sample("main", 3, 7, event=scene.data.event("cycles", CALLCHAIN)).write()
+    assert [sample.values for sample in PprofExport().samples] == [
+        {"samples": 2, "cycles": 10, "cycles#3": 21, "cycles#3_samples": 3}]

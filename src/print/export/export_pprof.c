@@ -16,6 +16,7 @@ struct writer {
     struct pprof_writer out;
     const struct stack_export *stacks;
     VEC(struct column) columns;
+    struct string_pool type_names;
 };
 
 /* Either TEXT is set, or NUMBER is. */
@@ -117,6 +118,18 @@ static void add_column(struct writer *writer, struct column column, const char *
     write_value_type(&writer->out, PROFILE_SAMPLE_TYPE, type, unit);
 }
 
+/* Two events may have one name, but a type is chosen by its name. */
+static const char *distinct_name(struct writer *writer, const char *name)
+{
+    struct text text = {0};
+    text_append(&text, name);
+    if (string_pool_find(&writer->type_names, name) != NO_ID)
+        text_printf(&text, "#%zu", writer->columns.count + 1);
+    uint32_t id = string_pool_add(&writer->type_names, text_string(&text));
+    text_deinit(&text);
+    return string_pool_get(&writer->type_names, id);
+}
+
 /* Go's compiler reads the type `samples`, so that counts those of a recorded event if there is one.
  * An import's types come out as they went in. */
 static void write_types(struct writer *writer)
@@ -130,10 +143,11 @@ static void write_types(struct writer *writer)
     if (!has_event(stacks, "samples"))
         add_column(writer, (struct column){counted, true}, "samples", NULL);
     for (uint32_t i = 0; i < count; i++) {
-        add_column(writer, (struct column){i}, type_name(stacks, i), event_of(stacks, i)->unit);
+        const char *type = distinct_name(writer, type_name(stacks, i));
+        add_column(writer, (struct column){i}, type, event_of(stacks, i)->unit);
         if (i == counted || stacks->profile->inputs[0]->imported_from)
             continue;
-        char *name = xasprintf("%s_samples", type_name(stacks, i));
+        char *name = xasprintf("%s_samples", type);
         add_column(writer, (struct column){i, true}, name, NULL);
         free(name);
     }
@@ -222,5 +236,6 @@ void export_pprof(const struct export_request *request, FILE *stream)
     pprof_writer_deinit(&writer.out);
     free(steps);
     vec_deinit(&writer.columns);
+    string_pool_deinit(&writer.type_names);
     stack_export_deinit(&stacks);
 }

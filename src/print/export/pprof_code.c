@@ -59,12 +59,14 @@ static uint32_t add_function(struct code *code, struct function_key key)
 }
 
 /* pprof would shorten a name that equals its linkage name, and that of a template's instance does
- * not stand for all. */
+ * not stand for all. Namesakes that only their files tell apart share theirs, and would be merged.
+ */
 static const char *linkage_name_of(const struct profile *profile, const struct export_name *name,
                                    const struct definition *definition)
 {
     const struct function *function = profile_function(profile, name->frame->function);
-    if (!function->identity)
+    if (!function->identity ||
+        (function_full_name(function) != function_name(function) && strstr(name->label, " (")))
         return NULL;
     const struct symbol *symbol = frame_symbol(name->frame);
     const char *linkage =
