@@ -181,3 +181,17 @@ def test_v8_baseline_code_has_no_lines(tier, has_lines):
     data = jit_recording(dump.write())
     data.sample(CODE + 0x80, pid=PID, tid=PID, time=10)
     assert ("a.js:7" in run("report", "--stdio", "-i", data.write(), "-s", "srcline").stdout) == has_lines
+
+
+def test_v8_code_inlined_from_another_file_has_no_line():
+    dump = Jitdump(v8=True)
+    dump.load(3, "JS:^spin /a.js:2:14", CODE + 0x1000, bytes(0x100), [(64, b"/a.js", 3)])
+    dump.load(4, "JS:^near /a.js:6:14", CODE + 0x2000, bytes(0x100), [(64, b"/a.js", 7)])
+    lines = [(64, b"/a.js", 3), (80, b"/a.js", 142), (96, b"/a.js", 7), (112, b"/b.js", 50)]
+    dump.load(5, "JS:*spin /a.js:2:14", CODE, bytes(0x100), lines)
+    data = jit_recording(dump.write())
+    for distance in (4, 20, 36, 52):
+        data.sample(CODE + distance, pid=PID, tid=PID, time=10)
+    shown = run("report", "--stdio", "-i", data.write(), "-s", "srcline").stdout
+    assert "a.js:3" in shown and "a.js:7" in shown and "b.js:50" in shown
+    assert ":142" not in shown

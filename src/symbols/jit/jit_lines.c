@@ -41,6 +41,13 @@ static struct name without_position(const char *function)
     return (struct name){function, line ? line - function : 0};
 }
 
+static bool is_file_of(struct name function, const char *file)
+{
+    size_t length = strlen(file);
+    return length < function.length &&
+           !memcmp(function.bytes + function.length - length, file, length);
+}
+
 /* The function's own file, if what is left of SPOILED agrees. Inlined code may be from another. */
 static struct name mend_name(struct name spoiled, struct name function)
 {
@@ -69,6 +76,41 @@ static const char *keep(struct jit_lines *lines, struct name file)
                            string_pool_add_bytes(lines->files, file.bytes, file.length));
 }
 
+struct position {
+    const char *file; /* kept */
+    uint64_t line, column;
+};
+
+static struct position start_of(struct name function, const char *file)
+{
+    char *end;
+    uint64_t line = strtoull(function.bytes + function.length + 1, &end, 10);
+    return (struct position){file, line, *end ? strtoull(end + 1, NULL, 10) : 0};
+}
+
+static bool is_known(const struct jit_lines *lines, struct position position)
+{
+    return intern_find(&lines->v8_positions, &position, sizeof position) != NO_ID;
+}
+
+/* V8 names the function's own file also for code that it inlined from another. Baseline code
+ * inlines nothing and comes first, so it tells which positions a file has. */
+static bool is_from_other_file(const struct jit_lines *lines, struct name function,
+                               struct position position)
+{
+    return position.file && is_file_of(function, position.file) && !is_known(lines, position) &&
+           is_known(lines, start_of(function, position.file));
+}
+
+static void learn(struct jit_lines *lines, struct name function, struct position position)
+{
+    if (!position.file || !is_file_of(function, position.file))
+        return;
+    struct position start = start_of(function, position.file);
+    intern(&lines->v8_positions, &start, sizeof start);
+    intern(&lines->v8_positions, &position, sizeof position);
+}
+
 static int compare_lines(const void *left, const void *right)
 {
     const struct jit_line *a = left;
@@ -80,14 +122,15 @@ struct jit_line_span jit_lines_read(struct jit_lines *lines, struct cursor recor
                                     const char *name, uint64_t address, uint64_t size)
 {
     struct jit_line_span span = {.first = lines->all.count};
-    if (cursor_u64(&record) != address || (is_v8 && is_baseline_code(name)))
+    if (cursor_u64(&record) != address)
         return span;
+    bool is_baseline = is_v8 && is_baseline_code(name);
     struct name function = without_position(name);
     const char *kept = NULL;
     for (uint64_t left = cursor_u64(&record); left; left--) {
         uint64_t distance = cursor_u64(&record) - address;
         uint32_t line = cursor_u32(&record);
-        cursor_u32(&record); /* column */
+        uint32_t column = cursor_u32(&record);
         struct name file = is_v8 ? take_v8_name(&record, address, size) : take_name(&record);
         if (record.failed)
             break;
@@ -95,9 +138,16 @@ struct jit_line_span jit_lines_read(struct jit_lines *lines, struct cursor recor
         if (!repeats)
             kept =
                 keep(lines, memchr(file.bytes, 0, file.length) ? mend_name(file, function) : file);
+        struct position position = {kept, line, column};
+        if (is_baseline) {
+            learn(lines, function, position);
+            continue;
+        }
         if (is_v8)
             distance -= MIN(distance, BIAS);
-        vec_push(&lines->all, (struct jit_line){distance, {kept, kept ? line : 0}});
+        bool has_line = kept && !(is_v8 && is_from_other_file(lines, function, position));
+        vec_push(&lines->all,
+                 (struct jit_line){distance, {has_line ? kept : NULL, has_line ? line : 0}});
         span.count++;
     }
     if (!span.count)
@@ -134,6 +184,7 @@ struct source_line jit_lines_find(const struct jit_lines *lines, struct jit_line
 void jit_lines_deinit(struct jit_lines *lines)
 {
     vec_deinit(&lines->all);
+    intern_deinit(&lines->v8_positions);
     if (lines->files)
         string_pool_deinit(lines->files);
     free(lines->files);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cursor.h"
+#include "base/intern.h"
 #include "base/string_pool.h"
 #include "base/vec.h"
 #include "symbols/names/symbol.h"
@@ -15,6 +16,7 @@ struct jit_line {
 struct jit_lines {
     VEC(struct jit_line) all;
     struct string_pool *files;
+    struct intern_table v8_positions; /* that baseline code has shown to lie in their files */
     /* What tells whether the writer has shifted them, where it does not say who it is. */
     bool some_start_before_bias, some_start_after_bias, some_lie_past_code;
 };
