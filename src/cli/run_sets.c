@@ -23,6 +23,13 @@ static bool is_no_run(const char *name)
            !strcmp(name, "unfinished");
 }
 
+/* A run that was replaced or cut off counts only if the pattern asks for it, as `*.old` does. */
+static bool is_meant_by(const char *pattern, const char *path)
+{
+    return fnmatch("*.side", path, 0) &&
+           (!is_no_run(basename(path)) || is_no_run(basename(pattern)));
+}
+
 static void add_path(word_list *paths, const char *path, struct string_pool *names)
 {
     vec_push(paths, string_pool_get(names, string_pool_add(names, path)));
@@ -62,7 +69,7 @@ bool run_set_add(word_list *paths, const char *name, struct string_pool *names, 
         vec_push(paths, name);
     } else if (!glob(name, 0, NULL, &found)) {
         for (size_t i = 0; i < found.gl_pathc; i++)
-            if (fnmatch("*.side", found.gl_pathv[i], 0))
+            if (is_meant_by(name, found.gl_pathv[i]))
                 add_path(paths, found.gl_pathv[i], names);
         globfree(&found);
     }

@@ -93,6 +93,9 @@ def test_a_folder_gives_only_its_finished_runs():
     Path("none").mkdir()
     assert "new/run-0.data and 1 more" in run("diff", "--old", "old", "--new", "new/run*").stdout
     assert "new/run-0.data and 1 more" in run("diff", "old", "new/").stdout
+    record("new/run-0.data.old", parse=900)
+    assert "new/run-0.data and 1 more" in run("diff", "--old", "old", "--new", "new/*").stdout
+    assert "new/run-0.data.old" in run("diff", "--old", "old", "--new", "new/*.old").stdout
     assert "none: no recording is there" in run("diff", "old", "none", status=1).stderr
     assert "put a pattern in quotes" in run("diff", "--old", "a", "b", "--new", "c", status=2).stderr
     assert "need each other" in run("diff", "--old", "old", status=2).stderr
