@@ -115,6 +115,12 @@ def test_python_and_its_forked_child():
     assert "Python" not in run("report", "--stdio").stderr
 
 
+@pytest.mark.parametrize("flags, is_told", [((), True), (("--no-runtimes",), False)])
+def test_a_python_that_fails_is_told_of_the_lower_recursion_limit(flags, is_told):
+    done = run(*RECORD, *flags, "--", need_python(), "-c", "raise RecursionError", status=1)
+    assert ("RecursionError, record with --no-runtimes" in done.stderr) == is_told
+
+
 def test_node_with_its_lines_and_in_a_bundle():
     need_programs("node")
     record_script("mkdir sub; cd sub; node ../app.js")
