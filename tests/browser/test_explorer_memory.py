@@ -1,4 +1,6 @@
 """Unfolding keeps little, and a query that memory cannot hold fails by itself."""
+import random
+
 import pytest
 
 from support.builder import CALLCHAIN
@@ -41,3 +43,15 @@ def test_the_explorer_goes_on_after_a_query_ran_out_of_memory():
         assert "Out of memory" in ui.text and ui.lines[3:10] == rows
         ui.press("+")
         assert ui.lines[3:10] != rows
+
+
+def test_printing_keeps_nothing_of_the_runs_that_it_shows():
+    chance = random.Random(1)
+    names = [f"f{n}" for n in range(100)]
+    app = Program(*names)
+    data = app.recording(CALLCHAIN, sample_max_stack=1000)
+    for _ in range(400):
+        app.stack(data, ";".join(chance.sample(names, 100)))
+    with Explorer("-i", data.write(), "--workers=1", "--children", **capped(memory_mb=500)) as ui:
+        ui.press("E")
+        assert ui.print().count("f") > 1_000_000

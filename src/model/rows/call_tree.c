@@ -172,27 +172,79 @@ static void group_cursors(struct call_tree *tree, struct call_branch *branch)
     intern_deinit(&steps);
 }
 
-/* Moves the cursors of BRANCH one step. If they were shed, it first follows the way down to it. */
-static void move_cursors(struct call_tree *tree, const struct call_branch *branch)
+static void move_cursors(struct call_tree *tree, const struct call_cursor *cursors, size_t count)
 {
-    VEC(uint64_t) way = {0};
-    for (; branch->depth > 1 && branch->sheddings != tree->sheddings; branch = branch->parent)
-        vec_push(&way, branch->group);
-    for (uint32_t i = 0; i < branch->cursor_count; i++)
-        move_cursor(tree, branch->cursors[i]);
-    VEC(struct call_cursor) followed = {0};
-    while (way.count) {
-        uint64_t group = way.items[--way.count];
-        vec_each (cursor, &tree->moved)
-            if (step_of(tree, tree->forest->nodes[cursor->node].frame) == group)
-                vec_push(&followed, *cursor);
-        tree->moved.count = 0;
-        vec_each (cursor, &followed)
-            move_cursor(tree, *cursor);
-        followed.count = 0;
+    for (size_t i = 0; i < count; i++)
+        move_cursor(tree, cursors[i]);
+}
+
+static void restore_children(struct call_tree *tree, const struct call_branch *branch)
+{
+    struct intern_table groups = {0};
+    for (uint32_t i = 0; i < branch->child_count; i++) {
+        struct call_branch *child = &branch->children[i];
+        intern_u64(&groups, child->group);
+        child->cursors =
+            arena_alloc(&tree->deeper_cursors, child->cursor_count * sizeof *child->cursors);
+        child->cursor_count = 0;
+        child->sheddings = tree->sheddings;
     }
-    vec_deinit(&followed);
+    move_cursors(tree, branch->cursors, branch->cursor_count);
+    vec_each (cursor, &tree->moved) {
+        uint64_t group = step_of(tree, tree->forest->nodes[cursor->node].frame);
+        struct call_branch *child = &branch->children[intern_find_u64(&groups, group)];
+        child->cursors[child->cursor_count++] = *cursor;
+    }
+    tree->moved.count = 0;
+    intern_deinit(&groups);
+}
+
+/* Gives BRANCH its cursors again if they were shed, and so all on the way to it. */
+static void restore_cursors(struct call_tree *tree, const struct call_branch *branch)
+{
+    VEC(const struct call_branch *) way = {0};
+    for (; branch->depth > 1 && branch->sheddings != tree->sheddings; branch = branch->parent)
+        vec_push(&way, branch->parent);
+    while (way.count)
+        restore_children(tree, way.items[--way.count]);
     vec_deinit(&way);
+}
+
+/* Moves CURSORS to the function that all their chains go on to, or returns NO_ID. */
+static function_id run_on(struct call_tree *tree, const struct call_cursor *cursors, size_t count)
+{
+    function_id only = NO_ID;
+    for (size_t i = 0; i < count; i++)
+        if (ending_cost(tree, cursors[i]).samples)
+            return NO_ID;
+    move_cursors(tree, cursors, count);
+    vec_each (cursor, &tree->moved) {
+        function_id function =
+            profile_frame(tree->forest->profile, tree->forest->nodes[cursor->node].frame)->function;
+        if (only != NO_ID && function != only)
+            return NO_ID;
+        only = function;
+    }
+    return only;
+}
+
+size_t call_tree_run(struct call_tree *tree, const struct call_branch *branch,
+                     function_id *functions, size_t most)
+{
+    restore_cursors(tree, branch);
+    const struct call_cursor *cursors = branch->cursors;
+    size_t count = branch->cursor_count, length = 0;
+    VEC(struct call_cursor) reached = {0};
+    while (length < most && (functions[length] = run_on(tree, cursors, count)) != NO_ID) {
+        length++;
+        count = tree->moved.count;
+        vec_reserve(&reached, count);
+        cursors = memcpy(reached.items, tree->moved.items, count * sizeof *cursors);
+        tree->moved.count = 0;
+    }
+    tree->moved.count = 0;
+    vec_deinit(&reached);
+    return length;
 }
 
 void call_tree_shed(struct call_tree *tree)
@@ -206,7 +258,8 @@ struct call_branch *call_tree_children(struct call_tree *tree, struct call_branc
                                        size_t *count)
 {
     if (!branch->children) {
-        move_cursors(tree, branch);
+        restore_cursors(tree, branch);
+        move_cursors(tree, branch->cursors, branch->cursor_count);
         group_cursors(tree, branch);
     }
     *count = branch->child_count;

@@ -57,6 +57,11 @@ struct call_branch *call_tree_root(struct call_tree *tree);
 struct call_branch *call_tree_children(struct call_tree *tree, struct call_branch *branch,
                                        size_t *count);
 
+/* Writes up to MOST functions that all of BRANCH's chains run straight through, and returns how
+ * many. Unlike unfolding, it keeps nothing. */
+size_t call_tree_run(struct call_tree *tree, const struct call_branch *branch,
+                     function_id *functions, size_t most);
+
 static inline bool call_branch_has_children(const struct call_branch *branch)
 {
     return branch->total.samples > branch->self.samples;

@@ -168,6 +168,14 @@ struct chain *sheet_run_after(struct chains *chains, struct chain *chain)
     return chain->child_count == 1 ? chain->children : NULL;
 }
 
+void sheet_turn_to(struct sheet *sheet, struct chains *chains)
+{
+    for (int side = 0; sheet->in_use && sheet->in_use != chains && side < DIFF_SIDES; side++)
+        if (sheet->in_use->trees[side])
+            call_tree_shed(sheet->in_use->trees[side]);
+    sheet->in_use = chains;
+}
+
 static void add_branches(struct sheet *sheet, struct chains *chains, struct chain *chain)
 {
     chain_load(chains, chain);
@@ -182,11 +190,8 @@ static void add_branches(struct sheet *sheet, struct chains *chains, struct chai
 static struct chain *load_row_chains(struct sheet *sheet, struct sheet_row *row)
 {
     const struct hists *hists = sheet->source->hists;
-    /* Each row's tree may hold every stack, and unfolding all goes through hundreds of rows. */
-    for (int side = 0; sheet->chains.count && side < DIFF_SIDES; side++)
-        if ((*vec_last(&sheet->chains))->trees[side])
-            call_tree_shed((*vec_last(&sheet->chains))->trees[side]);
     row->chains = *vec_push(&sheet->chains, NEW(struct chains, 1));
+    sheet_turn_to(sheet, row->chains);
     row->chains->runs = sheet->yardstick.scene->runs;
     if (sheet_unfolds_to_libraries(sheet) &&
         own_rows_calls(sheet->source->own, hists_row_function(hists, row->entry), row->chains))

@@ -72,6 +72,7 @@ struct sheet {
     double largest_change;
     struct tree tree;
     VEC(struct chains *) chains;
+    struct chains *in_use;
 };
 
 /* For the browser's present scene and question. It takes over PREVIOUS's source if that serves.
@@ -90,6 +91,8 @@ size_t sheet_key_count(const struct sheet *sheet, const struct hist_entry *entry
 struct selected sheet_selected(const struct sheet *sheet, const struct tree_node *node);
 /* The first row of FUNCTION, or NULL. */
 struct tree_node *sheet_find_function(struct sheet *sheet, function_id function);
+/* Each row's chains may hold every stack. A pass over many rows keeps those of only one. */
+void sheet_turn_to(struct sheet *sheet, struct chains *chains);
 /* The next frame that all of CHAIN goes on to, or NULL. */
 struct chain *sheet_run_after(struct chains *chains, struct chain *chain);
 

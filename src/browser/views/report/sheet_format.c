@@ -186,17 +186,43 @@ static void add_cell(const struct sheet *sheet, const struct sheet_column *colum
     }
 }
 
+enum { LONGEST_RUN = LIST_PRINT_WIDTH / 4 };
+
+/* For printing, which passes every row once and must keep nothing of it. */
+static size_t glance_at_run(struct chains *chains, const struct chain *chain,
+                            function_id functions[LONGEST_RUN])
+{
+    size_t length = LONGEST_RUN;
+    bool is_first = true;
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        function_id own[LONGEST_RUN];
+        if (!chain->branches[side])
+            continue;
+        size_t count = call_tree_run(chains->trees[side], chain->branches[side], own, length);
+        for (length = 0; length < count && (is_first || own[length] == functions[length]); length++)
+            functions[length] = own[length];
+        is_first = false;
+    }
+    return length;
+}
+
 /* A folded chain shows as much as fits of the frames that it runs straight through. */
 static void add_run(struct chains *chains, struct chain *chain, const struct profile *profile,
                     const char *arrow, int width, struct line *out)
 {
-    while ((chain = sheet_run_after(chains, chain)) && out->width + 4 <= width) {
+    function_id functions[LONGEST_RUN];
+    bool is_printing = width + 1 == LIST_PRINT_WIDTH;
+    size_t length = is_printing ? glance_at_run(chains, chain, functions) : 0;
+    while (!is_printing && (int)length < MIN(LONGEST_RUN, (width - out->width) / 4) &&
+           (chain = sheet_run_after(chains, chain)))
+        functions[length++] = chain->function;
+    for (size_t i = 0; i < length && out->width + 4 <= width; i++) {
         line_printf(out, ROLE_DIM, " %s ", arrow);
         if (width - out->width < SHORTEST_RUN_NAME + 4) {
             line_add(out, ROLE_DIM, "…");
             return;
         }
-        line_add_function(out, profile, chain->function, width - out->width - 4);
+        line_add_function(out, profile, functions[i], width - out->width - 4);
     }
 }
 
@@ -207,6 +233,8 @@ static void format_chain(struct sheet *sheet, const struct tree_node *node, uint
     struct chains *chains = sheet_row_of(node)->chains;
     struct chain *chain = node->item;
     const char *arrow = chains->direction == TOWARD_CALLERS ? "←" : "→";
+    if (width == LIST_PRINT_WIDTH)
+        sheet_turn_to(sheet, chains);
     const struct tree_node *row = node;
     while (row->kind != NODE_ROW)
         row = row->parent;
