@@ -15,7 +15,7 @@ noinst_LIBRARIES = libperfdrill.a
 
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = dev
+EXTRA_DIST = dev CHANGELOG.md
 check_PROGRAMS =
 noinst_PROGRAMS =
 
