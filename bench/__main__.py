@@ -5,7 +5,7 @@ All parts take about half an hour and 10 GB of disk the first time. Run it on an
 import argparse
 from pathlib import Path
 
-from bench import batch, explorer, growth, imports, live, sizes, waiting
+from bench import batch, explorer, growth, imports, live, sizes, verdicts, waiting
 from bench.measure import Bench
 from bench.recordings import ROOT, Recordings
 
@@ -17,6 +17,7 @@ PARTS = {
     "trace": batch.trace,
     "pprof": imports.pprof,
     "switches": waiting.switches,
+    "verdicts": verdicts.verdicts,
     "workers": growth.workers,
     "growth": growth.growth,
     "packed": sizes.packed,
