@@ -181,12 +181,24 @@ static char take_kind(struct text *name)
     return end[-2];
 }
 
+/* The " (" of the pair that is open at END. Both a name and a path may hold other pairs. */
+static const char *opening_before(const char *start, const char *end)
+{
+    for (size_t depth = 0; --end > start;)
+        if (*end == ')')
+            depth++;
+        else if (*end == '(' && !depth--)
+            return end[-1] == ' ' ? end - 1 : NULL;
+    return NULL;
+}
+
 /* Turns `name (file.py:12)`, as py-spy writes it, into `name (file.py)`. Returns the file, for the
  * caller to free, or NULL. */
 static char *take_source_line(struct text *name, uint32_t *line)
 {
     const char *start = text_string(name);
-    const char *open = strstr(start, " ("), *colon = strrchr(start, ':');
+    const char *colon = strrchr(start, ':');
+    const char *open = colon && colon > start ? opening_before(start, colon) : NULL;
     size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
     if (!open || !digits || digits > 9 || colon <= open + 2 || strcmp(colon + 1 + digits, ")"))
         return NULL;

@@ -113,3 +113,9 @@ def test_node_profile():
     report = run("report", "--stdio", "-i", "node.cpuprofile").stdout
     assert int(re.search(r"# Samples: (\d+)(K?)", report)[1]) > 0
     assert len(json_lines("--samples", "-i", "node.cpuprofile")) == len(written["samples"])
+
+
+def test_brackets_in_a_folded_name_or_path_leave_the_file_whole():
+    Path("pairs.txt").write_text("m;f (a) (x.py:3) 5\nm;g (old (2).py:4) 7\n")
+    shown = run("report", "--stdio", "-i", "pairs.txt", "-g", "none", "-s", "srcline").stdout
+    assert "  x.py:3" in shown and "  old (2).py:4" in shown
