@@ -18,7 +18,7 @@ static struct stack_site *site_of(struct repair *repair, struct placed_site plac
 
 static struct placed_site place(struct repair *repair, struct stack_entry entry)
 {
-    return stack_sites_find(&repair->repairer->sites, repair->request.thread, entry);
+    return *stack_sites_find(&repair->repairer->sites, repair->request.thread, entry);
 }
 
 static bool below_may_skip_call(const struct repair *repair)
@@ -128,7 +128,8 @@ static void add_hidden_callers(struct repair *repair, struct placed_site caller)
 }
 
 /* The rare cases. Returns whether the stack goes on after the entry at INDEX. */
-static bool take_caller(struct repair *repair, size_t index, struct placed_site caller)
+static __attribute__((noinline)) bool take_caller(struct repair *repair, size_t index,
+                                                  struct placed_site caller)
 {
     struct stack_entry entry = repair->stack.entries[index];
     const struct stack_site *below = site_of(repair, repair->below);
@@ -186,9 +187,12 @@ static void align_with_last(struct repair *repair)
     last->stamp = request->thread->user_stamp;
     last->manner = manner;
     last->callers.count = shared;
-    for (size_t i = shared; i < count; i++) {
+    vec_reserve(&last->callers, count - shared);
+    last->callers.count = count;
+    struct repaired_callers *callers = last->callers.items;
+    for (size_t i = count; i-- > shared;) {
         __builtin_prefetch(placed_site_slot(&repair->repairer->sites, (outermost - i)->address));
-        vec_push(&last->callers, {(outermost - i)->address});
+        callers[i] = (struct repaired_callers){(outermost - i)->address};
     }
 }
 
@@ -205,23 +209,26 @@ static size_t take_entries(struct repair *repair, size_t first, bool *rest_is_kn
     stack_entries *out = &repair->repairer->entries;
     size_t next = first;
     for (; next < repair->stack.count; next++, repair->below_is_leaf = false) {
-        struct placed_site caller = place(repair, repair->stack.entries[next]);
+        const struct stack_entry *entry = &repair->stack.entries[next];
+        const struct placed_site *caller =
+            stack_sites_find(&repair->repairer->sites, repair->request.thread, *entry);
         struct repaired_callers *noted = callers_of(repair, next);
-        bool is_plain = !caller.has_role && !repair->below.has_role &&
-                        (caller.called == repair->below.function ||
-                         (caller.called == CALLS_ANYTHING && !below_may_skip_call(repair)));
+        bool is_plain = !caller->has_role && !repair->below.has_role &&
+                        (caller->called == repair->below.function ||
+                         (caller->called == CALLS_ANYTHING && !below_may_skip_call(repair)));
         if (is_plain) {
-            vec_push(out, repair->stack.entries[next]);
-            repair->below = caller;
-        } else if (!take_caller(repair, next, caller)) {
+            vec_reserve(out, 1);
+            out->items[out->count++] = *entry;
+            repair->below = *caller;
+        } else if (!take_caller(repair, next, *caller)) {
             break;
         }
         /* How a stack ends is judged by its last two frames. */
-        *rest_is_known = is_plain && caller.is_return && noted->is_known && noted->count >= 2;
+        *rest_is_known = is_plain && entry->is_return && noted->is_known && noted->count >= 2;
         if (*rest_is_known)
             break;
         *noted = (struct repaired_callers){noted->address, out->count, repair->gap,
-                                           is_plain && caller.is_return,
+                                           is_plain && entry->is_return,
                                            repair->stack.heeds_all_mappings};
         repair->gap = STACK_COMPLETE;
         repair->stack.heeds_all_mappings = false;
@@ -301,11 +308,11 @@ uint64_t stack_repair_leaf_key(struct stack_repairer *repairer, const struct thr
     struct stack_sites *sites = &repairer->sites;
     stack_sites_begin(sites);
     struct stack_entry next = {caller, CPUMODE_USER, true};
-    struct placed_site above = stack_sites_find(sites, thread, next);
+    struct placed_site above = *stack_sites_find(sites, thread, next);
     if (placed_site_calls(above, address))
         return 0;
     struct placed_site leaf =
-        stack_sites_find(sites, thread, (struct stack_entry){address, CPUMODE_USER});
+        *stack_sites_find(sites, thread, (struct stack_entry){address, CPUMODE_USER});
     bool is_frameless = stack_sites_is_frameless(sites, leaf);
     if (caller && above.called == CALLS_ANYTHING && !is_frameless && !leaf.has_role)
         return 0;

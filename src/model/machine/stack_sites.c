@@ -55,14 +55,17 @@ static uint32_t site_in_file(struct stack_sites *sites, struct location at, bool
     return id;
 }
 
-struct placed_site stack_sites_place(struct stack_sites *sites, const struct thread_state *thread,
-                                     struct stack_entry entry)
+const struct placed_site *stack_sites_place(struct stack_sites *sites,
+                                            const struct thread_state *thread,
+                                            struct stack_entry entry)
 {
     struct location at = thread_locate(thread, CPUMODE_USER, entry.address, entry.is_return, 0);
     struct placed_site placed = {entry.address, 0, CALLS_DOUBTFULLY, thread->user_stamp.lineage,
                                  .is_return = entry.is_return};
-    if (!at.object)
-        return placed;
+    if (!at.object) {
+        sites->unmapped = placed;
+        return &sites->unmapped;
+    }
     /* A JIT may make its code executable later, and perf is not always told. */
     if (at.mapping->absolute)
         placed.site = SITE_GENERATED;
@@ -80,7 +83,9 @@ struct placed_site stack_sites_place(struct stack_sites *sites, const struct thr
         placed.called = base + site->call.target;
     else if (site->call.kind == CALL_UNREADABLE || site->call.kind == CALL_INDIRECT)
         placed.called = CALLS_ANYTHING;
-    return *placed_site_slot(sites, entry.address) = placed;
+    struct placed_site *slot = placed_site_slot(sites, entry.address);
+    *slot = placed;
+    return slot;
 }
 
 bool stack_sites_is_frameless(struct stack_sites *sites, struct placed_site placed)

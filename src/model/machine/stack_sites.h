@@ -39,14 +39,16 @@ struct placed_site {
 struct stack_sites {
     struct placed_site *placed;
     void *block;
+    struct placed_site unmapped; /* the last such address */
     struct intern_table keys;
     VEC(struct stack_site) sites;
 };
 
 enum { PLACED_SITE_BITS = 15 };
 
-struct placed_site stack_sites_place(struct stack_sites *sites, const struct thread_state *thread,
-                                     struct stack_entry entry);
+const struct placed_site *stack_sites_place(struct stack_sites *sites,
+                                            const struct thread_state *thread,
+                                            struct stack_entry entry);
 /* Call it before each stack. It may forget all sites, so that memory is bounded. */
 void stack_sites_begin(struct stack_sites *sites);
 void stack_sites_deinit(struct stack_sites *sites);
@@ -63,14 +65,15 @@ static inline void stack_sites_prefetch(const struct stack_sites *sites, uint64_
         __builtin_prefetch(placed_site_slot(sites, address));
 }
 
-static inline struct placed_site stack_sites_find(struct stack_sites *sites,
-                                                  const struct thread_state *thread,
-                                                  struct stack_entry entry)
+/* Valid until the next is found. */
+static inline const struct placed_site *stack_sites_find(struct stack_sites *sites,
+                                                         const struct thread_state *thread,
+                                                         struct stack_entry entry)
 {
     const struct placed_site *placed = placed_site_slot(sites, entry.address);
     if (placed->address == entry.address && placed->lineage == thread->user_stamp.lineage &&
         placed->is_return == entry.is_return && placed->site)
-        return *placed;
+        return placed;
     return stack_sites_place(sites, thread, entry);
 }
 
