@@ -75,7 +75,8 @@ void reserve_give_up(void)
     pthread_mutex_lock(&reserve.lock);
     if (reserve.bytes) {
         unmap();
-        reserve.is_given_up = reserve.job->cancelled = true;
+        reserve.is_given_up = true;
+        reserve.job->cancelled = true;
     }
     pthread_mutex_unlock(&reserve.lock);
 }
