@@ -30,7 +30,7 @@ static __attribute__((noinline)) void descend(int depth)
 
 int main(int argc, char **argv)
 {
-    while (argc == 3 && clock() < atol(argv[2]) * (CLOCKS_PER_SEC / 1000))
-        descend(atoi(argv[1]));
+    while (argc == 3 && clock() < strtol(argv[2], NULL, 10) * (CLOCKS_PER_SEC / 1000))
+        descend(strtol(argv[1], NULL, 10));
     return argc != 3;
 }

@@ -24,7 +24,7 @@ bool bundle_add_recording(struct bundle_contents *contents, const char *path, st
 bool bundle_add_side_folder(struct bundle_contents *contents, const char *folder,
                             struct error *error);
 /* Whatever was found for the object: binary, debug files, kernel symbols or JIT files. */
-void bundle_add_object(struct bundle_contents *contents, struct object *object);
+void bundle_add_object(struct bundle_contents *contents, struct object *alias);
 /* FILE is a path from the object's debug information. False if it cannot be read. */
 bool bundle_add_source(struct bundle_contents *contents, struct object *object, const char *file);
 void bundle_contents_deinit(struct bundle_contents *contents);

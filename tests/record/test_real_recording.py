@@ -21,7 +21,7 @@ SMALL = ("--no-open", "-N", "-m", "256")
 
 def build(*flags, name="spanned"):
     need_programs("gcc")
-    source = Path(__file__).with_name("spanned.c")
+    source = Path(__file__).parents[1] / "programs/spanned.c"
     subprocess.run(["gcc", "-O2", "-g", *flags, "-o", name, source], check=True)
 
 

@@ -21,7 +21,7 @@ struct frame_judge {
     struct text label;
 };
 
-struct code_verdict judge_frame(struct frame_judge *judge, frame_id frame);
+struct code_verdict judge_frame(struct frame_judge *judge, frame_id id);
 /* A loaded frame together with the functions inlined there, which must have been loaded. */
 struct code_verdict judge_place(struct frame_judge *judge, frame_id frame, bool inlines);
 void frame_judge_deinit(struct frame_judge *judge);

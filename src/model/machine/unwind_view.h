@@ -4,5 +4,5 @@
 #include "model/machine/full_sample.h"
 #include "symbols/unwind/unwind.h"
 
-/* It points at SAMPLE. */
-struct unwind_sample unwind_view_of(const struct full_sample *sample);
+/* It points at FULL. */
+struct unwind_sample unwind_view_of(const struct full_sample *full);

@@ -5,7 +5,6 @@
 #include "model/profile/cache.h"
 #include "model/profile/event_samples.h"
 #include "model/profile/functions.h"
-#include "model/profile/identities.h"
 
 #include <inttypes.h>
 

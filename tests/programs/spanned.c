@@ -81,6 +81,6 @@ int main(int argc, char **argv)
         melted();
     }
     if (argc > 1 && write(STDOUT_FILENO, "ready\n", 6) == 6)
-        sleep(atoi(argv[1]));
+        sleep(strtol(argv[1], NULL, 10));
     return 0;
 }
