@@ -145,3 +145,9 @@ def test_names_stay_text_in_markdown():
     assert "| `` a\\|b`c`@team<img>\\x5c\\|\\x1b `` | 10.0 ms | 100 ms | +90.0 ms |" in text
     assert "| ±31.5 ms | 10x | **worse** |" in text
     assert "- One run a side" in text
+
+
+def test_a_large_regression_is_caught_though_its_runs_vary_more():
+    record_set("old", (70, 100, 130), steady=0)
+    record_set("new", (240, 300, 400), steady=0)
+    assert "the total grew" in judge("old", "new", status=1).stderr

@@ -16,19 +16,12 @@ double spread_margin(const struct spread sides[DIFF_SIDES], const double samplin
 {
     /* Smaller chances are beyond the precision of the distribution's sum. */
     const double least_chance = 1e-12;
-    double variance = 0, unsureness = 0;
-    unsigned freedom = 0;
-    for (int side = 0; side < DIFF_SIDES; side++) {
-        const struct spread *measured = sides[side].runs > 1 ? &sides[side] : &sides[!side];
-        double of_mean =
-            MAX(measured->squares / (measured->runs - 1), sampling[side]) / sides[side].runs;
-        variance += of_mean;
-        unsureness += of_mean * of_mean / (measured->runs - 1);
-        freedom += sides[side].runs - 1;
-    }
-    if (variance <= 0)
-        return 0;
-    freedom = (unsigned)MAX(MIN(variance * variance / unsureness + 1e-9, freedom), 1);
+    /* An unchanged program varies alike on both sides, so their runs give one estimate. */
+    const struct spread *old = &sides[DIFF_OLD], *new = &sides[DIFF_NEW];
+    unsigned freedom = old->runs + new->runs - 2;
+    double of_run = (old->squares + new->squares) / freedom;
+    double variance =
+        MAX(of_run, sampling[DIFF_OLD]) / old->runs + MAX(of_run, sampling[DIFF_NEW]) / new->runs;
     double chance = MAX(FALSE_VERDICT_CHANCE / 2 * MIN(weight, 1), least_chance);
     return student_limit(chance, freedom) * sqrt(variance);
 }

@@ -1,4 +1,4 @@
-/* How far a change between two sets of runs can be from the truth: Welch's t test on each run's
+/* How far a change between two sets of runs can be from the truth: Student's t test on each run's
  * cost. The chance of any false verdict in a whole table is shared out: half goes to the total, and
  * half to the rows in proportion to their cost, so that more rows make each harder to call. */
 #pragma once
@@ -18,8 +18,8 @@ struct spread {
 void spread_add(struct spread *spread, double cost);
 
 /* Half the width of the interval of the change in the mean. SAMPLING is the variance that sampling
- * alone gives one run, below which no side's is believed. A single run is taken to vary as the
- * other side does. WEIGHT is 1 for the total, or else a row's part of all rows' cost. */
+ * alone gives one run, below which no side's is believed. There are at least three
+ * runs. WEIGHT is 1 for the total, or else a row's part of all rows' cost. */
 double spread_margin(const struct spread sides[DIFF_SIDES], const double sampling[DIFF_SIDES],
                      double weight);
 

@@ -74,9 +74,9 @@ void diff_summarise(const struct row_set *rows, const struct question *question,
             add_change(&summary, side);
     }
     if (has_sets)
-        text_printf(out,
-                    "%sVerdicts: Welch's t test on the runs, with a %g%% chance of any false one\n",
-                    mark, 100 * FALSE_VERDICT_CHANCE);
+        text_printf(
+            out, "%sVerdicts: Student's t test on the runs, with a %g%% chance of any false one\n",
+            mark, 100 * FALSE_VERDICT_CHANCE);
     else
         text_printf(out, "%sOne run a side: the spread between runs is unknown\n", mark);
     if (!question->shares && diff_is_of_steady_load(hists->selection, event))
