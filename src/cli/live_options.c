@@ -50,7 +50,7 @@ const struct option_spec live_rows[] = {
      LIVE(option_choice, follows)},
     {"window", 0, "TIME", "show the last TIME of a live recording, instead of 10s",
      LIVE(parse_length, limits.window)},
-    {"history", 0, "TIME", "keep the last TIME of it, instead of 5m",
+    {"history", 0, "TIME", "keep the last TIME of it, instead of 5m (of a pipe: all)",
      LIVE(parse_length, limits.length)},
     {"history-size", 0, "SIZE", "keep at most SIZE of it, instead of 1G",
      LIVE(parse_size, limits.size)},

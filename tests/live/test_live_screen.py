@@ -261,6 +261,13 @@ def test_a_finished_recording_in_a_slow_pipe_is_kept_whole(run):
             assert ui.lines[1:] == whole.lines[1:]
 
 
+def test_age_alone_drops_nothing_from_a_pipe(run):
+    run.tick("main;flush", 5000)
+    with Piped(run.data, "--history-size", "1G") as ui:  # a limit makes it count as live
+        ui.end()
+        assert "61 samples" in ui.text and "dropped" not in ui.text
+
+
 def test_losses_are_counted(run):
     run.data.lost(20)
     with Piped(run.data) as ui:

@@ -183,7 +183,9 @@ static struct feed *start_feed(struct feed like, const struct feed_options *opti
     const struct history_limits *asked = &options->limits;
     struct history_limits *limits = &feed->splitter.limits;
     limits->window = asked->window ?: default_limits.window;
-    limits->length = asked->length ?: MAX(default_limits.length, limits->window);
+    /* A finished recording that comes slowly enough looks live, so age alone drops none of it. */
+    uint64_t usual = feed->may_be_replay ? UINT64_MAX : default_limits.length;
+    limits->length = asked->length ?: MAX(usual, limits->window);
     limits->size = asked->size ?: default_limits.size;
     feed->status.limits = *limits;
     feed->may_be_replay &= !asked->length && !asked->size;
