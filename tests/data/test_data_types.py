@@ -6,6 +6,7 @@ import pytest
 
 from support.builder import ADDR, CALLCHAIN, CPU, DATA_SRC, WEIGHT, Recording
 from support.false_sharing import data_source
+from support.live import Piped
 from support.screen import Explorer
 from support.stepped_values import build
 from support.tool import need_programs, run
@@ -141,6 +142,28 @@ def test_a_type_opens_to_its_layout_and_a_field_to_its_code(program, tmp_path):
         assert re.search(r"write +by_parameter +types.c:\d+", ui.selected) and "60.0%" in ui.row("by_result")
         ui.press("Enter")
         assert "# order.price" in ui.row("0x8(%rdi)")
+
+
+def test_the_place_in_a_type_outlasts_a_live_refresh(program):
+    code = {name: BASE + addresses.start for name, addresses in functions(program).items()}
+    data = recording(program)
+
+    def add(function, count):
+        data.sample(code[function], count=count, period=1)
+        data.finished_round()
+
+    add("by_parameter", 6)
+    add("by_loads", 4)
+    with Piped(data, "--view", "types") as ui:
+        ui.press("Enter")
+        assert "price" in ui.selected
+        add("by_loads", 10)
+        ui.send_more()
+        assert "price" in ui.selected and "30.0%" in ui.selected
+        ui.press("Enter")
+        add("by_loads", 10)
+        ui.send_more()
+        assert re.search(r"20.0% +write +by_parameter", ui.selected)
 
 
 def test_skid_is_mentioned_for_other_events(program, tmp_path):

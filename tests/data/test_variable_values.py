@@ -4,6 +4,7 @@ import re
 import pytest
 
 from support.builder import Recording
+from support.live import Piped
 from support.screen import Explorer
 from support.stepped_values import add_step, build, compare_with_gdb, recording_beside, step_with_gdb
 from support.tool import run
@@ -92,6 +93,30 @@ def test_the_explorer_lists_variables_and_splits_by_one(stepped):
         assert ui.row("CSV") and ui.row("XML") and ui.row("encode::format")
         value = re.search("CSV|XML", ui.selected)[0]
         ui.press("=")
+        assert ui.row(f"format={value}")
+        ui.press("Esc", "Esc")
+        assert "encode" in ui.selected
+
+
+def test_a_split_by_value_outlasts_a_live_refresh(stepped):
+    data = recording_beside(stepped[0])
+
+    def add_all():
+        for index, step in enumerate(stepped[1]):
+            add_step(data, step, index)
+        data.finished_round()
+
+    add_all()
+    with Piped(data, "-s", "sym", "--no-inline") as ui:
+        ui.run("filter ^encode")
+        ui.press("v", "Enter")
+        value, before = re.search("CSV|XML", ui.selected)[0], ui.text
+        add_all()
+        ui.send_more()
+        assert ui.text != before and value in ui.selected
+        ui.press("=")
+        add_all()
+        ui.send_more()
         assert ui.row(f"format={value}")
         ui.press("Esc", "Esc")
         assert "encode" in ui.selected

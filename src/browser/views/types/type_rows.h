@@ -13,6 +13,15 @@ struct code_row {
     bool is_last;
 };
 
+/* Where the cursors were, in terms that outlast an answer. */
+struct types_place {
+    enum type_level level;
+    struct list lists[TYPE_LEVELS];
+    uint64_t field_offset, site_distance;
+    unsigned field_depth, field_kind, site_line;
+    size_t rows_below_site;
+};
+
 struct types_view {
     struct view view;
     struct scene *shown; /* NULL until there is an answer */
@@ -26,6 +35,7 @@ struct types_view {
     bool opens_all; /* also the nested fields that cost nothing */
     char *wanted;   /* the name of a type to open when the answer comes, or a row's label of one */
     bool opens_wanted;
+    struct types_place place; /* within the wanted type */
 };
 
 extern const struct list_class type_lists[TYPE_LEVELS];

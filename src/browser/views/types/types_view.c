@@ -58,6 +58,12 @@ static void lay_out(struct types_view *view)
     vec_deinit(&rows);
 }
 
+static void open_field(struct types_view *view)
+{
+    const struct layout_row *row = &view->layout.items[view->lists[OF_FIELDS].cursor];
+    open_code(view, row->offset, row->type ? row->end : row->offset + row->size);
+}
+
 static void open_type(struct types_view *view)
 {
     view->type = &view->costs.types.items[view->lists[OF_TYPES].cursor];
@@ -77,6 +83,56 @@ static void open_type(struct types_view *view)
     enter_level(view, OF_FIELDS, hottest);
 }
 
+static void note_place(struct types_view *view)
+{
+    struct types_place *place = &view->place;
+    *place = (struct types_place){view->level};
+    memcpy(place->lists, view->lists, sizeof view->lists);
+    if (view->level != OF_TYPES && view->layout.count) {
+        const struct layout_row *row = &view->layout.items[view->lists[OF_FIELDS].cursor];
+        place->field_offset = row->offset;
+        place->field_depth = row->depth;
+        place->field_kind = row->kind;
+    }
+    if (view->level == OF_CODE) {
+        const struct code_row *row = &view->code.items[view->lists[OF_CODE].cursor];
+        place->site_distance = row->site->distance;
+        place->site_line = row->site->line;
+        place->rows_below_site = row->caller ? row->caller - row->site->callers.items + 1 : 0;
+    }
+}
+
+static void return_to_row(struct types_view *view, size_t row)
+{
+    view->lists[view->level] = view->place.lists[view->level];
+    list_jump(&view->lists[view->level], row);
+}
+
+/* The wanted type has just been opened. */
+static void return_to_place(struct types_view *view)
+{
+    const struct types_place *place = &view->place;
+    for (size_t i = 0; view->level == OF_FIELDS && i < view->layout.count; i++) {
+        const struct layout_row *row = &view->layout.items[i];
+        if (row->offset != place->field_offset || row->depth != place->field_depth ||
+            row->kind != place->field_kind || !place->lists[OF_FIELDS].class)
+            continue;
+        return_to_row(view, i);
+        if (place->level == OF_CODE)
+            open_field(view);
+        break;
+    }
+    for (size_t i = 0; view->level == OF_CODE && place->level == OF_CODE && i < view->code.count;
+         i++) {
+        const struct access_site *site = view->code.items[i].site;
+        if (site->distance != place->site_distance || site->line != place->site_line)
+            continue;
+        return_to_row(view,
+                      i + MIN(place->rows_below_site, MIN(site->callers.count, CALLERS_SHOWN)));
+        break;
+    }
+}
+
 /* A row's label of a field or a cache line begins with the name of its type. */
 static void go_to_wanted(struct types_view *view)
 {
@@ -88,6 +144,8 @@ static void go_to_wanted(struct types_view *view)
         enter_level(view, OF_TYPES, i);
         if (view->opens_wanted)
             open_type(view);
+        if (view->place.level != OF_TYPES)
+            return_to_place(view);
         break;
     }
     free(view->wanted);
@@ -99,6 +157,7 @@ static void drop_answer(struct types_view *view)
     if (!view->wanted && view->costs.types.count) {
         view->wanted = xstrdup(view->costs.types.items[view->lists[OF_TYPES].cursor].name);
         view->opens_wanted = view->level != OF_TYPES;
+        note_place(view);
     }
     type_costs_deinit(&view->costs);
     scene_release(view->shown);
@@ -163,6 +222,7 @@ static void refresh(struct view *base)
         free(view->wanted);
         view->wanted = xstrdup(profile_string(browser->profile, browser->selected.data_label));
         view->opens_wanted = true;
+        view->place.level = OF_TYPES;
     }
     if (view->shown == browser->scene) {
         go_to_wanted(view);
@@ -180,8 +240,7 @@ static void open_row(struct view *base, int value UNUSED)
     if (view->level == OF_TYPES && view->costs.types.count) {
         open_type(view);
     } else if (view->level == OF_FIELDS) {
-        const struct layout_row *row = &view->layout.items[view->lists[OF_FIELDS].cursor];
-        open_code(view, row->offset, row->type ? row->end : row->offset + row->size);
+        open_field(view);
     } else if (view->level == OF_CODE) {
         browser_show(base->browser, "annotate");
     }
