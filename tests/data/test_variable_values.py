@@ -1,5 +1,6 @@
 """Cost by a variable's value, held against gdb at every instruction of small programs."""
 import re
+from pathlib import Path
 
 import pytest
 
@@ -125,6 +126,11 @@ def test_a_split_by_value_outlasts_a_live_refresh(stepped):
 def test_the_script_pane_shows_arguments(stepped):
     with Explorer("-i", stepped[0], "--view", "script", "--value", "factor=3", size=(120, 40)) as ui:
         assert ui.row('format=CSV, rows=2, label="urgent", last=') and ui.row("rows=2, factor=3")
+        before = set(Path().iterdir())
+        ui.press("p")
+        assert ui.text
+        printed, = (path.read_text() for path in set(Path().iterdir()) - before)
+        assert "Stack" in printed and "urgent" not in printed
 
 
 def test_values_are_printed_only_when_asked_for(stepped):

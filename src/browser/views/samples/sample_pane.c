@@ -119,8 +119,10 @@ static void add_arguments(struct sample_pane *pane, const struct frame *frame,
         if (at->object != frame->object || at->offset != frame->offset ||
             at->inline_depth != frame->inline_depth)
             continue;
-        if (*at->text)
+        if (*at->text) {
             line_printf(add_row(pane), ROLE_COMMENT, "%*s%s", INDENT + GAP, "", at->text);
+            vec_last(&pane->rows)->has_values = true;
+        }
         *next = i + 1;
         return;
     }

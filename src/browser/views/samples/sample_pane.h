@@ -10,6 +10,7 @@ struct pane_row {
     frame_id frame;   /* NO_ID unless the row is one of the stack */
     char *location;   /* of a frame: its file and line, or "" */
     struct line text; /* of any other row */
+    bool has_values;  /* which can be secrets */
 };
 
 struct sample_pane {

@@ -242,6 +242,18 @@ static bool back(struct view *view)
     return true;
 }
 
+static void print_pane(struct script_view *script, FILE *stream)
+{
+    for (size_t row = 0; row < script->pane.rows.count; row++) {
+        if (script->pane.rows.items[row].has_values)
+            continue;
+        struct line line = {0};
+        format_pane_row(script, row, LIST_PRINT_WIDTH, &line);
+        line_print(&line, stream);
+        line_deinit(&line);
+    }
+}
+
 static void print(struct view *view, FILE *stream, struct job *job)
 {
     struct script_view *script = script_view_of(view);
@@ -254,7 +266,7 @@ static void print(struct view *view, FILE *stream, struct job *job)
     list_print(&script->samples, stream, job);
     if (!script->pane_hidden) {
         fprintf(stream, "\n Sample %zu\n", script->samples.cursor + 1);
-        list_print(&script->pane_rows, stream, job);
+        print_pane(script, stream);
     }
 }
 
