@@ -1,7 +1,7 @@
 #include "cli/live_loading.h"
 
 #include "model/profile/rates.h"
-#include "record/background.h"
+#include "record/session/background.h"
 #include "symbols/objects/canonical.h"
 #include "ui/task.h"
 

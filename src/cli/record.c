@@ -1,8 +1,8 @@
 /* `perfdrill record` runs perf with defaults that give whole stacks, and opens the result. */
 #include "cli/record_flags.h"
-#include "record/perf_command.h"
-#include "record/repeat.h"
-#include "record/run.h"
+#include "record/session/perf_command.h"
+#include "record/session/repeat.h"
+#include "record/session/run.h"
 
 struct record_options {
     struct record_flags flags;

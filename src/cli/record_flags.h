@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/settings.h"
-#include "record/request.h"
+#include "record/system/request.h"
 
 struct record_flags {
     bool no_runtimes, wall, system_calls, stop_threads;

@@ -2,8 +2,8 @@
 #include "base/escape.h"
 #include "browser/shell/explore.h"
 #include "cli/record_flags.h"
-#include "record/background.h"
-#include "record/perf_command.h"
+#include "record/session/background.h"
+#include "record/session/perf_command.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* What a format's reader is, and what it fills the profile with. */
 #pragma once
 
-#include "model/profile/builder.h"
+#include "model/build/builder.h"
 #include "symbols/objects/supplied.h"
 
 enum { LARGEST_IMPORT = 1 << 30, DEEPEST_IMPORTED_STACK = 1 << 20 };

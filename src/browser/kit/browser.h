@@ -7,7 +7,7 @@
 #include "browser/kit/request.h"
 #include "browser/kit/scene.h"
 #include "browser/kit/view.h"
-#include "model/profile/successors.h"
+#include "model/functions/successors.h"
 #include "ui/loop.h"
 
 /* What the cursor is on. Each is NO_ID where the row does not settle it. */

@@ -5,7 +5,7 @@
 #include "browser/shell/handover.h"
 #include "browser/shell/tabs.h"
 #include "browser/shell/timeline.h"
-#include "model/profile/seek_function.h"
+#include "model/functions/seek_function.h"
 #include "model/rows/events.h"
 
 enum {

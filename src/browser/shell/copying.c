@@ -1,7 +1,7 @@
 #include "browser/shell/copying.h"
 
 #include "browser/shell/following.h"
-#include "model/profile/seek_function.h"
+#include "model/functions/seek_function.h"
 
 void copy_command(struct view *view, int value UNUSED)
 {

@@ -2,7 +2,7 @@
 
 #include "browser/shell/arrival.h"
 #include "browser/shell/timeline.h"
-#include "model/profile/seek_function.h"
+#include "model/functions/seek_function.h"
 
 enum {
     /* More often would be hard to read, and would cost a slow connection too much. */

@@ -1,8 +1,8 @@
 #include "model/branch/branches.h"
 
+#include "model/functions/functions.h"
+#include "model/functions/identities.h"
 #include "model/profile/event_samples.h"
-#include "model/profile/functions.h"
-#include "model/profile/identities.h"
 
 enum { SAMPLES_PER_TASK = 4096, FLAG_BITS = 20, NOT_TAKEN_BIT = 1 << FLAG_BITS };
 

@@ -1,7 +1,7 @@
 #include "model/filter/basic_filters.h"
 
 #include "model/filter/value_list.h"
-#include "model/profile/bodies.h"
+#include "model/functions/bodies.h"
 #include "model/profile/labels.h"
 #include "model/waiting/windows.h"
 #include "symbols/jit/jit_tiers.h"

@@ -1,7 +1,7 @@
 #include "model/filter/frame_judge.h"
 
-#include "model/profile/bodies.h"
-#include "model/profile/inlines.h"
+#include "model/functions/bodies.h"
+#include "model/functions/inlines.h"
 
 /* One compilation of a JIT's function can be picked by the name that has its tier. */
 static const struct symbol *compilation_of(const struct frame *frame)

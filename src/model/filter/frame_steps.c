@@ -1,8 +1,8 @@
 #include "model/filter/frame_steps.h"
 
 #include "model/filter/frame_judge.h"
-#include "model/profile/functions.h"
-#include "model/profile/inlines.h"
+#include "model/functions/functions.h"
+#include "model/functions/inlines.h"
 
 struct step_maker {
     struct frame_steps steps;

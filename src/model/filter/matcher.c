@@ -1,6 +1,6 @@
 #include "model/filter/matcher.h"
 
-#include "model/profile/template_name.h"
+#include "model/functions/template_name.h"
 
 #include <stdatomic.h>
 

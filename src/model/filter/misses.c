@@ -1,8 +1,8 @@
 #include "model/filter/misses.h"
 
 #include "model/filter/frame_judge.h"
+#include "model/functions/inlines.h"
 #include "model/profile/cache.h"
-#include "model/profile/inlines.h"
 
 static bool ask_about_code(const struct selection *selection, const struct matcher *matcher,
                            struct job *job)

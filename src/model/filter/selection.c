@@ -2,8 +2,8 @@
 
 #include "model/filter/frame_judge.h"
 #include "model/filter/kept_samples.h"
+#include "model/functions/inlines.h"
 #include "model/profile/cache.h"
-#include "model/profile/inlines.h"
 
 static struct code_verdict *judge_frames(const struct selection *selection,
                                          const struct matcher *matcher, bool inlines)

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "model/filter/filters.h"
-#include "model/profile/binaries.h"
+#include "model/functions/binaries.h"
 
 /* See stacks/stack_roots.h. The usual ones are none in trees, and commands in exports. */
 enum stack_roots { ROOTS_USUAL, ROOTS_NONE, ROOTS_COMMAND, ROOTS_PROCESS, ROOTS_THREAD };

@@ -1,7 +1,7 @@
 /* The list of findings, and how it is worded. */
 #include "model/health/health.h"
 
-#include "model/profile/template_name.h"
+#include "model/functions/template_name.h"
 
 enum { CULPRITS_IN_WARNING = 3, LONG_NAME = 60 };
 

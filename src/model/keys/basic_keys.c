@@ -1,8 +1,8 @@
 #include "model/keys/basic_keys.h"
 
+#include "model/functions/functions.h"
 #include "model/profile/cache.h"
 #include "model/profile/function_order.h"
-#include "model/profile/functions.h"
 
 #include <regex.h>
 

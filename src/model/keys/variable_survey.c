@@ -1,7 +1,7 @@
 #include "model/keys/variable_survey.h"
 
+#include "model/functions/clone_suffix.h"
 #include "model/machine/value_reader.h"
-#include "model/profile/clone_suffix.h"
 #include "model/profile/sample_reader.h"
 
 enum { MOST_VARIABLES = 200, MOST_MEMBERS_TRIED = 600, DEEPEST_MEMBER = 2, PROBE_STEP = 16 };

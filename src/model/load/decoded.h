@@ -2,10 +2,10 @@
  */
 #pragma once
 
+#include "model/build/builder.h"
 #include "model/load/interner.h"
 #include "model/machine/counters.h"
 #include "model/machine/likely_objects.h"
-#include "model/profile/builder.h"
 #include "model/waiting/notes.h"
 #include "perfdata/reader.h"
 

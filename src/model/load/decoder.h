@@ -2,7 +2,7 @@
  * of their sources, in parallel, fixes up what needs order, and merges the result. */
 #pragma once
 
-#include "model/profile/builder.h"
+#include "model/build/builder.h"
 #include "model/waiting/notes.h"
 
 /* EVENTS holds the profile's event for each event of each recording in turn. NOTES are filled for

@@ -1,6 +1,6 @@
 #include "model/load/folded_frames.h"
 
-#include "model/profile/identities.h"
+#include "model/functions/identities.h"
 #include "symbols/objects/folded.h"
 
 static bool awaits_caller(const struct profile *profile, const struct frame *frame)

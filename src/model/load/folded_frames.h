@@ -1,7 +1,7 @@
 /* Gives each frame in folded code the function that its caller called, where that can be told. */
 #pragma once
 
-#include "model/profile/builder.h"
+#include "model/build/builder.h"
 
 /* Whether a sample lies in such code, so that even a profile without stacks needs its caller. */
 bool profile_needs_folded_callers(const struct profile *profile);

@@ -1,9 +1,9 @@
 /* Turns perf's samples into buckets, in one loader thread's own tables. */
 #pragma once
 
+#include "model/build/tables.h"
 #include "model/load/chain_cache.h"
 #include "model/machine/stack_reader.h"
-#include "model/profile/tables.h"
 
 struct interner {
     struct profile *profile;

@@ -1,10 +1,10 @@
 #include "model/load/loader.h"
 
+#include "model/build/core_kinds.h"
+#include "model/functions/homeless.h"
 #include "model/load/decoder.h"
 #include "model/load/folded_frames.h"
 #include "model/machine/branch_history.h"
-#include "model/profile/core_kinds.h"
-#include "model/profile/homeless.h"
 #include "model/waiting/derive.h"
 
 typedef VEC(uint16_t) event_list;

@@ -1,8 +1,8 @@
 #include "model/owners/frame_owners.h"
 
+#include "model/functions/functions.h"
+#include "model/functions/inlines.h"
 #include "model/profile/cache.h"
-#include "model/profile/functions.h"
-#include "model/profile/inlines.h"
 
 struct known_owner {
     struct frame_owner owner;

@@ -1,6 +1,6 @@
 #include "model/owners/packages.h"
 
-#include "model/profile/clone_suffix.h"
+#include "model/functions/clone_suffix.h"
 
 #include <ctype.h>
 

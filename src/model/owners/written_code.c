@@ -1,6 +1,6 @@
 #include "model/owners/written_code.h"
 
-#include "model/profile/bodies.h"
+#include "model/functions/bodies.h"
 #include "symbols/names/runtime_names.h"
 
 #include <fnmatch.h>

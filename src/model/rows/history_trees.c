@@ -1,10 +1,10 @@
 /* A branch's `mark` is its place in `nodes`; the first nodes are the roots, one for each row. */
 #include "model/rows/history_trees.h"
-#include "model/profile/identities.h"
+#include "model/functions/identities.h"
 
+#include "model/functions/functions.h"
 #include "model/profile/cache.h"
 #include "model/profile/event_samples.h"
-#include "model/profile/functions.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 #include "model/rows/leading_libraries.h"
 
+#include "model/functions/inlines.h"
 #include "model/owners/owners.h"
 #include "model/profile/cache.h"
-#include "model/profile/inlines.h"
 
 enum { MOST_JUDGED = 500 }; /* a function counts from this fraction of the whole */
 

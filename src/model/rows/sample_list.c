@@ -1,8 +1,8 @@
 #include "model/rows/sample_list.h"
 
+#include "model/functions/functions.h"
 #include "model/keys/sample_groups.h"
 #include "model/profile/cache.h"
-#include "model/profile/functions.h"
 #include "model/stacks/shape.h"
 #include "model/stacks/stack_roots.h"
 

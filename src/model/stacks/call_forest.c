@@ -1,8 +1,8 @@
 #include "model/stacks/call_forest.h"
 
 #include "base/grouping.h"
+#include "model/functions/functions.h"
 #include "model/profile/cache.h"
-#include "model/profile/functions.h"
 #include "model/stacks/forest_builder.h"
 #include "model/stacks/stack_roots.h"
 

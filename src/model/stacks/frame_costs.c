@@ -1,8 +1,8 @@
 #include "model/stacks/frame_costs.h"
 
+#include "model/functions/inlines.h"
 #include "model/owners/frame_owners.h"
 #include "model/profile/cache.h"
-#include "model/profile/inlines.h"
 #include "model/stacks/preorder.h"
 
 struct placing {

@@ -1,8 +1,8 @@
 #include "model/stacks/library_calls.h"
 
 #include "model/filter/frame_steps.h"
+#include "model/functions/inlines.h"
 #include "model/profile/cache.h"
-#include "model/profile/inlines.h"
 #include "model/stacks/shape.h"
 #include "model/waiting/waits.h"
 

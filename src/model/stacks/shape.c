@@ -2,9 +2,9 @@
 
 #include "base/grouping.h"
 #include "model/filter/frame_steps.h"
+#include "model/functions/functions.h"
+#include "model/functions/inlines.h"
 #include "model/profile/cache.h"
-#include "model/profile/functions.h"
-#include "model/profile/inlines.h"
 #include "model/stacks/stack_rules.h"
 #include "model/waiting/waits.h"
 

@@ -1,6 +1,6 @@
 #include "model/stacks/stack_roots.h"
 
-#include "model/profile/functions.h"
+#include "model/functions/functions.h"
 
 const char *const stack_roots_names[] = {"none", "command", "process", "thread", NULL};
 

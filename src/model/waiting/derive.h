@@ -2,7 +2,7 @@
  * `wakers`, as far as an input's notes hold them. */
 #pragma once
 
-#include "model/profile/builder.h"
+#include "model/build/builder.h"
 #include "model/waiting/notes.h"
 
 /* In the builder's second stage. False if cancelled. */

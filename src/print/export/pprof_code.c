@@ -1,6 +1,6 @@
 #include "print/export/pprof_code.h"
 
-#include "model/profile/functions.h"
+#include "model/functions/functions.h"
 #include "model/stacks/stack_roots.h"
 #include "print/export/frame_source.h"
 #include "symbols/objects/supplied.h"

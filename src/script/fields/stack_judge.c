@@ -1,9 +1,9 @@
 #include "script/fields/stack_judge.h"
 
+#include "model/functions/clone_suffix.h"
+#include "model/functions/template_name.h"
 #include "model/machine/place.h"
-#include "model/profile/clone_suffix.h"
 #include "model/profile/identity.h"
-#include "model/profile/template_name.h"
 #include "model/stacks/stack_rules.h"
 #include "symbols/names/demangle.h"
 #include "symbols/unwind/unwind.h"

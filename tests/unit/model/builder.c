@@ -1,4 +1,4 @@
-#include "model/profile/builder.h"
+#include "model/build/builder.h"
 #include "../unit.h"
 #include "model/load/loader.h"
 

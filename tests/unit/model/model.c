@@ -1,7 +1,7 @@
 #include "../unit.h"
 #include "model/filter/value_list.h"
+#include "model/functions/template_name.h"
 #include "model/machine/space.h"
-#include "model/profile/template_name.h"
 #include "model/profile/time_ranges.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "browser/kit/browser.h"
 #include "browser/views/calltrace/call_search.h"
 #include "browser/views/calltrace/call_trace_rows.h"
-#include "model/profile/functions.h"
+#include "model/functions/functions.h"
 #include "trace/trace.h"
 
 enum { MIN_MARGIN = 8, MAX_WINDOW_ROWS = 4096, MAX_PRINTED_ROWS = 1000000 };
