@@ -1,6 +1,7 @@
 """`cp new app` while the explorer is open."""
 import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ def overwrite(path, new):
     inode = os.stat(path).st_ino
     shutil.copyfile(new, path)
     assert os.stat(path).st_ino == inode
+    time.sleep(0.02)  # the file is looked at only once in a tick of the clock
 
 
 @pytest.mark.parametrize("new", [LONGER, SHORTER])
