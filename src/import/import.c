@@ -36,6 +36,7 @@ static bool supply(struct sample_source *source, struct builder *builder, size_t
         job_begin_stage(job, "Reading samples", bytes.length);
         whole = import->format->read(&importer, text_string(&bytes), bytes.length, error) ||
                 error_prefix(error, "%s", importer.input->name);
+        importer_flush(&importer);
     }
     text_deinit(&bytes);
     return job_cancelled(job) ? error_set(error, "cancelled") : whole;

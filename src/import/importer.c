@@ -42,9 +42,21 @@ void importer_sample(struct importer *importer, struct bucket bucket, uint64_t t
         input->first_time = MIN(input->first_time ?: time, time);
         input->last_time = MAX(input->last_time, time);
     }
-    struct sample_row row = {time, cost.period, NO_LOCATOR,
-                             builder_bucket(importer->builder, bucket), NO_CPU};
-    builder_sample(importer->builder, row, cost.samples);
+    intern_prefetch(&importer->builder->tables.buckets, bucket_hash(bucket));
+    importer->waiting[importer->waiting_count++] = (struct waiting_sample){bucket, time, cost};
+    if (importer->waiting_count == ARRAY_SIZE(importer->waiting))
+        importer_flush(importer);
+}
+
+void importer_flush(struct importer *importer)
+{
+    for (size_t i = 0; i < importer->waiting_count; i++) {
+        const struct waiting_sample *sample = &importer->waiting[i];
+        struct sample_row row = {sample->time, sample->cost.period, NO_LOCATOR,
+                                 builder_bucket(importer->builder, sample->bucket), NO_CPU};
+        builder_sample(importer->builder, row, sample->cost.samples);
+    }
+    importer->waiting_count = 0;
 }
 
 void importer_describe(struct importer *importer, const char *what, const char *format, ...)

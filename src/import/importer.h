@@ -21,6 +21,13 @@ struct importer {
     uint8_t index; /* the input's */
     import_notes *notes;
     struct job *job;
+    /* Samples are added in batches, so that the cache misses of their buckets overlap. */
+    size_t waiting_count;
+    struct waiting_sample {
+        struct bucket bucket;
+        uint64_t time;
+        struct cost cost;
+    } waiting[16];
 };
 
 struct import_format {
@@ -65,6 +72,8 @@ static inline frame_id importer_frame(struct importer *importer, struct import_p
 struct context importer_context(struct importer *importer, const char *comm);
 void importer_sample(struct importer *importer, struct bucket bucket, uint64_t time,
                      struct cost cost);
+/* Hands the builder the samples that still wait. */
+void importer_flush(struct importer *importer);
 /* Adds a line to what --header shows. */
 void importer_describe(struct importer *importer, const char *what, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

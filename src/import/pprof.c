@@ -22,10 +22,12 @@ struct reader {
     struct importer *importer;
     struct pprof_file file;
     struct pprof_place *places; /* by location */
+    frame_id *caller_frames;    /* likewise, plus one: unlike the places, these stay in the cache */
+    bool drops_frames;
     VEC(struct sample_type) types;
     uint32_t *string_ids;   /* the profile's for the file's, plus one */
     struct context context; /* of a sample without labels */
-    VEC(struct pprof_place *) stack;
+    VEC(uint32_t) stack;    /* of locations, outermost first */
     VEC(frame_id) callers;
     VEC(struct sample_label) labels;
 };
@@ -227,24 +229,41 @@ static struct context context_of(struct reader *reader, const Pprof__Sample *sam
     return context;
 }
 
-/* Outermost first. Frames to drop end it, but only below one that is not. */
-static bool list_stack(struct reader *reader, const Pprof__Sample *sample, struct error *error)
+/* Frames to drop end a stack, but only below one that is not. */
+static void drop_frames(struct reader *reader)
 {
-    if (sample->n_locations > DEEPEST_IMPORTED_STACK)
-        return error_set(error, "more than the limit of %d frames", DEEPEST_IMPORTED_STACK);
-    reader->stack.count = 0;
-    bool any_kept = false, ended = false;
-    for (size_t i = sample->n_locations; i--;) {
-        uint32_t index;
-        if (!pprof_file_find(&reader->file, PPROF_LOCATION, sample->locations[i], &index, error))
-            return false;
-        struct pprof_place *place = &reader->places[index];
-        if (!ended && !(any_kept && place->fate == DROPPED))
-            vec_push(&reader->stack, place);
-        ended |= any_kept && place->fate != KEPT_WHOLE;
+    bool any_kept = false;
+    for (size_t i = 0; i < reader->stack.count; i++) {
+        const struct pprof_place *place = &reader->places[reader->stack.items[i]];
+        if (any_kept && place->fate != KEPT_WHOLE)
+            reader->stack.count = i + (place->fate == KEPT_IN_PART);
         any_kept |= place->fate == KEPT_WHOLE;
     }
+}
+
+static bool list_stack(struct reader *reader, const Pprof__Sample *sample, struct error *error)
+{
+    size_t count = sample->n_locations;
+    if (count > DEEPEST_IMPORTED_STACK)
+        return error_set(error, "more than the limit of %d frames", DEEPEST_IMPORTED_STACK);
+    reader->stack.count = 0;
+    vec_reserve(&reader->stack, count);
+    for (size_t i = 0; i < count; i++)
+        if (!pprof_file_find(&reader->file, PPROF_LOCATION, sample->locations[count - 1 - i],
+                             &reader->stack.items[i], error))
+            return false;
+    reader->stack.count = count;
+    if (reader->drops_frames)
+        drop_frames(reader);
     return true;
+}
+
+static frame_id caller_at(struct reader *reader, uint32_t location)
+{
+    frame_id *known = &reader->caller_frames[location];
+    if (!*known)
+        *known = 1 + importer_frame(reader->importer, &reader->places[location].place, true);
+    return *known - 1;
 }
 
 /* Of the listed stack; it has no context. */
@@ -255,12 +274,13 @@ static struct bucket bucket_of_stack(struct reader *reader)
         struct import_place nowhere = importer_nowhere(importer);
         return (struct bucket){.frame = importer_frame(importer, &nowhere, false), .stack = NO_ID};
     }
+    struct import_place *sampled = &reader->places[*vec_last(&reader->stack)].place;
+    __builtin_prefetch(sampled->frames);
     reader->callers.count = 0;
     for (size_t i = 0; !importer->profile->options.skip_stacks && i + 1 < reader->stack.count; i++)
-        vec_push(&reader->callers, importer_frame(importer, &reader->stack.items[i]->place, true));
-    return (struct bucket){
-        .frame = importer_frame(importer, &(*vec_last(&reader->stack))->place, false),
-        .stack = builder_path(importer->builder, reader->callers.items, reader->callers.count)};
+        vec_push(&reader->callers, caller_at(reader, reader->stack.items[i]));
+    stack_id stack = builder_path(importer->builder, reader->callers.items, reader->callers.count);
+    return (struct bucket){.frame = importer_frame(importer, sampled, false), .stack = stack};
 }
 
 static uint64_t magnitude(int64_t value)
@@ -323,6 +343,10 @@ static bool read_profile(struct reader *reader, struct error *error)
         !(reader->places = pprof_places(reader->importer, file, error)))
         return false;
     describe(reader);
+    size_t locations = file->parts[PPROF_LOCATION].list.count;
+    reader->caller_frames = NEW(frame_id, locations);
+    for (size_t i = 0; i < locations; i++)
+        reader->drops_frames |= reader->places[i].fate != KEPT_WHOLE;
     reader->string_ids = NEW(uint32_t, file->strings.count);
     reader->context = importer_context(reader->importer, program_name(file));
     for (size_t done = 0; !job_cancelled(reader->importer->job); done = file->next_sample) {
@@ -345,6 +369,7 @@ static bool read_pprof(struct importer *importer, const char *bytes, size_t size
     bool whole = pprof_file_init(&reader.file, bytes, size, error) && read_profile(&reader, error);
     pprof_file_deinit(&reader.file);
     free(reader.places);
+    free(reader.caller_frames);
     free(reader.string_ids);
     vec_each (type, &reader.types)
         free(type->name);

@@ -164,7 +164,6 @@ static bool add_part(struct pprof_file *file, const struct field *field, struct 
     if (!kinds[field->number].id)
         return true;
     uint64_t id = member_at(message, kinds[field->number].id);
-    parts->in_order += id == parts->list.count && id == parts->in_order + 1;
     if (intern_u64(&parts->ids, id) + 1 == parts->list.count)
         return true;
     error_format(error, "an earlier one has its id, %ju", (uintmax_t)id);
@@ -250,6 +249,18 @@ static bool check_strings(struct pprof_file *file, struct error *error)
     return true;
 }
 
+static void index_low_ids(struct pprof_parts *parts)
+{
+    enum { IDS_FOR_EACH_PART = 4 };
+    parts->low_ids = (size_t)parts->ids.count * IDS_FOR_EACH_PART;
+    parts->by_low_id = NEW(uint32_t, parts->low_ids);
+    memset(parts->by_low_id, 0xff, parts->low_ids * sizeof *parts->by_low_id);
+    const uint64_t *ids = parts->ids.keys;
+    for (uint32_t i = 0; i < parts->ids.count; i++)
+        if (ids[i] < parts->low_ids)
+            parts->by_low_id[ids[i]] = i;
+}
+
 bool pprof_file_init(struct pprof_file *file, const char *bytes, size_t size, struct error *error)
 {
     *file = (struct pprof_file){(const uint8_t *)bytes, size};
@@ -257,6 +268,8 @@ bool pprof_file_init(struct pprof_file *file, const char *bytes, size_t size, st
     for (struct cursor in = cursor_over(bytes, size, false); cursor_left(&in);)
         if (!take_field(&in, &field, error) || !add_field(file, &field, error))
             return false;
+    for (size_t i = 0; i < PPROF_FIELDS; i++)
+        index_low_ids(&file->parts[i]);
     return check_strings(file, error);
 }
 
@@ -265,6 +278,7 @@ void pprof_file_deinit(struct pprof_file *file)
     for (size_t i = 0; i < PPROF_FIELDS; i++) {
         vec_deinit(&file->parts[i].list);
         intern_deinit(&file->parts[i].ids);
+        free(file->parts[i].by_low_id);
     }
     vec_deinit(&file->strings);
     vec_deinit(&file->comments);

@@ -37,7 +37,9 @@ struct pprof_part {
 struct pprof_parts {
     VEC(struct pprof_part) list;
     struct intern_table ids; /* give indexes in the list, for those that have ids */
-    size_t in_order;         /* how many of the first have the ids 1, 2, 3..., as most do */
+    /* The same, or NO_ID, for the ids below `low_ids`. Most writers count them from 1. */
+    uint32_t *by_low_id;
+    size_t low_ids;
 };
 
 struct pprof_string {
@@ -79,8 +81,9 @@ bool pprof_file_search(const struct pprof_file *file, enum pprof_field_number fi
 static inline bool pprof_file_find(const struct pprof_file *file, enum pprof_field_number field,
                                    uint64_t id, uint32_t *index, struct error *error)
 {
-    *index = (uint32_t)(id - 1);
-    return id - 1 < file->parts[field].in_order || pprof_file_search(file, field, id, index, error);
+    const struct pprof_parts *parts = &file->parts[field];
+    *index = id < parts->low_ids ? parts->by_low_id[id] : NO_ID;
+    return *index != NO_ID || pprof_file_search(file, field, id, index, error);
 }
 
 /* Puts the part's kind and place before the message. Returns false. */
