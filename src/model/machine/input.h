@@ -35,6 +35,8 @@ struct input {
     /* Samples that were left out as malformed or absurd: by the loader, or by the streams that
      * have been destroyed. */
     _Atomic uint64_t damaged_samples;
+    /* Kept for input_is_of_wall_time. */
+    _Atomic enum { WALL_TIME_UNASKED, WALL_TIME_NO, WALL_TIME_YES } wall_time;
     atomic_uint other_holders;
     struct input
         *lender; /* it is held, since the objects are its own or joined to those; or NULL */

@@ -207,7 +207,7 @@ bool derive_waits(struct builder *builder, size_t index, struct input_notes *not
         add_samples(&deriving);
     }
     /* Other recordings keep perf's span, from the first sample to the last. */
-    if (recording_is_of_wall_time(input->recording)) {
+    if (input_is_of_wall_time(input)) {
         builder_note_time(builder, input->first_time = waits->start);
         builder_note_time(builder, input->last_time = waits->end);
     }

@@ -141,7 +141,7 @@ void input_notes_deinit(struct input_notes *notes)
     free(notes->plan.roles);
 }
 
-bool recording_is_of_wall_time(const struct recording *recording)
+static bool recording_is_of_wall_time(const struct recording *recording)
 {
     if (!recording->ordered_by_time)
         return false;
@@ -158,10 +158,18 @@ bool recording_is_of_wall_time(const struct recording *recording)
     return is_wall;
 }
 
+bool input_is_of_wall_time(struct input *input)
+{
+    if (input->wall_time == WALL_TIME_UNASKED)
+        input->wall_time =
+            recording_is_of_wall_time(input->recording) ? WALL_TIME_YES : WALL_TIME_NO;
+    return input->wall_time == WALL_TIME_YES;
+}
+
 bool inputs_are_of_wall_time(struct input *const *inputs, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (!recording_is_of_wall_time(inputs[i]->recording))
+        if (!input_is_of_wall_time(inputs[i]))
             return false;
     return count;
 }

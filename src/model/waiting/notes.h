@@ -65,7 +65,7 @@ struct note_plan {
 };
 
 /* Whether `record --wall` made it, or perf with the same events. */
-bool recording_is_of_wall_time(const struct recording *recording);
+bool input_is_of_wall_time(struct input *input);
 /* Whether all of them are. */
 bool inputs_are_of_wall_time(struct input *const *inputs, size_t count);
 
