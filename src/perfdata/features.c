@@ -1,6 +1,8 @@
 #include "base/text.h"
 #include "perfdata/store.h"
 
+#include <fnmatch.h>
+
 enum { MAX_CPUS = 1 << 16 };
 
 const char *feature_string(struct cursor *cursor)
@@ -16,6 +18,14 @@ const char *features_pmu_name(const struct features *features, uint32_t type)
 {
     uint32_t index = intern_find_u64(&features->pmu_types, type);
     return index == NO_ID ? NULL : features->pmus.items[index].name;
+}
+
+bool features_have_word(const struct features *features, const char *pattern)
+{
+    vec_each (word, &features->command_line)
+        if (!fnmatch(pattern, *word, 0))
+            return true;
+    return false;
 }
 
 static void parse_cpu_counts(struct recording *recording, struct cursor *in)

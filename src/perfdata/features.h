@@ -75,6 +75,8 @@ struct features {
 
 /* The name of the PMU with this event type, or NULL. */
 const char *features_pmu_name(const struct features *features, uint32_t type);
+/* Whether a word of perf's command line matches the shell PATTERN. */
+bool features_have_word(const struct features *features, const char *pattern);
 /* Reads a string in the form that features use: a length, then padded text. "" on failure. */
 const char *feature_string(struct cursor *cursor);
 

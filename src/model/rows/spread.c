@@ -53,10 +53,9 @@ static bool was_cut_short(const struct recording *recording)
 {
     static const char *const signs[] = {"timeout", "sleep", "--max-size", "-p",        "--pid",
                                         "-t",      "--tid", "-a",         "--all-cpus"};
-    vec_each (word, &recording->features.command_line)
-        for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
-            if (!strcmp(*word, signs[i]))
-                return true;
+    for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
+        if (features_have_word(&recording->features, signs[i]))
+            return true;
     return false;
 }
 

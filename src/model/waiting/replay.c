@@ -38,14 +38,6 @@ static bool switches_chain_up(const struct input_notes *notes)
     return pairs && chained >= pairs - pairs / 10;
 }
 
-static bool was_typed(const struct recording *recording, const char *start)
-{
-    vec_each (word, &recording->features.command_line)
-        if (!strncmp(*word, start, strlen(start)))
-            return true;
-    return false;
-}
-
 static struct tracker_rules rules_for(const struct recording *recording,
                                       const struct input_notes *notes)
 {
@@ -59,8 +51,9 @@ static struct tracker_rules rules_for(const struct recording *recording,
     rules.keeps_states = plan->has_records || rules.next_switches_in;
     rules.whole_system = rules.next_switches_in || recording->record_counts[RECORD_SWITCH_CPU_WIDE];
     /* With single threads as its target, perf names their process's first thread too. */
-    rules.keeps_silent = !rules.whole_system && !follows_command && !was_typed(recording, "-t") &&
-                         !was_typed(recording, "--tid");
+    rules.keeps_silent = !rules.whole_system && !follows_command &&
+                         !features_have_word(&recording->features, "-t*") &&
+                         !features_have_word(&recording->features, "--tid*");
     rules.exits_wake = plan->has_switch_events;
     return rules;
 }
