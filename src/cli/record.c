@@ -38,8 +38,9 @@ static int open_recordings(struct settings *settings, const struct outputs *outp
 }
 
 static int record_and_open(struct settings *settings, const struct record_request *request,
-                           const struct record_options *options)
+                           void *own)
 {
+    const struct record_options *options = own;
     struct error error;
     if (!record_flags_check_target(request, "record", &error))
         return command_misused(settings, "%s", error.message);
@@ -60,16 +61,7 @@ static int record_and_open(struct settings *settings, const struct record_reques
 
 static int run(struct settings *settings, void *own)
 {
-    struct record_options *options = own;
-    struct error error;
-    if (!take_own_flags(settings, options, &error))
-        return command_misused(settings, "%s", error.message);
-    struct perf_words given;
-    perf_words_init(&given, settings->operands.items, settings->operands.count);
-    struct record_request request = record_flags_request(&options->flags, &given, settings);
-    int status = record_and_open(settings, &request, options);
-    perf_words_deinit(&given);
-    return status;
+    return record_flags_run(settings, own, &((struct record_options *)own)->flags, record_and_open);
 }
 
 static void deinit(void *own)

@@ -45,7 +45,9 @@ static size_t find_own_flag(const struct option_set *set, const word_list *words
     return length;
 }
 
-bool take_own_flags(struct settings *settings, void *options, struct error *error)
+/* The command's flags have been read only up to the first value of perf's, as in `-p 42 --wall`.
+ * This takes the rest out of the operands, and into its OPTIONS. */
+static bool take_own_flags(struct settings *settings, void *options, struct error *error)
 {
     const struct command *command = settings->command;
     word_list *words = &settings->operands;
@@ -65,9 +67,9 @@ bool take_own_flags(struct settings *settings, void *options, struct error *erro
     return understood;
 }
 
-struct record_request record_flags_request(const struct record_flags *flags,
-                                           const struct perf_words *given,
-                                           const struct settings *settings)
+static struct record_request request_of(const struct record_flags *flags,
+                                        const struct perf_words *given,
+                                        const struct settings *settings)
 {
     return (struct record_request){
         .given = given,
@@ -81,6 +83,21 @@ struct record_request record_flags_request(const struct record_flags *flags,
         .spans = flags->spans.items,
         .span_count = flags->spans.count,
     };
+}
+
+int record_flags_run(struct settings *settings, void *options, const struct record_flags *flags,
+                     int (*act)(struct settings *settings, const struct record_request *request,
+                                void *options))
+{
+    struct error error;
+    if (!take_own_flags(settings, options, &error))
+        return command_misused(settings, "%s", error.message);
+    struct perf_words given;
+    perf_words_init(&given, settings->operands.items, settings->operands.count);
+    struct record_request request = request_of(flags, &given, settings);
+    int status = act(settings, &request, options);
+    perf_words_deinit(&given);
+    return status;
 }
 
 bool record_flags_check_target(const struct record_request *request, const char *command,

@@ -11,13 +11,11 @@ struct record_flags {
 
 extern const struct option_spec record_flag_rows[];
 
-/* The command's flags have been read only up to the first value of perf's, as in `-p 42 --wall`.
- * This takes the rest out of the operands, and into its OPTIONS. */
-bool take_own_flags(struct settings *settings, void *options, struct error *error);
-/* It points into all three. */
-struct record_request record_flags_request(const struct record_flags *flags,
-                                           const struct perf_words *given,
-                                           const struct settings *settings);
+/* Makes a request of the command line, and returns ACT's status for it. FLAGS lie within OPTIONS,
+ * the command's own. */
+int record_flags_run(struct settings *settings, void *options, const struct record_flags *flags,
+                     int (*act)(struct settings *settings, const struct record_request *request,
+                                void *options));
 /* False if nothing is named for COMMAND to record, since perf would take the whole system. */
 bool record_flags_check_target(const struct record_request *request, const char *command,
                                struct error *error);

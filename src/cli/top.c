@@ -95,19 +95,17 @@ static int explore_run(struct settings *settings, const struct top_options *opti
     return status;
 }
 
+static int check_and_explore(struct settings *settings, const struct record_request *request,
+                             void *own)
+{
+    struct error error;
+    return check_request(request, &error) ? explore_run(settings, own, request)
+                                          : command_misused(settings, "%s", error.message);
+}
+
 static int run(struct settings *settings, void *own)
 {
-    struct top_options *options = own;
-    struct error error;
-    if (!take_own_flags(settings, options, &error))
-        return command_misused(settings, "%s", error.message);
-    struct perf_words given;
-    perf_words_init(&given, settings->operands.items, settings->operands.count);
-    struct record_request request = record_flags_request(&options->flags, &given, settings);
-    int status = check_request(&request, &error) ? explore_run(settings, options, &request)
-                                                 : command_misused(settings, "%s", error.message);
-    perf_words_deinit(&given);
-    return status;
+    return record_flags_run(settings, own, &((struct top_options *)own)->flags, check_and_explore);
 }
 
 static void deinit(void *own)
