@@ -7,6 +7,29 @@ void outline_init(struct outline *outline, struct view *view, const struct list_
         .list = {.class = class, .context = outline}, .view = view, .unfold_all = unfold_all};
 }
 
+struct outline_view {
+    OUTLINE_VIEW;
+};
+
+struct view *outline_view_create(size_t size, const struct list_class *class,
+                                 void (*unfold_all)(struct view *view))
+{
+    struct outline_view *view = xcalloc(1, size);
+    outline_init(&view->outline, &view->view, class, unfold_all);
+    return &view->view;
+}
+
+struct list *outline_view_list(struct view *view)
+{
+    return &((struct outline_view *)view)->outline.list;
+}
+
+void outline_view_free(struct view *view)
+{
+    outline_place_deinit(&((struct outline_view *)view)->outline.place);
+    free(view);
+}
+
 size_t outline_count(void *outline)
 {
     const struct tree *tree = ((struct outline *)outline)->tree;

@@ -31,7 +31,19 @@ struct outline {
     struct outline_place place; /* for the next tree, while there is none */
 };
 
+/* The first members of a view that is one outline. */
+#define OUTLINE_VIEW                                                                               \
+    struct view view;                                                                              \
+    struct outline outline
+
 extern const struct action_table fold_actions;
+
+/* The `create` and `list` of a view of SIZE that starts with OUTLINE_VIEW, and the end of its
+ * `destroy`. */
+struct view *outline_view_create(size_t size, const struct list_class *class,
+                                 void (*unfold_all)(struct view *view));
+struct list *outline_view_list(struct view *view);
+void outline_view_free(struct view *view);
 
 void outline_init(struct outline *outline, struct view *view, const struct list_class *class,
                   void (*unfold_all)(struct view *view));

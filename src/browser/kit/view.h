@@ -19,6 +19,11 @@ struct view {
     struct browser *browser;
 };
 
+/* For a view_class: the methods that nearly every view has. */
+#define VIEW_METHODS(creates, destroys, refreshes, migrates, draws)                                \
+    .create = (creates), .destroy = (destroys), .refresh = (refreshes), .migrate = (migrates),     \
+    .draw = (draws)
+
 struct view_class {
     const char *name;  /* for --view */
     const char *title; /* on its tab */

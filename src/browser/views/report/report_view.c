@@ -188,16 +188,13 @@ static void format(void *context, size_t row, int width, struct line *out)
 static struct view *create(struct browser *browser UNUSED)
 {
     static const struct list_class class = {outline_count, format, heading, moved};
-    struct report_view *view = NEW(struct report_view, 1);
-    outline_init(&view->outline, &view->view, &class, unfold_all);
-    return &view->view;
+    return outline_view_create(sizeof(struct report_view), &class, unfold_all);
 }
 
 static void destroy(struct view *view)
 {
     sheet_destroy(((struct report_view *)view)->sheet);
-    outline_place_deinit(&((struct report_view *)view)->outline.place);
-    free(view);
+    outline_view_free(view);
 }
 
 /* Until the user has chosen a row, the cursor is on whichever comes first. */
@@ -232,11 +229,6 @@ static void draw(struct view *base, struct canvas canvas)
         list_draw(&view->outline.list, canvas);
     else if (view->sheet)
         draw_emptiness(base->browser, view->sheet->source->scene, canvas);
-}
-
-static struct list *list_of(struct view *view)
-{
-    return &((struct report_view *)view)->outline.list;
 }
 
 void report_view_order_by(struct report_view *view, const struct sheet_column *column)
@@ -297,12 +289,8 @@ const struct view_class report_view = {
     .title = "Report",
     .actions = {&fold_actions, &report_actions},
     .function_keys = FUNCTION_KEYS_FIRST,
-    .create = create,
-    .destroy = destroy,
-    .refresh = refresh,
-    .migrate = migrate,
-    .draw = draw,
-    .list = list_of,
+    VIEW_METHODS(create, destroy, refresh, migrate, draw),
+    .list = outline_view_list,
     .move = outline_move,
     .mouse = mouse,
     .samples_behind = samples_behind,

@@ -4,8 +4,7 @@
 #include "browser/views/report/sheet.h"
 
 struct report_view {
-    struct view view;
-    struct outline outline;
+    OUTLINE_VIEW;
     struct sheet *sheet;
     unsigned ticked_metrics; /* in the menu of columns */
     bool shows_hosts;        /* it has unfolded the top row by itself: see explore_request */

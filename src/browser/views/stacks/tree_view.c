@@ -14,8 +14,7 @@ struct tree_answer {
 };
 
 struct tree_view {
-    struct view view;
-    struct outline outline;
+    OUTLINE_VIEW;
     struct tree_answer *answer;
     enum call_direction direction; /* of that, or of the outline's place */
 };
@@ -167,16 +166,13 @@ static void format(void *context, size_t row, int width, struct line *out)
 static struct view *create(struct browser *browser UNUSED)
 {
     static const struct list_class class = {outline_count, format, heading, moved};
-    struct tree_view *view = NEW(struct tree_view, 1);
-    outline_init(&view->outline, &view->view, &class, unfold_all);
-    return &view->view;
+    return outline_view_create(sizeof(struct tree_view), &class, unfold_all);
 }
 
 static void destroy(struct view *view)
 {
     answer_destroy(((struct tree_view *)view)->answer);
-    outline_place_deinit(&((struct tree_view *)view)->outline.place);
-    free(view);
+    outline_view_free(view);
 }
 
 static void migrate(struct view *base, struct succession *succession UNUSED)
@@ -197,11 +193,6 @@ static void draw(struct view *base, struct canvas canvas)
         list_draw(&view->outline.list, canvas);
     else
         draw_emptiness(base->browser, view->answer->scene, canvas);
-}
-
-static struct list *list_of(struct view *view)
-{
-    return &((struct tree_view *)view)->outline.list;
 }
 
 static void samples_behind(struct view *base, struct sample_origin *origin)
@@ -225,12 +216,8 @@ const struct view_class tree_view = {
     .title = "Tree",
     .actions = {&fold_actions, &tree_actions},
     .function_keys = FUNCTION_KEYS_LAST,
-    .create = create,
-    .destroy = destroy,
-    .refresh = refresh,
-    .migrate = migrate,
-    .draw = draw,
-    .list = list_of,
+    VIEW_METHODS(create, destroy, refresh, migrate, draw),
+    .list = outline_view_list,
     .move = outline_move,
     .samples_behind = samples_behind,
 };

@@ -371,11 +371,7 @@ const struct view_class threads_view = {
     .title = "Threads",
     .actions = {&threads_actions, &axis_actions},
     .exists = exists,
-    .create = create,
-    .destroy = destroy,
-    .refresh = refresh,
-    .migrate = drop_answer,
-    .draw = draw,
+    VIEW_METHODS(create, destroy, refresh, drop_answer, draw),
     .list = list_of,
     .move = move,
 };

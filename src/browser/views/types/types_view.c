@@ -364,11 +364,7 @@ const struct view_class types_view = {
     .function_keys = FUNCTION_KEYS_LAST,
     .exists = exists,
     .is_offered = is_offered,
-    .create = create,
-    .destroy = destroy,
-    .refresh = refresh,
-    .migrate = migrate,
-    .draw = draw,
+    VIEW_METHODS(create, destroy, refresh, migrate, draw),
     .list = list_of,
     .back = back,
 };
