@@ -1,6 +1,7 @@
 #include "perfdata/history/growing_file.h"
 
 #include "base/file.h"
+#include "perfdata/history/local_recorder.h"
 #include "perfdata/history/segment.h"
 
 #include <errno.h>
@@ -93,6 +94,7 @@ static bool read_start(struct growing_file *file, const char *path, bool force, 
         append_u64(start, PIPE_HEADER_SIZE, header->swapped);
         file->offset = header->data_offset;
         follows = append_attrs(file->fd, header, start);
+        local_recorder_describe(file->fd, header, start);
     }
     recording_close(header);
     return follows;
