@@ -151,7 +151,7 @@ static void follow(const uint8_t *bytes, size_t size)
         size_t start = size * piece / PIECES;
         text_append_bytes(&splitter.input, bytes + start, size * (piece + 1) / PIECES - start);
         goes_on = splitter_take(&splitter, piece + 1 == PIECES, &error);
-        if (splitter.history && history_settle(splitter.history, true, &error))
+        if (splitter.history && history_settle(splitter.history, &error))
             read_cut(splitter.history, piece % 2 ? HISTORY_WHOLE : HISTORY_WINDOW);
     }
     splitter_deinit(&splitter);

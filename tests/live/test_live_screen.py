@@ -1,6 +1,7 @@
 """The explorer on a synthetic pipe that is fed step by step."""
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -261,9 +262,28 @@ def test_a_finished_recording_in_a_slow_pipe_is_kept_whole(run):
             assert ui.lines[1:] == whole.lines[1:]
 
 
+@pytest.mark.parametrize("live", [False, True])
+def test_past_the_usual_size_only_a_live_pipe_loses_its_start(run, live, monkeypatch):
+    """Both run an hour ahead of the clock, but one is said to be live."""
+    monkeypatch.setenv("TMPDIR", "/var/tmp")
+    if shutil.disk_usage("/var/tmp").free < 6 << 30:
+        pytest.skip("/var/tmp has too little room")
+    run.tick("main;flush", 7)
+    with Piped(run.data, live=live) as ui:
+        assert "61 samples" in ui.text
+        run.tick("main;flush", 3600)
+        ui.send_more()
+        ballast = run.data.pack("IHH", 200, 0, 1 << 15).ljust(1 << 15, b"\0") * 32
+        for _ in range(1030):
+            ui.send_bytes(ballast)
+        assert re.search("LIVE.*oldest dropped \\(size" if live else "READING.*keeps up to [0-9.]+G", ui.text)
+        ui.end()
+        assert ("lex" in ui.text) != live
+
+
 def test_age_alone_drops_nothing_from_a_pipe(run):
     run.tick("main;flush", 5000)
-    with Piped(run.data, "--history-size", "1G") as ui:  # a limit makes it count as live
+    with Piped(run.data, "--history-size", "1G") as ui:
         ui.end()
         assert "61 samples" in ui.text and "dropped" not in ui.text
 

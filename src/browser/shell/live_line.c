@@ -32,7 +32,7 @@ static void add_state(struct line *line, const struct explorer *explorer,
     else if (!following->before && following_is_paused(explorer))
         line_add(line, ROLE_WARNING, "PAUSED");
     else
-        line_add(line, ROLE_GOOD, "LIVE");
+        line_add(line, ROLE_GOOD, status->has_more_room ? "READING" : "LIVE");
     if (*status->ending) {
         line_add(line, ROLE_NORMAL, "  ");
         line_add_name(line, status->has_failed ? ROLE_ERROR : ROLE_STRONG, status->ending, 40);
@@ -52,8 +52,9 @@ static void add_losses(struct line *line, const struct history_tally *tally)
 }
 
 static void add_extent(struct line *line, const struct explorer *explorer,
-                       const struct history_tally *tally)
+                       const struct feed_status *status)
 {
+    const struct history_tally *tally = &status->tally;
     const struct following *following = explorer->following;
     const struct live_picture *shown = &following->shown;
     if (shown->part == LIVE_COMPARISON) {
@@ -69,6 +70,8 @@ static void add_extent(struct line *line, const struct explorer *explorer,
                shown->part == LIVE_WINDOW ? kept : shown->length);
     if (tally->has_dropped)
         line_add(line, ROLE_DIM, tally->is_full ? ", oldest dropped (size)" : ", oldest dropped");
+    else if (status->has_more_room && !status->has_ended)
+        line_printf(line, ROLE_DIM, ", keeps up to %.3gG", (double)status->limits.size / (1 << 30));
 }
 
 /* From the left, as many as fit after USED columns. */
@@ -126,7 +129,7 @@ void explorer_draw_live_line(struct explorer *explorer, struct canvas *canvas)
     struct line line = {0};
     add_state(&line, explorer, &status);
     add_losses(&line, &status.tally);
-    add_extent(&line, explorer, &status.tally);
+    add_extent(&line, explorer, &status);
     draw_keys(explorer, row, canvas_line(row, 1, 0, &line), status.has_ended);
     line_deinit(&line);
 }

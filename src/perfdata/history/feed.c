@@ -1,5 +1,6 @@
 #include "perfdata/history/feed.h"
 
+#include "base/file.h"
 #include "base/thread.h"
 #include "perfdata/history/growing_file.h"
 #include "perfdata/history/splitter.h"
@@ -10,6 +11,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define SECOND 1000000000ULL
@@ -29,8 +31,8 @@ struct feed {
     int fd, stop;
     struct growing_file file; /* its descriptor is FD, or else -1 */
     struct recorder *recorder;
-    uint64_t opened;
     bool may_be_replay;
+    uint64_t first_arrival, first_sample_time; /* of a pipe: by our clock, and by its own */
     pthread_t thread;
 
     pthread_mutex_t turnstile, lock; /* the first keeps a busy thread from starving the others */
@@ -80,12 +82,36 @@ static ssize_t read_more(struct feed *feed)
     return got < 0 && has_ended ? 0 : got;
 }
 
-/* Samples that run far ahead of the clock are a finished recording's, of which all is wanted. */
-static bool may_drop(const struct feed *feed, const struct history_tally *tally)
+static bool keeps_step_with_clock(const struct feed *feed, const struct history_tally *tally)
 {
-    return !feed->may_be_replay || tally->has_dropped ||
-           (tally->last_time &&
-            tally->last_time - tally->first_time <= (now() - feed->opened) / 10 * 11 + 5 * SECOND);
+    uint64_t recorded = tally->last_time - feed->first_sample_time;
+    uint64_t passed = now() - feed->first_arrival;
+    return tally->last_time &&
+           MAX(recorded, passed) - MIN(recorded, passed) <= passed / 20 + SECOND;
+}
+
+/* A pipe is judged when it has filled the history. One whose samples came faster or more slowly
+ * than they were taken is of a finished recording, and all of that is wanted. It gets half of the
+ * disk's room, since a frozen screen can hold as much again. */
+static void make_room_for_replay(struct feed *feed, struct feed_status *status)
+{
+    struct history *history = feed->splitter.history;
+    const struct history_tally *tally = history_tally(history);
+    if (!feed->first_arrival && tally->samples) {
+        feed->first_arrival = now();
+        feed->first_sample_time = tally->last_time;
+    }
+    uint64_t weight = history_weight(history);
+    if (weight <= status->limits.size)
+        return;
+    feed->may_be_replay = false;
+    struct statvfs disk;
+    if (keeps_step_with_clock(feed, tally) || statvfs(file_scratch_folder(), &disk))
+        return;
+    uint64_t room = ((uint64_t)disk.f_bavail * disk.f_frsize + weight) / 2;
+    status->has_more_room = room > weight;
+    if (status->has_more_room)
+        history_allow_size(history, status->limits.size = room);
 }
 
 static void describe_end(struct feed *feed, const struct error *trouble, struct feed_status *status)
@@ -125,10 +151,11 @@ static bool take_more(struct feed *feed)
         struct error failure;
         if (got < 0)
             history_note_time(splitter->history, time);
-        const struct history_tally *tally = history_tally(splitter->history);
-        if (!history_settle(splitter->history, may_drop(feed, tally), &failure))
+        if (feed->may_be_replay)
+            make_room_for_replay(feed, &status);
+        if (!history_settle(splitter->history, &failure))
             sound = error_set(&error, "%s", failure.message);
-        status.tally = *tally;
+        status.tally = *history_tally(splitter->history);
     }
     if (!sound || !got)
         describe_end(feed, sound ? NULL : &error, &status);
@@ -188,7 +215,7 @@ static struct feed *start_feed(struct feed like, const struct feed_options *opti
     limits->length = asked->length ?: MAX(usual, limits->window);
     limits->size = asked->size ?: default_limits.size;
     feed->status.limits = *limits;
-    feed->may_be_replay &= !asked->length && !asked->size;
+    feed->may_be_replay &= !asked->length && !asked->size && !options->is_certain;
     feed->stop = eventfd(0, EFD_CLOEXEC);
     pthread_mutex_init(&feed->turnstile, NULL);
     pthread_mutex_init(&feed->lock, NULL);
@@ -213,19 +240,20 @@ static bool pipe_goes_on(struct feed *like, bool is_certain, struct job *job)
 {
     struct text *input = &like->splitter.input;
     enum pipe_start start = START_UNFINISHED;
+    uint64_t began = 0;
     while (!job_cancelled(job) && input->length < PROBE_BYTES) {
         ssize_t got = read_pipe(like->fd, input, LOOK_MS / 4);
         if (!got || (got < 0 && errno != EAGAIN))
             return false;
         if (got > 0 && start == START_UNFINISHED) {
             start = judge_pipe_start(input);
-            like->opened = now();
+            began = now();
         }
         if (start == START_OF_OTHER)
             return false;
         bool has_hung_up = poll(&(struct pollfd){like->fd, 0, 0}, 1, 0) > 0;
         if (start == START_OF_SAMPLES &&
-            (is_certain || (!has_hung_up && now() - like->opened > PROBE_MS * (SECOND / 1000))))
+            (is_certain || (!has_hung_up && now() - began > PROBE_MS * (SECOND / 1000))))
             return true;
     }
     return false;

@@ -23,7 +23,7 @@ struct recorder {
 
 struct feed_options {
     struct history_limits limits; /* each 0 for the default */
-    bool is_certain;              /* a pipe is followed even if it ends at once */
+    bool is_certain;              /* a pipe is live, however fast it comes or ends */
     bool force;                   /* as in recording_options */
 };
 
@@ -32,6 +32,7 @@ struct feed_status {
     struct history_limits limits;
     uint64_t version; /* changes with all the rest */
     bool has_ended, has_failed;
+    bool has_more_room; /* than usual, as the pipe seems to be of a finished recording */
     bool is_whole_file; /* the file that was followed is finished, and can be opened */
     char ending[256];   /* why it ended; "" if the records just did */
 };

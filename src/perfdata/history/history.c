@@ -17,13 +17,13 @@ struct history {
     struct history_limits limits;
     struct history_tally tally;
     struct text head; /* the pipe's header, and the records that describe it */
-    bool has_named_events, is_bounded;
+    bool has_named_events;
     int32_t command;
     struct blocks blocks;
     segment_list segments;
     uint64_t position;
-    uint64_t segment_start, segment_room; /* of the last: a time, and bytes */
-    struct edge edges[2];                 /* by enum history_part */
+    uint64_t segment_start; /* the time of the last */
+    struct edge edges[2];   /* by enum history_part */
     uint64_t window_start, last_round_time;
 
     /* Stacks that were unwound before a mapping's record came must be unwound again. */
@@ -135,7 +135,7 @@ static void count_record(struct history *history, const struct record_facts *fac
         history->doubtful_since = MIN(history->doubtful_since, facts->time);
 }
 
-static uint64_t weight_of(const struct history *history)
+uint64_t history_weight(const struct history *history)
 {
     uint64_t weight = 0;
     vec_each (segment, &history->segments)
@@ -154,9 +154,8 @@ static bool needs_new_segment(struct history *history)
     if (!history->segments.count)
         return true;
     history->segment_start = history->segment_start ?: history->tally.last_time;
-    return segment_weight(*vec_last(&history->segments)) >= history->segment_room ||
-           (history->is_bounded &&
-            history->tally.last_time - history->segment_start > history->limits.length / SEGMENTS);
+    return segment_weight(*vec_last(&history->segments)) >= history->limits.size / SEGMENTS ||
+           history->tally.last_time - history->segment_start > history->limits.length / SEGMENTS;
 }
 
 static bool add_segment(struct history *history, struct error *error)
@@ -167,9 +166,6 @@ static bool add_segment(struct history *history, struct error *error)
         text_deinit(&(*vec_last(&history->segments))->records.pending);
         text_deinit(&(*vec_last(&history->segments))->stacks.pending);
     }
-    /* Without bounds they grow, since each takes two descriptors. */
-    history->segment_room =
-        MAX(history->limits.size, history->is_bounded ? 0 : weight_of(history)) / SEGMENTS;
     history->segment_start = 0;
     vec_push(&history->segments, segment_create());
     return true;
@@ -261,7 +257,7 @@ static bool keep_to_limits(struct history *history, struct error *error)
         for (; blocks[count].segment == blocks->segment; count++)
             latest = MAX(latest, blocks[count].latest);
         if (latest >= tally->kept_since) {
-            if (weight_of(history) <= history->limits.size)
+            if (history_weight(history) <= history->limits.size)
                 break;
             tally->kept_since = latest ? latest + 1 : 0;
             tally->is_full = true;
@@ -272,11 +268,15 @@ static bool keep_to_limits(struct history *history, struct error *error)
     return true;
 }
 
-bool history_settle(struct history *history, bool may_drop, struct error *error)
+bool history_settle(struct history *history, struct error *error)
 {
-    history->is_bounded = may_drop;
     release_cuts(history, false);
-    return flush(history, error) && (!may_drop || keep_to_limits(history, error));
+    return flush(history, error) && keep_to_limits(history, error);
+}
+
+void history_allow_size(struct history *history, uint64_t size)
+{
+    history->limits.size = size;
 }
 
 void history_restart_window(struct history *history, uint64_t time)

@@ -31,8 +31,11 @@ bool history_add(struct history *history, const struct record *record, size_t pa
                  struct error *error);
 /* Time has passed without a record. */
 void history_note_time(struct history *history, uint64_t time);
-/* After each run of records: writes them out and, if MAY_DROP, keeps to the limits. */
-bool history_settle(struct history *history, bool may_drop, struct error *error);
+/* After each run of records: writes them out, and keeps to the limits. */
+bool history_settle(struct history *history, struct error *error);
+/* The bytes that it takes, on disk and in memory. */
+uint64_t history_weight(const struct history *history);
+void history_allow_size(struct history *history, uint64_t size);
 
 /* The window will hold nothing from TIME or before. */
 void history_restart_window(struct history *history, uint64_t time);
