@@ -99,6 +99,13 @@ void list_jump(struct list *list, size_t row)
         list->top = row;
 }
 
+void list_follow(struct list *list, size_t row)
+{
+    if (list->top)
+        list->top = row - MIN(row, list->cursor - MIN(list->top, list->cursor));
+    list->cursor = row;
+}
+
 void list_reveal(struct list *list, size_t rows)
 {
     size_t end = list->cursor + MIN(rows + 1, page_of(list));

@@ -166,6 +166,20 @@ def test_the_place_in_a_type_outlasts_a_live_refresh(program):
         assert re.search(r"20.0% +write +by_parameter", ui.selected)
 
 
+def test_the_list_of_types_keeps_its_scroll_position_while_samples_arrive(program):
+    data = recording(program)
+    for addresses in functions(program).values():
+        for address in addresses:
+            data.sample(BASE + address)
+    data.finished_round()
+    with Piped(data, "--view", "types", size=(80, 9)) as ui:
+        ui.press("End", "Up")
+        shown = [line.split()[-1] for line in ui.lines[-4:-1]]
+        data.sample(BASE)
+        ui.send_more()
+        assert [line.split()[-1] for line in ui.lines[-4:-1]] == shown
+
+
 def test_skid_is_mentioned_for_other_events(program, tmp_path):
     path = faults(program, tmp_path, "cycles")
     assert "may lie after the access" in run("report", "-i", path, "--stdio", "-s", "type").stderr

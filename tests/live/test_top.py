@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.live import Run
 from support.screen import Explorer, eventually
-from support.tool import need_programs, need_recording
+from support.tool import PERFDRILL, need_programs, need_recording
 from support.tool import run as perfdrill
 
 
@@ -136,6 +136,24 @@ def test_a_real_command_from_its_start_to_its_end(spinner):
         assert "hello" in ui.text
     stacks = subprocess.check_output(["perf", "script", "-F", "ip,sym", "--no-inline"], text=True)
     assert " spin\n" in stacks and " doze\n" in stacks
+
+
+def test_a_file_has_wall_time_while_it_is_written(spinner):
+    if not os.access("/sys/kernel/tracing/events/sched/sched_switch/format", os.R_OK):
+        pytest.skip("no permission to record the scheduler")
+    recorder = subprocess.Popen([PERFDRILL, "record", "--wall", "--no-open", "--no-buffering", "--", spinner],
+                                stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    try:
+        eventually(lambda: Path("perf.data").exists() and Path("perf.data").stat().st_size > 100_000)
+        with Explorer("-i", "perf.data") as ui:
+            ui.watch_for("doze")
+            assert "LIVE" in ui.text and " wall " in ui.text
+            ui.press("K")
+            assert "Saved" in ui.text
+    finally:
+        Path("stop").touch()
+        recorder.communicate()
+    assert "prev_comm=spinner" in subprocess.check_output(["perf", "script", "-Gi", "perf.1.data"], text=True)
 
 
 def test_a_process_that_we_attached_to_is_unharmed(spinner):

@@ -96,15 +96,10 @@ static struct tree_node *node_at_place(struct tree *tree, const struct outline_p
     return node->parent ? node : NULL;
 }
 
-/* A list that was scrolled keeps the cursor at its height, and any other its first rows. */
 static bool return_to_place(struct outline *outline, struct tree *tree)
 {
-    struct list *list = &outline->list;
     struct tree_node *node = node_at_place(tree, &outline->place);
-    size_t row = node ? tree_row_of(tree, node) : 0;
-    if (list->top)
-        list->top = row - MIN(row, list->cursor - MIN(list->top, list->cursor));
-    list->cursor = row;
+    list_follow(&outline->list, node ? tree_row_of(tree, node) : 0);
     outline->tree = tree;
     outline_place_deinit(&outline->place);
     return node;

@@ -105,7 +105,7 @@ static void note_place(struct types_view *view)
 static void return_to_row(struct types_view *view, size_t row)
 {
     view->lists[view->level] = view->place.lists[view->level];
-    list_jump(&view->lists[view->level], row);
+    list_follow(&view->lists[view->level], row);
 }
 
 /* The wanted type has just been opened. */
@@ -142,6 +142,8 @@ static void go_to_wanted(struct types_view *view)
             (*rest && strncmp(rest, " +", 2) && strncmp(rest, ": ", 2)))
             continue;
         enter_level(view, OF_TYPES, i);
+        if (view->place.lists[OF_TYPES].class)
+            return_to_row(view, i);
         if (view->opens_wanted)
             open_type(view);
         if (view->place.level != OF_TYPES)
@@ -222,7 +224,7 @@ static void refresh(struct view *base)
         free(view->wanted);
         view->wanted = xstrdup(profile_string(browser->profile, browser->selected.data_label));
         view->opens_wanted = true;
-        view->place.level = OF_TYPES;
+        view->place = (struct types_place){OF_TYPES};
     }
     if (view->shown == browser->scene) {
         go_to_wanted(view);
