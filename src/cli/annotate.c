@@ -128,6 +128,21 @@ static void print_types(struct session *session, struct series series)
     type_costs_deinit(&costs);
 }
 
+/* With a function named, an event is empty if it has nothing in or below that one. */
+static bool is_empty(const struct session *session, const struct series *series)
+{
+    const struct selection *selection = session->request.selection;
+    const char *symbol = session->flags->symbol;
+    if (!symbol || session->flags->data_type)
+        return !selection->profile->events[series->event].total.samples;
+    profile_seek_function(selection->profile, symbol, &session->settings->job);
+    struct hot_places named;
+    hot_places_init_named(&named, selection, series, 1, symbol);
+    bool has_none = !named.functions.count;
+    hot_places_deinit(&named);
+    return has_none;
+}
+
 static void print_event(struct session *session, uint32_t event)
 {
     struct annotation_request *request = &session->request;
@@ -140,12 +155,11 @@ static void print_event(struct session *session, uint32_t event)
     bool sampled = false;
     size_t shown = 0;
     for (size_t i = 0; i < request->series_count; i++) {
-        bool has_samples = profile->events[series[i].event].total.samples;
-        sampled |= has_samples;
-        if (has_samples || !session->flags->skip_empty)
+        sampled |= profile->events[series[i].event].total.samples > 0;
+        if (!session->flags->skip_empty || !is_empty(session, &series[i]))
             series[shown++] = series[i];
     }
-    request->series_count = shown;
+    request->series_count = shown ?: sampled;
     for (size_t i = 0; session->flags->data_type && i < request->series_count; i++)
         print_types(session, series[i]);
     if (!sampled || session->flags->data_type) {

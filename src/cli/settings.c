@@ -258,7 +258,9 @@ static bool check_path(const struct settings *settings, const char *flag, const 
 
 bool settings_finish(struct settings *settings, struct error *error)
 {
-    const struct symbol_options *symbols = &settings->input.symbols;
+    struct symbol_options *symbols = &settings->input.symbols;
+    if (symbols->ignores_vmlinux)
+        symbols->vmlinux = NULL;
     settings->job.workers = settings->worker_limit ?: usable_cpus();
     question_loading(&settings->question, &settings->input, &settings->profile);
     return check_path(settings, "--symfs", symbols->symfs, error) &&

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.reference import assert_as_perf, current_perf, perf, words_of
+from support.reference import assert_as_perf, installed_script, perf, words_of
 from support.schedule import KERNEL_NAMES, Schedule
 from support.tool import need_feature, need_programs, run
 from support.whole_system import busy_day
@@ -152,13 +152,7 @@ def test_task_analyzer_gives_perfs_output(monkeypatch):
     need_feature("python")
     monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    folders = [Path(current_perf()).parent / "root/usr/lib/perf-core", Path("/usr/lib/perf-core"),
-               Path("/usr/libexec/perf-core")]
-    folder = next((each for each in folders if (each / "scripts/python/task-analyzer.py").exists()), None)
-    if not folder:
-        pytest.skip("perf's task-analyzer is not installed")
-    monkeypatch.setenv("PERF_EXEC_PATH", str(folder))
-    script = folder / "scripts/python/task-analyzer.py"
+    script = installed_script("task-analyzer.py", monkeypatch)
     record("rally", RALLY)
     for flags in ([], ["--ns", "--extended-times", "--summary-extended"]):
         text = run("script", "report", "task-analyzer", *flags).stdout

@@ -1,4 +1,5 @@
 """The rarer flags and fields of `script`, and what it gives Python, beside perf."""
+import ast
 import os
 import re
 from pathlib import Path
@@ -10,7 +11,7 @@ from stepper.intel_pt import record_trace
 from support import builder as b
 from support.elf import Elf
 from support.listings import Compiled
-from support.reference import assert_as_perf, perf
+from support.reference import assert_as_perf, installed_script, perf
 from support.script_data import HASH, MAIN, PARSE, app_recording, script, words_of
 from support.tool import need_feature, run
 
@@ -91,11 +92,36 @@ def test_the_code_between_branches(flags):
     data.write()
     text = assert_as_perf("script", *flags.split())
     assert any(mark in text for mark in ("br_cntr: AAA+BB", "br_cntr: cycles 3+ instructions 2", "ilen: 2"))
-    assert re.search(r"xor.*\n.*jne", run("script", "-F", "ip,brstackdisasm").stdout)
+
+
+def test_the_assembly_between_branches():
+    """A perf without a disassembler prints the bytes, so only what surrounds them is compared."""
+    data = app_recording(b.BRANCH_STACK, attr=dict(branch_sample_type=b.BRANCH_ANY),
+                         cpuid="GenuineIntel,6,85,4")
+    data.sample(PARSE + 9, branches=[b.branch(PARSE + 3, PARSE + 9, cycles=3), b.branch(PARSE + 9, PARSE)])
+    data.write()
+    ours, theirs = (tool("script", "-F", "ip,brstackdisasm").stdout for tool in (run, perf))
+    instruction = re.compile(r"(?m)(?<=[0-9a-f]{16}\t)[^#\n]*")
+    assert words_of(instruction.sub("", ours)) == words_of(instruction.sub("", theirs))
+    assert [text.strip() for text in instruction.findall(ours)] == [
+        "ret", "push %rbp", "xor %eax,%eax", f"jne {PARSE + 9:#x}", "ret"]
+
+
+def test_a_metric_is_perfs(monkeypatch):
+    """Of one reading, since perf divides the totals. An unknown CPU keeps it to the common formulas."""
+    monkeypatch.setenv("PERF_CPUID", "GenuineIntel-0-0-0")
+    counted = dict(read_format=b.READ_ID | b.READ_GROUP)
+    data = app_recording(b.READ | b.CPU, attr=counted)
+    data.group(data.events[0], data.event("instructions", b.READ | b.CPU, type=0, config=1, **counted))
+    data.sample(HASH, read=[1000, 2500])
+    data.write()
+    line = re.compile(r"10 \[000\]\s+metric: +([\d.]+) (.*)")
+    ours, theirs = ({(float(value), name) for value, name in line.findall(
+        tool("script", "-F", "tid,cpu,event,metric").stdout)} for tool in (run, perf))
+    assert ours == theirs == {(2.5, "instructions  insn_per_cycle")}
 
 
 def test_metrics_are_ratios_of_the_changes():
-    """perf 7.2 takes its formulas from the machine that reads the file, so it is no reference."""
     data = app_recording(b.READ, attr=dict(read_format=b.READ_ID | b.READ_GROUP))
     for name, kind, config in (("instructions", 0, 1), ("cpu-clock", 1, 0)):
         data.event(name, b.READ, read_format=b.READ_ID | b.READ_GROUP, type=kind, config=config)
@@ -198,6 +224,35 @@ def test_the_database_export_pairs_calls_as_perf_does(python, trace):
     assert ours == theirs and sum(line.startswith("call_return") for line in ours) > 100
 
 
+# In place of Qt, which perf's own Python may lack: prints each statement with its values.
+QT_SQL = """
+class Anything:
+    def __getattr__(self, name): return lambda *words: self
+QSqlDatabase = Anything()
+class QSqlQuery(Anything):
+    def __init__(self, database): self.values = []
+    def prepare(self, statement): self.prepared = statement
+    def addBindValue(self, value): self.values.append(value)
+    def next(self): return False
+    def exec_(self, statement=None):
+        print("SQL", statement or self.prepared, self.values)
+        self.values = []
+        return True
+"""
+
+
+def test_perfs_own_export_to_sqlite_gets_perfs_rows(python, monkeypatch):
+    installed = installed_script("export-to-sqlite.py", monkeypatch)
+    Path("PySide2").mkdir()
+    Path("PySide2/__init__.py").touch()
+    Path("PySide2/QtSql.py").write_text(QT_SQL)
+    monkeypatch.setenv("PYTHONPATH", os.getcwd())
+    with_stacks().write()
+    ours, theirs = (re.findall("SQL.*", tool("script", "-s", installed, "new.db", "all", "calls",
+                                             "callchains").stdout) for tool in (run, perf))
+    assert ours == theirs and sum("INSERT INTO samples" in line for line in ours) == 5
+
+
 def test_a_failing_table_handler_ends_the_export(python):
     with_stacks().write()
     Path("export.py").write_text(EXPORT + "def dso_table(*row): raise ValueError('full')\n")
@@ -211,3 +266,7 @@ def test_every_frame_with_a_line_has_it(python, tmp_path):
                                 "    print([frame.get('sym_srcline') for frame in sample['callchain']])\n")
     text = run("script", "-s", "lines.py").stdout
     assert ".c:" in text and "None" not in text
+    # perf looks up a caller by its return address, which may lie on the next line.
+    ours, theirs = ([(len(lines), Path(lines[0]).name) for lines in map(ast.literal_eval, out.splitlines())]
+                    for out in (text, perf("script", "-s", "lines.py").stdout))
+    assert ours == theirs

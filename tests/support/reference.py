@@ -42,6 +42,16 @@ def perf(*words, status=0):
     return done
 
 
+def installed_script(name, monkeypatch):
+    """The path of one of perf's Python scripts, whose folder becomes $PERF_EXEC_PATH."""
+    for folder in (Path(current_perf()).parent / "root/usr/lib/perf-core", Path("/usr/lib/perf-core"),
+                   Path("/usr/libexec/perf-core")):
+        if (script := folder / "scripts/python" / name).exists():
+            monkeypatch.setenv("PERF_EXEC_PATH", str(folder))
+            return script
+    pytest.skip(f"perf's {name} is not installed")
+
+
 def words_of(text):
     """The words of each line, without the rules under headings and the closing tip."""
     return [line.split() for line in text.splitlines() if line.strip("#. ") and "(Tip: " not in line]

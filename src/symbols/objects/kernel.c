@@ -55,10 +55,9 @@ void kernel_load_binary(struct object *kernel)
     struct objects *objects = kernel->registry;
     struct search search = {.object = kernel, .required_id = object_recorded_build_id(kernel)};
     bool is_host = kernel == objects_host_kernel(objects);
-    bool searches = !objects->options.ignores_vmlinux;
-    if (searches && objects->options.vmlinux && is_host) {
+    if (objects->options.vmlinux && is_host) {
         search_try(&search, "%s", objects->options.vmlinux);
-    } else if (searches) {
+    } else if (!objects->options.ignores_vmlinux) {
         if (!search.required_id.size && is_host && kernel_is_running(objects))
             search.required_id = running_kernel_build_id();
         search.is_useful = elf_file_has_symtab;
