@@ -1,12 +1,12 @@
 """The rarer flags of `annotate`, and those about the kernel's image, beside perf on synthetic recordings."""
 import re
-from pathlib import Path
 
 import pytest
 
 from support.builder import KERNEL, KERNEL_START, Recording
 from support.elf import Elf
 from support.listings import Compiled, mapped, rows
+from support.names import cache_entry
 from support.reference import assert_as_perf, perf
 from support.tool import run
 
@@ -49,10 +49,9 @@ def test_shares_are_coloured(group):
 def test_an_image_of_the_kernel_is_used_unless_it_is_ignored(flags, name):
     image = Elf(base=KERNEL_START - 0x400).function("_text", KERNEL_START, 0)
     image.function("from_image", KERNEL_START + 0x1000, code=b"\x90\xc3")
-    cached = Path("cache/.build-id", image.build_id.hex()[:2], image.build_id.hex()[2:])
-    cached.mkdir(parents=True)
     image.write("vmlinux")
-    (cached / "kallsyms").write_text(f"{KERNEL_START:x} T _text\n{KERNEL_START + 0x1000:x} T from_kallsyms\n")
+    cache_entry("cache", image.build_id).write_text(
+        f"{KERNEL_START:x} T _text\n{KERNEL_START + 0x1000:x} T from_kallsyms\n")
     data = Recording()
     data.event("cycles")
     data.kernel(KERNEL_START)
@@ -60,7 +59,8 @@ def test_an_image_of_the_kernel_is_used_unless_it_is_ignored(flags, name):
     data.sample(KERNEL_START + 0x1000)
     data.write()
     words = ["--stdio", "-k", "vmlinux", *flags]
+    assert f"[k] {name}" in run("report", "--buildid-dir", "cache", *words).stdout
+    # Without the image, perf takes this machine's names.
     for tool in (run, perf):
-        assert f"[k] {name}" in tool("--buildid-dir", "cache", "report", "-s", "sym", *words).stdout
-        listing = tool("--buildid-dir", "cache", "annotate", *words, status=None).stdout
-        assert ("nop" in listing) == (not flags)
+        assert ("from_image" in tool("report", *words).stdout) == (not flags)
+        assert ("nop" in tool("annotate", "-s", "from_image", *words, status=None).stdout) == (not flags)

@@ -1,4 +1,5 @@
 """-D, the records that `script` can show, and `evlist`, beside perf."""
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -10,6 +11,7 @@ from support.reference import assert_as_perf, perf
 from support.screen import Explorer
 from support.script_data import HASH, MAIN, PARSE, app_recording, script
 from support.tool import need_recording, run
+from support.whole_system import busy_day
 
 FIELDS = (b.CALLCHAIN | b.CPU | b.ADDR | b.BRANCH_STACK | b.REGS_INTR | b.WEIGHT_STRUCT | b.DATA_SRC |
           b.PHYS_ADDR | b.TRANSACTION | b.DATA_PAGE_SIZE | b.CODE_PAGE_SIZE | b.STACK_USER)
@@ -52,6 +54,15 @@ def test_the_text_is_perfs(words):
     text = run(*words.split()).stdout
     assert records_in(text) == records_in(perf(*words.split()).stdout)
     assert text.count("PERF_RECORD_FINISHED_ROUND") == 2 and "New bytes: 10 11 12 13" in text
+
+
+def test_diff_and_sched_dump_as_perf_does():
+    many_records().write("old")
+    os.rename(busy_day(), "day")
+    for words in ("diff -D old old", "sched -D -i day latency"):
+        ours, theirs = (re.findall(r"(?m)^.*PERF_RECORD_[A-Z_2]+", tool(*words.split()).stdout)
+                        for tool in (run, perf))
+        assert ours == theirs != []
 
 
 @pytest.mark.parametrize("big_endian", [False, True])

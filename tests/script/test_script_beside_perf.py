@@ -112,10 +112,14 @@ def test_a_metric_is_perfs(monkeypatch):
     monkeypatch.setenv("PERF_CPUID", "GenuineIntel-0-0-0")
     counted = dict(read_format=b.READ_ID | b.READ_GROUP)
     data = app_recording(b.READ | b.CPU, attr=counted)
-    data.group(data.events[0], data.event("instructions", b.READ | b.CPU, type=0, config=1, **counted))
-    data.sample(HASH, read=[1000, 2500])
+    # With fewer events, perf finds none of them.
+    for name, kind, config in (("instructions", 0, 1), ("cpu-clock", 1, 0), ("branches", 0, 4),
+                               ("branch-misses", 0, 5)):
+        data.event(name, b.READ | b.CPU, type=kind, config=config, **counted)
+    data.group(*data.events)
+    data.sample(HASH, read=[1000, 2500, 500, 200, 10])
     data.write()
-    line = re.compile(r"10 \[000\]\s+metric: +([\d.]+) (.*)")
+    line = re.compile(r"10 \[000\]\s+metric: +([\d.]+) (.*insn_per_cycle)")
     ours, theirs = ({(float(value), name) for value, name in line.findall(
         tool("script", "-F", "tid,cpu,event,metric").stdout)} for tool in (run, perf))
     assert ours == theirs == {(2.5, "instructions  insn_per_cycle")}
