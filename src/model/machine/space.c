@@ -21,7 +21,8 @@ static uint64_t priority(const struct space *node)
 
 static struct space *add_node(struct editor *editor, struct space content)
 {
-    struct space *node = arena_copy(editor->arena, &content, sizeof content);
+    struct space *node = arena_alloc(editor->arena, sizeof content);
+    *node = content;
     if ((uintptr_t)node != editor->fresh_end)
         editor->fresh_start = (uintptr_t)node;
     editor->fresh_end = (uintptr_t)(node + 1);
@@ -86,22 +87,42 @@ static const struct space *append(struct editor *editor, const struct space *spa
     return join(editor, space, add_node(editor, (struct space){.region = region}));
 }
 
-const struct space *space_with(const struct space *space, struct region region, struct arena *arena)
+/* SPACE holds all that REGION overlaps. */
+static const struct space *cut_in(struct editor *editor, const struct space *space,
+                                  struct region region)
 {
-    if (region.start >= region.end)
-        return space;
-    struct editor editor = {.arena = arena};
     const struct region *first = space_find(space, region.start);
     const struct region *last = space_find(space, region.end - 1);
-
-    const struct space *high = starting_from(&editor, space, region.end);
-    const struct space *low = starting_below(&editor, space, first ? first->start : region.start);
+    const struct space *high = starting_from(editor, space, region.end);
+    const struct space *low = starting_below(editor, space, first ? first->start : region.start);
     if (first)
-        low = append(&editor, low, (struct region){first->start, region.start, first->mapping});
-    low = append(&editor, low, region);
+        low = append(editor, low, (struct region){first->start, region.start, first->mapping});
+    low = append(editor, low, region);
     if (last)
-        low = append(&editor, low, (struct region){region.end, last->end, last->mapping});
-    return join(&editor, low, high);
+        low = append(editor, low, (struct region){region.end, last->end, last->mapping});
+    return join(editor, low, high);
+}
+
+/* Only the subtree under the highest node that REGION overlaps is taken apart. */
+static const struct space *lay_over(struct editor *editor, const struct space *node,
+                                    struct region region)
+{
+    if (!node)
+        return append(editor, NULL, region);
+    bool is_lower = region.end <= node->region.start;
+    if (!is_lower && region.start < node->region.end)
+        return cut_in(editor, node, region);
+    const struct space *child = lay_over(editor, is_lower ? node->lower : node->higher, region);
+    bool rises = child && priority(child) > priority(node);
+    struct space *copy = add_node(editor, *node);
+    *(is_lower ? &copy->lower : &copy->higher) = rises ? NULL : child;
+    return !rises ? copy : is_lower ? join(editor, child, copy) : join(editor, copy, child);
+}
+
+const struct space *space_with(const struct space *space, struct region region, struct arena *arena)
+{
+    struct editor editor = {.arena = arena};
+    return region.start < region.end ? lay_over(&editor, space, region) : space;
 }
 
 const struct region *space_find(const struct space *space, uint64_t address)
