@@ -14,8 +14,8 @@ AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([REQUIRED],
-    [ncursesw libelf libdw capstone libunwind-generic libzstd liblzma zlib jansson
-     libprotobuf-c])
+    [ncursesw libelf libdw capstone libunwind-generic libzstd liblzma zlib libdeflate
+     jansson libprotobuf-c])
 AC_CHECK_PROGS([PROTOC_C], [protoc-c])
 AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is needed; Debian has it in protobuf-c-compiler])])
 

@@ -3,14 +3,13 @@
 #include "symbols/elf/elf_symbols.h"
 
 #include <elfutils/libdwelf.h>
+#include <libdeflate.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <zlib.h>
 #include <zstd.h>
 
 enum { COMPRESSED_WITH_ZSTD = 2 };
 
-/* One whose room libdw has been given, and which is yet to be filled. */
 struct packed_section {
     const uint8_t *packed;
     size_t packed_size, size;
@@ -20,8 +19,8 @@ struct packed_section {
 
 struct elf_handle_storage {
     struct elf_file *file;
-    VEC(void *) sections; /* those that we decompressed or relocated */
-    VEC(struct packed_section) locations;
+    VEC(void *) sections;                 /* those that we decompressed or relocated */
+    VEC(struct packed_section) locations; /* libdw has their room, which is yet to be filled */
     struct elf_handle alternate;
 };
 
@@ -29,8 +28,9 @@ struct elf_handle_storage {
  * libdw would follow it to any kind of file, unverified. */
 static bool is_unwanted(const char *name)
 {
-    static const char *const names[] = {".debug_macro", ".debug_macinfo", ".debug_pubnames",
-                                        ".debug_pubtypes", ".gnu_debugaltlink"};
+    static const char *const names[] = {
+        ".debug_macro",        ".debug_macinfo",      ".debug_pubnames", ".debug_pubtypes",
+        ".debug_gnu_pubnames", ".debug_gnu_pubtypes", ".debug_names",    ".gnu_debugaltlink"};
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
         if (!strcmp(name, names[i]))
             return true;
@@ -50,51 +50,50 @@ static void replace_contents(Elf_Scn *section, GElf_Shdr *header, void *bytes, s
         data->d_buf = bytes;
 }
 
-/* libdw before 0.189 cannot read zstd. The size was checked when the file was opened. */
-static void inflate_section(struct elf_handle_storage *storage, Elf_Scn *section, GElf_Shdr *header)
+/* libdw before 0.189 cannot read zstd, and its zlib takes three times as long. */
+static bool unpack(const struct packed_section *section)
 {
-    const uint8_t *packed = elf_file_contents(storage->file, header);
-    GElf_Chdr compression;
-    if (!packed || !gelf_getchdr(section, &compression) ||
-        compression.ch_type != COMPRESSED_WITH_ZSTD)
-        return;
-    size_t skipped = gelf_fsize(storage->file->elf, ELF_T_CHDR, 1, EV_CURRENT);
-    void *plain = *vec_push(&storage->sections, xmalloc(compression.ch_size + 1));
-    size_t size =
-        ZSTD_decompress(plain, compression.ch_size, packed + skipped, header->sh_size - skipped);
-    replace_contents(section, header, plain, ZSTD_isError(size) ? 0 : size);
+    if (section->method == COMPRESSED_WITH_ZSTD)
+        return ZSTD_decompress(section->plain, section->size, section->packed,
+                               section->packed_size) == section->size;
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        out_of_memory();
+    bool whole =
+        section->method == ELFCOMPRESS_ZLIB &&
+        libdeflate_zlib_decompress(inflater, section->packed, section->packed_size, section->plain,
+                                   section->size, NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
+    return whole;
 }
 
-/* Location lists are large, and only variables need them. */
-static bool put_off(struct elf_handle_storage *storage, Elf_Scn *section, GElf_Shdr *header)
+/* The size was checked when the file was opened. Location lists are large, and are put off since
+ * only variables need them. */
+static void inflate_section(struct elf_handle_storage *storage, Elf_Scn *section, GElf_Shdr *header)
 {
     const struct elf_file *file = storage->file;
     const char *name = elf_section_name(file->elf, header);
-    const uint8_t *packed = elf_file_contents(file, header);
+    const uint8_t *bytes = elf_file_contents(file, header);
     GElf_Chdr compression;
-    if ((strcmp(name, ".debug_loc") && strcmp(name, ".debug_loclists")) ||
-        file->header.e_type == ET_REL || !packed || !gelf_getchdr(section, &compression))
-        return false;
+    if (!bytes || !gelf_getchdr(section, &compression))
+        return;
     size_t skipped = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
-    void *plain = *vec_push(&storage->sections, xcalloc(compression.ch_size + 1, 1));
-    vec_push(&storage->locations, {packed + skipped, header->sh_size - skipped, compression.ch_size,
-                                   compression.ch_type, plain});
-    replace_contents(section, header, plain, compression.ch_size);
-    return true;
+    struct packed_section packed = {bytes + skipped, header->sh_size - skipped, compression.ch_size,
+                                    compression.ch_type, xcalloc(compression.ch_size + 1, 1)};
+    vec_push(&storage->sections, packed.plain);
+    bool is_put_off = (!strcmp(name, ".debug_loc") || !strcmp(name, ".debug_loclists")) &&
+                      file->header.e_type != ET_REL;
+    if (is_put_off)
+        vec_push(&storage->locations, packed);
+    replace_contents(section, header, packed.plain,
+                     is_put_off || unpack(&packed) ? packed.size : 0);
 }
 
 void elf_handle_load_locations(struct elf_handle *handle)
 {
-    vec_each (section, &handle->storage->locations) {
-        uLongf size = section->size;
-        bool failed =
-            section->method == COMPRESSED_WITH_ZSTD
-                ? ZSTD_isError(
-                      ZSTD_decompress(section->plain, size, section->packed, section->packed_size))
-                : uncompress(section->plain, &size, section->packed, section->packed_size) != Z_OK;
-        if (failed)
+    vec_each (section, &handle->storage->locations)
+        if (!unpack(section))
             memset(section->plain, 0, section->size);
-    }
     vec_deinit(&handle->storage->locations);
 }
 
@@ -107,7 +106,7 @@ static void prepare_sections(struct elf_handle_storage *storage)
             continue;
         if (is_unwanted(elf_section_name(elf, &header)))
             replace_contents(section, &header, NULL, 0);
-        else if (header.sh_flags & SHF_COMPRESSED && !put_off(storage, section, &header))
+        else if (header.sh_flags & SHF_COMPRESSED)
             inflate_section(storage, section, &header);
     }
 }
@@ -167,8 +166,6 @@ static void relocate_dwarf(struct elf_handle_storage *storage)
         if (!target || !elf_symtab_init(&symtab, file, header.sh_link) ||
             !gelf_getshdr(target, &header))
             continue;
-        if (header.sh_flags & SHF_COMPRESSED)
-            elf_compress(target, 0, 0);
         Elf_Data *contents = elf_getdata(target, NULL);
         if (!contents || !contents->d_buf)
             continue;
@@ -300,9 +297,6 @@ Elf_Data *elf_debug_data(Elf *elf, const char *name)
         section = elf_section_named(elf, full, &header);
         free(full);
     }
-    /* libdw has decompressed those that it knows, in place. */
-    if (section && header.sh_flags & SHF_COMPRESSED)
-        elf_compress(section, 0, 0);
     Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
     return data && data->d_buf ? data : NULL;
 }

@@ -3,12 +3,13 @@
 #include "base/cursor.h"
 #include "symbols/objects/search.h"
 
+#include <libdeflate.h>
 #include <libgen.h>
-#include <zlib.h>
 
 static const char *object_to_crc(const struct search *search, const struct elf_file *file)
 {
-    return crc32_z(0, file->bytes, file->size) == search->crc ? NULL : "its checksum differs";
+    return libdeflate_crc32(0, file->bytes, file->size) == search->crc ? NULL
+                                                                       : "its checksum differs";
 }
 
 static void search_debug_link(struct search *search, char *path)
