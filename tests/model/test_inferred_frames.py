@@ -54,8 +54,8 @@ CALL_RAX, JUMP_RAX, SWITCH = b"\xff\xd0", b"\xff\xe0", b"\x48\x01\xd0\xff\xe0"
 
 
 class Code:
-    """Each function is a list of bytes, "call NAME" and "jump NAME". On x86-64 those named in
-    FRAMELESS keep no frame pointer."""
+    """Each function is a list of bytes, "call NAME" and "jump NAME". On x86-64 "take NAME" takes an
+    address, and the functions named in FRAMELESS keep no frame pointer."""
 
     def __init__(self, encoding="x86_64", frameless=(), **functions):
         self.machine = "arm" if encoding == "thumb" else encoding
@@ -67,7 +67,9 @@ class Code:
             for step in steps:
                 if isinstance(step, str):
                     verb, target = step.split()
-                    step = branch(self.starts[target] - self.starts[name] - len(code), verb == "call")
+                    distance = self.starts[target] - self.starts[name] - len(code)
+                    step = (b"\x48\x8d\x35" + words(distance - 7, unit="i") if verb == "take"
+                            else branch(distance, verb == "call"))
                 code += step
                 self.ends.setdefault(name, self.starts[name] + len(code))
             elf.function(name, self.starts[name] + (encoding == "thumb"), SIZE,
@@ -104,7 +106,7 @@ def test_tail_calls_are_restored_on_every_architecture(encoding):
 
 
 @pytest.mark.parametrize("outer", [["jump left", "jump right"], ["jump left", "jump work"], [JUMP_RAX],
-                                   ["jump left", JUMP_RAX], ["jump left", "jump back"], []])
+                                   ["jump left", "take right", JUMP_RAX], ["jump left", "jump back"], []])
 def test_a_tail_call_is_not_guessed(outer):
     code = Code(frameless=["outer"], main=["call outer"], outer=outer, left=["jump work"],
                 right=["jump work"], back=["jump outer"], work=[])

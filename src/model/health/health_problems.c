@@ -83,6 +83,11 @@ static const struct health_finding wordings[PROBLEMS] = {
          "this is usual in optimised code, and only that function's Children is too "
          "low; -fno-optimize-sibling-calls keeps its frame",
          .never_warn = true},
+    [TAIL_CALL_POSSIBLE] =
+        {"tail calls", "may lack a caller: an indirect call leads on directly, and by a tail call",
+         "only the Children of the function that jumps may be too low; -fno-optimize-sibling-calls "
+         "keeps its frame",
+         .never_warn = true},
 };
 
 enum circumstance {

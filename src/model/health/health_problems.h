@@ -27,6 +27,7 @@ enum problem {
     CALLER_SKIPPED,
     LAST_TAIL_CALL_HIDDEN,
     TAIL_CALL_HIDDEN,
+    TAIL_CALL_POSSIBLE,
     PROBLEMS
 };
 

@@ -8,7 +8,7 @@ enum { MAX_ANSWERS = 1 << 18, MAX_REGIONS = 4096, DECISION_BITS = 13, KEPT_ENTRI
 struct caller_answer {
     uint32_t first_caller;
     uint8_t count;
-    bool some_missing;
+    uint8_t gap;
     bool heeds_files; /* the process's other files had a say */
 };
 
@@ -16,8 +16,8 @@ struct frame_decision {
     uint64_t caller, below;
     uint64_t regions_hash; /* 0 unless the process's other files had a say */
     uint32_t lineage;
-    bool skips_call, some_missing;
-    uint8_t count;
+    bool skips_call;
+    uint8_t gap, count;
     struct stack_entry entries[KEPT_ENTRIES];
 };
 
@@ -114,7 +114,7 @@ static struct caller_answer answer_afresh(struct frame_inferrer *inferrer,
                                           const struct caller_question *question)
 {
     struct hidden_callers found = find_hidden_callers(question);
-    struct caller_answer answer = {inferrer->callers.count, found.count, found.some_missing,
+    struct caller_answer answer = {inferrer->callers.count, found.count, found.gap,
                                    inferrer->was_asked};
     for (size_t i = 0; i < found.count; i++)
         vec_push(&inferrer->callers, found.callers[i]);
@@ -127,11 +127,9 @@ static struct caller_answer answer_of(struct frame_inferrer *inferrer,
 {
     if (inferrer->answers.count + inferrer->links.links.count > MAX_ANSWERS)
         forget_answers(inferrer);
-    bool is_indirect = question->call.kind == CALL_INDIRECT;
-    uint64_t key[] = {(uintptr_t)question->caller.object + question->call.kind,
-                      is_indirect ? question->caller.start : question->call.target,
-                      (uintptr_t)question->below.object + question->skips_call,
-                      question->below.start, 0};
+    uint64_t key[] = {
+        (uintptr_t)question->caller.object + question->call.kind, question->call.target,
+        (uintptr_t)question->below.object + question->skips_call, question->below.start, 0};
     uint32_t id = intern(&inferrer->questions, key, sizeof key);
     bool is_new = id == inferrer->answers.count;
     struct caller_answer answer =
@@ -166,7 +164,7 @@ static struct frame_decision decide(struct frame_inferrer *inferrer, struct stac
     inferrer->was_asked = false;
     struct caller_answer answer = answer_of(inferrer, &question);
     struct frame_decision decision = {caller.address, below.function, 0,
-                                      caller.lineage, skips_call,     answer.some_missing};
+                                      caller.lineage, skips_call,     answer.gap};
     const uint64_t bases[] = {caller.address - upper->offset, below.address - lower->offset};
     for (size_t i = answer.count; i--;) {
         const struct hidden_caller *hidden = &inferrer->callers.items[answer.first_caller + i];
@@ -174,7 +172,8 @@ static struct frame_decision decide(struct frame_inferrer *inferrer, struct stac
         if (address)
             inferrer->entries[decision.count++] = (struct stack_entry){
                 address, CPUMODE_USER, true, hidden->site_unknown ? INFERRED_FUNCTION : INFERRED};
-        decision.some_missing |= !address;
+        else
+            decision.gap = GAP_CERTAIN;
     }
     memcpy(decision.entries, inferrer->entries, sizeof decision.entries);
     decision.regions_hash = inferrer->was_asked ? inferrer->regions_hash : 0;
@@ -202,7 +201,7 @@ struct inferred_frames infer_frames(struct frame_inferrer *inferrer, struct stac
     if (!holds)
         *kept = decide(inferrer, sites, caller, below, skips_call);
     return (struct inferred_frames){holds ? kept->entries : inferrer->entries, kept->count,
-                                    kept->some_missing, kept->regions_hash};
+                                    kept->gap, kept->regions_hash};
 }
 
 void frame_inferrer_deinit(struct frame_inferrer *inferrer)

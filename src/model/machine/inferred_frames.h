@@ -9,7 +9,7 @@
 struct inferred_frames {
     const struct stack_entry *entries; /* innermost first; valid until the next question */
     uint8_t count;
-    bool some_missing;
+    uint8_t gap; /* enum caller_gap */
     bool heeds_all_mappings;
 };
 

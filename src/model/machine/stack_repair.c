@@ -107,6 +107,22 @@ static bool take_uncalled(struct repair *repair, struct stack_entry entry,
     return !is_root || end_stack(repair, STACK_COMPLETE);
 }
 
+/* Whether tail calls may lie between the call before CALLER and the frame below. */
+static bool may_hide_tail_call(struct repair *repair, struct placed_site caller)
+{
+    const struct stack_site *upper = site_of(repair, caller),
+                            *lower = site_of(repair, repair->below);
+    enum call_kind call = upper->call.kind;
+    if (call > CALL_INDIRECT)
+        return true;
+    /* Start-up code calls `main`, which may have jumped into a library. */
+    if (upper->role == ROLE_STARTUP && lower->role != ROLE_MAIN && lower->function.symbol &&
+        call == CALL_INDIRECT)
+        return true;
+    return stack_sites_is_tail_called(&repair->repairer->sites, repair->below) &&
+           call == CALL_INDIRECT;
+}
+
 static void add_hidden_callers(struct repair *repair, struct placed_site caller)
 {
     struct stack_repairer *repairer = repair->repairer;
@@ -114,14 +130,17 @@ static void add_hidden_callers(struct repair *repair, struct placed_site caller)
         return;
     enum call_kind call = site_of(repair, caller)->call.kind;
     bool skips_call = below_skips_call(repair);
-    struct inferred_frames found = {.some_missing = skips_call};
-    if (repair->request.infers && call >= (skips_call ? CALL_INDIRECT : CALL_DIRECT))
+    struct inferred_frames found = {.gap = skips_call ? GAP_CERTAIN : GAP_NONE};
+    if (repair->request.infers &&
+        (skips_call ? call >= CALL_INDIRECT : may_hide_tail_call(repair, caller)))
         found = infer_frames(&repairer->inferrer, &repairer->sites, repair->request.thread, caller,
                              repair->below, skips_call);
     for (size_t i = 0; i < found.count; i++)
         vec_push(&repairer->entries, found.entries[i]);
     repair->stack.heeds_all_mappings |= found.heeds_all_mappings;
-    if (found.some_missing)
+    if (found.gap == GAP_POSSIBLE)
+        repair->gap = MAX(repair->gap, STACK_MAY_HIDE_TAIL_CALL);
+    else if (found.gap)
         repair->gap = MAX(repair->gap, skips_call              ? STACK_SKIPS_CALLER
                                        : repair->below_is_leaf ? STACK_HIDES_LAST_TAIL_CALL
                                                                : STACK_HIDES_TAIL_CALL);
@@ -215,7 +234,8 @@ static size_t take_entries(struct repair *repair, size_t first, bool *rest_is_kn
         struct repaired_callers *noted = callers_of(repair, next);
         bool is_plain = !caller->has_role && !repair->below.has_role &&
                         (caller->called == repair->below.function ||
-                         (caller->called == CALLS_ANYTHING && !below_may_skip_call(repair)));
+                         (caller->called == CALLS_ANYTHING && !below_may_skip_call(repair) &&
+                          !repair->below.may_be_tail_called));
         if (is_plain) {
             vec_reserve(out, 1);
             out->items[out->count++] = *entry;
@@ -314,7 +334,8 @@ uint64_t stack_repair_leaf_key(struct stack_repairer *repairer, const struct thr
     struct placed_site leaf =
         *stack_sites_find(sites, thread, (struct stack_entry){address, CPUMODE_USER});
     bool is_frameless = stack_sites_is_frameless(sites, leaf);
-    if (caller && above.called == CALLS_ANYTHING && !is_frameless && !leaf.has_role)
+    if (caller && above.called == CALLS_ANYTHING && !is_frameless && !leaf.has_role &&
+        !above.has_role && !stack_sites_is_tail_called(sites, leaf))
         return 0;
     uint64_t place = leaf.function ?: (uintptr_t)stack_sites_get(sites, leaf)->object;
     return place << 2 | is_frameless << 1 | 1;

@@ -2,6 +2,7 @@
 
 #include "base/cache_lines.h"
 #include "symbols/unwind/unwind_tables.h"
+#include "symbols/unwind/way_back.h"
 
 /* With those that one more stack adds, their numbers fit 18 bits. */
 enum { MAX_SITES = (1 << 18) - (1 << 15), PROTECTION_EXECUTE = 4 };
@@ -30,9 +31,9 @@ void stack_sites_deinit(struct stack_sites *sites)
 static uint16_t pack_size(uint64_t size)
 {
     unsigned shift = 0;
-    while (shift < 7 && size >> shift > 0x7f)
+    while (shift < 7 && size >> shift > 0x3f)
         shift++;
-    return shift << 7 | MIN(size >> shift, 0x7f);
+    return shift << 6 | MIN(size >> shift, 0x3f);
 }
 
 static uint32_t site_in_file(struct stack_sites *sites, struct location at, bool is_return)
@@ -44,7 +45,8 @@ static uint32_t site_in_file(struct stack_sites *sites, struct location at, bool
                                   at.offset, .is_return = is_return};
         site.role = stack_role_of(site.function.symbol);
         if (is_return)
-            site.call = call_site_before(at.object, at.offset);
+            site.call = site.function.object ? call_site_in(&site.function, at.offset)
+                                             : call_site_before(at.object, at.offset);
         if (site.call.kind == CALL_DIRECT) {
             struct code_function called = code_function_at(at.object, site.call.target);
             if (stack_role_of(called.symbol) == ROLE_NONE)
@@ -77,6 +79,7 @@ const struct placed_site *stack_sites_place(struct stack_sites *sites,
     uint64_t base = entry.address - at.offset;
     placed.function = site->function.object ? base + site->function.start : 0;
     placed.may_be_frameless = site->object != NULL;
+    placed.may_be_tail_called = site->function.object && site->tail_called != 1 + false;
     placed.called_size = site->called_size;
     placed.has_role = site->role != ROLE_NONE;
     if (site->call.kind == CALL_DIRECT)
@@ -101,4 +104,23 @@ bool stack_sites_is_frameless(struct stack_sites *sites, struct placed_site plac
     if (kept->site == placed.site)
         kept->may_be_frameless = kept->is_frameless = is_frameless;
     return is_frameless;
+}
+
+bool stack_sites_is_tail_called(struct stack_sites *sites, struct placed_site placed)
+{
+    if (!placed.may_be_tail_called)
+        return false;
+    if (!stack_sites_get(sites, placed)->tail_called) {
+        struct code_function function = stack_sites_get(sites, placed)->function;
+        uint32_t first = site_in_file(
+            sites, (struct location){.offset = function.start, .object = function.object}, false);
+        struct stack_site *start = &sites->sites.items[first];
+        start->tail_called = start->tail_called ?: 1 + is_tail_called(&function);
+        stack_sites_get(sites, placed)->tail_called = start->tail_called;
+    }
+    bool is_target = stack_sites_get(sites, placed)->tail_called - 1;
+    struct placed_site *kept = placed_site_slot(sites, placed.address);
+    if (kept->site == placed.site)
+        kept->may_be_tail_called = is_target;
+    return is_target;
 }

@@ -14,8 +14,10 @@ struct stack_site {
     struct call_site call; /* of a return address */
     uint16_t called_size;  /* as below */
     bool is_return;
-    uint8_t role;  /* enum stack_role */
-    uint8_t state; /* private: enum frame_state, plus one */
+    uint8_t role; /* enum stack_role */
+    /* Private; 0 until they are asked for. */
+    uint8_t state;       /* enum frame_state, plus one */
+    uint8_t tail_called; /* a bool, plus one */
 };
 
 /* A site at its run-time address. */
@@ -24,12 +26,13 @@ struct placed_site {
     uint64_t function; /* its start, or 0 */
     uint64_t called;   /* the start of what the call before it names; or one of the following */
     uint32_t lineage;
-    uint32_t called_size : 10; /* see called_size_of; 0 if it has a role or is not known */
-    uint32_t site : 18;        /* 0 if nothing is mapped there */
+    uint32_t called_size : 9; /* see called_size_of; 0 if it has a role or is not known */
+    uint32_t site : 18;       /* 0 if nothing is mapped there */
     uint32_t is_return : 1;
     uint32_t has_role : 1;
-    uint32_t may_be_frameless : 1; /* until it has been found not to be */
-    uint32_t is_frameless : 1;     /* once it has been found to be */
+    uint32_t may_be_frameless : 1;   /* until it has been found not to be */
+    uint32_t is_frameless : 1;       /* once it has been found to be */
+    uint32_t may_be_tail_called : 1; /* until it has been found not to be */
 };
 
 /* No function starts at these. */
@@ -77,10 +80,10 @@ static inline const struct placed_site *stack_sites_find(struct stack_sites *sit
     return stack_sites_place(sites, thread, entry);
 }
 
-/* At most the size of the function called: seven bits, and three that say how far to shift them. */
+/* At most the size of the function called: six bits, and three that say how far to shift them. */
 static inline uint64_t called_size_of(struct placed_site caller)
 {
-    return (uint64_t)(caller.called_size & 0x7f) << (caller.called_size >> 7);
+    return (uint64_t)(caller.called_size & 0x3f) << (caller.called_size >> 6);
 }
 
 /* Whether ADDRESS lies in the function that CALLER calls. Most sampled addresses do, and need no
@@ -99,3 +102,5 @@ static inline struct stack_site *stack_sites_get(struct stack_sites *sites,
 
 /* Whether its function is known to have linked no frame into the chain of frame pointers. */
 bool stack_sites_is_frameless(struct stack_sites *sites, struct placed_site placed);
+/* Whether its function is known to be the target of a tail call. */
+bool stack_sites_is_tail_called(struct stack_sites *sites, struct placed_site placed);

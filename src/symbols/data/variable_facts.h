@@ -1,7 +1,8 @@
 /* What the debug information says of a function's registers and frame, by instruction. */
 #pragma once
 
-#include "symbols/data/decoded_function.h"
+#include "symbols/dwarf/variables.h"
+#include "symbols/unwind/decoded_function.h"
 
 /* The register points OFFSET bytes into an object of TYPE. */
 struct register_fact {

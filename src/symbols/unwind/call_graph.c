@@ -77,7 +77,7 @@ static struct callee follow_link(struct link *link, const struct code_function *
         link->at_goal = only_export(link, &goal->object, 1);
     }
     struct callee callee = callee_for(&link->at_goal, goal);
-    if (callee.is_chosen || same_code_function(&callee.function, goal))
+    if (callee.is_chosen || same_code_function(&callee.function, goal) || !libraries->list)
         return callee;
     struct library_list list = libraries->list(libraries->context);
     if (link->libraries_hash != list.hash) {
@@ -90,7 +90,7 @@ static struct callee follow_link(struct link *link, const struct code_function *
 static struct link link_in_slot(struct object *object, uint64_t slot)
 {
     struct link_target target;
-    if (!unwind_tables_slot(unwind_tables_of(object), slot, &target))
+    if (!unwind_tables_constant(unwind_tables_of(object), slot, &target))
         return (struct link){0};
     return target.name ? (struct link){target.name, strlen(target.name)}
                        : (struct link){.anywhere = linked_at(object, target)};
@@ -136,6 +136,9 @@ struct callee call_graph_callee(struct object *object, struct call_edge edge,
     if (id == memo->links.count) {
         struct link link =
             edge.by_slot ? link_in_slot(object, edge.target) : link_in_stub(&function);
+        /* Where a program has taken the address of a library's function, that is its stub's. */
+        if (edge.by_slot && stub_name(&link.anywhere.function))
+            link = link_in_stub(&link.anywhere.function);
         vec_push(&memo->links, link);
     }
     return follow_link(&memo->links.items[id], goal, libraries);

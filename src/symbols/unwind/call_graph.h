@@ -18,7 +18,8 @@ struct link_memo {
 
 void link_memo_deinit(struct link_memo *memo);
 
-/* The files that one process has mapped. Listing them is put off until a name has to be sought. */
+/* The files that one process has mapped. Listing them is put off until a name has to be sought.
+ * Without `list`, names are sought only in the goal's file. */
 struct libraries {
     struct library_list (*list)(void *context);
     void *context;

@@ -15,6 +15,11 @@ struct code_function code_function_at(struct object *object, uint64_t offset)
     return function;
 }
 
+bool is_cold_part(const struct code_function *function)
+{
+    return function->symbol && strstr(function->symbol->raw_name, ".cold");
+}
+
 struct machine_code read_machine_code(struct object *object, const struct symbol *symbol,
                                       uint64_t offset, uint8_t *buffer, size_t size)
 {
@@ -65,5 +70,6 @@ struct call_site call_site_before(struct object *object, uint64_t offset)
         if (called.object && (called.start == target || !has_rival) && !is_retpoline(called.symbol))
             return (struct call_site){CALL_DIRECT, called.start};
     }
-    return (struct call_site){readings.has_slot ? CALL_BY_SLOT : CALL_INDIRECT, readings.slot};
+    return (struct call_site){readings.has_slot ? CALL_BY_SLOT : CALL_INDIRECT,
+                              readings.has_slot ? readings.slot : offset};
 }

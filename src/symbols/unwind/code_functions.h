@@ -18,6 +18,9 @@ static inline bool same_code_function(const struct code_function *a, const struc
     return a->object == b->object && a->start == b->start;
 }
 
+/* Whether its name says that it holds the seldom run blocks of another function. */
+bool is_cold_part(const struct code_function *function);
+
 /* Reads up to SIZE bytes from OFFSET into BUFFER; they run at the ELF file's addresses. SYMBOL,
  * which may be NULL, tells Arm from Thumb. The code is empty if it cannot be had or decoded. */
 struct machine_code read_machine_code(struct object *object, const struct symbol *symbol,
@@ -34,7 +37,8 @@ enum call_kind {
 
 struct call_site {
     enum call_kind kind;
-    uint64_t target; /* the start of the function called, or the ELF address of the slot */
+    uint64_t target; /* the start of the function called; the ELF address of the slot; or else the
+                        return address */
 };
 
 /* The call that ends at OFFSET. */

@@ -1,10 +1,14 @@
 #include "symbols/unwind/function_edges.h"
 
+#include "arch/x86_references.h"
+#include "symbols/unwind/constant_calls.h"
 #include "symbols/unwind/unwind_tables.h"
 
 #include <endian.h>
 
-enum { LARGEST_FUNCTION = 1 << 20 };
+enum { LARGEST_FUNCTION = 1 << 20, LARGEST_WRAPPER = 64 };
+
+enum reading { WHOLE, UNTIL_UNKNOWN_CALL, JUMPS_ONLY, CONSTANTS_ONLY };
 
 /* A table of functions would hold their starts. Only x86 jumps straight through a table. */
 static bool is_table_of_labels(const struct code_function *function, uint64_t table)
@@ -16,6 +20,14 @@ static bool is_table_of_labels(const struct code_function *function, uint64_t ta
         return false;
     uint64_t label = object_address_to_offset(object, le64toh(first));
     return first && label > function->start && label < function->end;
+}
+
+static bool add_constant_edges(struct function_edges *node, uint64_t site)
+{
+    struct edge_span span = constant_edges_at(&node->function, site, true);
+    vec_each (edge, &span)
+        vec_push(&node->edges, *edge);
+    return span.count;
 }
 
 static void add_transfer(struct function_edges *node, const struct code_step *step, uint64_t offset)
@@ -30,11 +42,12 @@ static void add_transfer(struct function_edges *node, const struct code_step *st
     } else if (step->destination == TO_SLOT) {
         vec_push(&node->edges, edge);
     } else if (edge.is_call) {
-        node->calls_unknown = true;
+        node->calls_unknown |= !add_constant_edges(node, edge.site);
     } else if (step->destination == TO_UNKNOWN && !node->jumps_indirectly) {
         node->jumps_indirectly =
             !(step->target && is_table_of_labels(function, step->target)) &&
-            unwind_tables_may_leave(unwind_tables_of(function->object), offset);
+            unwind_tables_may_leave(unwind_tables_of(function->object), offset) &&
+            !add_constant_edges(node, edge.site);
     }
 }
 
@@ -67,6 +80,38 @@ static void read_edges(struct function_edges *node, bool until_unknown_call)
             edge->at_target = code_function_at(function->object, edge->target);
 }
 
+static void add_possible_jump(void *context, struct code_reference jump)
+{
+    struct function_edges *node = context;
+    struct object *object = node->function.object;
+    uint64_t start = object_offset_to_address(object, node->function.start);
+    struct call_edge edge = {jump.end - start + node->function.start, jump.target,
+                             .by_slot = jump.kind == REFERENCE_SLOT_JUMP};
+    if (jump.kind == REFERENCE_JUMP &&
+        jump.target - start >= node->function.end - node->function.start &&
+        unwind_tables_starts_function(unwind_tables_of(object), jump.target)) {
+        edge.target = object_address_to_offset(object, jump.target);
+        edge.at_target = code_function_at(object, edge.target);
+    }
+    if (edge.by_slot || edge.at_target.object)
+        vec_push(&node->edges, edge);
+}
+
+static void read_possible_jumps(struct function_edges *node)
+{
+    const struct code_function *function = &node->function;
+    size_t size = MIN(function->end - function->start, LARGEST_FUNCTION);
+    uint8_t *bytes = xmalloc(size);
+    struct code code = read_machine_code(function->object, NULL, function->start, bytes, size).code;
+    x86_find_references(&code, add_possible_jump, node);
+    size_t head = MIN(code.size, SHORT_JUMP_REACH);
+    size_t tail = MAX(head - !!head, code.size - head);
+    x86_find_short_jumps(&(struct code){bytes, head, code.address}, add_possible_jump, node);
+    x86_find_short_jumps(&(struct code){bytes + tail, code.size - tail, code.address + tail},
+                         add_possible_jump, node);
+    free(bytes);
+}
+
 bool may_jump_anywhere(const struct function_edges *node)
 {
     return node->is_cut ||
@@ -81,13 +126,13 @@ static void destroy_edges(struct function_edges *node)
 }
 
 /* Keeps READ, if there is one, unless another thread was faster. */
-static const struct function_edges *find_or_keep(const struct code_function *function, bool is_part,
-                                                 struct function_edges *read)
+static const struct function_edges *find_or_keep(const struct code_function *function,
+                                                 enum reading reading, struct function_edges *read)
 {
     struct unwind_tables *tables = unwind_tables_of(function->object);
     struct edge_store *store = &tables->edges;
     pthread_mutex_lock(&tables->lock);
-    uint64_t key[] = {function->start, function->end, is_part};
+    uint64_t key[] = {function->start, function->end, reading};
     uint32_t id = read ? intern(&store->bounds, key, sizeof key)
                        : intern_find(&store->bounds, key, sizeof key);
     if (id == store->functions.count)
@@ -99,18 +144,72 @@ static const struct function_edges *find_or_keep(const struct code_function *fun
     return kept;
 }
 
-const struct function_edges *function_edges_of(const struct code_function *function,
-                                               bool until_unknown_call)
+static const struct function_edges *read_once(const struct code_function *function,
+                                              enum reading reading)
 {
-    const struct function_edges *kept = find_or_keep(function, false, NULL);
-    if (!kept && until_unknown_call)
-        kept = find_or_keep(function, true, NULL);
+    const struct function_edges *kept = find_or_keep(function, reading, NULL);
     if (kept)
         return kept;
     struct function_edges *read = NEW(struct function_edges, 1);
     read->function = *function;
-    read_edges(read, until_unknown_call);
-    return find_or_keep(function, until_unknown_call && read->calls_unknown, read);
+    if (reading == JUMPS_ONLY)
+        read_possible_jumps(read);
+    else if (reading == CONSTANTS_ONLY)
+        read_constant_edges(read);
+    else
+        read_edges(read, reading == UNTIL_UNKNOWN_CALL);
+    bool is_whole = reading == UNTIL_UNKNOWN_CALL && !read->calls_unknown;
+    return find_or_keep(function, is_whole ? WHOLE : reading, read);
+}
+
+const struct function_edges *function_edges_of(const struct code_function *function,
+                                               bool until_unknown_call)
+{
+    const struct function_edges *whole =
+        until_unknown_call ? find_or_keep(function, WHOLE, NULL) : NULL;
+    return whole ?: read_once(function, until_unknown_call ? UNTIL_UNKNOWN_CALL : WHOLE);
+}
+
+const struct function_edges *function_jumps_of(const struct code_function *function)
+{
+    bool can_skim = unwind_tables_of(function->object)->arch == &arch_x86_64 &&
+                    function->end - function->start > LARGEST_WRAPPER;
+    return read_once(function, can_skim ? JUMPS_ONLY : WHOLE);
+}
+
+struct edge_span edges_at(const struct function_edges *node, uint64_t site)
+{
+    size_t low = 0, count = 0;
+    for (size_t high = node->edges.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (node->edges.items[middle].site < site)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (low + count < node->edges.count && node->edges.items[low + count].site == site)
+        count++;
+    return (struct edge_span){count ? &node->edges.items[low] : NULL, count};
+}
+
+struct edge_span constant_edges_at(const struct code_function *function, uint64_t site,
+                                   bool with_tables)
+{
+    if (!function->object || site <= function->start || site > function->end ||
+        !(may_use_constant_register(function, site) ||
+          (with_tables && may_use_constant_table(function, site))))
+        return (struct edge_span){0};
+    return edges_at(read_once(function, CONSTANTS_ONLY), site);
+}
+
+struct call_site call_site_in(const struct code_function *function, uint64_t offset)
+{
+    struct call_site call = call_site_before(function->object, offset);
+    struct edge_span span = call.kind == CALL_INDIRECT ? constant_edges_at(function, offset, false)
+                                                       : (struct edge_span){0};
+    if (!span.count || span.items->is_one_of_table)
+        return call;
+    return (struct call_site){span.items->by_slot ? CALL_BY_SLOT : CALL_DIRECT, span.items->target};
 }
 
 struct code_function main_function_of(struct object *object)

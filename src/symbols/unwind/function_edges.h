@@ -10,6 +10,7 @@ struct call_edge {
     uint64_t target; /* an offset, or a slot's ELF address */
     bool is_call;    /* or else a jump out of the function */
     bool by_slot;
+    bool is_one_of_table;           /* the instruction has an edge for each function in it */
     struct code_function at_target; /* if it has been looked up */
 };
 
@@ -33,6 +34,23 @@ struct edge_store {
  * UNTIL_UNKNOWN_CALL, reading stops at an indirect call. */
 const struct function_edges *function_edges_of(const struct code_function *function,
                                                bool until_unknown_call);
+/* At least those that are jumps to the start of a function or through a slot, and perhaps some
+ * false ones. This is much quicker. */
+const struct function_edges *function_jumps_of(const struct code_function *function);
+
+struct edge_span {
+    const struct call_edge *items;
+    size_t count;
+};
+
+/* Those of the instruction that ends at SITE. */
+struct edge_span edges_at(const struct function_edges *node, uint64_t site);
+/* The same for an indirect call or jump that is one of constant_calls.h. */
+struct edge_span constant_edges_at(const struct code_function *function, uint64_t site,
+                                   bool with_tables);
+/* As call_site_before, which knows no registers, for a return address in FUNCTION. */
+struct call_site call_site_in(const struct code_function *function, uint64_t offset);
+
 /* Whether it may leave by a jump that is none of its edges. This can load DWARF. */
 bool may_jump_anywhere(const struct function_edges *node);
 /* The function called `main`, if the object has one. */

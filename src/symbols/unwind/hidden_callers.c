@@ -2,7 +2,10 @@
  * skipped, exactly one call. The search counts ways, up to two. */
 #include "symbols/unwind/hidden_callers.h"
 
-enum { MAX_VISITS = 128, MANY = 2, LARGEST_WRAPPER = 64 };
+#include "symbols/unwind/entrances.h"
+#include "symbols/unwind/way_back.h"
+
+enum { MAX_VISITS = 128, MANY = 2, MOST_SKIMMED = 16 };
 /* The bytes of a function's callees that are read in search of a way through one of them. */
 enum { MOST_CALLEE_BYTES = 4096 };
 
@@ -25,7 +28,11 @@ struct search {
     struct visit visits[MAX_VISITS];
     uint64_t starts[MAX_VISITS]; /* of their functions */
     uint32_t count;
-    bool wrappers_only;   /* it passes over large functions, which take long to read */
+    /* No pointer leads to the frame below, or to its tail callers. So after the call, or where
+     * there is none, only the edges to these count. */
+    bool is_closed;
+    struct tail_callers closed;
+    bool skims;           /* it passes over callees whose direct jumps do not lead there, unread */
     uint64_t passed_over; /* their bytes */
     bool met_unknown;     /* some way may have been missed */
 };
@@ -33,6 +40,46 @@ struct search {
 static struct callee callee_of(struct search *search, struct object *object, struct call_edge edge)
 {
     return call_graph_callee(object, edge, &search->question->below, &search->question->libraries);
+}
+
+/* Whether FUNCTION is the frame below, or direct jumps may lead there from it. */
+static bool may_jump_below(const struct search *search, const struct code_function *function)
+{
+    const struct code_function *below = &search->question->below;
+    struct libraries only_below = {.memo = search->question->libraries.memo};
+    struct code_function reached[MOST_SKIMMED] = {*function};
+    size_t count = 1;
+    for (size_t i = 0; i < count; i++) {
+        if (same_code_function(&reached[i], below))
+            return true;
+        const struct function_edges *node = function_jumps_of(&reached[i]);
+        vec_each (edge, &node->edges) {
+            if (edge->is_call)
+                continue;
+            struct callee next = call_graph_callee(reached[i].object, *edge, below, &only_below);
+            size_t known = 0;
+            while (known < count && !same_code_function(&reached[known], &next.function))
+                known++;
+            if (known < count || !next.function.object || next.is_chosen ||
+                is_cold_part(&next.function))
+                continue;
+            if (count == MOST_SKIMMED)
+                return true;
+            reached[count++] = next.function;
+        }
+    }
+    return false;
+}
+
+static bool enters_closed(const struct search *search, struct object *object, struct call_edge edge)
+{
+    for (size_t i = 0; i < search->closed.count && !edge.by_slot; i++) {
+        const struct code_function *function = &search->closed.functions[i];
+        if (object == function->object &&
+            edge.target - function->start < function->end - function->start)
+            return true;
+    }
+    return false;
 }
 
 static uint32_t visit_function(struct search *search, const struct code_function *function,
@@ -52,8 +99,10 @@ static void add_ways(struct visit *visit, uint32_t next, unsigned ways, uint64_t
 static void follow_edge(struct search *search, struct visit *visit, struct object *object,
                         struct call_edge edge, unsigned depth)
 {
-    struct callee callee = callee_of(search, object, edge);
     bool may_call = visit->may_call && !edge.is_call;
+    if (search->is_closed && !may_call && !enters_closed(search, object, edge))
+        return;
+    struct callee callee = callee_of(search, object, edge);
     uint64_t size = callee.function.end - callee.function.start;
     if (!callee.function.object) {
         search->met_unknown = true;
@@ -63,7 +112,7 @@ static void follow_edge(struct search *search, struct visit *visit, struct objec
         add_ways(visit, NO_ID, 1, edge.site);
     } else if (callee.is_chosen) {
         return;
-    } else if (search->wrappers_only && size > LARGEST_WRAPPER) {
+    } else if (search->skims && !may_call && !may_jump_below(search, &callee.function)) {
         search->passed_over += MIN(size, MOST_CALLEE_BYTES + 1);
     } else {
         uint32_t next = visit_function(search, &callee.function, may_call, depth + 1);
@@ -76,6 +125,27 @@ static void follow_edge(struct search *search, struct visit *visit, struct objec
     }
 }
 
+static uint32_t visit_edges(struct search *search, const struct function_edges *node, bool may_call,
+                            unsigned depth)
+{
+    search->starts[search->count] = node->function.start;
+    struct visit *visit = &search->visits[search->count++];
+    *visit = (struct visit){node, may_call, .is_open = true,
+                            .calls_unknown = may_call && node->calls_unknown && !search->is_closed};
+    search->met_unknown |= node->is_cut || visit->calls_unknown;
+    /* Beside an unknown way, no other can be the only one. */
+    vec_each (edge, &node->edges) {
+        if (search->skims || search->is_closed ? visit->calls_unknown : search->met_unknown)
+            break;
+        if (may_call || !edge->is_call)
+            follow_edge(search, visit, node->function.object, *edge, depth);
+    }
+    visit->is_open = false;
+    if (visit->is_in_cycle && visit->ways)
+        visit->ways = MANY;
+    return visit - search->visits;
+}
+
 /* NO_ID past the limits. */
 static uint32_t visit_function(struct search *search, const struct code_function *function,
                                bool may_call, unsigned depth)
@@ -86,23 +156,8 @@ static uint32_t visit_function(struct search *search, const struct code_function
         if (search->starts[i] == function->start && search->visits[i].may_call == may_call &&
             search->visits[i].node->function.object == function->object)
             return i;
-    const struct function_edges *node = function_edges_of(function, may_call);
-    search->starts[search->count] = function->start;
-    struct visit *visit = &search->visits[search->count++];
-    *visit = (struct visit){node, may_call, .is_open = true,
-                            .calls_unknown = may_call && node->calls_unknown};
-    search->met_unknown |= node->is_cut || visit->calls_unknown;
-    /* Beside an unknown way, no other can be the only one. */
-    vec_each (edge, &node->edges) {
-        if (search->wrappers_only ? visit->calls_unknown : search->met_unknown)
-            break;
-        if (may_call || !edge->is_call)
-            follow_edge(search, visit, function->object, *edge, depth);
-    }
-    visit->is_open = false;
-    if (visit->is_in_cycle && visit->ways)
-        visit->ways = MANY;
-    return visit - search->visits;
+    return visit_edges(search, function_edges_of(function, may_call && !search->is_closed),
+                       may_call, depth);
 }
 
 /* It may have to read DWARF, so it is asked last, when the answer hangs on it. */
@@ -110,7 +165,8 @@ static bool missed_no_way(const struct search *search)
 {
     bool missed = search->met_unknown;
     for (uint32_t i = 0; i < search->count && !missed; i++)
-        missed = may_jump_anywhere(search->visits[i].node);
+        missed = (search->visits[i].may_call || !search->is_closed) &&
+                 may_jump_anywhere(search->visits[i].node);
     return !missed;
 }
 
@@ -118,10 +174,9 @@ static void add_caller(struct hidden_callers *found, const struct code_function 
                        uint64_t site)
 {
     if (found->count == MAX_HIDDEN_CALLERS)
-        found->some_missing = true;
+        found->gap = GAP_CERTAIN;
     else
-        found->callers[found->count++] =
-            (struct hidden_caller){function->object, site ?: function->start + 1, !site};
+        found->callers[found->count++] = hidden_caller_at(function, site);
 }
 
 static void add_only_way(struct search *search, struct hidden_callers *found, uint32_t at)
@@ -150,43 +205,77 @@ static struct code_function pass_wrappers(struct search *search, struct code_fun
     return function;
 }
 
-/* Whether the edge is a tail call, or calls a small function that makes one. */
-static bool may_lead_on(const struct call_edge *edge)
+/* Whether the edge is a tail call, or calls a function whose tail calls may lead to the frame
+ * below. */
+static bool may_lead_on(const struct search *search, struct object *object, struct call_edge edge)
 {
-    const struct code_function *target = &edge->at_target;
-    if (!edge->is_call)
-        return !target->symbol || !strstr(target->symbol->raw_name, ".cold");
-    if (!target->object || target->end - target->start > LARGEST_WRAPPER ||
-        (target->symbol && target->symbol->is_plt))
-        return false;
-    const struct function_edges *node = function_edges_of(target, true);
-    vec_each (onward, &node->edges)
-        if (!onward->is_call)
-            return true;
-    return false;
+    if (!edge.is_call)
+        return !is_cold_part(&edge.at_target);
+    struct libraries only_below = {.memo = search->question->libraries.memo};
+    struct callee callee = call_graph_callee(object, edge, &search->question->below, &only_below);
+    return callee.function.object && !callee.is_chosen && may_jump_below(search, &callee.function);
+}
+
+static bool is_call_of(const struct code_function *caller, const struct call_edge *edge,
+                       const struct code_function *callee)
+{
+    return edge->is_call && !edge->by_slot && caller->object == callee->object &&
+           edge->target - callee->start < callee->end - callee->start;
+}
+
+/* What is known of the callers between an indirect call of CALLED's and the frame below. */
+static enum caller_gap gap_beside_pointer(const struct code_function *called,
+                                          const struct code_function *below)
+{
+    struct hidden_callers behind = find_way_back(below, false);
+    enum caller_gap gap = behind.count ? GAP_CERTAIN : behind.gap;
+    if (gap == GAP_CERTAIN) {
+        const struct function_edges *node = function_edges_of(called, false);
+        vec_each (edge, &node->edges)
+            if (is_call_of(called, edge, below))
+                return GAP_POSSIBLE;
+    }
+    return gap;
 }
 
 /* The usual case, which needs no search: CALLED has indirect calls, or calls of the frame below and
  * no other way that may lead there. */
-static bool add_direct_caller(const struct code_function *called, const struct code_function *below,
+static bool add_direct_caller(const struct search *search, const struct code_function *called,
                               struct hidden_callers *found)
 {
+    const struct code_function *below = &search->question->below;
     const struct function_edges *node = function_edges_of(called, true);
+    if (node->calls_unknown) {
+        add_caller(found, called, 0);
+        found->gap = MAX(found->gap, gap_beside_pointer(called, below));
+        return true;
+    }
     unsigned sites = 0;
     uint64_t site = 0;
-    vec_each (edge, &node->edges) {
-        bool reaches = called->object == below->object && !edge->by_slot &&
-                       edge->target - below->start < below->end - below->start;
-        if (reaches && edge->is_call) {
+    vec_each (edge, &node->edges)
+        if (is_call_of(called, edge, below)) {
             sites++;
             site = edge->site;
-        } else if (!node->calls_unknown && may_lead_on(edge)) {
-            return false;
         }
-    }
-    if (sites || node->calls_unknown)
-        add_caller(found, called, sites == 1 && !node->calls_unknown ? site : 0);
-    return sites || node->calls_unknown;
+    vec_each (edge, &node->edges)
+        if (!sites ||
+            (!is_call_of(called, edge, below) && may_lead_on(search, called->object, *edge)))
+            return false;
+    if (sites)
+        add_caller(found, called, sites == 1 ? site : 0);
+    return sites;
+}
+
+static void begin_search(struct search *search, bool skims)
+{
+    search->count = search->passed_over = 0;
+    search->met_unknown = false;
+    search->skims = skims;
+}
+
+static void try_to_close(struct search *search)
+{
+    search->is_closed = find_closed_tail_callers(&search->question->below, &search->closed);
 }
 
 /* The called function has not returned, so it is a caller however the rest went. */
@@ -194,50 +283,87 @@ static void add_skipped(struct search *search, struct code_function called,
                         struct hidden_callers *found)
 {
     called = pass_wrappers(search, called, found);
-    if (same_code_function(&called, &search->question->below) ||
-        add_direct_caller(&called, &search->question->below, found))
+    if (same_code_function(&called, &search->question->below))
         return;
-    search->wrappers_only = true;
+    try_to_close(search);
+    if (!search->is_closed && add_direct_caller(search, &called, found))
+        return;
+    begin_search(search, !search->is_closed);
     const struct visit *first = &search->visits[visit_function(search, &called, true, 0)];
     search->met_unknown |= search->passed_over > MOST_CALLEE_BYTES;
     if (!first->is_direct && !search->met_unknown && search->passed_over) {
-        search->wrappers_only = false;
-        search->count = 0;
+        begin_search(search, false);
         visit_function(search, &called, true, 0);
     }
     if (first->ways == 1 && !first->calls_unknown && (first->is_direct || missed_no_way(search))) {
         add_only_way(search, found, 0);
     } else {
         add_caller(found, &called, 0);
-        found->some_missing |= (!first->is_direct || first->ways == MANY) && !first->calls_unknown;
+        if ((!first->is_direct || first->ways == MANY) && !first->calls_unknown)
+            found->gap = GAP_CERTAIN;
     }
+}
+
+/* Whether the edges of NODE lead to the frame below in exactly one way. */
+static bool has_only_way(struct search *search, const struct function_edges *node, bool may_call)
+{
+    begin_search(search, false);
+    const struct visit *first = &search->visits[visit_edges(search, node, may_call, 0)];
+    bool is_unsure = search->met_unknown;
+    for (uint32_t i = 0; i < search->count; i++)
+        is_unsure |= search->visits[i].node->jumps_indirectly;
+    if (is_unsure && first->ways < MANY)
+        try_to_close(search);
+    if (search->is_closed) {
+        begin_search(search, false);
+        visit_edges(search, node, may_call, 0);
+    }
+    return first->ways == 1 && missed_no_way(search);
+}
+
+/* A call through a constant table is searched like a function that jumps to each entry. */
+static struct hidden_callers find_behind_pointer(struct search *search)
+{
+    const struct caller_question *question = search->question;
+    struct edge_span table = question->call.kind == CALL_INDIRECT
+                                 ? constant_edges_at(&question->caller, question->call.target, true)
+                                 : (struct edge_span){0};
+    struct function_edges node = {.function = {question->caller.object, UINT64_MAX}};
+    vec_each (edge, &table)
+        vec_push(&node.edges, *edge)->is_call = false;
+    struct hidden_callers found = {0};
+    if (table.count && has_only_way(search, &node, question->skips_call))
+        add_only_way(search, &found, search->visits->next);
+    else
+        found = find_way_back(&question->below, question->skips_call);
+    vec_deinit(&node.edges);
+    return found;
 }
 
 struct hidden_callers find_hidden_callers(const struct caller_question *question)
 {
     struct search search;
     search.question = question;
-    search.count = search.passed_over = 0;
-    search.met_unknown = search.wrappers_only = false;
+    search.is_closed = false;
     struct hidden_callers found = {0};
     struct call_edge call = {0, question->call.target, true, question->call.kind == CALL_BY_SLOT};
     struct callee called = {0};
     if (question->call.kind != CALL_INDIRECT)
         called = callee_of(&search, question->caller.object, call);
-    else if (question->skips_call)
+    else
         called.function = call_graph_main(&question->caller, &question->libraries);
 
-    if (!called.function.object || called.is_chosen) {
-        found.some_missing = question->skips_call;
-    } else if (same_code_function(&called.function, &question->below)) {
+    if (!called.function.object)
+        return find_behind_pointer(&search);
+    if (called.is_chosen)
+        found.gap = question->skips_call ? GAP_CERTAIN : GAP_NONE;
+    else if (same_code_function(&called.function, &question->below))
         return found;
-    } else if (question->skips_call) {
+    else if (question->skips_call)
         add_skipped(&search, called.function, &found);
-    } else if (search.visits[visit_function(&search, &called.function, false, 0)].ways == 1 &&
-               missed_no_way(&search)) {
+    else if (has_only_way(&search, function_edges_of(&called.function, false), false))
         add_only_way(&search, &found, 0);
-    } else {
-        found.some_missing = true;
-    }
+    else
+        found.gap = GAP_CERTAIN;
     return found;
 }

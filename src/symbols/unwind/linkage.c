@@ -176,10 +176,41 @@ bool linkage_slot(struct linkage *linkage, Elf *elf, uint64_t slot, struct link_
     return find_target(&linkage->slots, slot, target);
 }
 
+static void read_pointers(struct link_table *table, Elf *elf)
+{
+    GElf_Shdr header;
+    Elf_Data *relocations = elf_getdata(elf_section_named(elf, ".rela.dyn", &header), NULL);
+    Elf_Data *symbols = first_of_type(elf, SHT_DYNSYM, &header);
+    GElf_Rela relocation;
+    GElf_Sym symbol;
+    for (int i = 0; relocations && elf_get_relocation(relocations, i, &relocation); i++) {
+        struct link_target target = {0};
+        unsigned type = GELF_R_TYPE(relocation.r_info);
+        if (type == R_X86_64_RELATIVE)
+            target.address = relocation.r_addend;
+        else if (type == R_X86_64_64 && !relocation.r_addend && symbols &&
+                 gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol) &&
+                 GELF_ST_TYPE(symbol.st_info) != STT_OBJECT)
+            target.name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        add_target(table, relocation.r_offset, target);
+    }
+}
+
+bool linkage_pointer(struct linkage *linkage, Elf *elf, uint64_t address,
+                     struct link_target *target)
+{
+    if (!linkage->pointers.is_read)
+        read_pointers(&linkage->pointers, elf);
+    linkage->pointers.is_read = true;
+    return find_target(&linkage->pointers, address, target);
+}
+
 void linkage_deinit(struct linkage *linkage)
 {
     intern_deinit(&linkage->exports.keys);
     intern_deinit(&linkage->slots.keys);
     vec_deinit(&linkage->exports.targets);
     vec_deinit(&linkage->slots.targets);
+    intern_deinit(&linkage->pointers.keys);
+    vec_deinit(&linkage->pointers.targets);
 }

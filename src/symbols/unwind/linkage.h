@@ -28,7 +28,7 @@ struct dynamic_symbols {
 struct linkage {
     struct dynamic_symbols dynamic;
     struct link_table exports; /* left empty where the file has hashes of its own */
-    struct link_table slots;
+    struct link_table slots, pointers;
 };
 
 /* False if NAME is not exported. */
@@ -36,4 +36,8 @@ bool linkage_export(struct linkage *linkage, Elf *elf, const char *name, size_t 
                     struct link_target *target);
 /* False unless the linker alone writes the slot at that ELF address. */
 bool linkage_slot(struct linkage *linkage, Elf *elf, uint64_t slot, struct link_target *target);
+/* What a relocation writes at any other ELF address of an x86-64 file, where the program may later
+ * write too. */
+bool linkage_pointer(struct linkage *linkage, Elf *elf, uint64_t address,
+                     struct link_target *target);
 void linkage_deinit(struct linkage *linkage);

@@ -7,6 +7,8 @@
 #include "symbols/unwind/signal_trampolines.h"
 #include "symbols/unwind/unwind.h"
 
+#include <endian.h>
+
 /* The loader's entry code has no rules, and is this long at most. */
 enum { ENTRY_CODE_SIZE = 128 };
 /* Instructions read where there are no rules. Every sampled address of a chain is asked its state.
@@ -63,12 +65,23 @@ static void find_tables(struct unwind_tables *tables, Elf *elf)
     }
 }
 
+static void find_constant_data(struct unwind_tables *tables, Elf *elf)
+{
+    GElf_Phdr segment;
+    size_t count = 0;
+    for (int i = 0; count < ARRAY_SIZE(tables->constant) && gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_GNU_RELRO ||
+            (segment.p_type == PT_LOAD && !(segment.p_flags & PF_W) && tables->is_fixed))
+            tables->constant[count++] = (struct address_range){segment.p_vaddr, segment.p_filesz};
+}
+
 static void destroy_tables(struct object_extension *extension)
 {
     struct unwind_tables *tables = (struct unwind_tables *)extension;
     cfi_table_deinit(&tables->eh_frame);
     cfi_table_deinit(&tables->debug_frame);
     edge_store_deinit(&tables->edges);
+    entrance_index_deinit(&tables->entrances);
     linkage_deinit(&tables->linkage);
     elf_handle_deinit(&tables->binary);
     elf_handle_deinit(&tables->debug);
@@ -82,6 +95,7 @@ static struct unwind_tables *create_tables(struct object *object)
     tables->extension.destroy = destroy_tables;
     tables->object = object;
     pthread_mutex_init(&tables->lock, NULL);
+    pthread_mutex_init(&tables->entrances.lock, NULL);
     if (object_kind(object) == OBJECT_JIT) {
         struct object_format format = object_format(object);
         tables->arch = arch_by_elf(format.machine, format.is_64_bit ? ELFCLASS64 : ELFCLASS32);
@@ -96,6 +110,8 @@ static struct unwind_tables *create_tables(struct object *object)
         header.e_type == ET_EXEC ||
         (header.e_entry && (segment_part(tables->binary.elf, PT_INTERP, 0).size ||
                             !segment_part(tables->binary.elf, PT_DYNAMIC, 0).size));
+    tables->is_fixed = header.e_type == ET_EXEC;
+    find_constant_data(tables, tables->binary.elf);
     tables->is_go = object_is_go(object);
     tables->arch = arch_by_elf(header.e_machine, header.e_ident[EI_CLASS]);
     if (tables->arch)
@@ -346,6 +362,43 @@ bool unwind_tables_slot(struct unwind_tables *tables, uint64_t slot, struct link
     bool found = tables->arch && linkage_slot(&tables->linkage, tables->binary.elf, slot, target);
     pthread_mutex_unlock(&tables->lock);
     return found;
+}
+
+bool unwind_tables_starts_function(struct unwind_tables *tables, uint64_t address)
+{
+    uint64_t offset = object_address_to_offset(tables->object, address);
+    const struct symbol *symbol = object_symbol_at(tables->object, offset);
+    struct cfi_entry entry;
+    return symbol ? !symbol->is_data && symbol->start == offset
+                  : cfi_find_entry(&tables->eh_frame, address, &entry) && entry.start == address;
+}
+
+bool unwind_tables_is_constant(const struct unwind_tables *tables, uint64_t address)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(tables->constant); i++)
+        if (address - tables->constant[i].start < tables->constant[i].size)
+            return true;
+    return false;
+}
+
+bool unwind_tables_constant(struct unwind_tables *tables, uint64_t address,
+                            struct link_target *target)
+{
+    if (unwind_tables_slot(tables, address, target))
+        return true;
+    if (tables->arch != &arch_x86_64 || !unwind_tables_is_constant(tables, address))
+        return false;
+    pthread_mutex_lock(&tables->lock);
+    bool is_relocated = linkage_pointer(&tables->linkage, tables->binary.elf, address, target);
+    pthread_mutex_unlock(&tables->lock);
+    if (is_relocated)
+        return true;
+    /* At a fixed address, and with packed relocations, the word is in the file. */
+    uint64_t word = 0;
+    object_read_code(tables->object, object_address_to_offset(tables->object, address), &word,
+                     sizeof word);
+    *target = (struct link_target){.address = le64toh(word)};
+    return word;
 }
 
 bool unwind_function_bounds(struct object *object, uint64_t offset, uint64_t *start, uint64_t *end)

@@ -1,4 +1,4 @@
-#include "symbols/data/decoded_function.h"
+#include "symbols/unwind/decoded_function.h"
 
 #include "symbols/unwind/code_functions.h"
 

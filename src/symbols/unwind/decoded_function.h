@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arch/data_step.h"
-#include "symbols/dwarf/variables.h"
+#include "symbols/names/range_map.h"
 #include "symbols/objects/object.h"
 
 struct decoded_instruction {
