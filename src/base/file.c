@@ -91,10 +91,11 @@ char *file_read_whole(const char *path, size_t limit, size_t *size, struct error
     struct text content = {0};
     bool too_large = (uint64_t)status.st_size > limit;
     ssize_t got = 1;
-    while (got > 0 && !too_large) {
-        char *room = text_extend(&content, BLOCK);
-        got = TEMP_FAILURE_RETRY(read(fd, room, BLOCK));
-        content.length -= BLOCK - (got > 0 ? (size_t)got : 0);
+    for (size_t wanted = (size_t)status.st_size + BLOCK; got > 0 && !too_large;
+         wanted = content.capacity - content.length - 1 ?: BLOCK) {
+        char *room = text_extend(&content, wanted);
+        got = TEMP_FAILURE_RETRY(read(fd, room, wanted));
+        content.length -= wanted - (got > 0 ? (size_t)got : 0);
         too_large = content.length > limit;
     }
     if (got < 0)

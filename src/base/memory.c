@@ -3,15 +3,17 @@
 #include "base/error.h"
 #include "base/reserve.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20, PREPARED_HEAP = 24 << 20, LARGEST_IN_HEAP = 32 << 20 };
 
 void out_of_memory(void)
 {
@@ -35,6 +37,23 @@ static void *with_huge_pages(void *memory, size_t size)
         madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
     }
     return memory;
+}
+
+static bool is_limited(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) || limit.rlim_cur != RLIM_INFINITY;
+}
+
+/* Faults on small pages would take a fifth of a short run. A block that is freed leaves its advice
+ * on the heap, and malloc is told to keep that room. Under a limit, none is taken before its time. */
+void memory_prepare_heap(void)
+{
+    if (is_limited(RLIMIT_DATA) || is_limited(RLIMIT_AS) ||
+        mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP) != 1 ||
+        mallopt(M_TRIM_THRESHOLD, LARGEST_IN_HEAP) != 1)
+        return;
+    free(xreallocarray(NULL, PREPARED_HEAP, 1));
 }
 
 void *xmalloc(size_t size)

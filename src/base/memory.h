@@ -21,3 +21,6 @@ char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), re
 #define NEW(type, count) ((type *)xcalloc(count, sizeof(type)))
 
 _Noreturn void out_of_memory(void);
+
+/* For each new thread: has the heap that it will use grow in huge pages. */
+void memory_prepare_heap(void);

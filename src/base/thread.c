@@ -30,6 +30,7 @@ static void *run_with_signal_stack(void *argument)
 {
     struct start start = *(struct start *)argument;
     free(argument);
+    memory_prepare_heap();
     char bytes[SIGNAL_STACK_SIZE];
     bool is_ours = use_signal_stack(bytes);
     void *result = start.run(start.argument);

@@ -84,6 +84,7 @@ static void occupy_closed_descriptors(void)
 void process_prepare(void)
 {
     occupy_closed_descriptors();
+    memory_prepare_heap();
     thread_add_signal_stack();
     handle_signals();
 }

@@ -15,15 +15,47 @@ static void insertion_sort(struct range *items, size_t count)
     }
 }
 
-static void sort_by_digit(const struct range *from, struct range *to, size_t count, int shift)
+/* Half of a start, and the range's place. These are a third the size of the ranges. */
+struct sort_item {
+    uint32_t key, index;
+};
+
+static void sort_by_digit(const struct sort_item *from, struct sort_item *to, size_t count,
+                          int shift)
 {
     uint32_t next[DIGITS + 1] = {0};
     for (size_t i = 0; i < count; i++)
-        next[(from[i].start >> shift) % DIGITS + 1]++;
+        next[(from[i].key >> shift) % DIGITS + 1]++;
     for (size_t digit = 1; digit < DIGITS; digit++)
         next[digit] += next[digit - 1];
     for (size_t i = 0; i < count; i++)
-        to[next[(from[i].start >> shift) % DIGITS]++] = from[i];
+        to[next[(from[i].key >> shift) % DIGITS]++] = from[i];
+}
+
+/* The ranges' places in sorted order, for the caller to free. */
+static struct sort_item *order_of(const range_list *ranges, uint64_t varying_bits)
+{
+    size_t count = ranges->count;
+    struct sort_item *items = xreallocarray(NULL, count, sizeof *items);
+    struct sort_item *spare = xreallocarray(NULL, count, sizeof *spare);
+    for (uint32_t i = 0; i < count; i++)
+        items[i].index = i;
+    while (varying_bits) {
+        int lowest = __builtin_ctzll(varying_bits);
+        for (size_t i = 0; i < count; i++)
+            items[i].key = (uint32_t)(ranges->items[items[i].index].start >> lowest);
+        for (uint32_t left = (uint32_t)(varying_bits >> lowest); left;) {
+            int shift = __builtin_ctz(left);
+            left &= ~((DIGITS - 1U) << shift);
+            struct sort_item *from = items;
+            sort_by_digit(from, spare, count, shift);
+            items = spare;
+            spare = from;
+        }
+        varying_bits &= ~((uint64_t)UINT32_MAX << lowest);
+    }
+    free(spare);
+    return items;
 }
 
 void ranges_sort(range_list *ranges)
@@ -40,17 +72,13 @@ void ranges_sort(range_list *ranges)
         insertion_sort(ranges->items, ranges->count);
         return;
     }
-    struct range *spare = xreallocarray(NULL, ranges->count, sizeof *spare);
-    while (varying_bits) {
-        int shift = __builtin_ctzll(varying_bits);
-        varying_bits &= ~((uint64_t)(DIGITS - 1) << shift);
-        struct range *from = ranges->items;
-        sort_by_digit(from, spare, ranges->count, shift);
-        ranges->items = spare;
-        spare = from;
-    }
-    ranges->capacity = ranges->count;
-    free(spare);
+    struct sort_item *order = order_of(ranges, varying_bits);
+    struct range *items = xreallocarray(NULL, ranges->count, sizeof *items);
+    for (size_t i = 0; i < ranges->count; i++)
+        items[i] = ranges->items[order[i].index];
+    free(order);
+    free(ranges->items);
+    *ranges = (range_list){items, ranges->count, ranges->count};
 }
 
 /* The ranges that have begun form a heap, with the highest value on top. */
@@ -63,19 +91,43 @@ static bool is_higher(struct range a, struct range b)
 static void index_stretches(struct range_map *map)
 {
     enum { PIECES_PER_STRETCH = 2 };
-    uint64_t span = map->starts[map->count - 1] - map->starts[0];
-    while (span >> map->shift > map->count / PIECES_PER_STRETCH + 1)
-        map->shift++;
-    map->stretch_count = (span >> map->shift) + 1;
-    map->first_pieces = xreallocarray(NULL, map->stretch_count + 1, sizeof *map->first_pieces);
-    uint32_t piece = 0;
-    for (uint64_t stretch = 0; stretch < map->stretch_count; stretch++) {
-        while (piece + 1 < map->count &&
-               map->starts[piece + 1] - map->starts[0] <= stretch << map->shift)
-            piece++;
-        map->first_pieces[stretch] = piece;
+    uint64_t first = map->starts[0], span = map->starts[map->count - 1] - first;
+    unsigned shift = 0;
+    while (span >> shift > map->count / PIECES_PER_STRETCH + 1)
+        shift++;
+    size_t count = (span >> shift) + 1;
+    /* Each piece is noted in the first stretch that begins at or after its start. Unlike a walk
+     * through both in step, this has no branch to mispredict. */
+    uint32_t *pieces = NEW(uint32_t, count + 1);
+    for (uint32_t piece = 1; piece < map->count; piece++)
+        pieces[((map->starts[piece] - first - 1) >> shift) + 1] = piece;
+    for (size_t stretch = 1; stretch <= count; stretch++)
+        pieces[stretch] = MAX(pieces[stretch], pieces[stretch - 1]);
+    map->first_pieces = pieces;
+    map->stretch_count = count;
+    map->shift = shift;
+}
+
+static void begin_piece(struct range_map *map, uint64_t start, uint32_t value)
+{
+    if (!map->count || map->values[map->count - 1] != value) {
+        map->starts[map->count] = start;
+        map->values[map->count++] = value;
     }
-    map->first_pieces[map->stretch_count] = map->count - 1;
+}
+
+/* Most ranges overlap none. Returns the first from NEXT on that may. */
+static size_t add_lone_ranges(struct range_map *map, const range_list *ranges, size_t next)
+{
+    for (; next + 1 < ranges->count; next++) {
+        const struct range *range = &ranges->items[next];
+        if (range->end <= range->start || range->end > range[1].start)
+            break;
+        begin_piece(map, range->start, range->value);
+        if (range->end < range[1].start)
+            begin_piece(map, range->end, NO_ID);
+    }
+    return next;
 }
 
 void range_map_init(struct range_map *map, range_list *ranges)
@@ -91,14 +143,14 @@ void range_map_init(struct range_map *map, range_list *ranges)
             at = MIN(at, open.items[0].end);
         while (open.count && open.items[0].end <= at)
             heap_drop_first(&open, is_higher);
+        if (!open.count && next < ranges->count && ranges->items[next].start == at) {
+            next = add_lone_ranges(map, ranges, next);
+            at = ranges->items[next].start;
+        }
         for (; next < ranges->count && ranges->items[next].start == at; next++)
             if (ranges->items[next].end > at)
                 heap_push(&open, is_higher, ranges->items[next]);
-        uint32_t value = open.count ? open.items[0].value : NO_ID;
-        if (!map->count || map->values[map->count - 1] != value) {
-            map->starts[map->count] = at;
-            map->values[map->count++] = value;
-        }
+        begin_piece(map, at, open.count ? open.items[0].value : NO_ID);
     }
     if (map->count)
         index_stretches(map);
