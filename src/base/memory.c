@@ -46,7 +46,8 @@ static bool is_limited(int resource)
 }
 
 /* Faults on small pages would take a fifth of a short run. A block that is freed leaves its advice
- * on the heap, and malloc is told to keep that room. Under a limit, none is taken before its time. */
+ * on the heap, and malloc is told to keep that room. Under a limit, none is taken before its time.
+ */
 void memory_prepare_heap(void)
 {
     if (is_limited(RLIMIT_DATA) || is_limited(RLIMIT_AS) ||

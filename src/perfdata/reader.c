@@ -1,10 +1,9 @@
 #include "perfdata/reader.h"
 
 #include "perfdata/history/cut.h"
-#include "perfdata/store.h"
+#include "perfdata/sample_head.h"
 
 enum {
-    PREFETCH_DISTANCE = 1024,
     /* Records in time order alternate between the stretches that each CPU's buffer was written to,
      * so fetching keeps a block of each. */
     BLOCK_COUNT = 64,
@@ -84,7 +83,7 @@ bool reader_next_sample(struct reader *reader, struct sample *sample)
             continue;
         }
         __builtin_prefetch(state->chunk.at);
-        __builtin_prefetch(state->chunk.at + PREFETCH_DISTANCE);
+        record_prefetch_ahead(&record);
         if (sample_parse(reader->recording, &record, &state->scratch, sample)) {
             state->samples_left--;
             return true;
@@ -92,6 +91,23 @@ bool reader_next_sample(struct reader *reader, struct sample *sample)
         reader->malformed += sample_event(reader->recording, &record) != NULL;
     }
     return false;
+}
+
+bool reader_next_sample_over(struct reader *reader, struct sample *sample)
+{
+    struct reader_state *state = reader->state;
+    struct cursor *chunk = &state->chunk;
+    if (cursor_left(chunk) < RECORD_HEADER_SIZE || chunk->swapped || !state->samples_left)
+        return reader_next_sample(reader, sample);
+    struct record record =
+        record_at(chunk->at, false, state->chunk_locator + cursor_position(chunk));
+    if (record.type != RECORD_SAMPLE || record.size > cursor_left(chunk) ||
+        !sample_parse_over(reader->recording, &record, sample))
+        return reader_next_sample(reader, sample);
+    record_prefetch_ahead(&record);
+    chunk->at += record.size;
+    state->samples_left--;
+    return true;
 }
 
 bool reader_chunk_holds(const struct reader *reader, const void *bytes)

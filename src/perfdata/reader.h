@@ -20,6 +20,8 @@ void reader_deinit(struct reader *reader);
 bool reader_open_chunk(struct reader *reader, size_t index, struct error *error);
 /* The open chunk's next sample, in file order. False at its end. */
 bool reader_next_sample(struct reader *reader, struct sample *sample);
+/* The same, but quicker, for a SAMPLE that is zeroed or holds the last that either gave. */
+bool reader_next_sample_over(struct reader *reader, struct sample *sample);
 /* Whether a field of a sample lies in the chunk itself, and so lasts while that is open. */
 bool reader_chunk_holds(const struct reader *reader, const void *bytes);
 

@@ -6,10 +6,9 @@
 #include "perfdata/walk.h"
 
 enum {
-    CHUNK_BITS = 20,          /* chunks break at fixed offsets, whatever the number of workers */
-    MIN_PART_SIZE = 4 << 20,  /* less is not worth a thread */
-    GUESS_RECORDS = 8,        /* so many headers must chain up */
-    PREFETCH_DISTANCE = 1024, /* the chain of sizes hides the next addresses from the CPU */
+    CHUNK_BITS = 20,         /* chunks break at fixed offsets, whatever the number of workers */
+    MIN_PART_SIZE = 4 << 20, /* less is not worth a thread */
+    GUESS_RECORDS = 8,       /* so many headers must chain up */
 };
 
 struct description {
@@ -65,6 +64,46 @@ static inline void take_sample(const struct recording *recording, struct part *p
     chunk->latest = MAX(chunk->latest, time);
     if (!is_time_of_totals(event, time))
         part->last_time = MAX(part->last_time, time);
+}
+
+/* Takes the samples of one event that follow FIRST, which was just taken, while they start before
+ * UNTIL and lie well within the window. Most of a recording is such runs. */
+static void take_run(const struct recording *recording, struct part *part,
+                     const struct record *first, uint64_t until)
+{
+    const struct event *event = sample_event(recording, first);
+    struct walk *walk = &part->walk;
+    size_t id_offset = recording->store->id_offset, room = RECORD_MAX_SIZE + RECORD_HEADER_SIZE;
+    if (!event || !event->time_offset || event_is_bpf_output(event) || walk->swapped ||
+        id_offset + sizeof(uint64_t) > event->head_size || first->size < event->head_size ||
+        MIN(walk->window.end, walk->end) < walk->offset + room)
+        return;
+    uint64_t chunk_end = (locator_offset(first->locator) | ((1U << CHUNK_BITS) - 1)) + 1;
+    until = MIN(MIN(until, chunk_end), MIN(walk->window.end, walk->end) - room);
+    const uint8_t *start = first->bytes + first->size, *at = start;
+    const uint8_t *end = start + (MAX(until, walk->offset) - walk->offset);
+    uint64_t id = load_u64(first->bytes + id_offset, false);
+    struct chunk chunk = *vec_last(&part->chunks);
+    for (struct record record = record_at(at, false, 0), next; at < end; record = next) {
+        if (record.type != RECORD_SAMPLE || record.size < event->head_size ||
+            (id_offset && load_u64(at + id_offset, false) != id))
+            break;
+        record_prefetch_ahead(&record);
+        next = record_at(at + record.size, false, 0);
+        if (!record_is_plausible(&next))
+            break;
+        uint64_t time = time_or_zero(load_u64(at + event->time_offset, false));
+        chunk.earliest = MIN(chunk.earliest, time);
+        chunk.latest = MAX(chunk.latest, time);
+        part->last_time = MAX(part->last_time, time);
+        chunk.sample_count++;
+        at = next.bytes;
+    }
+    chunk.size += (uint32_t)(at - start);
+    part->samples_by_event.items[event->index] +=
+        chunk.sample_count - vec_last(&part->chunks)->sample_count;
+    *vec_last(&part->chunks) = chunk;
+    walk->offset += (uint64_t)(at - start);
 }
 
 static void make_room_for_events(const struct recording *recording, struct part *part)
@@ -143,8 +182,7 @@ static void scan_part(const struct scan *scan, struct part *part)
         while (walk->offset < pause) {
             if (!walk_peek(walk, &record))
                 return;
-            __builtin_prefetch(record.bytes + PREFETCH_DISTANCE);
-            __builtin_prefetch(record.bytes + (size_t)record.size * 4);
+            record_prefetch_ahead(&record);
             if (record_may_be_torn(&record, MIN(walk->end - walk->offset, RECORD_MAX_SIZE),
                                    walk->swapped)) {
                 walk_halt(walk, WALK_GARBAGE);
@@ -155,6 +193,8 @@ static void scan_part(const struct scan *scan, struct part *part)
             else if (!take_other(recording, part, &record))
                 return;
             walk->offset += record.size;
+            if (record.type == RECORD_SAMPLE)
+                take_run(recording, part, &record, pause);
         }
         if (walk->stream_index % 2 == 0)
             job_advance(scan->job, walk->offset - start);

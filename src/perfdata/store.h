@@ -132,6 +132,22 @@ static inline bool record_is_plausible(const struct record *record)
     return record->size >= RECORD_HEADER_SIZE && record->type && record->type <= UINT16_MAX;
 }
 
+/* The chain of sizes hides the next records' addresses from the CPU. Small records are fetched
+ * whole; of large ones, which are mostly alike, only the head. */
+static inline void record_prefetch_ahead(const struct record *record)
+{
+    enum { LINE = 64, MOST_LINES = 6, DISTANCE = 2048 };
+    if (record->size > 2 * MOST_LINES * LINE) {
+        __builtin_prefetch(record->bytes + (size_t)record->size * 4);
+        return;
+    }
+    __builtin_prefetch(record->bytes + DISTANCE, 0, 2);
+    if (record->size > LINE)
+#pragma GCC unroll 8
+        for (size_t line = 1; line < MOST_LINES; line++)
+            __builtin_prefetch(record->bytes + DISTANCE + line * LINE, 0, 2);
+}
+
 static inline bool record_is_compressed(const struct record *record)
 {
     return record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2;

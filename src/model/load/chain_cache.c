@@ -39,11 +39,11 @@ static struct chain_set *set_of(const struct chain_cache *cache, const struct ch
     return &cache->sets[key->halves[0] % (1 << SET_BITS)];
 }
 
-struct chain_key chain_cache_key(struct chain_cache *cache, const struct sample *sample,
+struct chain_key chain_cache_key(struct chain_cache *cache, const struct plain_chain *chain,
                                  const struct thread_state *thread, uint64_t leaf)
 {
-    const uint64_t *callers = sample->callchain + 2;
-    size_t count = sample->callchain_count - 2;
+    const uint64_t *callers = chain->words + 2;
+    size_t count = chain->count - 2;
     if (!cache->sets)
         cache->sets = cache_lines_allocate(sizeof *cache->sets << SET_BITS, &cache->block);
     while (cache->keys.count < 2 * (HEAD_WORDS + count + 1)) {
@@ -53,8 +53,8 @@ struct chain_key chain_cache_key(struct chain_cache *cache, const struct sample 
     const uint64_t *keys = cache->keys.items;
     struct chain_key key = {.additions = thread->user_stamp.additions};
     add_pair(&key, keys, (uint64_t)thread->user_stamp.lineage << 32 | thread->kernel_stamp.lineage,
-             (uint64_t)sample->event->index << 32 | count << 8 | sample->cpumode);
-    add_pair(&key, keys + 4, sample->callchain[0], leaf);
+             (uint64_t)chain->event->index << 32 | count << 8 | chain->cpumode);
+    add_pair(&key, keys + 4, chain->words[0], leaf);
     keys += 2 * HEAD_WORDS;
     for (size_t i = 0; i + 1 < count; i += 2)
         add_pair(&key, keys + 2 * i, callers[i], callers[i + 1]);

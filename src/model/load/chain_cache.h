@@ -3,7 +3,7 @@
  * size: a new chain pushes out an older one. Zeroed is empty. */
 #pragma once
 
-#include "model/machine/machine.h"
+#include "model/machine/stack_reader.h"
 #include "model/profile/ids.h"
 
 struct chain_cache {
@@ -33,7 +33,7 @@ static inline bool chain_can_be_cached(const struct sample *sample)
 }
 
 /* Of the sampled address, only its stack_leaf_key LEAF is a part. The key's slot is prefetched. */
-struct chain_key chain_cache_key(struct chain_cache *cache, const struct sample *sample,
+struct chain_key chain_cache_key(struct chain_cache *cache, const struct plain_chain *chain,
                                  const struct thread_state *thread, uint64_t leaf);
 bool chain_cache_find(struct chain_cache *cache, const struct chain_key *key,
                       struct chain_result *result);

@@ -85,8 +85,8 @@ static void decode_chunk(struct worker *worker, size_t index)
     worker->reader.take_switch = notes ? note_switch : NULL;
     bucket_id *buckets = room_for_buckets(worker, &input->recording->chunks.items[index]);
     uint32_t count = 0;
-    struct sample sample;
-    while (reader_next_sample(&worker->reader, &sample)) {
+    struct sample sample = {0};
+    while (reader_next_sample_over(&worker->reader, &sample)) {
         if (sample_reads_counters(&sample)) {
             add_readings(worker, &sample);
             continue;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { ADDRESS_BITS = 15, RECENT_THREADS = 64, BATCH = 32 };
+enum { ADDRESS_BITS = 16, RECENT_THREADS = 64, BATCH = 32 };
 
 /* Saves the search of an address space and of the frame table, and for a sample without a stack
  * that of the bucket table too. */
@@ -43,7 +43,6 @@ struct pending_sample {
     struct cost cost;
     struct bucket bucket;
     uint32_t hash;
-    bucket_id id;
     bool lasting;
     bucket_id *out;
 };
@@ -53,7 +52,7 @@ struct pending_chain {
     struct recent_thread *thread;
     uint16_t event;
     struct chain_key key;
-    struct sample sample;
+    struct plain_chain chain;
 };
 
 /* Why an answer may not be kept for long. */
@@ -98,11 +97,9 @@ void interner_begin_input(struct interner *interner, size_t input)
     interner->threads = NEW(struct recent_thread, RECENT_THREADS);
 }
 
-static struct recent_thread *thread_of(struct interner *interner, const struct sample *sample)
+static __attribute__((noinline)) void
+renew_thread(struct interner *interner, struct recent_thread *thread, const struct sample *sample)
 {
-    struct recent_thread *thread = &interner->threads[(uint32_t)sample->tid % RECENT_THREADS];
-    if (__builtin_expect(thread_state_holds(&thread->state, sample), 1))
-        return thread;
     interner_flush(interner);
     const struct machine *machine = interner->profile->inputs[interner->input]->machine;
     struct thread_state state = machine_thread(machine, sample->pid, sample->tid, sample->moment);
@@ -119,6 +116,14 @@ static struct recent_thread *thread_of(struct interner *interner, const struct s
     thread->context.tid = state.tid;
     thread->context.input = interner->input;
     thread->context_id = NO_ID;
+}
+
+static inline struct recent_thread *thread_of(struct interner *interner,
+                                              const struct sample *sample)
+{
+    struct recent_thread *thread = &interner->threads[(uint32_t)sample->tid % RECENT_THREADS];
+    if (__builtin_expect(!thread_state_holds(&thread->state, sample), 0))
+        renew_thread(interner, thread, sample);
     return thread;
 }
 
@@ -127,16 +132,26 @@ static inline struct recent_address *recent_slot(const struct interner *interner
     return &interner->addresses[address * 0x9e3779b97f4a7c15ULL >> (64 - ADDRESS_BITS)];
 }
 
+static inline struct space_stamp stamp_of(const struct thread_state *thread, uint8_t cpumode)
+{
+    return cpumode == CPUMODE_USER ? thread->user_stamp : thread->kernel_stamp;
+}
+
+static inline bool is_recent(const struct recent_address *recent, const struct thread_state *thread,
+                             struct stack_entry entry)
+{
+    return recent->address == entry.address && recent->frame_plus_one &&
+           recent->cpumode == entry.cpumode && recent->is_return == entry.is_return &&
+           recent->inferred == entry.inferred &&
+           stamp_still_holds(recent->stamp, recent->is_mapped, stamp_of(thread, entry.cpumode));
+}
+
 static inline frame_id frame_of(struct interner *interner, const struct thread_state *thread,
                                 struct stack_entry entry, uint64_t time, unsigned *doubts)
 {
-    struct space_stamp stamp =
-        entry.cpumode == CPUMODE_USER ? thread->user_stamp : thread->kernel_stamp;
+    struct space_stamp stamp = stamp_of(thread, entry.cpumode);
     struct recent_address *recent = recent_slot(interner, entry.address);
-    if (recent->address != entry.address || !recent->frame_plus_one ||
-        recent->cpumode != entry.cpumode || recent->is_return != entry.is_return ||
-        recent->inferred != entry.inferred ||
-        !stamp_still_holds(recent->stamp, recent->is_mapped, stamp)) {
+    if (!is_recent(recent, thread, entry)) {
         struct location location =
             thread_locate(thread, entry.cpumode, entry.address, entry.is_return, time);
         struct frame_key key = {(uintptr_t)location.object, location.offset, entry.cpumode,
@@ -190,8 +205,10 @@ static stack_id stack_of(struct interner *interner, struct recent_thread *thread
 }
 
 /* Keeps the result under KEY, unless that is NULL. */
-static struct chain_result read_callers(struct interner *interner, struct recent_thread *thread,
-                                        const struct sample *sample, const struct chain_key *key)
+static __attribute__((noinline)) struct chain_result read_callers(struct interner *interner,
+                                                                  struct recent_thread *thread,
+                                                                  const struct sample *sample,
+                                                                  const struct chain_key *key)
 {
     unsigned doubts = 0;
     struct raw_stack raw = stack_read(interner->stack_reader, sample, &thread->state);
@@ -227,10 +244,21 @@ static void put_off_chain(struct interner *interner, struct pending_sample *pend
     chain->pending = pending;
     chain->thread = thread;
     chain->event = event;
-    chain->sample = *sample;
-    for (size_t i = 0; i < sample->callchain_count; i += CACHE_LINE / sizeof(uint64_t))
-        __builtin_prefetch(&sample->callchain[i]);
+    chain->chain = (struct plain_chain){sample->event, sample->callchain, sample->callchain_count,
+                                        sample->cpumode};
     stack_prefetch_leaf(interner->stack_reader, sample);
+}
+
+static struct chain_result read_chain(struct interner *interner, const struct pending_chain *chain)
+{
+    struct sample *sample = &interner->plain_sample;
+    sample->event = chain->chain.event;
+    sample->callchain = chain->chain.words;
+    sample->callchain_count = chain->chain.count;
+    sample->cpumode = chain->chain.cpumode;
+    sample->ip = chain->pending->sampled.address;
+    sample->time = chain->pending->time;
+    return read_callers(interner, chain->thread, sample, &chain->key);
 }
 
 static void finish_chains(struct interner *interner)
@@ -238,78 +266,92 @@ static void finish_chains(struct interner *interner)
     struct pending_chain *end = interner->chained + interner->chained_count;
     for (struct pending_chain *chain = interner->chained; chain < end; chain++) {
         const struct thread_state *thread = &chain->thread->state;
-        chain->key =
-            chain_cache_key(&interner->chains, &chain->sample, thread,
-                            stack_leaf_key(interner->stack_reader, &chain->sample, thread));
+        chain->key = chain_cache_key(&interner->chains, &chain->chain, thread,
+                                     stack_leaf_key(interner->stack_reader, &chain->chain, thread));
     }
     for (struct pending_chain *chain = interner->chained; chain < end; chain++) {
         struct chain_result callers;
         if (!chain_cache_find(&interner->chains, &chain->key, &callers))
-            callers = read_callers(interner, chain->thread, &chain->sample, &chain->key);
+            callers = read_chain(interner, chain);
         set_callers(interner, chain->pending, chain->thread, chain->event, callers);
     }
     interner->chained_count = 0;
 }
 
+static inline void add_cost(struct interner *interner, const struct pending_sample *sample,
+                            bucket_id bucket)
+{
+    cost_add(&interner->tables.costs.items[bucket], sample->cost);
+    if (sample->out)
+        *sample->out = bucket;
+}
+
+/* Finishes a sample without a stack, if its address was seen lately in the same context. */
+static inline bool add_to_recent_bucket(struct interner *interner,
+                                        const struct pending_sample *sample)
+{
+    const struct recent_address *recent = recent_slot(interner, sample->sampled.address);
+    if (sample->bucket.stack != NO_ID || recent->context != sample->bucket.context ||
+        !is_recent(recent, sample->thread, sample->sampled))
+        return false;
+    add_cost(interner, sample, recent->bucket);
+    return true;
+}
+
 static inline void find_frame(struct interner *interner, struct pending_sample *sample)
 {
     unsigned doubts = 0;
-    sample->bucket.frame =
-        frame_of(interner, sample->thread, sample->sampled, sample->time, &doubts);
-    const struct recent_address *recent = recent_slot(interner, sample->sampled.address);
-    sample->lasting = !(doubts & DOUBT_TIMED) && sample->bucket.stack == NO_ID;
-    sample->id =
-        sample->lasting && recent->context == sample->bucket.context ? recent->bucket : NO_ID;
-    if (sample->id == NO_ID) {
-        sample->hash = bucket_hash(sample->bucket);
-        intern_prefetch(&interner->tables.buckets, sample->hash);
-    }
+    struct bucket bucket = sample->bucket;
+    bucket.frame = frame_of(interner, sample->thread, sample->sampled, sample->time, &doubts);
+    sample->bucket.frame = bucket.frame;
+    sample->lasting = !(doubts & DOUBT_TIMED) && bucket.stack == NO_ID;
+    sample->hash = bucket_hash(bucket);
+    intern_prefetch(&interner->tables.buckets, sample->hash);
 }
 
 static inline void prefetch_bucket(const struct interner *interner,
                                    const struct pending_sample *sample)
 {
     const struct intern_table *buckets = &interner->tables.buckets;
-    bucket_id likely = sample->id;
-    if (likely == NO_ID && buckets->slots) {
-        likely = buckets->slots[sample->hash & buckets->mask].id_plus_one - 1;
-        if (likely != NO_ID)
-            __builtin_prefetch((const struct bucket *)buckets->keys + likely);
-    }
-    if (likely != NO_ID)
+    bucket_id likely =
+        buckets->slots ? buckets->slots[sample->hash & buckets->mask].id_plus_one - 1 : NO_ID;
+    if (likely != NO_ID) {
+        __builtin_prefetch((const struct bucket *)buckets->keys + likely);
         __builtin_prefetch(&interner->tables.costs.items[likely]);
+    }
 }
 
-static inline void find_bucket(struct interner *interner, struct pending_sample *sample)
+static inline void find_bucket(struct interner *interner, const struct pending_sample *sample)
 {
-    if (sample->id == NO_ID) {
-        sample->id = tables_bucket(&interner->tables, &sample->bucket, sample->hash);
-        struct recent_address *recent = recent_slot(interner, sample->sampled.address);
-        if (sample->lasting && recent->frame_plus_one == sample->bucket.frame + 1) {
-            recent->context = sample->bucket.context;
-            recent->bucket = sample->id;
-        }
+    bucket_id bucket = tables_bucket(&interner->tables, &sample->bucket, sample->hash);
+    struct recent_address *recent = recent_slot(interner, sample->sampled.address);
+    if (sample->lasting && recent->frame_plus_one == sample->bucket.frame + 1) {
+        recent->context = sample->bucket.context;
+        recent->bucket = bucket;
     }
-    cost_add(&interner->tables.costs.items[sample->id], sample->cost);
-    if (sample->out)
-        *sample->out = sample->id;
+    add_cost(interner, sample, bucket);
 }
 
 void interner_flush(struct interner *interner)
 {
-    size_t count = interner->pending_count;
+    struct pending_sample *left[BATCH];
+    size_t count = 0;
     finish_chains(interner);
+    for (size_t i = 0; i < interner->pending_count; i++)
+        if (!add_to_recent_bucket(interner, &interner->pending[i]))
+            left[count++] = &interner->pending[i];
     for (size_t i = 0; i < count; i++)
-        find_frame(interner, &interner->pending[i]);
+        find_frame(interner, left[i]);
     for (size_t i = 0; i < count; i++)
-        prefetch_bucket(interner, &interner->pending[i]);
+        prefetch_bucket(interner, left[i]);
     for (size_t i = 0; i < count; i++)
-        find_bucket(interner, &interner->pending[i]);
+        find_bucket(interner, left[i]);
     interner->pending_count = 0;
 }
 
-static bool may_be_in_folded_code(struct interner *interner, const struct thread_state *thread,
-                                  const struct sample *sample)
+static __attribute__((noinline)) bool may_be_in_folded_code(struct interner *interner,
+                                                            const struct thread_state *thread,
+                                                            const struct sample *sample)
 {
     unsigned doubts = 0;
     struct stack_entry sampled = {sample->ip, sample->cpumode, false};

@@ -20,6 +20,7 @@ struct interner {
     /* Those of them whose callers are still to be found. */
     struct pending_chain *chained;
     size_t chained_count;
+    struct sample plain_sample; /* made anew from one of those; its other fields stay zero */
 };
 
 void interner_init(struct interner *interner, struct profile *profile);

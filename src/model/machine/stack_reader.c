@@ -230,13 +230,13 @@ static struct raw_stack repaired(struct stack_reader *reader, enum stack_end end
     return stack_repair(&reader->repairer, stack, &request);
 }
 
-uint64_t stack_leaf_key(struct stack_reader *reader, const struct sample *sample,
+uint64_t stack_leaf_key(struct stack_reader *reader, const struct plain_chain *chain,
                         const struct thread_state *thread)
 {
-    if (!sample->callchain_count || sample->callchain[0] != CONTEXT_USER)
+    if (chain->words[0] != CONTEXT_USER)
         return 0;
-    return stack_repair_leaf_key(&reader->repairer, thread, sample->ip,
-                                 sample->callchain_count > 2 ? sample->callchain[2] : 0);
+    return stack_repair_leaf_key(&reader->repairer, thread, chain->words[1],
+                                 chain->count > 2 ? chain->words[2] : 0);
 }
 
 void stack_prefetch_leaf(const struct stack_reader *reader, const struct sample *sample)
@@ -248,8 +248,8 @@ void stack_prefetch_leaf(const struct stack_reader *reader, const struct sample 
 
 bool stack_is_plain_chain(const struct input *input, const struct sample *sample)
 {
-    return !sample->deferred && !sample->user_regs.abi && !sample->branch_count &&
-           !input->branch_history && input->arch != &arch_ppc64;
+    return !sample->deferred && !sample->user_regs.abi && !sample->branch_count && !sample->memo &&
+           !sample->dump && !input->branch_history && input->arch != &arch_ppc64;
 }
 
 static struct raw_stack read_afresh(struct stack_reader *reader, const struct sample *sample,

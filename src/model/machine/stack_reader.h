@@ -15,8 +15,17 @@ struct raw_stack stack_read(struct stack_reader *reader, const struct sample *sa
 
 /* Whether the sample's stack follows from its callchain and address spaces alone. */
 bool stack_is_plain_chain(const struct input *input, const struct sample *sample);
-/* All that such a stack's callers depend on of the sampled address. */
-uint64_t stack_leaf_key(struct stack_reader *reader, const struct sample *sample,
+
+/* Of such a sample. The words begin with a marker and the sampled address. */
+struct plain_chain {
+    const struct event *event;
+    const uint64_t *words;
+    uint32_t count;
+    uint8_t cpumode;
+};
+
+/* All that its callers depend on of the sampled address. */
+uint64_t stack_leaf_key(struct stack_reader *reader, const struct plain_chain *chain,
                         const struct thread_state *thread);
 /* Readies the cache for that. */
 void stack_prefetch_leaf(const struct stack_reader *reader, const struct sample *sample);

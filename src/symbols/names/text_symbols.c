@@ -2,14 +2,18 @@
 
 #include <elf.h>
 
+enum { TYPICAL_LINE = 40 };
+
 struct lines {
     char *at, *end;
-    size_t number; /* of the one last taken */
+    char *next_return; /* or the next NUL; stale once it is passed */
+    size_t number;     /* of the one last taken */
 };
 
 static struct lines lines_over(char *text, size_t size)
 {
-    return (struct lines){text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3), text + size, 0};
+    return (struct lines){text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3), text + size,
+                          strchrnul(text, '\r')};
 }
 
 bool is_utf_16(const char *text)
@@ -36,7 +40,9 @@ static char *next_line(struct lines *lines)
         return NULL;
     lines->number++;
     char *line = lines->at;
-    char *end = line + strcspn(line, "\r\n");
+    if (lines->next_return < line)
+        lines->next_return = strchrnul(line, '\r');
+    char *end = memchr(line, '\n', (size_t)(lines->next_return - line)) ?: lines->next_return;
     lines->at = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end < lines->end);
     while (end > line && is_blank(end[-1]))
         end--;
@@ -72,7 +78,7 @@ static struct symbol_table *table_of_module(struct kallsyms *kallsyms, const cha
 
 void kallsyms_parse(struct kallsyms *kallsyms, char *text, size_t size)
 {
-    enum { TYPICAL_LINE = 40, LONGEST_SYMBOL = 16 << 20 };
+    enum { LONGEST_SYMBOL = 16 << 20 };
     vec_reserve(&kallsyms->kernel.symbols, size / TYPICAL_LINE);
     struct lines lines = lines_over(text, size);
     for (char *line; (line = next_line(&lines));) {
@@ -126,6 +132,7 @@ void kallsyms_deinit(struct kallsyms *kallsyms)
 size_t jit_map_parse(struct symbol_table *table, char *text, size_t size)
 {
     size_t first_wrong = 0;
+    vec_reserve(&table->symbols, size / TYPICAL_LINE);
     struct lines lines = lines_over(text, size);
     for (char *line; (line = next_line(&lines));) {
         struct symbol symbol = {.binding = STB_GLOBAL, .rank = RANK_SIZED};
