@@ -43,6 +43,8 @@ struct arch_instructions {
     void (*classify_bytes)(const struct encoded *encoded, struct instruction *instruction);
     /* Does the work of `measure` and `classify` at once, where each would decode the same. */
     unsigned (*measure_and_classify)(const struct code *code, struct instruction *instruction);
+    /* See code_skip_inner. */
+    size_t (*skip_inner)(const struct code *code, size_t position);
     /* Tells where an indirect call or jump goes, from the BEFORE bytes that precede it. */
     void (*look_back)(const struct encoded *encoded, size_t before, struct code_step *step);
     /* Whether capstone is known to give a wrong or misleading text for these bytes. */

@@ -39,6 +39,12 @@ bool code_step_at(const struct machine_code *code, size_t position, struct code_
     return true;
 }
 
+size_t code_skip_inner(const struct machine_code *code, size_t position)
+{
+    const struct arch_instructions *backend = code->arch->instructions;
+    return backend->skip_inner ? backend->skip_inner(&code->code, position) : position;
+}
+
 struct stack_effect code_stack_effect(const struct machine_code *code, size_t position,
                                       unsigned length)
 {

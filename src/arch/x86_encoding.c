@@ -2,6 +2,9 @@
 
 #include "base/cursor.h"
 
+#include <endian.h>
+#include <pthread.h>
+
 /* What follows each opcode. A capital, or m, means a ModRM byte first.
  *   b  one byte         w  two bytes          d  four bytes        e  three bytes
  *   z  two or four      v  two, four or eight o  an address        p  a far pointer
@@ -238,4 +241,68 @@ void x86_classify(const struct x86_encoding *encoding, struct instruction *instr
                    instruction->address + encoding->length + encoding->displacement);
     if (!encoding->is_64 || (encoding->rip_relative && encoding->address_override))
         instruction->target &= UINT32_MAX;
+}
+
+/* The instructions that have no prefix but REX, and whose opcode and ModRM give their length. */
+static struct plain_opcode {
+    uint8_t immediate_size, more_if_wide;
+    bool is_plain : 1, has_modrm : 1, is_jump : 1;
+} plain_opcodes[2][256];
+static uint8_t modrm_sizes[256]; /* with the SIB and displacement, if the SIB has a base */
+
+static struct plain_opcode judge_opcode(unsigned map, uint8_t opcode)
+{
+    const uint8_t bytes[MAX_INSTRUCTION_LENGTH] = {0x0f, opcode, 0xc0};
+    struct x86_encoding encoding;
+    struct instruction instruction = {0};
+    char shape = (map ? two_byte_map : one_byte_map)[opcode];
+    if (!strchr(".bzvmBZ", shape) || (!map && memchr("\x00\x8f\x9b\xc7\xff", opcode, 5)) ||
+        !x86_scan(bytes + !map, sizeof bytes - 1, true, &encoding) || encoding.rex ||
+        encoding.form != X86_LEGACY)
+        return (struct plain_opcode){0};
+    x86_classify(&encoding, &instruction);
+    return (struct plain_opcode){encoding.immediate_size, shape == 'v' ? 4 : 0,
+                                 instruction.flow != FLOW_CALL, encoding.has_modrm,
+                                 instruction.flow == FLOW_JUMP};
+}
+
+static void list_plain_opcodes(void)
+{
+    for (unsigned byte = 0; byte < 256; byte++) {
+        struct x86_encoding move;
+        x86_scan((const uint8_t[MAX_INSTRUCTION_LENGTH]){0x89, byte}, MAX_INSTRUCTION_LENGTH, true,
+                 &move);
+        modrm_sizes[byte] = move.length - 1;
+        plain_opcodes[0][byte] = judge_opcode(0, byte);
+        plain_opcodes[1][byte] = judge_opcode(1, byte);
+    }
+}
+
+/* Which kind of instruction comes next cannot be predicted, so nothing here branches on it. */
+size_t x86_skip_inner(const struct code *code, size_t position)
+{
+    static pthread_once_t listed = PTHREAD_ONCE_INIT;
+    pthread_once(&listed, list_plain_opcodes);
+    while (position + MAX_INSTRUCTION_LENGTH <= code->size) {
+        uint64_t bytes;
+        memcpy(&bytes, code->bytes + position, sizeof bytes);
+        bytes = le64toh(bytes);
+        unsigned has_rex = (bytes & 0xf0) == 0x40;
+        unsigned is_wide = (bytes & 0xf8) == (0x40 | X86_REX_W);
+        bytes >>= 8 * has_rex;
+        unsigned map = (uint8_t)bytes == 0x0f;
+        bytes >>= 8 * map;
+        struct plain_opcode opcode = plain_opcodes[map][(uint8_t)bytes];
+        bytes >>= 8;
+        unsigned lacks_base = (bytes & 0x07c7) == 0x0504;
+        size_t next = position + has_rex + map + 1 + opcode.immediate_size +
+                      (opcode.more_if_wide & -is_wide) +
+                      ((modrm_sizes[(uint8_t)bytes] + 4 * lacks_base) & -(unsigned)opcode.has_modrm);
+        int64_t distance = opcode.immediate_size == 1 ? (int8_t)bytes : (int32_t)bytes;
+        bool leaves = opcode.is_jump & (next + (uint64_t)distance >= code->size);
+        if (!opcode.is_plain || leaves)
+            break;
+        position = next;
+    }
+    return position;
 }
