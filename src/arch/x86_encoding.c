@@ -295,9 +295,10 @@ size_t x86_skip_inner(const struct code *code, size_t position)
         struct plain_opcode opcode = plain_opcodes[map][(uint8_t)bytes];
         bytes >>= 8;
         unsigned lacks_base = (bytes & 0x07c7) == 0x0504;
-        size_t next = position + has_rex + map + 1 + opcode.immediate_size +
-                      (opcode.more_if_wide & -is_wide) +
-                      ((modrm_sizes[(uint8_t)bytes] + 4 * lacks_base) & -(unsigned)opcode.has_modrm);
+        size_t next =
+            position + has_rex + map + 1 + opcode.immediate_size +
+            (opcode.more_if_wide & -is_wide) +
+            ((modrm_sizes[(uint8_t)bytes] + 4 * lacks_base) & -(unsigned)opcode.has_modrm);
         int64_t distance = opcode.immediate_size == 1 ? (int8_t)bytes : (int32_t)bytes;
         bool leaves = opcode.is_jump & (next + (uint64_t)distance >= code->size);
         if (!opcode.is_plain || leaves)

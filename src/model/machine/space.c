@@ -142,3 +142,15 @@ const struct region *space_next(const struct space *space, uint64_t address)
     }
     return next;
 }
+
+bool space_each(const struct space *space, bool (*visit)(void *context, const struct region *),
+                void *context)
+{
+    for (; space; space = space->higher) {
+        __builtin_prefetch(space->higher);
+        __builtin_prefetch(&space->region.mapping->absolute);
+        if (!space_each(space->lower, visit, context) || !visit(context, &space->region))
+            return false;
+    }
+    return true;
+}

@@ -58,5 +58,8 @@ static inline uint64_t mapping_offset(const struct mapping *mapping, uint64_t ad
 const struct space *space_with(const struct space *space, struct region region,
                                struct arena *arena);
 const struct region *space_find(const struct space *space, uint64_t address);
+/* Calls VISIT for each region in order, until it returns false. Returns whether none did. */
+bool space_each(const struct space *space, bool (*visit)(void *context, const struct region *),
+                void *context);
 /* The first region that ends after ADDRESS, or NULL: for listing a space. */
 const struct region *space_next(const struct space *space, uint64_t address);

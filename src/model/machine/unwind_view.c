@@ -13,7 +13,7 @@ static bool find_mapping(void *context, uint64_t address, struct unwind_mapping 
     const struct mapping *mapping = region->mapping;
     if (!mapping->absolute && !mapping->as_generated) {
         *found = (struct unwind_mapping){object_canonical(mapping->object), region->start,
-                                         region->end, mapping_offset(mapping, region->start)};
+                                         region->end, mapping_offset(mapping, region->start), true};
         return true;
     }
     /* Each piece of generated code has rules of its own, or none. */
@@ -41,5 +41,6 @@ struct unwind_sample unwind_view_of(const struct full_sample *full)
         .swapped = full->input->recording->swapped,
         .find_mapping = find_mapping,
         .context = (void *)full,
+        .space = full->thread.user,
     };
 }

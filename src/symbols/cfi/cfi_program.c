@@ -20,7 +20,16 @@ struct machine {
 
 static const struct recovery too_hard = {.kind = RECOVER_TOO_HARD};
 
-static void set_column(struct machine *machine, uint64_t column, struct recovery recovery)
+/* Most of a rule is room for the registers of larger architectures. */
+static void copy_rule(const struct machine *machine, struct unwind_rule *to,
+                      const struct unwind_rule *from)
+{
+    memcpy(to, from,
+           offsetof(struct unwind_rule, registers) +
+               machine->table->arch->unwinding->register_count * sizeof *from->registers);
+}
+
+static inline void set_column(struct machine *machine, uint64_t column, struct recovery recovery)
 {
     unsigned number = unwind_register(machine->table->arch, column);
     if (number != UNWIND_NO_REGISTER)
@@ -146,12 +155,12 @@ static bool run_extended_instruction(struct machine *machine, unsigned opcode)
     case DW_CFA_remember_state:
         if (machine->remembered_count == MAX_REMEMBERED)
             return false;
-        machine->remembered[machine->remembered_count++] = *rule;
+        copy_rule(machine, &machine->remembered[machine->remembered_count++], rule);
         return true;
     case DW_CFA_restore_state:
         if (!machine->remembered_count)
             return false;
-        *rule = machine->remembered[--machine->remembered_count];
+        copy_rule(machine, rule, &machine->remembered[--machine->remembered_count]);
         return true;
     case DW_CFA_def_cfa_register:
         set_cfa_register(machine);
@@ -176,12 +185,31 @@ static bool run_extended_instruction(struct machine *machine, unsigned opcode)
     }
 }
 
+/* Each push and pop is a short advance and a new small offset. They are most of any program. */
+static inline void run_pushes(struct machine *machine)
+{
+    const uint8_t *at = machine->code.at;
+    uint64_t location = machine->location;
+    for (; machine->code.end - at > 3 && (at[0] & 0xc0) == DW_CFA_advance_loc &&
+           at[1] == DW_CFA_def_cfa_offset && at[2] < 0x80;
+         at += 3) {
+        uint64_t next = location + (at[0] & 0x3f) * machine->entry->code_factor;
+        if (next > machine->target)
+            break;
+        location = next;
+        machine->rule->cfa.formula.offset = at[2];
+    }
+    machine->code.at = at;
+    machine->location = location;
+}
+
 static bool run(struct machine *machine, struct cursor program)
 {
     machine->code = program;
     if (cursor_left(&program) > MAX_PROGRAM_SIZE)
         return false;
     while (cursor_left(&machine->code) && machine->location <= machine->target) {
+        run_pushes(machine);
         unsigned opcode = cursor_u8(&machine->code);
         unsigned operand = opcode & 0x3f;
         if (opcode - operand == DW_CFA_advance_loc)
@@ -210,7 +238,8 @@ bool cfi_rule_at(const struct cfi_table *table, const struct cfi_entry *entry, u
     *rule = (struct unwind_rule){.is_signal_frame = entry->is_signal_frame};
     if (!run(&machine, entry->common_program))
         return false;
-    struct unwind_rule initial = *rule;
+    struct unwind_rule initial;
+    copy_rule(&machine, &initial, rule);
     machine.initial = &initial;
     if (!run(&machine, entry->program) || rule->cfa.kind == RECOVER_UNCHANGED)
         return false;

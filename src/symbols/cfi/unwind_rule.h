@@ -30,9 +30,9 @@ struct recovery {
 
 struct unwind_rule {
     struct recovery cfa, return_address;
-    struct recovery registers[UNWIND_REGISTERS];
     bool is_signal_frame; /* the caller was interrupted, and made no call */
     bool is_suspect;      /* it holds what no compiler writes, and libunwind does not check */
+    struct recovery registers[UNWIND_REGISTERS];
 };
 
 static inline struct recovery recovery_saved_at(unsigned base, int32_t offset)

@@ -28,11 +28,14 @@ struct cache_line {
 };
 
 /* Direct-mapped, so memory is bounded. A miss costs a search and a short program. */
-enum { CACHE_BITS = 15, RECENT_MAPPINGS = 4 };
+enum { CACHE_BITS = 15, RECENT_MAPPINGS = 8 };
 
 struct unwinder {
     enum unwind_method method;
     struct native_unwinder *native;
+    const void *space; /* that the mappings are of, or NULL if they serve only one sample */
+    struct unwind_mapping mappings[RECENT_MAPPINGS];
+    unsigned mapping_count;
     struct cache_line cache[1 << CACHE_BITS];
 };
 
@@ -40,8 +43,6 @@ struct walk {
     struct unwinder *unwinder;
     const struct unwind_sample *sample;
     struct unwind_frame frame;
-    struct unwind_mapping mappings[RECENT_MAPPINGS];
-    unsigned mapping_count;
     uint64_t prefetched; /* bytes of the dump */
     bool thorough;
     bool skipped_registers, must_start_over;
@@ -227,30 +228,91 @@ static inline enum unwind_step step_to_caller(struct walk *walk,
     }
 }
 
-static inline const struct unwind_mapping *find_mapping(struct walk *walk, uint64_t address)
+static inline bool holds(const struct unwind_mapping *mapping, uint64_t address)
 {
-    for (unsigned i = 0; i < RECENT_MAPPINGS; i++)
-        if (address - walk->mappings[i].start < walk->mappings[i].end - walk->mappings[i].start)
-            return &walk->mappings[i];
+    return address - mapping->start < mapping->end - mapping->start;
+}
+
+static const struct unwind_mapping *find_mapping(struct walk *walk, uint64_t address)
+{
+    struct unwinder *unwinder = walk->unwinder;
+    for (unsigned i = 0; i < MIN(unwinder->mapping_count, RECENT_MAPPINGS); i++)
+        if (holds(&unwinder->mappings[i], address))
+            return &unwinder->mappings[i];
     struct unwind_mapping mapping;
     if (!walk->sample->find_mapping(walk->sample->context, address, &mapping))
         return NULL;
-    struct unwind_mapping *kept = &walk->mappings[walk->mapping_count++ % RECENT_MAPPINGS];
+    if (!mapping.is_lasting)
+        unwinder->space = NULL;
+    struct unwind_mapping *kept = &unwinder->mappings[unwinder->mapping_count++ % RECENT_MAPPINGS];
     *kept = mapping;
     return kept;
 }
 
 /* A dump is read once, so it is in no cache, and each read decides where the next one goes. */
-static inline void prefetch_stack(struct walk *walk)
+static inline void prefetch_stack(struct walk *walk, uint64_t sp)
 {
-    enum { CACHE_LINE = 64, AHEAD = 1536 };
+    enum { CACHE_LINE = 64, AHEAD = 1024, BLOCK = 512 };
     const struct unwind_frame *frame = &walk->frame;
-    uint64_t reached = frame->registers[frame->arch->unwinding->sp] - frame->stack_start;
-    uint64_t end = MIN(reached + AHEAD, frame->stack_size);
-    uint64_t next = MAX(walk->prefetched, reached);
-    for (; next < end; next += CACHE_LINE)
-        __builtin_prefetch(frame->stack + next, 0, 0);
-    walk->prefetched = next;
+    uint64_t reached = sp - frame->stack_start;
+    while (walk->prefetched < MIN(reached + AHEAD, frame->stack_size)) {
+        uint64_t next = MAX(walk->prefetched, reached);
+        for (size_t i = 0; i < BLOCK; i += CACHE_LINE)
+            __builtin_prefetch(frame->stack + MIN(next + i, frame->stack_size), 0, 0);
+        walk->prefetched = next + BLOCK;
+    }
+}
+
+/* Takes the steps that need no care, up to END, with the frame in the processor's registers: from
+ * a return address in MAPPING to another one there, by quick rules. */
+static inline struct unwound_frame *run_within(struct walk *walk,
+                                               const struct unwind_mapping *mapping,
+                                               struct unwound_frame *out, struct unwound_frame *end)
+{
+    struct unwind_frame *frame = &walk->frame;
+    const struct arch_unwinding *unwinding = frame->arch->unwinding;
+    const struct unwind_mapping in = *mapping;
+    uint64_t pc = frame->pc;
+    uint64_t sp = frame->registers[unwinding->sp];
+    uint64_t fp = frame->registers[unwinding->fp];
+    for (uint64_t last_word = frame->stack_size - sizeof pc; out < end;) {
+        const struct quick_rule *rule =
+            quick_rule(walk->unwinder, in.object, pc - in.start + in.offset, true);
+        uint64_t cfa = (rule->cfa_base == unwinding->sp ? sp : fp) + (uint64_t)rule->cfa_offset;
+        uint64_t return_at = cfa + (uint64_t)rule->return_slot - frame->stack_start;
+        uint64_t fp_at =
+            rule->saves_fp ? cfa + (uint64_t)rule->fp_slot - frame->stack_start : return_at;
+        if (rule->kind != QUICK_FROM_STACK ||
+            (rule->cfa_base != unwinding->sp && rule->cfa_base != unwinding->fp) ||
+            return_at > last_word || fp_at > last_word || cfa - unwinding->call_frame_gap <= sp)
+            break;
+        uint64_t caller, saved_fp;
+        memcpy(&caller, frame->stack + return_at, sizeof caller);
+        memcpy(&saved_fp, frame->stack + fp_at, sizeof saved_fp);
+        if (!holds(&in, caller - 1) || !caller)
+            break;
+        *out++ = (struct unwound_frame){pc, true};
+        pc = caller;
+        sp = cfa - unwinding->call_frame_gap;
+        fp = rule->saves_fp ? saved_fp : fp;
+        prefetch_stack(walk, sp);
+    }
+    frame->came_by_record = pc == frame->record_led_to;
+    frame->pc = pc;
+    frame->registers[unwinding->sp] = sp;
+    frame->registers[unwinding->fp] = fp;
+    return out;
+}
+
+/* Whether the frame is as a quick step leaves it, in a dump of plain 64-bit words. */
+static inline bool can_run(const struct walk *walk)
+{
+    const struct unwind_frame *frame = &walk->frame;
+    const struct arch_unwinding *unwinding = frame->arch->unwinding;
+    return walk->skipped_registers && frame->is_return && !frame->swapped &&
+           frame->known == (1ULL << unwinding->sp | 1ULL << unwinding->fp) &&
+           frame->arch->word_size == 8 && frame->stack_size >= 8 &&
+           walk->unwinder->method == UNWIND_CACHED;
 }
 
 static enum stack_end walk_stack(struct walk *walk, struct unwound_frame *frames, size_t limit,
@@ -261,10 +323,12 @@ static enum stack_end walk_stack(struct walk *walk, struct unwound_frame *frames
     bool has_marked_returns = unwinding->not_address_bits || unwinding->signed_address_sizes;
     walk->failure = STACK_BAD;
     for (*count = 0;;) {
-        prefetch_stack(walk);
+        prefetch_stack(walk, frame->registers[unwinding->sp]);
         const struct unwind_mapping *mapping = find_mapping(walk, frame->pc - frame->is_return);
         if (!mapping && *count)
             return walk->failure;
+        if (mapping && mapping->object && !has_marked_returns && can_run(walk))
+            *count = run_within(walk, mapping, frames + *count, frames + limit) - frames;
         if (*count == limit)
             return STACK_CUT_BY_DEPTH;
         struct unwound_frame *found = &frames[(*count)++];
@@ -295,6 +359,9 @@ enum stack_end unwind_stack(struct unwinder *unwinder, const struct unwind_sampl
                             struct unwound_frame *frames, size_t limit, size_t *count)
 {
     *count = 0;
+    if (!sample->space || sample->space != unwinder->space)
+        unwinder->mapping_count = 0;
+    unwinder->space = sample->space;
     for (bool thorough = false;; thorough = true) {
         struct walk walk = {.unwinder = unwinder, .sample = sample, .thorough = thorough};
         if (!unwind_frame_init(&walk.frame, sample))

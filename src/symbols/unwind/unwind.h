@@ -21,6 +21,7 @@ struct unwind_mapping {
     struct object *object; /* NULL for generated code without unwind rules */
     uint64_t start, end;
     uint64_t offset; /* in the object's file, of START (not of the address asked for) */
+    bool is_lasting; /* it holds for all samples of this space */
 };
 
 struct unwind_sample {
@@ -34,6 +35,8 @@ struct unwind_sample {
     /* False if no code is mapped at ADDRESS. */
     bool (*find_mapping)(void *context, uint64_t address, struct unwind_mapping *mapping);
     void *context;
+    /* Equal for samples whose files lie in the same places, or NULL. */
+    const void *space;
 };
 
 struct unwound_frame {

@@ -59,9 +59,20 @@ bool unwind_frame_init(struct unwind_frame *frame, const struct unwind_sample *s
     if (!frame->arch)
         return false;
     const struct arch_unwinding *unwinding = frame->arch->unwinding;
-    for (unsigned i = 0; i < unwinding->register_count; i++)
-        if (sample_register(sample, unwinding->perf_registers[i], &frame->registers[i]))
-            frame->known |= 1ULL << i;
+    uint64_t by_number[64];
+    const uint64_t *next = sample->registers;
+    uint64_t width = sample->abi == REGISTER_ABI_32 ? UINT32_MAX : UINT64_MAX;
+    for (uint64_t left = sample->register_mask; left; left &= left - 1)
+        by_number[__builtin_ctzll(left)] = *next++ & width;
+    uint64_t known = 0;
+    for (unsigned i = 0; i < unwinding->register_count; i++) {
+        unsigned number = unwinding->perf_registers[i];
+        if (number < 64 && sample->register_mask >> number & 1) {
+            frame->registers[i] = by_number[number];
+            known |= 1ULL << i;
+        }
+    }
+    frame->known = known;
     frame->stack_start = frame->registers[unwinding->sp];
     return sample_register(sample, unwinding->perf_pc, &frame->pc) &&
            unwind_frame_knows(frame, unwinding->sp);
