@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.live import Piped, Run
 from support.schedule import Schedule
-from support.screen import Explorer
+from support.screen import Explorer, eventually
 from support.tool import run as perfdrill
 
 FUNCTIONS = "main", "serve", "parse", "lex", "render", "flush"
@@ -208,6 +208,20 @@ def test_filters_apply_to_what_arrives_and_can_be_undone(run):
         assert "50 samples" in ui.text and "flush" not in ui.text
         ui.press("Esc")
         assert "140 samples" in ui.text
+
+
+def test_a_slow_refresh_shows_its_progress_and_keeps_the_keys(run):
+    with Piped(run.data) as ui:
+        ui.move_to("lex")
+        ui.press("a")
+        assert "Annotate" in ui.in_role("active-tab")[0]
+        ui.send("hold 1")
+        overtake(run, ui)
+        eventually(lambda: ui.press("Ctrl-L") or "LIVE" not in ui.text)
+        ui.press("q")
+        assert "Your keys wait" in ui.text
+        ui.send("hold 0")
+        assert "140 samples" in ui.text and "Report" in ui.in_role("active-tab")[0]
 
 
 def test_a_menu_and_a_prompt_are_left_alone(run):

@@ -34,7 +34,7 @@ struct view_class {
 
     /* Whether this profile has anything for it; otherwise it gets no tab. */
     bool (*exists)(const struct browser *browser);
-    /* Optional: if not, its tab shows only while it is on screen. */
+    /* Optional: if not, its tab shows only while it is on screen. There may be no scene. */
     bool (*is_offered)(const struct view *view);
     /* Must be quick: every view is created, shown or not. */
     struct view *(*create)(struct browser *browser);

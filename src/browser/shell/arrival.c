@@ -10,6 +10,8 @@
 
 enum {
     FIRST_ROWS_WAIT_MS = 300,
+    /* A live refresh that takes longer shows its progress in place of the rows. */
+    NEXT_ROWS_WAIT_MS = 2000,
     PREVIEW_BYTES = 4 << 20,
     /* Below this, the whole file is about as quick. */
     PREVIEW_FROM_BYTES = 24 << 20,
@@ -206,7 +208,8 @@ bool explorer_adopt_arrival(struct explorer *explorer)
         browser_select(browser, function);
     explorer_refocus(explorer);
     /* The last frame stays up meanwhile, rather than a blank one. */
-    loop_await_queries(&explorer->browser.loop, monotonic_ms() + FIRST_ROWS_WAIT_MS);
+    loop_await_queries(&explorer->browser.loop,
+                       monotonic_ms() + (hands_over ? NEXT_ROWS_WAIT_MS : FIRST_ROWS_WAIT_MS));
     if (browser->is_live)
         following_note_shown(explorer);
     return true;

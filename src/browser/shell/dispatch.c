@@ -71,7 +71,9 @@ static void take_key(struct explorer *explorer, uint32_t key)
     const struct action *action = scopes_action(&scopes, &explorer->keymap, key);
     bool is_typing = explorer->browser.dialog && explorer->browser.dialog->kind == DIALOG_PROMPT;
     bool may_be_text = key_is_text(key) && loop_may_be_typing(&explorer->browser.loop);
-    if (!has_loaded(explorer) && (may_be_text || !is_about_session(action))) {
+    /* Between two profiles of a live recording, going back must not become quitting. */
+    bool goes_back = explorer->browser.is_live && explorer->is_touched && is_global(action, "back");
+    if (!has_loaded(explorer) && (may_be_text || goes_back || !is_about_session(action))) {
         keep_until_loaded(explorer, key);
     } else if (is_typing && key_is_text(key)) {
         prompt_type(&explorer->browser.dialog->prompt, key);

@@ -334,7 +334,7 @@ static bool exists(const struct browser *browser)
 
 static bool is_offered(const struct view *view)
 {
-    return event_is_exact(scene_event(view->browser->scene));
+    return event_is_exact(&view->browser->profile->events[view->browser->event]);
 }
 
 static struct view *create(struct browser *browser UNUSED)
