@@ -8,6 +8,13 @@
 
 enum { CACHE_LINE = 64 };
 
+/* GCC takes a function that only prefetches for one without effect, and drops its calls. */
+static inline void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
+
 /* SIZE zeroed bytes. *BLOCK is what to free. */
 static inline void *cache_lines_allocate(size_t size, void **block)
 {

@@ -82,7 +82,7 @@ bool reader_next_sample(struct reader *reader, struct sample *sample)
                 pass_on_switch(reader, &record);
             continue;
         }
-        __builtin_prefetch(state->chunk.at);
+        prefetch(state->chunk.at);
         record_prefetch_ahead(&record);
         if (sample_parse(reader->recording, &record, &state->scratch, sample)) {
             state->samples_left--;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/cache_lines.h"
 #include "base/intern.h"
 #include "perfdata/chunk_order.h"
 #include "perfdata/recording.h"
@@ -136,16 +137,16 @@ static inline bool record_is_plausible(const struct record *record)
  * whole; of large ones, which are mostly alike, only the head. */
 static inline void record_prefetch_ahead(const struct record *record)
 {
-    enum { LINE = 64, MOST_LINES = 6, DISTANCE = 2048 };
-    if (record->size > 2 * MOST_LINES * LINE) {
-        __builtin_prefetch(record->bytes + (size_t)record->size * 4);
+    enum { MOST_LINES = 6, DISTANCE = 2048 };
+    if (record->size > 2 * MOST_LINES * CACHE_LINE) {
+        prefetch(record->bytes + (size_t)record->size * 4);
         return;
     }
-    __builtin_prefetch(record->bytes + DISTANCE, 0, 2);
-    if (record->size > LINE)
+    prefetch(record->bytes + DISTANCE);
+    if (record->size > CACHE_LINE)
 #pragma GCC unroll 8
         for (size_t line = 1; line < MOST_LINES; line++)
-            __builtin_prefetch(record->bytes + DISTANCE + line * LINE, 0, 2);
+            prefetch(record->bytes + DISTANCE + line * CACHE_LINE);
 }
 
 static inline bool record_is_compressed(const struct record *record)

@@ -60,7 +60,7 @@ struct chain_key chain_cache_key(struct chain_cache *cache, const struct plain_c
         add_pair(&key, keys + 2 * i, callers[i], callers[i + 1]);
     if (count % 2)
         add_pair(&key, keys + 2 * (count - 1), callers[count - 1], 0);
-    __builtin_prefetch(set_of(cache, &key));
+    prefetch(set_of(cache, &key));
     return key;
 }
 

@@ -184,7 +184,7 @@ static stack_id stack_of(struct interner *interner, struct recent_thread *thread
     if (shared == count)
         return stack;
     for (size_t i = 0; i < count - shared; i++)
-        __builtin_prefetch(recent_slot(interner, callers[i].address));
+        prefetch(recent_slot(interner, callers[i].address));
 
     thread->callers.count = shared;
     vec_reserve(&thread->callers, count - shared);
@@ -316,8 +316,8 @@ static inline void prefetch_bucket(const struct interner *interner,
     bucket_id likely =
         buckets->slots ? buckets->slots[sample->hash & buckets->mask].id_plus_one - 1 : NO_ID;
     if (likely != NO_ID) {
-        __builtin_prefetch((const struct bucket *)buckets->keys + likely);
-        __builtin_prefetch(&interner->tables.costs.items[likely]);
+        prefetch((const struct bucket *)buckets->keys + likely);
+        prefetch(&interner->tables.costs.items[likely]);
     }
 }
 
@@ -366,7 +366,7 @@ void interner_add(struct interner *interner, const struct sample *sample, uint16
                   struct cost cost, bucket_id *out)
 {
     struct recent_thread *thread = thread_of(interner, sample);
-    __builtin_prefetch(recent_slot(interner, sample->ip));
+    prefetch(recent_slot(interner, sample->ip));
     struct pending_sample *pending = &interner->pending[interner->pending_count++];
     pending->thread = &thread->state;
     pending->sampled = (struct stack_entry){sample->ip, sample->cpumode, false};

@@ -210,7 +210,7 @@ static void align_with_last(struct repair *repair)
     last->callers.count = count;
     struct repaired_callers *callers = last->callers.items;
     for (size_t i = count; i-- > shared;) {
-        __builtin_prefetch(placed_site_slot(&repair->repairer->sites, (outermost - i)->address));
+        prefetch(placed_site_slot(&repair->repairer->sites, (outermost - i)->address));
         callers[i] = (struct repaired_callers){(outermost - i)->address};
     }
 }

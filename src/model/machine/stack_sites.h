@@ -2,6 +2,7 @@
  * file, and found again by the address with one probe. One thread uses these. Zeroed is empty. */
 #pragma once
 
+#include "base/cache_lines.h"
 #include "model/machine/raw_stack.h"
 #include "model/machine/thread_state.h"
 #include "symbols/unwind/code_functions.h"
@@ -65,7 +66,7 @@ static inline struct placed_site *placed_site_slot(const struct stack_sites *sit
 static inline void stack_sites_prefetch(const struct stack_sites *sites, uint64_t address)
 {
     if (sites->placed)
-        __builtin_prefetch(placed_site_slot(sites, address));
+        prefetch(placed_site_slot(sites, address));
 }
 
 /* Valid until the next is found. */

@@ -76,11 +76,11 @@ static void prefetch_texts(struct stack_texts *texts, const struct frame_texts *
 {
     renew_recent(texts, frames);
     for (size_t i = count; i--;)
-        __builtin_prefetch(recent_slot(texts, stack->entries[i].address));
+        prefetch(recent_slot(texts, stack->entries[i].address));
     for (size_t i = count; i--;) {
         const struct recent_text *recent = recent_slot(texts, stack->entries[i].address);
         for (size_t at = 0; at < recent->length && at < 2 * CACHE_LINE; at += CACHE_LINE)
-            __builtin_prefetch(frames->text.bytes + recent->start + at);
+            prefetch(frames->text.bytes + recent->start + at);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "symbols/names/symbol_table.h"
 
+#include "base/cache_lines.h"
 #include "symbols/names/demangle.h"
 
 static bool is_better_name(const char *name, const char *rival)
@@ -100,9 +101,9 @@ static void prefetch_aliases(const struct symbol_table *table, const range_list 
     if (at + 2 * AHEAD >= order->count)
         return;
     const struct range *next = &order->items[at + AHEAD];
-    __builtin_prefetch(&table->symbols.items[next[AHEAD].value]);
+    prefetch(&table->symbols.items[next[AHEAD].value]);
     if (next->start == next[-1].start || next->start == next[1].start)
-        __builtin_prefetch(table->symbols.items[next->value].raw_name);
+        prefetch(table->symbols.items[next->value].raw_name);
 }
 
 static void keep_folded_aliases(struct symbol_table *table, const range_list *order)
