@@ -36,7 +36,7 @@ static inline void try_position(const struct code *code, size_t at, reference_ha
     uint32_t distance;
     memcpy(&distance, bytes + 1, sizeof distance);
     reference.target = reference.end + (uint64_t)(int32_t)le32toh(distance);
-    found(context, reference);
+    found(context, &reference);
 }
 
 static inline lanes lanes_at(const uint8_t *bytes)
@@ -73,8 +73,8 @@ void x86_find_short_jumps(const struct code *code, reference_handler *found, voi
     for (size_t at = 0; at + 1 < code->size; at++) {
         uint64_t end = code->address + at + 2;
         if (code->bytes[at] == SHORT_JUMP || (code->bytes[at] & 0xf0) == 0x70)
-            found(context, (struct code_reference){end, end + (uint64_t)(int8_t)code->bytes[at + 1],
-                                                   REFERENCE_JUMP});
+            found(context, &(struct code_reference){
+                               end, end + (uint64_t)(int8_t)code->bytes[at + 1], REFERENCE_JUMP});
     }
 }
 

@@ -18,7 +18,7 @@ struct code_reference {
     uint8_t reg; /* that takes the address or the word, as x86_branch_register gives it */
 };
 
-typedef void reference_handler(void *context, struct code_reference reference);
+typedef void reference_handler(void *context, const struct code_reference *reference);
 
 enum { SHORT_JUMP_REACH = 130 };
 

@@ -44,6 +44,8 @@ static uint32_t site_in_file(struct stack_sites *sites, struct location at, bool
         struct stack_site site = {code_function_at(at.object, at.offset - is_return), at.object,
                                   at.offset, .is_return = is_return};
         site.role = stack_role_of(site.function.symbol);
+        if (!site.function.object || !has_entrances(at.object))
+            site.tail_called = 1 + false;
         if (is_return)
             site.call = site.function.object ? call_site_in(&site.function, at.offset)
                                              : call_site_before(at.object, at.offset);

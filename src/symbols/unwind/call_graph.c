@@ -96,20 +96,6 @@ static struct link link_in_slot(struct object *object, uint64_t slot)
                        : (struct link){.anywhere = linked_at(object, target)};
 }
 
-/* The name that a stub stands for, up to an @; or NULL. ppc64's linker names its stubs itself. */
-static const char *stub_name(const struct code_function *function)
-{
-    static const char power_mark[] = ".plt_call.";
-    const struct symbol *symbol = function->symbol;
-    if (!symbol || symbol->is_plt)
-        return symbol ? symbol->raw_name : NULL;
-    const char *mark =
-        unwind_tables_of(function->object)->arch == &arch_ppc64 && symbol->raw_name[0] == '0'
-            ? strstr(symbol->raw_name, power_mark)
-            : NULL;
-    return mark ? mark + strlen(power_mark) : NULL;
-}
-
 static struct link link_in_stub(const struct code_function *function)
 {
     const struct function_edges *stub = function_edges_of(function, false);
@@ -125,6 +111,8 @@ struct callee call_graph_callee(struct object *object, struct call_edge edge,
 {
     struct code_function function = edge.at_target;
     if (!edge.by_slot) {
+        if (function.object && !edge.is_link)
+            return (struct callee){function};
         if (!function.object)
             function = code_function_at(object, edge.target);
         if (!stub_name(&function) || same_code_function(&function, goal))
@@ -171,10 +159,18 @@ static bool calls_main(const struct code_function *caller)
 }
 
 struct code_function call_graph_main(const struct code_function *caller,
+                                     const struct code_function *goal,
                                      const struct libraries *libraries)
 {
-    struct library_list list =
-        calls_main(caller) ? libraries->list(libraries->context) : (struct library_list){0};
+    if (!calls_main(caller))
+        return (struct code_function){0};
+    /* An answer that heeds the process's other files holds only until the next is mapped. */
+    struct code_function own = unwind_tables_of(goal->object)->is_program
+                                   ? main_function_of(goal->object)
+                                   : (struct code_function){0};
+    if (own.object)
+        return own;
+    struct library_list list = libraries->list(libraries->context);
     for (size_t i = 0; i < list.count; i++) {
         struct code_function found = unwind_tables_of(list.objects[i])->is_program
                                          ? main_function_of(list.objects[i])

@@ -39,4 +39,5 @@ struct callee call_graph_callee(struct object *object, struct call_edge edge,
 
 /* The program's `main`, if CALLER is the C library's function that calls it through a pointer. */
 struct code_function call_graph_main(const struct code_function *caller,
+                                     const struct code_function *goal,
                                      const struct libraries *libraries);

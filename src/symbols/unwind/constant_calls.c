@@ -64,14 +64,14 @@ static struct code code_before(const struct code_function *function, uint64_t si
                          object_offset_to_address(function->object, site - size)};
 }
 
-static void glance_at_register(void *context, struct code_reference reference)
+static void glance_at_register(void *context, const struct code_reference *reference)
 {
     struct glance *glance = context;
-    if (reference.kind >= REFERENCE_ADDRESS && reference.reg == glance->reg &&
+    if (reference->kind >= REFERENCE_ADDRESS && reference->reg == glance->reg &&
         !glance->is_promising)
-        glance->is_promising = reference.kind == REFERENCE_LOAD
-                                   ? holds_function(glance->object, reference.target)
-                                   : is_function(glance->object, reference.target);
+        glance->is_promising = reference->kind == REFERENCE_LOAD
+                                   ? holds_function(glance->object, reference->target)
+                                   : is_function(glance->object, reference->target);
 }
 
 bool may_use_constant_register(const struct code_function *function, uint64_t site)
@@ -89,14 +89,14 @@ bool may_use_constant_register(const struct code_function *function, uint64_t si
     return glance.is_promising;
 }
 
-static void glance_at_table(void *context, struct code_reference reference)
+static void glance_at_table(void *context, const struct code_reference *reference)
 {
     struct glance *glance = context;
-    glance->is_promising |= reference.kind == REFERENCE_ADDRESS &&
-                            table_at(glance->object, reference.target) &&
-                            (holds_function(glance->object, reference.target) ||
-                             holds_function(glance->object, reference.target + WORD) ||
-                             holds_function(glance->object, reference.target + 2ULL * WORD));
+    glance->is_promising |= reference->kind == REFERENCE_ADDRESS &&
+                            table_at(glance->object, reference->target) &&
+                            (holds_function(glance->object, reference->target) ||
+                             holds_function(glance->object, reference->target + WORD) ||
+                             holds_function(glance->object, reference->target + 2ULL * WORD));
 }
 
 bool may_use_constant_table(const struct code_function *function, uint64_t site)
@@ -112,7 +112,7 @@ bool may_use_constant_table(const struct code_function *function, uint64_t site)
     for (size_t at = code.size - MIN(code.size, NEAR); at + sizeof word <= code.size; at++) {
         memcpy(&word, bytes + at, sizeof word);
         if (unwind_tables_of(function->object)->is_fixed)
-            glance_at_table(&glance, (struct code_reference){0, le32toh(word), REFERENCE_ADDRESS});
+            glance_at_table(&glance, &(struct code_reference){0, le32toh(word), REFERENCE_ADDRESS});
     }
     return glance.is_promising;
 }

@@ -13,12 +13,10 @@ enum {
     MOST_IN_A_STRETCH = 1 << 14
 };
 
-struct section {
+struct indexed_section {
     uint64_t address, offset, size;
     bool is_code;
 };
-
-typedef VEC(struct section) section_list;
 
 /* Where a file may be loaded anywhere, each pointer in it is written by a relocation. So it stands
  * in a table of those, or in writable data, and an export stands in the table of symbols. */
@@ -30,8 +28,7 @@ static bool may_hold_pointers(const GElf_Shdr *header, const char *name, bool is
 }
 
 /* False if the file cannot have an index. */
-static bool list_sections(struct entrance_index *index, Elf *elf, bool is_fixed,
-                          section_list *sections)
+static bool list_sections(struct entrance_index *index, Elf *elf, bool is_fixed)
 {
     enum { SHT_PACKED_BY_ANDROID = 0x60000002 };
     uint64_t start = UINT64_MAX, end = 0, bytes = 0;
@@ -47,7 +44,7 @@ static bool list_sections(struct entrance_index *index, Elf *elf, bool is_fixed,
         if (header.sh_size > MOST_BYTES - bytes || header.sh_addr > UINT32_MAX - MOST_BYTES)
             return false;
         bytes += header.sh_size;
-        vec_push(sections, {header.sh_addr, header.sh_offset, header.sh_size, is_code});
+        vec_push(&index->sections, {header.sh_addr, header.sh_offset, header.sh_size, is_code});
         if (is_code) {
             start = MIN(start, header.sh_addr);
             end = MAX(end, header.sh_addr + header.sh_size);
@@ -65,18 +62,18 @@ static inline void note_pointer(struct entrance_index *index, uint64_t address)
         index->pointed_at[position / 8] |= 1 << position % 8;
 }
 
-static void note_reference(void *context, struct code_reference reference)
+static void note_reference(void *context, const struct code_reference *reference)
 {
     struct entrance_index *index = context;
-    uint64_t target = reference.target - index->start;
+    uint64_t target = reference->target - index->start;
     if (target >= index->size)
         return;
-    if (reference.kind == REFERENCE_ADDRESS) {
-        note_pointer(index, reference.target);
-    } else if (reference.kind <= REFERENCE_JUMP) {
+    if (reference->kind == REFERENCE_ADDRESS) {
+        note_pointer(index, reference->target);
+    } else if (reference->kind <= REFERENCE_JUMP) {
         uint32_t *last = &index->last_branches[target >> STRETCH_BITS];
-        vec_push(&index->branches, {reference.end - index->start, target % STRETCH,
-                                    reference.kind == REFERENCE_CALL, *last});
+        vec_push(&index->branches, {reference->end - index->start, target % STRETCH,
+                                    reference->kind == REFERENCE_CALL, *last});
         *last = index->branches.count;
     }
 }
@@ -117,7 +114,7 @@ static void note_unaligned_pointers(struct entrance_index *index, const struct c
 }
 
 static bool read_section(struct entrance_index *index, struct object *object,
-                         const struct section *section, bool is_fixed)
+                         const struct indexed_section *section, bool is_fixed)
 {
     uint8_t bytes[PIECE_SIZE + PIECE_OVERLAP];
     for (uint64_t at = 0; at < section->size; at += PIECE_SIZE) {
@@ -134,55 +131,56 @@ static bool read_section(struct entrance_index *index, struct object *object,
     return true;
 }
 
-static void forget_index(struct entrance_index *index)
+static bool read_index(struct entrance_index *index, struct unwind_tables *tables)
 {
-    free(index->pointed_at);
-    free(index->last_branches);
-    vec_deinit(&index->branches);
-    index->pointed_at = NULL;
-    index->last_branches = NULL;
+    index->pointed_at = NEW(uint8_t, index->size / 8 + 1);
+    index->last_branches = NEW(uint32_t, index->size / STRETCH + 1);
+    vec_reserve(&index->branches, index->size / 16);
+    note_pointer(index, tables->entry_point);
+    vec_each (section, &index->sections)
+        if (!read_section(index, tables->object, section, tables->is_fixed))
+            return false;
+    return true;
 }
 
-static void read_index(struct entrance_index *index, struct unwind_tables *tables)
+/* Go's tables of methods hold distances, which no search can tell from other numbers. */
+bool has_entrances(struct object *object)
 {
-    section_list sections = {0};
-    pthread_mutex_lock(&tables->lock);
-    bool is_fit = list_sections(index, tables->binary.elf, tables->is_fixed, &sections);
-    pthread_mutex_unlock(&tables->lock);
-    if (is_fit) {
-        index->pointed_at = NEW(uint8_t, index->size / 8 + 1);
-        index->last_branches = NEW(uint32_t, index->size / STRETCH + 1);
-        vec_reserve(&index->branches, index->size / 16);
-        note_pointer(index, tables->entry_point);
+    struct unwind_tables *tables = unwind_tables_of(object);
+    struct entrance_index *index = &tables->entrances;
+    if (index->state == INDEX_UNASKED) {
+        bool may_have = tables->arch == &arch_x86_64 && !tables->is_go && tables->binary.elf &&
+                        !object_in_kernel(object);
+        pthread_mutex_lock(&tables->lock);
+        if (index->state == INDEX_UNASKED)
+            index->state = may_have && list_sections(index, tables->binary.elf, tables->is_fixed)
+                               ? INDEX_UNREAD
+                               : INDEX_NONE;
+        pthread_mutex_unlock(&tables->lock);
     }
-    vec_each (section, &sections)
-        is_fit = is_fit && read_section(index, tables->object, section, tables->is_fixed);
-    if (!is_fit)
-        forget_index(index);
-    vec_deinit(&sections);
+    return index->state != INDEX_NONE;
 }
 
-/* Or NULL. Go's tables of methods hold distances, which no search can tell from other numbers. */
+/* Or NULL. */
 static const struct entrance_index *index_of(struct object *object)
 {
     struct unwind_tables *tables = unwind_tables_of(object);
     struct entrance_index *index = &tables->entrances;
-    if (tables->arch != &arch_x86_64 || tables->is_go || !tables->binary.elf ||
-        object_in_kernel(object))
-        return NULL;
-    if (!atomic_load_explicit(&index->is_read, memory_order_acquire)) {
+    if (has_entrances(object) && index->state == INDEX_UNREAD) {
         pthread_mutex_lock(&index->lock);
-        if (!index->is_read)
-            read_index(index, tables);
-        index->is_read = true;
+        if (index->state == INDEX_UNREAD)
+            index->state = read_index(index, tables) ? INDEX_READ : INDEX_NONE;
         pthread_mutex_unlock(&index->lock);
     }
-    return index->pointed_at ? index : NULL;
+    return index->state == INDEX_READ ? index : NULL;
 }
 
 void entrance_index_deinit(struct entrance_index *index)
 {
-    forget_index(index);
+    free(index->pointed_at);
+    free(index->last_branches);
+    vec_deinit(&index->branches);
+    vec_deinit(&index->sections);
     pthread_mutex_destroy(&index->lock);
 }
 
@@ -219,11 +217,11 @@ static void try_candidate(struct gathering *gathering, uint64_t end, bool is_cal
         found->items[found->count++] = (struct entrance){from, site, is_call};
 }
 
-static void try_short_jump(void *context, struct code_reference jump)
+static void try_short_jump(void *context, const struct code_reference *jump)
 {
     struct gathering *gathering = context;
-    if (jump.target == gathering->address)
-        try_candidate(gathering, jump.end, false);
+    if (jump->target == gathering->address)
+        try_candidate(gathering, jump->end, false);
 }
 
 static bool leads_to(const struct indexed_branch *branch, uint64_t position, bool with_calls)

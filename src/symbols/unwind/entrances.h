@@ -24,6 +24,8 @@ struct entrances {
         by_pointer; /* its address is taken or exported, so any indirect call or jump may lead in */
 };
 
+/* False at once where no function's can be told. */
+bool has_entrances(struct object *object);
 /* False if they cannot be told, or are too many. A function's jumps to itself are left out. */
 bool entrances_of(const struct code_function *function, bool with_calls, struct entrances *found);
 
@@ -47,9 +49,10 @@ struct indexed_branch {
 /* One file's. Zeroed is empty, but for the lock. */
 struct entrance_index {
     pthread_mutex_t lock;
-    atomic_bool is_read;
+    _Atomic enum { INDEX_UNASKED, INDEX_UNREAD, INDEX_READ, INDEX_NONE } state;
     uint64_t start, size; /* of all its code, as ELF addresses */
-    uint8_t *pointed_at;  /* a bit for each position; NULL if the file has no index */
+    VEC(struct indexed_section) sections;
+    uint8_t *pointed_at; /* a bit for each position */
     uint32_t *last_branches;
     VEC(struct indexed_branch) branches;
 };

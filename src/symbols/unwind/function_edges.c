@@ -6,9 +6,16 @@
 
 #include <endian.h>
 
-enum { LARGEST_FUNCTION = 1 << 20, LARGEST_WRAPPER = 64 };
+enum { LARGEST_FUNCTION = 1 << 20, LARGEST_WRAPPER = 64, MOST_ONWARD_JUMPS = 32 };
 
-enum reading { WHOLE, UNTIL_UNKNOWN_CALL, JUMPS_ONLY, CONSTANTS_ONLY };
+enum reading {
+    WHOLE,
+    UNTIL_UNKNOWN_CALL,
+    JUMPS_ONLY,
+    JUMPS_ONWARD,
+    JUMPS_AFTER_CALLS,
+    CONSTANTS_ONLY
+};
 
 /* A table of functions would hold their starts. Only x86 jumps straight through a table. */
 static bool is_table_of_labels(const struct code_function *function, uint64_t table)
@@ -20,6 +27,27 @@ static bool is_table_of_labels(const struct code_function *function, uint64_t ta
         return false;
     uint64_t label = object_address_to_offset(object, le64toh(first));
     return first && label > function->start && label < function->end;
+}
+
+/* ppc64's linker names its stubs itself. */
+const char *stub_name(const struct code_function *function)
+{
+    static const char power_mark[] = ".plt_call.";
+    const struct symbol *symbol = function->symbol;
+    if (!symbol || symbol->is_plt)
+        return symbol ? symbol->raw_name : NULL;
+    const char *mark =
+        unwind_tables_of(function->object)->arch == &arch_ppc64 && symbol->raw_name[0] == '0'
+            ? strstr(symbol->raw_name, power_mark)
+            : NULL;
+    return mark ? mark + strlen(power_mark) : NULL;
+}
+
+static void look_up_target(struct object *object, struct call_edge *edge)
+{
+    if (!edge->by_slot)
+        edge->at_target = code_function_at(object, edge->target);
+    edge->is_link = edge->by_slot || stub_name(&edge->at_target);
 }
 
 static bool add_constant_edges(struct function_edges *node, uint64_t site)
@@ -76,25 +104,25 @@ static void read_edges(struct function_edges *node, bool until_unknown_call)
     free(bytes);
     /* Searches pass these again and again, but never the calls beside an indirect one. */
     vec_each (edge, &node->edges)
-        if (!edge->by_slot && !(edge->is_call && node->calls_unknown))
-            edge->at_target = code_function_at(function->object, edge->target);
+        if (edge->by_slot || !(edge->is_call && node->calls_unknown))
+            look_up_target(function->object, edge);
 }
 
-static void add_possible_jump(void *context, struct code_reference jump)
+static void add_possible_jump(void *context, const struct code_reference *jump)
 {
     struct function_edges *node = context;
     struct object *object = node->function.object;
     uint64_t start = object_offset_to_address(object, node->function.start);
-    struct call_edge edge = {jump.end - start + node->function.start, jump.target,
-                             .by_slot = jump.kind == REFERENCE_SLOT_JUMP};
-    if (jump.kind == REFERENCE_JUMP &&
-        jump.target - start >= node->function.end - node->function.start &&
-        unwind_tables_starts_function(unwind_tables_of(object), jump.target)) {
-        edge.target = object_address_to_offset(object, jump.target);
-        edge.at_target = code_function_at(object, edge.target);
+    struct call_edge edge = {jump->end - start + node->function.start, jump->target,
+                             .by_slot = jump->kind == REFERENCE_SLOT_JUMP};
+    if (jump->kind == REFERENCE_JUMP &&
+        jump->target - start >= node->function.end - node->function.start &&
+        unwind_tables_starts_function(unwind_tables_of(object), jump->target)) {
+        edge.target = object_address_to_offset(object, jump->target);
+    } else if (!edge.by_slot) {
+        return;
     }
-    if (edge.by_slot || edge.at_target.object)
-        vec_push(&node->edges, edge);
+    look_up_target(object, vec_push(&node->edges, edge));
 }
 
 static void read_possible_jumps(struct function_edges *node)
@@ -110,6 +138,47 @@ static void read_possible_jumps(struct function_edges *node)
     x86_find_short_jumps(&(struct code){bytes + tail, code.size - tail, code.address + tail},
                          add_possible_jump, node);
     free(bytes);
+}
+
+static const struct function_edges *read_once(const struct code_function *function,
+                                              enum reading reading);
+
+static void add_jumps_of(struct function_edges *node, const struct code_function *function,
+                         size_t first, uint64_t site)
+{
+    bool can_skim = unwind_tables_of(function->object)->arch == &arch_x86_64 &&
+                    function->end - function->start > LARGEST_WRAPPER;
+    const struct function_edges *jumps = read_once(function, can_skim ? JUMPS_ONLY : WHOLE);
+    vec_each (jump, &jumps->edges) {
+        size_t known = first;
+        while (known < node->edges.count && node->edges.items[known].target != jump->target)
+            known++;
+        if (known == node->edges.count && known - first <= MOST_ONWARD_JUMPS && !jump->is_call &&
+            (jump->is_link || jump->at_target.object) && !is_cold_part(&jump->at_target))
+            vec_push(&node->edges, *jump)->site = site;
+    }
+}
+
+static void add_jumps_onward(struct function_edges *node, const struct code_function *function,
+                             uint64_t site)
+{
+    size_t first = node->edges.count;
+    add_jumps_of(node, function, first, site);
+    for (size_t i = first; i < node->edges.count; i++) {
+        struct call_edge jump = node->edges.items[i];
+        if (!jump.is_link)
+            add_jumps_of(node, &jump.at_target, first, site);
+    }
+    if (node->edges.count - first > MOST_ONWARD_JUMPS)
+        *vec_last(&node->edges) = (struct call_edge){site};
+}
+
+static void read_jumps_after_calls(struct function_edges *node)
+{
+    const struct function_edges *calls = function_edges_of(&node->function, true);
+    vec_each (call, &calls->edges)
+        if (call->is_call && !call->is_link && call->at_target.object)
+            add_jumps_onward(node, &call->at_target, call->site);
 }
 
 bool may_jump_anywhere(const struct function_edges *node)
@@ -154,6 +223,10 @@ static const struct function_edges *read_once(const struct code_function *functi
     read->function = *function;
     if (reading == JUMPS_ONLY)
         read_possible_jumps(read);
+    else if (reading == JUMPS_ONWARD)
+        add_jumps_onward(read, function, 0);
+    else if (reading == JUMPS_AFTER_CALLS)
+        read_jumps_after_calls(read);
     else if (reading == CONSTANTS_ONLY)
         read_constant_edges(read);
     else
@@ -170,11 +243,14 @@ const struct function_edges *function_edges_of(const struct code_function *funct
     return whole ?: read_once(function, until_unknown_call ? UNTIL_UNKNOWN_CALL : WHOLE);
 }
 
-const struct function_edges *function_jumps_of(const struct code_function *function)
+const struct function_edges *jumps_onward_of(const struct code_function *function)
 {
-    bool can_skim = unwind_tables_of(function->object)->arch == &arch_x86_64 &&
-                    function->end - function->start > LARGEST_WRAPPER;
-    return read_once(function, can_skim ? JUMPS_ONLY : WHOLE);
+    return read_once(function, JUMPS_ONWARD);
+}
+
+const struct function_edges *jumps_after_calls_of(const struct code_function *function)
+{
+    return read_once(function, JUMPS_AFTER_CALLS);
 }
 
 struct edge_span edges_at(const struct function_edges *node, uint64_t site)

@@ -11,6 +11,7 @@ struct call_edge {
     bool is_call;    /* or else a jump out of the function */
     bool by_slot;
     bool is_one_of_table;           /* the instruction has an edge for each function in it */
+    bool is_link;                   /* through a slot, or known to go to a stub */
     struct code_function at_target; /* if it has been looked up */
 };
 
@@ -34,9 +35,11 @@ struct edge_store {
  * UNTIL_UNKNOWN_CALL, reading stops at an indirect call. */
 const struct function_edges *function_edges_of(const struct code_function *function,
                                                bool until_unknown_call);
-/* At least those that are jumps to the start of a function or through a slot, and perhaps some
- * false ones. This is much quicker. */
-const struct function_edges *function_jumps_of(const struct code_function *function);
+/* The tail calls that may follow once FUNCTION is entered, as far as links; and those that may
+ * follow each of its calls, under that call's site. Large functions are only skimmed, so a few may
+ * be false. An edge without a target stands for more than could be listed. */
+const struct function_edges *jumps_onward_of(const struct code_function *function);
+const struct function_edges *jumps_after_calls_of(const struct code_function *function);
 
 struct edge_span {
     const struct call_edge *items;
@@ -51,6 +54,8 @@ struct edge_span constant_edges_at(const struct code_function *function, uint64_
 /* As call_site_before, which knows no registers, for a return address in FUNCTION. */
 struct call_site call_site_in(const struct code_function *function, uint64_t offset);
 
+/* The name that a stub stands for, up to an @; or NULL. */
+const char *stub_name(const struct code_function *function);
 /* Whether it may leave by a jump that is none of its edges. This can load DWARF. */
 bool may_jump_anywhere(const struct function_edges *node);
 /* The function called `main`, if the object has one. */

@@ -5,7 +5,7 @@
 #include "symbols/unwind/entrances.h"
 #include "symbols/unwind/way_back.h"
 
-enum { MAX_VISITS = 128, MANY = 2, MOST_SKIMMED = 16 };
+enum { MAX_VISITS = 128, MANY = 2, MOST_LINKS = 2 };
 /* The bytes of a function's callees that are read in search of a way through one of them. */
 enum { MOST_CALLEE_BYTES = 4096 };
 
@@ -19,8 +19,9 @@ struct visit {
     uint32_t next; /* a visit, or NO_ID for the frame below */
     uint64_t site;
     bool has_other_sites;
-    bool is_direct;     /* an edge of its own ends at the frame below */
-    bool calls_unknown; /* only while it may call */
+    bool is_direct;                           /* an edge of its own ends at the frame below */
+    bool calls_unknown;                       /* only while it may call */
+    const struct function_edges *after_calls; /* once they are needed */
 };
 
 struct search {
@@ -42,33 +43,54 @@ static struct callee callee_of(struct search *search, struct object *object, str
     return call_graph_callee(object, edge, &search->question->below, &search->question->libraries);
 }
 
-/* Whether FUNCTION is the frame below, or direct jumps may lead there from it. */
-static bool may_jump_below(const struct search *search, const struct code_function *function)
+static bool is_below(const struct search *search, struct object *object, uint64_t offset)
 {
     const struct code_function *below = &search->question->below;
+    return object == below->object && offset - below->start < below->end - below->start;
+}
+
+/* Whether an edge of OBJECT's may reach the frame below: at once, or if it is a link, by the tail
+ * calls after it. Only links into the file of the frame below are followed. */
+static bool may_reach_below(const struct search *search, struct object *object,
+                            const struct call_edge *edge, unsigned links_left)
+{
+    if (!edge->is_link)
+        return !edge->target || is_below(search, object, edge->target);
     struct libraries only_below = {.memo = search->question->libraries.memo};
-    struct code_function reached[MOST_SKIMMED] = {*function};
-    size_t count = 1;
-    for (size_t i = 0; i < count; i++) {
-        if (same_code_function(&reached[i], below))
+    struct callee callee = call_graph_callee(object, *edge, &search->question->below, &only_below);
+    if (!callee.function.object || callee.is_chosen || !links_left)
+        return false;
+    if (is_below(search, callee.function.object, callee.function.start))
+        return true;
+    const struct function_edges *onward = jumps_onward_of(&callee.function);
+    vec_each (jump, &onward->edges)
+        if (may_reach_below(search, callee.function.object, jump, links_left - 1))
             return true;
-        const struct function_edges *node = function_jumps_of(&reached[i]);
-        vec_each (edge, &node->edges) {
-            if (edge->is_call)
-                continue;
-            struct callee next = call_graph_callee(reached[i].object, *edge, below, &only_below);
-            size_t known = 0;
-            while (known < count && !same_code_function(&reached[known], &next.function))
-                known++;
-            if (known < count || !next.function.object || next.is_chosen ||
-                is_cold_part(&next.function))
-                continue;
-            if (count == MOST_SKIMMED)
-                return true;
-            reached[count++] = next.function;
-        }
-    }
     return false;
+}
+
+static bool any_may_reach_below(const struct search *search, struct object *object,
+                                struct edge_span jumps)
+{
+    vec_each (jump, &jumps)
+        if (may_reach_below(search, object, jump, MOST_LINKS))
+            return true;
+    return false;
+}
+
+static struct edge_span all_edges(const struct function_edges *node)
+{
+    return (struct edge_span){node->edges.items, node->edges.count};
+}
+
+/* Whether tail calls may lead from CALLEE, which an edge of VISIT's enters, to the frame below. */
+static bool may_jump_below(const struct search *search, struct visit *visit,
+                           const struct call_edge *edge, const struct code_function *callee)
+{
+    if (edge->is_link || !edge->is_call || !edge->at_target.object)
+        return any_may_reach_below(search, callee->object, all_edges(jumps_onward_of(callee)));
+    visit->after_calls = visit->after_calls ?: jumps_after_calls_of(&visit->node->function);
+    return any_may_reach_below(search, callee->object, edges_at(visit->after_calls, edge->site));
 }
 
 static bool enters_closed(const struct search *search, struct object *object, struct call_edge edge)
@@ -112,7 +134,8 @@ static void follow_edge(struct search *search, struct visit *visit, struct objec
         add_ways(visit, NO_ID, 1, edge.site);
     } else if (callee.is_chosen) {
         return;
-    } else if (search->skims && !may_call && !may_jump_below(search, &callee.function)) {
+    } else if (search->skims && !may_call &&
+               !may_jump_below(search, visit, &edge, &callee.function)) {
         search->passed_over += MIN(size, MOST_CALLEE_BYTES + 1);
     } else {
         uint32_t next = visit_function(search, &callee.function, may_call, depth + 1);
@@ -205,15 +228,15 @@ static struct code_function pass_wrappers(struct search *search, struct code_fun
     return function;
 }
 
-/* Whether the edge is a tail call, or calls a function whose tail calls may lead to the frame
- * below. */
-static bool may_lead_on(const struct search *search, struct object *object, struct call_edge edge)
+/* Whether the function has a tail call, or a call after which those may lead to the frame below. */
+static bool may_lead_on(const struct search *search, const struct function_edges *node)
 {
-    if (!edge.is_call)
-        return !is_cold_part(&edge.at_target);
-    struct libraries only_below = {.memo = search->question->libraries.memo};
-    struct callee callee = call_graph_callee(object, edge, &search->question->below, &only_below);
-    return callee.function.object && !callee.is_chosen && may_jump_below(search, &callee.function);
+    struct object *object = node->function.object;
+    vec_each (edge, &node->edges)
+        if (!edge->is_call ? !is_cold_part(&edge->at_target)
+                           : edge->is_link && may_reach_below(search, object, edge, MOST_LINKS))
+            return true;
+    return any_may_reach_below(search, object, all_edges(jumps_after_calls_of(&node->function)));
 }
 
 static bool is_call_of(const struct code_function *caller, const struct call_edge *edge,
@@ -257,13 +280,10 @@ static bool add_direct_caller(const struct search *search, const struct code_fun
             sites++;
             site = edge->site;
         }
-    vec_each (edge, &node->edges)
-        if (!sites ||
-            (!is_call_of(called, edge, below) && may_lead_on(search, called->object, *edge)))
-            return false;
-    if (sites)
-        add_caller(found, called, sites == 1 ? site : 0);
-    return sites;
+    if (!sites || may_lead_on(search, node))
+        return false;
+    add_caller(found, called, sites == 1 ? site : 0);
+    return true;
 }
 
 static void begin_search(struct search *search, bool skims)
@@ -351,7 +371,8 @@ struct hidden_callers find_hidden_callers(const struct caller_question *question
     if (question->call.kind != CALL_INDIRECT)
         called = callee_of(&search, question->caller.object, call);
     else
-        called.function = call_graph_main(&question->caller, &question->libraries);
+        called.function =
+            call_graph_main(&question->caller, &question->below, &question->libraries);
 
     if (!called.function.object)
         return find_behind_pointer(&search);
