@@ -74,6 +74,19 @@ def test_a_second_name_of_one_function_is_not_folded_code(linker, flags):
     assert rows(sampled("prog", offset_of("prog", "main")), "sym") == ["[.] main"]
 
 
+@pytest.mark.parametrize("linker", ["mold", "lld", "gold"])
+def test_the_second_names_of_a_static_c_library_are_not_folded_code(linker):
+    names = ["mktime", "raise", "strtod", "strtol", "strtoul"]
+    need_programs("gcc")
+    if not Path(tool("gcc", "-print-file-name=libc.a").strip()).is_file():
+        pytest.skip("there is no static C library")
+    build("gcc", linker, "-static", source="#include <signal.h>\n#include <stdlib.h>\n#include <time.h>\n"
+          f"void *used[] = {{{', '.join(names)}}}; int main(int n, char **v) {{ return !used[n]; }}")
+    shown = rows(sampled("prog", *(offset_of("prog", name) for name in names)), "sym")
+    assert len(shown) == len(names) and not any("folded" in row for row in shown)
+    assert linker != "mold" or shown == [f"[.] {name}" for name in names]
+
+
 def test_stripped_code_is_one_row_for_each_function():
     build("gcc", "bfd", "-DLINKAGE=")
     first, second = offset_of("prog", "first"), offset_of("prog", "second")

@@ -2,6 +2,9 @@
 
 #include "base/cache_lines.h"
 #include "symbols/names/demangle.h"
+#include "symbols/names/libc_aliases.h"
+
+#include <elf.h>
 
 static bool is_better_name(const char *name, const char *rival)
 {
@@ -28,12 +31,20 @@ static bool is_too_long_to_compare(const char *name)
     return strnlen(name, LONGEST + 1) > LONGEST;
 }
 
+static int rank_of(const struct symbol *symbol)
+{
+    bool was_weak = symbol->binding == STB_LOCAL && symbol->raw_name[0] != '_' &&
+                    !is_too_long_to_compare(symbol->raw_name) && is_libc_alias(symbol->raw_name);
+    return symbol->rank & ~(was_weak ? RANK_NOT_WEAK : 0);
+}
+
 static bool is_better_alias(const struct symbol *symbol, const struct symbol *rival, bool is_last)
 {
     /* perf stretches the last alias up to the next symbol first, which makes it count as sized. */
-    int rank = symbol->rank | RANK_INDIRECT | (is_last ? RANK_SIZED : 0);
-    if (rank != (rival->rank | RANK_INDIRECT))
-        return rank > (rival->rank | RANK_INDIRECT);
+    int rank = rank_of(symbol) | RANK_INDIRECT | (is_last ? RANK_SIZED : 0);
+    int rival_rank = rank_of(rival) | RANK_INDIRECT;
+    if (rank != rival_rank)
+        return rank > rival_rank;
     if (is_too_long_to_compare(symbol->raw_name) || is_too_long_to_compare(rival->raw_name))
         return false;
     if (symbol->raw_name[0] == rival->raw_name[0] && symbol->raw_name[1] == 'Z' &&
@@ -54,7 +65,7 @@ static bool could_be_folded(const struct symbol *symbol)
     return (symbol->rank & (NEEDED | RANK_INDIRECT)) == NEEDED &&
            !is_too_long_to_compare(symbol->raw_name) &&
            (symbol->raw_name[0] == '_' ? is_scoped_mangling(symbol->raw_name)
-                                       : symbol->rank & RANK_NOT_WEAK);
+                                       : rank_of(symbol) & RANK_NOT_WEAK);
 }
 
 /* One symbol listed twice, or the variants of a constructor or destructor, such as C1 and C2. */
