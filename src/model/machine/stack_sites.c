@@ -1,6 +1,7 @@
 #include "model/machine/stack_sites.h"
 
 #include "base/cache_lines.h"
+#include "symbols/unwind/call_graph.h"
 #include "symbols/unwind/unwind_tables.h"
 #include "symbols/unwind/way_back.h"
 
@@ -49,6 +50,9 @@ static uint32_t site_in_file(struct stack_sites *sites, struct location at, bool
         if (is_return)
             site.call = site.function.object ? call_site_in(&site.function, at.offset)
                                              : call_site_before(at.object, at.offset);
+        if (site.call.kind == CALL_INDIRECT && site.function.object && !site.function.symbol &&
+            calls_main(&site.function))
+            site.role = ROLE_STARTUP;
         if (site.call.kind == CALL_DIRECT) {
             struct code_function called = code_function_at(at.object, site.call.target);
             if (stack_role_of(called.symbol) == ROLE_NONE)

@@ -139,7 +139,7 @@ void link_memo_deinit(struct link_memo *memo)
 }
 
 /* glibc's has a name only in its debug file, but the exported function before it calls it last. */
-static bool calls_main(const struct code_function *caller)
+bool calls_main(const struct code_function *caller)
 {
     static const char starter[] = "__libc_start_main";
     if (caller->symbol)

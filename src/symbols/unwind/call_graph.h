@@ -37,7 +37,9 @@ struct callee call_graph_callee(struct object *object, struct call_edge edge,
                                 const struct code_function *goal,
                                 const struct libraries *libraries);
 
-/* The program's `main`, if CALLER is the C library's function that calls it through a pointer. */
+/* Whether it is the C library's function that calls `main` through a pointer. */
+bool calls_main(const struct code_function *caller);
+/* The program's `main`, if CALLER is that function. GOAL is known to run. */
 struct code_function call_graph_main(const struct code_function *caller,
                                      const struct code_function *goal,
                                      const struct libraries *libraries);

@@ -6,7 +6,7 @@
 
 #include <endian.h>
 
-enum { LARGEST_FUNCTION = 1 << 20, LARGEST_WRAPPER = 64, MOST_ONWARD_JUMPS = 32 };
+enum { LARGEST_FUNCTION = 1 << 20, MOST_ONWARD_JUMPS = 32 };
 
 enum reading {
     WHOLE,

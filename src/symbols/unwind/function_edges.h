@@ -5,6 +5,9 @@
 #include "base/vec.h"
 #include "symbols/unwind/code_functions.h"
 
+/* Functions of up to this size are always decoded. */
+enum { LARGEST_WRAPPER = 64 };
+
 struct call_edge {
     uint64_t site;   /* the offset after the instruction */
     uint64_t target; /* an offset, or a slot's ELF address */

@@ -24,6 +24,13 @@ struct visit {
     const struct function_edges *after_calls; /* once they are needed */
 };
 
+/* Large functions take long to read, so a search may pass over some. */
+enum skimming {
+    SKIM_NONE,
+    SKIM_WRAPPERS,   /* it reads only small ones */
+    SKIM_FOR_RIVALS, /* it reads those whose direct jumps may lead to the frame below */
+};
+
 struct search {
     const struct caller_question *question;
     struct visit visits[MAX_VISITS];
@@ -33,8 +40,8 @@ struct search {
      * there is none, only the edges to these count. */
     bool is_closed;
     struct tail_callers closed;
-    bool skims;           /* it passes over callees whose direct jumps do not lead there, unread */
-    uint64_t passed_over; /* their bytes */
+    enum skimming skimming;
+    uint64_t passed_over; /* bytes */
     bool met_unknown;     /* some way may have been missed */
 };
 
@@ -83,14 +90,18 @@ static struct edge_span all_edges(const struct function_edges *node)
     return (struct edge_span){node->edges.items, node->edges.count};
 }
 
-/* Whether tail calls may lead from CALLEE, which an edge of VISIT's enters, to the frame below. */
-static bool may_jump_below(const struct search *search, struct visit *visit,
-                           const struct call_edge *edge, const struct code_function *callee)
+/* Whether to leave unread the CALLEE that an edge of VISIT's enters. */
+static bool passes_over(const struct search *search, struct visit *visit,
+                        const struct call_edge *edge, const struct code_function *callee)
 {
+    if (search->skimming != SKIM_FOR_RIVALS)
+        return search->skimming == SKIM_WRAPPERS && callee->end - callee->start > LARGEST_WRAPPER;
+    if (visit->may_call && !edge->is_call)
+        return false;
     if (edge->is_link || !edge->is_call || !edge->at_target.object)
-        return any_may_reach_below(search, callee->object, all_edges(jumps_onward_of(callee)));
+        return !any_may_reach_below(search, callee->object, all_edges(jumps_onward_of(callee)));
     visit->after_calls = visit->after_calls ?: jumps_after_calls_of(&visit->node->function);
-    return any_may_reach_below(search, callee->object, edges_at(visit->after_calls, edge->site));
+    return !any_may_reach_below(search, callee->object, edges_at(visit->after_calls, edge->site));
 }
 
 static bool enters_closed(const struct search *search, struct object *object, struct call_edge edge)
@@ -134,8 +145,7 @@ static void follow_edge(struct search *search, struct visit *visit, struct objec
         add_ways(visit, NO_ID, 1, edge.site);
     } else if (callee.is_chosen) {
         return;
-    } else if (search->skims && !may_call &&
-               !may_jump_below(search, visit, &edge, &callee.function)) {
+    } else if (passes_over(search, visit, &edge, &callee.function)) {
         search->passed_over += MIN(size, MOST_CALLEE_BYTES + 1);
     } else {
         uint32_t next = visit_function(search, &callee.function, may_call, depth + 1);
@@ -158,7 +168,7 @@ static uint32_t visit_edges(struct search *search, const struct function_edges *
     search->met_unknown |= node->is_cut || visit->calls_unknown;
     /* Beside an unknown way, no other can be the only one. */
     vec_each (edge, &node->edges) {
-        if (search->skims || search->is_closed ? visit->calls_unknown : search->met_unknown)
+        if (search->skimming || search->is_closed ? visit->calls_unknown : search->met_unknown)
             break;
         if (may_call || !edge->is_call)
             follow_edge(search, visit, node->function.object, *edge, depth);
@@ -286,11 +296,11 @@ static bool add_direct_caller(const struct search *search, const struct code_fun
     return true;
 }
 
-static void begin_search(struct search *search, bool skims)
+static void begin_search(struct search *search, enum skimming skimming)
 {
     search->count = search->passed_over = 0;
     search->met_unknown = false;
-    search->skims = skims;
+    search->skimming = skimming;
 }
 
 static void try_to_close(struct search *search)
@@ -308,11 +318,12 @@ static void add_skipped(struct search *search, struct code_function called,
     try_to_close(search);
     if (!search->is_closed && add_direct_caller(search, &called, found))
         return;
-    begin_search(search, !search->is_closed);
+    begin_search(search, search->is_closed ? SKIM_NONE : SKIM_WRAPPERS);
     const struct visit *first = &search->visits[visit_function(search, &called, true, 0)];
     search->met_unknown |= search->passed_over > MOST_CALLEE_BYTES;
-    if (!first->is_direct && !search->met_unknown && search->passed_over) {
-        begin_search(search, false);
+    if (search->passed_over &&
+        (first->is_direct ? first->ways == 1 && !first->calls_unknown : !search->met_unknown)) {
+        begin_search(search, first->is_direct ? SKIM_FOR_RIVALS : SKIM_NONE);
         visit_function(search, &called, true, 0);
     }
     if (first->ways == 1 && !first->calls_unknown && (first->is_direct || missed_no_way(search))) {
@@ -327,7 +338,7 @@ static void add_skipped(struct search *search, struct code_function called,
 /* Whether the edges of NODE lead to the frame below in exactly one way. */
 static bool has_only_way(struct search *search, const struct function_edges *node, bool may_call)
 {
-    begin_search(search, false);
+    begin_search(search, SKIM_NONE);
     const struct visit *first = &search->visits[visit_edges(search, node, may_call, 0)];
     bool is_unsure = search->met_unknown;
     for (uint32_t i = 0; i < search->count; i++)
@@ -335,7 +346,7 @@ static bool has_only_way(struct search *search, const struct function_edges *nod
     if (is_unsure && first->ways < MANY)
         try_to_close(search);
     if (search->is_closed) {
-        begin_search(search, false);
+        begin_search(search, SKIM_NONE);
         visit_edges(search, node, may_call, 0);
     }
     return first->ways == 1 && missed_no_way(search);
