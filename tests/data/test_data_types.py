@@ -189,6 +189,14 @@ def test_skid_is_mentioned_for_other_events(program, tmp_path):
         assert ui.row("may lie after the access") and ui.row("Offset")
 
 
+@pytest.mark.parametrize("event, skids", [("cpu-clock", True), ("cycles", False)])
+def test_a_timer_is_never_precise(program, event, skids):
+    data = recording(program, event)
+    data.events[0].attr["precise_ip"] = 3
+    data.sample(BASE + functions(program)["by_parameter"].start)
+    assert ("may lie after" in run("report", "-i", data.write(), "--stdio", "-s", "type").stderr) == skids
+
+
 def test_c2c_names_the_fields_of_a_contended_line(program, tmp_path):
     code = {name: BASE + addresses.start for name, addresses in functions(program).items()}
     data = recording(program, "cpu/mem-loads/P", ADDR | DATA_SRC | WEIGHT | CPU)

@@ -46,8 +46,9 @@ static bool is_page_fault(const struct event *event)
 bool event_is_exact(const struct profile_event *event)
 {
     const struct event *recorded = event->recorded;
-    return is_page_fault(recorded) || event_precise_ip(recorded) >= 2 ||
-           event_has(recorded, SAMPLE_DATA_SRC);
+    /* Without counters perf falls back on cpu-clock:ppp, which is only a timer. */
+    bool is_precise = event_precise_ip(recorded) >= 2 && recorded->attr.type != PERF_TYPE_SOFTWARE;
+    return is_page_fault(recorded) || is_precise || event_has(recorded, SAMPLE_DATA_SRC);
 }
 
 static int by_place(const void *left, const void *right)
