@@ -37,6 +37,15 @@ static void split_by(void *context, int key)
     text_deinit(&function);
 }
 
+/* Addresses say little, and so does what is mostly unavailable. */
+static size_t most_telling(const variable_survey *found)
+{
+    vec_each (variable, found)
+        if (!variable->is_address && variable->readable >= 0.5)
+            return (size_t)(variable - found->items);
+    return 0;
+}
+
 static void list_variables(struct browser *browser, const char *function,
                            const variable_survey *found)
 {
@@ -51,6 +60,7 @@ static void list_variables(struct browser *browser, const char *function,
                  (int)profile_intern_text(browser->profile, &key));
         text_deinit(&note);
     }
+    list_jump(&menu->list, most_telling(found));
     free(title);
 }
 

@@ -124,8 +124,9 @@ static void add_variable(struct surveying *it, const char *path, const struct da
     double share = is_worth_it ? readable_share(it, path, 1, &is_compound) : 0;
     if (share > 0 || (!depth && !is_compound)) {
         char *kept = xstrdup(path);
+        bool is_address = type->kind == TYPE_POINTER && !type_target(type)->is_character;
         vec_push(&it->survey, {kept, strrchr(kept, ':') ? strrchr(kept, ':') + 1 : kept, type->name,
-                               share, is_parameter, it->survey.count});
+                               share, is_parameter, is_address, it->survey.count});
     }
     if (depth < DEEPEST_MEMBER && (is_compound || (!depth && share > 0)))
         add_members(it, path, type->kind == TYPE_POINTER ? type_target(type) : type, is_parameter,

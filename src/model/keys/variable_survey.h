@@ -13,6 +13,7 @@ struct surveyed_variable {
     const char *type_name;
     double readable; /* a share of the samples through the function */
     bool is_parameter;
+    bool is_address; /* a pointer, and to no string */
     unsigned order;
 };
 

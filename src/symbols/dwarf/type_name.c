@@ -76,6 +76,25 @@ static void append_named(struct debug_data *data, Dwarf_Die *type, const char *k
     text_append(out, name ?: "(anonymous)");
 }
 
+/* False if ARRAY has no dimension. One that is not a constant is left empty. */
+static bool append_lengths(Dwarf_Die *array, struct text *out)
+{
+    Dwarf_Die range;
+    int count = 0;
+    for (int end = dwarf_child(array, &range); !end && count < MOST_LINKS;
+         end = dwarf_siblingof(&range, &range), count++) {
+        Dwarf_Attribute attribute;
+        Dwarf_Word number;
+        if (!dwarf_formudata(dwarf_attr(&range, DW_AT_count, &attribute), &number))
+            text_printf(out, "[%ju]", (uintmax_t)number);
+        else if (!dwarf_formudata(dwarf_attr(&range, DW_AT_upper_bound, &attribute), &number))
+            text_printf(out, "[%ju]", (uintmax_t)number + 1);
+        else
+            text_append(out, "[]");
+    }
+    return count;
+}
+
 static void append_name(struct debug_data *data, Dwarf_Die type, int depth, struct text *out)
 {
     if (depth == MOST_LINKS || !peel(&type, false)) {
@@ -110,9 +129,11 @@ static void append_name(struct debug_data *data, Dwarf_Die type, int depth, stru
     }
     if (dwarf_hasattr(&type, DW_AT_name))
         return text_append(out, die_string(&type, DW_AT_name) ?: "");
-    bool has_target = die_follow(&type, DW_AT_type, &type);
-    append_name(data, type, has_target ? depth + 1 : MOST_LINKS, out);
-    text_append(out, suffix);
+    Dwarf_Die target = type;
+    bool has_target = die_follow(&type, DW_AT_type, &target);
+    append_name(data, target, has_target ? depth + 1 : MOST_LINKS, out);
+    if (dwarf_tag(&type) != DW_TAG_array_type || !append_lengths(&type, out))
+        text_append(out, suffix);
 }
 
 const char *type_name(struct debug_data *data, Dwarf_Die type)

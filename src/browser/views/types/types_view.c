@@ -297,6 +297,16 @@ static struct list *list_of(struct view *base)
     return &own(base)->lists[own(base)->level];
 }
 
+static const char *caveat_of(const struct types_view *view)
+{
+    const struct profile_event *event = scene_event(view->shown);
+    if (event->is_derived)
+        return "Waits touch no data, and count as unknown: choose the CPU's event";
+    if (view->costs.unknown.samples == view->costs.all.samples)
+        return "Types come from debug information: build with -g";
+    return event_is_exact(event) ? NULL : SKID_NOTE;
+}
+
 static void draw(struct view *base, struct canvas canvas)
 {
     struct types_view *view = own(base);
@@ -308,11 +318,9 @@ static void draw(struct view *base, struct canvas canvas)
     describe(view, &line);
     canvas_line(canvas_take_top(&canvas, 1), 0, 0, &line);
     line_deinit(&line);
-    if (view->costs.unknown.samples == view->costs.all.samples)
-        canvas_text(canvas_take_top(&canvas, 1), 1, 0, ROLE_WARNING,
-                    "Types come from debug information: build with -g");
-    else if (!event_is_exact(scene_event(view->shown)))
-        canvas_text(canvas_take_top(&canvas, 1), 1, 0, ROLE_WARNING, SKID_NOTE);
+    const char *caveat = caveat_of(view);
+    if (caveat)
+        canvas_text(canvas_take_top(&canvas, 1), 1, 0, ROLE_WARNING, caveat);
     list_draw(list_of(base), canvas);
 }
 
