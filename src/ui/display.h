@@ -26,6 +26,8 @@ struct display_class {
     void (*set_theme)(struct display *display, const struct theme *theme);
     void (*repaint)(struct display *display);
     void (*suspend)(struct display *display);
+    /* As repaint, but without clearing the screen, so that it does not flicker. */
+    void (*paint_over)(struct display *display);
 };
 
 /* Takes the terminal over. Signals write to the eventfd WAKE_FD. */

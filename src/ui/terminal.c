@@ -73,6 +73,11 @@ static void repaint(struct display *display UNUSED)
     clearok(curscr, TRUE);
 }
 
+static void paint_over(struct display *display UNUSED)
+{
+    redrawwin(stdscr);
+}
+
 static bool read_input(struct display *display, struct input_event *input)
 {
     struct terminal *terminal = (struct terminal *)display;
@@ -243,8 +248,8 @@ static bool start_curses(struct terminal *terminal, int wake_fd, struct error *e
 
 struct display *terminal_create(int wake_fd, bool use_mouse, struct error *error)
 {
-    static const struct display_class class = {read_input, show,    copy,   destroy,
-                                               set_theme,  repaint, suspend};
+    static const struct display_class class = {read_input, show,    copy,    destroy,
+                                               set_theme,  repaint, suspend, paint_over};
     struct terminal *terminal = NEW(struct terminal, 1);
     terminal->display = (struct display){&class, .loads_left = -1};
     if (!start_curses(terminal, wake_fd, error)) {

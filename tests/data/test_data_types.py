@@ -116,6 +116,7 @@ def test_keys_and_annotate_print_as_perf_does(program, tmp_path):
     layout = run("annotate", "-i", path, "--stdio", "--data-type").stdout
     assert f"Annotate type: 'struct order' in {program} (9 samples):" in layout
     assert "   66.67        0x8        0x8      long int\tprice;" in layout and "unknown for 10.00%" in layout
+    assert re.search(r"long( int)?\[16\]\thistory;", layout)
     assert "struct order" in run("annotate", "-i", path, "--data-type=order").stdout
     assert "touch nothing" in run("annotate", "-i", path, "--data-type=nothing", status=1).stderr
     listing = ["annotate", "-i", path, "--stdio", "by_parameter"]

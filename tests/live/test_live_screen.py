@@ -50,11 +50,18 @@ def test_the_views_show_the_last_ten_seconds_and_in_the_end_all(run):
 def test_a_pipe_without_samples_yet_says_so():
     run = Run(*FUNCTIONS)
     with Piped(run.data, "--view", "flame", "--select", "lex") as ui:
-        assert "No sample has come" in ui.text
+        assert "No sample has come" in ui.text and "--no-buffering" in ui.text
         run.work("main;parse", 0, 2)
         run.work("main;lex", 2, 3)
         ui.send_more()
         assert "Flame" in ui.in_role("active-tab")[0] and "lex" in ui.selected
+
+
+def test_a_pipe_that_is_silent_after_its_header_says_why(run):
+    with Piped(run.data, first=16) as ui:
+        ui.watch_for("--no-buffering hurries it")
+        ui.send_more()
+        assert "60 samples" in ui.text
 
 
 def test_the_timeline_reaches_back_and_its_range_stands_still(run):

@@ -14,6 +14,7 @@ from support.listings import Compiled
 from support.reference import assert_as_perf, installed_script, perf
 from support.script_data import HASH, MAIN, PARSE, app_recording, script, words_of
 from support.tool import need_feature, run
+from support.tracing import Tracing
 
 
 def with_stacks():
@@ -184,6 +185,19 @@ def test_a_script_is_generated_under_its_name(python):
     with_stacks().write()
     run("script", "-g", "mine.py")
     assert "hash" in run("script", "-s", "mine.py").stdout
+
+
+def test_a_generated_script_has_perfs_handlers(python):
+    data = b.Recording()
+    tracing = Tracing(data)
+    tracing.sample(tracing.event("demo:tick", ["int level"], '"at %d dB", REC->level'), 7)
+    data.write()
+    run("script", "-g", "ours.py")
+    perf("script", "-g", "perfs.py")
+    ours, theirs = ([argument.arg for node in ast.parse(Path(name).read_text()).body
+                     if getattr(node, "name", "") == "demo__tick" for argument in node.args.args]
+                    for name in ("ours.py", "perfs.py"))
+    assert ours[:-1] == theirs[:-1] and "level" in ours  # the last is the whole sample
 
 
 def test_installed_scripts_run_through_their_wrappers(python, monkeypatch):

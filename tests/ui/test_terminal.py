@@ -301,6 +301,20 @@ def test_under_tmux_keys_and_resizing(tmux):
     assert "hash_buf" not in tmux.screen()
 
 
+def test_under_tmux_what_a_pipeline_prints_is_painted_over(tmux):
+    piped = service(pipe=True)
+    os.mkfifo("step")
+    tmux("send-keys", "q")
+    tmux.expect("ready$")
+    tmux("send-keys", f"clear; (cat {piped}; read <step; seq 7001 7009 >&2; read <step) | {PERFDRILL} --live",
+         "Enter")
+    tmux.expect("hash_buf")
+    Path("step").write_text("\n")
+    tmux.expect("7009")
+    Path("step").write_text("\n")
+    eventually(lambda: "Report" in tmux.screen().splitlines()[0] and "7009" not in tmux.screen())
+
+
 def test_under_tmux_suspending_and_resuming(tmux):
     tmux("send-keys", "C-z")
     tmux.expect("Stopped")

@@ -211,7 +211,8 @@ void draw_emptiness(struct browser *browser, const struct scene *scene, struct c
         why = xasprintf(
             "No sample has come in this time for %s.%s", scene_event(scene)->name,
             *recording->path
-                ? " perf writes only once a buffer is half full, unless it is given --no-buffering."
+                ? " perf writes only once a buffer is half full, which for a quiet program can "
+                  "take minutes. Give `perf record` --no-buffering, or use `perfdrill top`."
                 : "");
     else if (!scene_event(scene)->total.samples)
         why = xasprintf(

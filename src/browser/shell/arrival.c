@@ -12,6 +12,7 @@ enum {
     FIRST_ROWS_WAIT_MS = 300,
     /* A live refresh that takes longer shows its progress in place of the rows. */
     NEXT_ROWS_WAIT_MS = 2000,
+    PAINT_OVER_MS = 2000,
     PREVIEW_BYTES = 4 << 20,
     /* Below this, the whole file is about as quick. */
     PREVIEW_FROM_BYTES = 24 << 20,
@@ -184,6 +185,20 @@ static function_id choose_function(struct explorer *explorer, const struct profi
     return found;
 }
 
+/* What comes before us in a pipeline prints on our terminal: perf when it ends, and its command at
+ * any time. */
+static void paint_over_pipeline(struct explorer *explorer)
+{
+    struct browser *browser = &explorer->browser;
+    struct display *display = browser->loop.display;
+    if (strcmp(browser->profile->inputs[0]->recording->path, "-") || !display->class->paint_over ||
+        (browser->is_live && !explorer->following->shown.status.has_ended &&
+         monotonic_ms() < explorer->paint_due_ms))
+        return;
+    explorer->paint_due_ms = monotonic_ms() + PAINT_OVER_MS;
+    display->class->paint_over(display);
+}
+
 bool explorer_adopt_arrival(struct explorer *explorer)
 {
     struct browser *browser = &explorer->browser;
@@ -212,6 +227,7 @@ bool explorer_adopt_arrival(struct explorer *explorer)
                        monotonic_ms() + (hands_over ? NEXT_ROWS_WAIT_MS : FIRST_ROWS_WAIT_MS));
     if (browser->is_live)
         following_note_shown(explorer);
+    paint_over_pipeline(explorer);
     return true;
 }
 

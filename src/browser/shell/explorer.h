@@ -60,9 +60,10 @@ struct explorer {
     struct following *following; /* NULL unless the recording was live */
     struct kept_place places[VIEW_COUNT];
 
-    char *search_before; /* as it was when its prompt opened */
-    bool is_slow;        /* a query is taking long enough to show its progress */
-    bool shows_progress; /* on the last line, where it offers to cancel */
+    int64_t paint_due_ms; /* when a live pipe's screen is next painted over */
+    char *search_before;  /* as it was when its prompt opened */
+    bool is_slow;         /* a query is taking long enough to show its progress */
+    bool shows_progress;  /* on the last line, where it offers to cancel */
     VEC(struct hotspot) hotspots;
     struct text key_names[4];
     unsigned next_key_name;

@@ -241,6 +241,7 @@ static bool pipe_goes_on(struct feed *like, bool is_certain, struct job *job)
     struct text *input = &like->splitter.input;
     enum pipe_start start = START_UNFINISHED;
     uint64_t began = 0;
+    bool has_said = false;
     while (!job_cancelled(job) && input->length < PROBE_BYTES) {
         ssize_t got = read_pipe(like->fd, input, LOOK_MS / 4);
         if (!got || (got < 0 && errno != EAGAIN))
@@ -251,6 +252,11 @@ static bool pipe_goes_on(struct feed *like, bool is_certain, struct job *job)
         }
         if (start == START_OF_OTHER)
             return false;
+        /* An old perf does not mark the end of its descriptions. */
+        if (!has_said && start == START_UNFINISHED && began && now() - began > SECOND) {
+            job_begin_stage(job, "Waiting for perf to write; --no-buffering hurries it", 0);
+            has_said = true;
+        }
         bool has_hung_up = poll(&(struct pollfd){like->fd, 0, 0}, 1, 0) > 0;
         if (start == START_OF_SAMPLES &&
             (is_certain || (!has_hung_up && now() - began > PROBE_MS * (SECOND / 1000))))
