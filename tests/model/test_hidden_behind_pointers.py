@@ -34,6 +34,8 @@ LEAF(idle, 16)
 job *volatile pointers[] = {handler, load, save, both, prefix, method, first, second, idle};
 KEEP void by_pointer(long n) { job *it = pointers[n]; it(n); sink = 1; }
 
+CALLS(above_pointer, by_pointer, 24)
+
 job *const table[] = {idle, load, first};
 KEEP void by_table(long n) { table[n](n); sink = 2; }
 KEEP void jumps_by_table(long n) { table[n](n + 1); }
@@ -107,6 +109,8 @@ def test_hidden_callers(build):
         ("by_pointer", "idle"): "",
         ("by_pointer", "helper", "fp"): "method",
         ("by_pointer", "common", "fp"): "(warning)",
+        ("above_pointer", "lone", "fp"): "by_pointer handler middle",
+        ("above_pointer", "shared", "fp"): "by_pointer (warning)",
         ("by_table", "shared"): "load",
         ("by_table", "common", "fp"): "first",
         ("above_table", "shared"): "jumps_by_table load",
@@ -121,6 +125,8 @@ def test_hidden_callers(build):
         ("by_variable", "shared"): "(warning)",
     }
     assert {question: ask(*question) for question in expected} == expected
+    script = run("script", "-F", "ip,sym", "-i", recording("above_pointer", "idle", "fp")).stdout
+    assert f"{after_first_call('by_pointer'):x} by_pointer (inferred)" in script
 
 
 @pytest.mark.parametrize("library", [[], ["-shared", "-fPIC"]])

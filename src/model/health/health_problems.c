@@ -83,6 +83,12 @@ static const struct health_finding wordings[PROBLEMS] = {
          "this is usual in optimised code, and only that function's Children is too "
          "low; -fno-optimize-sibling-calls keeps its frame",
          .never_warn = true},
+    [CALL_SITE_HIDDEN] =
+        {"inferred calls",
+         "have an inferred caller that makes several such calls, so its line is unknown",
+         "only the Children of functions inlined there is too low; for those, record with `perf "
+         "record --call-graph dwarf COMMAND`",
+         .never_warn = true},
     [TAIL_CALL_POSSIBLE] =
         {"tail calls", "may lack a caller: an indirect call leads on directly, and by a tail call",
          "only the Children of the function that jumps may be too low; -fno-optimize-sibling-calls "
@@ -146,6 +152,7 @@ static const struct {
      "such as the collector's worker, and newer releases of Go keep most of those"},
     {LAST_TAIL_CALL_HIDDEN, IN_GO, for_go_jumps},
     {TAIL_CALL_HIDDEN, IN_GO, for_go_jumps},
+    {CALL_SITE_HIDDEN, WITH_DUMPS, "only the Children of functions inlined there is too low"},
     {BAD_STACKS, IN_GO, "Go keeps frame pointers: record with `perf record -g COMMAND`"},
     {NO_RULES, IN_GO, "Go keeps frame pointers: record with `perf record -g COMMAND`"},
     {NO_RULES, IN_RUST, "build with -C force-unwind-tables=yes"},

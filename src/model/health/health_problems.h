@@ -28,6 +28,7 @@ enum problem {
     LAST_TAIL_CALL_HIDDEN,
     TAIL_CALL_HIDDEN,
     TAIL_CALL_POSSIBLE,
+    CALL_SITE_HIDDEN,
     PROBLEMS
 };
 

@@ -82,6 +82,7 @@ static enum problem stack_problem(const struct health_sample *sample)
         [STACK_HIDES_LAST_TAIL_CALL] = LAST_TAIL_CALL_HIDDEN,
         [STACK_HIDES_TAIL_CALL] = TAIL_CALL_HIDDEN,
         [STACK_MAY_HIDE_TAIL_CALL] = TAIL_CALL_POSSIBLE,
+        [STACK_HIDES_CALL_SITE] = CALL_SITE_HIDDEN,
     };
     if (sample->stack_end == STACK_CUT_BY_DUMP && sample->dump_size >= LARGEST_DUMP)
         return CUT_BY_LARGEST_DUMP;

@@ -70,7 +70,10 @@ static void add_transfer(struct function_edges *node, const struct code_step *st
     } else if (step->destination == TO_SLOT) {
         vec_push(&node->edges, edge);
     } else if (edge.is_call) {
-        node->calls_unknown |= !add_constant_edges(node, edge.site);
+        if (add_constant_edges(node, edge.site))
+            return;
+        node->only_unknown_call = node->calls_unknown ? 0 : edge.site;
+        node->calls_unknown = true;
     } else if (step->destination == TO_UNKNOWN && !node->jumps_indirectly) {
         node->jumps_indirectly =
             !(step->target && is_table_of_labels(function, step->target)) &&

@@ -22,8 +22,9 @@ struct function_edges {
     struct code_function function;
     VEC(struct call_edge) edges;
     bool calls_unknown;
-    bool jumps_indirectly; /* where the code does not show that it stays within */
-    bool is_cut;           /* not all of its code could be read */
+    uint64_t only_unknown_call; /* its site, if there is exactly one */
+    bool jumps_indirectly;      /* where the code does not show that it stays within */
+    bool is_cut;                /* not all of its code could be read */
 };
 
 /* Zeroed is empty. */

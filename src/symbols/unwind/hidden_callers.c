@@ -6,6 +6,8 @@
 #include "symbols/unwind/way_back.h"
 
 enum { MAX_VISITS = 128, MANY = 2, MOST_LINKS = 2 };
+/* Up to this size, a function is searched for whether its one indirect call is the only way on. */
+enum { LARGEST_DISPATCHER = 256 };
 /* The bytes of a function's callees that are read in search of a way through one of them. */
 enum { MOST_CALLEE_BYTES = 4096 };
 
@@ -256,31 +258,69 @@ static bool is_call_of(const struct code_function *caller, const struct call_edg
            edge->target - callee->start < callee->end - callee->start;
 }
 
-/* What is known of the callers between an indirect call of CALLED's and the frame below. */
-static enum caller_gap gap_beside_pointer(const struct code_function *called,
-                                          const struct code_function *below)
+static void begin_search(struct search *search, enum skimming skimming)
 {
-    struct hidden_callers behind = find_way_back(below, false);
-    enum caller_gap gap = behind.count ? GAP_CERTAIN : behind.gap;
-    if (gap == GAP_CERTAIN) {
-        const struct function_edges *node = function_edges_of(called, false);
-        vec_each (edge, &node->edges)
-            if (is_call_of(called, edge, below))
-                return GAP_POSSIBLE;
+    search->count = search->passed_over = 0;
+    search->met_unknown = false;
+    search->skimming = skimming;
+}
+
+/* Whether the calls and jumps that NODE names cannot have led to the frame below. Unless IS_STRICT,
+ * their callees may still have jumped through a pointer. */
+static bool names_no_way(struct search *search, const struct function_edges *node, bool is_strict)
+{
+    struct function_edges named = *node;
+    named.calls_unknown = false;
+    begin_search(search, is_strict ? SKIM_WRAPPERS : SKIM_FOR_RIVALS);
+    visit_edges(search, &named, true, 0);
+    if (is_strict && search->passed_over) {
+        if (search->met_unknown || search->passed_over > MOST_CALLEE_BYTES)
+            return false;
+        begin_search(search, SKIM_NONE);
+        visit_edges(search, &named, true, 0);
     }
-    return gap;
+    bool has_none = !search->visits->ways && !search->met_unknown;
+    for (const struct visit *visit = search->visits; visit < search->visits + search->count;
+         visit++)
+        has_none &= !visit->node->jumps_indirectly || !(is_strict || visit->may_call);
+    return has_none;
+}
+
+/* CALLED makes indirect calls. */
+static void add_pointer_caller(struct search *search, const struct code_function *called,
+                               struct hidden_callers *found)
+{
+    struct hidden_callers behind = find_way_back(&search->question->below, false);
+    bool is_small = called->end - called->start <= LARGEST_DISPATCHER;
+    bool is_hiding = behind.count || behind.gap == GAP_CERTAIN;
+    const struct function_edges *node =
+        is_small || is_hiding ? function_edges_of(called, false) : NULL;
+    bool knows_site = is_small && node->only_unknown_call && names_no_way(search, node, true);
+    add_caller(found, called, knows_site ? node->only_unknown_call : 0);
+    if (is_hiding && !knows_site && !names_no_way(search, node, false)) {
+        behind.count = 0;
+        behind.gap = GAP_CERTAIN;
+        vec_each (edge, &node->edges)
+            if (is_call_of(called, edge, &search->question->below))
+                behind.gap = GAP_POSSIBLE;
+    }
+    found->gap = MAX(found->gap, behind.gap);
+    if (found->count + behind.count > MAX_HIDDEN_CALLERS)
+        found->gap = GAP_CERTAIN;
+    else
+        for (size_t i = 0; i < behind.count; i++)
+            found->callers[found->count++] = behind.callers[i];
 }
 
 /* The usual case, which needs no search: CALLED has indirect calls, or calls of the frame below and
  * no other way that may lead there. */
-static bool add_direct_caller(const struct search *search, const struct code_function *called,
+static bool add_direct_caller(struct search *search, const struct code_function *called,
                               struct hidden_callers *found)
 {
     const struct code_function *below = &search->question->below;
     const struct function_edges *node = function_edges_of(called, true);
     if (node->calls_unknown) {
-        add_caller(found, called, 0);
-        found->gap = MAX(found->gap, gap_beside_pointer(called, below));
+        add_pointer_caller(search, called, found);
         return true;
     }
     unsigned sites = 0;
@@ -294,13 +334,6 @@ static bool add_direct_caller(const struct search *search, const struct code_fun
         return false;
     add_caller(found, called, sites == 1 ? site : 0);
     return true;
-}
-
-static void begin_search(struct search *search, enum skimming skimming)
-{
-    search->count = search->passed_over = 0;
-    search->met_unknown = false;
-    search->skimming = skimming;
 }
 
 static void try_to_close(struct search *search)

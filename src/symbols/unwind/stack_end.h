@@ -4,11 +4,13 @@
 #include <stdbool.h>
 
 enum stack_end {
-    STACK_NONE,               /* no user stack was recorded */
-    STACK_COMPLETE,           /* it reached the thread's first function */
-    STACK_MAY_HIDE_TAIL_CALL, /* it did, but an indirect call may have entered a function that ended
-                                 in a jump */
-    STACK_HIDES_TAIL_CALL,    /* such a function did run, and cannot be told */
+    STACK_NONE,            /* no user stack was recorded */
+    STACK_COMPLETE,        /* it reached the thread's first function */
+    STACK_HIDES_CALL_SITE, /* it did, but an inferred caller may have been in any of several calls
+                            */
+    STACK_MAY_HIDE_TAIL_CALL,   /* an indirect call may have entered a function that ended
+                                   in a jump */
+    STACK_HIDES_TAIL_CALL,      /* such a function did run, and cannot be told */
     STACK_HIDES_LAST_TAIL_CALL, /* likewise, just above the sampled function */
     STACK_SKIPS_CALLER,         /* likewise, above a function that had made no frame */
     STACK_CUT_BY_DUMP,          /* the rest lay beyond the bytes that perf copied */
