@@ -15,7 +15,7 @@ static bool take_from_pipe(struct import_file *file, uint64_t size, struct job *
                            struct error *error)
 {
     stream_deinit(&file->stream);
-    file->stream.fd = -1;
+    file->stream = (struct stream){.fd = -1};
     return spool_open_any(&file->stream, file->path, file->name, size, job, error);
 }
 

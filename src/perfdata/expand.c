@@ -1,64 +1,86 @@
-/* Turns a compressed stream into a plain one on disk, so that it can be read in parallel and by
- * locator like any other, and may be larger than memory. */
-#include "base/file.h"
-#include "perfdata/inflate.h"
-#include "perfdata/scratch_writer.h"
-#include "perfdata/walk.h"
+#include "perfdata/expand.h"
 
-struct expansion {
-    struct scratch_writer *writer;
-    uint64_t size;
+#include "perfdata/inflate.h"
+#include "perfdata/packed_copy.h"
+
+_Static_assert((size_t)INFLATER_SPARE_ROOM <= COPY_SPARE_ROOM, "the copy lends its room");
+
+struct expander {
+    const struct expansion *expansion;
+    struct walk *walk;
+    struct packed_copy *copy;
 };
 
-static bool append(void *context, const uint8_t *bytes, size_t size, struct error *error)
+static uint64_t next_locator(const struct expander *expander)
 {
-    struct expansion *out = context;
-    out->size += size;
-    return scratch_writer_append(out->writer, bytes, size, error);
+    return locator_at(expander->walk->stream_index + 1, packed_copy_size(expander->copy));
 }
 
-static bool copy_plain(struct walk *walk, uint64_t size, struct expansion *out)
+static void *find_room(void *context, size_t *wished)
 {
+    return packed_copy_room(((struct expander *)context)->copy, wished);
+}
+
+static bool take_inflated(void *context, const uint8_t *bytes, size_t size, struct error *error)
+{
+    struct expander *expander = context;
+    uint64_t locator = next_locator(expander);
+    struct cursor in = cursor_over(bytes, size, expander->walk->swapped);
+    for (struct record record; chunk_next_record(&in, locator, &record);)
+        if (!expander->expansion->take(expander->expansion->context, &record))
+            return false;
+    return packed_copy_advance(expander->copy, size, error);
+}
+
+static bool take_plain(struct expander *expander, struct record record, uint64_t payload)
+{
+    struct walk *walk = expander->walk;
+    uint64_t offset = walk->offset, size = record.size + payload;
+    record.locator = next_locator(expander);
+    if (!expander->expansion->take(expander->expansion->context, &record))
+        return false;
     for (uint64_t done = 0; done < size; done += RECORD_MAX_SIZE) {
         size_t piece = MIN(size - done, RECORD_MAX_SIZE);
         const uint8_t *bytes =
-            window_show(&walk->window, walk->stream, walk->offset + done, piece, &walk->error);
-        if (!bytes || !append(out, bytes, piece, &walk->error))
+            window_show(&walk->window, walk->stream, offset + done, piece, &walk->error);
+        if (!bytes || !packed_copy_append(expander->copy, bytes, piece, &walk->error))
             return false;
     }
     return true;
 }
 
-void walk_expand(struct walk *walk, struct recording *recording, uint64_t limit, uint64_t *counts,
+void walk_expand(struct walk *walk, struct recording *recording, const struct expansion *expansion,
                  struct job *job)
 {
-    int fd = file_open_scratch(&walk->error);
-    walk->stop = fd < 0 ? WALK_FAILED : WALK_ON;
-    if (fd < 0)
-        return;
-    struct expansion out = {scratch_writer_create(fd, walk->stream->name, job)};
-    struct inflater inflater = {0};
+    struct expander expander = {expansion, walk, packed_copy_create(walk->stream->name)};
+    struct inflater inflater = {.find_room = find_room};
     struct record record;
     uint64_t payload;
-    while (!walk->stop && out.size < limit && !job_cancelled(job) && walk_peek(walk, &record) &&
+    walk->stop = WALK_ON;
+    while (!walk->stop && packed_copy_size(expander.copy) < expansion->limit &&
+           !job_cancelled(job) && walk_peek(walk, &record) &&
            walk_payload(walk, &record, &payload)) {
+        uint64_t next = walk->offset + record.size + payload;
         bool compressed = record_is_compressed(&record);
-        counts[record.type == RECORD_COMPRESSED2] += compressed;
-        if (compressed ? !inflater_feed(&inflater, recording, &record, append, &out, &walk->error)
-                       : !copy_plain(walk, record.size + payload, &out))
+        if (compressed)
+            expansion->counts[record.type]++;
+        if (compressed ? !inflater_feed(&inflater, recording, &record, take_inflated, &expander,
+                                        &walk->error)
+                       : !take_plain(&expander, record, payload))
             walk->stop = WALK_FAILED;
         else if (inflater.fault)
             walk->stop = WALK_GARBAGE;
         else
-            walk->offset += record.size + payload;
+            walk->offset = next;
         job_advance(job, record.size + payload);
     }
     walk->fault = inflater.fault;
     if (walk->stop == WALK_END && inflater.held)
         walk->stop = WALK_CUT;
-    if (!scratch_writer_finish(out.writer, &walk->error))
+    if (walk->stop != WALK_FAILED && !packed_copy_end(expander.copy, &walk->error))
         walk->stop = WALK_FAILED;
-    stream_init(&recording->store->streams.items[walk->stream_index + 1], walk->stream->name, fd,
-                out.size);
+    stream_init_copy(&recording->store->streams.items[walk->stream_index + 1], walk->stream->name,
+                     expander.copy);
+    packed_copy_release(expander.copy);
     inflater_deinit(&inflater);
 }

@@ -4,11 +4,17 @@
 
 #include "perfdata/store.h"
 
+enum { INFLATER_SPARE_ROOM = 2 * RECORD_MAX_SIZE };
+
 /* Zeroed is ready. */
 struct inflater {
     struct ZSTD_DCtx_s *zstd;
-    uint8_t *buffer;
-    size_t held;       /* the start of a record whose end has not come */
+    /* If set, it says where to unpack to, which saves the handler a copy. The place has *WISHED
+     * bytes, and INFLATER_SPARE_ROOM after them. */
+    void *(*find_room)(void *context, size_t *wished);
+    uint8_t *own_room;
+    uint8_t *held_bytes; /* the start of a record whose end has not come */
+    size_t held;
     const char *fault; /* set once the stream turns out to be damaged; nothing more comes of it */
 };
 

@@ -82,7 +82,7 @@ static bool walk_on(struct raw_records *records, struct record *record)
         const struct stream *stream = &recording->store->streams.items[index];
         window_deinit(&walk->window);
         *walk = (struct walk){0};
-        if (stream->fd >= 0)
+        if (stream->size)
             walk_init(walk, recording, index, stream->begin);
     }
     walk->offset += record->size + payload;

@@ -7,7 +7,6 @@ enum {
     /* Records in time order alternate between the stretches that each CPU's buffer was written to,
      * so fetching keeps a block of each. */
     BLOCK_COUNT = 64,
-    BLOCK_SIZE = 16 << 10,
 };
 
 struct block {
@@ -135,7 +134,7 @@ static const uint8_t *fetch_bytes(struct reader *reader, uint64_t locator, size_
         if (!stream)
             return NULL;
         block = oldest;
-        size_t wanted = MIN(MAX(size, BLOCK_SIZE), stream->size - locator_offset(locator));
+        size_t wanted = stream_read_ahead(stream, locator_offset(locator), size);
         if (wanted > block->capacity)
             block->bytes = xreallocarray(block->bytes, block->capacity = wanted, 1);
         block->size = 0;

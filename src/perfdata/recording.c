@@ -298,7 +298,7 @@ struct moment recording_sideband_moment(const struct recording *recording, size_
 bool recording_unchanged(const struct recording *recording, struct error *error)
 {
     vec_each (stream, &recording->store->streams)
-        if (stream->fd >= 0 && !stream_unchanged(stream, error))
+        if (!stream_unchanged(stream, error))
             return false;
     return true;
 }

@@ -1,7 +1,7 @@
 /* An open perf.data: a file, a pipe's contents or a directory. Opening reads the header and scans
- * the records once. Samples stay on disk, in chunks that any thread can read (reader.h); all other
- * records are kept, in the order of their moments. An open recording does not change, so threads
- * may share it. */
+ * the records once. Samples stay where they lie, in chunks that any thread can read (reader.h); all
+ * other records are kept, in the order of their moments. An open recording does not change, so
+ * threads may share it. */
 #pragma once
 
 #include "base/error.h"
@@ -77,7 +77,7 @@ struct recording {
 };
 
 /* OPTIONS may be NULL. Standard input can be opened again and again, though by one thread at a
- * time: what was read of it is kept in a scratch file. */
+ * time: what was read of it is kept in a packed copy. */
 struct recording *recording_open(const char *path, const struct recording_options *options,
                                  struct job *job, struct error *error);
 void recording_close(struct recording *recording);

@@ -1,6 +1,7 @@
 #include "perfdata/resume.h"
 
 enum { RUN_RECORDS = 8, SIMPLEPERF_FIRST_TYPE = 32768, SIMPLEPERF_TYPES = 32 };
+enum { COMPRESSED2_HEAD = RECORD_HEADER_SIZE + sizeof(uint64_t) };
 
 struct search {
     const struct recording *recording;
@@ -75,14 +76,9 @@ static void follow_run(const struct search *search, struct cursor in, bool is_al
         run->verdict = RUN_NEEDS_MORE;
 }
 
-bool resume_find(const struct recording *recording, const uint8_t *bytes, size_t size, bool is_all,
-                 size_t *skip)
+static bool find_run(const struct recording *recording, const uint8_t *bytes, size_t size,
+                     bool is_all, size_t *skip)
 {
-    /* Compressed data cannot be entered midway, and may hold pieces of records as they are. */
-    if (recording->features.sections[FEATURE_COMPRESSED].size) {
-        *skip = size;
-        return false;
-    }
     struct search search = {recording, least_run_bytes(recording),
                             xmalloc(sizeof(struct record_scratch))};
     struct run run = {RUN_BREAKS};
@@ -100,6 +96,35 @@ bool resume_find(const struct recording *recording, const uint8_t *bytes, size_t
     /* The first may be the end of the damage, or other bytes that happen to lead to a record. */
     *skip = run.verdict == RUN_HOLDS ? at + run.second : at;
     return run.verdict == RUN_HOLDS;
+}
+
+/* Where the record lies that opens a zstd frame, or SIZE. */
+static size_t find_frame(const uint8_t *bytes, size_t size, bool swapped)
+{
+    static const char magic[4] = "\x28\xb5\x2f\xfd";
+    for (const uint8_t *at = bytes;
+         (at = memmem(at, size - (size_t)(at - bytes), magic, sizeof magic)); at++)
+        for (size_t head = RECORD_HEADER_SIZE; head <= COMPRESSED2_HEAD; head += sizeof(uint64_t))
+            if ((size_t)(at - bytes) >= head &&
+                record_at(at - head, swapped, 0).type ==
+                    (head == COMPRESSED2_HEAD ? RECORD_COMPRESSED2 : RECORD_COMPRESSED))
+                return (size_t)(at - bytes) - head;
+    return size;
+}
+
+bool resume_find(const struct recording *recording, const uint8_t *bytes, size_t size, bool is_all,
+                 size_t *skip)
+{
+    if (!recording->features.sections[FEATURE_COMPRESSED].size)
+        return find_run(recording, bytes, size, is_all, skip);
+    /* perf writes one frame, which cannot be entered midway and may hold pieces of records as they
+     * are. So only what is known to lie before it is searched. */
+    size_t frame = find_frame(bytes, size, recording->swapped);
+    if (frame == size)
+        *skip = is_all ? size : size - MIN(size, RESUME_VIEW);
+    else if (!find_run(recording, bytes, frame, true, skip))
+        *skip = frame;
+    return frame < size;
 }
 
 void gaps_add(struct gaps *gaps, uint64_t from, uint64_t until)

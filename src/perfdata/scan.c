@@ -2,8 +2,8 @@
  *
  * Only a record's size tells where the next begins, so a worker that starts in the middle of a
  * stream has to guess. Its part counts only if the part before it ends exactly where it began. */
+#include "perfdata/expand.h"
 #include "perfdata/resume.h"
-#include "perfdata/walk.h"
 
 enum {
     CHUNK_BITS = 20,         /* chunks break at fixed offsets, whatever the number of workers */
@@ -196,8 +196,7 @@ static void scan_part(const struct scan *scan, struct part *part)
             if (record.type == RECORD_SAMPLE)
                 take_run(recording, part, &record, pause);
         }
-        if (walk->stream_index % 2 == 0)
-            job_advance(scan->job, walk->offset - start);
+        job_advance(scan->job, walk->offset - start);
     }
 }
 
@@ -298,6 +297,7 @@ static void scan_in_parallel(struct scan *scan, uint64_t until)
 /* Moves the walk from garbage to the next records, if there are any. */
 static bool pass_damage(struct scan *scan, struct walk *walk)
 {
+    apply_descriptions(scan->recording, scan->parts); /* they tell whether it is compressed */
     /* What is shown already is searched first, so that many small gaps stay cheap. */
     for (uint64_t at = walk->offset + 1, end = MIN(walk->end, walk->window.end);
          at < walk->end && !job_cancelled(scan->job); end = MIN(walk->end, at + 2 * RESUME_VIEW)) {
@@ -374,25 +374,31 @@ static void note_ending(struct recording *recording, const struct walk *walk,
                               file, offset);
 }
 
+static bool take_expanded(void *context, const struct record *record)
+{
+    const struct scan *scan = context;
+    if (record->type != RECORD_SAMPLE)
+        return take_other(scan->recording, scan->parts, record);
+    take_sample(scan->recording, scan->parts, record);
+    return true;
+}
+
 static bool scan_file(struct scan *scan, uint32_t index, uint64_t limit, struct error *error)
 {
     struct recording *recording = scan->recording;
     struct walk *walk = &scan->parts->walk;
     scan->gaps = (struct gaps){0};
     scan_stream(scan, index, limit);
-    bool compressed = walk->stop == WALK_COMPRESSED;
-    if (compressed) {
-        uint64_t counts[2] = {0};
-        walk_expand(walk, recording, limit, counts, scan->job);
-        scan->parts->counts[RECORD_COMPRESSED] += counts[0];
-        scan->parts->counts[RECORD_COMPRESSED2] += counts[1];
+    if (walk->stop == WALK_COMPRESSED) {
+        scan->parts->chunk_open = false;
+        walk_expand(walk, recording,
+                    &(struct expansion){limit, take_expanded, scan, scan->parts->counts},
+                    scan->job);
         recording->is_compressed = true;
     }
     recording->partial |= walk->stop == WALK_ON && walk->offset < walk->end;
     if (!recording->partial)
         note_ending(recording, walk, &scan->gaps);
-    if (compressed && walk->stop != WALK_FAILED)
-        scan_stream(scan, index + 1, UINT64_MAX);
     if (walk->stop == WALK_FAILED)
         return error_set(error, "%s", walk->error.message);
     return stream_unchanged(walk->stream, error);

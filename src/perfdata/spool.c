@@ -1,6 +1,6 @@
 #include "perfdata/spool.h"
 
-#include "base/file.h"
+#include "perfdata/packed_copy.h"
 #include "perfdata/store.h"
 
 #include <errno.h>
@@ -10,38 +10,23 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BLOCK_SIZE = 1 << 20, CANCEL_CHECK_MS = 50 };
+enum { PIPE_SIZE = 1 << 20, CANCEL_CHECK_MS = 50 };
 
 static struct spool {
     struct spool *next;
     char *path;
     int pipe; /* -1 once it has ended */
-    int file;
-    uint64_t size;
+    struct packed_copy *copy;
     struct error failure; /* bytes were lost, so every later reading fails too */
 } * spools;
-
-bool spool_write(int fd, const void *bytes, size_t size, const char *name, struct error *error)
-{
-    return file_write_all(fd, bytes, size) ||
-           error_set(error,
-                     "%s: cannot write its temporary copy in %s: %s; set TMPDIR to a folder "
-                     "with more room",
-                     name, file_scratch_folder(), strerror(errno));
-}
 
 bool spool_adopt(const char *path, const char *name, int fd, const void *bytes, size_t size,
                  struct error *error)
 {
-    int file = file_open_scratch(error);
-    if (file < 0) {
-        close(fd);
-        return false;
-    }
     struct spool *spool = NEW(struct spool, 1);
-    *spool = (struct spool){spools, xstrdup(path), fd, file, size, {""}};
+    *spool = (struct spool){spools, xstrdup(path), fd, packed_copy_create(name), {""}};
     spools = spool;
-    return spool_write(file, bytes, size, name, &spool->failure) ||
+    return packed_copy_append(spool->copy, bytes, size, &spool->failure) ||
            error_set(error, "%s", spool->failure.message);
 }
 
@@ -57,35 +42,63 @@ static struct spool *find_spool(const char *path, const char *name, struct error
         error_format(error, "%s: %s", name, strerror(errno));
         return NULL;
     }
-    fcntl(fd, F_SETPIPE_SZ, BLOCK_SIZE);
+    fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
     return spool_adopt(path, name, fd, NULL, 0, error) ? spools : NULL;
 }
 
-/* Endless input of another kind must not fill the disk before it is refused. */
-static bool is_foreign(const struct spool *spool)
+/* While bytes are copied out of a pipe, its writer must wait. Moving them to a pipe of our own, the
+ * RELAY, copies nothing. */
+static ssize_t read_through(int fd, const int *relay, void *bytes, size_t size)
 {
-    char magic[MAGIC_SIZE];
-    return pread(spool->file, magic, sizeof magic, 0) == sizeof magic &&
-           !header_has_magic(magic, sizeof magic);
+    if (relay[0] < 0)
+        return read(fd, bytes, size);
+    ssize_t moved = splice(fd, NULL, relay[1], NULL, size, SPLICE_F_NONBLOCK);
+    return moved > 0 ? read(relay[0], bytes, (size_t)moved) : moved;
 }
 
-static bool take_block(struct spool *spool, void *block, const char *name, struct job *job)
+static void take_bytes(struct spool *spool, const int *relay, const char *name, struct job *job)
 {
     if (poll(&(struct pollfd){spool->pipe, POLLIN, 0}, 1, CANCEL_CHECK_MS) <= 0)
-        return true;
-    ssize_t got = read(spool->pipe, block, BLOCK_SIZE);
-    if (got < 0)
-        return errno == EINTR || errno == EAGAIN ||
-               error_set(&spool->failure, "%s: %s", name, strerror(errno));
-    if (!spool_write(spool->file, block, (size_t)got, name, &spool->failure))
-        return false;
-    spool->size += (uint64_t)got;
-    job_advance(job, (uint64_t)got);
-    if (!got) {
+        return;
+    size_t size;
+    void *room = packed_copy_room(spool->copy, &size);
+    ssize_t got = read_through(spool->pipe, relay, room, size);
+    if (got > 0) {
+        packed_copy_advance(spool->copy, (size_t)got, &spool->failure);
+        job_advance(job, (uint64_t)got);
+    } else if (!got) {
+        packed_copy_end(spool->copy, &spool->failure);
         close(spool->pipe);
         spool->pipe = -1;
+    } else if (errno != EINTR && errno != EAGAIN) {
+        error_format(&spool->failure, "%s: %s", name, strerror(errno));
     }
-    return true;
+}
+
+/* Reads on until there are LIMIT bytes, unless that is 0. False if any were lost. */
+static bool fill(struct spool *spool, const char *name, uint64_t limit, struct job *job)
+{
+    job_begin_stage(job, "Reading the pipe", 0);
+    job_advance(job, packed_copy_size(spool->copy));
+    int relay[2] = {-1, -1};
+    bool is_pipe = fcntl(spool->pipe, F_GETPIPE_SZ) > 0;
+    if (is_pipe && !pipe2(relay, O_CLOEXEC))
+        fcntl(relay[0], F_SETPIPE_SZ, PACKED_BLOCK_SIZE);
+    while (!*spool->failure.message && spool->pipe >= 0 && !job_cancelled(job) &&
+           (!limit || packed_copy_size(spool->copy) < limit))
+        take_bytes(spool, relay, name, job);
+    for (int i = 0; i < 2 && relay[i] >= 0; i++)
+        close(relay[i]);
+    return !*spool->failure.message;
+}
+
+/* Endless input of another kind must not fill the disk before it is refused. */
+static bool is_recording(struct spool *spool, const char *name, struct job *job)
+{
+    char magic[MAGIC_SIZE];
+    return fill(spool, name, sizeof magic, job) && packed_copy_size(spool->copy) >= sizeof magic &&
+           packed_copy_read(spool->copy, 0, magic, sizeof magic, &spool->failure) &&
+           header_has_magic(magic, sizeof magic);
 }
 
 static bool open_spool(struct stream *stream, const char *path, const char *name, uint64_t limit,
@@ -94,21 +107,11 @@ static bool open_spool(struct stream *stream, const char *path, const char *name
     struct spool *spool = find_spool(path, name, error);
     if (!spool)
         return false;
-    job_begin_stage(job, "Reading the pipe", 0);
-    job_advance(job, spool->size);
-    void *block = xmalloc(BLOCK_SIZE);
-    bool sound = !*spool->failure.message;
-    while (sound && spool->pipe >= 0 && (!limit || spool->size < limit) && !job_cancelled(job) &&
-           (any_kind || !is_foreign(spool)))
-        sound = take_block(spool, block, name, job);
-    free(block);
-    if (!sound)
+    if (any_kind || is_recording(spool, name, job))
+        fill(spool, name, limit, job);
+    if (*spool->failure.message)
         return error_set(error, "%s", spool->failure.message);
-
-    int fd = fcntl(spool->file, F_DUPFD_CLOEXEC, 0);
-    if (fd < 0)
-        return error_set(error, "%s: %s", name, strerror(errno));
-    stream_init(stream, name, fd, spool->size);
+    stream_init_copy(stream, name, spool->copy);
     *whole = spool->pipe < 0;
     return true;
 }

@@ -1,4 +1,4 @@
-/* A pipe can be read only once, so what comes out of it is kept in a scratch file for as long as
+/* A pipe can be read only once, so what comes out of it is kept in a packed copy for as long as
  * the program runs. Opening the same pipe again continues where the last reading stopped. */
 #pragma once
 
@@ -15,5 +15,3 @@ bool spool_open_any(struct stream *stream, const char *path, const char *name, u
 /* Hands over the open pipe at PATH and the bytes already taken from it, for spool_open. */
 bool spool_adopt(const char *path, const char *name, int fd, const void *bytes, size_t size,
                  struct error *error);
-/* Appends to a scratch file; NAME is what it stands for. */
-bool spool_write(int fd, const void *bytes, size_t size, const char *name, struct error *error);

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/vec.h"
 #include "perfdata/format.h"
+#include "perfdata/packed_copy.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -11,8 +12,10 @@
 #include <unistd.h>
 
 enum {
-    WINDOW_ALIGNMENT = 2 << 20, /* lets the kernel map a huge page at once */
-    COPY_BELOW = 256 << 10,     /* copying so little is cheaper than mapping it */
+    WINDOW_ALIGNMENT = 2 << 20,          /* lets the kernel map a huge page at once */
+    COPY_BELOW = 256 << 10,              /* copying so little is cheaper than mapping it */
+    COPY_WINDOW = 2 * PACKED_BLOCK_SIZE, /* stays in the cache */
+    READ_AHEAD = 16 << 10,
     FINGERPRINT_BYTES = 4096,
     REWRITTEN_HEADER_BYTES = 104, /* a recorder fills these in when it ends */
 };
@@ -74,8 +77,15 @@ void stream_init(struct stream *stream, const char *name, int fd, uint64_t size)
     stream->fingerprint = take_fingerprint(stream);
 }
 
+void stream_init_copy(struct stream *stream, const char *name, struct packed_copy *copy)
+{
+    uint64_t size = packed_copy_size(copy);
+    *stream = (struct stream){name, -1, packed_copy_hold(copy), .size = size, .end = size};
+}
+
 void stream_deinit(struct stream *stream)
 {
+    packed_copy_release(stream->copy);
     if (stream->fd >= 0)
         close(stream->fd);
 }
@@ -89,6 +99,8 @@ bool stream_changed(const struct stream *stream, struct error *error)
 bool stream_unchanged(const struct stream *stream, struct error *error)
 {
     struct stat status;
+    if (stream->fd < 0)
+        return true;
     if (fstat(stream->fd, &status))
         return error_set(error, "%s: %s", stream->name, strerror(errno));
     bool touched = status.st_mtim.tv_sec != stream->mtime.tv_sec ||
@@ -102,6 +114,10 @@ bool stream_unchanged(const struct stream *stream, struct error *error)
 bool stream_read(const struct stream *stream, uint64_t offset, void *bytes, size_t size,
                  struct error *error)
 {
+    if (stream->copy)
+        return size <= stream->size - MIN(offset, stream->size)
+                   ? packed_copy_read(stream->copy, offset, bytes, size, error)
+                   : stream_changed(stream, error);
     for (size_t done = 0; done < size;) {
         ssize_t got = TEMP_FAILURE_RETRY(
             pread(stream->fd, (char *)bytes + done, size - done, (off_t)(offset + done)));
@@ -113,6 +129,13 @@ bool stream_read(const struct stream *stream, uint64_t offset, void *bytes, size
         done += (size_t)got;
     }
     return true;
+}
+
+size_t stream_read_ahead(const struct stream *stream, uint64_t offset, size_t size)
+{
+    uint64_t end =
+        stream->copy ? roundup(offset + size, PACKED_BLOCK_SIZE) : offset + MAX(size, READ_AHEAD);
+    return MIN(end, stream->size) - offset;
 }
 
 static bool window_map(struct window *window)
@@ -138,28 +161,35 @@ static bool window_map(struct window *window)
     return false;
 }
 
+static bool window_read(struct window *window, struct error *error)
+{
+    size_t size = window->end - window->begin;
+    if (size >= window->capacity) {
+        free(window->bytes);
+        window->bytes = xmalloc(window->capacity = size + size / 8 + 1);
+    }
+    return stream_read(window->stream, window->begin, window->bytes, size, error);
+}
+
 const uint8_t *window_show(struct window *window, const struct stream *stream, uint64_t offset,
                            size_t size, struct error *error)
 {
     if (window->stream == stream && offset >= window->begin && offset + size <= window->end)
         return window->bytes + (offset - window->begin);
 
-    window_deinit(window);
+    if (window->mapping || !stream->copy)
+        window_deinit(window);
     if (!stream_unchanged(stream, error))
         return NULL;
     window->stream = stream;
-    window->begin = offset - offset % WINDOW_ALIGNMENT;
-    window->end = MAX(window->begin + WINDOW_ALIGNMENT + RECORD_MAX_SIZE, offset + size);
-    window->end = MIN(window->end, stream->size);
-    size_t shown = window->end - window->begin;
-    if (shown < COPY_BELOW || !window_map(window)) {
-        window->bytes = xmalloc(shown);
-        if (!stream_read(stream, window->begin, window->bytes, shown, error)) {
-            window_deinit(window);
-            return NULL;
-        }
-    }
-    return window->bytes + (offset - window->begin);
+    window->begin = offset - offset % (stream->copy ? PACKED_BLOCK_SIZE : WINDOW_ALIGNMENT);
+    window->end = window->begin + (stream->copy ? COPY_WINDOW : WINDOW_ALIGNMENT) + RECORD_MAX_SIZE;
+    window->end = MIN(MAX(window->end, offset + size), stream->size);
+    bool may_map = !stream->copy && window->end - window->begin >= COPY_BELOW;
+    if ((may_map && window_map(window)) || window_read(window, error))
+        return window->bytes + (offset - window->begin);
+    window_deinit(window);
+    return NULL;
 }
 
 void window_deinit(struct window *window)

@@ -1,4 +1,4 @@
-/* A stream is one file of a recording, or a scratch file that stands for one. A window shows a few
+/* A stream is one file of a recording, or a packed copy that stands for one. A window shows a few
  * megabytes of it at a time, so that resident memory does not grow with the file. */
 #pragma once
 
@@ -11,7 +11,8 @@
 
 struct stream {
     const char *name; /* for messages */
-    int fd;           /* -1 if unused */
+    int fd;           /* -1 if it is unused, or a copy */
+    struct packed_copy *copy;
     uint64_t size;
     uint64_t begin, end; /* of its records; the header may put END beyond SIZE */
 
@@ -22,9 +23,13 @@ struct stream {
 
 /* Takes over FD, of which SIZE bytes count. */
 void stream_init(struct stream *stream, const char *name, int fd, uint64_t size);
+/* Holds COPY, of which the bytes count that it has now. */
+void stream_init_copy(struct stream *stream, const char *name, struct packed_copy *copy);
 void stream_deinit(struct stream *stream);
 bool stream_read(const struct stream *stream, uint64_t offset, void *bytes, size_t size,
                  struct error *error);
+/* How much to read at OFFSET, where SIZE bytes are wanted and those after them may soon be. */
+size_t stream_read_ahead(const struct stream *stream, uint64_t offset, size_t size);
 /* A file may grow, as it does while it is recorded; any other change is an error. */
 bool stream_unchanged(const struct stream *stream, struct error *error);
 /* Sets the message for a stream that no longer holds what it did. Returns false. */
@@ -35,7 +40,8 @@ struct window {
     const struct stream *stream;
     uint64_t begin, end;
     uint8_t *bytes;
-    struct mapping *mapping; /* NULL if BYTES is a copy */
+    struct mapping *mapping; /* NULL if BYTES is a buffer */
+    size_t capacity;         /* of that buffer */
 };
 
 /* The address of OFFSET, with at least SIZE bytes after it, which the stream must have. */

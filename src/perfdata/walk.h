@@ -62,9 +62,3 @@ static inline bool walk_payload(struct walk *walk, const struct record *record, 
     *size = record_payload_size(record, walk->swapped);
     return *size <= walk->end - walk->offset - record->size || walk_halt(walk, WALK_CUT);
 }
-
-/* Copies the records from the walk's offset on, with the compressed ones unpacked, to a scratch
- * file that becomes the next stream. It stops early after LIMIT bytes. COUNTS gains the number of
- * records of each compressed type. */
-void walk_expand(struct walk *walk, struct recording *recording, uint64_t limit, uint64_t *counts,
-                 struct job *job);

@@ -3,6 +3,7 @@
 #include "fuzz.h"
 #include "perfdata/history/splitter.h"
 #include "perfdata/ordered.h"
+#include "perfdata/packed_copy.h"
 #include "perfdata/reader.h"
 #include "perfdata/side_format.h"
 
@@ -157,6 +158,19 @@ static void follow(const uint8_t *bytes, size_t size)
     splitter_deinit(&splitter);
 }
 
+/* What a pipe brings is kept in a packed copy. */
+static void keep_and_read_back(const uint8_t *bytes, size_t size)
+{
+    struct error error;
+    struct packed_copy *copy = packed_copy_create("");
+    uint8_t *kept = xmalloc(size);
+    fuzz_require(packed_copy_append(copy, bytes, size, &error) && packed_copy_end(copy, &error) &&
+                 packed_copy_read(copy, 0, kept, size, &error) &&
+                 (!size || !memcmp(kept, bytes, size)));
+    free(kept);
+    packed_copy_release(copy);
+}
+
 void fuzz_pipe(const uint8_t *bytes, size_t size)
 {
     struct error error;
@@ -167,6 +181,7 @@ void fuzz_pipe(const uint8_t *bytes, size_t size)
         count_in_order(live, false);
     recording_close(recording);
     follow(bytes, size);
+    keep_and_read_back(bytes, size);
     fuzz_file(bytes, size);
 }
 

@@ -243,17 +243,6 @@ def test_harmless_changes_while_open(change):
     assert (found.error, len(found.samples)) == (None, 300)
 
 
-@pytest.mark.parametrize("form", [dict(pipe=True), dict(compress=2, piece=60000)], ids=["pipe", "zstd"])
-def test_a_full_or_missing_scratch_folder_gets_a_message(form, tmp_path):
-    content = with_stacks().to_bytes(**form)
-    Path("scratch").mkdir()
-    done = run("report", "--stats", "-i", "-", stdin=content, status=1, env={"TMPDIR": "scratch"},
-               **capped(file_bytes=1 << 20))
-    assert "cannot write its temporary copy in scratch" in done.stderr and not os.listdir("scratch")
-    assert "set TMPDIR" in run("report", "--stats", "-i", "-", stdin=content, status=1,
-                               env={"TMPDIR": "absent"}).stderr
-
-
 def repeated(data, record, count):
     """A pipe of COUNT copies of RECORD, compressed."""
     each = (4 << 20) // len(record)

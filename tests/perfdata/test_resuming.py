@@ -90,3 +90,32 @@ def test_several_gaps_in_a_large_file_are_added_up(workers):
     done = run("report", "--stats", "--workers", workers)
     assert f"SAMPLE events: {300_001 - 4:10}" in done.stdout
     assert f"the first of 2 places; {(6 << 20) + 4 * len(record)} bytes of records (30.4%)" in done.stderr
+
+
+def compressed_after_plain_records(version):
+    """As perf writes it: what it found at the start is not compressed."""
+    data = Recording()
+    data.event("cycles")
+    plain = [data.frame("COMM", 0, data.pack("II", 10, tid) + b"app".ljust(64, b"\0")) for tid in range(40)]
+    data.sample(1, count=200)
+    content = data.to_bytes(pipe=True, compress=version, piece=900)
+    start = content.index(b"\x28\xb5\x2f\xfd") - 8 * version
+    return content[:start] + b"".join(plain) + content[start:], start, len(plain[0])
+
+
+@pytest.mark.parametrize("mode", ["ordered", "live"])
+@pytest.mark.parametrize("version", [1, 2])
+def test_damage_before_the_compressed_data_spares_it(version, mode):
+    content, start, each = compressed_after_plain_records(version)
+    for number, comms in (10, 37), (39, 38):
+        at = start + number * each
+        found = read(content[:at] + bytes(16) + content[at + 16:], mode)
+        assert (len(found.samples), len(found.of("COMM"))) == (200, comms)
+        assert [damage["kind"] for damage in found.damage] == [MALFORMED]
+
+
+@pytest.mark.parametrize("mode", ["ordered", "live"])
+def test_compressed_data_is_never_entered_midway(mode):
+    content, start, each = compressed_after_plain_records(2)
+    at = start + 39 * each
+    assert not read(content[:at] + bytes(each + 20) + content[at + each + 20:], mode).samples

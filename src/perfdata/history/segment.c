@@ -1,7 +1,7 @@
 #include "perfdata/history/segment.h"
 
 #include "base/file.h"
-#include "perfdata/spool.h"
+#include "perfdata/packed_copy.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -92,7 +92,7 @@ static bool flush_file(struct segment_file *file, const char *name, struct error
         return true;
     text_clear(&file->pending);
     if ((file->fd < 0 && (file->fd = file_open_scratch(error)) < 0) ||
-        !spool_write(file->fd, file->pending.bytes, size, name, error))
+        !scratch_write(file->fd, file->pending.bytes, size, name, error))
         return false;
     file->size += size;
     return true;
