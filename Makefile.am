@@ -20,6 +20,7 @@ check_PROGRAMS =
 noinst_PROGRAMS =
 
 include src/files.am
+include agents/local.am
 include src/import/local.am
 include tests/files.am
 include tests/local.am

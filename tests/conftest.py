@@ -7,9 +7,11 @@ pytest.register_assert_rewrite("support")
 @pytest.fixture(autouse=True)
 def hermetic(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / ".cache"))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
-    for name in ("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "DEBUGINFOD_URLS", "NO_COLOR", "TMUX",
+    for name in ("XDG_CONFIG_HOME", "DEBUGINFOD_URLS", "NO_COLOR", "TMUX",
                  "PERF_CONFIG", "PERF_BUILDID_DIR", "PERF_EXEC_PATH", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)
 

@@ -14,7 +14,7 @@ from support.side_folder import COMMAND, read_notes
 from support.tool import PERFDRILL, need_programs, need_recording, run
 
 RECORD = ("record", "--no-open", "-N", "--no-bpf-event")
-VARIABLES = ("PYTHONPERFSUPPORT", "NODE_OPTIONS", "JDK_JAVA_OPTIONS", "DOTNET_PerfMapEnabled")
+VARIABLES = ("PYTHONPATH", "PYTHONPERFSUPPORT", "NODE_OPTIONS", "JDK_JAVA_OPTIONS", "DOTNET_PerfMapEnabled")
 SOURCES = {
     "app.py": """import os
 def dedupe(items):
@@ -44,8 +44,14 @@ if (process.argv[2]) { require("fs").writeSync(1, "ready\\n"); for (;;); }
     for (int i = 0; i < n; i++) sum = (sum * 31 + i) % 1000003;
     return sum;
   }
+  static void once() {
+    for (int i = 0; i < 300; i++) dedupe(200000);
+  }
   public static void main(String[] words) throws Exception {
-    System.out.println(dedupe(60000000) < 0 ? "" : "ready");
+    while (!new String(java.nio.file.Files.readAllBytes(new java.io.File("/proc/self/maps").toPath()))
+           .contains("/jit-")) Thread.sleep(10);
+    once();
+    System.out.println("ready");
     if (words.length > 0) { new java.io.File("ready").createNewFile(); Thread.sleep(600000); }
   }
 }""",
@@ -101,6 +107,7 @@ def litter():
     pids |= {int(pid) for pid in re.findall(r"\d+", " ".join(os.listdir("perf.data.side")))}
     patterns = ["**/isolate*", "jit-*", "sub/jit-*", "perf.data.side.*"]
     patterns += [f"/tmp/*-{pid}.{suffix}" for pid in pids for suffix in ("map", "dump")]
+    patterns += [f"/tmp/.java_pid{pid}" for pid in pids]
     return [path for pattern in patterns for path in glob.glob(pattern, recursive=True)]
 
 
@@ -115,12 +122,6 @@ def test_python_and_its_forked_child():
     assert "Python" not in run("report", "--stdio").stderr
 
 
-@pytest.mark.parametrize("flags, is_told", [((), True), (("--no-runtimes",), False)])
-def test_a_python_that_fails_is_told_of_the_lower_recursion_limit(flags, is_told):
-    done = run(*RECORD, *flags, "--", need_python(), "-c", "raise RecursionError", status=1)
-    assert ("RecursionError, record with --no-runtimes" in done.stderr) == is_told
-
-
 def test_node_with_its_lines_and_in_a_bundle():
     need_programs("node")
     record_script("mkdir sub; cd sub; node ../app.js")
@@ -133,11 +134,21 @@ def test_node_with_its_lines_and_in_a_bundle():
     assert "JS:dedupe" in stacks("elsewhere/moved")
 
 
-def test_java():
+def test_java_with_lines_and_a_method_that_is_never_compiled():
     need_java()
     record_script("java App")
-    assert re.search(r"JavaMain;.*long App.dedupe\(int\)", stacks())
-    assert gathered() == ["perf-N.map"] and not litter()
+    assert re.search(r"JavaMain;.*App.main\(java.lang.String\[\]\);void App.once\(\);long App.dedupe\(int\)",
+                     stacks())
+    assert "App.java:4" in run("report", "--stdio", "-g", "none", "--no-children", "-s", "srcline").stdout
+    assert gathered() == ["jit-N.dump"] and not litter()
+
+
+def test_java_refuses_and_accepts_what_it_does_unrecorded():
+    need_java()
+    assert "Unrecognized VM option" in run(*RECORD, "--", "java", "-XX:+Misspelt", "App", status=1).stderr
+    subprocess.run(["jar", "-J-XX:TieredStopAtLevel=1", "cf", "app.jar", "App.class"], check=True)
+    run(*RECORD, "--", "java", "-XX:ArchiveClassesAtExit=app.jsa", "-cp", "app.jar", "App")
+    assert Path("app.jsa").exists()
 
 
 def test_dotnet_with_the_caller_of_a_replaced_loop(monkeypatch):
@@ -148,14 +159,14 @@ def test_dotnet_with_the_caller_of_a_replaced_loop(monkeypatch):
     assert gathered() == ["jit-N.dump", "perf-N.map"] and not litter()
 
 
-def test_a_jvm_that_outlasts_the_recording_is_asked_for_its_map_and_tidied_after():
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_jvm_that_is_killed_or_outlasts_the_recording_has_names_and_leaves_nothing(is_killed):
     need_java()
-    need_programs("jcmd")
-    record_script("java App stay >/dev/null 2>&1 & echo $! >pid; until [ -e ready ]; do sleep 0.1; done")
-    pid = int(Path("pid").read_text())
-    os.kill(pid, signal.SIGTERM)
+    record_script("java App stay >/dev/null 2>&1 & echo $! >pid; until [ -e ready ]; do sleep 0.1; done" +
+                  "; kill -9 $!; wait" * is_killed)
+    if not is_killed:
+        os.kill(int(Path("pid").read_text()), signal.SIGTERM)
     assert "App.dedupe" in stacks()
-    eventually(lambda: not output_of("cat", f"/proc/{pid}/cmdline"))
     eventually(lambda: not litter())
 
 
@@ -189,9 +200,21 @@ def test_the_users_variables_are_added_to_and_never_replaced():
     seen, said = environment_of(NODE_OPTIONS="--no-warnings", JDK_JAVA_OPTIONS="-Xmx1g",
                                 PYTHONPERFSUPPORT="0")
     assert seen["NODE_OPTIONS"].startswith('--no-warnings "--perf-prof"') and seen["PYTHONPERFSUPPORT"] == "0"
-    assert seen["JDK_JAVA_OPTIONS"].endswith("DumpPerfMapAtExit -Xmx1g")
+    assert seen["JDK_JAVA_OPTIONS"].endswith("AgentLoading -Xmx1g") and "PYTHONPATH" not in seen
     assert seen["DOTNET_PerfMapEnabled"] == "1"
     assert said.count("--no-runtimes") == 1 and "PYTHON" not in said
+    assert re.fullmatch(r"/\S+:mine", environment_of(PYTHONPATH="mine")[0]["PYTHONPATH"])
+
+
+@pytest.mark.parametrize("minor, has_frames", [(3, False), (4, True)])
+def test_an_early_node_12_is_spared_the_option_that_it_refuses(minor, has_frames):
+    Path("include/node").mkdir(parents=True)
+    Path("include/node/node_version.h").write_text(
+        f"#define NODE_MAJOR_VERSION 12\n#define NODE_MINOR_VERSION {minor}\n")
+    Path("bin").mkdir()
+    Path("bin/node").touch(0o755)
+    options = environment_of(PATH=f"{Path('bin').resolve()}:{os.environ['PATH']}")[0]["NODE_OPTIONS"]
+    assert "--perf-prof" in options and ("--interpreted-frames" in options) == has_frames
 
 
 def test_the_flag_leaves_the_environment_alone():

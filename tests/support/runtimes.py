@@ -16,14 +16,26 @@ def output_of(*words):
 
 
 @functools.cache
-def need_python():
+def pythons():
+    """One of each version that is installed, by (major, minor)."""
     root = shutil.which("pyenv") and Path(shutil.which("pyenv")).parents[1]
-    asking = "import sysconfig; print(sysconfig.get_config_var('PY_HAVE_PERF_TRAMPOLINE'))"
-    others = glob.glob(f"{root}/versions/3.1[2-9]*/bin/python")
-    for name in ["python3", *(f"python3.{minor}" for minor in range(12, 20)), *sorted(others)]:
-        if shutil.which(name) and output_of(name, "-c", asking) == "1\n":
-            return name
-    pytest.skip("Python 3.12 or later is not installed")
+    asking = "import sys; print('%d %d' % sys.version_info[:2]); print(sys.executable)"
+    named = [shutil.which(f"python{version}") for version in ["2", "3", *(f"3.{n}" for n in range(12, 20))]]
+    found = {}
+    for path in [*glob.glob(f"{root}/versions/*/bin/python"), *named]:
+        if path and "/shims/" not in path and (said := output_of(path, "-c", asking).splitlines()):
+            found.setdefault(tuple(map(int, said[0].split())), said[1])
+    return found
+
+
+def need_pythons():
+    """Those that name their functions."""
+    return [path for version, path in sorted(pythons().items()) if version >= (3, 12)] or pytest.skip(
+        "Python 3.12 or later is not installed")
+
+
+def need_python():
+    return need_pythons()[0]
 
 
 def need_java_17():

@@ -12,12 +12,13 @@ static const struct advice {
 } advice[RUNTIMES] = {
     [RUNTIME_PYTHON] =
         {"PYTHONPERFSUPPORT=1",
-         "under -E or -I Python needs -X perf, and with -g a build with frame pointers"},
+         "whatever starts Python must add to PYTHONPATH and not replace it, or else give -X perf, "
+         "as it must with -E, -I or -S; with -g it needs a build with frame pointers"},
     [RUNTIME_NODE] = {"NODE_OPTIONS='--perf-basic-prof --interpreted-frames-native-stack'",
                       "Node must be 12 or later, and whatever starts it must pass NODE_OPTIONS on"},
     [RUNTIME_JVM] = {"JDK_JAVA_OPTIONS='-XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
                      "-XX:+DumpPerfMapAtExit'",
-                     "Java must be 17 or later, get JDK_JAVA_OPTIONS and not be killed"},
+                     "Java must be 9 or later, get JDK_JAVA_OPTIONS and allow attaching"},
     [RUNTIME_DOTNET] = {"DOTNET_PerfMapEnabled=1",
                         ".NET must be 6 or later, and get DOTNET_PerfMapEnabled"},
 };
@@ -191,6 +192,11 @@ struct python_process {
 
 typedef VEC(struct python_process) python_list;
 
+static uint64_t process_key(uint8_t input, int32_t pid)
+{
+    return (uint64_t)input << 32 | (uint32_t)pid;
+}
+
 /* Returns the number of all samples. */
 static uint64_t count_by_process(const struct profile *profile, python_list *processes)
 {
@@ -212,7 +218,7 @@ static uint64_t count_by_process(const struct profile *profile, python_list *pro
         all += samples;
         if (!marks)
             continue;
-        uint32_t index = intern_u64(&keys, (uint64_t)context->input << 32 | (uint32_t)context->pid);
+        uint32_t index = intern_u64(&keys, process_key(context->input, context->pid));
         if (index == processes->count)
             vec_push(processes, {context->pid, context->input});
         processes->items[index].interpreted += samples;
@@ -224,6 +230,24 @@ static uint64_t count_by_process(const struct profile *profile, python_list *pro
     return all;
 }
 
+/* Adds the processes that loaded our guard, each with INPUT. With stack dumps they lack names only
+ * while they start. */
+static void list_guarded(const struct profile *profile, uint8_t input, struct intern_table *guarded)
+{
+    const struct recording *recording = profile->inputs[input]->recording;
+    bool has_dumps = false;
+    for (size_t i = 0; recording && i < recording->events.count; i++)
+        has_dumps |= event_has(recording->events.items[i], SAMPLE_STACK_USER);
+    for (size_t i = 0; has_dumps && i < recording->sideband_count; i++) {
+        if (recording_sideband_type(recording, i) != RECORD_MMAP2)
+            continue;
+        struct sideband record;
+        recording_sideband(recording, i, &record);
+        if (!strcmp(basename(record.mmap.path), PYTHON_AGENT))
+            intern_u64(guarded, process_key(input, record.mmap.pid));
+    }
+}
+
 void health_add_unnamed_python(struct health *health, const struct profile *profile)
 {
     /* Starting and ending run no function, and without stacks a trampoline is hit now and then. */
@@ -232,11 +256,15 @@ void health_add_unnamed_python(struct health *health, const struct profile *prof
         return;
     python_list processes = {0};
     uint64_t all = count_by_process(profile, &processes);
+    struct intern_table guarded = {0};
+    for (size_t i = 0; i < profile->input_count; i++)
+        list_guarded(profile, (uint8_t)i, &guarded);
     uint64_t unnamed = 0;
     const struct python_process *worst = NULL;
     vec_each (process, &processes) {
         if (percent_of(process->named, process->interpreted) >= FEWEST_NAMED_PERCENT ||
-            !profile->inputs[process->input]->recording)
+            !profile->inputs[process->input]->recording ||
+            intern_find_u64(&guarded, process_key(process->input, process->pid)) != NO_ID)
             continue;
         unnamed += process->interpreted - process->named;
         if (!worst || (COMPARE(process->interpreted, worst->interpreted)
@@ -253,5 +281,6 @@ void health_add_unnamed_python(struct health *health, const struct profile *prof
                                remedy, percent_of(unnamed, all)});
         free(remedy);
     }
+    intern_deinit(&guarded);
     vec_deinit(&processes);
 }

@@ -2,6 +2,7 @@
 
 #include "base/string_pool.h"
 #include "model/machine/versions.h"
+#include "symbols/jit/jvm_methods.h"
 #include "symbols/objects/canonical.h"
 
 /* The kernel's space is kept among the processes', under a number that is no pid. */
@@ -155,6 +156,9 @@ static const struct jit_process *add_jit_process(struct machine *machine, int32_
                                                  const struct jit_process *parent, uint64_t time)
 {
     struct jit_process process = {objects_get_jit(machine->objects, pid), parent, time};
+    process.bytecodes =
+        (struct mapping){BYTECODE_MARK, 2 * BYTECODE_MARK, .object = process.object,
+                         .path = object_long_name(process.object), .absolute = true};
     return arena_copy(&machine->arena, &process, sizeof process);
 }
 

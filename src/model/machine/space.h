@@ -28,6 +28,7 @@ struct jit_process {
     struct object *object;
     const struct jit_process *parent; /* or NULL */
     uint64_t fork_time;
+    struct mapping bytecodes; /* for the addresses of model/machine/interpreted_frames.h */
 };
 
 /* The part of a mapping that is still visible. */

@@ -2,6 +2,7 @@
 
 #include "model/machine/branch_history.h"
 #include "model/machine/input.h"
+#include "model/machine/interpreted_frames.h"
 #include "model/machine/lbr_stitches.h"
 #include "model/machine/stack_memo.h"
 #include "model/machine/stack_repair.h"
@@ -120,8 +121,14 @@ static enum stack_end append_unwound(struct stack_reader *reader)
         unwind_stack(unwinder_of(reader), &view, reader->unwound, MAX_UNWOUND_FRAMES, &count);
     if (count)
         reader->entries.count = reader->first_user;
-    for (size_t i = 0; i < count; i++)
-        append_user(reader, reader->unwound[i].address, reader->unwound[i].is_return);
+    for (const struct unwound_frame *frame = reader->unwound; count--; frame++) {
+        /* A method stands in for the interpreter's frame, but the sampled address must stay. */
+        uint64_t bytecode = frame->frame_offset ? interpreted_address(&full, &view, frame) : 0;
+        if (!bytecode || !frame->is_return)
+            append_user(reader, frame->address, frame->is_return);
+        if (bytecode)
+            append_user(reader, bytecode + 1, true);
+    }
     return end;
 }
 

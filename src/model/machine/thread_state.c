@@ -11,6 +11,9 @@ static const struct mapping *mapping_at(const struct thread_state *thread, uint8
         space_find(cpumode == CPUMODE_USER ? thread->user : thread->kernel, address);
     if (region)
         return region->mapping;
+    const struct mapping *bytecodes = thread->jit ? &thread->jit->bytecodes : NULL;
+    if (bytecodes && address >= bytecodes->start && address < bytecodes->end)
+        return bytecodes;
     /* The kernel's record covers only its main text, not its entry code, init code or data. */
     const struct mapping *image = cpumode == CPUMODE_KERNEL ? thread->kernel_image : NULL;
     if (!image)

@@ -48,6 +48,7 @@ const struct known_library known_sources[] = {
     {"/lib*/python[23].*/", LIBRARY_STANDARD, python_library},
     {"<frozen ", LIBRARY_STANDARD, python_library},
     {"<shim>", LIBRARY_STANDARD, python_library},
+    {"/perfdrill-agents-", LIBRARY_STANDARD, "perfdrill's start-up code"},
     {"/node_modules/", LIBRARY_INSTALLED, package},
     {"node:", LIBRARY_STANDARD, "Node's library"},
 

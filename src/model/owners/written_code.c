@@ -30,8 +30,10 @@ struct runtime_frame written_runtime(const struct written_code *code, struct tex
 {
     if (!code->object)
         return (struct runtime_frame){0};
-    const char *name = code->symbol ? code->symbol->raw_name : NULL;
     bool is_generated = code_is_generated(code);
+    const char *name = code->symbol ? code->symbol->raw_name : NULL;
+    if (is_generated && code->origin != NO_ID)
+        name = code->name;
     text_clear(scratch);
     if (is_generated && name && demangle_jvm(name, scratch))
         name = text_string(scratch);

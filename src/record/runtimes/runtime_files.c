@@ -22,9 +22,9 @@ static const struct written_file {
 } written_files[] = {
     {MAP, RUNTIME_PYTHON, PYTHON_MAP, " py::"},
     {MAP, RUNTIME_NODE, NODE_MAP, " Builtin:"},
-    {MAP, RUNTIME_JVM, JVM_MAP, " Interpreter\n"},
     {MAP, RUNTIME_DOTNET, DOTNET_FILES, "[System.Private.CoreLib]"},
     {DUMP, RUNTIME_NODE, NODE_DUMP, "Builtin:"},
+    {DUMP, RUNTIME_JVM, JVM_DUMP, "Interpreter"},
     {DUMP, RUNTIME_DOTNET, DOTNET_FILES, "[System.Private.CoreLib]"},
     {V8_LOG, RUNTIME_NODE, NODE_DUMP, "v8-version,"},
     {IMAGE_LIST, RUNTIME_DOTNET, DOTNET_FILES, "ImageLoad;"},
@@ -155,10 +155,27 @@ void runtime_files_take_early(struct runtime_files *files, const struct runtime_
         take_dump_and_logs(&(struct taking){files, process, .is_early = !process->end});
 }
 
+/* A JVM that is killed leaves its socket. One that was just asked may have begun a dump unseen. */
+static void take_jvm_files(const struct taking *taking)
+{
+    const struct runtime_process *process = taking->process;
+    if (!process->dump_path)
+        take(taking, DUMP, xasprintf("/tmp/jit-%d.dump", process->pid));
+    char *path = xasprintf(JVM_SOCKET, process->pid);
+    struct statx status;
+    if (!statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_ALL, &status) &&
+        S_ISSOCK(status.stx_mode) && is_since(status.stx_mtime, taking->files->start) &&
+        !runtime_process_is_running(&(struct runtime_process){.pid = process->pid}))
+        unlink(path);
+    free(path);
+}
+
 void runtime_files_take(struct runtime_files *files, const struct runtime_process *process)
 {
     struct taking taking = {files, process};
     take_dump_and_logs(&taking);
+    if (process->runtimes >> RUNTIME_JVM & 1 && (files->added & ~process->asked) >> JVM_DUMP & 1)
+        take_jvm_files(&taking);
     take(&taking, MAP, xasprintf("/tmp/perf-%d.map", process->pid));
     /* Before 8, .NET writes into $TMPDIR as a rule. Its dump shows where. */
     const char *dump = process->dump_path;

@@ -7,6 +7,9 @@
 
 #include <sys/types.h>
 
+/* Where the JVM of that id takes requests. */
+#define JVM_SOCKET "/tmp/.java_pid%d"
+
 struct runtime_process {
     pid_t pid;
     unsigned runtimes; /* a bit for each enum runtime whose binaries it mapped */

@@ -10,7 +10,7 @@ enum runtime_setting {
     NODE_DUMP,
     NODE_MAP,
     NODE_FRAMES,
-    JVM_MAP,
+    JVM_DUMP,
     DOTNET_FILES,
     DOTNET_STUBS,
     RUNTIME_SETTINGS
@@ -22,6 +22,7 @@ typedef uint32_t setting_set;
 /* Zeroed leaves the environment as it is. */
 struct runtime_settings {
     setting_set added;
+    char *agents_folder;     /* or NULL */
     VEC(char *) environment; /* all of it, ended by NULL */
 };
 

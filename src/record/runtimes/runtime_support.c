@@ -2,16 +2,13 @@
 
 #include "perfdata/side_format.h"
 #include "record/side/side_writer.h"
-#include "record/system/proc.h"
-#include "record/system/program.h"
 #include "symbols/jit/runtimes.h"
 
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
-#include <unistd.h>
 
-enum { JVM_EXIT_PATIENCE_MS = 3000, STEP_MS = 20, LINGERING_STEP_MS = 1000 };
+enum { STEP_MS = 20 };
 
 /* With no runtime and no path, it names perf; with no pid either, it says that we have gathered. */
 struct note {
@@ -19,68 +16,20 @@ struct note {
     char dump_path[PATH_MAX];
 };
 
-/* It writes its map only as it ends. */
-static bool is_running_jvm(const struct runtime_support *support,
-                           const struct runtime_process *process)
-{
-    return process->runtimes >> RUNTIME_JVM & 1 &&
-           (support->settings.added & ~process->asked) >> JVM_MAP & 1 &&
-           runtime_process_is_running(process);
-}
-
-static bool has_running_jvm(const struct runtime_support *support)
-{
-    vec_each (process, &support->processes.all)
-        if (is_running_jvm(support, process))
-            return true;
-    return false;
-}
-
-/* jcmd sends SIGQUIT, which would end a process that only forked from a JVM, or one with -Xrs. */
-static void ask_for_map(pid_t pid)
-{
-    enum { QUIT_BIT = 1 << 2 };
-    struct text said = {0};
-    bool listens = proc_read(&said, "%d/status", pid) &&
-                   strtoull(proc_status_field(text_string(&said), "SigCgt"), NULL, 16) & QUIT_BIT;
-    char *link = xasprintf("/proc/%d/exe", pid);
-    struct stat owner;
-    /* Another user's program is not ours to run. */
-    bool is_mine = !lstat(link, &owner) && owner.st_uid == geteuid();
-    char *java = listens && is_mine ? realpath(link, NULL) : NULL;
-    if (java && runtime_of_binary(java) == RUNTIME_JVM) {
-        char *jcmd = xasprintf("%.*sjcmd", (int)(basename(java) - java), java);
-        char *number = xasprintf("%d", pid);
-        program_output((const char *[]){jcmd, number, "Compiler.perfmap", NULL}, &said);
-        free(number);
-        free(jcmd);
-    }
-    free(java);
-    free(link);
-    text_deinit(&said);
-}
-
 static void take_files(struct runtime_support *support)
 {
     vec_each (process, &support->processes.all)
         runtime_files_take(&support->files, process);
 }
 
-void runtime_support_gather(struct runtime_support *support, bool was_blind, bool was_interrupted)
+void runtime_support_gather(struct runtime_support *support, bool was_blind)
 {
     if (!support->settings.added)
         return;
     vec_each (path, &support->outputs->written)
         if (was_blind && !support->records_others)
             runtime_processes_read(&support->processes, *path);
-    /* perf waits only for the command, which may be a script that Ctrl-C ended sooner. */
-    for (int waited = 0;
-         was_interrupted && waited < JVM_EXIT_PATIENCE_MS && has_running_jvm(support);
-         waited += STEP_MS)
-        poll(NULL, 0, STEP_MS);
-    vec_each (process, &support->processes.all)
-        if (support->files.store && is_running_jvm(support, process))
-            ask_for_map(process->pid);
+    jvm_attach_finish(&support->jvms);
     take_files(support);
 }
 
@@ -110,7 +59,7 @@ static void finish_for_the_dead(struct runtime_support *support)
     struct outputs outputs = *support->outputs;
     outputs_collect(&outputs);
     support->outputs = &outputs;
-    runtime_support_gather(support, true, true);
+    runtime_support_gather(support, true);
     bool has_files = runtime_files_any(&support->files);
     if (has_files && outputs.made_old)
         side_folder_make_old(outputs.path);
@@ -127,35 +76,11 @@ static void finish_for_the_dead(struct runtime_support *support)
     runtime_files_deinit(&support->files);
 }
 
-/* Removes the map that each writes as it ends. */
-static void outlast_jvms(struct runtime_support *support)
-{
-    VEC(const struct runtime_process *) jvms = {0};
-    vec_each (process, &support->processes.all)
-        if (is_running_jvm(support, process))
-            vec_push(&jvms, process);
-    if (jvms.count && fork())
-        jvms.count = 0;
-    (void)!chdir("/");
-    while (jvms.count) {
-        poll(NULL, 0, LINGERING_STEP_MS);
-        for (size_t i = jvms.count; i-- > 0;) {
-            if (runtime_process_is_running(jvms.items[i]))
-                continue;
-            runtime_files_take(&support->files, jvms.items[i]);
-            jvms.items[i] = jvms.items[--jvms.count];
-        }
-    }
-    vec_deinit(&jvms);
-}
-
 static void inherit(void *context)
 {
     struct runtime_support *support = context;
     if (support->perf)
         finish_for_the_dead(support);
-    support->files.store = NULL;
-    outlast_jvms(support);
 }
 
 static void take_note(void *context, const void *bytes, size_t size UNUSED)
@@ -209,23 +134,20 @@ void runtime_support_note(struct runtime_support *support, const struct runtime_
     if (!process)
         return;
     tell_heir(support, process);
+    if (process->runtimes >> RUNTIME_JVM & 1 && support->settings.added >> JVM_DUMP & 1)
+        jvm_attach_begin(&support->jvms, process->pid);
     if (process->knows_asked || process->end)
         runtime_files_take_early(&support->files, process);
 }
 
-void runtime_support_explain_failure(const struct runtime_support *support)
+uint64_t runtime_support_tend(struct runtime_support *support)
 {
-    bool ran_python = false;
-    vec_each (process, &support->processes.all)
-        ran_python |= process->runtimes >> RUNTIME_PYTHON & 1;
-    if (ran_python && support->settings.added >> PYTHON_MAP & 1 &&
-        runtime_files_any(&support->files))
-        complain("if that was a RecursionError, record with --no-runtimes: Python cannot recurse "
-                 "as deep while it names its functions");
+    return jvm_attach_tend(&support->jvms, &support->processes, support->settings.agents_folder);
 }
 
 void runtime_support_deinit(struct runtime_support *support)
 {
+    jvm_attach_finish(&support->jvms);
     if (support->settings.added) {
         bool was_read_in_place = !support->files.store;
         runtime_files_deinit(&support->files);

@@ -166,7 +166,8 @@ bool session_tend(struct record_session *session, struct pollfd polled[SESSION_P
     tend_pings(session);
     if (monotonic_ns() >= session->next_poll)
         session->next_poll = snapshots_poll(&session->snapshots, &session->watch.processes);
-    *due = MIN(*due, MIN(session->next_ping, session->next_poll));
+    uint64_t next_request = runtime_support_tend(&session->runtimes);
+    *due = MIN(MIN(*due, next_request), MIN(session->next_ping, session->next_poll));
     polled[0] = (struct pollfd){session->watch.fd, POLLIN, 0};
     polled[1] = (struct pollfd){session->control.answers, POLLIN, 0};
     return true;
@@ -257,9 +258,7 @@ bool session_finish(struct record_session *session, struct record_result *result
     if (outputs->made_old)
         side_folder_make_old(outputs->path);
     int status = note_status(session);
-    runtime_support_gather(&session->runtimes, session->watch.has_missed, session->was_interrupted);
-    if (session->side.exit_status && !session->request->quiet)
-        runtime_support_explain_failure(&session->runtimes);
+    runtime_support_gather(&session->runtimes, session->watch.has_missed);
     /* perf passes the command's status on, so only the files tell whether it recorded. */
     bool has_recorded = false;
     vec_each (path, &outputs->written)

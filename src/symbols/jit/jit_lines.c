@@ -118,6 +118,12 @@ static int compare_lines(const void *left, const void *right)
     return COMPARE(a->distance, b->distance) ?: COMPARE(a->source.line, b->source.line);
 }
 
+void jit_lines_sort(struct jit_lines *lines, struct jit_line_span span)
+{
+    if (span.count)
+        qsort(lines->all.items + span.first, span.count, sizeof *lines->all.items, compare_lines);
+}
+
 struct jit_line_span jit_lines_read(struct jit_lines *lines, struct cursor record, bool is_v8,
                                     const char *name, uint64_t address, uint64_t size)
 {
@@ -153,7 +159,7 @@ struct jit_line_span jit_lines_read(struct jit_lines *lines, struct cursor recor
     if (!span.count)
         return span;
     struct jit_line *first = lines->all.items + span.first;
-    qsort(first, span.count, sizeof *first, compare_lines);
+    jit_lines_sort(lines, span);
     lines->some_start_before_bias |= is_v8 || first->distance < BIAS;
     lines->some_start_after_bias |= first->distance > BIAS;
     lines->some_lie_past_code |= first[span.count - 1].distance > size;
@@ -169,16 +175,16 @@ static uint64_t inferred_bias(const struct jit_lines *lines)
     return is_shifted ? BIAS : 0;
 }
 
-struct source_line jit_lines_find(const struct jit_lines *lines, struct jit_line_span span,
-                                  uint64_t distance)
+const struct jit_line *jit_lines_find(const struct jit_lines *lines, struct jit_line_span span,
+                                      uint64_t distance)
 {
     if (!span.count)
-        return (struct source_line){0};
+        return NULL;
     distance += inferred_bias(lines);
     const struct jit_line *line = &lines->all.items[span.first];
     for (uint32_t left = span.count; left > 1; left -= left / 2)
         line += line[left / 2].distance <= distance ? left / 2 : 0;
-    return line->source;
+    return line;
 }
 
 void jit_lines_deinit(struct jit_lines *lines)

@@ -10,6 +10,7 @@
 struct jit_line {
     uint64_t distance; /* from the start of the code */
     struct source_line source;
+    uint32_t inlined; /* for symbols/jit/jvm_methods.h: one more than the index of a call, or 0 */
 };
 
 /* Zeroed is empty. */
@@ -29,6 +30,8 @@ struct jit_line_span {
 /* Adds the lines of a debug record, if it is for the code with that NAME, ADDRESS and SIZE. */
 struct jit_line_span jit_lines_read(struct jit_lines *lines, struct cursor record, bool is_v8,
                                     const char *name, uint64_t address, uint64_t size);
-struct source_line jit_lines_find(const struct jit_lines *lines, struct jit_line_span span,
-                                  uint64_t distance);
+void jit_lines_sort(struct jit_lines *lines, struct jit_line_span span);
+/* NULL if SPAN is empty. */
+const struct jit_line *jit_lines_find(const struct jit_lines *lines, struct jit_line_span span,
+                                      uint64_t distance);
 void jit_lines_deinit(struct jit_lines *lines);

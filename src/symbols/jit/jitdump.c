@@ -1,16 +1,11 @@
 #include "symbols/jit/jitdump.h"
 
 #include "base/cursor.h"
+#include "symbols/jit/jitdump_format.h"
 
 #include <elf.h>
 
-enum {
-    JITDUMP_MAGIC = 0x4a695444,
-    HEADER_SIZE = 40,
-    RECORD_PREFIX_SIZE = 16,
-    WRITTEN_BLOCK = 4096
-};
-enum { CODE_LOAD, CODE_MOVE, CODE_DEBUG_INFO, CODE_CLOSE, CODE_UNWINDING_INFO };
+enum { RECORD_PREFIX_SIZE = 16, WRITTEN_BLOCK = 4096 };
 
 /* What V8 writes into the header's padding. */
 #define V8_SIGNATURE 0xdeadbeef
@@ -25,6 +20,7 @@ struct reader {
     struct intern_table indices; /* the JIT's own numbers for its codes */
     VEC(uint32_t) code_of_index;
     struct cursor lines, unwinding; /* their records come before the code that they describe */
+    struct jit_line_span places;
 };
 
 static void add_code(struct reader *reader, uint64_t index, struct jit_code code)
@@ -64,8 +60,11 @@ static void read_load(struct reader *reader, struct cursor *record, uint64_t tim
     /* Padding comes before the bytes, which end the record. */
     if (code.size <= cursor_left(record))
         code.bytes = record->end - code.size;
-    code.lines = jit_lines_read(&reader->dump->lines, reader->lines, reader->is_v8, code.name,
-                                code.address, code.size);
+    code.lines = reader->places.count
+                     ? reader->places
+                     : jit_lines_read(&reader->dump->lines, reader->lines, reader->is_v8, code.name,
+                                      code.address, code.size);
+    reader->places.count = 0;
     read_unwinding(&code, reader->unwinding);
     reader->lines = reader->unwinding = cursor_over(NULL, 0, false);
     add_code(reader, index, code);
@@ -86,6 +85,16 @@ static void read_move(struct reader *reader, struct cursor *record, uint64_t tim
     add_code(reader, index, code);
 }
 
+static void read_method(struct reader *reader, struct cursor record, uint64_t time)
+{
+    struct jitdump *dump = reader->dump;
+    const struct jvm_method *method = jvm_method_read(&dump->methods, &dump->lines, record);
+    if (method && method->address)
+        add_code(reader, method->address,
+                 (struct jit_code){method->address, method->size, time, .name = method->name,
+                                   .lines = method->lines});
+}
+
 static void read_records(struct jitdump *dump, struct cursor *file, bool is_v8)
 {
     struct reader reader = {.dump = dump, .is_v8 = is_v8};
@@ -100,14 +109,18 @@ static void read_records(struct jitdump *dump, struct cursor *file, bool is_v8)
             break;
         time = MAX(time, stamp);
         struct cursor record = cursor_over(bytes, size, file->swapped);
-        if (type == CODE_LOAD)
+        if (type == JITDUMP_CODE_LOAD)
             read_load(&reader, &record, time);
-        else if (type == CODE_MOVE)
+        else if (type == JITDUMP_CODE_MOVE)
             read_move(&reader, &record, time);
-        else if (type == CODE_DEBUG_INFO)
+        else if (type == JITDUMP_DEBUG_INFO)
             reader.lines = record;
-        else if (type == CODE_UNWINDING_INFO)
+        else if (type == JITDUMP_UNWINDING_INFO)
             reader.unwinding = record;
+        else if (type == JITDUMP_JVM_METHOD)
+            read_method(&reader, record, time);
+        else if (type == JITDUMP_JVM_PLACES)
+            reader.places = jvm_places_read(&dump->methods, &dump->lines, record);
     }
     intern_deinit(&reader.indices);
     vec_deinit(&reader.code_of_index);
@@ -164,7 +177,7 @@ bool jitdump_init(struct jitdump *dump, const void *bytes, size_t size)
     bool is_v8 = cursor_u32(&file) == V8_SIGNATURE;
     cursor_bytes(&file, 12); /* pid, time */
     uint64_t flags = cursor_u64(&file);
-    cursor_bytes(&file, header_size - (uint64_t)HEADER_SIZE);
+    cursor_bytes(&file, header_size - (uint64_t)JITDUMP_HEADER_SIZE);
     if (file.failed || (file.swapped && __builtin_bswap32(magic) != JITDUMP_MAGIC))
         return false;
     dump->has_cycle_times = flags & 1;
@@ -179,6 +192,7 @@ void jitdump_deinit(struct jitdump *dump)
 {
     vec_deinit(&dump->codes);
     jit_lines_deinit(&dump->lines);
+    jvm_methods_deinit(&dump->methods);
     range_map_deinit(&dump->latest);
     vec_each (era, &dump->eras)
         range_map_deinit(&era->codes);
@@ -246,9 +260,22 @@ const struct jit_code *jitdump_code_at(const struct jitdump *dump, uint64_t offs
     return *distance < code->size ? code : NULL;
 }
 
-struct source_line jitdump_line_at(const struct jitdump *dump, uint64_t offset)
+static const struct jit_line *line_at(const struct jitdump *dump, uint64_t offset)
 {
     uint64_t distance;
     const struct jit_code *code = jitdump_code_at(dump, offset, &distance);
-    return code ? jit_lines_find(&dump->lines, code->lines, distance) : (struct source_line){0};
+    return code ? jit_lines_find(&dump->lines, code->lines, distance) : NULL;
+}
+
+struct source_line jitdump_line_at(const struct jitdump *dump, uint64_t offset)
+{
+    const struct jit_line *line = line_at(dump, offset);
+    return line ? line->source : (struct source_line){0};
+}
+
+size_t jitdump_inlines_at(const struct jitdump *dump, uint64_t offset,
+                          struct inline_frame frames[MAX_INLINE_DEPTH])
+{
+    return dump->methods.calls.count ? jvm_inlines_at(&dump->methods, line_at(dump, offset), frames)
+                                     : 0;
 }

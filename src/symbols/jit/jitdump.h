@@ -3,7 +3,7 @@
  * piece has a symbol. */
 #pragma once
 
-#include "symbols/jit/jit_lines.h"
+#include "symbols/jit/jvm_methods.h"
 #include "symbols/names/symbol_table.h"
 
 struct jit_code {
@@ -26,6 +26,7 @@ struct jit_era {
 struct jitdump {
     VEC(struct jit_code) codes; /* in order of time */
     struct jit_lines lines;
+    struct jvm_methods methods;
     struct range_map latest;
     VEC(struct jit_era) eras; /* one for each overwritten code: what lay at an address earlier */
     bool may_be_cut;          /* it ends within a record, or with a whole block of its writer's */
@@ -42,3 +43,5 @@ uint64_t jitdump_offset_at(const struct jitdump *dump, uint64_t address, uint64_
 const struct jit_code *jitdump_code_at(const struct jitdump *dump, uint64_t offset,
                                        uint64_t *distance);
 struct source_line jitdump_line_at(const struct jitdump *dump, uint64_t offset);
+size_t jitdump_inlines_at(const struct jitdump *dump, uint64_t offset,
+                          struct inline_frame frames[MAX_INLINE_DEPTH]);

@@ -6,6 +6,10 @@
 
 #include <stdbool.h>
 
+/* What `record` has them load. */
+#define PYTHON_AGENT "perfdrill-python.so"
+#define JVM_AGENT "perfdrill-jvm.so"
+
 enum runtime { NO_RUNTIME, RUNTIME_PYTHON, RUNTIME_NODE, RUNTIME_JVM, RUNTIME_DOTNET, RUNTIMES };
 
 enum runtime_role {

@@ -8,6 +8,7 @@
 #include "symbols/objects/search.h"
 #include "symbols/objects/supplied.h"
 
+#include <glob.h>
 #include <unistd.h>
 
 /* Takes the lock that the caller must release, unless the result is NULL. */
@@ -80,6 +81,10 @@ static size_t inlines_at(struct object *object, uint64_t offset, bool with_call_
 {
     if (object->supplied)
         return supplied_inlines_at(object, offset, frames);
+    if (object->identity.kind == OBJECT_JIT) {
+        object_load(object, STAGE_SYMBOLS);
+        return jitdump_inlines_at(&object->jitdump, offset, frames);
+    }
     struct debug_info *info = lock_debug_info(object);
     if (object->go_source)
         return go_source_inlines(object->go_source, object_offset_to_address(object, offset),
@@ -120,6 +125,8 @@ struct definition object_definition(struct object *object, uint32_t origin)
 {
     if (object->supplied)
         return supplied_definition(object, origin);
+    if (object->identity.kind == OBJECT_JIT)
+        return jvm_definition(&object->jitdump.methods, &object->jitdump.lines, origin);
     struct definition definition = debug_info_definition(lock_debug_info(object), origin);
     pthread_mutex_unlock(&object->debug_info_lock);
     return definition;
@@ -127,8 +134,8 @@ struct definition object_definition(struct object *object, uint32_t origin)
 
 const char *object_scoped_name(struct object *object, uint32_t origin)
 {
-    if (object->supplied)
-        return supplied_definition(object, origin).name;
+    if (object->supplied || object->identity.kind == OBJECT_JIT)
+        return object_definition(object, origin).name;
     const char *name = debug_info_scoped_name(lock_debug_info(object), origin);
     pthread_mutex_unlock(&object->debug_info_lock);
     return name;
@@ -187,12 +194,32 @@ static char *file_under(const char *folder, const char *path)
     return joined;
 }
 
+/* A class knows only its package and its file's name. Builds keep that below one of these. */
+static char *find_jvm_source(const char *path)
+{
+    static const char *const roots[] = {"",       "src/",       "src/*/*/",
+                                        "*/src/", "*/src/*/*/", "*/*/src/*/*/"};
+    char *found = NULL;
+    bool is_plain = *path != '/' && !strpbrk(path, "*?[\\") && !strstr(path, "..");
+    for (size_t i = 0; is_plain && !found && i < ARRAY_SIZE(roots); i++) {
+        char *pattern = xasprintf("%s%s", roots[i], path);
+        glob_t matches;
+        if (!glob(pattern, 0, NULL, &matches) && matches.gl_pathc == 1)
+            found = xstrdup(matches.gl_pathv[0]);
+        globfree(&matches);
+        free(pattern);
+    }
+    return found;
+}
+
 char *object_source_path(struct object *object, const char *path)
 {
     const struct symbol_options *options = &object->registry->options;
     char *name = bundle_source_name(path);
     char *found = file_under(options->bundle_dir, name) ?: file_under(options->symfs, path);
     free(name);
+    if (!found && object->jitdump.methods.all.count)
+        found = find_jvm_source(path);
     if (!found && *path == '/' && access(path, R_OK))
         found = debuginfod_fetch(FETCH_SOURCE, &object_status(object)->build_id, path,
                                  options->announce_downloads);

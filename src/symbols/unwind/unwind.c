@@ -335,6 +335,9 @@ static enum stack_end walk_stack(struct walk *walk, struct unwound_frame *frames
         *found = (struct unwound_frame){frame->pc, frame->is_return};
         if (!mapping)
             return STACK_BAD;
+        if (!mapping->object && unwind_frame_knows(frame, unwinding->fp))
+            found->frame_offset =
+                (uint32_t)MIN(frame->registers[unwinding->fp] - frame->stack_start, UINT32_MAX);
 
         uint64_t sp = frame->registers[unwinding->sp];
         enum unwind_step step = step_to_caller(walk, mapping);

@@ -42,6 +42,8 @@ struct unwind_sample {
 struct unwound_frame {
     uint64_t address;
     bool is_return; /* false for the sampled address and for a frame that a signal interrupted */
+    /* Where in the dump its frame pointer points, in generated code without rules; or else 0. */
+    uint32_t frame_offset;
 };
 
 struct unwinder *unwinder_create(enum unwind_method method);
