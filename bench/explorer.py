@@ -13,28 +13,51 @@ from pathlib import Path
 
 from bench.measure import Bench, heading, once, row
 
-DOWN, ESCAPE, ENTER, ERASE_LINE = b"\x1bOB", b"\x1b", b"\r", b"\x15"
+DOWN, LEFT, HOME, END = b"\x1bOB", b"\x1bOD", b"\x1bOH", b"\x1bOF"
+ESCAPE, ENTER, ERASE_LINE = b"\x1b", b"\r", b"\x15"
 ROWS = rb"\d\.\d+%.*\d\.\d+%.*node"
-# The key that is timed, and those that prepare for it and undo it.
+SORT = b"S" + ERASE_LINE
+# A name, the keys that prepare, the key that is timed, and one that takes it back and is timed too.
 ACTIONS = [
     ("Sort by another column", b"", b">", b"<"),
-    ("Change the sort keys", b"S" + ERASE_LINE + b"comm,sym", ENTER, b"S" + ERASE_LINE + b"sym,dso" + ENTER),
+    ("Change the sort keys", SORT + b"comm,sym", ENTER, SORT + b"sym,dso" + ENTER),
     ("Filter by name", b"/", b"j", ESCAPE),
     ("Zoom to an object", b"", b"d", ESCAPE),
     ("Zoom to a thread", b"", b"t", ESCAPE),
-    ("Choose a time range", b"T", b"\x1bOD", ESCAPE),
-    ("Unfold callers", b"", b"+", b"+"),
+    ("Zoom to the kernel", b"", b"k", ESCAPE),
+    ("Focus on a function", b"", b"f", ESCAPE),
+    ("Exclude a function", b"", b"x", ESCAPE),
+    ("Hide a function", HOME, b"X", ESCAPE),
+    ("Fold recursion", HOME, b"R", b"R"),
+    ("Merge templates", b"", b"M", b"M"),
+    ("Own code", b"", b"u", b"u"),
+    ("Inlines", HOME, b"n", b"n"),
+    ("Hierarchy", b"", b"H", b"H"),
+    ("Packages", b"", b"N", b"N"),
+    ("Order by Children", b"", b"O", b"O"),
+    ("Open the timeline", HOME, b"T", ESCAPE),
+    ("Choose a time range", b"T", LEFT, ESCAPE),
+    ("Unfold callers", HOME, b"+", b"+"),
+    ("Unfold all", b"", b"E", b"C"),
+    ("The last row", b"", END, HOME),
     ("Annotate", b"", b"2", b"1"),
     ("Script", b"", b"3", b"1"),
+    ("Script: all samples", b"3", b"A", b"1"),
     ("Tree", b"", b"4", b"1"),
-    ("Calls", b"", b"5", b"1"),
+    ("Tree: invert", b"4", b"I", b"I"),
+    ("Tree: root by command", b"", b"H", b"HHH"),
+    ("Calls", b"1" + HOME, b"5", b"1"),
     ("Flame", b"", b"6", b"1"),
+    ("Flame: invert", b"6", b"I", b"I"),
+    ("Flame: search", b"/", b"j", ESCAPE),
     ("Health", b"", b"7", b"1"),
+    ("Threads", b"", b"8", b"1"),
+    ("Threads: flame chart", b"8", ENTER, b"1"),
 ]
 SLOWER_ACTIONS = [
-    ("Sort by time and function", b"S" + ERASE_LINE + b"time,sym", ENTER,
-     b"S" + ERASE_LINE + b"sym,dso" + ENTER),
-    ("Search the samples in vain", b"3/no such text", ENTER, ESCAPE + b"1"),
+    ("Sort by time and function", SORT + b"time,sym", ENTER, SORT + b"sym,dso" + ENTER),
+    ("Sort by address", SORT + b"symoff", ENTER, SORT + b"sym,dso" + ENTER),
+    ("Search the samples in vain", b"3A/no such text", ENTER, b"1"),
 ]
 
 
@@ -61,7 +84,13 @@ class Terminal:
     def cpu_ticks(self) -> int:
         return sum(map(int, Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]))
 
-    def press(self, keys: bytes, quiet: float = 0.4) -> tuple[float, int]:
+    def is_asleep(self) -> bool:
+        try:
+            return all(") S " in stat.read_text() for stat in Path(f"/proc/{self.pid}/task").glob("*/stat"))
+        except OSError:  # a thread has just ended
+            return False
+
+    def press(self, keys: bytes, quiet: float = 0.07) -> tuple[float, int]:
         """Seconds until the last byte before the program falls idle, and the bytes sent."""
         start = last = time.monotonic()
         sent = 0
@@ -70,7 +99,7 @@ class Terminal:
             ticks = self.cpu_ticks()
             if more := self.read(quiet):
                 last, sent = time.monotonic(), sent + len(more)
-            elif self.cpu_ticks() == ticks:
+            elif self.cpu_ticks() == ticks and self.is_asleep():
                 return last - start, sent
 
     def close(self) -> None:
@@ -91,16 +120,15 @@ def large_recording(bench: Bench) -> None:
     delay("First frame", terminal.until(rb"perfdrill|Report"), 0.05)
     delay("First rows, marked partial", terminal.until(ROWS), 0.5)
     row("All rows", f"{time.monotonic() - terminal.started + terminal.press(b'', 1)[0]:.1f} s", "")
-    delay("Move one row, the slowest of 20", max(terminal.press(DOWN, 0.1)[0] for _ in range(20)), 0.016)
-    terminal.press(b"\x1bOH")
-    for name, before, key, after in ACTIONS:
-        terminal.press(before)
-        delay(name, terminal.press(key)[0], 0.1)
-        terminal.press(after)
-    for name, before, key, after in SLOWER_ACTIONS:
-        terminal.press(before)
-        delay(name, terminal.press(key)[0], 0.5)
-        terminal.press(after)
+    delay("Move one row, the slowest of 20", max(terminal.press(DOWN)[0] for _ in range(20)), 0.016)
+    terminal.press(HOME)
+    for actions, goal in (ACTIONS, 0.1), (SLOWER_ACTIONS, 0.5):
+        for name, before, key, after in actions:
+            if before:
+                terminal.press(before)
+            there, back = terminal.press(key)[0], terminal.press(after)[0]
+            row(name, f"{there * 1000:.0f} ms, and back {back * 1000:.0f} ms", f"{goal * 1000:.0f} ms",
+                holds=max(there, back) <= goal)
     row("200 keys held down", f"{terminal.press(DOWN * 200)[1]} bytes", "")
     ticks = terminal.cpu_ticks()
     sent = len(terminal.read(3))
