@@ -4,6 +4,7 @@
 #include "model/functions/inlines.h"
 #include "model/profile/cache.h"
 #include "model/stacks/shape.h"
+#include "model/stacks/stack_merger.h"
 #include "model/waiting/waits.h"
 
 struct node_facts {
@@ -16,7 +17,7 @@ struct node_facts {
 struct gatherer {
     const struct selection *selection;
     struct frame_steps steps;
-    struct intern_table nodes; /* of struct stack */
+    struct stack_merger merger;
     VEC(struct node_facts) facts;
     VEC(frame_id) path;
 };
@@ -24,7 +25,7 @@ struct gatherer {
 static uint32_t push(struct gatherer *gatherer, uint32_t parent, frame_id frame,
                      struct frame_owner owner)
 {
-    uint32_t node = intern(&gatherer->nodes, &(struct stack){parent, frame}, sizeof(struct stack));
+    uint32_t node = stack_merger_push(&gatherer->merger, parent, frame);
     if (node == gatherer->facts.count) {
         struct node_facts above =
             parent == NO_ID ? (struct node_facts){NO_ID} : gatherer->facts.items[parent];
@@ -58,7 +59,7 @@ static uint32_t put_under(struct gatherer *gatherer, uint32_t leaf, struct leadi
         return root;
     if (gatherer->facts.items[leaf].copy && gatherer->facts.items[leaf].root_of_copy == root)
         return gatherer->facts.items[leaf].copy;
-    const struct stack *nodes = gatherer->nodes.keys;
+    const struct stack *nodes = gatherer->merger.nodes;
     for (uint32_t at = leaf; at != NO_ID; at = nodes[at].parent)
         vec_push(&gatherer->path, nodes[at].frame);
     uint32_t node = root;
@@ -99,9 +100,9 @@ static void gather(struct gatherer *gatherer, struct series series, struct job *
 
 static struct call_forest *lay_out(const struct gatherer *gatherer)
 {
-    uint32_t count = gatherer->nodes.count;
+    uint32_t count = gatherer->merger.count;
     uint32_t *places = NEW(uint32_t, count);
-    struct preorder_node *ordered = preorder_of(gatherer->nodes.keys, count, places);
+    struct preorder_node *ordered = preorder_of(gatherer->merger.nodes, count, places);
     struct call_forest *forest = NEW(struct call_forest, 1);
     *forest =
         (struct call_forest){gatherer->selection->profile, NEW(struct call_node, count), count};
@@ -135,7 +136,7 @@ struct call_forest *library_calls_create(const struct selection *selection, stru
     profile_unlock(profile);
     struct call_forest *forest = job_cancelled(job) ? NULL : lay_out(&gatherer);
     frame_steps_deinit(&gatherer.steps);
-    intern_deinit(&gatherer.nodes);
+    free(stack_merger_take_nodes(&gatherer.merger));
     vec_deinit(&gatherer.facts);
     vec_deinit(&gatherer.path);
     return forest;

@@ -5,6 +5,7 @@
 #include "model/functions/functions.h"
 #include "model/functions/inlines.h"
 #include "model/profile/cache.h"
+#include "model/stacks/stack_merger.h"
 #include "model/stacks/stack_rules.h"
 #include "model/waiting/waits.h"
 
@@ -13,27 +14,118 @@ struct builder {
     struct profile *profile;
     struct job *job;
     bool stacks, by_address, whole_waits;
-    struct intern_table nodes; /* of struct stack, parents first */
+    struct stack_merger merger;
     uint32_t *node_of_bucket;
 };
 
-static const struct stack *node_at(const struct builder *builder, uint32_t node)
-{
-    return (const struct stack *)builder->nodes.keys + node;
-}
+/* One pass over the stacks and buckets, for the events that want inlines or for the others. */
+struct placing {
+    struct builder *builder;
+    bool inlines;
+    struct frame_steps steps;
+    uint32_t *node_of_stack;
+    bool *has_ended; /* by stack; NULL unless a filter prunes */
+    struct leading_library *libraries;
+};
 
-static inline uint32_t push(struct builder *builder, uint32_t parent, frame_id frame)
+static inline uint32_t push_steps(struct placing *placing, uint32_t node, frame_id loaded)
 {
-    struct stack node = {parent, frame};
-    return intern(&builder->nodes, &node, sizeof node);
-}
-
-static inline uint32_t push_steps(struct builder *builder, const struct frame_steps *steps,
-                                  uint32_t node, frame_id loaded)
-{
+    const struct frame_steps *steps = &placing->steps;
     for (uint32_t i = steps->starts[loaded]; i < steps->starts[loaded + 1]; i++)
-        node = push(builder, node, steps->frames.items[i]);
+        node = stack_merger_push(&placing->builder->merger, node, steps->frames.items[i]);
     return node;
+}
+
+static inline uint32_t node_of(const struct placing *placing, stack_id stack)
+{
+    return stack == NO_ID ? NO_ID : placing->node_of_stack[stack];
+}
+
+/* Merging waits for memory more than anything, so its two levels are fetched in turn. */
+static inline void prefetch_far(const struct placing *placing, stack_id callers, frame_id loaded)
+{
+    __builtin_prefetch(&placing->node_of_stack[callers == NO_ID ? 0 : callers]);
+    __builtin_prefetch(&placing->steps.starts[loaded]);
+}
+
+static inline void prefetch_near(const struct placing *placing, uint32_t node, frame_id loaded)
+{
+    const struct frame_steps *steps = &placing->steps;
+    if (steps->starts[loaded] < steps->starts[loaded + 1])
+        stack_merger_prefetch(&placing->builder->merger, node,
+                              steps->frames.items[steps->starts[loaded]]);
+}
+
+static void place_stacks(struct placing *placing, size_t count)
+{
+    const struct stack *stacks = placing->builder->profile->stacks;
+    bool *has_ended = placing->has_ended;
+    for (size_t i = 0; i < count && !job_cancelled(placing->builder->job); i++) {
+        if (i + 2 * MERGER_LOOK_AHEAD < count) {
+            struct stack far = stacks[i + 2 * MERGER_LOOK_AHEAD];
+            struct stack near = stacks[i + MERGER_LOOK_AHEAD];
+            prefetch_far(placing, far.parent, far.frame);
+            if (near.parent < i)
+                prefetch_near(placing, placing->node_of_stack[near.parent], near.frame);
+        }
+        struct stack stack = stacks[i];
+        uint32_t parent = node_of(placing, stack.parent);
+        bool is_pruned = has_ended && stack.parent != NO_ID && has_ended[stack.parent];
+        placing->node_of_stack[i] = is_pruned ? parent : push_steps(placing, parent, stack.frame);
+        if (has_ended)
+            has_ended[i] = is_pruned || frame_steps_end_stack(&placing->steps, stack.frame);
+    }
+}
+
+/* A bucket's sampled frame and its callers, or no frame if it is not of this pass. */
+static inline struct stack leaf_of(const struct placing *placing, bucket_id id)
+{
+    const struct builder *builder = placing->builder;
+    const struct profile *profile = builder->profile;
+    struct bucket bucket = profile->buckets[id];
+    const struct context *context = &profile->contexts[bucket.context];
+    /* Another cut of the time may give a derived bucket a cost. */
+    if ((!profile->bucket_costs[id].samples && !context->cause) ||
+        selection_expands_inlines(builder->selection, context->event) != placing->inlines)
+        return (struct stack){NO_ID, NO_ID};
+    if (builder->whole_waits)
+        bucket = bucket_whole(profile, &bucket);
+    return (struct stack){builder->stacks ? bucket_callers(profile, &bucket) : NO_ID, bucket.frame};
+}
+
+static inline uint32_t place_leaf(struct placing *placing, struct stack leaf)
+{
+    uint32_t node = node_of(placing, leaf.parent);
+    if (leaf.parent == NO_ID || !placing->has_ended || !placing->has_ended[leaf.parent])
+        node = push_steps(placing, node, leaf.frame);
+    if (node != NO_ID)
+        return node;
+    struct leading_library library =
+        frame_steps_library(&placing->steps, placing->libraries, leaf.parent, leaf.frame);
+    return stack_merger_push(&placing->builder->merger, NO_ID,
+                             frame_of_emptied_stack(placing->builder->selection, library));
+}
+
+enum { BUCKETS_PER_BATCH = 128 };
+
+static void place_batch(struct placing *placing, bucket_id first, size_t count)
+{
+    const struct profile *profile = placing->builder->profile;
+    struct stack leaves[BUCKETS_PER_BATCH];
+    for (size_t i = 0; placing->builder->stacks && i < count; i++) {
+        const struct bucket *bucket = &profile->buckets[first + i];
+        if (bucket->stack != NO_ID)
+            __builtin_prefetch(&profile->stacks[bucket->stack]);
+        prefetch_far(placing, bucket->stack, bucket->frame);
+    }
+    for (size_t i = 0; i < count; i++)
+        leaves[i] = leaf_of(placing, first + i);
+    for (size_t i = 0; i < count; i++)
+        if (leaves[i].parent != NO_ID)
+            prefetch_near(placing, node_of(placing, leaves[i].parent), leaves[i].frame);
+    for (size_t i = 0; i < count; i++)
+        if (leaves[i].frame != NO_ID)
+            placing->builder->node_of_bucket[first + i] = place_leaf(placing, leaves[i]);
 }
 
 /* Places the buckets of the events that want INLINES, or of those that do not. */
@@ -50,43 +142,21 @@ static bool place_buckets(struct builder *builder, bool inlines)
         return false;
 
     job_begin_stage(builder->job, "Merging stacks", 0);
-    struct frame_steps steps = frame_steps_of(builder->selection, inlines, builder->by_address);
     size_t stack_count = builder->stacks ? profile->stack_count : 0;
-    uint32_t *node_of_stack = NEW(uint32_t, stack_count);
-    bool *has_ended = steps.ends_stack ? NEW(bool, stack_count) : NULL;
-    struct leading_library *libraries = frame_steps_libraries(&steps, profile);
-    for (size_t i = 0; i < stack_count && !job_cancelled(builder->job); i++) {
-        struct stack stack = profile->stacks[i];
-        uint32_t parent = stack.parent == NO_ID ? NO_ID : node_of_stack[stack.parent];
-        bool is_pruned = has_ended && stack.parent != NO_ID && has_ended[stack.parent];
-        node_of_stack[i] = is_pruned ? parent : push_steps(builder, &steps, parent, stack.frame);
-        if (is_pruned || frame_steps_end_stack(&steps, stack.frame))
-            has_ended[i] = true;
-    }
-    for (size_t i = 0; i < profile->bucket_count && !job_cancelled(builder->job); i++) {
-        struct bucket seen = builder->whole_waits ? bucket_whole(profile, &profile->buckets[i])
-                                                  : profile->buckets[i];
-        const struct bucket *bucket = &seen;
-        /* Another cut of the time may give a derived bucket a cost. */
-        if ((!profile->bucket_costs[i].samples && !profile->contexts[bucket->context].cause) ||
-            selection_expands_inlines(builder->selection,
-                                      profile->contexts[bucket->context].event) != inlines)
-            continue;
-        stack_id callers = builder->stacks ? bucket_callers(profile, bucket) : NO_ID;
-        uint32_t node = callers == NO_ID ? NO_ID : node_of_stack[callers];
-        if (callers == NO_ID || !has_ended || !has_ended[callers])
-            node = push_steps(builder, &steps, node, bucket->frame);
-        if (node == NO_ID)
-            node = push(builder, NO_ID,
-                        frame_of_emptied_stack(
-                            builder->selection,
-                            frame_steps_library(&steps, libraries, callers, bucket->frame)));
-        builder->node_of_bucket[i] = node;
-    }
-    free(libraries);
-    free(has_ended);
-    free(node_of_stack);
-    frame_steps_deinit(&steps);
+    struct placing placing = {builder, inlines,
+                              frame_steps_of(builder->selection, inlines, builder->by_address),
+                              xreallocarray(NULL, stack_count, sizeof(uint32_t))};
+    placing.has_ended = placing.steps.ends_stack ? NEW(bool, stack_count) : NULL;
+    placing.libraries = frame_steps_libraries(&placing.steps, profile);
+    stack_merger_reserve(&builder->merger, stack_count);
+    place_stacks(&placing, stack_count);
+    for (size_t i = 0; i < profile->bucket_count && !job_cancelled(builder->job);
+         i += BUCKETS_PER_BATCH)
+        place_batch(&placing, (bucket_id)i, MIN(profile->bucket_count - i, BUCKETS_PER_BATCH));
+    free(placing.libraries);
+    free(placing.has_ended);
+    free(placing.node_of_stack);
+    frame_steps_deinit(&placing.steps);
     return !job_cancelled(builder->job);
 }
 
@@ -100,8 +170,8 @@ static void renumber(uint32_t *ids, size_t count, const uint32_t *new_ids)
 /* Takes the nodes out of the builder, leaving the buckets to refer to the result. */
 static struct preorder_node *lay_out_nodes(struct builder *builder, uint32_t *count)
 {
-    *count = builder->nodes.count;
-    struct stack *nodes = intern_take_keys(&builder->nodes);
+    *count = builder->merger.count;
+    struct stack *nodes = stack_merger_take_nodes(&builder->merger);
     uint32_t *places = NEW(uint32_t, *count);
     struct preorder_node *ordered = preorder_of(nodes, *count, places);
     renumber(builder->node_of_bucket, builder->profile->bucket_count, places);
@@ -129,7 +199,7 @@ static void fold_recursion(struct builder *builder)
         vec_push(&path, {nodes[i].end, fold_push(&fold, function)});
         struct fold_level *top = fold_top(&fold);
         folded[i] = top->value =
-            push(builder, fold.depth > 1 ? top[-1].value : NO_ID, nodes[i].frame);
+            stack_merger_push(&builder->merger, fold.depth > 1 ? top[-1].value : NO_ID, nodes[i].frame);
     }
     renumber(builder->node_of_bucket, builder->profile->bucket_count, folded);
     vec_deinit(&path);
@@ -140,7 +210,7 @@ static void fold_recursion(struct builder *builder)
 
 static void keep_innermost(struct builder *builder, unsigned limit)
 {
-    uint32_t *cut = NEW(uint32_t, builder->nodes.count); /* plus one */
+    uint32_t *cut = NEW(uint32_t, builder->merger.count); /* plus one */
     VEC(frame_id) kept = {0};
     for (size_t i = 0; i < builder->profile->bucket_count; i++) {
         uint32_t leaf = builder->node_of_bucket[i];
@@ -149,13 +219,13 @@ static void keep_innermost(struct builder *builder, unsigned limit)
         if (!cut[leaf]) {
             uint32_t at = leaf;
             for (unsigned real = 0; at != NO_ID && real < limit;
-                 at = node_at(builder, at)->parent) {
-                frame_id frame = *vec_push(&kept, node_at(builder, at)->frame);
+                 at = builder->merger.nodes[at].parent) {
+                frame_id frame = *vec_push(&kept, builder->merger.nodes[at].frame);
                 real += counts_toward_max_stack(builder->profile, frame);
             }
             uint32_t node = at == NO_ID ? leaf : NO_ID;
             while (at != NO_ID && kept.count)
-                node = push(builder, node, kept.items[--kept.count]);
+                node = stack_merger_push(&builder->merger, node, kept.items[--kept.count]);
             kept.count = 0;
             cut[leaf] = node + 1;
         }
@@ -245,7 +315,7 @@ static struct shape *build(const struct selection *selection, unsigned detail, s
         shape->nodes = lay_out_nodes(&builder, &shape->node_count);
         lay_out_cells(&builder, shape);
     }
-    intern_deinit(&builder.nodes);
+    free(stack_merger_take_nodes(&builder.merger));
     free(builder.node_of_bucket);
     return shape;
 }
