@@ -375,19 +375,25 @@ struct call_tree *call_tree_of_row(const struct hists *hists, const struct hist_
                                    size_t series, enum row_chains chains,
                                    enum call_direction direction, const struct sort_key *step)
 {
+    uint32_t row_index = row->index;
+    if (hists->storage->deferred && row_index != NO_ID) {
+        hists = deferred_chains_of(hists, row->groups, series);
+        row_index = intern_find(&hists->storage->groups, row->groups, groups_size(hists));
+        series = 0;
+    }
     struct call_tree *tree =
         create_empty(hists->forests ? &hists->forests[series] : NULL, direction);
     tree->step = step == symbol_key ? NULL : step;
-    if (!hists->forests || row->index == NO_ID)
+    if (!hists->forests || row_index == NO_ID)
         return plant(tree);
     const struct row_nodes *index = &hists->storage->row_nodes[series];
     size_t count;
     if (chains != ROW_CHILDREN) {
-        const uint32_t *own = grouping_members(&index->ending, row->index, &count);
+        const uint32_t *own = grouping_members(&index->ending, row_index, &count);
         add_own_stacks(tree, own, count);
     }
     if (chains != ROW_SELF) {
-        const uint32_t *through = grouping_members(&index->through, row->index, &count);
+        const uint32_t *through = grouping_members(&index->through, row_index, &count);
         (direction == TOWARD_CALLEES ? start_at_outermost : start_at_innermost)(tree, through,
                                                                                 count);
     }

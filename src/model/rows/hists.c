@@ -155,7 +155,11 @@ static struct hists *create_empty(const struct selection *selection,
         hists->totals[i] = selection_total(selection, request->series[i], false);
         hists->relative_totals[i] = selection_total(selection, request->series[i], true);
     }
-    if (hists->request.callchains) {
+    if (count > 1 || request->sum_count || request->hierarchy)
+        hists->request.leading_rows = 0;
+    if (hists->request.callchains && request->defers_chains) {
+        hists->storage->deferred = deferred_chains_create(count);
+    } else if (hists->request.callchains) {
         hists->forests = arena_alloc(arena, count * sizeof *hists->forests);
         for (size_t i = 0; i < count; i++)
             hists->forests[i].profile = hists->profile;
@@ -199,6 +203,16 @@ struct hists *hists_create(const struct selection *selection, const struct hists
     return hists;
 }
 
+struct hists *hists_of_samples(const struct selection *selection,
+                               const struct hists_request *request, struct event_samples only)
+{
+    struct hists *hists = create_empty(selection, request);
+    hists->storage->only_samples = only;
+    fill_half(&(struct filling){hists, NULL}, 0, 0);
+    make_entries(hists);
+    return hists;
+}
+
 void hists_destroy(struct hists *hists)
 {
     if (!hists)
@@ -209,6 +223,7 @@ void hists_destroy(struct hists *hists)
         grouping_deinit(&storage->row_nodes[i].through);
         grouping_deinit(&storage->row_nodes[i].ending);
     }
+    deferred_chains_destroy(storage->deferred);
     intern_deinit(&storage->groups);
     vec_deinit(&storage->values);
     row_frames_deinit(&storage->frames);

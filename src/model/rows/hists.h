@@ -13,10 +13,14 @@ struct hists_request {
     size_t sum_count; /* of hist_values.sums: see extra_sums.h. Not for branches */
     bool children;    /* add up Children; off in a hierarchy, and with branch keys */
     bool callchains;  /* keep forests, for call_tree_of_row */
+    bool defers_chains; /* ...but make each only when a tree first needs it */
     bool by_address;  /* keep those apart by address, for trees by address or source line */
     bool whole_waits; /* a wait's Self is not that of the code that waited, but of what it called */
     bool hierarchy;   /* one level for each key */
     bool branches;    /* rows of branches and not of samples: see branches.h */
+    /* Unless 0: where a key tells samples apart and makes far more rows than this, make only so
+     * many with the most Self, and those that tie with them. */
+    size_t leading_rows;
 };
 
 struct hist_entry {
@@ -37,9 +41,10 @@ struct hists {
     struct hists_request request;
     struct hist_entry **rows; /* in a hierarchy, its top level */
     size_t row_count;
+    bool is_partial; /* it has only the leading rows */
     struct cost *totals, *relative_totals; /* for each series: see selection_total */
     struct hist_values *sum_totals;        /* likewise: the latency, and the accesses of all rows */
-    /* With callchains, one for each series: a tree for each group of the keys that do not depend on
+    /* With callchains that are not deferred, one for each series: a tree for each group of the keys that do not depend on
      * the frame. Under the key `comm` alone, a node's row thus names its command. */
     struct call_forest *forests;
     struct hist_entry *entries; /* by index */

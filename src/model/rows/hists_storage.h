@@ -1,7 +1,8 @@
 /* What hists own behind their public fields. Private to the model. */
 #pragma once
 
-#include "base/grouping.h"
+#include "model/profile/event_samples.h"
+#include "model/rows/deferred_chains.h"
 #include "model/rows/row_frames.h"
 
 /* A forest's nodes by row, in pre-order. */
@@ -16,8 +17,15 @@ struct hists_storage {
     bool weighs_frames;
     struct row_frames frames;    /* until the entries are made */
     struct row_nodes *row_nodes; /* for each series, with callchains */
+    struct deferred_chains *deferred; /* or NULL */
+    struct event_samples only_samples; /* see hists_of_samples */
     struct arena arena;
 };
+
+/* Like hists_create. Unless ONLY has no indexes, a key must tell samples apart, and no others
+ * count. */
+struct hists *hists_of_samples(const struct selection *selection,
+                               const struct hists_request *request, struct event_samples only);
 
 /* The size of one row's groups; without keys there is still one row. */
 static inline size_t groups_size(const struct hists *hists)

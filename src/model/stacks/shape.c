@@ -149,6 +149,9 @@ static bool place_buckets(struct builder *builder, bool inlines)
     placing.has_ended = placing.steps.ends_stack ? NEW(bool, stack_count) : NULL;
     placing.libraries = frame_steps_libraries(&placing.steps, profile);
     stack_merger_reserve(&builder->merger, stack_count);
+    if (stack_count && !placing.steps.libraries)
+        stack_merger_reserve_leaves(&builder->merger,
+                                    profile->bucket_count / (builder->by_address ? 1 : 3));
     place_stacks(&placing, stack_count);
     for (size_t i = 0; i < profile->bucket_count && !job_cancelled(builder->job);
          i += BUCKETS_PER_BATCH)
@@ -269,19 +272,24 @@ static void lay_out_cells(struct builder *builder, struct shape *shape)
     VEC(struct cell) cells = {0};
     shape->cell_of_bucket = builder->node_of_bucket;
     builder->node_of_bucket = NULL;
-    for (uint32_t node = 0; node < shape->node_count; node++) {
-        size_t first_cell = cells.count;
-        for (uint32_t i = by_node.starts[node]; i < by_node.starts[node + 1]; i++) {
-            bucket_id bucket = by_node.members[i];
-            context_id context = profile->buckets[bucket].context;
-            if (latest_cell[context] <= first_cell) {
-                vec_push(&cells, {node, context});
-                latest_cell[context] = (uint32_t)cells.count;
-            }
-            shape->cell_of_bucket[bucket] = latest_cell[context] - 1;
-        }
+    uint32_t count = by_node.starts[shape->node_count], last_node = NO_ID;
+    vec_reserve(&cells, count);
+    for (uint32_t i = 0, first_cell = 0; i < count; i++) {
+        bucket_id ahead = by_node.members[MIN(i + MERGER_LOOK_AHEAD, count - 1)];
+        __builtin_prefetch(&profile->buckets[ahead]);
+        __builtin_prefetch(&shape->cell_of_bucket[ahead]);
+        bucket_id bucket = by_node.members[i];
+        struct cell cell = {shape->cell_of_bucket[bucket], profile->buckets[bucket].context};
+        first_cell = cell.node == last_node ? first_cell : (uint32_t)cells.count;
+        last_node = cell.node;
+        /* Without a branch, which could not be predicted. */
+        bool is_new = latest_cell[cell.context] <= first_cell;
+        cells.items[cells.count] = cell;
+        cells.count += is_new;
+        latest_cell[cell.context] = is_new ? (uint32_t)cells.count : latest_cell[cell.context];
+        shape->cell_of_bucket[bucket] = latest_cell[cell.context] - 1;
     }
-    shape->cells = cells.items;
+    shape->cells = xreallocarray(cells.items, cells.count, sizeof *cells.items);
     shape->cell_count = (uint32_t)cells.count;
     order_cells_by_event(profile, shape);
     shape->cell_costs = NEW(struct cost, cells.count);

@@ -20,15 +20,20 @@ static inline struct later_child *slot_for(const struct stack_merger *merger, st
     }
 }
 
-static void grow_table(struct stack_merger *merger)
+void stack_merger_reserve_leaves(struct stack_merger *merger, size_t count)
 {
+    if (count <= merger->later_capacity)
+        return;
     struct later_child *old = merger->later;
     size_t old_size = old ? merger->later_mask + (size_t)1 : 0;
-    size_t size = MAX(2 * old_size, 64);
+    size_t size = 64;
+    while (size / 8 * 5 < count)
+        size *= 2;
     if (size > NO_ID)
         out_of_memory();
     merger->later = memset(xreallocarray(NULL, size, sizeof *old), 0, size * sizeof *old);
     merger->later_mask = (uint32_t)(size - 1);
+    merger->later_capacity = (uint32_t)(size / 8 * 5);
     for (size_t i = 0; i < old_size; i++)
         if (old[i].node_plus_one)
             *slot_for(merger, old[i].key) = old[i];
@@ -37,8 +42,8 @@ static void grow_table(struct stack_merger *merger)
 
 uint32_t stack_merger_push_later(struct stack_merger *merger, struct stack key)
 {
-    if (merger->later_count >= merger->later_mask / 2)
-        grow_table(merger);
+    if (merger->later_count == merger->later_capacity)
+        stack_merger_reserve_leaves(merger, merger->later_count + (size_t)1);
     struct later_child *slot = slot_for(merger, key);
     if (!slot->node_plus_one) {
         *slot = (struct later_child){key, stack_merger_append(merger, key) + 1};

@@ -22,12 +22,14 @@ struct stack_merger {
     struct stack *nodes;
     struct first_child *first; /* by node */
     uint32_t count, capacity;
-    struct later_child *later; /* a hash table, which also has the roots */
-    uint32_t later_count, later_mask;
+    struct later_child *later; /* a hash table, which also has the roots: one for each leaf */
+    uint32_t later_count, later_capacity, later_mask;
 };
 
 /* Makes room for COUNT nodes in all. */
 void stack_merger_reserve(struct stack_merger *merger, size_t count);
+/* Makes room for COUNT leaves in all. */
+void stack_merger_reserve_leaves(struct stack_merger *merger, size_t count);
 uint32_t stack_merger_push_later(struct stack_merger *merger, struct stack key);
 /* Empties the merger, handing its nodes to the caller to free. */
 struct stack *stack_merger_take_nodes(struct stack_merger *merger);

@@ -8,17 +8,20 @@
 #include "model/memory/type_keys.h"
 #include "model/rows/question_settings.h"
 
+enum errand { JUST_SHOW, UNFOLD_ALL, GO_TO_END };
+
 struct report_query {
     struct report_view *view;
     struct sheet *sheet;
     struct tree_shape shape;
-    bool unfold_all, shows_hosts;
+    enum errand errand;
+    bool shows_hosts;
 };
 
 static void run_query(void *data, struct job *job)
 {
     struct report_query *query = data;
-    sheet_build(query->sheet, &query->shape, query->unfold_all, job);
+    sheet_build(query->sheet, &query->shape, query->errand == UNFOLD_ALL, job);
     struct tree *tree = &query->sheet->tree;
     function_id first = query->shows_hosts && !job_cancelled(job) && tree->rows.count
                             ? sheet_selected(query->sheet, *tree->rows.items).function
@@ -71,13 +74,17 @@ static void finish_query(void *data)
         old && view->view.browser->selected.function == NO_ID &&
         old->source->scene->series.event != query->sheet->source->scene->series.event;
     bool stays_on_top = starts_anew || (old && !view->has_moved);
+    struct list *list = &view->outline.list;
+    bool stays_at_end = query->errand == GO_TO_END && list->cursor + 1 == list_count(list);
     if (stays_on_top)
         view->outline.tree = NULL;
     outline_replace(&view->outline, &query->sheet->tree);
     view->sheet = query->sheet;
     view->shows_hosts |= query->shows_hosts;
     query->sheet = old;
-    if (!stays_on_top)
+    if (stays_at_end)
+        list_move(list, MOVE_LAST);
+    else if (!stays_on_top)
         follow_selection(view);
     if (view_is_on_screen(&view->view))
         select_cursor(view);
@@ -91,14 +98,23 @@ static void destroy_query(void *data)
     free(query);
 }
 
-static bool ask(struct report_view *view, bool unfold_all, struct error *error)
+/* Enough for the next pages, in a few large steps. */
+static size_t rows_needed(const struct list *list)
+{
+    size_t rows = 256;
+    while (rows < list->cursor + 3 * (size_t)list->area.height)
+        rows *= 16;
+    return rows;
+}
+
+static bool ask(struct report_view *view, enum errand errand, struct error *error)
 {
     static const struct task_class class = {run_query, finish_query, destroy_query};
-    struct sheet *sheet = sheet_create(view->view.browser, view->sheet, error);
+    struct sheet *sheet = sheet_create(view->view.browser, view->sheet, errand == JUST_SHOW ? rows_needed(&view->outline.list) : 0, error);
     if (!sheet)
         return false;
     struct report_query *query = NEW(struct report_query, 1);
-    *query = (struct report_query){view, sheet, outline_shape(&view->outline), unfold_all};
+    *query = (struct report_query){view, sheet, outline_shape(&view->outline), errand};
     query->shows_hosts =
         view->view.browser->request->shows_hosts && !view->has_moved && !query->shape.paths.count;
     view_query(&view->view, &class, query);
@@ -107,7 +123,7 @@ static bool ask(struct report_view *view, bool unfold_all, struct error *error)
 
 bool report_view_apply(struct report_view *view, struct error *error)
 {
-    return ask(view, false, error);
+    return ask(view, JUST_SHOW, error);
 }
 
 bool report_view_set(struct report_view *view, const char *flag, const char *value,
@@ -115,7 +131,7 @@ bool report_view_set(struct report_view *view, const char *flag, const char *val
 {
     struct browser *browser = view->view.browser;
     struct question before = question_copy(&browser->question);
-    bool fits = browser_set(browser, flag, value, error) && ask(view, false, error);
+    bool fits = browser_set(browser, flag, value, error) && ask(view, JUST_SHOW, error);
     question_deinit(fits ? &before : &browser->question);
     if (!fits)
         browser->question = before;
@@ -135,19 +151,19 @@ static void refresh(struct view *base)
             return;
         }
     }
-    if (ask(view, false, &error))
+    if (ask(view, JUST_SHOW, &error))
         return;
     /* Keys that suited another event, or that the command line got wrong. */
     browser_warn(browser, "Sorting by the usual keys: %s", error.message);
     struct question *question = &browser->question;
     question->sort = question->default_sort = question->fields = question->order_by = NULL;
-    ask(view, false, &error);
+    ask(view, JUST_SHOW, &error);
 }
 
 static void unfold_all(struct view *view)
 {
     struct error error;
-    ask((struct report_view *)view, true, &error);
+    ask((struct report_view *)view, UNFOLD_ALL, &error);
 }
 
 static struct report_view *view_of(void *outline)
@@ -157,8 +173,46 @@ static struct report_view *view_of(void *outline)
 
 static void moved(void *context)
 {
-    view_of(context)->has_moved = true;
-    select_cursor(view_of(context));
+    struct report_view *view = view_of(context);
+    struct error error;
+    view->has_moved = true;
+    select_cursor(view);
+    if (sheet_is_partial(view->sheet) && !view_is_waiting(&view->view) &&
+        rows_needed(&view->outline.list) > view->sheet->source->leading_rows)
+        ask(view, JUST_SHOW, &error);
+}
+
+static bool move(struct view *base, enum movement movement)
+{
+    struct report_view *view = (struct report_view *)base;
+    struct error error;
+    if (movement == MOVE_LAST && sheet_is_partial(view->sheet))
+        ask(view, GO_TO_END, &error);
+    return outline_move(base, movement);
+}
+
+/* The rows that a partial sheet lacks are made for the file alone. */
+static void print(struct view *base, FILE *stream, struct job *job)
+{
+    struct report_view *view = (struct report_view *)base;
+    struct sheet *shown = view->sheet;
+    struct error error;
+    struct sheet *whole =
+        sheet_is_partial(shown) ? sheet_create(base->browser, NULL, 0, &error) : NULL;
+    if (!whole) {
+        list_print(&view->outline.list, stream, job);
+        return;
+    }
+    struct tree_shape shape = outline_shape(&view->outline);
+    sheet_build(whole, &shape, false, job);
+    view->sheet = whole;
+    view->outline.tree = &whole->tree;
+    if (!job_cancelled(job))
+        list_print(&view->outline.list, stream, job);
+    view->sheet = shown;
+    view->outline.tree = &shown->tree;
+    tree_shape_deinit(&shape);
+    sheet_destroy(whole);
 }
 
 static void heading(void *context, int width, struct line *out)
@@ -291,7 +345,8 @@ const struct view_class report_view = {
     .function_keys = FUNCTION_KEYS_FIRST,
     VIEW_METHODS(create, destroy, refresh, migrate, draw),
     .list = outline_view_list,
-    .move = outline_move,
+    .move = move,
+    .print = print,
     .mouse = mouse,
     .samples_behind = samples_behind,
 };

@@ -27,8 +27,21 @@ static void choose_series(struct sheet *sheet, const struct scene *scene)
         vec_push(&sheet->series, {scene->series.event, run});
 }
 
-static bool can_share_source(const struct sheet *sheet, const struct sheet *previous)
+/* Whether the rows at the top are just those with the most Self. */
+static bool is_led_by_self(const struct sheet *sheet)
 {
+    const struct row_column *lead = &sheet->plan.lead;
+    const struct question *question = &sheet->question;
+    return !question->fields && !lead->key &&
+           (!lead->metric || lead->metric == &metrics[METRIC_OVERHEAD]) && !*question->search &&
+           !question->exclude_other && sheet->yardstick.least_share <= 0 &&
+           !scene_event(sheet->yardstick.scene)->is_derived;
+}
+
+static bool can_share_source(const struct sheet *sheet, const struct sheet *previous, size_t rows)
+{
+    if (sheet_is_partial(previous) && (!rows || rows > previous->source->leading_rows))
+        return false;
     const struct row_plan *a = &sheet->plan;
     const struct row_plan *b = &previous->plan;
     return sheet->yardstick.scene == previous->yardstick.scene && a->key_count == b->key_count &&
@@ -37,7 +50,7 @@ static bool can_share_source(const struct sheet *sheet, const struct sheet *prev
            a->hierarchy == b->hierarchy && sheet->series.count == previous->series.count;
 }
 
-struct sheet *sheet_create(struct browser *browser, const struct sheet *previous,
+struct sheet *sheet_create(struct browser *browser, const struct sheet *previous, size_t rows,
                            struct error *error)
 {
     struct sheet *sheet = NEW(struct sheet, 1);
@@ -49,11 +62,13 @@ struct sheet *sheet_create(struct browser *browser, const struct sheet *previous
         return NULL;
     }
     choose_series(sheet, browser->scene);
-    if (previous && can_share_source(sheet, previous)) {
+    rows = is_led_by_self(sheet) ? rows : 0;
+    if (previous && can_share_source(sheet, previous, rows)) {
         sheet->source = previous->source;
     } else {
         sheet->source = NEW(struct sheet_source, 1);
         sheet->source->scene = scene_hold(browser->scene);
+        sheet->source->leading_rows = rows;
     }
     sheet->source->holders++;
     return sheet;
@@ -271,6 +286,8 @@ static bool fill_source(struct sheet *sheet, struct job *job)
     struct hists_request request = row_plan_request(plan, sheet->series.items, sheet->series.count);
     struct sheet_source *source = sheet->source;
     const struct scene *scene = source->scene;
+    request.defers_chains = true;
+    request.leading_rows = source->leading_rows;
     if (row_plan_has_key(plan, symbol_key) && !source->ipc && !scene->is_diff &&
         profile_has_branches(scene->profile) &&
         !(source->ipc = ipc_table_create(scene->selection, scene->series, job)))

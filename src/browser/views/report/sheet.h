@@ -34,6 +34,7 @@ struct column_name {
 struct sheet_source {
     unsigned holders;
     struct scene *scene;
+    size_t leading_rows; /* as in hists_request */
     struct hists *hists;
     struct ipc_table *ipc;   /* or NULL */
     struct own_rows *own;    /* or NULL */
@@ -76,13 +77,20 @@ struct sheet {
 };
 
 /* For the browser's present scene and question. It takes over PREVIOUS's source if that serves.
- * NULL if the question does not fit the recording. */
-struct sheet *sheet_create(struct browser *browser, const struct sheet *previous,
+ * Unless ROWS is 0, so many at the top will do: see sheet_is_partial. NULL if the question does not
+ * fit the recording. */
+struct sheet *sheet_create(struct browser *browser, const struct sheet *previous, size_t rows,
                            struct error *error);
 void sheet_destroy(struct sheet *sheet);
 /* For a query. */
 void sheet_build(struct sheet *sheet, const struct tree_shape *shape, bool unfold_all,
                  struct job *job);
+
+/* Whether more rows follow its last one. */
+static inline bool sheet_is_partial(const struct sheet *sheet)
+{
+    return sheet && sheet->source->hists->is_partial;
+}
 
 /* The row that NODE is, or lies under. */
 struct sheet_row *sheet_row_of(const struct tree_node *node);
