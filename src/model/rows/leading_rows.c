@@ -1,5 +1,6 @@
 #include "model/rows/leading_rows.h"
 
+#include "base/cache_lines.h"
 #include "base/heap.h"
 
 /* Leaving rows out is worth it from this many for each one that is kept. */
@@ -60,7 +61,7 @@ static void enter_all(struct contest *contest, struct scopes *scopes,
     for (uint32_t scope = 0; scope < scope_count && !job_cancelled(scopes->job); scope++) {
         size_t used_count = 0;
         for (uint32_t i = samples->starts[scope]; i < samples->starts[scope + 1]; i++) {
-            __builtin_prefetch(&places[buckets[samples->members[MIN(i + LOOK_AHEAD, last)]]]);
+            prefetch(&places[buckets[samples->members[MIN(i + LOOK_AHEAD, last)]]]);
             sample_index sample = samples->members[i];
             uint32_t place = used[used_count] = places[buckets[sample]];
             used_count += !sums[place].samples;

@@ -1,5 +1,6 @@
 #include "model/rows/scopes.h"
 
+#include "base/cache_lines.h"
 #include "model/profile/cache.h"
 
 enum { LOOK_AHEAD = 16 };
@@ -151,7 +152,7 @@ struct grouping samples_by_scope(struct scopes *scopes, struct series series)
     size_t done = 0;
     for (; done < samples.count && !job_cancelled(scopes->job); done++) {
         sample_index sample = event_sample_at(samples, done);
-        __builtin_prefetch(sample_bucket(
+        prefetch(sample_bucket(
             profile, event_sample_at(samples, MIN(done + LOOK_AHEAD, samples.count - 1))));
         bool counts = selection_has_sample(scopes->hists->selection, sample) &&
                       series_has(series, sample_context(profile, sample));
@@ -190,10 +191,10 @@ void items_of_samples(struct scopes *scopes, const struct grouping *samples, uin
     scopes->unsorted.count = scopes->order.count = items->count = 0;
     for (size_t i = 0; i < count; i++) {
         if (i + 2 * LOOK_AHEAD < count) {
-            __builtin_prefetch(&shape->cell_of_bucket[buckets[members[i + 2 * LOOK_AHEAD]]]);
+            prefetch(&shape->cell_of_bucket[buckets[members[i + 2 * LOOK_AHEAD]]]);
             uint32_t near = shape->cell_of_bucket[buckets[members[i + LOOK_AHEAD]]];
-            __builtin_prefetch(&scopes->item_of_cell->values[near]);
-            __builtin_prefetch(&shape->cells[near]);
+            prefetch(&scopes->item_of_cell->values[near]);
+            prefetch(&shape->cells[near]);
         }
         uint32_t cell = shape->cell_of_bucket[buckets[members[i]]];
         uint32_t item = id_memo_get(scopes->item_of_cell, cell);

@@ -1,5 +1,6 @@
 #include "model/stacks/shape.h"
 
+#include "base/cache_lines.h"
 #include "base/grouping.h"
 #include "model/filter/frame_steps.h"
 #include "model/functions/functions.h"
@@ -44,8 +45,8 @@ static inline uint32_t node_of(const struct placing *placing, stack_id stack)
 /* Merging waits for memory more than anything, so its two levels are fetched in turn. */
 static inline void prefetch_far(const struct placing *placing, stack_id callers, frame_id loaded)
 {
-    __builtin_prefetch(&placing->node_of_stack[callers == NO_ID ? 0 : callers]);
-    __builtin_prefetch(&placing->steps.starts[loaded]);
+    prefetch(&placing->node_of_stack[callers == NO_ID ? 0 : callers]);
+    prefetch(&placing->steps.starts[loaded]);
 }
 
 static inline void prefetch_near(const struct placing *placing, uint32_t node, frame_id loaded)
@@ -115,7 +116,7 @@ static void place_batch(struct placing *placing, bucket_id first, size_t count)
     for (size_t i = 0; placing->builder->stacks && i < count; i++) {
         const struct bucket *bucket = &profile->buckets[first + i];
         if (bucket->stack != NO_ID)
-            __builtin_prefetch(&profile->stacks[bucket->stack]);
+            prefetch(&profile->stacks[bucket->stack]);
         prefetch_far(placing, bucket->stack, bucket->frame);
     }
     for (size_t i = 0; i < count; i++)
@@ -276,8 +277,8 @@ static void lay_out_cells(struct builder *builder, struct shape *shape)
     vec_reserve(&cells, count);
     for (uint32_t i = 0, first_cell = 0; i < count; i++) {
         bucket_id ahead = by_node.members[MIN(i + MERGER_LOOK_AHEAD, count - 1)];
-        __builtin_prefetch(&profile->buckets[ahead]);
-        __builtin_prefetch(&shape->cell_of_bucket[ahead]);
+        prefetch(&profile->buckets[ahead]);
+        prefetch(&shape->cell_of_bucket[ahead]);
         bucket_id bucket = by_node.members[i];
         struct cell cell = {shape->cell_of_bucket[bucket], profile->buckets[bucket].context};
         first_cell = cell.node == last_node ? first_cell : (uint32_t)cells.count;

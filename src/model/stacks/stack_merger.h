@@ -3,6 +3,7 @@
  * empty. Private to the model. */
 #pragma once
 
+#include "base/cache_lines.h"
 #include "model/profile/profile.h"
 
 /* How many items ahead a loop should prefetch. */
@@ -70,7 +71,7 @@ static inline void stack_merger_prefetch(const struct stack_merger *merger, uint
 {
     if (parent == NO_ID)
         return;
-    __builtin_prefetch(&merger->first[parent]);
-    __builtin_prefetch(
+    prefetch(&merger->first[parent]);
+    prefetch(
         &merger->later[stack_merger_hash((struct stack){parent, frame}) & merger->later_mask]);
 }

@@ -131,21 +131,26 @@ static void bin_run(const struct binning *binning, uint64_t *rows, size_t first,
     }
 }
 
+static uint64_t *rows_of(struct binning *binning, unsigned worker)
+{
+    if (!binning->rows[worker])
+        binning->rows[worker] = NEW(uint64_t, binning->row_count * binning->bin_count);
+    return binning->rows[worker];
+}
+
 static void bin_samples(void *context, size_t task, unsigned worker)
 {
     struct binning *binning = context;
     size_t end = MIN((task + 1) * SAMPLES_PER_TASK, binning->selection->profile->samples.count);
-    if (!binning->rows[worker])
-        binning->rows[worker] = NEW(uint64_t, binning->row_count * binning->bin_count);
     for (size_t at = task * SAMPLES_PER_TASK; at < end; at += SAMPLES_PER_RUN)
         if (at / SAMPLES_PER_RUN % binning->stride == 0)
-            bin_run(binning, binning->rows[worker], at, MIN(at + SAMPLES_PER_RUN, end));
+            bin_run(binning, rows_of(binning, worker), at, MIN(at + SAMPLES_PER_RUN, end));
 }
 
 /* A wait counts in every bin that it lasts through. */
 static void bin_piece(void *context, const struct piece *piece)
 {
-    const struct binning *binning = context;
+    struct binning *binning = context;
     const struct profile *profile = binning->selection->profile;
     size_t bins = binning->bin_count;
     struct columns columns = {{profile->first_time, profile->last_time}, (int)bins};
@@ -154,7 +159,8 @@ static void bin_piece(void *context, const struct piece *piece)
     int last = column_at(columns, piece->when.end - 1);
     for (int bin = column_at(columns, piece->when.start); mark & MARK_SELECTED && bin <= last;
          bin++) {
-        uint64_t *column = binning->rows[0] + bin, time = column_overlap(columns, bin, piece->when);
+        uint64_t *column = rows_of(binning, piece->worker) + bin;
+        uint64_t time = column_overlap(columns, bin, piece->when);
         column[ROW_ALL * bins] += time;
         column[ROW_FUNCTION * bins] += mark & MARK_FUNCTION ? time : 0;
         if (lane != MARK_LANE)
@@ -169,7 +175,6 @@ static void bin_waits(struct binning *binning, struct series series, struct job 
     if (!strcmp(binning->selection->profile->events[series.event].name,
                 wait_event_names[WAIT_WAKERS]))
         chronicle.event = WAIT_WAKERS;
-    binning->rows[0] = NEW(uint64_t, binning->row_count * binning->bin_count);
     chronicle_visit(&chronicle, bin_piece, binning, job);
     chronicle_deinit(&chronicle);
 }

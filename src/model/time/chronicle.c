@@ -1,9 +1,10 @@
 #include "model/time/chronicle.h"
 
+#include "base/cache_lines.h"
 #include "model/filter/filtered_times.h"
 #include "model/waiting/critical_path.h"
 
-enum { SAMPLES_BETWEEN_LOOKS = 1 << 16 };
+enum { SAMPLES_PER_TASK = 1 << 17, LOOK_AHEAD = 24 };
 
 bool profile_has_chronicle(const struct profile *profile)
 {
@@ -91,7 +92,7 @@ struct visit {
     size_t first_tick, end_tick; /* of the life in hand: those that may stand for its running */
 };
 
-static void give(const struct visit *visit, struct piece piece)
+static inline void give(const struct visit *visit, struct piece piece)
 {
     const uint8_t *kept = visit->chronicle->selection->bucket_kept;
     if (piece.bucket == NO_ID || (kept && !kept[piece.bucket]))
@@ -208,12 +209,50 @@ void chronicle_visit_path(const struct chronicle *chronicle, piece_visitor *visi
     }
 }
 
-/* The time that a sample stands for. */
-static uint64_t sample_length(const struct profile_event *event, uint64_t period)
+/* What all samples of a context share. */
+struct context_facts {
+    bool counts, has_one_life;
+    uint8_t state; /* enum wait_state */
+    uint32_t life;
+};
+
+struct sample_visit {
+    struct visit visit;
+    struct context_facts *contexts;
+    uint64_t length; /* the time that a sample stands for, or 0 if that is its period */
+};
+
+static void give_some_samples(void *context, size_t task, unsigned worker)
 {
-    uint64_t rate =
-        event_flag(event->recorded, ATTR_FREQ) ? event->recorded->attr.sample_period : 0;
-    return MAX(event->counts_nanoseconds ? period : rate ? 1000000000 / rate : 0, 1);
+    const struct sample_visit *all = context;
+    const struct chronicle *chronicle = all->visit.chronicle;
+    const struct profile *profile = chronicle->selection->profile;
+    const struct samples samples = profile->samples;
+    const uint8_t *kept = chronicle->selection->sample_kept;
+    bool is_derived = profile->events[chronicle->series.event].is_derived;
+    size_t end = MIN((task + 1) * SAMPLES_PER_TASK, samples.count);
+    for (size_t i = task * SAMPLES_PER_TASK; i < end; i++) {
+        uint64_t time = samples.time[i];
+        if ((kept && !kept[i]) || time < profile->first_time)
+            continue;
+        prefetch(&profile->buckets[samples.bucket[MIN(i + LOOK_AHEAD, end - 1)]]);
+        context_id id = profile->buckets[samples.bucket[i]].context;
+        const struct context_facts *facts = &all->contexts[id];
+        if (!facts->counts)
+            continue;
+        uint64_t length = all->length ?: MAX(samples.period[i], 1);
+        /* A wait is timed by its start, and a sample by its end; but the first must be seen. */
+        uint64_t start = is_derived ? time : MAX(time - MIN(time, length), profile->first_time);
+        uint32_t life = facts->has_one_life
+                            ? facts->life
+                            : chronicle_life_at(chronicle, profile->contexts[id].tid, time);
+        give(&all->visit, (struct piece){{start, start + MIN(length, UINT64_MAX - start)},
+                                         life,
+                                         samples.bucket[i],
+                                         facts->state,
+                                         samples.cpu ? samples.cpu[i] : NO_CPU,
+                                         (uint16_t)worker});
+    }
 }
 
 static void give_samples(const struct visit *visit, struct job *job)
@@ -221,24 +260,20 @@ static void give_samples(const struct visit *visit, struct job *job)
     const struct chronicle *chronicle = visit->chronicle;
     const struct profile *profile = chronicle->selection->profile;
     const struct profile_event *event = &profile->events[chronicle->series.event];
-    for (sample_index i = 0; i < profile->samples.count; i++) {
-        if (i % SAMPLES_BETWEEN_LOOKS == 0 && job_cancelled(job))
-            return;
-        const struct context *context = sample_context(profile, i);
-        uint64_t time = profile->samples.time[i];
-        if (!series_has(chronicle->series, context) ||
-            !selection_has_sample(chronicle->selection, i) || time < profile->first_time)
-            continue;
-        uint64_t length = sample_length(event, profile->samples.period[i]);
-        /* A wait is timed by its start, and a sample by its end; but the first must be seen. */
-        uint64_t start =
-            event->is_derived ? time : MAX(time - MIN(time, length), profile->first_time);
-        give(visit, (struct piece){{start, start + MIN(length, UINT64_MAX - start)},
-                                   chronicle_life_at(chronicle, context->tid, time),
-                                   profile->samples.bucket[i],
-                                   context_state(profile, context),
-                                   profile->samples.cpu ? profile->samples.cpu[i] : NO_CPU});
+    uint64_t rate =
+        event_flag(event->recorded, ATTR_FREQ) ? event->recorded->attr.sample_period : 0;
+    struct sample_visit all = {*visit, NEW(struct context_facts, profile->context_count),
+                               event->counts_nanoseconds ? 0
+                                                         : MAX(rate ? 1000000000 / rate : 0, 1)};
+    for (context_id id = 0; id < profile->context_count; id++) {
+        const struct context *context = &profile->contexts[id];
+        uint32_t life = chronicle_life_at(chronicle, context->tid, UINT64_MAX);
+        all.contexts[id] = (struct context_facts){
+            series_has(chronicle->series, context),
+            chronicle->earlier_of_life.items[life] == NO_ID, context_state(profile, context), life};
     }
+    job_parallel(job, howmany(profile->samples.count, SAMPLES_PER_TASK), give_some_samples, &all);
+    free(all.contexts);
 }
 
 void chronicle_visit(const struct chronicle *chronicle, piece_visitor *visitor, void *context,
@@ -292,4 +327,11 @@ uint64_t column_overlap(struct columns columns, int column, struct interval when
     uint64_t start = MAX(when.start, column_start(columns, column));
     uint64_t end = MIN(when.end, column_start(columns, column + 1));
     return end - MIN(start, end);
+}
+
+struct column_span column_span_at(struct columns columns, uint64_t time)
+{
+    int column = column_at(columns, time);
+    return (struct column_span){column,
+                                {column_start(columns, column), column_start(columns, column + 1)}};
 }

@@ -17,6 +17,7 @@ struct piece {
     bucket_id bucket;
     enum wait_state state;
     uint16_t cpu;
+    uint16_t worker; /* that gives it: see job_parallel */
 };
 
 typedef void piece_visitor(void *context, const struct piece *piece);
@@ -46,7 +47,7 @@ void chronicle_deinit(struct chronicle *chronicle);
 
 /* The life that TID had at TIME, or else its first; NO_ID if it had none. */
 uint32_t chronicle_life_at(const struct chronicle *chronicle, int32_t tid, uint64_t time);
-/* The selected time, in no order; under the event `critical-path`, only what lies on the path. */
+/* The selected time, in no order and from several workers at once; under the event `critical-path`, only what lies on the path. */
 void chronicle_visit(const struct chronicle *chronicle, piece_visitor *visit, void *context,
                      struct job *job);
 /* The selected time on the critical path, whatever the event; none if the recording lacks it. */
@@ -66,3 +67,17 @@ int column_at(struct columns columns, uint64_t time);
 uint64_t column_start(struct columns columns, int column);
 /* How much of WHEN lies in COLUMN. */
 uint64_t column_overlap(struct columns columns, int column, struct interval when);
+
+/* A column and its time, kept at hand since the next piece is likely to lie there too. Zeroed, it
+ * holds nothing. */
+struct column_span {
+    int column;
+    struct interval when;
+};
+
+struct column_span column_span_at(struct columns columns, uint64_t time);
+
+static inline bool column_span_holds(struct column_span span, struct interval when)
+{
+    return when.start >= span.when.start && when.end <= span.when.end;
+}

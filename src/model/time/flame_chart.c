@@ -1,160 +1,173 @@
 #include "model/time/flame_chart.h"
 
+#include "model/profile/cache.h"
 #include "model/profile/function_order.h"
 #include "model/rows/thread_costs.h"
-#include "model/stacks/sample_stack.h"
+#include "model/time/column_votes.h"
 
 /* One level of a stack: at the top a thread id, and below it a function. */
 struct level {
     uint32_t id, state;
 };
 
-struct levels {
-    uint32_t first, count;
-};
+static const struct level stack_end = {NO_ID, WAIT_STATES};
 
-/* A bucket's time in a column. */
+/* A cell's time in a column. */
 struct vote {
-    uint32_t column;
-    bucket_id bucket;
-    uint64_t time;
-    struct levels stack;
-    struct level level; /* at the depth in hand */
+    uint32_t tid, node;
+    context_id context;
+    enum wait_state state;
+    struct level last; /* what follows the node: a wait, or else the stack's end */
+    uint64_t time, start;
 };
-
-struct charting {
-    struct flame_chart *chart;
-    const struct chronicle *chronicle;
-    struct intern_table ballots; /* column and bucket */
-    VEC(struct vote) votes;
-    struct intern_table buckets;
-    VEC(struct levels) stacks; /* of those */
-    VEC(struct level) levels;
-    VEC(uint32_t) open_boxes; /* by depth, those of the last column */
-};
-
-static struct levels stack_of(struct charting *charting, bucket_id id)
-{
-    uint32_t known = intern_u64(&charting->buckets, id);
-    if (known < charting->stacks.count)
-        return charting->stacks.items[known];
-    const struct profile *profile = charting->chronicle->selection->profile;
-    const struct context *context = &profile->contexts[profile->buckets[id].context];
-    const struct wait_cause *cause = context_cause(profile, context);
-    size_t first = charting->levels.count, count;
-    frame_id *frames =
-        selection_bucket_stack(charting->chronicle->selection, &profile->buckets[id], &count);
-    vec_push(&charting->levels, {(uint32_t)context->tid});
-    while (count--)
-        vec_push(&charting->levels, {profile_frame(profile, frames[count])->function});
-    if (cause && cause->state != STATE_RUNNING)
-        vec_push(&charting->levels,
-                 {cause->call == NO_ID ? NO_ID : profile_frame(profile, cause->call)->function,
-                  cause->state});
-    free(frames);
-    return *vec_push(&charting->stacks,
-                     {(uint32_t)first, (uint32_t)(charting->levels.count - first)});
-}
-
-static void add_piece(void *context, const struct piece *piece)
-{
-    struct charting *charting = context;
-    struct flame_chart *chart = charting->chart;
-    if (!chart->is_of_path && charting->chronicle->lives.items[piece->life].tid != chart->tid)
-        return;
-    int last = column_at(chart->columns, piece->when.end - 1);
-    for (int column = column_at(chart->columns, piece->when.start); column <= last; column++) {
-        uint64_t time = column_overlap(chart->columns, column, piece->when);
-        uint32_t id = intern_u64(&charting->ballots, (uint64_t)column << 32 | piece->bucket);
-        if (id == charting->votes.count)
-            vec_push(&charting->votes,
-                     {(uint32_t)column, piece->bucket, 0, stack_of(charting, piece->bucket)});
-        charting->votes.items[id].time += time;
-        chart->time_in[column][piece->state] += time;
-    }
-}
-
-static int by_column_and_level(const void *left, const void *right)
-{
-    const struct vote *a = left, *b = right;
-    return COMPARE(a->column, b->column) ?: memcmp(&a->level, &b->level, sizeof a->level);
-}
 
 /* The votes for one level. */
 struct party {
-    struct vote *votes;
-    size_t count;
+    const struct vote *votes, *end;
     uint64_t time;
+    struct level level;
+    uint32_t node; /* NO_ID unless the level is one */
 };
 
-static const struct level stack_end = {NO_ID, WAIT_STATES};
+typedef VEC(struct chart_box) box_list;
+
+struct charting {
+    struct flame_chart *chart;
+    const struct profile *profile;
+    const struct shape *shape;
+    struct column_votes *votes;
+    box_list *stacks; /* by column: its boxes from the top, each one cell wide */
+};
+
+static struct vote vote_of(const struct charting *charting, struct cell_time counted)
+{
+    const struct profile *profile = charting->profile;
+    struct cell cell = charting->shape->cells[counted.cell];
+    const struct context *context = &profile->contexts[cell.context];
+    const struct wait_cause *cause = context->cause ? context_cause(profile, context) : NULL;
+    struct vote vote = {(uint32_t)context->tid, cell.node,    cell.context, STATE_RUNNING,
+                        stack_end,              counted.time, counted.start};
+    if (cause && cause->state != STATE_RUNNING) {
+        vote.state = cause->state;
+        vote.last = (struct level){
+            cause->call == NO_ID ? NO_ID : profile_frame(profile, cause->call)->function,
+            cause->state};
+    }
+    return vote;
+}
+
+/* So that each party is one range. */
+static int compare_votes(const void *left, const void *right)
+{
+    const struct vote *a = left, *b = right;
+    return COMPARE(a->tid, b->tid)
+               ?: COMPARE(a->node, b->node) ?: memcmp(&a->last, &b->last, sizeof a->last);
+}
+
+/* The party that begins at VOTE, among those under ABOVE. *CHILD passes over its node's children.
+ */
+static struct party party_from(const struct charting *charting, const struct party *above,
+                               uint32_t depth, const struct vote *vote, uint32_t *child)
+{
+    const struct preorder_node *nodes = charting->shape->nodes;
+    struct party party = {vote, .node = NO_ID};
+    if (!depth) {
+        party.level.id = vote->tid;
+        for (; vote < above->end && vote->tid == party.level.id; vote++)
+            party.time += vote->time;
+    } else if (vote->node == above->node) {
+        party.level = vote->last;
+        for (; vote < above->end && !compare_votes(vote, party.votes); vote++)
+            party.time += vote->time;
+    } else {
+        while (nodes[*child].end <= vote->node)
+            *child = nodes[*child].end;
+        party.node = *child;
+        party.level.id = profile_frame(charting->profile, nodes[*child].frame)->function;
+        for (; vote < above->end && vote->node < nodes[party.node].end; vote++)
+            party.time += vote->time;
+    }
+    party.end = vote;
+    return party;
+}
 
 /* A tie must not be settled by ids. */
 static bool beats(const struct profile *profile, uint32_t depth, struct party a, struct party b)
 {
-    if (a.time != b.time || !b.count)
+    if (a.time != b.time || !b.votes)
         return a.time >= b.time;
-    struct level x = a.votes->level, y = b.votes->level;
+    struct level x = a.level, y = b.level;
     if (x.state != y.state)
         return x.state < y.state;
     return !depth || x.id == NO_ID || y.id == NO_ID ? x.id < y.id
                                                     : function_order(profile, x.id, y.id) < 0;
 }
 
-static struct party elect(const struct charting *charting, struct party all, uint32_t depth)
+static struct party elect(const struct charting *charting, struct party above, uint32_t depth)
 {
-    bool is_split = false;
-    for (struct vote *vote = all.votes; vote < all.votes + all.count; vote++) {
-        vote->level = depth < vote->stack.count ? charting->levels.items[vote->stack.first + depth]
-                                                : stack_end;
-        is_split |= by_column_and_level(vote, all.votes) != 0;
-    }
-    if (is_split)
-        qsort(all.votes, all.count, sizeof *all.votes, by_column_and_level);
     struct party best = {0};
-    for (size_t i = 0; i < all.count;) {
-        struct party party = {all.votes + i};
-        for (; i < all.count && !by_column_and_level(party.votes, all.votes + i);
-             i++, party.count++)
-            party.time += all.votes[i].time;
-        if (beats(charting->chronicle->selection->profile, depth, party, best))
+    uint32_t child = above.node == NO_ID ? 0 : above.node + 1;
+    for (const struct vote *vote = above.votes; vote < above.end;) {
+        struct party party = party_from(charting, &above, depth, vote, &child);
+        if (beats(charting->profile, depth, party, best))
             best = party;
+        vote = party.end;
     }
     return best;
 }
 
-static bool goes_on(const struct charting *charting, const struct chart_box *box,
-                    const struct vote *vote)
+static struct chart_box box_of(struct party party, uint32_t depth, int column)
 {
-    const struct profile *profile = charting->chronicle->selection->profile;
-    if (box->x + box->width != (int)vote->column)
-        return false;
-    if (!box->depth)
-        return (uint32_t)profile->contexts[profile->buckets[box->bucket].context].tid ==
-               vote->level.id;
-    return box->function == vote->level.id && box->state == vote->level.state;
+    struct chart_box box = {depth, column, 1, depth ? party.level.id : NO_ID, party.level.state};
+    const struct vote *heaviest = party.votes;
+    for (const struct vote *vote = party.votes; vote < party.end; vote++) {
+        box.in[vote->state] += vote->time;
+        if (vote->time > heaviest->time ||
+            (vote->time == heaviest->time && vote->start < heaviest->start))
+            heaviest = vote;
+    }
+    box.context = heaviest->context;
+    box.heaviest_time = heaviest->time;
+    return box;
 }
 
-static void add_to_box(struct charting *charting, struct party party, uint32_t depth)
+static void fill_column(void *context, size_t column, unsigned worker UNUSED)
 {
-    struct flame_chart *chart = charting->chart;
-    const struct profile *profile = charting->chronicle->selection->profile;
-    const struct vote *first = party.votes;
-    if (depth >= charting->open_boxes.count ||
-        !goes_on(charting, &chart->boxes.items[charting->open_boxes.items[depth]], first)) {
-        charting->open_boxes.count = depth;
-        vec_push(&charting->open_boxes, (uint32_t)chart->boxes.count);
-        vec_push(&chart->boxes, {depth, (int)first->column, 0, depth ? first->level.id : NO_ID,
-                                 first->level.state, .bucket = first->bucket});
+    struct charting *charting = context;
+    cell_times cells = column_votes_in(charting->votes, (int)column);
+    struct vote *votes = NEW(struct vote, cells.count);
+    bool is_sorted = true;
+    for (size_t i = 0; i < cells.count; i++) {
+        votes[i] = vote_of(charting, cells.items[i]);
+        is_sorted &= !i || compare_votes(&votes[i - 1], &votes[i]) <= 0;
     }
-    struct chart_box *box = &chart->boxes.items[charting->open_boxes.items[depth]];
+    if (!is_sorted)
+        qsort(votes, cells.count, sizeof *votes, compare_votes);
+    struct party party = {votes, votes + cells.count, .node = NO_ID};
+    for (uint32_t depth = 0; cells.count && party.level.state == STATE_RUNNING; depth++)
+        if ((party = elect(charting, party, depth)).level.state != stack_end.state)
+            vec_push(&charting->stacks[column], box_of(party, depth, (int)column));
+    free(votes);
+    vec_deinit(&cells);
+}
+
+static bool goes_on(const struct profile *profile, const struct chart_box *box,
+                    const struct chart_box *next)
+{
+    if (box->x + box->width != next->x)
+        return false;
+    if (!box->depth)
+        return profile->contexts[box->context].tid == profile->contexts[next->context].tid;
+    return box->function == next->function && box->state == next->state;
+}
+
+static void widen(struct chart_box *box, const struct chart_box *next)
+{
     box->width++;
-    for (const struct vote *vote = first; vote < first + party.count; vote++) {
-        box->in[context_state(
-            profile, &profile->contexts[profile->buckets[vote->bucket].context])] += vote->time;
-        box->bucket = vote->time > box->bucket_time ? vote->bucket : box->bucket;
-        box->bucket_time = MAX(box->bucket_time, vote->time);
-    }
+    for (int state = 0; state < WAIT_STATES; state++)
+        box->in[state] += next->in[state];
+    box->context = next->heaviest_time > box->heaviest_time ? next->context : box->context;
+    box->heaviest_time = MAX(box->heaviest_time, next->heaviest_time);
 }
 
 static int by_depth_and_x(const void *left, const void *right)
@@ -163,19 +176,45 @@ static int by_depth_and_x(const void *left, const void *right)
     return COMPARE(a->depth, b->depth) ?: COMPARE(a->x, b->x);
 }
 
-static void make_boxes(struct charting *charting, struct job *job)
+/* Frees the stacks. */
+static void join_columns(struct charting *charting)
 {
-    vec_sort(&charting->votes, by_column_and_level);
-    for (size_t i = 0; i < charting->votes.count && !job_cancelled(job);) {
-        struct party party = {charting->votes.items + i};
-        for (; i < charting->votes.count && charting->votes.items[i].column == party.votes->column;
-             i++)
-            party.count++;
-        for (uint32_t depth = 0;
-             (party = elect(charting, party, depth)).votes->level.state != stack_end.state; depth++)
-            add_to_box(charting, party, depth);
+    struct flame_chart *chart = charting->chart;
+    VEC(size_t) open = {0}; /* by depth, the boxes of the last column */
+    for (int column = 0; column < chart->columns.count; column++) {
+        vec_each (next, &charting->stacks[column]) {
+            struct chart_box *box =
+                next->depth < open.count ? &chart->boxes.items[open.items[next->depth]] : NULL;
+            if (box && goes_on(charting->profile, box, next)) {
+                widen(box, next);
+                continue;
+            }
+            open.count = next->depth;
+            vec_push(&open, chart->boxes.count);
+            vec_push(&chart->boxes, *next);
+        }
+        vec_deinit(&charting->stacks[column]);
     }
-    vec_sort(&charting->chart->boxes, by_depth_and_x);
+    vec_deinit(&open);
+    free(charting->stacks);
+    vec_sort(&chart->boxes, by_depth_and_x);
+}
+
+static void make_boxes(struct flame_chart *chart, const struct chronicle *chronicle,
+                       struct job *job)
+{
+    const struct profile *profile = chronicle->selection->profile;
+    profile_lock(profile);
+    const struct shape *shape = shape_of(chronicle->selection, SHAPE_STACKS, job);
+    if (shape) {
+        struct charting charting = {chart, profile, shape,
+                                    column_votes_create(chart, chronicle, shape, job),
+                                    NEW(box_list, (size_t)chart->columns.count)};
+        job_parallel(job, (size_t)chart->columns.count, fill_column, &charting);
+        column_votes_destroy(charting.votes);
+        join_columns(&charting);
+    }
+    profile_unlock(profile);
 }
 
 static struct interval life_of_thread(const struct chronicle *chronicle, int32_t tid,
@@ -216,15 +255,7 @@ void flame_chart_init(struct flame_chart *chart, const struct selection *selecti
                             MIN(chronicle.axis.end, chart->bounds.end)};
     if (axis.start < axis.end)
         chart->columns.axis = axis;
-    struct charting charting = {chart, &chronicle};
-    chronicle_visit(&chronicle, add_piece, &charting, job);
-    make_boxes(&charting, job);
-    intern_deinit(&charting.ballots);
-    intern_deinit(&charting.buckets);
-    vec_deinit(&charting.votes);
-    vec_deinit(&charting.stacks);
-    vec_deinit(&charting.levels);
-    vec_deinit(&charting.open_boxes);
+    make_boxes(chart, &chronicle, job);
     chronicle_deinit(&chronicle);
 }
 

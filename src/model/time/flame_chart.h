@@ -11,8 +11,8 @@ struct chart_box {
     function_id function;     /* NO_ID for a thread, and for a wait in no call */
     enum wait_state state;    /* running, but for a wait's own box */
     uint64_t in[WAIT_STATES]; /* its time within its columns */
-    bucket_id bucket;         /* the heaviest under it */
-    uint64_t bucket_time;
+    context_id context;       /* of the heaviest stack under it */
+    uint64_t heaviest_time;
 };
 
 /* Zeroed is empty. */

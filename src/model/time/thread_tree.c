@@ -1,10 +1,22 @@
 #include "model/time/thread_tree.h"
 
+#include "base/cache_lines.h"
+
+/* Time that a worker has yet to add: a run of pieces that agree in all else. */
+struct run {
+    _Alignas(CACHE_LINE) struct column_span span;
+    uint32_t life;
+    enum wait_state state;
+    uint64_t time;
+};
+
 /* Until they are put in order, there is a row for each life, and `parent` is a life. */
 struct growing {
     struct thread_tree *tree;
     struct thread_row *rows;
     size_t count;
+    bool on_path; /* of the pieces that come */
+    struct run runs[MAX_WORKERS];
 };
 
 /* A process hangs under its creator, and its other threads under its first. */
@@ -49,31 +61,65 @@ static void start_rows(struct growing *growing)
         growing->rows[i].cells = cells;
 }
 
-static void spread(struct growing *growing, const struct piece *piece, bool on_path)
+static void add_time(const struct growing *growing, struct time_spent *spent, enum wait_state state,
+                     uint64_t time)
+{
+    __atomic_fetch_add(growing->on_path ? &spent->on_path : &spent->in[state], time,
+                       __ATOMIC_RELAXED);
+}
+
+/* A sample may lie just outside its thread's life. */
+static struct time_spent *cell_at(const struct thread_row *row, int column)
+{
+    return &row->cells[MIN(MAX(column - row->first_column, 0), row->column_count - 1)];
+}
+
+static void end_run(struct growing *growing, struct run *run)
+{
+    if (!run->time)
+        return;
+    struct thread_row *row = &growing->rows[run->life];
+    add_time(growing, &row->total, run->state, run->time);
+    add_time(growing, cell_at(row, run->span.column), run->state, run->time);
+    run->time = 0;
+}
+
+static void end_runs(struct growing *growing)
+{
+    for (size_t worker = 0; worker < MAX_WORKERS; worker++)
+        end_run(growing, &growing->runs[worker]);
+}
+
+static void spread(struct growing *growing, const struct piece *piece)
 {
     struct columns columns = growing->tree->columns;
     struct thread_row *row = &growing->rows[piece->life];
     uint64_t left = piece->when.end - piece->when.start;
-    *(on_path ? &row->total.on_path : &row->total.in[piece->state]) += left;
+    add_time(growing, &row->total, piece->state, left);
     for (int column = column_at(columns, piece->when.start); left && column < columns.count;
          column++) {
-        /* A sample may lie just outside its thread's life. */
-        struct time_spent *cell =
-            &row->cells[MIN(MAX(column - row->first_column, 0), row->column_count - 1)];
         uint64_t part = column_overlap(columns, column, piece->when);
-        *(on_path ? &cell->on_path : &cell->in[piece->state]) += part;
+        add_time(growing, cell_at(row, column), piece->state, part);
         left -= part;
     }
 }
 
-static void add_piece(void *growing, const struct piece *piece)
+static void add_piece(void *context, const struct piece *piece)
 {
-    spread(growing, piece, false);
-}
-
-static void add_path_piece(void *growing, const struct piece *piece)
-{
-    spread(growing, piece, true);
+    struct growing *growing = context;
+    struct run *run = &growing->runs[piece->worker];
+    bool is_in_column = column_span_holds(run->span, piece->when);
+    if (!is_in_column || run->life != piece->life || run->state != piece->state) {
+        end_run(growing, run);
+        run->life = piece->life;
+        run->state = piece->state;
+    }
+    if (is_in_column) {
+        run->time += piece->when.end - piece->when.start;
+    } else {
+        spread(growing, piece);
+        run->span = column_span_at(growing->tree->columns, piece->when.end - 1);
+    }
 }
 
 /* Without states, a step that only waits has no samples, and may still be the long one. */
@@ -164,8 +210,11 @@ void thread_tree_init(struct thread_tree *tree, const struct selection *selectio
     struct growing growing = {tree, NEW(struct thread_row, count), count};
     start_rows(&growing);
     chronicle_visit(&tree->chronicle, add_piece, &growing, job);
+    end_runs(&growing);
+    growing.on_path = true;
     if (!job_cancelled(job))
-        chronicle_visit_path(&tree->chronicle, add_path_piece, &growing);
+        chronicle_visit_path(&tree->chronicle, add_piece, &growing);
+    end_runs(&growing);
     order_rows(&growing);
     free(growing.rows);
 }

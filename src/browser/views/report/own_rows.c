@@ -9,7 +9,8 @@ struct hot_line {
 };
 
 struct own_rows {
-    struct call_forest *calls[DIFF_SIDES];
+    const struct scene *scene;
+    struct call_forest *calls[DIFF_SIDES]; /* made when a row is first unfolded */
     VEC(struct hot_line) lines; /* by function */
 };
 
@@ -52,9 +53,7 @@ struct own_rows *own_rows_create(const struct scene *scene, const struct row_pla
     if (!filters_have(&scene->selection->filters, FILTER_OWN_CODE) || !rows_are_functions(plan))
         return NULL;
     struct own_rows *rows = NEW(struct own_rows, 1);
-    rows->calls[DIFF_NEW] = library_calls_create(scene->selection, scene->series, job);
-    if (scene->is_diff)
-        rows->calls[DIFF_OLD] = library_calls_create(scene->selection, scene->baseline, job);
+    rows->scene = scene;
     find_lines(rows, scene, job);
     if (!job_cancelled(job))
         return rows;
@@ -77,10 +76,15 @@ const char *own_rows_line(const struct own_rows *rows, function_id function)
     return rows && function < rows->lines.count ? rows->lines.items[function].label : NULL;
 }
 
-bool own_rows_calls(const struct own_rows *rows, function_id function, struct chains *chains)
+bool own_rows_calls(struct own_rows *rows, function_id function, struct chains *chains)
 {
     if (!rows)
         return false;
+    const struct scene *scene = rows->scene;
+    if (!rows->calls[DIFF_NEW])
+        rows->calls[DIFF_NEW] = library_calls_create(scene->selection, scene->series, NULL);
+    if (!rows->calls[DIFF_OLD] && scene->is_diff)
+        rows->calls[DIFF_OLD] = library_calls_create(scene->selection, scene->baseline, NULL);
     struct call_tree *trees[DIFF_SIDES] = {0};
     for (int side = 0; side < DIFF_SIDES; side++)
         if (rows->calls[side])

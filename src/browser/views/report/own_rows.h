@@ -15,4 +15,4 @@ void own_rows_destroy(struct own_rows *rows);
 /* Such as "logs.cpp:28", or NULL. */
 const char *own_rows_line(const struct own_rows *rows, function_id function);
 /* Fills the empty CHAINS from FUNCTION on. False, leaving them empty, if it called no library. */
-bool own_rows_calls(const struct own_rows *rows, function_id function, struct chains *chains);
+bool own_rows_calls(struct own_rows *rows, function_id function, struct chains *chains);

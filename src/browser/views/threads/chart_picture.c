@@ -24,15 +24,10 @@ void chart_format_head(const struct chart_picture *picture, int row, struct line
                            false);
 }
 
-static const struct context *context_of(const struct profile *profile, bucket_id bucket)
-{
-    return &profile->contexts[profile->buckets[bucket].context];
-}
-
 static void append_name(const struct profile *profile, const struct chart_box *box,
                         struct text *out)
 {
-    const struct context *context = context_of(profile, box->bucket);
+    const struct context *context = &profile->contexts[box->context];
     if (!box->depth)
         text_printf(out, "%s %d", profile_string(profile, context->comm), context->tid);
     else if (box->function == NO_ID)
@@ -80,15 +75,16 @@ void chart_format_box(struct chart_picture *picture, const struct chart_box *box
 static void add_waker(const struct profile *profile, const struct chart_box *box, int width,
                       struct line *out)
 {
-    const struct wait_cause *cause = context_cause(profile, context_of(profile, box->bucket));
+    const struct wait_cause *cause = context_cause(profile, &profile->contexts[box->context]);
     if (box->state == STATE_RUNNING || !cause || cause->waker == NO_ID)
         return;
+    const struct bucket *waker = &profile->buckets[cause->waker];
     line_add(out, ROLE_DIM, "  woken by ");
     line_add_function(out, profile,
-                      profile_frame(profile, profile->buckets[cause->waker].frame)->function,
+                      profile_frame(profile, waker->frame)->function,
                       width - out->width);
     line_printf(out, ROLE_DIM, " in %s",
-                profile_string(profile, context_of(profile, cause->waker)->comm));
+                profile_string(profile, profile->contexts[waker->context].comm));
 }
 
 void chart_draw_status(const struct chart_picture *picture, const struct chart_box *box,

@@ -62,11 +62,10 @@ static void select_cursor(struct chart_view *view)
     const struct chart_box *box = cursor_box(view);
     if (!box || !view_is_on_screen(&view->axis.view))
         return;
-    const struct profile *profile = view->answer->picture.scene->profile;
     if (box->function == NO_ID && box->depth)
         box = chart_box_at(chart_of(view), box->depth - 1, box->x);
     browser_select(view->axis.view.browser, box->function);
-    view->axis.view.browser->selected.context = profile->buckets[box->bucket].context;
+    view->axis.view.browser->selected.context = box->context;
 }
 
 static void put_cursor(struct chart_view *view, const struct chart_box *box)
