@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 
 #include <stdbool.h>
+#include <sys/param.h>
 #include <wchar.h>
 
 struct character {
@@ -13,6 +14,21 @@ struct character {
 static bool is_plain(char c)
 {
     return c >= ' ' && c <= '~';
+}
+
+/* How many of the first bytes are plain. Names are long, so they are taken by the word. */
+static size_t plain_length(const char *bytes, size_t length)
+{
+    const uint64_t ones = 0x0101010101010101;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        if ((word | (word - ' ' * ones) | (word + ones)) & 0x80 * ones)
+            break;
+    }
+    while (at < length && is_plain(bytes[at]))
+        at++;
+    return at;
 }
 
 /* These reorder the text around them, so a name could disguise its neighbours. */
@@ -39,11 +55,7 @@ static struct character read_character(const char *bytes, size_t left)
 void text_append_escaped_bytes(struct text *text, const char *raw, size_t length)
 {
     size_t copied = 0;
-    for (size_t at = 0; at < length;) {
-        if (is_plain(raw[at])) {
-            at++;
-            continue;
-        }
+    for (size_t at = 0; at < length && (at += plain_length(raw + at, length - at)) < length;) {
         struct character c = read_character(raw + at, length - at);
         if (c.width >= 0) {
             at += c.length;
@@ -66,8 +78,8 @@ void text_append_escaped(struct text *text, const char *raw)
 /* Returns the bytes that fit *WIDTH cells, and leaves the cells they take there. */
 static size_t measure(const char *escaped, size_t length, size_t *width)
 {
-    size_t at = 0;
-    size_t used = 0;
+    size_t at = plain_length(escaped, MIN(length, *width));
+    size_t used = at;
     while (at < length) {
         struct character c = read_character(escaped + at, length - at);
         size_t cells = c.width < 0 ? 1 : (size_t)c.width;

@@ -65,37 +65,86 @@ static bool *find_marking_events(const struct profile *profile)
     return marks;
 }
 
+/* Buckets that differ in nothing that is judged: one of them, and what its callers add. */
+struct alike {
+    const struct bucket *bucket;
+    struct object *lost, *outermost;
+    uint64_t samples;
+};
+
+static void tally_alike(struct health_tally *tally, const struct profile *profile,
+                        struct alike alike)
+{
+    if (!alike.bucket)
+        return;
+    const struct context *context = &profile->contexts[alike.bucket->context];
+    const struct frame *frame = profile_frame(profile, alike.bucket->frame);
+    struct health_sample sample = {.event = profile->events[context->event].name,
+                                   .stack_end = context->stack_end,
+                                   .unmapped = !frame->object && frame->offset,
+                                   .in_kernel = frame->cpumode == CPUMODE_KERNEL};
+    /* Nobody rebuilds an interpreter to see one more of its functions. */
+    if (sample.stack_end == STACK_HIDES_LAST_TAIL_CALL && frame->object &&
+        runtime_of_binary(object_long_name(frame->object)))
+        sample.stack_end = STACK_HIDES_TAIL_CALL;
+    sample.in_caller = profile_function(profile, frame->function)->symbol != NULL;
+    sample.unnamed = sample.in_caller ? alike.lost : frame->object;
+    if (sample.stack_end == STACK_SKIPS_CALLER || sample.stack_end == STACK_HIDES_LAST_TAIL_CALL)
+        sample.function = function_name(profile_function(profile, frame->function));
+    if (sample.stack_end > STACK_COMPLETE) {
+        sample.outermost = alike.outermost ?: frame->object;
+        sample.dump_size = profile->events[context->event].recorded->attr.sample_stack_user;
+    }
+    health_tally_add(tally, &sample, alike.samples);
+}
+
+enum frame_sort { NAMED_IN_USER, NAMED_IN_KERNEL, ODD_FRAME };
+
+static uint8_t *sort_frames(const struct profile *profile)
+{
+    uint8_t *sorts = NEW(uint8_t, profile->frame_count);
+    for (frame_id id = 0; id < profile->frame_count; id++) {
+        const struct frame *frame = profile_frame(profile, id);
+        bool is_named = frame->object && profile_function(profile, frame->function)->symbol;
+        sorts[id] = is_named ? frame->cpumode == CPUMODE_KERNEL : ODD_FRAME;
+    }
+    return sorts;
+}
+
 static void tally_profile(struct health_tally *tally, const struct profile *profile)
 {
     frame_id *lost = find_lost_callers(profile);
     frame_id *outermost = find_outermost(profile);
     bool *marks = find_marking_events(profile);
-    for (bucket_id id = 0; id < profile->bucket_count; id++) {
-        const struct bucket *bucket = &profile->buckets[id];
+    uint8_t *sorts = sort_frames(profile);
+    struct alike(*runs)[ODD_FRAME] = xcalloc(profile->context_count, sizeof *runs);
+    for (const struct bucket *bucket = profile->buckets;
+         bucket && bucket < profile->buckets + profile->bucket_count; bucket++) {
         const struct context *context = &profile->contexts[bucket->context];
-        const struct frame *frame = profile_frame(profile, bucket->frame);
         if (context->cause || marks[context->event])
             continue;
-        struct health_sample sample = {.event = profile->events[context->event].name,
-                                       .stack_end = context->stack_end,
-                                       .unmapped = !frame->object && frame->offset,
-                                       .in_kernel = frame->cpumode == CPUMODE_KERNEL};
-        /* Nobody rebuilds an interpreter to see one more of its functions. */
-        if (sample.stack_end == STACK_HIDES_LAST_TAIL_CALL && frame->object &&
-            runtime_of_binary(object_long_name(frame->object)))
-            sample.stack_end = STACK_HIDES_TAIL_CALL;
-        sample.in_caller = profile_function(profile, frame->function)->symbol != NULL;
-        sample.unnamed = sample.in_caller ? object_of(profile, lost, bucket->stack) : frame->object;
-        if (sample.stack_end == STACK_SKIPS_CALLER ||
-            sample.stack_end == STACK_HIDES_LAST_TAIL_CALL)
-            sample.function = function_name(profile_function(profile, frame->function));
-        if (sample.stack_end > STACK_COMPLETE) {
-            struct object *last = object_of(profile, outermost, bucket->stack);
-            sample.outermost = last ? last : frame->object;
-            sample.dump_size = profile->events[context->event].recorded->attr.sample_stack_user;
+        bool is_whole = context->stack_end <= STACK_COMPLETE;
+        struct alike next = {bucket, object_of(profile, lost, bucket->stack),
+                             is_whole ? NULL : object_of(profile, outermost, bucket->stack),
+                             profile->bucket_costs[bucket - profile->buckets].samples};
+        if (sorts[bucket->frame] == ODD_FRAME || (!is_whole && !next.outermost) ||
+            context->stack_end == STACK_SKIPS_CALLER ||
+            context->stack_end == STACK_HIDES_LAST_TAIL_CALL) {
+            tally_alike(tally, profile, next);
+            continue;
         }
-        health_tally_add(tally, &sample, profile->bucket_costs[id].samples);
+        struct alike *run = &runs[bucket->context][sorts[bucket->frame]];
+        if (run->lost == next.lost && run->outermost == next.outermost)
+            next.samples += run->samples;
+        else
+            tally_alike(tally, profile, *run);
+        *run = next;
     }
+    for (context_id id = 0; id < profile->context_count; id++)
+        for (enum frame_sort sort = 0; sort < ODD_FRAME; sort++)
+            tally_alike(tally, profile, runs[id][sort]);
+    free(runs);
+    free(sorts);
     free(lost);
     free(outermost);
     free(marks);
