@@ -2,8 +2,11 @@
  * Unfolding moves every cursor one step and groups the results by function. */
 #include "model/rows/call_tree.h"
 
+#include "base/cache_lines.h"
 #include "model/profile/function_order.h"
 #include "model/rows/hists_storage.h"
+
+enum { LOOK_AHEAD = 12 };
 
 /* Toward callees, which samples below its node a cursor stands for. */
 enum share {
@@ -63,7 +66,7 @@ static struct cost own_cost(const struct call_tree *tree, uint32_t first, uint32
     return cost_minus(own_cost_before(tree, end), own_cost_before(tree, first));
 }
 
-static void add_cursor(struct call_tree *tree, uint32_t node, struct cost cost, enum share share)
+static inline void add_cursor(struct call_tree *tree, uint32_t node, struct cost cost, enum share share)
 {
     if (!cost.samples)
         return;
@@ -97,7 +100,7 @@ static void move_cursor(struct call_tree *tree, struct call_cursor cursor)
 }
 
 /* The part of the cursor's cost whose chains go no further. */
-static struct cost ending_cost(const struct call_tree *tree, struct call_cursor cursor)
+static inline struct cost ending_cost(const struct call_tree *tree, struct call_cursor cursor)
 {
     const struct call_node *node = &tree->forest->nodes[cursor.node];
     if (tree->direction == TOWARD_CALLERS)
@@ -137,10 +140,15 @@ static void group_cursors(struct call_tree *tree, struct call_branch *branch)
 {
     size_t count = tree->moved.count;
     struct intern_table steps = {0};
-    uint32_t *child_of = NEW(uint32_t, count);
-    for (size_t i = 0; i < count; i++)
-        child_of[i] =
-            intern_u64(&steps, step_of(tree, tree->forest->nodes[tree->moved.items[i].node].frame));
+    uint32_t *child_of = xreallocarray(NULL, count, sizeof *child_of);
+    const struct call_node *nodes = tree->forest->nodes;
+    frame_id last = NO_ID;
+    for (size_t i = 0; i < count; i++) {
+        prefetch(&nodes[tree->moved.items[MIN(i + LOOK_AHEAD, count - 1)].node]);
+        frame_id frame = nodes[tree->moved.items[i].node].frame;
+        child_of[i] = frame == last ? child_of[i - 1] : intern_u64(&steps, step_of(tree, frame));
+        last = frame;
+    }
     struct call_branch *children = arena_alloc(&tree->arena, steps.count * sizeof *children);
     for (size_t i = 0; i < count; i++)
         children[child_of[i]].cursor_count++;
@@ -148,7 +156,7 @@ static void group_cursors(struct call_tree *tree, struct call_branch *branch)
         struct call_cursor cursor = tree->moved.items[i];
         struct call_branch *child = &children[child_of[i]];
         if (!child->cursors) {
-            frame_id frame = tree->forest->nodes[cursor.node].frame;
+            frame_id frame = nodes[cursor.node].frame;
             *child = (struct call_branch){
                 .frame = frame,
                 .function = profile_frame(tree->forest->profile, frame)->function,
@@ -174,8 +182,10 @@ static void group_cursors(struct call_tree *tree, struct call_branch *branch)
 
 static void move_cursors(struct call_tree *tree, const struct call_cursor *cursors, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        prefetch(&tree->forest->nodes[cursors[MIN(i + LOOK_AHEAD, count - 1)].node]);
         move_cursor(tree, cursors[i]);
+    }
 }
 
 static void restore_children(struct call_tree *tree, const struct call_branch *branch)
@@ -316,6 +326,8 @@ static struct cost *innermost_costs(const struct call_tree *tree, const uint32_t
     struct cost *costs = NEW(struct cost, count);
     VEC(size_t) enclosing = {0};
     for (size_t i = 0; i < count; i++) {
+        prefetch(&forest[nodes[MIN(i + LOOK_AHEAD, count - 1)]].total);
+        prefetch(&forest[nodes[MIN(i + LOOK_AHEAD, count - 1)]]);
         const struct call_node *node = &forest[nodes[i]];
         costs[i] = cost_minus(node->total, own_cost(tree, nodes[i], node->end));
         while (enclosing.count && nodes[i] >= forest[nodes[*vec_last(&enclosing)]].end)

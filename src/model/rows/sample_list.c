@@ -150,8 +150,8 @@ static const sample_index *time_order(struct profile *profile)
     size_t count = profile->samples.count;
     sample_index **kept = profile_cache(profile, &time_order_cache);
     if (!*kept) {
-        sample_index *order = *kept = NEW(sample_index, count);
-        sample_index *spare = NEW(sample_index, count / 2);
+        sample_index *order = *kept = xreallocarray(NULL, count, sizeof *order);
+        sample_index *spare = xreallocarray(NULL, count / 2, sizeof *spare); /* little of it is touched */
         for (sample_index i = 0; i < count; i++)
             order[i] = i;
         sort_by_time(profile->samples.time, order, count, spare);
@@ -183,14 +183,18 @@ bool sample_list_init(struct sample_list *list, const struct selection *selectio
         buckets && sample_groups_init(&groups, profile, match->keys, match->key_count, job);
     if (ready) {
         const sample_index *order = time_order(profile);
-        list->samples = NEW(sample_index, samples->count);
+        sample_index *listed = xreallocarray(NULL, samples->count, sizeof *listed);
+        size_t count = 0;
         for (size_t i = 0; i < samples->count; i++) {
-            sample_index sample = order[i];
-            if (buckets[samples->bucket[sample]] &&
-                (!selection->sample_kept || selection->sample_kept[sample]) &&
-                sample_groups_match(&groups, match, sample))
-                list->samples[list->count++] = sample;
+            sample_index sample = listed[count] = order[i];
+            count += buckets[samples->bucket[sample]] &
+                     (!selection->sample_kept || selection->sample_kept[sample]);
         }
+        for (size_t i = 0; match->key_count && i < count; i++)
+            if (sample_groups_match(&groups, match, listed[i]))
+                listed[list->count++] = listed[i];
+        list->count = match->key_count ? list->count : count;
+        list->samples = listed;
     }
     profile_unlock(profile);
     free(buckets);

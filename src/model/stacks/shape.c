@@ -1,168 +1,10 @@
 #include "model/stacks/shape.h"
 
-#include "base/cache_lines.h"
 #include "base/grouping.h"
-#include "model/filter/frame_steps.h"
-#include "model/functions/functions.h"
-#include "model/functions/inlines.h"
 #include "model/profile/cache.h"
-#include "model/stacks/stack_merger.h"
+#include "model/stacks/shape_draft.h"
 #include "model/stacks/stack_rules.h"
 #include "model/waiting/waits.h"
-
-struct builder {
-    const struct selection *selection;
-    struct profile *profile;
-    struct job *job;
-    bool stacks, by_address, whole_waits;
-    struct stack_merger merger;
-    uint32_t *node_of_bucket;
-};
-
-/* One pass over the stacks and buckets, for the events that want inlines or for the others. */
-struct placing {
-    struct builder *builder;
-    bool inlines;
-    struct frame_steps steps;
-    uint32_t *node_of_stack;
-    bool *has_ended; /* by stack; NULL unless a filter prunes */
-    struct leading_library *libraries;
-};
-
-static inline uint32_t push_steps(struct placing *placing, uint32_t node, frame_id loaded)
-{
-    const struct frame_steps *steps = &placing->steps;
-    for (uint32_t i = steps->starts[loaded]; i < steps->starts[loaded + 1]; i++)
-        node = stack_merger_push(&placing->builder->merger, node, steps->frames.items[i]);
-    return node;
-}
-
-static inline uint32_t node_of(const struct placing *placing, stack_id stack)
-{
-    return stack == NO_ID ? NO_ID : placing->node_of_stack[stack];
-}
-
-/* Merging waits for memory more than anything, so its two levels are fetched in turn. */
-static inline void prefetch_far(const struct placing *placing, stack_id callers, frame_id loaded)
-{
-    prefetch(&placing->node_of_stack[callers == NO_ID ? 0 : callers]);
-    prefetch(&placing->steps.starts[loaded]);
-}
-
-static inline void prefetch_near(const struct placing *placing, uint32_t node, frame_id loaded)
-{
-    const struct frame_steps *steps = &placing->steps;
-    if (steps->starts[loaded] < steps->starts[loaded + 1])
-        stack_merger_prefetch(&placing->builder->merger, node,
-                              steps->frames.items[steps->starts[loaded]]);
-}
-
-static void place_stacks(struct placing *placing, size_t count)
-{
-    const struct stack *stacks = placing->builder->profile->stacks;
-    bool *has_ended = placing->has_ended;
-    for (size_t i = 0; i < count && !job_cancelled(placing->builder->job); i++) {
-        if (i + 2 * MERGER_LOOK_AHEAD < count) {
-            struct stack far = stacks[i + 2 * MERGER_LOOK_AHEAD];
-            struct stack near = stacks[i + MERGER_LOOK_AHEAD];
-            prefetch_far(placing, far.parent, far.frame);
-            if (near.parent < i)
-                prefetch_near(placing, placing->node_of_stack[near.parent], near.frame);
-        }
-        struct stack stack = stacks[i];
-        uint32_t parent = node_of(placing, stack.parent);
-        bool is_pruned = has_ended && stack.parent != NO_ID && has_ended[stack.parent];
-        placing->node_of_stack[i] = is_pruned ? parent : push_steps(placing, parent, stack.frame);
-        if (has_ended)
-            has_ended[i] = is_pruned || frame_steps_end_stack(&placing->steps, stack.frame);
-    }
-}
-
-/* A bucket's sampled frame and its callers, or no frame if it is not of this pass. */
-static inline struct stack leaf_of(const struct placing *placing, bucket_id id)
-{
-    const struct builder *builder = placing->builder;
-    const struct profile *profile = builder->profile;
-    struct bucket bucket = profile->buckets[id];
-    const struct context *context = &profile->contexts[bucket.context];
-    /* Another cut of the time may give a derived bucket a cost. */
-    if ((!profile->bucket_costs[id].samples && !context->cause) ||
-        selection_expands_inlines(builder->selection, context->event) != placing->inlines)
-        return (struct stack){NO_ID, NO_ID};
-    if (builder->whole_waits)
-        bucket = bucket_whole(profile, &bucket);
-    return (struct stack){builder->stacks ? bucket_callers(profile, &bucket) : NO_ID, bucket.frame};
-}
-
-static inline uint32_t place_leaf(struct placing *placing, struct stack leaf)
-{
-    uint32_t node = node_of(placing, leaf.parent);
-    if (leaf.parent == NO_ID || !placing->has_ended || !placing->has_ended[leaf.parent])
-        node = push_steps(placing, node, leaf.frame);
-    if (node != NO_ID)
-        return node;
-    struct leading_library library =
-        frame_steps_library(&placing->steps, placing->libraries, leaf.parent, leaf.frame);
-    return stack_merger_push(&placing->builder->merger, NO_ID,
-                             frame_of_emptied_stack(placing->builder->selection, library));
-}
-
-enum { BUCKETS_PER_BATCH = 128 };
-
-static void place_batch(struct placing *placing, bucket_id first, size_t count)
-{
-    const struct profile *profile = placing->builder->profile;
-    struct stack leaves[BUCKETS_PER_BATCH];
-    for (size_t i = 0; placing->builder->stacks && i < count; i++) {
-        const struct bucket *bucket = &profile->buckets[first + i];
-        if (bucket->stack != NO_ID)
-            prefetch(&profile->stacks[bucket->stack]);
-        prefetch_far(placing, bucket->stack, bucket->frame);
-    }
-    for (size_t i = 0; i < count; i++)
-        leaves[i] = leaf_of(placing, first + i);
-    for (size_t i = 0; i < count; i++)
-        if (leaves[i].parent != NO_ID)
-            prefetch_near(placing, node_of(placing, leaves[i].parent), leaves[i].frame);
-    for (size_t i = 0; i < count; i++)
-        if (leaves[i].frame != NO_ID)
-            placing->builder->node_of_bucket[first + i] = place_leaf(placing, leaves[i]);
-}
-
-/* Places the buckets of the events that want INLINES, or of those that do not. */
-static bool place_buckets(struct builder *builder, bool inlines)
-{
-    struct profile *profile = builder->profile;
-    bool wanted = false;
-    for (size_t event = 0; event < profile->event_count; event++)
-        wanted |= (profile->events[event].total.samples || profile->events[event].is_derived) &&
-                  selection_expands_inlines(builder->selection, event) == inlines;
-    if (!wanted)
-        return true;
-    if (inlines && !profile_load_inlines(profile, builder->job))
-        return false;
-
-    job_begin_stage(builder->job, "Merging stacks", 0);
-    size_t stack_count = builder->stacks ? profile->stack_count : 0;
-    struct placing placing = {builder, inlines,
-                              frame_steps_of(builder->selection, inlines, builder->by_address),
-                              xreallocarray(NULL, stack_count, sizeof(uint32_t))};
-    placing.has_ended = placing.steps.ends_stack ? NEW(bool, stack_count) : NULL;
-    placing.libraries = frame_steps_libraries(&placing.steps, profile);
-    stack_merger_reserve(&builder->merger, stack_count);
-    if (stack_count && !placing.steps.libraries)
-        stack_merger_reserve_leaves(&builder->merger,
-                                    profile->bucket_count / (builder->by_address ? 1 : 3));
-    place_stacks(&placing, stack_count);
-    for (size_t i = 0; i < profile->bucket_count && !job_cancelled(builder->job);
-         i += BUCKETS_PER_BATCH)
-        place_batch(&placing, (bucket_id)i, MIN(profile->bucket_count - i, BUCKETS_PER_BATCH));
-    free(placing.libraries);
-    free(placing.has_ended);
-    free(placing.node_of_stack);
-    frame_steps_deinit(&placing.steps);
-    return !job_cancelled(builder->job);
-}
 
 static void renumber(uint32_t *ids, size_t count, const uint32_t *new_ids)
 {
@@ -171,14 +13,14 @@ static void renumber(uint32_t *ids, size_t count, const uint32_t *new_ids)
             ids[i] = new_ids[ids[i]];
 }
 
-/* Takes the nodes out of the builder, leaving the buckets to refer to the result. */
-static struct preorder_node *lay_out_nodes(struct builder *builder, uint32_t *count)
+/* Takes the nodes out of the draft, leaving the buckets to refer to the result. */
+static struct preorder_node *lay_out_nodes(struct shape_draft *draft, uint32_t *count)
 {
-    *count = builder->merger.count;
-    struct stack *nodes = stack_merger_take_nodes(&builder->merger);
+    *count = draft->merger.count;
+    struct stack *nodes = stack_merger_take_nodes(&draft->merger);
     uint32_t *places = NEW(uint32_t, *count);
     struct preorder_node *ordered = preorder_of(nodes, *count, places);
-    renumber(builder->node_of_bucket, builder->profile->bucket_count, places);
+    renumber(draft->node_of_bucket, draft->profile->bucket_count, places);
     free(places);
     free(nodes);
     return ordered;
@@ -189,51 +31,50 @@ struct folded_node {
     struct fold_undo undo;
 };
 
-static void fold_recursion(struct builder *builder)
+/* The merger is empty, and the buckets refer to NODES. */
+static void fold_recursion(struct shape_draft *draft, const struct preorder_node *nodes,
+                           uint32_t count)
 {
-    uint32_t count;
-    struct preorder_node *nodes = lay_out_nodes(builder, &count);
     uint32_t *folded = NEW(uint32_t, count);
     struct fold fold = {0};
     VEC(struct folded_node) path = {0};
     for (uint32_t i = 0; i < count; i++) {
         while (path.count && i >= vec_last(&path)->end)
             fold_pop(&fold, path.items[--path.count].undo);
-        function_id function = profile_frame(builder->profile, nodes[i].frame)->function;
+        function_id function = profile_frame(draft->profile, nodes[i].frame)->function;
         vec_push(&path, {nodes[i].end, fold_push(&fold, function)});
         struct fold_level *top = fold_top(&fold);
         folded[i] = top->value =
-            stack_merger_push(&builder->merger, fold.depth > 1 ? top[-1].value : NO_ID, nodes[i].frame);
+            stack_merger_push(&draft->merger, fold.depth > 1 ? top[-1].value : NO_ID, nodes[i].frame);
     }
-    renumber(builder->node_of_bucket, builder->profile->bucket_count, folded);
+    renumber(draft->node_of_bucket, draft->profile->bucket_count, folded);
     vec_deinit(&path);
     fold_deinit(&fold);
     free(folded);
-    free(nodes);
 }
 
-static void keep_innermost(struct builder *builder, unsigned limit)
+static void keep_innermost(struct shape_draft *draft, unsigned limit)
 {
-    uint32_t *cut = NEW(uint32_t, builder->merger.count); /* plus one */
+    uint32_t *cut = NEW(uint32_t, draft->merger.count); /* plus one */
     VEC(frame_id) kept = {0};
-    for (size_t i = 0; i < builder->profile->bucket_count; i++) {
-        uint32_t leaf = builder->node_of_bucket[i];
+    for (size_t i = 0; i < draft->profile->bucket_count; i++) {
+        uint32_t leaf = draft->node_of_bucket[i];
         if (leaf == NO_ID)
             continue;
         if (!cut[leaf]) {
             uint32_t at = leaf;
             for (unsigned real = 0; at != NO_ID && real < limit;
-                 at = builder->merger.nodes[at].parent) {
-                frame_id frame = *vec_push(&kept, builder->merger.nodes[at].frame);
-                real += counts_toward_max_stack(builder->profile, frame);
+                 at = draft->merger.nodes[at].parent) {
+                frame_id frame = *vec_push(&kept, draft->merger.nodes[at].frame);
+                real += counts_toward_max_stack(draft->profile, frame);
             }
             uint32_t node = at == NO_ID ? leaf : NO_ID;
             while (at != NO_ID && kept.count)
-                node = stack_merger_push(&builder->merger, node, kept.items[--kept.count]);
+                node = stack_merger_push(&draft->merger, node, kept.items[--kept.count]);
             kept.count = 0;
             cut[leaf] = node + 1;
         }
-        builder->node_of_bucket[i] = cut[leaf] - 1;
+        draft->node_of_bucket[i] = cut[leaf] - 1;
     }
     vec_deinit(&kept);
     free(cut);
@@ -264,15 +105,15 @@ static void order_cells_by_event(const struct profile *profile, struct shape *sh
     free(numbers);
 }
 
-static void lay_out_cells(struct builder *builder, struct shape *shape)
+static void lay_out_cells(struct shape_draft *draft, struct shape *shape)
 {
-    const struct profile *profile = builder->profile;
+    const struct profile *profile = draft->profile;
     struct grouping by_node =
-        grouping_of(builder->node_of_bucket, profile->bucket_count, shape->node_count);
+        grouping_of(draft->node_of_bucket, profile->bucket_count, shape->node_count);
     uint32_t *latest_cell = NEW(uint32_t, profile->context_count); /* plus one */
     VEC(struct cell) cells = {0};
-    shape->cell_of_bucket = builder->node_of_bucket;
-    builder->node_of_bucket = NULL;
+    shape->cell_of_bucket = draft->node_of_bucket;
+    draft->node_of_bucket = NULL;
     uint32_t count = by_node.starts[shape->node_count], last_node = NO_ID;
     vec_reserve(&cells, count);
     for (uint32_t i = 0, first_cell = 0; i < count; i++) {
@@ -301,10 +142,32 @@ static void lay_out_cells(struct builder *builder, struct shape *shape)
     grouping_deinit(&by_node);
 }
 
-static struct shape *build(const struct selection *selection, unsigned detail, struct job *job)
+/* UNFOLDED, unless NULL, is the same shape but with its recursion. */
+static bool merge_stacks(struct shape_draft *draft, const struct shape *unfolded)
+{
+    if (unfolded) {
+        for (bucket_id i = 0; i < draft->profile->bucket_count; i++)
+            if (unfolded->cell_of_bucket[i] != NO_ID)
+                draft->node_of_bucket[i] = unfolded->cells[unfolded->cell_of_bucket[i]].node;
+        fold_recursion(draft, unfolded->nodes, unfolded->node_count);
+        return true;
+    }
+    if (!shape_draft_place(draft, false) || !shape_draft_place(draft, true))
+        return false;
+    if (filters_have(&draft->selection->filters, FILTER_FOLD_RECURSION)) {
+        uint32_t count;
+        struct preorder_node *nodes = lay_out_nodes(draft, &count);
+        fold_recursion(draft, nodes, count);
+        free(nodes);
+    }
+    return true;
+}
+
+static struct shape *build(const struct selection *selection, unsigned detail,
+                           const struct shape *unfolded, struct job *job)
 {
     struct profile *profile = selection->profile;
-    struct builder builder = {
+    struct shape_draft draft = {
         .selection = selection,
         .profile = profile,
         .job = job,
@@ -313,19 +176,17 @@ static struct shape *build(const struct selection *selection, unsigned detail, s
         .whole_waits = detail & SHAPE_WHOLE_WAITS,
         .node_of_bucket = xreallocarray(NULL, profile->bucket_count, sizeof(uint32_t)),
     };
-    memset(builder.node_of_bucket, 0xff, profile->bucket_count * sizeof(uint32_t));
+    memset(draft.node_of_bucket, 0xff, profile->bucket_count * sizeof(uint32_t));
     struct shape *shape = NULL;
-    if (place_buckets(&builder, false) && place_buckets(&builder, true)) {
-        if (filters_have(&selection->filters, FILTER_FOLD_RECURSION))
-            fold_recursion(&builder);
-        if (selection->max_stack && builder.stacks)
-            keep_innermost(&builder, selection->max_stack);
+    if (merge_stacks(&draft, unfolded)) {
+        if (selection->max_stack && draft.stacks)
+            keep_innermost(&draft, selection->max_stack);
         shape = NEW(struct shape, 1);
-        shape->nodes = lay_out_nodes(&builder, &shape->node_count);
-        lay_out_cells(&builder, shape);
+        shape->nodes = lay_out_nodes(&draft, &shape->node_count);
+        lay_out_cells(&draft, shape);
     }
-    free(stack_merger_take_nodes(&builder.merger));
-    free(builder.node_of_bucket);
+    free(stack_merger_take_nodes(&draft.merger));
+    free(draft.node_of_bucket);
     return shape;
 }
 
@@ -367,6 +228,22 @@ static void shapes_deinit(void *cache)
 static const struct cache_class shapes_cache = {KEPT_SHAPES * sizeof(struct shape *),
                                                 shapes_deinit};
 
+static const struct shape *find_unfolded(struct shape **shapes, struct selection seen,
+                                         unsigned detail)
+{
+    if (!filters_have(&seen.filters, FILTER_FOLD_RECURSION) || seen.max_stack)
+        return NULL;
+    seen.filters = filters_copy(&seen.filters);
+    filters_remove_kind(&seen.filters, FILTER_FOLD_RECURSION);
+    char *signature = shape_signature(&seen, detail);
+    const struct shape *found = NULL;
+    for (size_t i = 0; i < KEPT_SHAPES && shapes[i]; i++)
+        found = strcmp(shapes[i]->signature, signature) ? found : shapes[i];
+    free(signature);
+    filters_deinit(&seen.filters);
+    return found;
+}
+
 struct shape *shape_of(const struct selection *selection, unsigned detail, struct job *job)
 {
     struct selection seen = *selection;
@@ -386,7 +263,8 @@ struct shape *shape_of(const struct selection *selection, unsigned detail, struc
         slot++;
     if (!shapes[slot] || strcmp(shapes[slot]->signature, signature)) {
         shape_destroy(shapes[slot]);
-        shapes[slot] = build(&seen, detail, job);
+        shapes[slot] = NULL;
+        shapes[slot] = build(&seen, detail, find_unfolded(shapes, seen, detail), job);
         if (shapes[slot])
             shapes[slot]->signature = xstrdup(signature);
     }

@@ -1,9 +1,12 @@
 #include "model/time/flame_chart.h"
 
+#include "base/cache_lines.h"
 #include "model/profile/cache.h"
 #include "model/profile/function_order.h"
 #include "model/rows/thread_costs.h"
 #include "model/time/column_votes.h"
+
+enum { LOOK_AHEAD = 16 };
 
 /* One level of a stack: at the top a thread id, and below it a function. */
 struct level {
@@ -19,6 +22,7 @@ struct vote {
     enum wait_state state;
     struct level last; /* what follows the node: a wait, or else the stack's end */
     uint64_t time, start;
+    uint64_t so_far; /* the time of this one and those before */
 };
 
 /* The votes for one level. */
@@ -64,6 +68,19 @@ static int compare_votes(const void *left, const void *right)
                ?: COMPARE(a->node, b->node) ?: memcmp(&a->last, &b->last, sizeof a->last);
 }
 
+static const struct vote *first_from_node(const struct vote *low, const struct vote *high,
+                                          uint32_t node)
+{
+    while (low < high) {
+        const struct vote *middle = low + (high - low) / 2;
+        if (middle->node < node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* The party that begins at VOTE, among those under ABOVE. *CHILD passes over its node's children.
  */
 static struct party party_from(const struct charting *charting, const struct party *above,
@@ -73,21 +90,21 @@ static struct party party_from(const struct charting *charting, const struct par
     struct party party = {vote, .node = NO_ID};
     if (!depth) {
         party.level.id = vote->tid;
-        for (; vote < above->end && vote->tid == party.level.id; vote++)
-            party.time += vote->time;
+        while (vote < above->end && vote->tid == party.level.id)
+            vote++;
     } else if (vote->node == above->node) {
         party.level = vote->last;
-        for (; vote < above->end && !compare_votes(vote, party.votes); vote++)
-            party.time += vote->time;
+        while (vote < above->end && !compare_votes(vote, party.votes))
+            vote++;
     } else {
         while (nodes[*child].end <= vote->node)
             *child = nodes[*child].end;
         party.node = *child;
         party.level.id = profile_frame(charting->profile, nodes[*child].frame)->function;
-        for (; vote < above->end && vote->node < nodes[party.node].end; vote++)
-            party.time += vote->time;
+        vote = first_from_node(vote, above->end, nodes[party.node].end);
     }
     party.end = vote;
+    party.time = vote[-1].so_far - party.votes->so_far + party.votes->time;
     return party;
 }
 
@@ -116,37 +133,53 @@ static struct party elect(const struct charting *charting, struct party above, u
     return best;
 }
 
-static struct chart_box box_of(struct party party, uint32_t depth, int column)
+static const struct vote *heaviest_of(struct party party)
 {
-    struct chart_box box = {depth, column, 1, depth ? party.level.id : NO_ID, party.level.state};
-    const struct vote *heaviest = party.votes;
-    for (const struct vote *vote = party.votes; vote < party.end; vote++) {
-        box.in[vote->state] += vote->time;
-        if (vote->time > heaviest->time ||
-            (vote->time == heaviest->time && vote->start < heaviest->start))
-            heaviest = vote;
+    const struct vote *best = party.votes;
+    for (const struct vote *vote = party.votes; vote < party.end; vote++)
+        if (vote->time > best->time || (vote->time == best->time && vote->start < best->start))
+            best = vote;
+    return best;
+}
+
+static void add_boxes(const struct charting *charting, struct party party, int column)
+{
+    bool has_waits = false;
+    for (const struct vote *vote = party.votes; vote < party.end; vote++)
+        has_waits |= vote->state != STATE_RUNNING;
+    const struct vote *heaviest = heaviest_of(party);
+    for (uint32_t depth = 0; party.level.state == STATE_RUNNING; depth++) {
+        party = elect(charting, party, depth);
+        if (party.level.state == stack_end.state)
+            return;
+        if (heaviest < party.votes || heaviest >= party.end)
+            heaviest = heaviest_of(party);
+        struct chart_box *box = vec_push(
+            &charting->stacks[column],
+            {depth, column, 1, depth ? party.level.id : NO_ID, party.level.state,
+             {[STATE_RUNNING] = has_waits ? 0 : party.time}, heaviest->context, heaviest->time});
+        for (const struct vote *vote = party.votes; has_waits && vote < party.end; vote++)
+            box->in[vote->state] += vote->time;
     }
-    box.context = heaviest->context;
-    box.heaviest_time = heaviest->time;
-    return box;
 }
 
 static void fill_column(void *context, size_t column, unsigned worker UNUSED)
 {
     struct charting *charting = context;
     cell_times cells = column_votes_in(charting->votes, (int)column);
-    struct vote *votes = NEW(struct vote, cells.count);
+    struct vote *votes = xreallocarray(NULL, cells.count, sizeof *votes);
     bool is_sorted = true;
     for (size_t i = 0; i < cells.count; i++) {
+        prefetch(&charting->shape->cells[cells.items[MIN(i + LOOK_AHEAD, cells.count - 1)].cell]);
         votes[i] = vote_of(charting, cells.items[i]);
         is_sorted &= !i || compare_votes(&votes[i - 1], &votes[i]) <= 0;
     }
     if (!is_sorted)
         qsort(votes, cells.count, sizeof *votes, compare_votes);
-    struct party party = {votes, votes + cells.count, .node = NO_ID};
-    for (uint32_t depth = 0; cells.count && party.level.state == STATE_RUNNING; depth++)
-        if ((party = elect(charting, party, depth)).level.state != stack_end.state)
-            vec_push(&charting->stacks[column], box_of(party, depth, (int)column));
+    for (size_t i = 0; i < cells.count; i++)
+        votes[i].so_far = votes[i].time + (i ? votes[i - 1].so_far : 0);
+    if (cells.count)
+        add_boxes(charting, (struct party){votes, votes + cells.count, .node = NO_ID}, (int)column);
     free(votes);
     vec_deinit(&cells);
 }

@@ -46,7 +46,11 @@ static void append_name(struct drawing *drawing, const struct call_branch *branc
     if (name) {
         text_append(raw, name);
     } else {
-        uint64_t offset = profile_frame(profile, branch->frame)->offset;
+        /* The branch has any of its frames, unless it is of one address. */
+        bool has_extent = function->object && object_kind(function->object) != OBJECT_MODULE;
+        uint64_t offset = has_extent && drawing->tree && drawing->style->key != CHAIN_BY_ADDRESS
+                              ? function->offset
+                              : profile_frame(profile, branch->frame)->offset;
         text_append(raw, offset ? "0x" : "");
         text_append_hex(raw, offset, 0, '0');
     }
