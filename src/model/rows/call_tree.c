@@ -66,7 +66,8 @@ static struct cost own_cost(const struct call_tree *tree, uint32_t first, uint32
     return cost_minus(own_cost_before(tree, end), own_cost_before(tree, first));
 }
 
-static inline void add_cursor(struct call_tree *tree, uint32_t node, struct cost cost, enum share share)
+static inline void add_cursor(struct call_tree *tree, uint32_t node, struct cost cost,
+                              enum share share)
 {
     if (!cost.samples)
         return;

@@ -10,11 +10,11 @@ struct hists_request {
     size_t key_count;
     const struct series *series; /* copied; each names its event */
     size_t series_count;
-    size_t sum_count; /* of hist_values.sums: see extra_sums.h. Not for branches */
-    bool children;    /* add up Children; off in a hierarchy, and with branch keys */
-    bool callchains;  /* keep forests, for call_tree_of_row */
+    size_t sum_count;   /* of hist_values.sums: see extra_sums.h. Not for branches */
+    bool children;      /* add up Children; off in a hierarchy, and with branch keys */
+    bool callchains;    /* keep forests, for call_tree_of_row */
     bool defers_chains; /* ...but make each only when a tree first needs it */
-    bool by_address;  /* keep those apart by address, for trees by address or source line */
+    bool by_address;    /* keep those apart by address, for trees by address or source line */
     bool whole_waits; /* a wait's Self is not that of the code that waited, but of what it called */
     bool hierarchy;   /* one level for each key */
     bool branches;    /* rows of branches and not of samples: see branches.h */
@@ -41,11 +41,12 @@ struct hists {
     struct hists_request request;
     struct hist_entry **rows; /* in a hierarchy, its top level */
     size_t row_count;
-    bool is_partial; /* it has only the leading rows */
+    bool is_partial;                       /* it has only the leading rows */
     struct cost *totals, *relative_totals; /* for each series: see selection_total */
     struct hist_values *sum_totals;        /* likewise: the latency, and the accesses of all rows */
-    /* With callchains that are not deferred, one for each series: a tree for each group of the keys that do not depend on
-     * the frame. Under the key `comm` alone, a node's row thus names its command. */
+    /* With callchains that are not deferred, one for each series: a tree for each group of the keys
+     * that do not depend on the frame. Under the key `comm` alone, a node's row thus names its
+     * command. */
     struct call_forest *forests;
     struct hist_entry *entries; /* by index */
     uint32_t entry_count;

@@ -15,9 +15,9 @@ struct hists_storage {
     struct intern_table groups; /* each row's groups, by index */
     VEC(struct hist_values) values;
     bool weighs_frames;
-    struct row_frames frames;    /* until the entries are made */
-    struct row_nodes *row_nodes; /* for each series, with callchains */
-    struct deferred_chains *deferred; /* or NULL */
+    struct row_frames frames;          /* until the entries are made */
+    struct row_nodes *row_nodes;       /* for each series, with callchains */
+    struct deferred_chains *deferred;  /* or NULL */
     struct event_samples only_samples; /* see hists_of_samples */
     struct arena arena;
 };

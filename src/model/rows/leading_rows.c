@@ -65,8 +65,9 @@ static void enter_all(struct contest *contest, struct scopes *scopes,
             sample_index sample = samples->members[i];
             uint32_t place = used[used_count] = places[buckets[sample]];
             used_count += !sums[place].samples;
-            cost_add(&sums[place],
-                     (struct cost){selection_sample_cost(scopes->hists->selection, sample).period, 1});
+            cost_add(
+                &sums[place],
+                (struct cost){selection_sample_cost(scopes->hists->selection, sample).period, 1});
         }
         for (size_t i = 0; i < used_count; i++) {
             enter(contest, (struct candidate){scope, used[i], sums[used[i]].period});

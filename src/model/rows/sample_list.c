@@ -151,7 +151,8 @@ static const sample_index *time_order(struct profile *profile)
     sample_index **kept = profile_cache(profile, &time_order_cache);
     if (!*kept) {
         sample_index *order = *kept = xreallocarray(NULL, count, sizeof *order);
-        sample_index *spare = xreallocarray(NULL, count / 2, sizeof *spare); /* little of it is touched */
+        sample_index *spare =
+            xreallocarray(NULL, count / 2, sizeof *spare); /* little of it is touched */
         for (sample_index i = 0; i < count; i++)
             order[i] = i;
         sort_by_time(profile->samples.time, order, count, spare);

@@ -44,8 +44,8 @@ static void fold_recursion(struct shape_draft *draft, const struct preorder_node
         function_id function = profile_frame(draft->profile, nodes[i].frame)->function;
         vec_push(&path, {nodes[i].end, fold_push(&fold, function)});
         struct fold_level *top = fold_top(&fold);
-        folded[i] = top->value =
-            stack_merger_push(&draft->merger, fold.depth > 1 ? top[-1].value : NO_ID, nodes[i].frame);
+        folded[i] = top->value = stack_merger_push(
+            &draft->merger, fold.depth > 1 ? top[-1].value : NO_ID, nodes[i].frame);
     }
     renumber(draft->node_of_bucket, draft->profile->bucket_count, folded);
     vec_deinit(&path);

@@ -72,6 +72,5 @@ static inline void stack_merger_prefetch(const struct stack_merger *merger, uint
     if (parent == NO_ID)
         return;
     prefetch(&merger->first[parent]);
-    prefetch(
-        &merger->later[stack_merger_hash((struct stack){parent, frame}) & merger->later_mask]);
+    prefetch(&merger->later[stack_merger_hash((struct stack){parent, frame}) & merger->later_mask]);
 }

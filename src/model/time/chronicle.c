@@ -268,9 +268,9 @@ static void give_samples(const struct visit *visit, struct job *job)
     for (context_id id = 0; id < profile->context_count; id++) {
         const struct context *context = &profile->contexts[id];
         uint32_t life = chronicle_life_at(chronicle, context->tid, UINT64_MAX);
-        all.contexts[id] = (struct context_facts){
-            series_has(chronicle->series, context),
-            chronicle->earlier_of_life.items[life] == NO_ID, context_state(profile, context), life};
+        all.contexts[id] = (struct context_facts){series_has(chronicle->series, context),
+                                                  chronicle->earlier_of_life.items[life] == NO_ID,
+                                                  context_state(profile, context), life};
     }
     job_parallel(job, howmany(profile->samples.count, SAMPLES_PER_TASK), give_some_samples, &all);
     free(all.contexts);

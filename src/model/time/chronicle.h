@@ -47,7 +47,8 @@ void chronicle_deinit(struct chronicle *chronicle);
 
 /* The life that TID had at TIME, or else its first; NO_ID if it had none. */
 uint32_t chronicle_life_at(const struct chronicle *chronicle, int32_t tid, uint64_t time);
-/* The selected time, in no order and from several workers at once; under the event `critical-path`, only what lies on the path. */
+/* The selected time, in no order and from several workers at once; under the event `critical-path`,
+ * only what lies on the path. */
 void chronicle_visit(const struct chronicle *chronicle, piece_visitor *visit, void *context,
                      struct job *job);
 /* The selected time on the critical path, whatever the event; none if the recording lacks it. */

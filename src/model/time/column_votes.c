@@ -10,11 +10,11 @@ struct ballot_box {
     struct column_span span;
     struct latest_vote {
         uint32_t column_plus_one, index;
-    } *latest; /* by cell */
+    } * latest; /* by cell */
     struct column_ballots {
         cell_times votes;
         uint64_t time_in[WAIT_STATES];
-    } *columns;
+    } * columns;
     /* Pieces wait here for their cells to be fetched. */
     struct pending_vote {
         bucket_id bucket;

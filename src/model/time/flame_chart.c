@@ -49,8 +49,9 @@ static struct vote vote_of(const struct charting *charting, struct cell_time cou
     struct cell cell = charting->shape->cells[counted.cell];
     const struct context *context = &profile->contexts[cell.context];
     const struct wait_cause *cause = context->cause ? context_cause(profile, context) : NULL;
-    struct vote vote = {(uint32_t)context->tid, cell.node,    cell.context, STATE_RUNNING,
-                        stack_end,              counted.time, counted.start};
+    struct vote vote = {(uint32_t)context->tid, cell.node, cell.context,
+                        STATE_RUNNING,          stack_end, counted.time,
+                        counted.start};
     if (cause && cause->state != STATE_RUNNING) {
         vote.state = cause->state;
         vote.last = (struct level){
@@ -154,10 +155,15 @@ static void add_boxes(const struct charting *charting, struct party party, int c
             return;
         if (heaviest < party.votes || heaviest >= party.end)
             heaviest = heaviest_of(party);
-        struct chart_box *box = vec_push(
-            &charting->stacks[column],
-            {depth, column, 1, depth ? party.level.id : NO_ID, party.level.state,
-             {[STATE_RUNNING] = has_waits ? 0 : party.time}, heaviest->context, heaviest->time});
+        struct chart_box *box =
+            vec_push(&charting->stacks[column], {depth,
+                                                 column,
+                                                 1,
+                                                 depth ? party.level.id : NO_ID,
+                                                 party.level.state,
+                                                 {[STATE_RUNNING] = has_waits ? 0 : party.time},
+                                                 heaviest->context,
+                                                 heaviest->time});
         for (const struct vote *vote = party.votes; has_waits && vote < party.end; vote++)
             box->in[vote->state] += vote->time;
     }

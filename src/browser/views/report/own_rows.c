@@ -11,7 +11,7 @@ struct hot_line {
 struct own_rows {
     const struct scene *scene;
     struct call_forest *calls[DIFF_SIDES]; /* made when a row is first unfolded */
-    VEC(struct hot_line) lines; /* by function */
+    VEC(struct hot_line) lines;            /* by function */
 };
 
 static bool rows_are_functions(const struct row_plan *plan)

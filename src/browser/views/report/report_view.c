@@ -110,7 +110,9 @@ static size_t rows_needed(const struct list *list)
 static bool ask(struct report_view *view, enum errand errand, struct error *error)
 {
     static const struct task_class class = {run_query, finish_query, destroy_query};
-    struct sheet *sheet = sheet_create(view->view.browser, view->sheet, errand == JUST_SHOW ? rows_needed(&view->outline.list) : 0, error);
+    struct sheet *sheet =
+        sheet_create(view->view.browser, view->sheet,
+                     errand == JUST_SHOW ? rows_needed(&view->outline.list) : 0, error);
     if (!sheet)
         return false;
     struct report_query *query = NEW(struct report_query, 1);

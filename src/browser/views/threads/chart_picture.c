@@ -80,8 +80,7 @@ static void add_waker(const struct profile *profile, const struct chart_box *box
         return;
     const struct bucket *waker = &profile->buckets[cause->waker];
     line_add(out, ROLE_DIM, "  woken by ");
-    line_add_function(out, profile,
-                      profile_frame(profile, waker->frame)->function,
+    line_add_function(out, profile, profile_frame(profile, waker->frame)->function,
                       width - out->width);
     line_printf(out, ROLE_DIM, " in %s",
                 profile_string(profile, profile->contexts[waker->context].comm));
