@@ -44,7 +44,7 @@ struct arch_instructions {
     /* Does the work of `measure` and `classify` at once, where each would decode the same. */
     unsigned (*measure_and_classify)(const struct code *code, struct instruction *instruction);
     /* See code_skip_inner. */
-    size_t (*skip_inner)(const struct code *code, size_t position);
+    size_t (*skip_inner)(const struct code *code, size_t position, bool and_calls);
     /* Tells where an indirect call or jump goes, from the BEFORE bytes that precede it. */
     void (*look_back)(const struct encoded *encoded, size_t before, struct code_step *step);
     /* Whether capstone is known to give a wrong or misleading text for these bytes. */

@@ -39,10 +39,10 @@ bool code_step_at(const struct machine_code *code, size_t position, struct code_
     return true;
 }
 
-size_t code_skip_inner(const struct machine_code *code, size_t position)
+size_t code_skip_inner(const struct machine_code *code, size_t position, bool and_calls)
 {
     const struct arch_instructions *backend = code->arch->instructions;
-    return backend->skip_inner ? backend->skip_inner(&code->code, position) : position;
+    return backend->skip_inner ? backend->skip_inner(&code->code, position, and_calls) : position;
 }
 
 struct stack_effect code_stack_effect(const struct machine_code *code, size_t position,

@@ -41,9 +41,9 @@ struct machine_code {
 /* The instruction at POSITION in the code; earlier bytes may tell more about it. False if it is
  * cut, invalid or only zeros. */
 bool code_step_at(const struct machine_code *code, size_t position, struct code_step *step);
-/* Steps from POSITION over instructions that are no call, and no jump but to a place in the code.
- * It is much quicker than code_step_at, and may stop at any instruction. */
-size_t code_skip_inner(const struct machine_code *code, size_t position);
+/* Steps from POSITION over instructions that stay within the code, and with AND_CALLS over calls
+ * too. It is much quicker than code_step_at, and may stop at any instruction. */
+size_t code_skip_inner(const struct machine_code *code, size_t position, bool and_calls);
 /* Of the instruction that code_step_at found there. Calls and returns have none of their own. */
 struct stack_effect code_stack_effect(const struct machine_code *code, size_t position,
                                       unsigned length);

@@ -246,7 +246,7 @@ void x86_classify(const struct x86_encoding *encoding, struct instruction *instr
 /* The instructions that have no prefix but REX, and whose opcode and ModRM give their length. */
 static struct plain_opcode {
     uint8_t immediate_size, more_if_wide;
-    bool is_plain : 1, has_modrm : 1, is_jump : 1;
+    bool is_plain : 1, has_modrm : 1, is_jump : 1, is_call : 1;
 } plain_opcodes[2][256];
 static uint8_t modrm_sizes[256]; /* with the SIB and displacement, if the SIB has a base */
 
@@ -261,9 +261,9 @@ static struct plain_opcode judge_opcode(unsigned map, uint8_t opcode)
         encoding.form != X86_LEGACY)
         return (struct plain_opcode){0};
     x86_classify(&encoding, &instruction);
-    return (struct plain_opcode){encoding.immediate_size, shape == 'v' ? 4 : 0,
-                                 instruction.flow != FLOW_CALL, encoding.has_modrm,
-                                 instruction.flow == FLOW_JUMP};
+    return (struct plain_opcode){
+        encoding.immediate_size, shape == 'v' ? 4 : 0,          true,
+        encoding.has_modrm,      instruction.flow == FLOW_JUMP, instruction.flow == FLOW_CALL};
 }
 
 static void list_plain_opcodes(void)
@@ -279,7 +279,7 @@ static void list_plain_opcodes(void)
 }
 
 /* Which kind of instruction comes next cannot be predicted, so nothing here branches on it. */
-size_t x86_skip_inner(const struct code *code, size_t position)
+size_t x86_skip_inner(const struct code *code, size_t position, bool and_calls)
 {
     static pthread_once_t listed = PTHREAD_ONCE_INIT;
     pthread_once(&listed, list_plain_opcodes);
@@ -300,7 +300,8 @@ size_t x86_skip_inner(const struct code *code, size_t position)
             (opcode.more_if_wide & -is_wide) +
             ((modrm_sizes[(uint8_t)bytes] + 4 * lacks_base) & -(unsigned)opcode.has_modrm);
         int64_t distance = opcode.immediate_size == 1 ? (int8_t)bytes : (int32_t)bytes;
-        bool leaves = opcode.is_jump & (next + (uint64_t)distance >= code->size);
+        bool leaves = (opcode.is_jump & (next + (uint64_t)distance >= code->size)) |
+                      (opcode.is_call & !and_calls);
         if (!opcode.is_plain || leaves)
             break;
         position = next;

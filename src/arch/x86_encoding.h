@@ -26,7 +26,7 @@ struct x86_encoding {
 bool x86_scan(const uint8_t *bytes, size_t size, bool is_64, struct x86_encoding *encoding);
 void x86_classify(const struct x86_encoding *encoding, struct instruction *instruction);
 /* code_skip_inner, for 64-bit code. */
-size_t x86_skip_inner(const struct code *code, size_t position);
+size_t x86_skip_inner(const struct code *code, size_t position, bool and_calls);
 
 static inline bool x86_in_map(const struct x86_encoding *encoding, unsigned map, unsigned first,
                               unsigned last)

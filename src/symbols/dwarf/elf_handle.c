@@ -78,11 +78,13 @@ static void inflate_section(struct elf_handle_storage *storage, Elf_Scn *section
     if (!bytes || !gelf_getchdr(section, &compression))
         return;
     size_t skipped = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
-    struct packed_section packed = {bytes + skipped, header->sh_size - skipped, compression.ch_size,
-                                    compression.ch_type, xcalloc(compression.ch_size + 1, 1)};
-    vec_push(&storage->sections, packed.plain);
     bool is_put_off = (!strcmp(name, ".debug_loc") || !strcmp(name, ".debug_loclists")) &&
                       file->header.e_type != ET_REL;
+    size_t size = compression.ch_size;
+    struct packed_section packed = {bytes + skipped, header->sh_size - skipped, size,
+                                    compression.ch_type,
+                                    is_put_off ? xcalloc(size + 1, 1) : xmalloc(size + 1)};
+    vec_push(&storage->sections, packed.plain);
     if (is_put_off)
         vec_push(&storage->locations, packed);
     replace_contents(section, header, packed.plain,

@@ -38,7 +38,7 @@ struct machine_code read_machine_code(struct object *object, const struct symbol
 /* These make an indirect call in a way that the processor cannot predict. */
 static bool is_retpoline(const struct symbol *symbol)
 {
-    return symbol && symbol->raw_name[0] == '_' &&
+    return symbol && symbol->raw_name[0] == '_' && symbol->raw_name[1] == '_' &&
            (strstr(symbol->raw_name, "_indirect_thunk") || strstr(symbol->raw_name, "_retpoline") ||
             strstr(symbol->raw_name, "_indirect_jump"));
 }

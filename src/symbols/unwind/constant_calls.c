@@ -322,6 +322,10 @@ static void add_branch(struct function_edges *node, struct tracer *tracer, uint3
     uint64_t site = object_address_to_offset(object, it->address) + it->code.length;
     if (site <= node->function.start || site > node->function.end)
         return;
+    /* An interpreter has hundreds of these, and each would be traced through all the others. */
+    if (it->code.flow == FLOW_JUMP &&
+        !unwind_tables_may_leave(unwind_tables_of(object), site - it->code.length))
+        return;
     uint8_t bytes[MAX_INSTRUCTION_LENGTH];
     struct code code = code_before(&node->function, site, bytes, it->code.length);
     tracer->branch = index;

@@ -205,7 +205,7 @@ static void try_candidate(struct gathering *gathering, uint64_t end, bool is_cal
     if (gathering->is_doubtful)
         return;
     if (!same_code_function(&from, function) &&
-        !edges_at(function_edges_of(&from, false), site).count)
+        !edges_at(is_call ? function_edges_of(&from, false) : tail_calls_of(&from), site).count)
         return;
     for (struct entrance *known = found->items; known < found->items + found->count; known++)
         if (known->is_call == is_call && same_code_function(&known->from, &from)) {

@@ -11,6 +11,7 @@ enum { LARGEST_FUNCTION = 1 << 20, MOST_ONWARD_JUMPS = 32 };
 enum reading {
     WHOLE,
     UNTIL_UNKNOWN_CALL,
+    WITHOUT_CALLS,
     JUMPS_ONLY,
     JUMPS_ONWARD,
     JUMPS_AFTER_CALLS,
@@ -82,7 +83,7 @@ static void add_transfer(struct function_edges *node, const struct code_step *st
     }
 }
 
-static void read_edges(struct function_edges *node, bool until_unknown_call)
+static void read_edges(struct function_edges *node, enum reading reading)
 {
     const struct code_function *function = &node->function;
     size_t size = MIN(function->end - function->start, LARGEST_FUNCTION);
@@ -92,8 +93,10 @@ static void read_edges(struct function_edges *node, bool until_unknown_call)
     if (code.code.size < function->end - function->start)
         node->calls_unknown = node->is_cut = true;
     struct code_step step;
-    for (size_t at = 0; at < code.code.size && !(until_unknown_call && node->calls_unknown);
+    for (size_t at = 0;
+         at < code.code.size && !(reading == UNTIL_UNKNOWN_CALL && node->calls_unknown);
          at += step.length) {
+        at = code_skip_inner(&code, at, reading == WITHOUT_CALLS);
         /* Data and padding lie among the instructions of some architectures. */
         if (!code_step_at(&code, at, &step))
             step.length = instruction_length(code.arch, code.big_endian,
@@ -101,7 +104,7 @@ static void read_edges(struct function_edges *node, bool until_unknown_call)
                                                             .mode = code.code.mode})
                               ?: code.arch->unwinding->link == UNWIND_NO_REGISTER ? 1
                                                                                   : 4;
-        else if (step.flow == FLOW_CALL || step.flow == FLOW_JUMP)
+        else if (step.flow == FLOW_JUMP || (step.flow == FLOW_CALL && reading != WITHOUT_CALLS))
             add_transfer(node, &step, function->start + at);
     }
     free(bytes);
@@ -233,7 +236,7 @@ static const struct function_edges *read_once(const struct code_function *functi
     else if (reading == CONSTANTS_ONLY)
         read_constant_edges(read);
     else
-        read_edges(read, reading == UNTIL_UNKNOWN_CALL);
+        read_edges(read, reading);
     bool is_whole = reading == UNTIL_UNKNOWN_CALL && !read->calls_unknown;
     return find_or_keep(function, is_whole ? WHOLE : reading, read);
 }
@@ -254,6 +257,11 @@ const struct function_edges *jumps_onward_of(const struct code_function *functio
 const struct function_edges *jumps_after_calls_of(const struct code_function *function)
 {
     return read_once(function, JUMPS_AFTER_CALLS);
+}
+
+const struct function_edges *tail_calls_of(const struct code_function *function)
+{
+    return read_once(function, WITHOUT_CALLS);
 }
 
 struct edge_span edges_at(const struct function_edges *node, uint64_t site)

@@ -39,6 +39,8 @@ struct edge_store {
  * UNTIL_UNKNOWN_CALL, reading stops at an indirect call. */
 const struct function_edges *function_edges_of(const struct code_function *function,
                                                bool until_unknown_call);
+/* The same without the calls, which is quicker. */
+const struct function_edges *tail_calls_of(const struct code_function *function);
 /* The tail calls that may follow once FUNCTION is entered, as far as links; and those that may
  * follow each of its calls, under that call's site. Large functions are only skimmed, so a few may
  * be false. An edge without a target stands for more than could be listed. */

@@ -160,7 +160,7 @@ struct hidden_callers find_hidden_callers(const struct caller_question *question
         return found;
     else if (question->skips_call)
         add_skipped(&search, called.function, &found);
-    else if (search_has_only_way(&search, function_edges_of(&called.function, false), false))
+    else if (search_has_only_way(&search, tail_calls_of(&called.function), false))
         add_only_way(&search, &found, 0);
     else
         found.gap = GAP_CERTAIN;

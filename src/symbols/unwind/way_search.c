@@ -149,7 +149,9 @@ static uint32_t visit_function(struct way_search *search, const struct code_func
         if (search->starts[i] == function->start && search->visits[i].may_call == may_call &&
             search->visits[i].node->function.object == function->object)
             return i;
-    return visit_edges(search, function_edges_of(function, may_call && !search->is_closed),
+    return visit_edges(search,
+                       may_call ? function_edges_of(function, !search->is_closed)
+                                : tail_calls_of(function),
                        may_call, depth);
 }
 

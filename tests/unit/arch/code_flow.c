@@ -17,10 +17,10 @@ UNIT_TEST(skipping_x86_code_passes_no_way_out)
         for (size_t i = 0; i < SIZE; i++)
             bytes[i] = rand_r(&seed) % 3 ? rand_r(&seed) : common[rand_r(&seed) % sizeof common];
         for (size_t start = 0; start < SIZE; start++) {
-            size_t end = code_skip_inner(&code, start), at = start;
+            size_t end = code_skip_inner(&code, start, round % 2), at = start;
             for (struct code_step step; at < end; at += step.length, skipped++) {
                 assert_true(code_step_at(&code, at, &step));
-                assert_int_not_equal(step.flow, FLOW_CALL);
+                assert_true(step.flow != FLOW_CALL || round % 2);
                 if (step.flow == FLOW_JUMP)
                     assert_true(step.destination == TO_ADDRESS &&
                                 step.target - code.code.address < SIZE);
