@@ -101,7 +101,9 @@ void list_jump(struct list *list, size_t row)
 
 void list_follow(struct list *list, size_t row)
 {
-    if (list->top)
+    if (row < list->cursor && row < page_of(list))
+        list->top = 0;
+    else if (list->top)
         list->top = row - MIN(row, list->cursor - MIN(list->top, list->cursor));
     list->cursor = row;
 }

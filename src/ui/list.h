@@ -42,8 +42,8 @@ void list_draw(struct list *list, struct canvas canvas);
 void list_move(struct list *list, enum movement movement);
 /* Puts the cursor on ROW, without calling `moved`. */
 void list_jump(struct list *list, size_t row);
-/* The cursor's item has moved to ROW. A list that was scrolled keeps the cursor at its height, and
- * any other its first rows. */
+/* The cursor's item has moved to ROW. A list that was scrolled keeps the cursor at its height,
+ * until that rises to the first page; any other keeps its first rows. */
 void list_follow(struct list *list, size_t row);
 /* Scrolls so that as many as fit of the ROWS rows after the cursor are in view. */
 void list_reveal(struct list *list, size_t rows);

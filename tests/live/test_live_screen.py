@@ -151,6 +151,19 @@ def test_a_scrolled_list_keeps_its_cursor_at_its_height():
         assert f"f{name}" in ui.selected and f"f{name}" in ui.lines[height] and "67 samples" in ui.text
 
 
+def test_a_row_that_rises_to_the_first_page_brings_the_first_rows_back():
+    names = [f"f{number:02}" for number in range(60)]
+    run = Run("main", *names)
+    for index, name in enumerate(names):
+        run.tick(f"main;{name}", index / 100, period=1000 - 10 * index)
+    with Piped(run.data) as ui:
+        ui.press("End", *["Up"] * 15)
+        assert "f45" in ui.selected
+        run.tick("main;f45", 1, period=345)
+        ui.send_more()
+        assert "f45" in ui.selected and "f00" in ui.text
+
+
 def test_the_tree_keeps_its_folds_even_while_hidden(run):
     with Piped(run.data) as ui:
         ui.press("4", "E")
