@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/intern.h"
 #include "symbols/unwind/function_edges.h"
 
 struct library_list {

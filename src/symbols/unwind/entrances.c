@@ -229,6 +229,14 @@ static bool leads_to(const struct indexed_branch *branch, uint64_t position, boo
     return branch->target_in_stretch == position % STRETCH && (with_calls || !branch->is_call);
 }
 
+bool may_be_pointed_at(const struct code_function *function)
+{
+    const struct entrance_index *index = index_of(function->object);
+    uint64_t position =
+        index ? object_offset_to_address(function->object, function->start) - index->start : 0;
+    return !index || position >= index->size || index->pointed_at[position / 8] >> position % 8 & 1;
+}
+
 bool entrances_of(const struct code_function *function, bool with_calls, struct entrances *found)
 {
     const struct entrance_index *index = index_of(function->object);
@@ -238,7 +246,7 @@ bool entrances_of(const struct code_function *function, bool with_calls, struct 
     if (!index || position >= index->size)
         return false;
     found->count = 0;
-    found->by_pointer = index->pointed_at[position / 8] >> position % 8 & 1;
+    found->by_pointer = may_be_pointed_at(function);
     const struct indexed_branch *branches = index->branches.items;
     uint32_t last = index->last_branches[position >> STRETCH_BITS];
     size_t count = 0, passed = 0;
@@ -267,7 +275,7 @@ bool find_closed_tail_callers(const struct code_function *function, struct tail_
     callers->count = 1;
     struct entrances found;
     for (size_t i = 0; i < callers->count; i++) {
-        if (!entrances_of(&reached[i], false, &found) || found.by_pointer)
+        if (may_be_pointed_at(&reached[i]) || !entrances_of(&reached[i], false, &found))
             return false;
         for (size_t j = 0; j < found.count; j++) {
             size_t known = 0;

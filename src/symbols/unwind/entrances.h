@@ -26,6 +26,8 @@ struct entrances {
 
 /* False at once where no function's can be told. */
 bool has_entrances(struct object *object);
+/* The quickest test: false if it is known that no pointer leads to it. */
+bool may_be_pointed_at(const struct code_function *function);
 /* False if they cannot be told, or are too many. A function's jumps to itself are left out. */
 bool entrances_of(const struct code_function *function, bool with_calls, struct entrances *found);
 

@@ -200,29 +200,44 @@ static void destroy_edges(struct function_edges *node)
     free(node);
 }
 
-/* Keeps READ, if there is one, unless another thread was faster. */
-static const struct function_edges *find_or_keep(const struct code_function *function,
-                                                 enum reading reading, struct function_edges *read)
+/* All readings of a function share a chain. */
+static _Atomic(struct function_edges *) *chain_of(const struct code_function *function)
 {
-    struct unwind_tables *tables = unwind_tables_of(function->object);
-    struct edge_store *store = &tables->edges;
-    pthread_mutex_lock(&tables->lock);
-    uint64_t key[] = {function->start, function->end, reading};
-    uint32_t id = read ? intern(&store->bounds, key, sizeof key)
-                       : intern_find(&store->bounds, key, sizeof key);
-    if (id == store->functions.count)
-        vec_push(&store->functions, read);
-    else if (read)
-        destroy_edges(read);
-    const struct function_edges *kept = id == NO_ID ? NULL : store->functions.items[id];
-    pthread_mutex_unlock(&tables->lock);
-    return kept;
+    struct edge_store *store = &unwind_tables_of(function->object)->edges;
+    return &store->chains[(hash_step(0, function->start) >> 32) * store->chain_count >> 32];
+}
+
+static const struct function_edges *find_kept(const struct function_edges *node,
+                                              const struct code_function *function,
+                                              enum reading reading)
+{
+    while (
+        node &&
+        !(node->function.start == function->start && node->function.end == function->end &&
+          (node->reading == reading || (node->reading == WHOLE && reading == UNTIL_UNKNOWN_CALL))))
+        node = node->next;
+    return node;
+}
+
+/* Keeps READ, unless another thread was faster. */
+static const struct function_edges *keep(struct function_edges *read)
+{
+    _Atomic(struct function_edges *) *chain = chain_of(&read->function);
+    read->next = *chain;
+    do {
+        const struct function_edges *kept = find_kept(read->next, &read->function, read->reading);
+        if (kept) {
+            destroy_edges(read);
+            return kept;
+        }
+    } while (!atomic_compare_exchange_weak(chain, &read->next, read));
+    return read;
 }
 
 static const struct function_edges *read_once(const struct code_function *function,
                                               enum reading reading)
 {
-    const struct function_edges *kept = find_or_keep(function, reading, NULL);
+    const struct function_edges *kept = find_kept(*chain_of(function), function, reading);
     if (kept)
         return kept;
     struct function_edges *read = NEW(struct function_edges, 1);
@@ -238,15 +253,14 @@ static const struct function_edges *read_once(const struct code_function *functi
     else
         read_edges(read, reading);
     bool is_whole = reading == UNTIL_UNKNOWN_CALL && !read->calls_unknown;
-    return find_or_keep(function, is_whole ? WHOLE : reading, read);
+    read->reading = is_whole ? WHOLE : reading;
+    return keep(read);
 }
 
 const struct function_edges *function_edges_of(const struct code_function *function,
                                                bool until_unknown_call)
 {
-    const struct function_edges *whole =
-        until_unknown_call ? find_or_keep(function, WHOLE, NULL) : NULL;
-    return whole ?: read_once(function, until_unknown_call ? UNTIL_UNKNOWN_CALL : WHOLE);
+    return read_once(function, until_unknown_call ? UNTIL_UNKNOWN_CALL : WHOLE);
 }
 
 const struct function_edges *jumps_onward_of(const struct code_function *function)
@@ -315,10 +329,19 @@ struct code_function main_function_of(struct object *object)
     return found ? code_function_at(object, found->start) : (struct code_function){0};
 }
 
+void edge_store_init(struct edge_store *store, size_t file_size)
+{
+    enum { BYTES_FOR_A_CHAIN = 4096, FEWEST_CHAINS = 256, MOST_CHAINS = 1 << 18 };
+    store->chain_count = MIN(FEWEST_CHAINS + file_size / BYTES_FOR_A_CHAIN, MOST_CHAINS);
+    store->chains = NEW(_Atomic(struct function_edges *), store->chain_count);
+}
+
 void edge_store_deinit(struct edge_store *store)
 {
-    vec_each (node, &store->functions)
-        destroy_edges(*node);
-    vec_deinit(&store->functions);
-    intern_deinit(&store->bounds);
+    for (size_t i = 0; i < store->chain_count; i++)
+        for (struct function_edges *node = store->chains[i], *next; node; node = next) {
+            next = node->next;
+            destroy_edges(node);
+        }
+    free(store->chains);
 }

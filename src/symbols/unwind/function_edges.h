@@ -1,7 +1,6 @@
 /* The calls and jumps that leave a function, and a file's store of those that have been read. */
 #pragma once
 
-#include "base/intern.h"
 #include "base/vec.h"
 #include "symbols/unwind/code_functions.h"
 
@@ -25,12 +24,15 @@ struct function_edges {
     uint64_t only_unknown_call; /* its site, if there is exactly one */
     bool jumps_indirectly;      /* where the code does not show that it stays within */
     bool is_cut;                /* not all of its code could be read */
+    /* Private. */
+    uint8_t reading;
+    struct function_edges *next;
 };
 
-/* Zeroed is empty. */
+/* Its chains only grow at their heads, so reading takes no lock. */
 struct edge_store {
-    struct intern_table bounds;
-    VEC(struct function_edges *) functions;
+    _Atomic(struct function_edges *) *chains;
+    size_t chain_count;
     bool main_sought;
     const struct symbol *main;
 };
@@ -66,4 +68,5 @@ const char *stub_name(const struct code_function *function);
 bool may_jump_anywhere(const struct function_edges *node);
 /* The function called `main`, if the object has one. */
 struct code_function main_function_of(struct object *object);
+void edge_store_init(struct edge_store *store, size_t file_size);
 void edge_store_deinit(struct edge_store *store);

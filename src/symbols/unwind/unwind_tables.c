@@ -124,6 +124,10 @@ struct unwind_tables *unwind_tables_of(struct object *object)
     if (present)
         return (struct unwind_tables *)present;
     struct unwind_tables *created = create_tables(object);
+    size_t file_size = 0;
+    if (created->binary.elf)
+        elf_rawfile(created->binary.elf, &file_size);
+    edge_store_init(&created->edges, file_size);
     if (atomic_compare_exchange_strong(slot, &present, &created->extension))
         return created;
     destroy_tables(&created->extension);

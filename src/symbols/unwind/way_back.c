@@ -53,7 +53,7 @@ static void walk_back(struct search *search, const struct code_function *functio
     if (search->ways > 1 && !search->shared)
         return;
     if (++search->visits > MAX_VISITS || depth == MAX_HIDDEN_CALLERS ||
-        !entrances_of(function, may_call, &found) || (found.by_pointer && may_call))
+        (may_call && may_be_pointed_at(function)) || !entrances_of(function, may_call, &found))
         return note_way(search, depth, false);
     if (found.by_pointer)
         note_way(search, depth, true);

@@ -54,7 +54,7 @@ static bool passes_over(const struct way_search *search, struct visit *visit,
                         const struct call_edge *edge, const struct code_function *callee)
 {
     if (search->skimming != SKIM_FOR_RIVALS)
-        return search->skimming == SKIM_WRAPPERS && callee->end - callee->start > LARGEST_WRAPPER;
+        return search->skimming == SKIM_ALL;
     if (visit->may_call && !edge->is_call)
         return false;
     if (edge->is_link || !edge->is_call || !edge->at_target.object)
@@ -106,7 +106,8 @@ static void follow_edge(struct way_search *search, struct visit *visit, struct o
     } else if (callee.is_chosen) {
         return;
     } else if (passes_over(search, visit, &edge, &callee.function)) {
-        search->passed_over += MIN(size, MOST_CALLEE_BYTES + 1);
+        search->has_passed_over = true;
+        search->passed_over += size > LARGEST_WRAPPER ? MIN(size, MOST_CALLEE_BYTES + 1) : 0;
     } else {
         uint32_t next = visit_function(search, &callee.function, may_call, depth + 1);
         if (next == NO_ID)
@@ -129,6 +130,8 @@ static uint32_t visit_edges(struct way_search *search, const struct function_edg
     /* Beside an unknown way, no other can be the only one. */
     vec_each (edge, &node->edges) {
         if (search->skimming || search->is_closed ? visit->calls_unknown : search->met_unknown)
+            break;
+        if (visit->ways == MANY)
             break;
         if (may_call || !edge->is_call)
             follow_edge(search, visit, node->function.object, *edge, depth);
@@ -177,7 +180,7 @@ bool search_may_lead_on(const struct way_search *search, const struct function_e
 static void begin_search(struct way_search *search, enum skimming skimming)
 {
     search->count = search->passed_over = 0;
-    search->met_unknown = false;
+    search->met_unknown = search->has_passed_over = false;
     search->skimming = skimming;
 }
 
@@ -186,9 +189,9 @@ bool search_names_no_way(struct way_search *search, const struct function_edges 
 {
     struct function_edges named = *node;
     named.calls_unknown = false;
-    begin_search(search, is_strict ? SKIM_WRAPPERS : SKIM_FOR_RIVALS);
+    begin_search(search, is_strict ? SKIM_ALL : SKIM_FOR_RIVALS);
     visit_edges(search, &named, true, 0);
-    if (is_strict && search->passed_over) {
+    if (is_strict && search->has_passed_over) {
         if (search->met_unknown || search->passed_over > MOST_CALLEE_BYTES)
             return false;
         begin_search(search, SKIM_NONE);
@@ -225,10 +228,10 @@ bool search_has_only_way(struct way_search *search, const struct function_edges 
 
 const struct visit *search_past_call(struct way_search *search, const struct code_function *called)
 {
-    begin_search(search, search->is_closed ? SKIM_NONE : SKIM_WRAPPERS);
+    begin_search(search, search->is_closed ? SKIM_NONE : SKIM_ALL);
     const struct visit *first = &search->visits[visit_function(search, called, true, 0)];
     search->met_unknown |= search->passed_over > MOST_CALLEE_BYTES;
-    if (search->passed_over &&
+    if (search->has_passed_over &&
         (first->is_direct ? first->ways == 1 && !first->calls_unknown : !search->met_unknown)) {
         begin_search(search, first->is_direct ? SKIM_FOR_RIVALS : SKIM_NONE);
         visit_function(search, called, true, 0);

@@ -22,10 +22,10 @@ struct visit {
     const struct function_edges *after_calls; /* once they are needed */
 };
 
-/* Large functions take long to read, so a search may pass over some. */
+/* Functions take long to read, so a search may pass over some. */
 enum skimming {
     SKIM_NONE,
-    SKIM_WRAPPERS,   /* it reads only small ones */
+    SKIM_ALL,        /* it reads none, and only learns whether one is the frame below */
     SKIM_FOR_RIVALS, /* it reads those whose direct jumps may lead to the frame below */
 };
 
@@ -40,7 +40,8 @@ struct way_search {
     bool is_closed;
     struct tail_callers closed;
     enum skimming skimming;
-    uint64_t passed_over; /* bytes */
+    bool has_passed_over;
+    uint64_t passed_over; /* the bytes of those that are no small wrappers */
     bool met_unknown;     /* some way may have been missed */
 };
 
