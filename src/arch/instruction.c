@@ -31,6 +31,9 @@ struct run {
     const struct code *code;
     struct disassembly *disassembly;
     unsigned objdump_runs;
+    /* Encodings that read the same at any address, and the first instruction with each. */
+    struct intern_table encodings;
+    VEC(uint32_t) firsts;
 };
 
 bool is_one_of(const char *word, const char *words)
@@ -293,6 +296,23 @@ static void mark_data(const struct code *code, struct code_range range, bool *is
             is_data[at + i] = true;
 }
 
+/* Spelling takes most of the time, and a large function repeats most of its instructions. Only in
+ * x86 is an instruction without a target known to be independent of its place and neighbours. */
+static const struct instruction *earlier_twin(struct run *run, const struct encoded *encoded)
+{
+    if (run->disassembler->backend->capstone_arch != CS_ARCH_X86)
+        return NULL;
+    uint8_t key[MAX_INSTRUCTION_LENGTH + 1] = {encoded->length};
+    memcpy(key + 1, encoded->bytes, MIN(encoded->length, MAX_INSTRUCTION_LENGTH));
+    uint32_t id = intern(&run->encodings, key, sizeof key);
+    if (id == run->firsts.count) {
+        vec_push(&run->firsts, run->disassembly->instructions.count);
+        return NULL;
+    }
+    const struct instruction *first = &run->disassembly->instructions.items[run->firsts.items[id]];
+    return first->role == TARGET_NONE && !first->is_unknown ? first : NULL;
+}
+
 static void decode_piece(struct run *run)
 {
     struct disassembler *disassembler = run->disassembler;
@@ -308,8 +328,12 @@ static void decode_piece(struct run *run)
                               ? 0
                               : measure(backend, disassembler->code_big_endian, &rest);
         struct encoded encoded = encoded_at(disassembler, code, at, length);
+        const struct instruction *twin = length ? earlier_twin(run, &encoded) : NULL;
         struct instruction instruction;
-        if (!length) {
+        if (twin) {
+            instruction = *twin;
+            instruction.address = encoded.address;
+        } else if (!length) {
             encoded.length = data_length(backend, rest.address, rest.size);
             if (is_data[at] && encoded.length == 4 && !is_data[at + 2])
                 encoded.length = 2;
@@ -330,6 +354,8 @@ static void decode_piece(struct run *run)
         at += instruction.length;
     }
     free(is_data);
+    intern_deinit(&run->encodings);
+    vec_deinit(&run->firsts);
     if (unknown_stop && run->objdump_runs++ < MAX_OBJDUMP_RUNS)
         ask_objdump(run, unknown_start, unknown_stop);
 }

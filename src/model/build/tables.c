@@ -20,7 +20,7 @@ bucket_id tables_bucket_for_event(struct tables *tables, bucket_id bucket, uint1
     return tables_bucket(tables, &copy, bucket_hash(copy));
 }
 
-static uint32_t *merge_plain_keys(struct intern_table *into, const struct intern_table *from,
+static inline __attribute__((always_inline)) uint32_t *merge_plain_keys(struct intern_table *into, const struct intern_table *from,
                                   size_t size)
 {
     uint32_t *ids = NEW(uint32_t, from->count);

@@ -114,6 +114,7 @@ static function_id unnamed_function(struct profile *profile, const struct frame 
 struct naming {
     struct profile *profile;
     const struct symbol **symbols;
+    frame_id *firsts; /* for each with a symbol, the first frame with that and its mode */
     uint64_t *unnamed_offsets;
     struct job *job;
 };
@@ -121,11 +122,24 @@ struct naming {
 static void find_symbols(void *context, const uint32_t *frames, size_t count)
 {
     struct naming *naming = context;
+    struct intern_table seen = {0};
+    VEC(frame_id) firsts = {0};
+    for (size_t i = 0; i < count; i++)
+        naming->symbols[frames[i]] = frame_symbol(profile_frame(naming->profile, frames[i]));
     for (size_t i = 0; i < count; i++) {
         const struct frame *frame = profile_frame(naming->profile, frames[i]);
-        if (!(naming->symbols[frames[i]] = frame_symbol(frame)))
+        const struct symbol *symbol = naming->symbols[frames[i]];
+        if (!symbol) {
             naming->unnamed_offsets[frames[i]] = unnamed_offset(frame);
+            continue;
+        }
+        uint32_t index = intern_u64(&seen, (uintptr_t)symbol + frame->cpumode);
+        if (index == firsts.count)
+            vec_push(&firsts, frames[i]);
+        naming->firsts[frames[i]] = firsts.items[index];
     }
+    intern_deinit(&seen);
+    vec_deinit(&firsts);
     job_advance(naming->job, count);
 }
 
@@ -136,7 +150,7 @@ static void give_functions(const struct naming *naming)
     if (profile->options.compares_builds)
         profile_pair_binaries(profile);
     for (frame_id id = 0; id < profile->frame_count; id++)
-        if (naming->symbols[id])
+        if (naming->symbols[id] && naming->firsts[id] == id)
             bodies[id] = profile_symbol_body(profile, profile_frame(profile, id)->object,
                                              naming->symbols[id]);
     profile_settle_bodies(profile, naming->job);
@@ -145,6 +159,10 @@ static void give_functions(const struct naming *naming)
     uint32_t object_name = profile_object_name(profile, object);
     for (frame_id id = 0; id < profile->frame_count; id++) {
         struct frame *frame = stable_at(&profile->frames, id, sizeof *frame);
+        if (naming->symbols[id] && naming->firsts[id] != id) {
+            frame->function = profile_frame(profile, naming->firsts[id])->function;
+            continue;
+        }
         if (!bodies[id] && frame->object != object) {
             object = frame->object;
             object_name = profile_object_name(profile, object);
@@ -170,11 +188,12 @@ bool profile_name_frames(struct profile *profile, const struct frame_key *keys, 
     profile->frame_count = (uint32_t)count;
 
     job_begin_stage(job, "Reading symbols", count);
-    struct naming naming = {profile, NEW(const struct symbol *, count), NEW(uint64_t, count), job};
+    struct naming naming = {profile, NEW(const struct symbol *, count), NEW(frame_id, count), NEW(uint64_t, count), job};
     bool whole = for_frames_by_object(profile, job, find_symbols, &naming);
     if (whole)
         give_functions(&naming);
     free(naming.symbols);
+    free(naming.firsts);
     free(naming.unnamed_offsets);
     return whole;
 }
