@@ -1,7 +1,7 @@
 #include "perfdata/reader.h"
 
 #include "perfdata/history/cut.h"
-#include "perfdata/sample_head.h"
+#include "perfdata/store.h"
 
 enum {
     /* Records in time order alternate between the stretches that each CPU's buffer was written to,
@@ -92,21 +92,13 @@ bool reader_next_sample(struct reader *reader, struct sample *sample)
     return false;
 }
 
-bool reader_next_sample_over(struct reader *reader, struct sample *sample)
+bool reader_next_run(struct reader *reader, const struct sample *like, struct sample_run *run)
 {
     struct reader_state *state = reader->state;
-    struct cursor *chunk = &state->chunk;
-    if (cursor_left(chunk) < RECORD_HEADER_SIZE || chunk->swapped || !state->samples_left)
-        return reader_next_sample(reader, sample);
-    struct record record =
-        record_at(chunk->at, false, state->chunk_locator + cursor_position(chunk));
-    if (record.type != RECORD_SAMPLE || record.size > cursor_left(chunk) ||
-        !sample_parse_over(reader->recording, &record, sample))
-        return reader_next_sample(reader, sample);
-    record_prefetch_ahead(&record);
-    chunk->at += record.size;
-    state->samples_left--;
-    return true;
+    sample_run_parse(reader->recording, like, &state->chunk, state->chunk_locator,
+                     state->samples_left, run);
+    state->samples_left -= (uint32_t)run->count;
+    return run->count;
 }
 
 bool reader_chunk_holds(const struct reader *reader, const void *bytes)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "perfdata/recording.h"
+#include "perfdata/sample_run.h"
 
 struct reader {
     const struct recording *recording;
@@ -20,8 +21,8 @@ void reader_deinit(struct reader *reader);
 bool reader_open_chunk(struct reader *reader, size_t index, struct error *error);
 /* The open chunk's next sample, in file order. False at its end. */
 bool reader_next_sample(struct reader *reader, struct sample *sample);
-/* The same, but quicker, for a SAMPLE that is zeroed or holds the last that either gave. */
-bool reader_next_sample_over(struct reader *reader, struct sample *sample);
+/* The samples that come next, if they are like the last one. Their callchains lie in the chunk. */
+bool reader_next_run(struct reader *reader, const struct sample *like, struct sample_run *run);
 /* Whether a field of a sample lies in the chunk itself, and so lasts while that is open. */
 bool reader_chunk_holds(const struct reader *reader, const void *bytes);
 

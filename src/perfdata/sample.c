@@ -1,5 +1,7 @@
 #include "perfdata/history/cut.h"
-#include "perfdata/sample_head.h"
+#include "perfdata/store.h"
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 enum { WORD = sizeof(uint64_t), BRANCH_WORDS = sizeof(struct branch_entry) / WORD };
 
@@ -186,6 +188,37 @@ ALWAYS_INLINE void parse_callchain(struct cursor *in, uint64_t *host, struct sam
     sample->callchain_count = (uint32_t)count;
 }
 
+/* The fields of fixed size lie first, and need one check of bounds between them. */
+struct head {
+    const uint8_t *at;
+    uint64_t type;
+    bool swapped;
+};
+
+ALWAYS_INLINE uint64_t head_word(struct head *head, uint64_t field, uint64_t otherwise)
+{
+    if (!(head->type & field))
+        return otherwise;
+    head->at += WORD;
+    return load_u64(head->at - WORD, head->swapped);
+}
+
+ALWAYS_INLINE void parse_head(struct head head, struct sample *sample)
+{
+    int first_half = head.swapped != HOST_BIG_ENDIAN ? 32 : 0;
+    uint64_t identifier = head_word(&head, SAMPLE_IDENTIFIER, UINT64_MAX);
+    sample->ip = head_word(&head, SAMPLE_IP, 0);
+    uint64_t thread = head_word(&head, SAMPLE_TID, UINT64_MAX);
+    sample->pid = (int32_t)(thread >> first_half);
+    sample->tid = (int32_t)(thread >> (32 - first_half));
+    sample->time = head_word(&head, SAMPLE_TIME, 0);
+    sample->addr = head_word(&head, SAMPLE_ADDR, 0);
+    sample->id = head_word(&head, SAMPLE_ID, identifier);
+    sample->stream_id = head_word(&head, SAMPLE_STREAM_ID, UINT64_MAX);
+    sample->cpu = (int32_t)(head_word(&head, SAMPLE_CPU, UINT64_MAX) >> first_half);
+    sample->period = head_word(&head, SAMPLE_PERIOD, sample->event->attr.sample_period);
+}
+
 /* Out of line, so that samples without such fields pay nothing for them. */
 static __attribute__((noinline)) bool parse_rest(const struct record *record, bool swapped,
                                                  uint64_t *host, struct sample *sample)
@@ -224,10 +257,17 @@ bool sample_parse(const struct recording *recording, const struct record *record
         return false;
     clear_sample(sample);
     sample->event = event;
+    sample->misc = record->misc;
+    sample->cpumode = record->misc & MISC_CPUMODE_MASK;
+    const uint8_t *body = record->bytes + RECORD_HEADER_SIZE;
     if (recording->swapped)
-        sample_parse_head(recording, record, true, sample);
+        parse_head((struct head){body, event->attr.sample_type, true}, sample);
     else
-        sample_parse_head(recording, record, false, sample);
+        parse_head((struct head){body, event->attr.sample_type, false}, sample);
+    sample->moment.time = recording->ordered_by_time ? time_or_zero(sample->time) : 0;
+    sample->moment.locator = record->locator;
+    if (is_time_of_totals(event, sample->time))
+        sample->time = 0;
     if (!event_has(event, ~(uint64_t)SAMPLE_HEAD_FIELDS))
         return true;
     if (!parse_rest(record, recording->swapped, scratch->words, sample))

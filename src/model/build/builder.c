@@ -188,16 +188,16 @@ frame_id builder_made_up_frame(struct builder *builder, const char *name)
     return id;
 }
 
-static uint64_t hash_of_stack(struct builder *builder, stack_id stack)
+static uint32_t hash_of_stack(struct builder *builder, stack_id stack)
 {
     if (stack == NO_ID)
-        return hash_seed;
+        return 0;
     const struct stack *nodes = builder->tables.stacks.keys;
     for (size_t i = builder->path_hashes.count; i <= stack; i++) {
         stack_id parent = nodes[i].parent;
-        vec_push(&builder->path_hashes,
-                 path_hash(parent == NO_ID ? hash_seed : builder->path_hashes.items[parent],
-                           nodes[i].frame));
+        vec_push(
+            &builder->path_hashes,
+            path_hash(parent == NO_ID ? 0 : builder->path_hashes.items[parent], nodes[i].frame));
     }
     return builder->path_hashes.items[stack];
 }
@@ -221,8 +221,8 @@ stack_id builder_path(struct builder *builder, const frame_id *frames, size_t co
     struct path_step *path = builder->path.items;
     for (size_t i = shared; i < count; i++) {
         path[i].frame = frames[i];
-        path[i].hash = path_hash(i ? path[i - 1].hash : hash_seed, frames[i]);
-        intern_prefetch(&builder->tables.stacks, (uint32_t)path[i].hash);
+        path[i].hash = path_hash(i ? path[i - 1].hash : 0, frames[i]);
+        intern_prefetch(&builder->tables.stacks, path[i].hash);
     }
     for (size_t i = shared; i < count; i++) {
         struct stack node = {i ? path[i - 1].stack : NO_ID, frames[i]};

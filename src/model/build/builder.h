@@ -26,7 +26,7 @@ static inline void period_sum_add(struct period_sum *sum, uint64_t period)
 struct path_step {
     frame_id frame;
     stack_id stack;
-    uint64_t hash;
+    uint32_t hash;
 };
 
 struct builder {
@@ -41,7 +41,7 @@ struct builder {
     VEC(uint32_t) events_by_name; /* the first with each name and unit in `event_names` */
     struct string_pool event_names;
     VEC(uint32_t) joining;      /* the events that join by unit */
-    VEC(uint64_t) path_hashes;  /* of the first stacks, as far as builder_stack has needed them */
+    VEC(uint32_t) path_hashes;  /* of the first stacks, as far as builder_stack has needed them */
     VEC(struct path_step) path; /* builder_path's last */
 };
 

@@ -20,8 +20,8 @@ bucket_id tables_bucket_for_event(struct tables *tables, bucket_id bucket, uint1
     return tables_bucket(tables, &copy, bucket_hash(copy));
 }
 
-static inline __attribute__((always_inline)) uint32_t *merge_plain_keys(struct intern_table *into, const struct intern_table *from,
-                                  size_t size)
+static inline __attribute__((always_inline)) uint32_t *
+merge_plain_keys(struct intern_table *into, const struct intern_table *from, size_t size)
 {
     uint32_t *ids = NEW(uint32_t, from->count);
     for (size_t i = 0; i < from->count; i++)
@@ -33,16 +33,16 @@ static stack_id *merge_stacks(struct intern_table *into, const struct intern_tab
                               const frame_id *frames)
 {
     const struct stack *nodes = from->keys;
-    uint64_t *hashes = NEW(uint64_t, from->count + LOOK_AHEAD);
+    uint32_t *hashes = NEW(uint32_t, from->count + LOOK_AHEAD);
     for (size_t i = 0; i < from->count; i++)
-        hashes[i] = path_hash(nodes[i].parent == NO_ID ? hash_seed : hashes[nodes[i].parent],
+        hashes[i] = path_hash(nodes[i].parent == NO_ID ? 0 : hashes[nodes[i].parent],
                               frames[nodes[i].frame]);
     stack_id *ids = NEW(stack_id, from->count);
     for (size_t i = 0; i < from->count; i++) {
         struct stack node = {nodes[i].parent == NO_ID ? NO_ID : ids[nodes[i].parent],
                              frames[nodes[i].frame]};
-        intern_prefetch(into, (uint32_t)hashes[i + LOOK_AHEAD]);
-        ids[i] = intern_hashed(into, &node, sizeof node, (uint32_t)hashes[i]);
+        intern_prefetch(into, hashes[i + LOOK_AHEAD]);
+        ids[i] = intern_hashed(into, &node, sizeof node, hashes[i]);
     }
     free(hashes);
     return ids;

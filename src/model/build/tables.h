@@ -14,15 +14,15 @@ void tables_deinit(struct tables *tables);
 
 /* A stack node is hashed by the frames on its path, not by its parent's id. So the slots of a whole
  * stack can be fetched at once, where each would otherwise wait for the one before. The path of no
- * frames has `hash_seed`. */
-static inline uint64_t path_hash(uint64_t of_parent, frame_id frame)
+ * frames has 0. */
+static inline uint32_t path_hash(uint32_t of_parent, frame_id frame)
 {
-    return hash_step(of_parent, frame);
+    return (uint32_t)hash_step(hash_seed, (uint64_t)of_parent << 32 | frame);
 }
 
-static inline stack_id tables_stack(struct tables *tables, struct stack node, uint64_t of_path)
+static inline stack_id tables_stack(struct tables *tables, struct stack node, uint32_t of_path)
 {
-    return intern_hashed(&tables->stacks, &node, sizeof node, (uint32_t)of_path);
+    return intern_hashed(&tables->stacks, &node, sizeof node, of_path);
 }
 
 static inline uint32_t bucket_hash(struct bucket bucket)

@@ -188,7 +188,8 @@ bool profile_name_frames(struct profile *profile, const struct frame_key *keys, 
     profile->frame_count = (uint32_t)count;
 
     job_begin_stage(job, "Reading symbols", count);
-    struct naming naming = {profile, NEW(const struct symbol *, count), NEW(frame_id, count), NEW(uint64_t, count), job};
+    struct naming naming = {profile, NEW(const struct symbol *, count), NEW(frame_id, count),
+                            NEW(uint64_t, count), job};
     bool whole = for_frames_by_object(profile, job, find_symbols, &naming);
     if (whole)
         give_functions(&naming);

@@ -1,10 +1,10 @@
-/* Remembers what recent callchains came to, so that a chain seen before costs one probe. A chain is
- * known by a fingerprint of 128 bits, under keys that are new in each run. The cache has a fixed
- * size: a new chain pushes out an older one. Zeroed is empty. */
+/* Remembers what recent callchains came to, so that a chain seen before costs one probe; and what
+ * their tails did, which are their outer addresses. Each is known by a fingerprint of 128 bits,
+ * under keys that are new in each run. The cache has a fixed size: a new entry pushes out an older
+ * one. Zeroed is empty. */
 #pragma once
 
-#include "model/machine/stack_reader.h"
-#include "model/profile/ids.h"
+#include "model/load/stack_finder.h"
 
 struct chain_cache {
     struct chain_set *sets;
@@ -12,16 +12,16 @@ struct chain_cache {
     VEC(uint64_t) keys;
 };
 
-/* Stands for everything that decides a plain callchain's stack. */
-struct chain_key {
+struct fingerprint {
     uint64_t halves[2];
-    uint32_t additions; /* of the user space's stamp */
 };
 
-struct chain_result {
-    stack_id stack;
-    uint8_t end; /* enum stack_end */
-    bool all_mapped;
+/* Stands for everything that decides a plain callchain's stack. */
+struct chain_key {
+    struct fingerprint whole;
+    struct fingerprint tail; /* of the `tail_length` outermost addresses */
+    uint32_t tail_length;    /* an even number */
+    uint32_t additions;      /* of the user space's stamp */
 };
 
 /* Whether the sample's chain begins with a marker and its address. */
@@ -32,11 +32,17 @@ static inline bool chain_can_be_cached(const struct sample *sample)
            chain[1] < CONTEXT_MAX;
 }
 
-/* Of the sampled address, only its stack_leaf_key LEAF is a part. The key's slot is prefetched. */
-struct chain_key chain_cache_key(struct chain_cache *cache, const struct plain_chain *chain,
-                                 const struct thread_state *thread, uint64_t leaf);
-bool chain_cache_find(struct chain_cache *cache, const struct chain_key *key,
-                      struct chain_result *result);
-void chain_cache_add(struct chain_cache *cache, const struct chain_key *key,
-                     struct chain_result result);
+/* Of the sampled address, only its stack_leaf_key LEAF is a part. The whole's slot is prefetched.
+ */
+void chain_cache_key(struct chain_cache *cache, const struct plain_chain *chain,
+                     const struct thread_state *thread, uint64_t leaf, struct chain_key *key);
+/* Takes the two innermost addresses off the key's tail. */
+void chain_key_shorten(const struct chain_cache *cache, const struct plain_chain *chain,
+                       struct chain_key *key);
+
+void chain_cache_prefetch(const struct chain_cache *cache, const struct fingerprint *print);
+bool chain_cache_find(struct chain_cache *cache, const struct fingerprint *print,
+                      uint32_t additions, struct found_callers *found);
+void chain_cache_add(struct chain_cache *cache, const struct fingerprint *print, uint32_t additions,
+                     const struct found_callers *found);
 void chain_cache_deinit(struct chain_cache *cache);

@@ -70,6 +70,29 @@ static bucket_id *room_for_buckets(struct worker *worker, const struct chunk *ch
     return worker->part->notes ? worker->chunk_buckets.items : NULL;
 }
 
+/* Takes the samples that follow LIKE and are like it. COUNT is that of the chunk's rows so far, and
+ * the new one is returned. */
+static uint32_t add_runs(struct worker *worker, struct sample *like, uint32_t count,
+                         bucket_id *buckets)
+{
+    struct samples *samples = &worker->decoder->profile->samples;
+    struct sample_run run;
+    for (; reader_next_run(&worker->reader, like, &run); count += (uint32_t)run.count) {
+        worker->first_time = MIN(worker->first_time, run.earliest);
+        worker->last_time = MAX(worker->last_time, run.latest);
+        period_sum_add(&worker->periods, run.period_sum);
+        for (size_t i = 0; samples->time && i < run.count; i++) {
+            const struct run_sample *sample = &run.samples[i];
+            samples_set_row(samples, worker->part->first + count + i,
+                            (struct sample_row){sample->time, sample->period, sample->locator,
+                                                NO_ID, cpu_number(sample->cpu)});
+        }
+        interner_add_run(&worker->interner, like, &run, worker->decoder->events[like->event->index],
+                         buckets ? &buckets[count] : NULL);
+    }
+    return count;
+}
+
 static void decode_chunk(struct worker *worker, size_t index)
 {
     struct samples *samples = &worker->decoder->profile->samples;
@@ -85,8 +108,8 @@ static void decode_chunk(struct worker *worker, size_t index)
     worker->reader.take_switch = notes ? note_switch : NULL;
     bucket_id *buckets = room_for_buckets(worker, &input->recording->chunks.items[index]);
     uint32_t count = 0;
-    struct sample sample = {0};
-    while (reader_next_sample_over(&worker->reader, &sample)) {
+    struct sample sample;
+    while (reader_next_sample(&worker->reader, &sample)) {
         if (sample_reads_counters(&sample)) {
             add_readings(worker, &sample);
             continue;
@@ -108,6 +131,8 @@ static void decode_chunk(struct worker *worker, size_t index)
         count++;
         if (sample.callchain_count && !reader_chunk_holds(&worker->reader, sample.callchain))
             interner_flush(&worker->interner);
+        if (!notes && !by_weight)
+            count = add_runs(worker, &sample, count, buckets);
     }
     interner_flush(&worker->interner);
     if (notes)

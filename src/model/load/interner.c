@@ -1,38 +1,14 @@
 #include "model/load/interner.h"
 
-#include "base/cache_lines.h"
-
 #include <stdio.h>
 
-enum { ADDRESS_BITS = 16, RECENT_THREADS = 64, BATCH = 32 };
+enum { RECENT_THREADS = 64, BATCH = 32 };
 
-/* Saves the search of an address space and of the frame table, and for a sample without a stack
- * that of the bucket table too. */
-struct recent_address {
-    uint64_t address;
-    struct space_stamp stamp;
-    frame_id frame_plus_one;
-    uint8_t cpumode;
-    bool is_return, is_mapped;
-    uint8_t inferred;
-    context_id context; /* NO_ID until `bucket` is known */
-    bucket_id bucket;
-};
-
-struct recent_caller {
-    struct stack_entry entry;
-    uint64_t path_hash;
-    frame_id frame;
-    stack_id stack;
-    bool all_mapped; /* from the outermost to here */
-};
-
-/* A thread's next stack mostly has the same outer frames as its last one. */
 struct recent_thread {
     struct thread_state state;
     struct context context;
     context_id context_id;
-    VEC(struct recent_caller) callers; /* outermost first */
+    recent_callers callers;
 };
 
 /* Samples are finished in batches, a step at a time, so that their cache misses overlap. */
@@ -51,14 +27,10 @@ struct pending_chain {
     struct pending_sample *pending;
     struct recent_thread *thread;
     uint16_t event;
+    bool is_known;
+    struct found_callers callers;
     struct chain_key key;
     struct plain_chain chain;
-};
-
-/* Why an answer may not be kept for long. */
-enum doubt {
-    DOUBT_TIMED = 1 << 0,    /* the address may mean other code at another time */
-    DOUBT_UNMAPPED = 1 << 1, /* a later mapping may give it a meaning */
 };
 
 void interner_init(struct interner *interner, struct profile *profile)
@@ -71,11 +43,10 @@ static void forget_input(struct interner *interner)
     for (size_t i = 0; interner->threads && i < RECENT_THREADS; i++)
         vec_deinit(&interner->threads[i].callers);
     free(interner->threads);
-    free(interner->addresses_block);
     free(interner->chained);
     free(interner->pending);
     chain_cache_deinit(&interner->chains);
-    stack_reader_destroy(interner->stack_reader);
+    stack_finder_deinit(&interner->finder);
 }
 
 void interner_deinit(struct interner *interner)
@@ -89,9 +60,7 @@ void interner_begin_input(struct interner *interner, size_t input)
 {
     forget_input(interner);
     interner->input = (uint8_t)input;
-    interner->stack_reader = stack_reader_create(interner->profile->inputs[input]);
-    interner->addresses = cache_lines_allocate(sizeof *interner->addresses << ADDRESS_BITS,
-                                               &interner->addresses_block);
+    stack_finder_init(&interner->finder, interner->profile->inputs[input], &interner->tables);
     interner->chained = NEW(struct pending_chain, BATCH);
     interner->pending = NEW(struct pending_sample, BATCH);
     interner->threads = NEW(struct recent_thread, RECENT_THREADS);
@@ -127,105 +96,9 @@ static inline struct recent_thread *thread_of(struct interner *interner,
     return thread;
 }
 
-static inline struct recent_address *recent_slot(const struct interner *interner, uint64_t address)
-{
-    return &interner->addresses[address * 0x9e3779b97f4a7c15ULL >> (64 - ADDRESS_BITS)];
-}
-
-static inline struct space_stamp stamp_of(const struct thread_state *thread, uint8_t cpumode)
-{
-    return cpumode == CPUMODE_USER ? thread->user_stamp : thread->kernel_stamp;
-}
-
-static inline bool is_recent(const struct recent_address *recent, const struct thread_state *thread,
-                             struct stack_entry entry)
-{
-    return recent->address == entry.address && recent->frame_plus_one &&
-           recent->cpumode == entry.cpumode && recent->is_return == entry.is_return &&
-           recent->inferred == entry.inferred &&
-           stamp_still_holds(recent->stamp, recent->is_mapped, stamp_of(thread, entry.cpumode));
-}
-
-static inline frame_id frame_of(struct interner *interner, const struct thread_state *thread,
-                                struct stack_entry entry, uint64_t time, unsigned *doubts)
-{
-    struct space_stamp stamp = stamp_of(thread, entry.cpumode);
-    struct recent_address *recent = recent_slot(interner, entry.address);
-    if (!is_recent(recent, thread, entry)) {
-        struct location location =
-            thread_locate(thread, entry.cpumode, entry.address, entry.is_return, time);
-        struct frame_key key = {(uintptr_t)location.object, location.offset, entry.cpumode,
-                                entry.is_return, entry.inferred};
-        frame_id frame = intern(&interner->tables.frames, &key, sizeof key);
-        if (location.object && location.mapping->absolute &&
-            object_has_timed_code(location.object)) {
-            *doubts |= DOUBT_TIMED;
-            return frame;
-        }
-        *recent = (struct recent_address){entry.address,  stamp,           frame + 1,
-                                          entry.cpumode,  entry.is_return, location.object != NULL,
-                                          entry.inferred, NO_ID,           NO_ID};
-    }
-    *doubts |= recent->is_mapped ? 0 : DOUBT_UNMAPPED;
-    return recent->frame_plus_one - 1;
-}
-
-static stack_id stack_of(struct interner *interner, struct recent_thread *thread,
-                         const struct stack_entry *callers, size_t count, uint64_t time,
-                         unsigned *doubts)
-{
-    size_t shared = 0;
-    size_t known = MIN(count, thread->callers.count);
-    while (shared < known &&
-           same_stack_entry(thread->callers.items[shared].entry, callers[count - 1 - shared]))
-        shared++;
-    stack_id stack = shared ? thread->callers.items[shared - 1].stack : NO_ID;
-    *doubts = shared && !thread->callers.items[shared - 1].all_mapped ? DOUBT_UNMAPPED : 0;
-    if (shared == count)
-        return stack;
-    for (size_t i = 0; i < count - shared; i++)
-        prefetch(recent_slot(interner, callers[i].address));
-
-    thread->callers.count = shared;
-    vec_reserve(&thread->callers, count - shared);
-    struct recent_caller *path = thread->callers.items;
-    uint64_t hash = shared ? path[shared - 1].path_hash : hash_seed;
-    for (size_t i = shared; i < count; i++) {
-        path[i].entry = callers[count - 1 - i];
-        path[i].frame = frame_of(interner, &thread->state, path[i].entry, time, doubts);
-        path[i].all_mapped = !(*doubts & DOUBT_UNMAPPED);
-        path[i].path_hash = hash = path_hash(hash, path[i].frame);
-        intern_prefetch(&interner->tables.stacks, (uint32_t)hash);
-        thread->callers.count += !(*doubts & DOUBT_TIMED);
-    }
-    for (size_t i = shared; i < count; i++)
-        path[i].stack = stack = tables_stack(
-            &interner->tables, (struct stack){stack, path[i].frame}, path[i].path_hash);
-    return stack;
-}
-
-/* Keeps the result under KEY, unless that is NULL. */
-static __attribute__((noinline)) struct chain_result read_callers(struct interner *interner,
-                                                                  struct recent_thread *thread,
-                                                                  const struct sample *sample,
-                                                                  const struct chain_key *key)
-{
-    unsigned doubts = 0;
-    struct raw_stack raw = stack_read(interner->stack_reader, sample, &thread->state);
-    size_t repeated = raw.count && raw.entries[0].address == sample->ip;
-    struct chain_result result = {NO_ID, raw.end};
-    if (raw.count > repeated)
-        result.stack = stack_of(interner, thread, raw.entries + repeated, raw.count - repeated,
-                                sample->time, &doubts);
-    result.all_mapped = !(doubts & DOUBT_UNMAPPED) && !raw.heeds_all_mappings;
-    if (key && !(doubts & DOUBT_TIMED))
-        chain_cache_add(&interner->chains, key, result);
-    return result;
-}
-
 static inline void set_callers(struct interner *interner, struct pending_sample *pending,
                                struct recent_thread *thread, uint16_t event,
-                               struct chain_result callers)
+                               struct found_callers callers)
 {
     if (thread->context_id == NO_ID || thread->context.event != event ||
         thread->context.stack_end != callers.end) {
@@ -244,21 +117,15 @@ static void put_off_chain(struct interner *interner, struct pending_sample *pend
     chain->pending = pending;
     chain->thread = thread;
     chain->event = event;
-    chain->chain = (struct plain_chain){sample->event, sample->callchain, sample->callchain_count,
-                                        sample->cpumode};
-    stack_prefetch_leaf(interner->stack_reader, sample);
+    chain->chain = (struct plain_chain){sample->event, sample->callchain, sample->time,
+                                        sample->callchain_count, sample->cpumode};
+    stack_prefetch_leaf(interner->finder.reader, sample);
 }
 
-static struct chain_result read_chain(struct interner *interner, const struct pending_chain *chain)
+static bool is_cached(struct interner *interner, struct pending_chain *chain)
 {
-    struct sample *sample = &interner->plain_sample;
-    sample->event = chain->chain.event;
-    sample->callchain = chain->chain.words;
-    sample->callchain_count = chain->chain.count;
-    sample->cpumode = chain->chain.cpumode;
-    sample->ip = chain->pending->sampled.address;
-    sample->time = chain->pending->time;
-    return read_callers(interner, chain->thread, sample, &chain->key);
+    return chain_cache_find(&interner->chains, &chain->key.whole, chain->key.additions,
+                            &chain->callers);
 }
 
 static void finish_chains(struct interner *interner)
@@ -266,43 +133,28 @@ static void finish_chains(struct interner *interner)
     struct pending_chain *end = interner->chained + interner->chained_count;
     for (struct pending_chain *chain = interner->chained; chain < end; chain++) {
         const struct thread_state *thread = &chain->thread->state;
-        chain->key = chain_cache_key(&interner->chains, &chain->chain, thread,
-                                     stack_leaf_key(interner->stack_reader, &chain->chain, thread));
+        uint64_t leaf = stack_leaf_key(interner->finder.reader, &chain->chain, thread);
+        chain_cache_key(&interner->chains, &chain->chain, thread, leaf, &chain->key);
     }
+    for (struct pending_chain *chain = interner->chained; chain < end; chain++)
+        if (!(chain->is_known = is_cached(interner, chain)))
+            chain_prefetch(&interner->finder, &interner->chains, &chain->chain, &chain->key);
     for (struct pending_chain *chain = interner->chained; chain < end; chain++) {
-        struct chain_result callers;
-        if (!chain_cache_find(&interner->chains, &chain->key, &callers))
-            callers = read_chain(interner, chain);
-        set_callers(interner, chain->pending, chain->thread, chain->event, callers);
+        struct recent_thread *thread = chain->thread;
+        if (!chain->is_known && !is_cached(interner, chain))
+            chain->callers = callers_of_chain(&interner->finder, &interner->chains, &thread->state,
+                                              &thread->callers, &chain->chain, &chain->key);
+        set_callers(interner, chain->pending, thread, chain->event, chain->callers);
     }
     interner->chained_count = 0;
-}
-
-static inline void add_cost(struct interner *interner, const struct pending_sample *sample,
-                            bucket_id bucket)
-{
-    cost_add(&interner->tables.costs.items[bucket], sample->cost);
-    if (sample->out)
-        *sample->out = bucket;
-}
-
-/* Finishes a sample without a stack, if its address was seen lately in the same context. */
-static inline bool add_to_recent_bucket(struct interner *interner,
-                                        const struct pending_sample *sample)
-{
-    const struct recent_address *recent = recent_slot(interner, sample->sampled.address);
-    if (sample->bucket.stack != NO_ID || recent->context != sample->bucket.context ||
-        !is_recent(recent, sample->thread, sample->sampled))
-        return false;
-    add_cost(interner, sample, recent->bucket);
-    return true;
 }
 
 static inline void find_frame(struct interner *interner, struct pending_sample *sample)
 {
     unsigned doubts = 0;
     struct bucket bucket = sample->bucket;
-    bucket.frame = frame_of(interner, sample->thread, sample->sampled, sample->time, &doubts);
+    bucket.frame =
+        frame_of(&interner->finder, sample->thread, &sample->sampled, sample->time, &doubts);
     sample->bucket.frame = bucket.frame;
     sample->lasting = !(doubts & DOUBT_TIMED) && bucket.stack == NO_ID;
     sample->hash = bucket_hash(bucket);
@@ -324,28 +176,26 @@ static inline void prefetch_bucket(const struct interner *interner,
 static inline void find_bucket(struct interner *interner, const struct pending_sample *sample)
 {
     bucket_id bucket = tables_bucket(&interner->tables, &sample->bucket, sample->hash);
-    struct recent_address *recent = recent_slot(interner, sample->sampled.address);
+    struct recent_address *recent = recent_slot(&interner->finder, sample->sampled.address);
     if (sample->lasting && recent->frame_plus_one == sample->bucket.frame + 1) {
         recent->context = sample->bucket.context;
         recent->bucket = bucket;
     }
-    add_cost(interner, sample, bucket);
+    cost_add(&interner->tables.costs.items[bucket], sample->cost);
+    if (sample->out)
+        *sample->out = bucket;
 }
 
 void interner_flush(struct interner *interner)
 {
-    struct pending_sample *left[BATCH];
-    size_t count = 0;
+    size_t count = interner->pending_count;
     finish_chains(interner);
-    for (size_t i = 0; i < interner->pending_count; i++)
-        if (!add_to_recent_bucket(interner, &interner->pending[i]))
-            left[count++] = &interner->pending[i];
     for (size_t i = 0; i < count; i++)
-        find_frame(interner, left[i]);
+        find_frame(interner, &interner->pending[i]);
     for (size_t i = 0; i < count; i++)
-        prefetch_bucket(interner, left[i]);
+        prefetch_bucket(interner, &interner->pending[i]);
     for (size_t i = 0; i < count; i++)
-        find_bucket(interner, left[i]);
+        find_bucket(interner, &interner->pending[i]);
     interner->pending_count = 0;
 }
 
@@ -355,7 +205,7 @@ static __attribute__((noinline)) bool may_be_in_folded_code(struct interner *int
 {
     unsigned doubts = 0;
     struct stack_entry sampled = {sample->ip, sample->cpumode, false};
-    frame_id id = frame_of(interner, thread, sampled, sample->time, &doubts);
+    frame_id id = frame_of(&interner->finder, thread, &sampled, sample->time, &doubts);
     const struct frame_key *frame = (struct frame_key *)interner->tables.frames.keys + id;
     struct object *object = (struct object *)(uintptr_t)frame->object;
     const struct symbol *symbol = object ? object_symbol_at(object, frame->offset) : NULL;
@@ -366,7 +216,7 @@ void interner_add(struct interner *interner, const struct sample *sample, uint16
                   struct cost cost, bucket_id *out)
 {
     struct recent_thread *thread = thread_of(interner, sample);
-    prefetch(recent_slot(interner, sample->ip));
+    prefetch(recent_slot(&interner->finder, sample->ip));
     struct pending_sample *pending = &interner->pending[interner->pending_count++];
     pending->thread = &thread->state;
     pending->sampled = (struct stack_entry){sample->ip, sample->cpumode, false};
@@ -375,18 +225,80 @@ void interner_add(struct interner *interner, const struct sample *sample, uint16
     pending->out = out;
     const struct profile *profile = interner->profile;
     bool has_stacks = profile->events[event].has_stacks;
-    struct chain_result callers = {NO_ID, STACK_NONE};
+    struct found_callers callers = {NO_ID, .end = STACK_NONE};
     if (!has_stacks || profile->options.skip_stacks) {
         if (has_stacks && profile->options.reads_folded_callers &&
             may_be_in_folded_code(interner, &thread->state, sample))
-            callers.stack = read_callers(interner, thread, sample, NULL).stack;
+            callers.stack =
+                callers_of_sample(&interner->finder, &thread->state, &thread->callers, sample)
+                    .stack;
         set_callers(interner, pending, thread, event, callers);
     } else if (stack_is_plain_chain(profile->inputs[interner->input], sample) &&
                chain_can_be_cached(sample)) {
         put_off_chain(interner, pending, thread, sample, event);
     } else {
-        set_callers(interner, pending, thread, event, read_callers(interner, thread, sample, NULL));
+        set_callers(interner, pending, thread, event,
+                    callers_of_sample(&interner->finder, &thread->state, &thread->callers, sample));
     }
     if (interner->pending_count == BATCH)
         interner_flush(interner);
+}
+
+/* The context that the run's samples have, if they have one and no stacks; or NO_ID. */
+static context_id stackless_context(const struct interner *interner,
+                                    const struct recent_thread *thread, const struct sample *like,
+                                    const struct sample_run *run, uint16_t event)
+{
+    const struct profile *profile = interner->profile;
+    const struct thread_state *state = &thread->state;
+    bool is_timed = profile->inputs[interner->input]->recording->ordered_by_time;
+    struct moment first = {is_timed ? run->earliest : 0, run->samples->locator};
+    struct moment last = {is_timed ? run->latest : 0, run->samples[run->count - 1].locator};
+    bool holds = (!profile->events[event].has_stacks ||
+                  (profile->options.skip_stacks && !profile->options.reads_folded_callers)) &&
+                 state->tid == like->tid && state->pid == like->pid &&
+                 !moment_before(first, state->since) && moment_before(last, state->until) &&
+                 thread->context.event == event && thread->context.stack_end == STACK_NONE;
+    return holds ? thread->context_id : NO_ID;
+}
+
+/* Finishes those whose addresses were seen lately, and returns a bit for each of the others. */
+static uint64_t add_to_recent_buckets(struct interner *interner, const struct thread_state *thread,
+                                      context_id context, const struct sample_run *run,
+                                      bucket_id *out)
+{
+    const struct recent_address *slots[LONGEST_SAMPLE_RUN];
+    size_t count = run->count;
+    for (size_t i = 0; i < count; i++)
+        prefetch(slots[i] = recent_slot(&interner->finder, run->samples[i].ip));
+    struct cost *costs = interner->tables.costs.items;
+    uint64_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct run_sample *sample = &run->samples[i];
+        struct stack_entry entry = {sample->ip, sample->cpumode};
+        if (slots[i]->context != context || !is_recent(slots[i], thread, &entry)) {
+            left |= 1ULL << i;
+            continue;
+        }
+        cost_add(&costs[slots[i]->bucket], (struct cost){sample->period, 1});
+        if (out)
+            out[i] = slots[i]->bucket;
+    }
+    return left;
+}
+
+void interner_add_run(struct interner *interner, struct sample *like, const struct sample_run *run,
+                      uint16_t event, bucket_id *out)
+{
+    const struct recording *recording = interner->profile->inputs[interner->input]->recording;
+    const struct recent_thread *thread = &interner->threads[(uint32_t)like->tid % RECENT_THREADS];
+    context_id context = stackless_context(interner, thread, like, run, event);
+    uint64_t left = context == NO_ID
+                        ? UINT64_MAX >> (64 - run->count)
+                        : add_to_recent_buckets(interner, &thread->state, context, run, out);
+    for (; left; left &= left - 1) {
+        int i = __builtin_ctzll(left);
+        sample_become(recording, like, &run->samples[i]);
+        interner_add(interner, like, event, (struct cost){like->period, 1}, out ? &out[i] : NULL);
+    }
 }

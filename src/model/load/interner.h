@@ -1,26 +1,22 @@
 /* Turns perf's samples into buckets, in one loader thread's own tables. */
 #pragma once
 
-#include "model/build/tables.h"
-#include "model/load/chain_cache.h"
-#include "model/machine/stack_reader.h"
+#include "model/load/chain_callers.h"
+#include "perfdata/sample_run.h"
 
 struct interner {
     struct profile *profile;
     struct tables tables;
 
     uint8_t input;
-    struct stack_reader *stack_reader;
+    struct stack_finder finder;
     struct chain_cache chains;
-    struct recent_address *addresses;
-    void *addresses_block;
     struct recent_thread *threads;
     struct pending_sample *pending;
     size_t pending_count;
     /* Those of them whose callers are still to be found. */
     struct pending_chain *chained;
     size_t chained_count;
-    struct sample plain_sample; /* made anew from one of those; its other fields stay zero */
 };
 
 void interner_init(struct interner *interner, struct profile *profile);
@@ -33,4 +29,7 @@ void interner_begin_input(struct interner *interner, size_t input);
  */
 void interner_add(struct interner *interner, const struct sample *sample, uint16_t event,
                   struct cost cost, bucket_id *out);
+/* Likewise for each of a run, with a cost of its period. It changes LIKE. */
+void interner_add_run(struct interner *interner, struct sample *like, const struct sample_run *run,
+                      uint16_t event, bucket_id *out);
 void interner_flush(struct interner *interner);

@@ -42,13 +42,13 @@ static void list_files(struct frame_inferrer *inferrer)
 {
     const struct thread_state *thread = inferrer->thread;
     inferrer->was_asked = true;
-    if (inferrer->has_listed && stamp_still_holds(inferrer->stamp, false, thread->user_stamp))
+    if (inferrer->has_listed && inferrer->listed == thread->files)
         return;
     inferrer->has_listed = true;
-    inferrer->stamp = thread->user_stamp;
+    inferrer->listed = thread->files;
     inferrer->files.count = inferrer->regions.count = 0;
     uint64_t hash = hash_seed;
-    const struct region *region = space_next(thread->user, 0);
+    const struct region *region = space_next(thread->files, 0);
     for (size_t seen = 0; region && seen < MAX_REGIONS; seen++) {
         struct object *object =
             region->mapping->absolute ? NULL : locate_region(thread, region).object;
@@ -58,7 +58,7 @@ static void list_files(struct frame_inferrer *inferrer)
                 vec_push(&inferrer->files, object);
             hash = hash_step(hash_step(hash, (uintptr_t)object), region->start);
         }
-        region = space_next(thread->user, region->end);
+        region = space_next(thread->files, region->end);
     }
     /* From part of the files, a name might seem to have one meaning. */
     if (region)
@@ -201,7 +201,7 @@ struct inferred_frames infer_frames(struct frame_inferrer *inferrer, struct stac
     if (!holds)
         *kept = decide(inferrer, sites, caller, below, skips_call);
     return (struct inferred_frames){holds ? kept->entries : inferrer->entries, kept->count,
-                                    kept->gap, kept->regions_hash};
+                                    kept->gap};
 }
 
 void frame_inferrer_deinit(struct frame_inferrer *inferrer)

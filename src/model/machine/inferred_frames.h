@@ -10,7 +10,6 @@ struct inferred_frames {
     const struct stack_entry *entries; /* innermost first; valid until the next question */
     uint8_t count;
     uint8_t gap; /* enum caller_gap */
-    bool heeds_all_mappings;
 };
 
 struct frame_inferrer {
@@ -26,14 +25,15 @@ struct frame_inferrer {
 
     /* The files of the address space that was last asked about. */
     const struct thread_state *thread;
-    struct space_stamp stamp;
+    const struct space *listed;
     bool has_listed, was_asked;
     uint64_t files_hash, regions_hash;
     VEC(struct object *) files;
     VEC(const struct region *) regions;
 };
 
-/* SKIPS_CALL: BELOW has made no frame, and the stack is a chain of frame pointers. */
+/* The answer holds while the thread's lineage and files do.
+ * SKIPS_CALL: BELOW has made no frame, and the stack is a chain of frame pointers. */
 struct inferred_frames infer_frames(struct frame_inferrer *inferrer, struct stack_sites *sites,
                                     const struct thread_state *thread, struct placed_site caller,
                                     struct placed_site below, bool skips_call);

@@ -135,6 +135,9 @@ static void lay_region(struct machine *machine, int32_t pid, struct moment momen
         next.stamp.additions++;
     next.since = moment;
     next.space = space_with(next.space, region, &machine->arena);
+    if (novelty == CHANGES_ADDRESSES ||
+        (novelty == ONLY_ADDS && region.mapping && !region.mapping->absolute))
+        next.files = next.space;
     versions_add(&machine->spaces, pid, next);
 }
 
@@ -246,9 +249,9 @@ static void disinherit(struct machine *machine, int32_t pid, struct moment momen
 {
     const struct version *latest = versions_latest(&machine->spaces, pid);
     if (latest && latest->jit)
-        versions_add(
-            &machine->spaces, pid,
-            (struct version){moment, .space = latest->space, .stamp = {++machine->lineages, 0}});
+        versions_add(&machine->spaces, pid,
+                     (struct version){moment, .space = latest->space, .files = latest->files,
+                                      .stamp = {++machine->lineages, 0}});
 }
 
 static void apply_comm(struct machine *machine, const struct sideband *record)
@@ -269,6 +272,7 @@ static void inherit_space(struct machine *machine, struct version *child, int32_
                           const struct version *parent)
 {
     child->space = parent->space;
+    child->files = parent->files;
     const struct region *first = parent->jit ? space_next(parent->space, 0) : NULL;
     if (!first)
         return;
@@ -366,6 +370,7 @@ struct thread_state machine_thread(const struct machine *machine, int32_t pid, i
         versions_at(&machine->spaces, KERNEL_SPACE, moment, &state.since, &state.until);
     if (user) {
         state.user = user->space;
+        state.files = user->files;
         state.user_stamp = user->stamp;
         state.jit = user->jit;
     }

@@ -26,7 +26,7 @@ struct raw_stack {
     const struct stack_entry *entries; /* valid until the next read */
     size_t count;
     enum stack_end end;
-    bool heeds_all_mappings; /* a later mapping of any file might change it */
+    bool heeds_all_mappings; /* it has an unmapped address, which a later mapping might explain */
 };
 
 static inline bool same_stack_entry(struct stack_entry a, struct stack_entry b)

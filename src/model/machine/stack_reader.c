@@ -24,6 +24,8 @@ struct stack_reader {
     struct stack_repairer repairer;
     struct branch_history history;
     struct text memo;
+    struct sample plain; /* made from a plain chain; its other fields stay zero */
+    bool was_repaired;
     struct unwound_frame unwound[MAX_UNWOUND_FRAMES];
 };
 
@@ -184,10 +186,15 @@ static void correct_leaf_caller(struct stack_reader *reader)
     }
 }
 
+static size_t longest_chain(const struct event *event)
+{
+    return event->attr.sample_max_stack ?: KERNEL_DEFAULT_MAX_STACK;
+}
+
 static enum stack_end finish_frame_pointer_chain(struct stack_reader *reader)
 {
     const struct event *event = reader->sample->event;
-    size_t limit = event->attr.sample_max_stack ?: KERNEL_DEFAULT_MAX_STACK;
+    size_t limit = longest_chain(event);
     size_t user_count = reader->entries.count - reader->first_user;
     bool full = reader->sample->deferred && user_count
                     ? user_count >= DEFERRED_MAX_STACK
@@ -234,6 +241,7 @@ static struct raw_stack repaired(struct stack_reader *reader, enum stack_end end
     struct repair_request request = {
         reader->thread, reader->first_user, is_unwound ? NONE_HIDES_CALLER : chain_reach(reader),
         is_unwound, .infers = !reader->input->no_inference && !reader->input->branch_history};
+    reader->was_repaired = true;
     return stack_repair(&reader->repairer, stack, &request);
 }
 
@@ -259,8 +267,8 @@ bool stack_is_plain_chain(const struct input *input, const struct sample *sample
            !sample->dump && !input->branch_history && input->arch != &arch_ppc64;
 }
 
-static struct raw_stack read_afresh(struct stack_reader *reader, const struct sample *sample,
-                                    const struct thread_state *thread)
+static void read_recorded(struct stack_reader *reader, const struct sample *sample,
+                          const struct thread_state *thread)
 {
     reader->sample = sample;
     reader->thread = thread;
@@ -275,7 +283,12 @@ static struct raw_stack read_afresh(struct stack_reader *reader, const struct sa
     for (reader->first_user = 0; reader->first_user < reader->entries.count; reader->first_user++)
         if (reader->entries.items[reader->first_user].cpumode == CPUMODE_USER)
             break;
+}
 
+static struct raw_stack read_afresh(struct stack_reader *reader, const struct sample *sample,
+                                    const struct thread_state *thread)
+{
+    read_recorded(reader, sample, thread);
     struct raw_stack stack;
     if (event_has_stack_dumps(sample->event) && sample->user_regs.abi) {
         stack = repaired(reader, append_unwound(reader), true);
@@ -288,6 +301,35 @@ static struct raw_stack read_afresh(struct stack_reader *reader, const struct sa
     if (reader->input->branch_history)
         return branch_history_stack(&reader->history, sample, thread, stack);
     return stack;
+}
+
+size_t stack_longest_tail(const struct plain_chain *chain)
+{
+    if (chain->count >= longest_chain(chain->event))
+        return 0;
+    size_t marker = chain->count - 1;
+    while (chain->words[marker] < CONTEXT_MAX)
+        marker--;
+    size_t after = chain->count - 1 - marker;
+    return chain->words[marker] == CONTEXT_USER && after ? after - 1 : 0;
+}
+
+struct chain_reading stack_read_chain(struct stack_reader *reader, const struct plain_chain *chain,
+                                      const struct thread_state *thread, size_t known_tail)
+{
+    struct sample *sample = &reader->plain;
+    sample->event = chain->event;
+    sample->callchain = chain->words;
+    sample->callchain_count = chain->count - (known_tail ? (uint32_t)known_tail - 1 : 0);
+    sample->cpumode = chain->cpumode;
+    sample->time = chain->time;
+    read_recorded(reader, sample, thread);
+    reader->was_repaired = false;
+    struct raw_stack stack =
+        repaired(reader, known_tail ? STACK_COMPLETE : finish_frame_pointer_chain(reader), false);
+    const struct last_repair *last = reader->was_repaired ? &reader->repairer.last : NULL;
+    return (struct chain_reading){stack, last ? last->callers.items : NULL,
+                                  known_tail && last && last->took_all};
 }
 
 struct raw_stack stack_read(struct stack_reader *reader, const struct sample *sample,

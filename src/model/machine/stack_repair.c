@@ -137,7 +137,6 @@ static void add_hidden_callers(struct repair *repair, struct placed_site caller)
                              repair->below, skips_call);
     for (size_t i = 0; i < found.count; i++)
         vec_push(&repairer->entries, found.entries[i]);
-    repair->stack.heeds_all_mappings |= found.heeds_all_mappings;
     if (found.gap == GAP_POSSIBLE)
         repair->gap = MAX(repair->gap, STACK_MAY_HIDE_TAIL_CALL);
     else if (found.gap)
@@ -198,12 +197,13 @@ static void align_with_last(struct repair *repair)
         repair->stack.end << 4 | request->reach << 2 | request->is_unwound << 1 | request->infers;
     size_t count = repair->stack.count - request->first_user - 1;
     bool holds = stamp_still_holds(last->stamp, last->all_mapped, request->thread->user_stamp) &&
-                 last->manner == manner;
+                 last->files == request->thread->files && last->manner == manner;
     size_t most = holds ? MIN(count, last->callers.count) : 0;
     size_t shared = 0;
     while (shared < most && last->callers.items[shared].address == (outermost - shared)->address)
         shared++;
     last->stamp = request->thread->user_stamp;
+    last->files = request->thread->files;
     last->manner = manner;
     last->callers.count = shared;
     vec_reserve(&last->callers, count - shared);
@@ -312,6 +312,7 @@ struct raw_stack stack_repair(struct stack_repairer *repairer, struct raw_stack 
         repair.stack.heeds_all_mappings |= rest->heeds_all_mappings;
     } else {
         last->end = judge_end(&repair);
+        last->took_all = stop == stack.count;
         for (size_t i = stop; i < stack.count; i++)
             callers_of(&repair, i)->is_known = false;
     }

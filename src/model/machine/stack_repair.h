@@ -16,7 +16,9 @@ struct repaired_callers {
 /* The next stack mostly has the same outer frames as the last one. */
 struct last_repair {
     struct space_stamp stamp;
+    const struct space *files;
     bool all_mapped; /* no answer depended on what is not mapped */
+    bool took_all;   /* it did not end before its outermost entry */
     unsigned manner;
     enum stack_end end;                   /* without regard to gaps */
     VEC(struct repaired_callers) callers; /* by recorded entry, outermost first */

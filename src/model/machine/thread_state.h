@@ -10,6 +10,8 @@ struct thread_state {
     const char *comm;        /* as known by then, for `script`; NULL if unnamed: print ":TID" */
     const char *report_comm; /* the thread's first name where `comm` is NULL; may be NULL too */
     const struct space *user, *kernel;
+    /* The user space as it was when its files last changed. A JIT's new code leaves it alone. */
+    const struct space *files;
     struct space_stamp user_stamp, kernel_stamp;
     const struct mapping *kernel_image; /* or NULL */
     const struct jit_process *jit;      /* or NULL */

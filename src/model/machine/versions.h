@@ -11,6 +11,7 @@ struct version {
     union {
         struct {
             const struct space *space;
+            const struct space *files; /* see thread_state.h */
             struct space_stamp stamp;
             const struct jit_process *jit;
         };
