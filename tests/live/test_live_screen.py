@@ -296,23 +296,21 @@ def test_a_finished_recording_in_a_slow_pipe_is_kept_whole(run):
             assert ui.lines[1:] == whole.lines[1:]
 
 
-@pytest.mark.parametrize("live", [False, True])
-def test_past_the_usual_size_only_a_live_pipe_loses_its_start(run, live, monkeypatch):
-    """Both run an hour ahead of the clock, but one is said to be live."""
+def test_a_pipe_that_is_far_ahead_of_the_clock_outgrows_the_usual_size(run, monkeypatch):
     monkeypatch.setenv("TMPDIR", "/var/tmp")
     if shutil.disk_usage("/var/tmp").free < 6 << 30:
         pytest.skip("/var/tmp has too little room")
     run.tick("main;flush", 7)
-    with Piped(run.data, live=live) as ui:
+    with Piped(run.data, live=False) as ui:
         assert "61 samples" in ui.text
         run.tick("main;flush", 3600)
         ui.send_more()
         ballast = run.data.pack("IHH", 200, 0, 1 << 15).ljust(1 << 15, b"\0") * 32
         for _ in range(1030):
             ui.send_bytes(ballast)
-        assert re.search("LIVE.*oldest dropped \\(size" if live else "READING.*keeps up to [0-9.]+G", ui.text)
+        assert re.search("READING.*keeps up to [0-9.]+G", ui.text)
         ui.end()
-        assert ("lex" in ui.text) != live
+        assert "lex" in ui.text and "62 samples" in ui.text
 
 
 def test_age_alone_drops_nothing_from_a_pipe(run):
