@@ -189,6 +189,20 @@ def test_a_caller_behind_an_indirect_call_is_counted(count, warns):
         assert f"{count}.0%" in ui.row("lack a caller") and f"{count}.0%" in ui.row("hash")
 
 
+def test_a_gap_under_the_kernel_is_put_down_to_the_user_function():
+    code, kernel, user_mark = frameless_leaf(), 0xffffffff81000100, -512 % 2**64
+    code.data.sample(kernel, callchain=[-128 % 2**64, kernel, user_mark, BASE + code.starts["hash"] + 4,
+                                        BASE + code.ends["blind"]])
+    assert code.stacks()[0].startswith("blind;hash;") and "made no frame: hash" in code.warnings
+
+
+def test_a_caller_with_several_calls_is_noted():
+    code = Code(frameless=["hash"], main=["call parse"], parse=["call hash", "call hash"], hash=[])
+    assert code.sample("hash", "main").stacks() == ["main;parse;hash"] and not code.warnings
+    code.stacks("-v")
+    assert "note: 100% of samples have an inferred caller" in code.warnings
+
+
 @pytest.mark.parametrize("stray", [BASE + 0x1008, BASE + 0x1000 + SIZE, 0x1234])
 def test_a_chain_ends_at_a_word_that_no_call_precedes(stray):
     code = frameless_leaf().sample("hash", stray, 0x77)

@@ -72,6 +72,17 @@ struct alike {
     uint64_t samples;
 };
 
+/* A gap lies in the user stack, even if the kernel was sampled. */
+static const struct frame *innermost_user_frame(const struct profile *profile,
+                                                const struct bucket *bucket)
+{
+    const struct frame *frame = profile_frame(profile, bucket->frame);
+    for (stack_id id = bucket->stack; id != NO_ID && frame->cpumode == CPUMODE_KERNEL;
+         id = profile->stacks[id].parent)
+        frame = profile_frame(profile, profile->stacks[id].frame);
+    return frame;
+}
+
 static void tally_alike(struct health_tally *tally, const struct profile *profile,
                         struct alike alike)
 {
@@ -83,14 +94,17 @@ static void tally_alike(struct health_tally *tally, const struct profile *profil
                                    .stack_end = context->stack_end,
                                    .unmapped = !frame->object && frame->offset,
                                    .in_kernel = frame->cpumode == CPUMODE_KERNEL};
-    /* Nobody rebuilds an interpreter to see one more of its functions. */
-    if (sample.stack_end == STACK_HIDES_LAST_TAIL_CALL && frame->object &&
-        runtime_of_binary(object_long_name(frame->object)))
-        sample.stack_end = STACK_HIDES_TAIL_CALL;
+    if (sample.stack_end == STACK_SKIPS_CALLER || sample.stack_end == STACK_HIDES_LAST_TAIL_CALL) {
+        const struct frame *user = innermost_user_frame(profile, alike.bucket);
+        /* Nobody rebuilds an interpreter to see one more of its functions. */
+        if (sample.stack_end == STACK_HIDES_LAST_TAIL_CALL && user->object &&
+            runtime_of_binary(object_long_name(user->object)))
+            sample.stack_end = STACK_HIDES_TAIL_CALL;
+        else
+            sample.function = function_name(profile_function(profile, user->function));
+    }
     sample.in_caller = profile_function(profile, frame->function)->symbol != NULL;
     sample.unnamed = sample.in_caller ? alike.lost : frame->object;
-    if (sample.stack_end == STACK_SKIPS_CALLER || sample.stack_end == STACK_HIDES_LAST_TAIL_CALL)
-        sample.function = function_name(profile_function(profile, frame->function));
     if (sample.stack_end > STACK_COMPLETE) {
         sample.outermost = alike.outermost ?: frame->object;
         sample.dump_size = profile->events[context->event].recorded->attr.sample_stack_user;

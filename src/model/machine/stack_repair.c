@@ -136,7 +136,8 @@ static void add_hidden_callers(struct repair *repair, struct placed_site caller)
         found = infer_frames(&repairer->inferrer, &repairer->sites, repair->request.thread, caller,
                              repair->below, skips_call);
     for (size_t i = 0; i < found.count; i++)
-        vec_push(&repairer->entries, found.entries[i]);
+        if (vec_push(&repairer->entries, found.entries[i])->inferred == INFERRED_FUNCTION)
+            repair->gap = MAX(repair->gap, STACK_HIDES_CALL_SITE);
     if (found.gap == GAP_POSSIBLE)
         repair->gap = MAX(repair->gap, STACK_MAY_HIDE_TAIL_CALL);
     else if (found.gap)
