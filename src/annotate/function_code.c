@@ -1,5 +1,6 @@
 #include "annotate/function_code.h"
 
+#include "symbols/objects/object_jit.h"
 #include "symbols/objects/supplied.h"
 #include "symbols/unwind/unwind.h"
 
@@ -18,7 +19,7 @@ static const char *const remedies[] = {
                       "recorded machine, root can also read the running kernel.",
     [OBJECT_MODULE] = "Install the module's file or point --symfs at it. On the recorded machine, "
                       "root can also read the running kernel.",
-    [OBJECT_JIT] = "A perf map holds only names, and Python and Java write no more. For Node and "
+    [OBJECT_JIT] = "A perf map holds only names, and Python gives no more. For Node, Java and "
                    ".NET, perfdrill record -- COMMAND has the runtime write a jitdump file, "
                    "with the code.",
     [OBJECT_BPF] = "bpftool prog dump jited shows the code of a BPF program that is still loaded.",
@@ -149,6 +150,21 @@ static bool list_places(struct function_code *code, struct error *error)
     return true;
 }
 
+/* An interpreted method has only its bytecodes, each of which stands for an instruction. */
+static bool list_bytecodes(struct function_code *code)
+{
+    enum { MOST_BYTECODES = 1 << 16 };
+    uint64_t distance;
+    const struct jit_code *method = object_jit_code(code->object, code->bounds.start, &distance);
+    if (!method || method->bytes || !method->lines.count || method->size > MOST_BYTECODES)
+        return false;
+    code->address = code->bounds.start;
+    for (uint64_t i = 0; i < code->bounds.size; i++)
+        vec_push(&code->disassembly.instructions,
+                 {code->address + i, .mnemonic = "", .operands = "", .length = 1});
+    return true;
+}
+
 bool function_code_init(struct function_code *code, struct annotator *annotator,
                         struct code_place place, const struct annotate_options *options,
                         struct error *error)
@@ -163,6 +179,8 @@ bool function_code_init(struct function_code *code, struct annotator *annotator,
         return explain_missing_bounds(place.object, error);
     if (object_kind(place.object) == OBJECT_SUPPLIED)
         return list_places(code, error);
+    if (list_bytecodes(code))
+        return true;
     if (bounds->size > MAX_FUNCTION_SIZE)
         return error_set(error, "its %llu bytes of code are over the limit of %d MiB.",
                          (unsigned long long)bounds->size, MAX_FUNCTION_SIZE >> 20);

@@ -213,6 +213,9 @@ def jitdump(order, v8):
     dump = Jitdump(order, v8)
     dump.load(2, "JS:*first /srv/application/a.js:2:14", 0x1000, bytes(64),
               [(4, b"a.js", 7), (80, b"y\n\2\0\0\0\0\0" + b"\xb9\0" * 4 + b"/a.js", 8)])
+    dump.method(3, 1, "int A.f()", "A.java", [(0, 3), (4, 5)], 0x9000, 8)
+    dump.method(3, 2, "int A.g()", "", [])
+    dump.places(3, (2, (1, 0)), (6, (2, 0), (1, 4)))
     second = dump.load(3, "second", 0x1004, bytes(8))
     dump.move(4, second, 0x1004, 0x2000, 8)
     return bytes(dump.bytes)

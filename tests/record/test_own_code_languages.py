@@ -20,7 +20,7 @@ PROGRAMS = {
     "app.js": (None, "node SOURCE"),
     "App.java": ("javac -J-XX:TieredStopAtLevel=1 -d .", "java -XX:TieredStopAtLevel=1 App"),
 }
-WITHOUT_LINES = ("app.py", "App.java")
+WITHOUT_LINES = ("app.py",)
 
 
 def record(name, *flags, compiler=None):

@@ -18,11 +18,11 @@ class Jitdump:
         self.bytes += struct.pack(self.order + "IIQ", kind, 16 + len(body), time) + body
 
     def load(self, time, name, address, code, lines=()):
-        """LINES are (distance, file, line). Returns the code's index."""
+        """LINES are (distance, file, line), and perhaps a column. Returns the code's index."""
         if lines:
             self._record(2, time, "QQ", address, len(lines), tail=b"".join(
-                struct.pack(self.order + "QII", address + at, line, 0) + file + b"\0"
-                for at, file, line in lines))
+                struct.pack(self.order + "QII", address + at, line, sum(column)) + file + b"\0"
+                for at, file, line, *column in lines))
         self.count += 1
         self._record(0, time, "IIQQQQ", PID, PID, address, address, len(code), self.count,
                      tail=name.encode() + b"\0" + code)
@@ -30,6 +30,17 @@ class Jitdump:
 
     def move(self, time, index, old, new, size):
         self._record(1, time, "IIQQQQQ", PID, PID, new, old, new, size, index)
+
+    def method(self, time, number, name, file, lines, address=0, size=0):
+        """A Java method. LINES are (index of a bytecode, line)."""
+        self._record(0x4a564d00, time, "QQI", number, address, size, tail=f"{name}\0{file}\0".encode() +
+                     b"".join(struct.pack(self.order + "II", *line) for line in lines))
+
+    def places(self, time, *places):
+        """Each is its end, and then (method, index of a bytecode) from the innermost."""
+        self._record(0x4a564d01, time, "", tail=b"".join(
+            struct.pack(self.order + "II" + "QI" * len(calls), end, len(calls), *sum(calls, ()))
+            for end, *calls in places))
 
     def write(self, path=f"jit-{PID}.dump"):
         path = Path(path).absolute()

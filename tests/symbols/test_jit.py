@@ -195,3 +195,19 @@ def test_v8_code_inlined_from_another_file_has_no_line():
     shown = run("report", "--stdio", "-i", data.write(), "-s", "srcline").stdout
     assert "a.js:3" in shown and "a.js:7" in shown and "b.js:50" in shown
     assert ":142" not in shown
+
+
+@pytest.mark.parametrize("inlined, has_source, has_lines", [
+    ([], True, True), ([], False, False), ([(80, 2, 5)], True, False), ([(80, 1, 60)], True, False),
+    ([(80, 9, 1)], True, False)])
+def test_v8_code_without_baseline_code_has_lines_only_if_all_fit_the_source(inlined, has_source, has_lines):
+    source = Path("a.js").absolute()
+    if has_source:
+        source.write_bytes(b"function spin(n) {\r\n  return mix(n); }\r\n")
+    dump = Jitdump(v8=True)
+    dump.load(3, "JS:~join node:path:2:14", CODE + 0x1000, bytes(0x100))
+    lines = [(at, bytes(source), *position) for at, *position in [(64, 2, 10), (70, 2, 17), *inlined]]
+    dump.load(5, f"JS:*spin {source}:1:14", CODE, bytes(0x100), lines)
+    data = jit_recording(dump.write())
+    data.sample(CODE + 4, pid=PID, tid=PID, time=10)
+    assert ("a.js:2" in run("report", "--stdio", "-i", data.write(), "-s", "srcline").stdout) == has_lines

@@ -1,5 +1,7 @@
 #include "symbols/jit/jit_lines.h"
 
+#include "symbols/jit/script_text.h"
+
 /* V8 and LLVM add the size of an ELF header to each line's address, for the sake of `perf inject`.
  */
 enum { BIAS = 64 };
@@ -93,15 +95,6 @@ static bool is_known(const struct jit_lines *lines, struct position position)
     return intern_find(&lines->v8_positions, &position, sizeof position) != NO_ID;
 }
 
-/* V8 names the function's own file also for code that it inlined from another. Baseline code
- * inlines nothing and comes first, so it tells which positions a file has. */
-static bool is_from_other_file(const struct jit_lines *lines, struct name function,
-                               struct position position)
-{
-    return position.file && is_file_of(function, position.file) && !is_known(lines, position) &&
-           is_known(lines, start_of(function, position.file));
-}
-
 static void learn(struct jit_lines *lines, struct name function, struct position position)
 {
     if (!position.file || !is_file_of(function, position.file))
@@ -128,11 +121,12 @@ struct jit_line_span jit_lines_read(struct jit_lines *lines, struct cursor recor
                                     const char *name, uint64_t address, uint64_t size)
 {
     struct jit_line_span span = {.first = lines->all.count};
+    lines->has_nodes_scripts |= is_v8 && strstr(name, " node:");
     if (cursor_u64(&record) != address)
         return span;
     bool is_baseline = is_v8 && is_baseline_code(name);
     struct name function = without_position(name);
-    const char *kept = NULL;
+    const char *kept = NULL, *own_file = NULL;
     for (uint64_t left = cursor_u64(&record); left; left--) {
         uint64_t distance = cursor_u64(&record) - address;
         uint32_t line = cursor_u32(&record);
@@ -151,19 +145,74 @@ struct jit_line_span jit_lines_read(struct jit_lines *lines, struct cursor recor
         }
         if (is_v8)
             distance -= MIN(distance, BIAS);
-        bool has_line = kept && !(is_v8 && is_from_other_file(lines, function, position));
-        vec_push(&lines->all,
-                 (struct jit_line){distance, {has_line ? kept : NULL, has_line ? line : 0}});
+        if (is_v8 && !own_file && kept && is_file_of(function, kept))
+            own_file = kept;
+        vec_push(&lines->all, {distance, {kept, kept ? line : 0}, column});
         span.count++;
     }
     if (!span.count)
         return span;
+    if (own_file) {
+        struct position start = start_of(function, own_file);
+        vec_push(&lines->v8_codes, {span, own_file, (uint32_t)start.line, (uint32_t)start.column,
+                                    !strncmp(name, "JS:", 3)});
+    }
     struct jit_line *first = lines->all.items + span.first;
     jit_lines_sort(lines, span);
     lines->some_start_before_bias |= is_v8 || first->distance < BIAS;
     lines->some_start_after_bias |= first->distance > BIAS;
     lines->some_lie_past_code |= first[span.count - 1].distance > size;
     return span;
+}
+
+static bool fits_source(const struct jit_lines *lines, const struct v8_code *code,
+                        const struct script_text *script)
+{
+    const struct jit_line *line = lines->all.items + code->span.first;
+    for (const struct jit_line *end = line + code->span.count; line < end; line++)
+        if (line->source.file == code->file &&
+            !script_text_has_position(script, line->source.line, line->column))
+            return false;
+    return true;
+}
+
+/* Baseline code inlines nothing, so it tells which positions a file has. */
+static void keep_known_lines(struct jit_lines *lines, const struct v8_code *code)
+{
+    struct jit_line *line = lines->all.items + code->span.first;
+    for (const struct jit_line *end = line + code->span.count; line < end; line++)
+        if (line->source.file == code->file &&
+            !is_known(lines, (struct position){code->file, line->source.line, line->column}))
+            line->source = (struct source_line){0};
+}
+
+static int compare_files(const void *left, const void *right)
+{
+    return COMPARE((uintptr_t)((const struct v8_code *)left)->file,
+                   (uintptr_t)((const struct v8_code *)right)->file);
+}
+
+/* A function without baseline code keeps its lines if they all fit the source. */
+void jit_lines_check_files(struct jit_lines *lines, char *(*read_source)(void *, const char *path),
+                           void *context)
+{
+    struct script_text script = {0};
+    const char *script_file = NULL;
+    vec_sort(&lines->v8_codes, compare_files);
+    vec_each (code, &lines->v8_codes) {
+        bool has_baseline = is_known(lines, (struct position){code->file, code->line, code->column});
+        if (!has_baseline && !(code->is_recent && lines->has_nodes_scripts))
+            continue;
+        if (!has_baseline && script_file != code->file) {
+            script_text_deinit(&script);
+            script_file = code->file;
+            script_text_init(&script, read_source(context, script_file));
+        }
+        if (has_baseline || !fits_source(lines, code, &script))
+            keep_known_lines(lines, code);
+    }
+    script_text_deinit(&script);
+    vec_deinit(&lines->v8_codes);
 }
 
 /* LLVM does not sign its files. But a function's first line is that of its first byte, and no line
@@ -190,6 +239,7 @@ const struct jit_line *jit_lines_find(const struct jit_lines *lines, struct jit_
 void jit_lines_deinit(struct jit_lines *lines)
 {
     vec_deinit(&lines->all);
+    vec_deinit(&lines->v8_codes);
     intern_deinit(&lines->v8_positions);
     if (lines->files)
         string_pool_deinit(lines->files);

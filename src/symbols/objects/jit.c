@@ -1,5 +1,6 @@
 /* Finds what names a process's JIT code: the jitdump that it mapped, or else its perf-PID.map. */
 #include "base/file.h"
+#include "symbols/objects/bundle_layout.h"
 #include "symbols/objects/object_jit.h"
 #include "symbols/objects/provenance.h"
 
@@ -7,6 +8,27 @@
 #include <stdio.h>
 
 #define LARGEST_JIT_FILE ((size_t)2 << 30)
+
+static char *read_below(const char *folder, const char *name)
+{
+    enum { LARGEST_SCRIPT = 64 << 20 };
+    char *path = folder ? xasprintf("%s/%s", folder, name) : NULL;
+    struct error ignored;
+    size_t size;
+    char *text = path ? file_read_whole(path, LARGEST_SCRIPT, &size, &ignored) : NULL;
+    free(path);
+    return text;
+}
+
+static char *read_script(void *object, const char *path)
+{
+    const struct symbol_options *options = objects_options_of(object);
+    char *name = bundle_source_name(path);
+    path += strncmp(path, "file://", strlen("file://")) ? 0 : strlen("file://");
+    char *text = read_below(options->bundle_dir, name) ?: read_below(options->symfs, path) ?: read_below(*path == '/' ? "" : NULL, path);
+    free(name);
+    return text;
+}
 
 static bool read_jitdump(struct object *object, const char *path, size_t size)
 {
@@ -16,6 +38,7 @@ static bool read_jitdump(struct object *object, const char *path, size_t size)
                           "it is not a jitdump file that describes code");
         return false;
     }
+    jit_lines_check_files(&object->jitdump.lines, read_script, object);
     jitdump_add_symbols(&object->jitdump, &object->table);
     object_set_status(object, &object->status, OBJECT_FINE, path, "%s", "");
     return true;
