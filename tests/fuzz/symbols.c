@@ -105,11 +105,20 @@ void fuzz_jit_map(const uint8_t *bytes, size_t size)
     free(text);
 }
 
+/* The input stands for every script too. */
+static char *read_input_as_script(void *input, const char *path UNUSED)
+{
+    const struct cursor *bytes = input;
+    return xstrndup((const char *)bytes->at, cursor_left(bytes));
+}
+
 void fuzz_jitdump(const uint8_t *bytes, size_t size)
 {
     struct jitdump dump = {0};
     struct symbol_table table = {0};
     if (jitdump_init(&dump, bytes, size)) {
+        struct cursor input = cursor_over(bytes, size, false);
+        jit_lines_check_files(&dump.lines, read_input_as_script, &input);
         jitdump_add_symbols(&dump, &table);
         check_table(&table, LAST_ENTRY_WINS);
         vec_each (code, &dump.codes) {
@@ -118,6 +127,9 @@ void fuzz_jitdump(const uint8_t *bytes, size_t size)
             const struct jit_code *found = jitdump_code_at(&dump, offset, &distance);
             fuzz_require(!found || distance < found->size);
             fuzz_touch(jitdump_line_at(&dump, offset).file);
+            struct inline_frame frames[MAX_INLINE_DEPTH];
+            for (size_t i = jitdump_inlines_at(&dump, offset, frames); i--;)
+                fuzz_touch(jvm_definition(&dump.methods, &dump.lines, frames[i].origin).name);
         }
     }
     symbol_table_deinit(&table);

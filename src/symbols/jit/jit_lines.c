@@ -200,7 +200,8 @@ void jit_lines_check_files(struct jit_lines *lines, char *(*read_source)(void *,
     const char *script_file = NULL;
     vec_sort(&lines->v8_codes, compare_files);
     vec_each (code, &lines->v8_codes) {
-        bool has_baseline = is_known(lines, (struct position){code->file, code->line, code->column});
+        bool has_baseline =
+            is_known(lines, (struct position){code->file, code->line, code->column});
         if (!has_baseline && !(code->is_recent && lines->has_nodes_scripts))
             continue;
         if (!has_baseline && script_file != code->file) {
