@@ -110,6 +110,7 @@ static void index_samples(const struct ordered_cursor *cursor, struct open_chunk
     struct record record;
     chunk->samples.count = 0;
     while (chunk_next_sample(&in, chunk->locator, &record)) {
+        record_prefetch_ahead(&record);
         const struct event *event = sample_event(recording, &record);
         struct moment moment = {0, record.locator};
         if (event && recording->ordered_by_time)
@@ -172,6 +173,7 @@ static bool take_sample_record(struct ordered_cursor *cursor, struct record *rec
         return reader_fetch(&cursor->reader, locator, record, error);
     *record =
         record_at(chunk->bytes + (locator - chunk->locator), cursor->recording->swapped, locator);
+    record_prefetch_ahead(record);
     return true;
 }
 

@@ -15,23 +15,17 @@ struct chain_set {
     struct chain_entry entries[2];
 };
 
-/* The 128 bits of a product, folded. */
-static inline uint64_t multiply(uint64_t a, uint64_t b)
-{
-#ifdef __SIZEOF_INT128__
-    __uint128_t product = (__uint128_t)a * b;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-#else
-    return hash_step(hash_step(0, a), b);
-#endif
-}
-
-/* Each place has keys of its own, so the products can be added in any order, and none waits for
- * another. */
+/* A sum of such products, under random keys, as in the hash NH. Each place has keys of its own, so no product waits for another. */
 static inline void add_pair(struct fingerprint *print, const uint64_t *keys, uint64_t a, uint64_t b)
 {
-    print->halves[0] += multiply(a + keys[0], b + keys[1]);
-    print->halves[1] += multiply(a + keys[2], b + keys[3]);
+#ifdef __SIZEOF_INT128__
+    __uint128_t product = (__uint128_t)(a + keys[0]) * (b + keys[1]);
+    print->halves[0] += (uint64_t)product;
+    print->halves[1] += (uint64_t)(product >> 64);
+#else
+    print->halves[0] += hash_step(hash_step(keys[0], a), b);
+    print->halves[1] += hash_step(hash_step(keys[1], b), a);
+#endif
 }
 
 /* Places count from the outermost address, so that a tail's sum is a part of the whole's. */
@@ -39,12 +33,12 @@ static inline void add_addresses(struct fingerprint *print, const uint64_t *keys
                                  const struct plain_chain *chain, size_t place)
 {
     const uint64_t *outer = chain->words + chain->count - 1 - place;
-    add_pair(print, keys + 2 * (HEAD_WORDS + place), outer[0], outer[-1]);
+    add_pair(print, keys + HEAD_WORDS + place, outer[0], outer[-1]);
 }
 
 static struct chain_set *set_of(const struct chain_cache *cache, const struct fingerprint *print)
 {
-    return &cache->sets[print->halves[0] % (1 << SET_BITS)];
+    return &cache->sets[(print->halves[0] ^ print->halves[1]) % (1 << SET_BITS)];
 }
 
 static __attribute__((noinline)) void make_keys(struct chain_cache *cache, size_t count)
@@ -61,21 +55,21 @@ void chain_cache_key(struct chain_cache *cache, const struct plain_chain *chain,
                      const struct thread_state *thread, uint64_t leaf, struct chain_key *key)
 {
     size_t count = chain->count - 2, paired = count - count % 2;
-    if (cache->keys.count < 2 * (HEAD_WORDS + count))
-        make_keys(cache, 2 * (HEAD_WORDS + count));
+    if (cache->keys.count < HEAD_WORDS + count)
+        make_keys(cache, HEAD_WORDS + count);
     const uint64_t *keys = cache->keys.items;
     struct fingerprint print = {0};
     add_pair(&print, keys,
              (uint64_t)thread->user_stamp.lineage << 32 | thread->kernel_stamp.lineage,
              (uintptr_t)thread->files);
-    add_pair(&print, keys + 4, chain->event->index, 0);
+    add_pair(&print, keys + 2, chain->event->index, 0);
     for (size_t place = 0; place < paired; place += 2)
         add_addresses(&print, keys, chain, place);
     key->tail = print;
     key->tail_length = (uint32_t)paired;
     key->additions = thread->user_stamp.additions;
-    add_pair(&print, keys + 8, chain->words[0], leaf);
-    add_pair(&print, keys + 12, count << 8 | chain->cpumode, count % 2 ? chain->words[2] : 0);
+    add_pair(&print, keys + 4, chain->words[0], leaf);
+    add_pair(&print, keys + 6, count << 8 | chain->cpumode, count % 2 ? chain->words[2] : 0);
     key->whole = print;
     prefetch(set_of(cache, &print));
 }

@@ -21,6 +21,7 @@ struct pending_sample {
     uint32_t hash;
     bool lasting;
     bucket_id *out;
+    struct located_frame located;
 };
 
 struct pending_chain {
@@ -149,15 +150,25 @@ static void finish_chains(struct interner *interner)
     interner->chained_count = 0;
 }
 
+static inline void seek_frame(const struct interner *interner, struct pending_sample *sample)
+{
+    const struct recent_address *recent = recent_slot(&interner->finder, sample->sampled.address);
+    sample->lasting = sample->bucket.stack == NO_ID;
+    if (is_recent(recent, sample->thread, &sample->sampled))
+        sample->bucket.frame = recent->frame_plus_one - 1;
+    else
+        frame_locate(&interner->finder, sample->thread, &sample->sampled, sample->time,
+                     &sample->located);
+}
+
 static inline void find_frame(struct interner *interner, struct pending_sample *sample)
 {
-    unsigned doubts = 0;
-    struct bucket bucket = sample->bucket;
-    bucket.frame =
-        frame_of(&interner->finder, sample->thread, &sample->sampled, sample->time, &doubts);
-    sample->bucket.frame = bucket.frame;
-    sample->lasting = !(doubts & DOUBT_TIMED) && bucket.stack == NO_ID;
-    sample->hash = bucket_hash(bucket);
+    if (sample->bucket.frame == NO_ID) {
+        sample->bucket.frame =
+            frame_of_located(&interner->finder, sample->thread, &sample->sampled, &sample->located);
+        sample->lasting &= sample->located.doubts != DOUBT_TIMED;
+    }
+    sample->hash = bucket_hash(sample->bucket);
     intern_prefetch(&interner->tables.buckets, sample->hash);
 }
 
@@ -190,6 +201,8 @@ void interner_flush(struct interner *interner)
 {
     size_t count = interner->pending_count;
     finish_chains(interner);
+    for (size_t i = 0; i < count; i++)
+        seek_frame(interner, &interner->pending[i]);
     for (size_t i = 0; i < count; i++)
         find_frame(interner, &interner->pending[i]);
     for (size_t i = 0; i < count; i++)

@@ -14,28 +14,31 @@ void stack_finder_deinit(struct stack_finder *finder)
     free(finder->block);
 }
 
-frame_id frame_afresh(struct stack_finder *finder, const struct thread_state *thread,
-                      const struct stack_entry *entry, uint64_t time, unsigned *doubts)
+void frame_locate(const struct stack_finder *finder, const struct thread_state *thread,
+                  const struct stack_entry *entry, uint64_t time, struct located_frame *located)
 {
     struct location location =
         thread_locate(thread, entry->cpumode, entry->address, entry->is_return, time);
-    struct frame_key key = {(uintptr_t)location.object, location.offset, entry->cpumode,
-                            entry->is_return, entry->inferred};
-    frame_id frame = intern(&finder->tables->frames, &key, sizeof key);
-    *doubts |= location.object ? 0 : DOUBT_UNMAPPED;
-    if (location.object && location.mapping->absolute && object_has_timed_code(location.object))
-        *doubts |= DOUBT_TIMED;
-    else
-        *recent_slot(finder, entry->address) =
-            (struct recent_address){entry->address,
-                                    stamp_of(thread, entry->cpumode),
-                                    frame + 1,
-                                    entry->cpumode,
-                                    entry->is_return,
-                                    location.object != NULL,
-                                    entry->inferred,
-                                    NO_ID,
-                                    NO_ID};
+    located->key = (struct frame_key){(uintptr_t)location.object, location.offset, entry->cpumode,
+                                      entry->is_return, entry->inferred};
+    located->hash = (uint32_t)hash_bytes(&located->key, sizeof located->key);
+    intern_prefetch(&finder->tables->frames, located->hash);
+    located->doubts = !location.object ? DOUBT_UNMAPPED
+                      : location.mapping->absolute && object_has_timed_code(location.object)
+                          ? DOUBT_TIMED
+                          : 0;
+}
+
+frame_id frame_of_located(struct stack_finder *finder, const struct thread_state *thread,
+                          const struct stack_entry *entry, const struct located_frame *located)
+{
+    frame_id frame =
+        intern_hashed(&finder->tables->frames, &located->key, sizeof located->key, located->hash);
+    if (located->doubts != DOUBT_TIMED)
+        *recent_slot(finder, entry->address) = (struct recent_address){
+            entry->address,   stamp_of(thread, entry->cpumode), frame + 1,       entry->cpumode,
+            entry->is_return, !located->doubts,                 entry->inferred, NO_ID,
+            NO_ID};
     return frame;
 }
 

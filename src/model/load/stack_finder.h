@@ -64,8 +64,18 @@ struct found_callers callers_in(struct stack_finder *finder, const struct thread
 struct found_callers callers_of_sample(struct stack_finder *finder,
                                        const struct thread_state *thread, recent_callers *recent,
                                        const struct sample *sample);
-frame_id frame_afresh(struct stack_finder *finder, const struct thread_state *thread,
-                      const struct stack_entry *entry, uint64_t time, unsigned *doubts);
+
+/* The two steps for an address that is not recent. Other work between them hides a cache miss. */
+struct located_frame {
+    struct frame_key key;
+    uint32_t hash;
+    unsigned doubts;
+};
+
+void frame_locate(const struct stack_finder *finder, const struct thread_state *thread,
+                  const struct stack_entry *entry, uint64_t time, struct located_frame *located);
+frame_id frame_of_located(struct stack_finder *finder, const struct thread_state *thread,
+                          const struct stack_entry *entry, const struct located_frame *located);
 
 static inline struct recent_address *recent_slot(const struct stack_finder *finder,
                                                  uint64_t address)
@@ -91,8 +101,12 @@ static inline frame_id frame_of(struct stack_finder *finder, const struct thread
                                 const struct stack_entry *entry, uint64_t time, unsigned *doubts)
 {
     const struct recent_address *recent = recent_slot(finder, entry->address);
-    if (!is_recent(recent, thread, entry))
-        return frame_afresh(finder, thread, entry, time, doubts);
+    if (!is_recent(recent, thread, entry)) {
+        struct located_frame located;
+        frame_locate(finder, thread, entry, time, &located);
+        *doubts |= located.doubts;
+        return frame_of_located(finder, thread, entry, &located);
+    }
     *doubts |= recent->is_mapped ? 0 : DOUBT_UNMAPPED;
     return recent->frame_plus_one - 1;
 }

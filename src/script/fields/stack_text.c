@@ -84,20 +84,22 @@ static void prefetch_texts(struct stack_texts *texts, const struct frame_texts *
     }
 }
 
-static inline struct recent_text key_for(const struct full_sample *full, struct stack_entry entry,
-                                         unsigned style)
+static inline uint32_t lineage_for(const struct full_sample *full, struct stack_entry entry)
 {
-    struct space_stamp stamp =
-        entry.cpumode == CPUMODE_USER ? full->thread.user_stamp : full->thread.kernel_stamp;
-    return (struct recent_text){entry.address, stamp.lineage,
-                                frame_style_for(entry, style) | (unsigned)entry.cpumode
-                                                                    << FIND_MODE_SHIFT};
+    return (entry.cpumode == CPUMODE_USER ? full->thread.user_stamp : full->thread.kernel_stamp)
+        .lineage;
 }
 
-static inline bool is_for(const struct recent_text *recent, struct recent_text key)
+static inline uint32_t style_for(struct stack_entry entry, unsigned style)
 {
-    return recent->address == key.address && recent->lineage == key.lineage &&
-           recent->style == key.style && recent->object;
+    return frame_style_for(entry, style) | (unsigned)entry.cpumode << FIND_MODE_SHIFT;
+}
+
+static inline bool is_for(const struct recent_text *recent, const struct full_sample *full,
+                          struct stack_entry entry, unsigned style)
+{
+    return recent->address == entry.address && recent->lineage == lineage_for(full, entry) &&
+           recent->object && recent->style == style_for(entry, style);
 }
 
 static inline struct recent_text find_text(struct stack_texts *texts, struct frame_texts *frames,
@@ -106,16 +108,14 @@ static inline struct recent_text find_text(struct stack_texts *texts, struct fra
                                            unsigned style, bool *is_timed)
 {
     struct stack_entry entry = sample_stack_entry(stack, index);
-    struct recent_text text = key_for(full, entry, style);
     const struct recent_text *recent = recent_slot(texts, stack->entries[index].address);
-    if (is_for(recent, text))
+    if (is_for(recent, full, entry, style))
         return *recent;
     const struct frame_text *frame = text_of(frames, full, stack, index, style);
     renew_recent(texts, frames);
-    text.start = frame->start;
-    text.length = frame->length;
-    text.is_named = frame->is_named;
-    text.object = frame->object;
+    struct recent_text text = {entry.address, lineage_for(full, entry), style_for(entry, style),
+                               frame->start,  frame->length,            frame->is_named,
+                               frame->object};
     *is_timed = frame->is_timed;
     if (!frame->is_timed && !frame->may_be_folded)
         *recent_slot(texts, stack->entries[index].address) = text;
@@ -162,7 +162,7 @@ const struct frame_text *stack_texts_sampled(struct stack_texts *texts, struct f
 {
     struct stack_entry entry = {full->sample->ip, full->sample->cpumode};
     const struct recent_text *recent = texts->recent ? recent_slot(texts, entry.address) : NULL;
-    if (!recent || !is_for(recent, key_for(full, entry, style)))
+    if (!recent || !is_for(recent, full, entry, style))
         return frame_texts_find(frames, full, entry.cpumode, entry.address, style);
     texts->sampled.object = recent->object;
     texts->sampled.is_named = recent->is_named;
