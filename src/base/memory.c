@@ -13,7 +13,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20, PREPARED_HEAP = 24 << 20, LARGEST_IN_HEAP = 32 << 20 };
+enum {
+    HUGE_PAGE = 2 << 20,
+    PREPARED_HEAP = 24 << 20,
+    KEPT_HEAP = 32 << 20,
+    LARGEST_IN_HEAP = 4 << 20
+};
 
 void out_of_memory(void)
 {
@@ -51,10 +56,10 @@ static bool is_limited(int resource)
 void memory_prepare_heap(void)
 {
     if (is_limited(RLIMIT_DATA) || is_limited(RLIMIT_AS) ||
-        mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP) != 1 ||
-        mallopt(M_TRIM_THRESHOLD, LARGEST_IN_HEAP) != 1)
+        mallopt(M_MMAP_THRESHOLD, KEPT_HEAP) != 1 || mallopt(M_TRIM_THRESHOLD, KEPT_HEAP) != 1)
         return;
     free(xreallocarray(NULL, PREPARED_HEAP, 1));
+    mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP); /* larger blocks would leave large holes */
 }
 
 void *xmalloc(size_t size)

@@ -15,7 +15,8 @@ struct chain_set {
     struct chain_entry entries[2];
 };
 
-/* A sum of such products, under random keys, as in the hash NH. Each place has keys of its own, so no product waits for another. */
+/* A sum of such products, under random keys, as in the hash NH. Each place has keys of its own, so
+ * no product waits for another. */
 static inline void add_pair(struct fingerprint *print, const uint64_t *keys, uint64_t a, uint64_t b)
 {
 #ifdef __SIZEOF_INT128__

@@ -35,10 +35,16 @@ frame_id frame_of_located(struct stack_finder *finder, const struct thread_state
     frame_id frame =
         intern_hashed(&finder->tables->frames, &located->key, sizeof located->key, located->hash);
     if (located->doubts != DOUBT_TIMED)
-        *recent_slot(finder, entry->address) = (struct recent_address){
-            entry->address,   stamp_of(thread, entry->cpumode), frame + 1,       entry->cpumode,
-            entry->is_return, !located->doubts,                 entry->inferred, NO_ID,
-            NO_ID};
+        *recent_slot(finder, entry->address) =
+            (struct recent_address){entry->address,
+                                    stamp_of(thread, entry->cpumode),
+                                    frame + 1,
+                                    entry->cpumode,
+                                    entry->is_return,
+                                    !located->doubts,
+                                    entry->inferred,
+                                    NO_ID,
+                                    NO_ID};
     return frame;
 }
 

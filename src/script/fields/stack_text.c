@@ -113,8 +113,12 @@ static inline struct recent_text find_text(struct stack_texts *texts, struct fra
         return *recent;
     const struct frame_text *frame = text_of(frames, full, stack, index, style);
     renew_recent(texts, frames);
-    struct recent_text text = {entry.address, lineage_for(full, entry), style_for(entry, style),
-                               frame->start,  frame->length,            frame->is_named,
+    struct recent_text text = {entry.address,
+                               lineage_for(full, entry),
+                               style_for(entry, style),
+                               frame->start,
+                               frame->length,
+                               frame->is_named,
                                frame->object};
     *is_timed = frame->is_timed;
     if (!frame->is_timed && !frame->may_be_folded)

@@ -4,7 +4,6 @@
 
 #include <elfutils/libdwelf.h>
 #include <libdeflate.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -264,14 +263,7 @@ bool elf_handle_open(struct elf_handle *handle, const struct elf_file *file,
 
 void elf_handle_pass_over(const struct elf_handle *handle, const void *from, const void *until)
 {
-    const struct elf_file *file = handle->storage->file;
-    size_t page = (size_t)getpagesize();
-    size_t first = (uintptr_t)from - (uintptr_t)file->bytes;
-    size_t end = (uintptr_t)until - (uintptr_t)file->bytes;
-    if (!file->owned_bytes && (uintptr_t)file->bytes % page == 0 && first < end &&
-        end <= file->size)
-        madvise((char *)file->bytes + first / page * page, (end / page - first / page) * page,
-                MADV_DONTNEED);
+    elf_file_pass_over(handle->storage->file, from, until);
 }
 
 void elf_handle_deinit(struct elf_handle *handle)

@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/statfs.h>
 #include <unistd.h>
 
@@ -406,4 +407,15 @@ const struct segment *layout_find_offset(const elf_layout *layout, uint64_t offs
             zero_filled = segment;
     }
     return zero_filled;
+}
+
+void elf_file_pass_over(const struct elf_file *file, const void *from, const void *until)
+{
+    size_t page = (size_t)getpagesize();
+    size_t first = (uintptr_t)from - (uintptr_t)file->bytes;
+    size_t end = (uintptr_t)until - (uintptr_t)file->bytes;
+    if (!file->owned_bytes && (uintptr_t)file->bytes % page == 0 && first < end &&
+        end <= file->size)
+        madvise((char *)file->bytes + first / page * page, (end / page - first / page) * page,
+                MADV_DONTNEED);
 }

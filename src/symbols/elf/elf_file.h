@@ -69,3 +69,6 @@ const struct segment *layout_find_offset(const elf_layout *layout, uint64_t offs
  * .text at which the kernel loads it, or else NOT_PLACED. The caller frees the array. */
 #define NOT_PLACED (1ULL << 62)
 uint64_t *elf_place_sections(Elf *elf, size_t *count);
+
+/* Lets these of its bytes leave memory. They are read again when they are touched. */
+void elf_file_pass_over(const struct elf_file *file, const void *from, const void *until);

@@ -6,6 +6,8 @@
 
 #include <elf.h>
 
+enum { AHEAD = 16 }; /* of prefetching */
+
 static bool is_better_name(const char *name, const char *rival)
 {
     size_t underscores = strspn(name, "_");
@@ -108,7 +110,6 @@ static int compare_aliases(const void *left, const void *right)
 /* Aliases are compared by name, and both they and their names lie all over. */
 static void prefetch_aliases(const struct symbol_table *table, const range_list *order, size_t at)
 {
-    enum { AHEAD = 16 };
     if (at + 2 * AHEAD >= order->count)
         return;
     const struct range *next = &order->items[at + AHEAD];
@@ -196,25 +197,15 @@ static void rearrange(struct symbol_table *table, const range_list *order)
         in_place &= order->items[i - 1].value < order->items[i].value;
     struct symbol *from = table->symbols.items;
     struct symbol *to = in_place ? from : xreallocarray(NULL, order->count, sizeof *to);
-    for (size_t i = 0; i < order->count; i++)
-        memmove(&to[i], &from[order->items[i].value], sizeof *to);
+    for (size_t i = 0; i < order->count; i++) {
+        prefetch(&from[order->items[MIN(i + AHEAD, order->count - 1)].value]);
+        if (&to[i] != &from[order->items[i].value])
+            memcpy(&to[i], &from[order->items[i].value], sizeof *to);
+    }
     if (!in_place)
         free(from);
     table->symbols.items = to;
     table->symbols.count = table->symbols.capacity = order->count;
-}
-
-/* The map was made with positions in the file as values, so that later entries won. */
-static void map_latest_entries(struct symbol_table *table, range_list *order)
-{
-    uint32_t *sorted_position = NEW(uint32_t, order->count + 1);
-    for (size_t i = 0; i < order->count; i++)
-        sorted_position[order->items[i].value] = i;
-    range_map_init(&table->map, order);
-    for (size_t i = 0; i < table->map.count; i++)
-        if (table->map.values[i] != NO_ID)
-            table->map.values[i] = sorted_position[table->map.values[i]];
-    free(sorted_position);
 }
 
 static void map_innermost_symbols(struct symbol_table *table, range_list *order)
@@ -235,18 +226,18 @@ void symbol_table_finish(struct symbol_table *table, enum symbol_rivalry rivalry
     vec_reserve(&order, table->symbols.count);
     vec_each (symbol, &table->symbols)
         vec_push(&order, (struct range){symbol->start, symbol->start + symbol->size, order.count});
+    if (rivalry == LAST_ENTRY_WINS) {
+        range_map_init(&table->map, &order);
+        return;
+    }
     ranges_sort(&order);
     if (rivalry == BEST_ALIAS_WINS)
         keep_folded_aliases(table, &order);
-    if (rivalry != LAST_ENTRY_WINS)
-        drop_aliases(&order, table, rivalry);
+    drop_aliases(&order, table, rivalry);
     if (rivalry == BEST_ALIAS_WINS)
         drop_inner_labels(&order, table->symbols.items);
     rearrange(table, &order);
-    if (rivalry == LAST_ENTRY_WINS)
-        map_latest_entries(table, &order);
-    else
-        map_innermost_symbols(table, &order);
+    map_innermost_symbols(table, &order);
 }
 
 void symbol_table_deinit(struct symbol_table *table)

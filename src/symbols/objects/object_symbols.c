@@ -4,6 +4,8 @@
 #include "symbols/elf/go_table.h"
 #include "symbols/objects/debug_files.h"
 
+enum { MANY_SYMBOLS = 50000 };
+
 static struct elf_file *open_mini_debug_info(const struct elf_file *binary)
 {
     size_t size;
@@ -29,7 +31,8 @@ static void place_symbols(const struct object *object, symbol_list *symbols)
             continue;
         }
         symbol->size = MIN(symbol->size, UINT64_MAX - symbol->start);
-        memmove(&symbols->items[kept++], symbol, sizeof *symbol);
+        if (&symbols->items[kept++] != symbol)
+            memcpy(&symbols->items[kept - 1], symbol, sizeof *symbol);
     }
     symbols->count = kept;
 }
@@ -64,6 +67,9 @@ static void fill_table(struct object *object, bool stripped)
     place_symbols(object, &object->table.symbols);
     place_symbols(object, &object->table.aliases);
     symbol_table_finish(&object->table, BEST_ALIAS_WINS);
+    /* Few of a large table's names are asked for again. */
+    if (object->table.symbols.count > MANY_SYMBOLS)
+        elf_file_pass_over(binary, binary->bytes, (const char *)binary->bytes + binary->size);
 }
 
 void object_read_elf_symbols(struct object *object)
