@@ -43,6 +43,7 @@ struct arch_instructions {
     void (*classify_bytes)(const struct encoded *encoded, struct instruction *instruction);
     /* Does the work of `measure` and `classify` at once, where each would decode the same. */
     unsigned (*measure_and_classify)(const struct code *code, struct instruction *instruction);
+    bool (*may_begin_call)(uint8_t byte);
     /* See code_skip_inner. */
     size_t (*skip_inner)(const struct code *code, size_t position, bool and_calls);
     /* Tells where an indirect call or jump goes, from the BEFORE bytes that precede it. */

@@ -54,10 +54,13 @@ struct stack_effect code_stack_effect(const struct machine_code *code, size_t po
 
 bool code_ends_with_call(const struct machine_code *code, struct call_readings *readings)
 {
+    bool (*may_begin_call)(uint8_t) = code->arch->instructions->may_begin_call;
     *readings = (struct call_readings){0};
     for (unsigned length = SHORTEST_CALL; length <= MIN(code->code.size, LONGEST_CALL); length++) {
         struct code_step step;
-        if (!code_step_at(code, code->code.size - length, &step) || step.length != length ||
+        size_t position = code->code.size - length;
+        if ((may_begin_call && !may_begin_call(code->code.bytes[position])) ||
+ !code_step_at(code, position, &step) || step.length != length ||
             step.flow != FLOW_CALL)
             continue;
         if (step.destination == TO_ADDRESS && !readings->has_address) {

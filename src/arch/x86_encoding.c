@@ -243,6 +243,12 @@ void x86_classify(const struct x86_encoding *encoding, struct instruction *instr
         instruction->target &= UINT32_MAX;
 }
 
+bool x86_may_begin_call(uint8_t byte)
+{
+    bool may_be_prefix = one_byte_map[byte] == 'x' || (byte & 0xf0) == 0x40 || byte == 0xd5;
+    return may_be_prefix || byte == 0xe8 || byte == 0xff || byte == 0x9a;
+}
+
 /* The instructions that have no prefix but REX, and whose opcode and ModRM give their length. */
 static struct plain_opcode {
     uint8_t immediate_size, more_if_wide;

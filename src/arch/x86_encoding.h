@@ -25,6 +25,7 @@ struct x86_encoding {
 /* False if the bytes are cut or are no instruction. */
 bool x86_scan(const uint8_t *bytes, size_t size, bool is_64, struct x86_encoding *encoding);
 void x86_classify(const struct x86_encoding *encoding, struct instruction *instruction);
+bool x86_may_begin_call(uint8_t byte);
 /* code_skip_inner, for 64-bit code. */
 size_t x86_skip_inner(const struct code *code, size_t position, bool and_calls);
 

@@ -128,6 +128,29 @@ static void advance(struct machine *machine, uint64_t steps)
     machine->location += steps * machine->entry->code_factor;
 }
 
+/* Most of a long program is the pops before early returns, between remembering the rule and
+ * restoring it. Passes them, unless the target is among them or they are anything else. */
+static bool pass_epilogue(struct machine *machine)
+{
+    uint64_t location = machine->location;
+    for (const uint8_t *at = machine->code.at; machine->code.end - at > 1; at++) {
+        if ((*at & 0xc0) == DW_CFA_advance_loc) {
+            location += (*at & 0x3f) * machine->entry->code_factor;
+            if (location > machine->target)
+                break;
+        } else if (*at == DW_CFA_def_cfa_offset && at[1] < 0x80) {
+            at++;
+        } else if (*at == DW_CFA_restore_state) {
+            machine->code.at = at + 1;
+            machine->location = location;
+            return true;
+        } else if ((*at & 0xc0) != DW_CFA_restore || !machine->initial) {
+            break;
+        }
+    }
+    return false;
+}
+
 static bool run_extended_instruction(struct machine *machine, unsigned opcode)
 {
     struct cursor *code = &machine->code;
@@ -155,7 +178,8 @@ static bool run_extended_instruction(struct machine *machine, unsigned opcode)
     case DW_CFA_remember_state:
         if (machine->remembered_count == MAX_REMEMBERED)
             return false;
-        copy_rule(machine, &machine->remembered[machine->remembered_count++], rule);
+        if (!pass_epilogue(machine))
+            copy_rule(machine, &machine->remembered[machine->remembered_count++], rule);
         return true;
     case DW_CFA_restore_state:
         if (!machine->remembered_count)
@@ -185,31 +209,12 @@ static bool run_extended_instruction(struct machine *machine, unsigned opcode)
     }
 }
 
-/* Each push and pop is a short advance and a new small offset. They are most of any program. */
-static inline void run_pushes(struct machine *machine)
-{
-    const uint8_t *at = machine->code.at;
-    uint64_t location = machine->location;
-    for (; machine->code.end - at > 3 && (at[0] & 0xc0) == DW_CFA_advance_loc &&
-           at[1] == DW_CFA_def_cfa_offset && at[2] < 0x80;
-         at += 3) {
-        uint64_t next = location + (at[0] & 0x3f) * machine->entry->code_factor;
-        if (next > machine->target)
-            break;
-        location = next;
-        machine->rule->cfa.formula.offset = at[2];
-    }
-    machine->code.at = at;
-    machine->location = location;
-}
-
 static bool run(struct machine *machine, struct cursor program)
 {
     machine->code = program;
     if (cursor_left(&program) > MAX_PROGRAM_SIZE)
         return false;
     while (cursor_left(&machine->code) && machine->location <= machine->target) {
-        run_pushes(machine);
         unsigned opcode = cursor_u8(&machine->code);
         unsigned operand = opcode & 0x3f;
         if (opcode - operand == DW_CFA_advance_loc)

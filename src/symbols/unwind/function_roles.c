@@ -62,10 +62,11 @@ enum stack_role stack_role_of(const struct symbol *symbol)
 {
     static const char go_runtime[] = "runtime.";
     const char *name = symbol ? symbol->raw_name : "";
+    if (name[0] == '_' && name[1] == 'Z')
+        return ROLE_NONE;
     if (!strncmp(name, go_runtime, strlen(go_runtime)))
         return find_role(go_roles, ARRAY_SIZE(go_roles), name + strlen(go_runtime));
     if (!strcmp(name, "time.now"))
         return ROLE_SWITCHES_STACK;
-    return name[0] == '_' && name[1] == 'Z' ? ROLE_NONE
-                                            : find_role(c_roles, ARRAY_SIZE(c_roles), name);
+    return find_role(c_roles, ARRAY_SIZE(c_roles), name);
 }

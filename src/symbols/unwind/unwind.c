@@ -3,6 +3,7 @@
  * stack where a frame then needs another register, a thorough walk starts over. */
 #include "symbols/unwind/unwind.h"
 
+#include "base/cache_lines.h"
 #include "symbols/unwind/unwind_native.h"
 
 enum quick_kind {
@@ -21,14 +22,14 @@ struct quick_rule {
     bool saves_fp;
 };
 
-struct cache_line {
+struct cached_rule {
     const struct object *object;
     uint64_t place; /* twice the offset, plus one for a return address */
     struct quick_rule rule;
 };
 
-/* Direct-mapped, so memory is bounded. A miss costs a search and a short program. */
-enum { CACHE_BITS = 15, RECENT_MAPPINGS = 8 };
+/* The cache has a fixed number of pairs, so memory is bounded. A miss costs a search and a short program. */
+enum { CACHE_BITS = 14, RECENT_MAPPINGS = 8 };
 
 struct unwinder {
     enum unwind_method method;
@@ -36,7 +37,8 @@ struct unwinder {
     const void *space; /* that the mappings are of, or NULL if they serve only one sample */
     struct unwind_mapping mappings[RECENT_MAPPINGS];
     unsigned mapping_count;
-    struct cache_line cache[1 << CACHE_BITS];
+    struct cached_rule (*cache)[2];
+    void *block;
 };
 
 struct walk {
@@ -54,13 +56,16 @@ struct unwinder *unwinder_create(enum unwind_method method)
 {
     struct unwinder *unwinder = NEW(struct unwinder, 1);
     unwinder->method = method;
+    unwinder->cache = cache_lines_allocate(sizeof *unwinder->cache << CACHE_BITS, &unwinder->block);
     return unwinder;
 }
 
 void unwinder_destroy(struct unwinder *unwinder)
 {
-    if (unwinder)
-        native_unwinder_destroy(unwinder->native);
+    if (!unwinder)
+        return;
+    native_unwinder_destroy(unwinder->native);
+    free(unwinder->block);
     free(unwinder);
 }
 
@@ -118,15 +123,31 @@ static struct quick_rule make_quick_rule(struct object *object, uint64_t offset,
     return quick;
 }
 
+static inline bool is_for(const struct cached_rule *cached, const struct object *object, uint64_t place)
+{
+    return cached->place == place && cached->object == object;
+}
+
+/* Most sampled addresses are seen once, so those push out only the second of a pair. */
+static const struct quick_rule *add_quick_rule(struct cached_rule pair[2], struct object *object,
+                                               uint64_t offset, bool is_return)
+{
+    if (is_return && pair[0].object)
+        pair[1] = pair[0];
+    struct cached_rule *slot = &pair[!is_return && pair[0].object];
+    *slot = (struct cached_rule){object, 2 * offset + is_return, make_quick_rule(object, offset, is_return)};
+    return &slot->rule;
+}
+
 static inline const struct quick_rule *quick_rule(struct unwinder *unwinder, struct object *object,
                                                   uint64_t offset, bool is_return)
 {
     uint64_t place = 2 * offset + is_return;
     uint64_t hash = (place + (uintptr_t)object) * 0x9e3779b97f4a7c15ULL;
-    struct cache_line *line = &unwinder->cache[hash >> (64 - CACHE_BITS)];
-    if (__builtin_expect(line->place != place || line->object != object, 0))
-        *line = (struct cache_line){object, place, make_quick_rule(object, offset, is_return)};
-    return &line->rule;
+    struct cached_rule *pair = unwinder->cache[hash >> (64 - CACHE_BITS)];
+    return is_for(&pair[0], object, place)   ? &pair[0].rule
+           : is_for(&pair[1], object, place) ? &pair[1].rule
+                                             : add_quick_rule(pair, object, offset, is_return);
 }
 
 /* Leaves the frame as it was if it returns false. */
@@ -252,7 +273,7 @@ static const struct unwind_mapping *find_mapping(struct walk *walk, uint64_t add
 /* A dump is read once, so it is in no cache, and each read decides where the next one goes. */
 static inline void prefetch_stack(struct walk *walk, uint64_t sp)
 {
-    enum { CACHE_LINE = 64, AHEAD = 1024, BLOCK = 512 };
+    enum { AHEAD = 1024, BLOCK = 512 };
     const struct unwind_frame *frame = &walk->frame;
     uint64_t reached = sp - frame->stack_start;
     while (walk->prefetched < MIN(reached + AHEAD, frame->stack_size)) {
