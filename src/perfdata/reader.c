@@ -71,6 +71,18 @@ static void pass_on_switch(struct reader *reader, const struct record *record)
         reader->take_switch(reader->context, &sideband);
 }
 
+/* The next record is most likely laid out as this one: its registers and the top of its stack come
+ * first, and how much of that is valid comes last. */
+static void prefetch_next_dump(const struct record *record, const struct sample *sample)
+{
+    enum { STACK_TOP = 1024 };
+    const uint8_t *next = record->bytes + record->size;
+    size_t head = record->size - MIN(sample->stack_requested, record->size);
+    prefetch(next + record->size - sizeof(uint64_t));
+    for (size_t at = 0; at < MIN(head + STACK_TOP, record->size); at += CACHE_LINE)
+        prefetch(next + at);
+}
+
 bool reader_next_sample(struct reader *reader, struct sample *sample)
 {
     struct reader_state *state = reader->state;
@@ -84,6 +96,8 @@ bool reader_next_sample(struct reader *reader, struct sample *sample)
         prefetch(state->chunk.at);
         record_prefetch_ahead(&record);
         if (sample_parse(reader->recording, &record, &state->scratch, sample)) {
+            if (sample->stack_size)
+                prefetch_next_dump(&record, sample);
             state->samples_left--;
             return true;
         }
