@@ -60,8 +60,7 @@ bool code_ends_with_call(const struct machine_code *code, struct call_readings *
         struct code_step step;
         size_t position = code->code.size - length;
         if ((may_begin_call && !may_begin_call(code->code.bytes[position])) ||
- !code_step_at(code, position, &step) || step.length != length ||
-            step.flow != FLOW_CALL)
+            !code_step_at(code, position, &step) || step.length != length || step.flow != FLOW_CALL)
             continue;
         if (step.destination == TO_ADDRESS && !readings->has_address) {
             readings->has_address = true;

@@ -154,7 +154,7 @@ static bool may_branch(const struct x86_encoding *encoding)
         .classify = classify_##bits,                                                               \
         .stack_effect = stack_effect_##bits,                                                       \
         .measure_and_classify = measure_and_classify_##bits,                                       \
-        .may_begin_call = x86_may_begin_call, \
+        .may_begin_call = x86_may_begin_call,                                                      \
         .skip_inner = (bits) == 64 ? x86_skip_inner : NULL,                                        \
         .look_back = look_back_##bits,                                                             \
         .spell = spell_##bits,                                                                     \

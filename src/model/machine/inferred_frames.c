@@ -38,6 +38,21 @@ static bool is_listed(const struct frame_inferrer *inferrer, const struct object
     return false;
 }
 
+static bool list_region(void *context, const struct region *region)
+{
+    struct frame_inferrer *inferrer = context;
+    struct object *object =
+        region->mapping->absolute ? NULL : locate_region(inferrer->thread, region).object;
+    if (object && object_kind(object) == OBJECT_FILE) {
+        vec_push(&inferrer->regions, region);
+        if (!is_listed(inferrer, object))
+            vec_push(&inferrer->files, object);
+        inferrer->regions_hash =
+            hash_step(hash_step(inferrer->regions_hash, (uintptr_t)object), region->start);
+    }
+    return ++inferrer->regions_seen <= MAX_REGIONS;
+}
+
 static void list_files(struct frame_inferrer *inferrer)
 {
     const struct thread_state *thread = inferrer->thread;
@@ -46,25 +61,13 @@ static void list_files(struct frame_inferrer *inferrer)
         return;
     inferrer->has_listed = true;
     inferrer->listed = thread->files;
-    inferrer->files.count = inferrer->regions.count = 0;
-    uint64_t hash = hash_seed;
-    const struct region *region = space_next(thread->files, 0);
-    for (size_t seen = 0; region && seen < MAX_REGIONS; seen++) {
-        struct object *object =
-            region->mapping->absolute ? NULL : locate_region(thread, region).object;
-        if (object && object_kind(object) == OBJECT_FILE) {
-            vec_push(&inferrer->regions, region);
-            if (!is_listed(inferrer, object))
-                vec_push(&inferrer->files, object);
-            hash = hash_step(hash_step(hash, (uintptr_t)object), region->start);
-        }
-        region = space_next(thread->files, region->end);
-    }
+    inferrer->files.count = inferrer->regions.count = inferrer->regions_seen = 0;
+    inferrer->regions_hash = hash_seed;
     /* From part of the files, a name might seem to have one meaning. */
-    if (region)
+    if (!space_each(thread->files, list_region, inferrer))
         inferrer->files.count = 0;
-    inferrer->regions_hash = hash_step(hash, inferrer->files.count) | 1;
-    hash = hash_seed;
+    inferrer->regions_hash = hash_step(inferrer->regions_hash, inferrer->files.count) | 1;
+    uint64_t hash = hash_seed;
     vec_each (file, &inferrer->files)
         hash = hash_step(hash, (uintptr_t)*file);
     inferrer->files_hash = hash | 1;

@@ -28,6 +28,7 @@ struct frame_inferrer {
     const struct space *listed;
     bool has_listed, was_asked;
     uint64_t files_hash, regions_hash;
+    size_t regions_seen;
     VEC(struct object *) files;
     VEC(const struct region *) regions;
 };

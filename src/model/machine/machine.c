@@ -1,12 +1,9 @@
 #include "model/machine/machine.h"
 
 #include "base/string_pool.h"
-#include "model/machine/versions.h"
+#include "model/machine/space_history.h"
 #include "symbols/jit/jvm_methods.h"
 #include "symbols/objects/canonical.h"
-
-/* The kernel's space is kept among the processes', under a number that is no pid. */
-enum { KERNEL_SPACE = INT32_MIN };
 
 struct deferred_chain {
     uint64_t cookie;
@@ -19,10 +16,10 @@ struct machine {
     struct objects *objects;
     bool live;
     size_t build_ids_noted;
-    uint32_t lineages;
     struct arena arena;
     struct string_pool strings;
-    struct versions names, spaces; /* by tid and by pid */
+    struct versions names; /* by tid */
+    struct space_history spaces;
     const struct mapping *kernel_image;
     struct intern_table cgroup_ids, chain_keys, mapped_objects;
     VEC(const char *) cgroup_paths;
@@ -57,6 +54,7 @@ struct machine *machine_create(const struct recording *recording, struct objects
 {
     struct machine *machine = NEW(struct machine, 1);
     *machine = (struct machine){.recording = recording, .objects = objects, .live = live};
+    space_history_init(&machine->spaces);
     versions_add(&machine->names, 0,
                  (struct version){.comm = "swapper", .report_comm = "swapper", .parent_tid = -1});
     note_new_build_ids(machine);
@@ -77,68 +75,21 @@ void machine_destroy(struct machine *machine)
     intern_deinit(&machine->cgroup_ids);
     intern_deinit(&machine->mapped_objects);
     versions_deinit(&machine->names);
-    versions_deinit(&machine->spaces);
+    space_history_deinit(&machine->spaces);
     string_pool_deinit(&machine->strings);
     arena_deinit(&machine->arena);
     free(machine);
 }
 
-static const struct space *latest_space(const struct machine *machine, int32_t pid)
+static const struct version *latest_space(const struct machine *machine, int32_t pid)
 {
-    const struct version *latest = versions_latest(&machine->spaces, pid);
-    return latest ? latest->space : NULL;
+    return space_history_built(&machine->spaces, pid,
+                               versions_latest(&machine->spaces.versions, pid));
 }
 
 static uint64_t end_of(uint64_t start, uint64_t length)
 {
     return length > UINT64_MAX - start ? UINT64_MAX : start + length;
-}
-
-static bool mean_the_same(const struct mapping *a, const struct mapping *b)
-{
-    return b && a->object == b->object && a->path == b->path && a->absolute == b->absolute &&
-           a->protection == b->protection && !a->as_generated && !b->as_generated &&
-           mapping_offset(a, 0) == mapping_offset(b, 0);
-}
-
-enum novelty { NOTHING_NEW, ONLY_ADDS, CHANGES_ADDRESSES };
-
-/* The kernel reports a heap anew whenever it grows, which must not void all that was learnt. */
-static enum novelty novelty_of(const struct space *space, struct region region)
-{
-    enum { MOST_COMPARED = 64 };
-    enum novelty novelty = NOTHING_NEW;
-    for (uint64_t at = region.start, compared = 0; at < region.end; compared++) {
-        const struct region *old = space_next(space, at);
-        if (!old || old->start >= region.end)
-            return ONLY_ADDS;
-        if (compared == MOST_COMPARED || !mean_the_same(old->mapping, region.mapping))
-            return CHANGES_ADDRESSES;
-        if (old->start > at)
-            novelty = ONLY_ADDS;
-        at = old->end;
-    }
-    return novelty;
-}
-
-static void lay_region(struct machine *machine, int32_t pid, struct moment moment,
-                       struct region region)
-{
-    const struct version *latest = versions_latest(&machine->spaces, pid);
-    struct version next = latest ? *latest : (struct version){0};
-    /* The kernel's image also answers for addresses that no region holds. */
-    enum novelty novelty =
-        !latest || pid == KERNEL_SPACE ? CHANGES_ADDRESSES : novelty_of(next.space, region);
-    if (novelty == CHANGES_ADDRESSES)
-        next.stamp = (struct space_stamp){++machine->lineages, 0};
-    else if (novelty == ONLY_ADDS)
-        next.stamp.additions++;
-    next.since = moment;
-    next.space = space_with(next.space, region, &machine->arena);
-    if (novelty == CHANGES_ADDRESSES ||
-        (novelty == ONLY_ADDS && region.mapping && !region.mapping->absolute))
-        next.files = next.space;
-    versions_add(&machine->spaces, pid, next);
 }
 
 static const struct mapping *lay_mapping(struct machine *machine, int32_t pid, struct moment moment,
@@ -147,7 +98,7 @@ static const struct mapping *lay_mapping(struct machine *machine, int32_t pid, s
     mapping.absolute = object_is_absolute(mapping.object);
     mapping.path = keep_string(machine, mapping.path);
     const struct mapping *kept = arena_copy(&machine->arena, &mapping, sizeof mapping);
-    lay_region(machine, pid, moment, (struct region){kept->start, kept->end, kept});
+    space_history_lay(&machine->spaces, pid, moment, kept);
     if (executable) {
         uint32_t id = intern_u64(&machine->mapped_objects, (uintptr_t)mapping.object);
         SET_BY_ID(&machine->code_mappings, id, kept);
@@ -226,7 +177,7 @@ static void apply_mmap(struct machine *machine, const struct sideband *record)
     if (identity.kind == OBJECT_KERNEL && !machine->kernel_image)
         machine->kernel_image = kept;
     if (identity.kind == OBJECT_JIT || mapping.as_generated) {
-        struct version *process = versions_latest(&machine->spaces, mmap->pid);
+        struct version *process = versions_latest(&machine->spaces.versions, mmap->pid);
         process->jit = process->jit ?: add_jit_process(machine, mmap->pid, NULL, 0);
     }
 }
@@ -247,11 +198,13 @@ static void apply_ksymbol(struct machine *machine, const struct sideband *record
 /* A new program runs none of its parent's generated code. */
 static void disinherit(struct machine *machine, int32_t pid, struct moment moment)
 {
-    const struct version *latest = versions_latest(&machine->spaces, pid);
-    if (latest && latest->jit)
-        versions_add(&machine->spaces, pid,
-                     (struct version){moment, .space = latest->space, .files = latest->files,
-                                      .stamp = {++machine->lineages, 0}});
+    const struct version *latest = versions_latest(&machine->spaces.versions, pid);
+    if (!latest || !latest->jit)
+        return;
+    latest = latest_space(machine, pid);
+    space_history_restart(&machine->spaces, pid,
+                          (struct version){moment, .space = latest->space, .files = latest->files},
+                          false);
 }
 
 static void apply_comm(struct machine *machine, const struct sideband *record)
@@ -268,19 +221,6 @@ static void apply_comm(struct machine *machine, const struct sideband *record)
     versions_add(&machine->names, record->comm.tid, named);
 }
 
-static void inherit_space(struct machine *machine, struct version *child, int32_t pid,
-                          const struct version *parent)
-{
-    child->space = parent->space;
-    child->files = parent->files;
-    const struct region *first = parent->jit ? space_next(parent->space, 0) : NULL;
-    if (!first)
-        return;
-    child->jit = add_jit_process(machine, pid, parent->jit, child->since.time);
-    /* Its addresses may mean other code than the parent's, so the spaces must not look equal. */
-    child->space = space_with(parent->space, *first, &machine->arena);
-}
-
 static void apply_fork(struct machine *machine, const struct sideband *record)
 {
     const struct version *parent = versions_latest(&machine->names, record->task.ptid);
@@ -294,11 +234,14 @@ static void apply_fork(struct machine *machine, const struct sideband *record)
     if (record->task.pid == record->task.ppid || record->task.pid != record->task.tid)
         return;
     bool synthesised = record->misc & MISC_FORK_EXEC;
-    const struct version *parent_space = versions_latest(&machine->spaces, record->task.ppid);
-    struct version process = {record->moment, .stamp = {++machine->lineages, 0}};
-    if (parent_space && !synthesised)
-        inherit_space(machine, &process, record->task.pid, parent_space);
-    versions_add(&machine->spaces, record->task.pid, process);
+    const struct version *origin = synthesised ? NULL : latest_space(machine, record->task.ppid);
+    struct version process = {record->moment, .space = origin ? origin->space : NULL,
+                              .files = origin ? origin->files : NULL};
+    if (process.space && origin->jit)
+        process.jit = add_jit_process(machine, record->task.pid, origin->jit, record->moment.time);
+    /* Then its addresses may mean other code than the parent's, so the spaces must not look equal.
+     */
+    space_history_restart(&machine->spaces, record->task.pid, process, process.jit);
 }
 
 /* A stream asks right away, so there only a thread's newest chain is kept. */
@@ -350,6 +293,14 @@ void machine_apply(struct machine *machine, const struct sideband *record)
         appliers[record->type](machine, record);
 }
 
+static const struct version *space_at(const struct machine *machine, int32_t pid,
+                                      struct moment moment, struct thread_state *state)
+{
+    return space_history_built(
+        &machine->spaces, pid,
+        versions_at(&machine->spaces.versions, pid, moment, &state->since, &state->until));
+}
+
 struct thread_state machine_thread(const struct machine *machine, int32_t pid, int32_t tid,
                                    struct moment moment)
 {
@@ -364,10 +315,8 @@ struct thread_state machine_thread(const struct machine *machine, int32_t pid, i
     state.report_comm = name ? name->report_comm : NULL;
 
     int32_t process = pid == -1 && name ? name->pid : pid;
-    const struct version *user =
-        versions_at(&machine->spaces, process, moment, &state.since, &state.until);
-    const struct version *kernel =
-        versions_at(&machine->spaces, KERNEL_SPACE, moment, &state.since, &state.until);
+    const struct version *user = space_at(machine, process, moment, &state);
+    const struct version *kernel = space_at(machine, KERNEL_SPACE, moment, &state);
     if (user) {
         state.user = user->space;
         state.files = user->files;
@@ -428,8 +377,9 @@ struct task *machine_tasks(const struct machine *machine, size_t *count)
     struct task *tasks = NEW(struct task, *count);
     for (size_t i = 0; i < *count; i++) {
         const struct version *name = versions_latest(&machine->names, tids[i]);
+        const struct version *last = latest_space(machine, name->pid);
         tasks[i] = (struct task){name->pid, tids[i], name->parent_tid, name->comm,
-                                 latest_space(machine, name->pid)};
+                                 last ? last->space : NULL};
     }
     qsort(tasks, *count, sizeof *tasks, compare_tasks);
     return tasks;

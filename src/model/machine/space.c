@@ -8,18 +8,12 @@ struct space {
     const struct space *lower, *higher;
 };
 
-/* The nodes made for the present version are not yet shared, and may change. They lie in a row. */
-struct editor {
-    struct arena *arena;
-    uintptr_t fresh_start, fresh_end;
-};
-
 static uint64_t priority(const struct space *node)
 {
     return hash_u64(node->region.start);
 }
 
-static struct space *add_node(struct editor *editor, struct space content)
+static struct space *add_node(struct space_editor *editor, struct space content)
 {
     struct space *node = arena_alloc(editor->arena, sizeof content);
     *node = content;
@@ -29,43 +23,32 @@ static struct space *add_node(struct editor *editor, struct space content)
     return node;
 }
 
-static struct space *writable(struct editor *editor, const struct space *node)
+static struct space *writable(struct space_editor *editor, const struct space *node)
 {
     bool is_fresh = (uintptr_t)node >= editor->fresh_start && (uintptr_t)node < editor->fresh_end;
     return is_fresh ? (struct space *)node : add_node(editor, *node);
 }
 
-static const struct space *starting_below(struct editor *editor, const struct space *node,
-                                          uint64_t limit)
+/* Into the regions that start below LIMIT, and the rest. */
+static void split(struct space_editor *editor, const struct space *node, uint64_t limit,
+                  const struct space **low, const struct space **high)
 {
-    while (node && node->region.start >= limit)
-        node = node->lower;
-    if (!node)
-        return NULL;
-    const struct space *higher = starting_below(editor, node->higher, limit);
-    if (higher == node->higher)
-        return node;
-    struct space *copy = writable(editor, node);
-    copy->higher = higher;
-    return copy;
+    while (node) {
+        struct space *copy = writable(editor, node);
+        if (copy->region.start < limit) {
+            *low = copy;
+            low = &copy->higher;
+            node = *low;
+        } else {
+            *high = copy;
+            high = &copy->lower;
+            node = *high;
+        }
+    }
+    *low = *high = NULL;
 }
 
-static const struct space *starting_from(struct editor *editor, const struct space *node,
-                                         uint64_t limit)
-{
-    while (node && node->region.start < limit)
-        node = node->higher;
-    if (!node)
-        return NULL;
-    const struct space *lower = starting_from(editor, node->lower, limit);
-    if (lower == node->lower)
-        return node;
-    struct space *copy = writable(editor, node);
-    copy->lower = lower;
-    return copy;
-}
-
-static const struct space *join(struct editor *editor, const struct space *low,
+static const struct space *join(struct space_editor *editor, const struct space *low,
                                 const struct space *high)
 {
     if (!low || !high)
@@ -79,7 +62,7 @@ static const struct space *join(struct editor *editor, const struct space *low,
     return top;
 }
 
-static const struct space *append(struct editor *editor, const struct space *space,
+static const struct space *append(struct space_editor *editor, const struct space *space,
                                   struct region region)
 {
     if (!region.mapping || region.start >= region.end)
@@ -88,13 +71,14 @@ static const struct space *append(struct editor *editor, const struct space *spa
 }
 
 /* SPACE holds all that REGION overlaps. */
-static const struct space *cut_in(struct editor *editor, const struct space *space,
+static const struct space *cut_in(struct space_editor *editor, const struct space *space,
                                   struct region region)
 {
     const struct region *first = space_find(space, region.start);
     const struct region *last = space_find(space, region.end - 1);
-    const struct space *high = starting_from(editor, space, region.end);
-    const struct space *low = starting_below(editor, space, first ? first->start : region.start);
+    const struct space *low, *hidden, *high;
+    split(editor, space, first ? first->start : region.start, &low, &high);
+    split(editor, high, region.end, &hidden, &high);
     if (first)
         low = append(editor, low, (struct region){first->start, region.start, first->mapping});
     low = append(editor, low, region);
@@ -104,7 +88,7 @@ static const struct space *cut_in(struct editor *editor, const struct space *spa
 }
 
 /* Only the subtree under the highest node that REGION overlaps is taken apart. */
-static const struct space *lay_over(struct editor *editor, const struct space *node,
+static const struct space *lay_over(struct space_editor *editor, const struct space *node,
                                     struct region region)
 {
     if (!node)
@@ -114,15 +98,15 @@ static const struct space *lay_over(struct editor *editor, const struct space *n
         return cut_in(editor, node, region);
     const struct space *child = lay_over(editor, is_lower ? node->lower : node->higher, region);
     bool rises = child && priority(child) > priority(node);
-    struct space *copy = add_node(editor, *node);
+    struct space *copy = writable(editor, node);
     *(is_lower ? &copy->lower : &copy->higher) = rises ? NULL : child;
     return !rises ? copy : is_lower ? join(editor, child, copy) : join(editor, copy, child);
 }
 
-const struct space *space_with(const struct space *space, struct region region, struct arena *arena)
+const struct space *space_with(const struct space *space, struct region region,
+                               struct space_editor *editor)
 {
-    struct editor editor = {.arena = arena};
-    return region.start < region.end ? lay_over(&editor, space, region) : space;
+    return region.start < region.end ? lay_over(editor, space, region) : space;
 }
 
 const struct region *space_find(const struct space *space, uint64_t address)

@@ -55,9 +55,16 @@ static inline uint64_t mapping_offset(const struct mapping *mapping, uint64_t ad
     return mapping->absolute ? address : address - mapping->start + mapping->file_offset;
 }
 
+/* The nodes that one editor makes lie in a row. It changes them in place, so of the spaces that it
+ * returns only the last one lasts. Set `arena` and zero the rest. */
+struct space_editor {
+    struct arena *arena;
+    uintptr_t fresh_start, fresh_end;
+};
+
 /* SPACE with REGION laid over it; a region without a mapping makes a hole. */
 const struct space *space_with(const struct space *space, struct region region,
-                               struct arena *arena);
+                               struct space_editor *editor);
 const struct region *space_find(const struct space *space, uint64_t address);
 /* Calls VISIT for each region in order, until it returns false. Returns whether none did. */
 bool space_each(const struct space *space, bool (*visit)(void *context, const struct region *),

@@ -6,6 +6,8 @@
 #include "model/machine/space.h"
 #include "perfdata/moment.h"
 
+#include <stdatomic.h>
+
 struct version {
     struct moment since;
     union {
@@ -14,6 +16,7 @@ struct version {
             const struct space *files; /* see thread_state.h */
             struct space_stamp stamp;
             const struct jit_process *jit;
+            _Atomic(const struct mapping *) unlaid; /* until the spaces and `stamp` are built */
         };
         struct {
             const char *comm, *report_comm;

@@ -28,7 +28,8 @@ struct cached_rule {
     struct quick_rule rule;
 };
 
-/* The cache has a fixed number of pairs, so memory is bounded. A miss costs a search and a short program. */
+/* The cache has a fixed number of pairs, so memory is bounded. A miss costs a search and a short
+ * program. */
 enum { CACHE_BITS = 14, RECENT_MAPPINGS = 8 };
 
 struct unwinder {
@@ -123,7 +124,8 @@ static struct quick_rule make_quick_rule(struct object *object, uint64_t offset,
     return quick;
 }
 
-static inline bool is_for(const struct cached_rule *cached, const struct object *object, uint64_t place)
+static inline bool is_for(const struct cached_rule *cached, const struct object *object,
+                          uint64_t place)
 {
     return cached->place == place && cached->object == object;
 }
@@ -135,7 +137,8 @@ static const struct quick_rule *add_quick_rule(struct cached_rule pair[2], struc
     if (is_return && pair[0].object)
         pair[1] = pair[0];
     struct cached_rule *slot = &pair[!is_return && pair[0].object];
-    *slot = (struct cached_rule){object, 2 * offset + is_return, make_quick_rule(object, offset, is_return)};
+    *slot = (struct cached_rule){object, 2 * offset + is_return,
+                                 make_quick_rule(object, offset, is_return)};
     return &slot->rule;
 }
 

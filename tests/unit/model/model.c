@@ -19,7 +19,10 @@ UNIT_TEST(every_version_of_a_space_keeps_its_contents)
         uint64_t start = (uint64_t)rand_r(&seed) % SIZE;
         uint64_t length = (uint64_t)rand_r(&seed) % 30;
         struct region region = {start, MIN(start + length, SIZE), &mappings[version]};
-        spaces[version] = space_with(spaces[base], region, &arena);
+        /* The first is hidden again, by the same editor. */
+        struct space_editor editor = {&arena};
+        struct region hidden = {region.start + 1, region.end - !!length, mappings};
+        spaces[version] = space_with(space_with(spaces[base], hidden, &editor), region, &editor);
         for (uint64_t at = 0; at < SIZE; at++)
             expected[version][at] =
                 at >= region.start && at < region.end ? region.mapping : expected[base][at];
