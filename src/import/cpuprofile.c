@@ -1,6 +1,7 @@
 #include "import/cpuprofile.h"
 
-#include <ctype.h>
+#include "base/url.h"
+
 #include <jansson.h>
 #include <limits.h>
 #include <math.h>
@@ -58,23 +59,6 @@ static uint32_t counted_from_1(const json_t *number)
     return value >= 0 && value < INT32_MAX ? (uint32_t)value + 1 : 0;
 }
 
-/* A file: URL's path, or else the URL, for the caller to free. A data: URL holds a whole script,
- * and is cut. */
-static char *path_of(const char *url)
-{
-    if (strncmp(url, "file:///", 8))
-        return xstrndup(url, PATH_MAX);
-    struct text path = {0};
-    for (url += strlen("file://"); *url && path.length < PATH_MAX; url++) {
-        bool escaped =
-            *url == '%' && isxdigit((unsigned char)url[1]) && isxdigit((unsigned char)url[2]);
-        long byte = escaped ? strtol((char[]){url[1], url[2], 0}, NULL, 16) : 0;
-        text_append_char(&path, byte ? (char)byte : *url);
-        url += byte ? 2 : 0;
-    }
-    return text_take(&path);
-}
-
 static void add_lines(struct reader *reader, struct node *node, struct supplied_function function)
 {
     const json_t *entries = json_object_get(node->json, "positionTicks");
@@ -99,7 +83,7 @@ static bool describe_node(struct reader *reader, struct node *node, struct error
     const char *name = json_string_value(json_object_get(frame, "functionName"));
     if (!name)
         return error_set(error, "it has no callFrame with a functionName");
-    char *path = path_of(json_string_value(json_object_get(frame, "url")) ?: "");
+    char *path = url_path(json_string_value(json_object_get(frame, "url")) ?: "");
     struct supplied_function function = {*name ? name : "(anonymous)", path,
                                          counted_from_1(json_object_get(frame, "lineNumber")),
                                          counted_from_1(json_object_get(frame, "columnNumber"))};

@@ -12,7 +12,7 @@ RECURSIONS = """
 import functools, os, sys, threading
 DEEP = 100000
 def slow():
-    return sum(range(3000000))
+    return sum(range(6000000))
 def down(n, then=int):
     return down(n - 1, then) + 1 if n else then()
 def reach(wrap):
@@ -42,7 +42,7 @@ def attempt(name, work):
         print(name, type(error), flush=True)
 
 print(reach(lambda function: function), reach(functools.cache))
-sys.setrecursionlimit(3 * DEEP)
+sys.setrecursionlimit(DEEP + 100)
 print(down(DEEP, slow), reach(lambda function: function))
 attempt("item", lambda: Chain(0)[DEEP])
 attempt("init", lambda: bool(Chain(DEEP)))
@@ -66,7 +66,7 @@ def plain_environment(monkeypatch):
 
 def output_either_way(*command, **env):
     plain = subprocess.run(command, capture_output=True, text=True, check=True, env={**os.environ, **env})
-    done = run("record", "-q", "--no-open", "-N", "--no-bpf-event", "--", *command, env=env)
+    done = run("record", "-q", "--no-open", "-N", "--no-bpf-event", "-F", "199", "--", *command, env=env)
     assert (done.stdout, done.stderr) == (plain.stdout, plain.stderr)
     return done.stdout
 
@@ -79,8 +79,8 @@ def test_recursion_ends_where_it_does_unrecorded_and_the_deepest_call_is_named()
     Path("deep.py").write_text(RECURSIONS)
     for python in need_pythons():
         assert "thread 100000" in output_either_way(python, "deep.py")
-        assert re.search(r"py::down:[^;]*;py::slow:", own_stacks())
-        assert "perfdrill-" not in own_stacks()
+        stacks = own_stacks()
+        assert re.search(r"py::down:[^;]*;py::slow:", stacks) and "guarded_evaluator" not in stacks
 
 
 def test_recursion_under_a_limit_on_memory():
@@ -115,6 +115,6 @@ os.unlink(f"/tmp/perf-{os.getpid()}.map")""")
 
 def test_names_in_a_virtual_environments_subprocess():
     subprocess.run([need_python(), "-m", "venv", "--without-pip", "env"], check=True)
-    Path("child.py").write_text("def slow(): sum(range(5000000))\nslow()\n")
+    Path("child.py").write_text("def slow(): sum(range(8000000))\nslow()\n")
     output_either_way("env/bin/python", "-c", "import os, sys; os.system(sys.executable + ' child.py')")
     assert "py::slow:" in own_stacks()

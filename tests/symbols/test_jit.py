@@ -197,6 +197,32 @@ def test_v8_code_inlined_from_another_file_has_no_line():
     assert ":142" not in shown
 
 
+@pytest.mark.parametrize("files, strays, is_found", [("b", 3, True), ("b", 2, False), ("bc", 3, False)])
+def test_v8_code_inlined_from_another_file_is_known_by_its_positions(files, strays, is_found):
+    dump = Jitdump(v8=True)
+    inlined = [(80 + 8 * i, 40 + i, 7) for i in range(strays)]
+    dump.load(3, "JS:^spin /a.js:2:14", CODE + 0x1000, bytes(0x100), [(64, b"/a.js", 3)])
+    dump.load(4, "JS:*spin /a.js:2:14", CODE, bytes(0x100),
+              [(64, b"/a.js", 3), *((at, b"/a.js", *position) for at, *position in inlined)])
+    for name in files:
+        dump.load(5, f"JS:^mix /{name}.js:39:1", CODE + 0x100 * ord(name), bytes(0x100),
+                  [(at, f"/{name}.js".encode(), *position) for at, *position in inlined])
+    data = jit_recording(dump.write())
+    data.sample(CODE + 20, pid=PID, tid=PID, time=10)
+    shown = run("report", "--stdio", "-i", data.write(), "-s", "srcline").stdout
+    assert (".js:40" in shown) == is_found == ("b.js:40" in shown)
+
+
+def test_the_source_of_a_javascript_module_is_found_by_its_url():
+    source = Path("my app.mjs").absolute()
+    source.write_text("function spin() {\n  hot();\n}\n")
+    dump = Jitdump(v8=True)
+    dump.load(5, f"JS:*spin {source.as_uri()}:1:14", CODE, b"\x90" * 8, [(64, source.as_uri().encode(), 2)])
+    data = jit_recording(dump.write())
+    data.sample(CODE + 4, pid=PID, tid=PID, time=10)
+    assert "hot();" in run("annotate", "--stdio", "-i", data.write()).stdout
+
+
 @pytest.mark.parametrize("inlined, has_source, has_lines", [
     ([], True, True), ([], False, False), ([(80, 2, 5)], True, False), ([(80, 1, 60)], True, False),
     ([(80, 9, 1)], True, False)])

@@ -1,5 +1,6 @@
 #include "browser/kit/format.h"
 
+#include "base/escape.h"
 #include "model/profile/time_ranges.h"
 #include "symbols/jit/runtimes.h"
 
@@ -173,7 +174,14 @@ static void add_with_home(struct line *line, struct text *label, int width)
     int end = line->width + width;
     if (gap)
         *gap = 0;
-    line_add_function_name(line, ROLE_SYMBOL, label->bytes, width);
+    /* Its class says more than some of its parameters. */
+    const char *open = strchr(label->bytes, '(');
+    bool is_too_long = open && open > label->bytes && open[1] != ')' &&
+                       (int)escaped_width(label->bytes, strlen(label->bytes)) > width;
+    char *name = is_too_long ? xasprintf("%.*s(…)", (int)(open - label->bytes), label->bytes)
+                             : xstrdup(label->bytes);
+    line_add_function_name(line, ROLE_SYMBOL, name, width);
+    free(name);
     int room = end - line->width - (int)strlen(RUNTIME_HOME_GAP);
     const char *home = gap ? gap + strlen(RUNTIME_HOME_GAP) : NULL;
     if (home && room >= MIN(SHORTEST_HOME, (int)strlen(home))) {

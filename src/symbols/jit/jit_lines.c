@@ -99,6 +99,10 @@ static void learn(struct jit_lines *lines, struct name function, struct position
 {
     if (!position.file || !is_file_of(function, position.file))
         return;
+    struct position whole = {position.file};
+    if (!is_known(lines, whole))
+        vec_push(&lines->baseline_files, position.file);
+    intern(&lines->v8_positions, &whole, sizeof whole);
     struct position start = start_of(function, position.file);
     intern(&lines->v8_positions, &start, sizeof start);
     intern(&lines->v8_positions, &position, sizeof position);
@@ -177,13 +181,48 @@ static bool fits_source(const struct jit_lines *lines, const struct v8_code *cod
 }
 
 /* Baseline code inlines nothing, so it tells which positions a file has. */
-static void keep_known_lines(struct jit_lines *lines, const struct v8_code *code)
+static bool is_in(const struct jit_lines *lines, const char *file, const struct jit_line *line)
 {
+    return is_known(lines, (struct position){file, line->source.line, line->column});
+}
+
+typedef VEC(struct jit_line *) line_list;
+
+/* The only file that has them all, if there are too many for that to be chance; or else NULL. */
+static const char *file_of_strays(const struct jit_lines *lines, const line_list *strays)
+{
+    enum { FEWEST_POSITIONS = 3, MOST_FILES = 2048 };
+    struct intern_table distinct = {0};
+    size_t count = 0;
+    vec_each (stray, strays)
+        count += intern_u64(&distinct, (uint64_t)(*stray)->source.line << 32 | (*stray)->column) ==
+                 count;
+    intern_deinit(&distinct);
+    if (count < FEWEST_POSITIONS || lines->baseline_files.count > MOST_FILES)
+        return NULL;
+    const char *found = NULL;
+    vec_each (file, &lines->baseline_files) {
+        size_t held = 0;
+        while (held < strays->count && is_in(lines, *file, strays->items[held]))
+            held++;
+        if (held == strays->count && found)
+            return NULL;
+        found = held == strays->count ? *file : found;
+    }
+    return found;
+}
+
+static void move_strays(struct jit_lines *lines, const struct v8_code *code)
+{
+    line_list strays = {0};
     struct jit_line *line = lines->all.items + code->span.first;
     for (const struct jit_line *end = line + code->span.count; line < end; line++)
-        if (line->source.file == code->file &&
-            !is_known(lines, (struct position){code->file, line->source.line, line->column}))
-            line->source = (struct source_line){0};
+        if (line->source.file == code->file && !is_in(lines, code->file, line))
+            vec_push(&strays, line);
+    const char *file = file_of_strays(lines, &strays);
+    vec_each (stray, &strays)
+        (*stray)->source = (struct source_line){file, file ? (*stray)->source.line : 0};
+    vec_deinit(&strays);
 }
 
 static int compare_files(const void *left, const void *right)
@@ -210,7 +249,7 @@ void jit_lines_check_files(struct jit_lines *lines, char *(*read_source)(void *,
             script_text_init(&script, read_source(context, script_file));
         }
         if (has_baseline || !fits_source(lines, code, &script))
-            keep_known_lines(lines, code);
+            move_strays(lines, code);
     }
     script_text_deinit(&script);
     vec_deinit(&lines->v8_codes);
@@ -241,6 +280,7 @@ void jit_lines_deinit(struct jit_lines *lines)
 {
     vec_deinit(&lines->all);
     vec_deinit(&lines->v8_codes);
+    vec_deinit(&lines->baseline_files);
     intern_deinit(&lines->v8_positions);
     if (lines->files)
         string_pool_deinit(lines->files);

@@ -33,6 +33,7 @@ struct jit_lines {
     struct string_pool *files;
     struct intern_table v8_positions; /* that baseline code has shown to lie in their files */
     VEC(struct v8_code) v8_codes;     /* until they are checked */
+    VEC(const char *) baseline_files;
     bool has_nodes_scripts;
     /* What tells whether the writer has shifted them, where it does not say who it is. */
     bool some_start_before_bias, some_start_after_bias, some_lie_past_code;
@@ -42,7 +43,8 @@ struct jit_lines {
 struct jit_line_span jit_lines_read(struct jit_lines *lines, struct cursor record, bool is_v8,
                                     const char *name, uint64_t address, uint64_t size);
 /* V8 names the function's own file also for code that it inlined from another. After the last
- * record, this takes away the lines that may be such. READ_SOURCE gives text to free, or NULL. */
+ * record, this corrects or takes away the lines that may be such. READ_SOURCE gives text to free,
+ * or NULL. */
 void jit_lines_check_files(struct jit_lines *lines, char *(*read_source)(void *, const char *path),
                            void *context);
 void jit_lines_sort(struct jit_lines *lines, struct jit_line_span span);

@@ -1,5 +1,6 @@
 /* Finds what names a process's JIT code: the jitdump that it mapped, or else its perf-PID.map. */
 #include "base/file.h"
+#include "base/url.h"
 #include "symbols/objects/bundle_layout.h"
 #include "symbols/objects/object_jit.h"
 #include "symbols/objects/provenance.h"
@@ -20,12 +21,13 @@ static char *read_below(const char *folder, const char *name)
     return text;
 }
 
-static char *read_script(void *object, const char *path)
+static char *read_script(void *object, const char *url)
 {
     const struct symbol_options *options = objects_options_of(object);
-    char *name = bundle_source_name(path);
-    path += strncmp(path, "file://", strlen("file://")) ? 0 : strlen("file://");
+    char *name = bundle_source_name(url);
+    char *path = url_path(url);
     char *text = read_below(options->bundle_dir, name) ?: read_below(options->symfs, path) ?: read_below(*path == '/' ? "" : NULL, path);
+    free(path);
     free(name);
     return text;
 }

@@ -1,4 +1,5 @@
 /* An object's source lines, inlined calls and source files. */
+#include "base/url.h"
 #include "symbols/dwarf/debug_info.h"
 #include "symbols/elf/go_source.h"
 #include "symbols/elf/snapshot.h"
@@ -223,5 +224,5 @@ char *object_source_path(struct object *object, const char *path)
     if (!found && *path == '/' && access(path, R_OK))
         found = debuginfod_fetch(FETCH_SOURCE, &object_status(object)->build_id, path,
                                  options->announce_downloads);
-    return found ?: xstrdup(path);
+    return found ?: url_path(path);
 }
