@@ -45,7 +45,8 @@ print(reach(lambda function: function), reach(functools.cache))
 sys.setrecursionlimit(DEEP + 100)
 print(down(DEEP, slow), reach(lambda function: function))
 attempt("item", lambda: Chain(0)[DEEP])
-attempt("init", lambda: bool(Chain(DEEP)))
+if sys.version_info < (3, 14):  # Later, some builds run out of C stack unrecorded.
+    attempt("init", lambda: bool(Chain(DEEP)))
 attempt("generator", lambda: list(items(DEEP)))
 attempt("coroutine", lambda: wait(6000).send(None))
 if not os.fork():
