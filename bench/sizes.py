@@ -51,7 +51,7 @@ def packed(bench: Bench) -> None:
              *TABLE.split()]
     for name, command, perf in (("With -z", [bench.tool, *words], f"{best_perf(bench, words).seconds:.1f} s"),
                                 ("Piped", piped, "")):
-        seconds = typical(command).seconds
+        seconds = typical(["env", "TMPDIR=/nonexistent", *command]).seconds  # it needs no temporary file
         row(name, f"{seconds:.2f} s", perf, f"{1.5 * floor:.2f} s", holds=seconds <= 1.5 * floor)
 
 

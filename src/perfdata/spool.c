@@ -53,7 +53,10 @@ static ssize_t read_through(int fd, const int *relay, void *bytes, size_t size)
     if (relay[0] < 0)
         return read(fd, bytes, size);
     ssize_t moved = splice(fd, NULL, relay[1], NULL, size, SPLICE_F_NONBLOCK);
-    return moved > 0 ? read(relay[0], bytes, (size_t)moved) : moved;
+    for (ssize_t done = 0, got; done < moved; done += got)
+        if ((got = read(relay[0], (char *)bytes + done, (size_t)(moved - done))) <= 0)
+            return got;
+    return moved;
 }
 
 static void take_bytes(struct spool *spool, const int *relay, const char *name, struct job *job)

@@ -2,13 +2,15 @@
 import functools
 import os
 import random
+import socket
+import subprocess
 from pathlib import Path
 
 import pytest
 from support import builder as b
 from support.caps import capped
 from support.program import START, Program
-from support.tool import is_sanitized, run
+from support.tool import PERFDRILL, is_sanitized, run
 
 FUNCTIONS = ("main", "parse", "scan", "emit")
 FORMS = {"piped file": {}, "pipe": dict(pipe=True), "zstd": dict(compress=2, piece=60000),
@@ -48,6 +50,19 @@ def test_every_form_gives_the_plain_output_without_a_scratch_file(words):
     for name, form in FORMS.items():
         content = data.to_bytes(**form)
         assert output([*words, "--workers", 3], content, name != "zstd", env=NO_SCRATCH) == plain
+
+
+@pytest.mark.parametrize("channel", [lambda: os.pipe2(os.O_DIRECT | os.O_CLOEXEC),
+                                     lambda: [end.detach() for end in socket.socketpair()]],
+                         ids=["pipe of packets", "socket"])
+def test_other_channels_lose_nothing(channel):
+    content = recording(4, 256).to_bytes(pipe=True)
+    source, sink = channel()
+    with open(sink, "wb") as writer, open(source, "rb") as reader:
+        writer.write(content)
+        writer.close()
+        found = subprocess.check_output([PERFDRILL, *COMMANDS[2], "-i", "-"], stdin=reader, text=True)
+    assert found == output(COMMANDS[2], content, True)
 
 
 @functools.cache
