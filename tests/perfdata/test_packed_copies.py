@@ -62,7 +62,7 @@ def test_other_channels_lose_nothing(channel):
         writer.write(content)
         writer.close()
         found = subprocess.check_output([PERFDRILL, *COMMANDS[2], "-i", "-"], stdin=reader, text=True)
-    assert found == output(COMMANDS[2], content, True)
+    assert found == run(*COMMANDS[2], "-i", "-", stdin=content).stdout and "parse" in found
 
 
 @functools.cache
