@@ -211,6 +211,8 @@ static void ask_about(struct object *object, struct unwinder *unwinder, const st
                                        code_function_at(object, offset),
                                        offset & 1,
                                        {list_object, &object, &memo}};
+    if (question.caller.object)
+        question.call = call_site_in(&question.caller, offset);
     if (question.call.kind < CALL_INDIRECT)
         question.call = (struct call_site){CALL_DIRECT, object_symbols(object, &count)->start};
     if (question.below.object)

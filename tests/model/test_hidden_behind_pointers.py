@@ -140,3 +140,17 @@ def test_main_is_restored_above_its_tail_call(library):
          "./prog")
     stacks = re.findall(r";(\w+);run \d", run("export", "--format", "folded").stdout)
     assert set(stacks) == {"main"}
+
+
+@pytest.mark.parametrize("flags", [[], ["-fno-pie", "-no-pie"]])
+def test_a_stripped_main_is_restored_above_a_frameless_function(flags):
+    need_recording()
+    Path("prog.c").write_text("""
+        __attribute__((noipa)) int run(void) { for (long i = 0; i < 60000000; i++) __asm__(""); return 0; }
+        int (*volatile pointer)(void) = run;
+        int main(void) { return pointer() == 7; }""")
+    tool("gcc", "-O2", "-fno-omit-frame-pointer", *flags, "prog.c", "-o", "prog")
+    main, leaf = (f"0x{offset_of('prog', name):016x}" for name in ("main", "run"))
+    tool("strip", "prog")
+    tool("perf", "record", "-q", "-N", "-o", "perf.data", "-e", "cpu-clock:u", "-g", "./prog")
+    assert set(re.findall(rf";(\w+);{leaf} \d", run("export", "--format", "folded").stdout)) == {main}

@@ -6,7 +6,7 @@
 
 #include <endian.h>
 
-enum { LARGEST_FUNCTION = 1 << 20, MOST_ONWARD_JUMPS = 32 };
+enum { LARGEST_FUNCTION = 1 << 20, MOST_ONWARD_JUMPS = 32, MOST_JUMPS_AFTER_CALLS = 1 << 14 };
 
 enum reading {
     WHOLE,
@@ -71,7 +71,7 @@ static void add_transfer(struct function_edges *node, const struct code_step *st
     } else if (step->destination == TO_SLOT) {
         vec_push(&node->edges, edge);
     } else if (edge.is_call) {
-        if (add_constant_edges(node, edge.site))
+        if (!node->calls_unknown && add_constant_edges(node, edge.site))
             return;
         node->only_unknown_call = node->calls_unknown ? 0 : edge.site;
         node->calls_unknown = true;
@@ -183,7 +183,9 @@ static void read_jumps_after_calls(struct function_edges *node)
 {
     const struct function_edges *calls = function_edges_of(&node->function, true);
     vec_each (call, &calls->edges)
-        if (call->is_call && !call->is_link && call->at_target.object)
+        if (node->edges.count > MOST_JUMPS_AFTER_CALLS)
+            vec_push(&node->edges, (struct call_edge){call->site});
+        else if (call->is_call && !call->is_link && call->at_target.object)
             add_jumps_onward(node, &call->at_target, call->site);
 }
 
@@ -313,6 +315,32 @@ struct call_site call_site_in(const struct code_function *function, uint64_t off
     return (struct call_site){span.items->by_slot ? CALL_BY_SLOT : CALL_DIRECT, span.items->target};
 }
 
+/* x86-64's entry code passes `main` as the first argument: `lea main(%rip),%rdi` or `mov
+ * $main,%rdi`. */
+static struct code_function main_by_entry_code(struct unwind_tables *tables)
+{
+    enum { ENTRY_CODE_SIZE = 48, LENGTH = 7 };
+    struct object *object = tables->object;
+    uint8_t bytes[ENTRY_CODE_SIZE];
+    struct machine_code code = read_machine_code(
+        object, NULL, object_address_to_offset(object, tables->entry_point), bytes, sizeof bytes);
+    struct code_step step = {0};
+    for (size_t at = 0;
+         code.arch == &arch_x86_64 && step.flow == FLOW_NEXT && code_step_at(&code, at, &step);
+         at += step.length) {
+        if (step.length != LENGTH)
+            continue;
+        uint32_t constant;
+        memcpy(&constant, bytes + at + LENGTH - sizeof constant, sizeof constant);
+        uint64_t address = !memcmp(bytes + at, "\x48\x8d\x3d", 3)   ? step.target
+                           : !memcmp(bytes + at, "\x48\xc7\xc7", 3) ? le32toh(constant)
+                                                                    : 0;
+        if (address && unwind_tables_starts_function(tables, address))
+            return code_function_at(object, object_address_to_offset(object, address));
+    }
+    return (struct code_function){0};
+}
+
 struct code_function main_function_of(struct object *object)
 {
     size_t count;
@@ -326,7 +354,7 @@ struct code_function main_function_of(struct object *object)
     store->main_sought = true;
     const struct symbol *found = store->main;
     pthread_mutex_unlock(&tables->lock);
-    return found ? code_function_at(object, found->start) : (struct code_function){0};
+    return found ? code_function_at(object, found->start) : main_by_entry_code(tables);
 }
 
 void edge_store_init(struct edge_store *store, size_t file_size)

@@ -66,7 +66,7 @@ struct call_site call_site_in(const struct code_function *function, uint64_t off
 const char *stub_name(const struct code_function *function);
 /* Whether it may leave by a jump that is none of its edges. This can load DWARF. */
 bool may_jump_anywhere(const struct function_edges *node);
-/* The function called `main`, if the object has one. */
+/* The function `main` of a program, if it can be found. */
 struct code_function main_function_of(struct object *object);
 void edge_store_init(struct edge_store *store, size_t file_size);
 void edge_store_deinit(struct edge_store *store);
