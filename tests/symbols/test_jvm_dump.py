@@ -44,6 +44,7 @@ def test_an_inlined_library_method_is_charged_to_the_line_that_calls_it():
     record(CODE + 20)
     assert stack() == ["void shop.App.main()", "int shop.App.sum()", "int java.util.List.size()"]
     assert "List.java:70" in line() and "App.java:4" in line("--own-code")
+    assert "List.java:70" in line("--inline", "--focus", "List.size")
 
 
 @pytest.mark.parametrize("distance, has_line", [(0, True), (15, True), (40, False), (50, False)])
@@ -58,7 +59,7 @@ def test_an_interpreted_method_has_its_name_line_and_source():
     assert "App.java:4" in line("--own-code")
     Path("src/main/java/shop").mkdir(parents=True)
     Path("src/main/java/shop/App.java").write_text("".join(f"text {number}\n" for number in range(1, 11)))
-    listing = run("annotate", "--stdio", "--own-code", "int shop.App.sum()").stdout
+    listing = run("annotate", "--stdio", "--own-code", "App.sum").stdout
     assert any("100" in row and "text 4" in row for row in listing.splitlines())
 
 

@@ -6,7 +6,8 @@
 /* One compilation of a JIT's function can be picked by the name that has its tier. */
 static const struct symbol *compilation_of(const struct frame *frame)
 {
-    return frame->object && object_kind(frame->object) == OBJECT_JIT ? frame_symbol(frame) : NULL;
+    bool is_generated = frame->object && object_kind(frame->object) == OBJECT_JIT;
+    return is_generated && !frame->inline_depth ? frame_symbol(frame) : NULL;
 }
 
 static struct code_verdict ask(struct frame_judge *judge, const struct frame *frame)

@@ -22,7 +22,7 @@ static bool find_mapping(void *context, uint64_t address, struct unwind_mapping 
     uint64_t distance;
     const struct jit_code *code = object_jit_code(at.object, at.offset, &distance);
     bool has_rules = !at.mapping->absolute || (code && jit_code_has_rules(code)) ||
-                     runtime_rule(full->input->arch, at.object, at.offset, NULL);
+                     runtime_rule(full->input->arch, at.object, at.offset, false, NULL);
     *found = (struct unwind_mapping){has_rules ? at.object : NULL, address, address + 1, at.offset};
     return true;
 }

@@ -1,5 +1,6 @@
 #include "model/profile/profile.h"
 
+#include "symbols/jit/runtimes.h"
 #include "model/profile/cache.h"
 #include "model/profile/function_order.h"
 
@@ -104,13 +105,23 @@ static bool spells(const struct function *function, const char *own, const char 
     return !*own && (!*name || (function->inlined && !strcmp(name, INLINED_SUFFIX)));
 }
 
+/* "Cart.total" for "int com.shop.Cart.total(java.util.List)". */
+static bool has_bare_name(const struct function *function, const char *name)
+{
+    struct text bare = {0};
+    bool has = function->object && object_kind(function->object) == OBJECT_JIT &&
+               runtime_append_bare_name(function->name, &bare) && !strcmp(text_string(&bare), name);
+    text_deinit(&bare);
+    return has;
+}
+
 bool function_is_called(const struct function *function, const char *name)
 {
     for (const struct label *label = latest_label(function); label; label = label->older)
         if (spells(function, label->text, name))
             return true;
     if (function->name || strncmp(name, "0x", 2))
-        return function->name && spells(function, function->name, name);
+        return function->name && (spells(function, function->name, name) || has_bare_name(function, name));
     char *end;
     return strtoull(name, &end, 16) == function->offset && !*end;
 }

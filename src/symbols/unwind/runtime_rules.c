@@ -1,6 +1,7 @@
 #include "symbols/unwind/runtime_rules.h"
 
 #include "symbols/objects/object_jit.h"
+#include "symbols/unwind/frame_from_code.h"
 
 struct frame_shape {
     uint32_t size; /* without the return address */
@@ -62,13 +63,44 @@ static bool shape_at_patchpoint(struct object *object, uint64_t offset, struct f
     return true;
 }
 
-bool runtime_rule(const struct arch *arch, struct object *object, uint64_t offset,
+/* The frame pointer of a loop's replacement leads to its patchpoint. */
+static bool is_plain_dotnet_method(struct object *object, uint64_t offset)
+{
+    uint64_t distance;
+    const struct jit_code *code = object_jit_code(object, offset, &distance);
+    const char *tier = code && code->bytes ? strstr(code->name, ")[") : NULL;
+    return tier && !strstr(tier, "OSR");
+}
+
+/* .NET's small methods make no frame, and with theirs the caller would be lost. */
+static struct unwind_rule rule_of_dotnet_method(struct object *object, uint64_t offset,
+                                                bool is_return)
+{
+    enum { MOST_STEPS = 1024 };
+    struct frame_reading reading;
+    frame_from_code(object, offset, is_return, MOST_STEPS, &reading);
+    if (reading.has_rule && reading.state == FRAME_NOT_MADE)
+        return reading.rule;
+    unsigned fp = arch_x86_64.unwinding->fp;
+    struct unwind_rule rule = {.cfa = recovery_value(fp, 16),
+                               .return_address = recovery_saved_at(BASE_CFA, -8)};
+    rule.registers[fp] = recovery_saved_at(BASE_CFA, -16);
+    return rule;
+}
+
+bool runtime_rule(const struct arch *arch, struct object *object, uint64_t offset, bool is_return,
                   struct unwind_rule *rule)
 {
     struct frame_shape shape = {0};
-    if (arch != &arch_x86_64 || !(shape_of_trampoline(object, offset, &shape) ||
-                                  shape_at_patchpoint(object, offset, &shape)))
+    uint64_t place = offset - is_return;
+    if (arch != &arch_x86_64)
         return false;
+    if (!shape_of_trampoline(object, place, &shape) && !shape_at_patchpoint(object, place, &shape)) {
+        bool is_method = is_plain_dotnet_method(object, place);
+        if (is_method && rule)
+            *rule = rule_of_dotnet_method(object, offset, is_return);
+        return is_method;
+    }
     if (!rule)
         return true;
     *rule =

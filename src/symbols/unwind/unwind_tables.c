@@ -213,13 +213,13 @@ static bool find_frameless_rule(const struct unwind_tables *tables, uint64_t add
 
 /* A jitdump's tables are written as if they lay after the code. Runtimes differ on the padding
  * between, so a lone entry is taken to start with the code. */
-static bool find_jit_rule(const struct unwind_tables *tables, uint64_t offset,
+static bool find_jit_rule(const struct unwind_tables *tables, uint64_t offset, bool is_return,
                           struct unwind_rule *rule)
 {
     uint64_t distance;
-    const struct jit_code *code = object_jit_code(tables->object, offset, &distance);
+    const struct jit_code *code = object_jit_code(tables->object, offset - is_return, &distance);
     if (!code || !jit_code_has_rules(code))
-        return runtime_rule(tables->arch, tables->object, offset, rule);
+        return runtime_rule(tables->arch, tables->object, offset, is_return, rule);
     struct unwind_section frames = {code->unwinding,
                                     code->unwinding_size - code->unwinding_header_size,
                                     code->address + roundup(code->size, 8),
@@ -265,7 +265,7 @@ enum rule_search unwind_tables_rule(struct unwind_tables *tables, uint64_t offse
     if (!tables->arch)
         return tables->binary.elf ? RULE_ABSENT : RULE_NO_BINARY;
     if (object_kind(tables->object) == OBJECT_JIT)
-        return find_jit_rule(tables, offset - is_return, rule) ? RULE_FOUND : RULE_ABSENT;
+        return find_jit_rule(tables, offset, is_return, rule) ? RULE_FOUND : RULE_ABSENT;
     if (signal_trampoline_rule(tables->arch, tables->object, offset, rule))
         return RULE_FOUND;
     uint64_t address = object_offset_to_address(tables->object, offset - is_return);
