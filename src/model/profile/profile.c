@@ -1,8 +1,8 @@
 #include "model/profile/profile.h"
 
-#include "symbols/jit/runtimes.h"
 #include "model/profile/cache.h"
 #include "model/profile/function_order.h"
+#include "symbols/jit/runtimes.h"
 
 struct profile *profile_create(struct input **inputs, size_t count,
                                const struct profile_options *options)
@@ -121,7 +121,8 @@ bool function_is_called(const struct function *function, const char *name)
         if (spells(function, label->text, name))
             return true;
     if (function->name || strncmp(name, "0x", 2))
-        return function->name && (spells(function, function->name, name) || has_bare_name(function, name));
+        return function->name &&
+               (spells(function, function->name, name) || has_bare_name(function, name));
     char *end;
     return strtoull(name, &end, 16) == function->offset && !*end;
 }

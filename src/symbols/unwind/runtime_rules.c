@@ -95,7 +95,8 @@ bool runtime_rule(const struct arch *arch, struct object *object, uint64_t offse
     uint64_t place = offset - is_return;
     if (arch != &arch_x86_64)
         return false;
-    if (!shape_of_trampoline(object, place, &shape) && !shape_at_patchpoint(object, place, &shape)) {
+    if (!shape_of_trampoline(object, place, &shape) &&
+        !shape_at_patchpoint(object, place, &shape)) {
         bool is_method = is_plain_dotnet_method(object, place);
         if (is_method && rule)
             *rule = rule_of_dotnet_method(object, offset, is_return);

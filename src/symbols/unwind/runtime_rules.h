@@ -1,5 +1,6 @@
 /* Rules for the generated code on x86-64 that has none of its own, and where following the frame
- * pointer would lose a function: Python's trampolines, and .NET's methods that were replaced or make no frame. */
+ * pointer would lose a function: Python's trampolines, and .NET's methods that were replaced or
+ * make no frame. */
 #pragma once
 
 #include "symbols/cfi/unwind_rule.h"
