@@ -167,20 +167,29 @@ static bool has_python(const struct profile *profile)
     return false;
 }
 
+static uint8_t mark_of(const struct profile *profile, const struct frame *frame)
+{
+    const struct symbol *symbol = profile_function(profile, frame->function)->symbol;
+    if (symbol && !strncmp(symbol->raw_name, "py::", strlen("py::")))
+        return IN_FUNCTION;
+    return runtime_of_binary(object_long_name(frame->object)) == RUNTIME_PYTHON ? IN_INTERPRETER : 0;
+}
+
 /* For each frame. */
 static uint8_t *mark_frames(const struct profile *profile)
 {
+    enum { IS_JUDGED = 4 };
     uint8_t *marks = NEW(uint8_t, profile->frame_count);
+    uint8_t *of_function = NEW(uint8_t, profile->functions.count);
     for (frame_id id = 0; id < profile->frame_count; id++) {
         const struct frame *frame = profile_frame(profile, id);
         if (!frame->object)
             continue;
-        const struct symbol *symbol = profile_function(profile, frame->function)->symbol;
-        if (symbol && !strncmp(symbol->raw_name, "py::", strlen("py::")))
-            marks[id] = IN_FUNCTION;
-        else if (runtime_of_binary(object_long_name(frame->object)) == RUNTIME_PYTHON)
-            marks[id] = IN_INTERPRETER;
+        if (!of_function[frame->function])
+            of_function[frame->function] = IS_JUDGED | mark_of(profile, frame);
+        marks[id] = of_function[frame->function] & ~IS_JUDGED;
     }
+    free(of_function);
     return marks;
 }
 
