@@ -2,6 +2,7 @@
 share their outer frames must come out as each does in a process of its own, where nothing is shared."""
 import random
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -11,19 +12,21 @@ from support.screen import Explorer
 from support.tool import run
 
 GENERATED, KERNEL = 0x7000000, 0xffffffff81000000
-CALLS = dict(main=["call parse"], parse=["call wrap"], wrap=["jump work"], work=["call blind"], blind=[CALL_RAX],
-             again=["call again"], fork=[JUMP_RAX], other=["call fork"], leaf=[], _start=["call main"])
+CALLS = dict(main=["call parse"], parse=["call wrap"], wrap=["jump work"], work=["call blind"], leaf=[],
+             blind=[CALL_RAX], again=["call again"], fork=[JUMP_RAX], other=["call fork"],
+             _start=["call main"])
 
 
 def random_chains(code, rng):
     """Pairs of the sampled address and the whole chain."""
-    returns = [BASE + end for name, end in code.ends.items() if "jump" not in str(CALLS[name]) and name != "fork"]
+    returns = [BASE + end for name, end in code.ends.items() if name not in ("wrap", "fork")]
     plain = [BASE + code.ends[name] for name in ("again", "blind")] + [GENERATED + 8]
     odd = [0, 0x10, BASE + code.starts["leaf"], BASE + code.starts["leaf"] + 7, GENERATED + 0x1008]
     tails = [[]]
     for _ in range(600):
         tail = rng.choice(tails)
-        callers = [rng.choice(rng.choices([plain, returns, odd], [20, 6, 1])[0]) for _ in range(rng.randrange(4))]
+        kinds = rng.choices([plain, returns, odd], [20, 6, 2], k=rng.randrange(4))
+        callers = [rng.choice(kind) for kind in kinds]
         callers += tail[rng.randrange(2):][:24]
         tails.append(callers)
         ip = BASE + rng.choice(list(code.starts.values())) + 4
@@ -41,12 +44,16 @@ def results(chains, path, is_shared):
             data.mmap(pid, BASE, 0x2000, str(Path("prog").resolve()))
             data.mmap(pid, GENERATED, 0x1000, "/generated")
         if has_grown and (number == len(chains) // 2 or not is_shared):
-            data.mmap(pid, GENERATED + 0x1000, 0x1000, "/more")
+            data.mmap(pid, GENERATED + 0x1000, 0x1000, "//anon")
         data.sample(ip, pid=pid, tid=pid, callchain=chain)
     data.write(path)
     folded = run("export", "--format", "folded", "-i", path)
     with Explorer("-i", path, "--view", "health", size=(200, 100)) as ui:
-        return sorted(folded.stdout.splitlines()), re.findall(r"[\d.]+%.*", ui.text)
+        shares = re.findall(r"[\d.]+%(?= of samples (?:lack|have|may))", ui.text)
+    stacks = Counter()
+    for line in re.sub(r"perf-\d+|tid \d+", "", folded.stdout).splitlines():
+        stacks[line.rpartition(" ")[0]] += int(line.rpartition(" ")[2])
+    return stacks, shares
 
 
 @pytest.mark.parametrize("seed", range(4))

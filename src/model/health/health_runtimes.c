@@ -172,7 +172,8 @@ static uint8_t mark_of(const struct profile *profile, const struct frame *frame)
     const struct symbol *symbol = profile_function(profile, frame->function)->symbol;
     if (symbol && !strncmp(symbol->raw_name, "py::", strlen("py::")))
         return IN_FUNCTION;
-    return runtime_of_binary(object_long_name(frame->object)) == RUNTIME_PYTHON ? IN_INTERPRETER : 0;
+    return runtime_of_binary(object_long_name(frame->object)) == RUNTIME_PYTHON ? IN_INTERPRETER
+                                                                                : 0;
 }
 
 /* For each frame. */
