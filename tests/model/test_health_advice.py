@@ -152,3 +152,13 @@ def test_a_cut_folder_is_named_and_the_recording_still_opens(side):
         file.write_bytes(whole[:size])
         done = run("report", "--stdio")
         assert "perf.data.side/run: damaged at byte" in done.stderr and "work" in done.stdout
+
+
+@pytest.mark.parametrize("name, is_told", [("libc.so.6", True), ("libcurl.so.4", False)])
+def test_chains_that_end_in_start_up_code_are_told_without_a_warning(name, is_told):
+    app = Program("start_thread", "work", name=name)
+    data = app.recording(CALLCHAIN)
+    app.stack(data, "start_thread;work", count=30)
+    data.write("perf.data")
+    assert warnings() == ""
+    assert ("end in the C library's start-up" in warnings("report", "--stdio", "-v")) == is_told

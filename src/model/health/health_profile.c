@@ -3,9 +3,13 @@
 #include "model/health/health_runtimes.h"
 #include "model/health/health_tally.h"
 #include "model/health/health_waits.h"
+#include "model/machine/stack_reader.h"
+#include "model/profile/metric.h"
 #include "model/waiting/notes.h"
 #include "perfdata/span_probe.h"
 #include "symbols/jit/runtimes.h"
+
+#include <fnmatch.h>
 
 /* For each stack, its nearest frame in a file that is lost, or NO_ID. NULL if no file is. */
 static frame_id *find_lost_callers(const struct profile *profile)
@@ -125,10 +129,10 @@ static uint8_t *sort_frames(const struct profile *profile)
     return sorts;
 }
 
-static void tally_profile(struct health_tally *tally, const struct profile *profile)
+static void tally_profile(struct health_tally *tally, const struct profile *profile,
+                          const frame_id *outermost)
 {
     frame_id *lost = find_lost_callers(profile);
-    frame_id *outermost = find_outermost(profile);
     bool *marks = find_marking_events(profile);
     uint8_t *sorts = sort_frames(profile);
     struct alike(*runs)[ODD_FRAME] = xcalloc(profile->context_count, sizeof *runs);
@@ -160,15 +164,45 @@ static void tally_profile(struct health_tally *tally, const struct profile *prof
     free(runs);
     free(sorts);
     free(lost);
-    free(outermost);
     free(marks);
+}
+
+/* A chain of frame pointers counts as whole at the C library's start-up code, which keeps none. */
+static void add_start_up(struct health *health, const struct profile *profile,
+                         const frame_id *outermost, uint64_t all)
+{
+    uint64_t samples = 0;
+    frame_id asked = NO_ID;
+    bool is_libc = false;
+    for (bucket_id id = 0; id < profile->bucket_count; id++) {
+        const struct bucket *bucket = &profile->buckets[id];
+        const struct context *context = &profile->contexts[bucket->context];
+        frame_id last = bucket->stack == NO_ID ? NO_ID : outermost[bucket->stack];
+        if (last == NO_ID || context->cause || stack_is_cut(context->stack_end) ||
+            event_has_stack_dumps(profile->events[context->event].recorded))
+            continue;
+        if (last != asked)
+            is_libc =
+                !fnmatch("libc[.-]*", object_short_name(profile_frame(profile, last)->object), 0);
+        asked = last;
+        samples += is_libc ? profile->bucket_costs[id].samples : 0;
+    }
+    if (samples)
+        health_add(health,
+                   &(struct health_finding){
+                       "start-up frames", "have stacks that end in the C library's start-up code",
+                       "none is needed: only _start, __libc_start_main and clone lose Children",
+                       percent_of(samples, all), .never_warn = true});
 }
 
 struct health *health_of_profile(const struct profile *profile)
 {
     struct health_tally tally = {0};
-    tally_profile(&tally, profile);
+    frame_id *outermost = find_outermost(profile);
+    tally_profile(&tally, profile, outermost);
     struct health *health = health_of_tally(&tally, profile->inputs, profile->input_count);
+    add_start_up(health, profile, outermost, tally.samples);
+    free(outermost);
     health_tally_deinit(&tally);
     health_add_unnamed_python(health, profile);
     health_add_waits(health, profile);
