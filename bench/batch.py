@@ -7,16 +7,17 @@ from bench.measure import Bench, heading, once, row, typical
 
 TABLE = "report --stdio --no-inline -g none"
 JOBS = [  # name, recording, command, goal
-    ("flat", "flat", "report --stdio", 8),
-    ("self", "deep", f"{TABLE} --no-children", 6),
-    ("children", "deep", TABLE, 30),
-    ("graphs", "deep", "report --stdio --no-inline", 50),
-    ("script", "deep", "script --no-inline", 10),
-    ("dwarf", "dwarf", TABLE, 15),
-    ("inlines", "dwarf", "report --stdio -g none", 25),
-    ("processes", "build", TABLE, 10),
-    ("templates", "templates", TABLE, 10),
-    ("annotate", "flat", "annotate --stdio2 _PyEval_EvalFrameDefault", 4),
+    ("flat", "flat", "report --stdio", 16),
+    ("self", "deep", f"{TABLE} --no-children", 11),
+    ("children", "deep", TABLE, 55),
+    ("graphs", "deep", "report --stdio --no-inline", 140),
+    ("script", "deep", "script --no-inline", 22),
+    ("dwarf", "dwarf", TABLE, 24),
+    ("inlines", "dwarf", "report --stdio -g none", 60),
+    ("compressed", "dwarf-z", TABLE, 12),
+    ("processes", "build", TABLE, 15),
+    ("templates", "templates", TABLE, 14),
+    ("annotate", "flat", "annotate --stdio2 _PyEval_EvalFrameDefault", 10),
 ]
 
 
