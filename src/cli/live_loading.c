@@ -3,6 +3,7 @@
 #include "model/profile/rates.h"
 #include "record/session/background.h"
 #include "symbols/objects/canonical.h"
+#include "symbols/objects/object_jit.h"
 #include "ui/task.h"
 
 #include <sys/stat.h>
@@ -33,6 +34,13 @@ bool live_open(struct settings *settings, struct feed **feed, struct job *job, s
     return live->follows == CHOICE_NO || feed_open(path, &options, feed, job, error);
 }
 
+/* NULL unless it is generated code whose names have been sought. */
+static const struct object_status *jit_status(struct object *object)
+{
+    struct object *canonical = object_known_canonical(object);
+    return canonical && object_kind(object) == OBJECT_JIT ? object_known_status(canonical) : NULL;
+}
+
 /* A JIT adds to its map or dump while it runs. Returns the size of those that were read, or 0 if
  * none has changed since. */
 static uint64_t stale_jit_bytes(const struct live_loader *loader)
@@ -42,17 +50,28 @@ static uint64_t stale_jit_bytes(const struct live_loader *loader)
     bool has_changed = false;
     for (uint32_t id = 0; id < objects_count(objects); id++) {
         struct object *object = objects_at(objects, id);
-        struct object *canonical = object_known_canonical(object);
-        const struct object_status *status =
-            canonical && object_kind(object) == OBJECT_JIT ? object_known_status(canonical) : NULL;
+        const struct object_status *status = jit_status(object);
         struct stat file;
-        if (!status || stat(status->path ?: object_long_name(object), &file))
+        if (!status || stat(status->path ?: object_jit_path(object), &file))
             continue;
         bytes += (uint64_t)file.st_size;
-        has_changed |= (COMPARE(file.st_mtim.tv_sec, loader->lender_made.tv_sec)
+        has_changed |= !status->path ||
+                       (COMPARE(file.st_mtim.tv_sec, loader->lender_made.tv_sec)
                             ?: COMPARE(file.st_mtim.tv_nsec, loader->lender_made.tv_nsec)) >= 0;
     }
     return has_changed ? bytes : 0;
+}
+
+/* The last cut may be the first to tell of its dump, as a JVM begins that after its first samples.
+ */
+static bool lacks_jit_file(const struct objects *objects)
+{
+    for (uint32_t id = 0; id < objects_count(objects); id++) {
+        const struct object_status *status = jit_status(objects_at(objects, id));
+        if (status && !status->path)
+            return true;
+    }
+    return false;
 }
 
 static bool has_too_many_objects(const struct live_loader *loader)
@@ -63,6 +82,7 @@ static bool has_too_many_objects(const struct live_loader *loader)
 static bool needs_new_lender(const struct live_loader *loader, const struct cut *cut)
 {
     return !loader->lender || has_too_many_objects(loader) ||
+           (cut->is_last && lacks_jit_file(loader->lender->objects)) ||
            ((cut->is_last || monotonic_ms() >= loader->renewable_ms) && stale_jit_bytes(loader));
 }
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.builder import READ, READ_ID
+from support.jit import Jitdump
 from support.live import EPOCH, SECOND, Piped, Run
 from support.screen import Explorer
 from support.tool import need_programs
@@ -181,6 +182,21 @@ def test_a_counters_first_reading_in_the_window_is_no_cost():
         run.tick("main;f1", second, read=[second * SECOND])
     with Piped(run.data) as ui:
         assert "10.0 s" in ui.row("f1")
+
+
+def test_a_jitdump_that_begins_after_the_first_samples_names_them():
+    run, code, dump = Run(*FUNCTIONS, dumps=False), 0x7f00_0000, Jitdump()
+    run.data.mmap(10, code, 0x1000, "//anon")
+    run.data.sample(code + 4)
+    dump.load(5, "compiled", code, bytes(16))
+    path = dump.write("jit-10.dump")
+    with Piped(run.data) as ui:
+        assert "compiled" not in ui.text
+        run.data.mmap(10, 0x10000, 0x1000, str(path))
+        run.data.sample(code + 4)
+        ui.send_more()
+        ui.end()
+        assert "100.0%" in ui.row("compiled")
 
 
 def test_a_jit_map_is_read_again_when_it_has_grown():

@@ -194,6 +194,11 @@ void jit_load(struct object *object)
     free(root);
 }
 
+const char *object_jit_path(const struct object *object)
+{
+    return objects_jitdump_path(object->registry, object->identity.pid) ?: object->long_name;
+}
+
 int32_t object_jit_pid(const struct object *object, const struct objects *objects)
 {
     return object->registry == objects && object->identity.kind == OBJECT_JIT ? object->identity.pid

@@ -7,6 +7,10 @@
 /* The code at OFFSET and the distance into it. NULL if there is none, or OBJECT is no JIT's. */
 const struct jit_code *object_jit_code(struct object *object, uint64_t offset, uint64_t *distance);
 
+/* Where its process writes what names its code: the jitdump if it has mapped one, or else its map.
+ */
+const char *object_jit_path(const struct object *object);
+
 struct objects;
 /* The process whose generated code OBJECT is, if it is one of OBJECTS; or else 0. */
 int32_t object_jit_pid(const struct object *object, const struct objects *objects);
