@@ -1,5 +1,5 @@
 /* Machine code, as a damaged binary or a jitdump may hold it. */
-#include "arch/instruction.h"
+#include "arch/code_flow.h"
 #include "fuzz.h"
 
 const struct arch *fuzz_arch(uint8_t choice)
@@ -8,6 +8,15 @@ const struct arch *fuzz_arch(uint8_t choice)
                                                 &arch_arm,     &arch_s390x, &arch_ppc64,
                                                 &arch_riscv64, &arch_arm};
     return arches[choice % ARRAY_SIZE(arches)];
+}
+
+static void check_skipping(const struct machine_code *code)
+{
+    struct code_step step;
+    size_t end = code_skip_inner(code, 0, false), at = 0;
+    for (; at < end; at += step.length)
+        fuzz_require(code_step_at(code, at, &step) && step.flow != FLOW_CALL);
+    fuzz_require(at == end);
 }
 
 /* One byte of choices, and then a function. */
@@ -26,6 +35,7 @@ void fuzz_code(const uint8_t *bytes, size_t size)
         return;
     struct code code = {bytes + 1, size - 1, START,
                         arch == &arch_arm && bytes[0] & THUMB ? CODE_THUMB : CODE_DEFAULT};
+    check_skipping(&(struct machine_code){arch, options.big_endian, code});
     struct disassembly disassembly;
     struct text text = {0};
     uint64_t next = START;

@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 /* The kernel's space is kept among the processes', under a number that is no pid. */
-enum { KERNEL_SPACE = INT32_MIN, SPACE_BUILDERS = 16 };
+enum { KERNEL_SPACE = INT32_MIN, SPACE_BUILDERS = 8 };
 
 struct space_history {
     struct versions versions; /* by pid */
