@@ -57,11 +57,20 @@ static const char *dump_type(const char *at)
     return at + 1;
 }
 
+/* A class may have parentheses in its name, as Kotlin's often do. */
+static const char *result_type(const char *signature)
+{
+    const char *at = signature;
+    while (*at != ')')
+        at = *at == 'L' ? strchr(at, ';') : at + 1;
+    return at + 1;
+}
+
 /* As in the JVM's own map: "int com.shop.Cart.total(java.util.List, int)". */
 static void dump_name(const struct names *names)
 {
     if (names->type && names->signature) {
-        dump_type(strrchr(names->signature, ')') + 1);
+        dump_type(result_type(names->signature));
         dump_text(" ");
         dump_type(names->type);
         dump_text(".");

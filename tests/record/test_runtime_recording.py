@@ -143,6 +143,17 @@ def test_java_with_lines_and_a_method_that_is_never_compiled():
     assert gathered() == ["jit-N.dump"] and not litter()
 
 
+def test_a_java_class_with_parentheses_in_its_name():
+    Path("App.java").write_text(SOURCES["App.java"].replace(
+        "static void once()", "static class Odd_1_ {} static Odd_1_ same(Odd_1_ odd, int n) { return odd; }"
+        "static void once()"))
+    need_java()
+    Path("App.class").write_bytes(Path("App.class").read_bytes().replace(b"Odd_1_", b"Odd(1)"))
+    record_script("java App")
+    [dump] = Path("perf.data.side").glob("jit-*.dump")
+    assert b"App$Odd(1) App.same(App$Odd(1), int)\0" in dump.read_bytes()
+
+
 def test_java_refuses_and_accepts_what_it_does_unrecorded():
     need_java()
     assert "Unrecognized VM option" in run(*RECORD, "--", "java", "-XX:+Misspelt", "App", status=1).stderr
