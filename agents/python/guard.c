@@ -23,7 +23,7 @@ enum {
 };
 
 static interpreter *main_interpreter;
-static object *activate;    /* Python's sys.activate_stack_trampoline */
+static object *activate, *deactivate; /* Python's own sys.*_stack_trampoline */
 static size_t units_offset; /* of c_recursion_remaining in a thread's state; 0 from 3.14 */
 static int usual_units;
 static int unnamed_calls; /* that are running, in all threads */
@@ -235,21 +235,40 @@ static object *activate_for_program(object *self, object *backend)
     return PyObject_CallFunction(activate, "(O)", backend);
 }
 
+/* They refuse this too, even if nothing is on. */
+static object *deactivate_for_program(object *self, object *nothing)
+{
+    (void)self, (void)nothing;
+    replace_evaluator(guarded_evaluator, _PyEval_EvalFrameDefault);
+    object *result = PyObject_CallFunction(deactivate, NULL);
+    replace_evaluator(_PyEval_EvalFrameDefault, guarded_evaluator);
+    return result;
+}
+
+/* Returns the function of `sys` that it replaces. */
+static object *stand_in(struct method *method)
+{
+    object *sys = PyDict_GetItemString(PyImport_GetModuleDict(), "sys");
+    object *original = PyObject_GetAttrString(sys, method->name);
+    object *function = original ? PyCFunction_NewEx(method, NULL, NULL) : NULL;
+    if (function)
+        PySys_SetObject(method->name, function);
+    Py_DecRef(function);
+    return original;
+}
+
 static void install(void)
 {
-    static struct method stand_in = {"activate_stack_trampoline", activate_for_program, TAKES_ONE};
+    static struct method on = {"activate_stack_trampoline", activate_for_program, TAKES_ONE};
+    static struct method off = {"deactivate_stack_trampoline", deactivate_for_program, TAKES_NONE};
     main_interpreter = PyInterpreterState_Get();
-    activate = PyObject_GetAttrString(PyDict_GetItemString(PyImport_GetModuleDict(), "sys"),
-                                      stand_in.name);
     /* Another evaluator is the user's choice, as with -X perf. */
-    if (!activate || (Py_Version < PYTHON_3(14) && !find_units()) || !trampolines_init() ||
+    if ((Py_Version < PYTHON_3(14) && !find_units()) || !trampolines_init() ||
         pthread_key_create(&spare_stack_key, free_spare_stack) ||
         !replace_evaluator(_PyEval_EvalFrameDefault, guarded_evaluator))
         return;
-    object *function = PyCFunction_NewEx(&stand_in, NULL, NULL);
-    if (function)
-        PySys_SetObject(stand_in.name, function);
-    Py_DecRef(function);
+    activate = stand_in(&on);
+    deactivate = activate ? stand_in(&off) : NULL;
 }
 
 __attribute__((visibility("default"))) object *PyInit_guard(void);

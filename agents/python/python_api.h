@@ -10,7 +10,7 @@ typedef struct interpreter interpreter;
 typedef struct call_frame call_frame;
 typedef object *evaluator(thread_state *thread, call_frame *frame, int is_throwing);
 
-enum { TAKES_ONE = 8 };
+enum { TAKES_NONE = 4, TAKES_ONE = 8 };
 
 struct method {
     const char *name;

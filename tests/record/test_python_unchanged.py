@@ -114,6 +114,16 @@ sys.deactivate_stack_trampoline()
 os.unlink(f"/tmp/perf-{os.getpid()}.map")""")
 
 
+def test_a_program_may_turn_off_trampolines_that_are_not_on_and_keeps_its_names():
+    for python in need_pythons():
+        output_either_way(python, "-c", """
+import sys
+print(sys.deactivate_stack_trampoline())
+def slow(): sum(range(8000000))
+slow()""")
+        assert "py::slow:" in own_stacks()
+
+
 def test_names_in_a_virtual_environments_subprocess():
     subprocess.run([need_python(), "-m", "venv", "--without-pip", "env"], check=True)
     Path("child.py").write_text("def slow(): sum(range(8000000))\nslow()\n")
