@@ -51,7 +51,8 @@ static bool replace_evaluator(evaluator *from, evaluator *to)
 static bool has_greenlets(void)
 {
     object *pending = PyErr_GetRaisedException();
-    bool has = PyDict_GetItemString(PyImport_GetModuleDict(), "greenlet");
+    object *modules = PySys_GetObject("modules"); /* the last finalizers run without any */
+    bool has = modules && PyDict_GetItemString(modules, "greenlet");
     PyErr_SetRaisedException(pending);
     return has;
 }
@@ -248,8 +249,8 @@ static object *deactivate_for_program(object *self, object *nothing)
 /* Returns the function of `sys` that it replaces. */
 static object *stand_in(struct method *method)
 {
-    object *sys = PyDict_GetItemString(PyImport_GetModuleDict(), "sys");
-    object *original = PyObject_GetAttrString(sys, method->name);
+    object *original = PySys_GetObject(method->name);
+    Py_IncRef(original);
     object *function = original ? PyCFunction_NewEx(method, NULL, NULL) : NULL;
     if (function)
         PySys_SetObject(method->name, function);
@@ -268,7 +269,7 @@ static void install(void)
         !replace_evaluator(_PyEval_EvalFrameDefault, guarded_evaluator))
         return;
     activate = stand_in(&on);
-    deactivate = activate ? stand_in(&off) : NULL;
+    deactivate = stand_in(&off);
 }
 
 __attribute__((visibility("default"))) object *PyInit_guard(void);

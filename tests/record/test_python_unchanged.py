@@ -92,6 +92,18 @@ def down(n): return n and down(n - 1) + 1
 print(down(100000), len(bytes(300 << 20)))""")
 
 
+def test_finalizers_that_run_deep_after_the_modules_are_gone():
+    for python in need_pythons():
+        output_either_way(python, "-c", """
+import functools, os
+class Node:
+    def __init__(self, rest): self.rest = rest
+    def __del__(self): pass
+head = functools.reduce(lambda rest, _: Node(rest), range(1000), None)
+os.register_at_fork(before=lambda head=head: None)
+del head""")
+
+
 def test_every_version_keeps_its_path_modules_descriptors_and_sitecustomize():
     Path("mine").mkdir()
     Path("mine/sitecustomize.py").write_text("import os\ndef name(): return os.path.basename(__name__)\n")
