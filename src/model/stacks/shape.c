@@ -53,9 +53,23 @@ static void fold_recursion(struct shape_draft *draft, const struct preorder_node
     free(folded);
 }
 
+/* By node: itself plus one if it has fewer frames than LIMIT, and else 0. */
+static uint32_t *mark_short_stacks(const struct shape_draft *draft, unsigned limit)
+{
+    uint32_t *marks = NEW(uint32_t, draft->merger.count); /* at first, the depths */
+    for (uint32_t i = 0; i < draft->merger.count; i++) {
+        struct stack node = draft->merger.nodes[i];
+        marks[i] = (node.parent == NO_ID ? 0 : marks[node.parent]) +
+                   counts_toward_max_stack(draft->profile, node.frame);
+    }
+    for (uint32_t i = 0; i < draft->merger.count; i++)
+        marks[i] = marks[i] < limit ? i + 1 : 0;
+    return marks;
+}
+
 static void keep_innermost(struct shape_draft *draft, unsigned limit)
 {
-    uint32_t *cut = NEW(uint32_t, draft->merger.count); /* plus one */
+    uint32_t *cut = mark_short_stacks(draft, limit); /* what each node becomes, plus one */
     VEC(frame_id) kept = {0};
     for (size_t i = 0; i < draft->profile->bucket_count; i++) {
         uint32_t leaf = draft->node_of_bucket[i];

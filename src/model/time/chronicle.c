@@ -92,17 +92,22 @@ struct visit {
     size_t first_tick, end_tick; /* of the life in hand: those that may stand for its running */
 };
 
-static inline void give(const struct visit *visit, struct piece piece)
+/* Its bucket is selected. */
+static inline void give_within_times(const struct visit *visit, struct piece *piece)
+{
+    uint64_t start = piece->when.start, end = piece->when.end;
+    vec_each (range, &visit->chronicle->cut.ranges) {
+        piece->when = (struct interval){MAX(start, range->first), MIN(end, range->last)};
+        if (piece->when.start < piece->when.end)
+            visit->visitor(visit->context, piece);
+    }
+}
+
+static void give(const struct visit *visit, struct piece piece)
 {
     const uint8_t *kept = visit->chronicle->selection->bucket_kept;
-    if (piece.bucket == NO_ID || (kept && !kept[piece.bucket]))
-        return;
-    struct interval whole = piece.when;
-    vec_each (range, &visit->chronicle->cut.ranges) {
-        piece.when = (struct interval){MAX(whole.start, range->first), MIN(whole.end, range->last)};
-        if (piece.when.start < piece.when.end)
-            visit->visitor(visit->context, &piece);
-    }
+    if (piece.bucket != NO_ID && (!kept || kept[piece.bucket]))
+        give_within_times(visit, &piece);
 }
 
 static bucket_id bucket_at(const struct visit *visit, uint32_t site)
@@ -211,15 +216,16 @@ void chronicle_visit_path(const struct chronicle *chronicle, piece_visitor *visi
 
 /* What all samples of a context share. */
 struct context_facts {
-    bool counts, has_one_life;
+    bool has_one_life;
     uint8_t state; /* enum wait_state */
     uint32_t life;
 };
 
 struct sample_visit {
     struct visit visit;
-    struct context_facts *contexts;
     uint64_t length; /* the time that a sample stands for, or 0 if that is its period */
+    struct context_facts *contexts;
+    context_id *context_of_bucket; /* NO_ID unless selected; it stays in cache, unlike the buckets */
 };
 
 static void give_some_samples(void *context, size_t task, unsigned worker)
@@ -235,18 +241,18 @@ static void give_some_samples(void *context, size_t task, unsigned worker)
         uint64_t time = samples.time[i];
         if ((kept && !kept[i]) || time < profile->first_time)
             continue;
-        prefetch(&profile->buckets[samples.bucket[MIN(i + LOOK_AHEAD, end - 1)]]);
-        context_id id = profile->buckets[samples.bucket[i]].context;
-        const struct context_facts *facts = &all->contexts[id];
-        if (!facts->counts)
+        prefetch(&all->context_of_bucket[samples.bucket[MIN(i + LOOK_AHEAD, end - 1)]]);
+        context_id id = all->context_of_bucket[samples.bucket[i]];
+        if (id == NO_ID)
             continue;
+        const struct context_facts *facts = &all->contexts[id];
         uint64_t length = all->length ?: MAX(samples.period[i], 1);
         /* A wait is timed by its start, and a sample by its end; but the first must be seen. */
         uint64_t start = is_derived ? time : MAX(time - MIN(time, length), profile->first_time);
         uint32_t life = facts->has_one_life
                             ? facts->life
                             : chronicle_life_at(chronicle, profile->contexts[id].tid, time);
-        give(&all->visit, (struct piece){{start, start + MIN(length, UINT64_MAX - start)},
+        give_within_times(&all->visit, &(struct piece){{start, start + MIN(length, UINT64_MAX - start)},
                                          life,
                                          samples.bucket[i],
                                          facts->state,
@@ -262,17 +268,25 @@ static void give_samples(const struct visit *visit, struct job *job)
     const struct profile_event *event = &profile->events[chronicle->series.event];
     uint64_t rate =
         event_flag(event->recorded, ATTR_FREQ) ? event->recorded->attr.sample_period : 0;
-    struct sample_visit all = {*visit, NEW(struct context_facts, profile->context_count),
-                               event->counts_nanoseconds ? 0
-                                                         : MAX(rate ? 1000000000 / rate : 0, 1)};
+    struct sample_visit all = {
+        *visit, event->counts_nanoseconds ? 0 : MAX(rate ? 1000000000 / rate : 0, 1),
+        NEW(struct context_facts, profile->context_count), NEW(context_id, profile->bucket_count)};
+    const uint8_t *kept = chronicle->selection->bucket_kept;
+    for (bucket_id id = 0; id < profile->bucket_count; id++) {
+        context_id context = profile->buckets[id].context;
+        bool counts =
+            (!kept || kept[id]) && series_has(chronicle->series, &profile->contexts[context]);
+        all.context_of_bucket[id] = counts ? context : NO_ID;
+    }
     for (context_id id = 0; id < profile->context_count; id++) {
         const struct context *context = &profile->contexts[id];
         uint32_t life = chronicle_life_at(chronicle, context->tid, UINT64_MAX);
-        all.contexts[id] = (struct context_facts){series_has(chronicle->series, context),
+        all.contexts[id] = (struct context_facts){
                                                   chronicle->earlier_of_life.items[life] == NO_ID,
                                                   context_state(profile, context), life};
     }
     job_parallel(job, howmany(profile->samples.count, SAMPLES_PER_TASK), give_some_samples, &all);
+    free(all.context_of_bucket);
     free(all.contexts);
 }
 
