@@ -156,8 +156,11 @@ static void add_rows(struct sheet *sheet, struct hist_entry **all, size_t count)
     for (size_t i = 0; i < count; i++)
         if (share_of_entry(sheet, all[i]) >= sheet->yardstick.least_share)
             vec_push(&entries, all[i]);
-    sort_entries(sheet, &entries);
+    if (!job_cancelled(sheet->building))
+        sort_entries(sheet, &entries);
     vec_each (entry, &entries) {
+        if (job_cancelled(sheet->building))
+            break;
         struct sheet_row *row = arena_alloc(&sheet->tree.arena, sizeof *row);
         row->entry = *entry;
         uint64_t key =
@@ -309,7 +312,11 @@ void sheet_build(struct sheet *sheet, const struct tree_shape *shape, bool unfol
     job_begin_stage(job, "Sorting", 0);
     apply_search(sheet);
     sheet_choose_columns(sheet);
+    sheet->building = job;
     tree_init(&sheet->tree, load_children, sheet);
+    sheet->building = NULL;
+    if (job_cancelled(job))
+        return;
     sheet->tree.name = name_node;
     job_begin_stage(job, "Unfolding", 0);
     tree_take_shape(&sheet->tree, shape, job);

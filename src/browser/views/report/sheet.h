@@ -74,6 +74,7 @@ struct sheet {
     struct tree tree;
     VEC(struct chains *) chains;
     struct chains *in_use;
+    struct job *building; /* while its top rows are listed */
 };
 
 /* For the browser's present scene and question. It takes over PREVIOUS's source if that serves.
