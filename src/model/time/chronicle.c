@@ -225,7 +225,8 @@ struct sample_visit {
     struct visit visit;
     uint64_t length; /* the time that a sample stands for, or 0 if that is its period */
     struct context_facts *contexts;
-    context_id *context_of_bucket; /* NO_ID unless selected; it stays in cache, unlike the buckets */
+    context_id
+        *context_of_bucket; /* NO_ID unless selected; it stays in cache, unlike the buckets */
 };
 
 static void give_some_samples(void *context, size_t task, unsigned worker)
@@ -252,12 +253,13 @@ static void give_some_samples(void *context, size_t task, unsigned worker)
         uint32_t life = facts->has_one_life
                             ? facts->life
                             : chronicle_life_at(chronicle, profile->contexts[id].tid, time);
-        give_within_times(&all->visit, &(struct piece){{start, start + MIN(length, UINT64_MAX - start)},
-                                         life,
-                                         samples.bucket[i],
-                                         facts->state,
-                                         samples.cpu ? samples.cpu[i] : NO_CPU,
-                                         (uint16_t)worker});
+        give_within_times(&all->visit,
+                          &(struct piece){{start, start + MIN(length, UINT64_MAX - start)},
+                                          life,
+                                          samples.bucket[i],
+                                          facts->state,
+                                          samples.cpu ? samples.cpu[i] : NO_CPU,
+                                          (uint16_t)worker});
     }
 }
 
@@ -281,8 +283,7 @@ static void give_samples(const struct visit *visit, struct job *job)
     for (context_id id = 0; id < profile->context_count; id++) {
         const struct context *context = &profile->contexts[id];
         uint32_t life = chronicle_life_at(chronicle, context->tid, UINT64_MAX);
-        all.contexts[id] = (struct context_facts){
-                                                  chronicle->earlier_of_life.items[life] == NO_ID,
+        all.contexts[id] = (struct context_facts){chronicle->earlier_of_life.items[life] == NO_ID,
                                                   context_state(profile, context), life};
     }
     job_parallel(job, howmany(profile->samples.count, SAMPLES_PER_TASK), give_some_samples, &all);
