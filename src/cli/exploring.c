@@ -84,13 +84,14 @@ static bool load_cuts(void *context, struct cut *const *cuts, size_t count,
            hand_out(&loaded, out);
 }
 
-/* 0 where a preview cannot be had. */
+/* 0 where a preview cannot be had. A pipe's copy could not grow while the preview reads it. */
 static uint64_t previewable_size(const struct settings *settings)
 {
     uint64_t size = 0;
     vec_each (path, &settings->inputs) {
         struct stat status;
-        if (settings->dlfilter || !strcmp(*path, "-") || stat(*path, &status))
+        if (settings->dlfilter || !strcmp(*path, "-") || stat(*path, &status) ||
+            S_ISFIFO(status.st_mode))
             return 0;
         size += S_ISDIR(status.st_mode) ? UINT32_MAX : (uint64_t)status.st_size;
     }
