@@ -129,6 +129,32 @@ def test_hidden_callers(build):
     assert f"{after_first_call('by_pointer'):x} by_pointer (inferred)" in script
 
 
+@pytest.mark.parametrize("is_stripped", [False, True])
+def test_a_cold_part_that_only_a_switch_enters_is_another_way(is_stripped):
+    Path("prog.c").write_text("""
+        volatile long sink;
+        __attribute__((noipa, cold)) void slow(long n) { while (n--) sink++; }
+        void other(long n) { sink++; slow(n); }
+        void dispatch(long n) {
+            switch (n) {
+            case 0: sink += 3; break;
+            case 1: sink ^= 5; break;
+            case 2: sink *= 7; break;
+            case 3: slow(sink); break;
+            case 4: sink |= 9; break;
+            case 5: sink = 0; break;
+            }
+        }
+        void (*volatile pointers[])(long) = {dispatch, other};
+        int main(int count) { pointers[count](count); return 0; }""")
+    tool("gcc", "-O2", "prog.c", "-o", "prog")
+    path = recording("main", "slow", "dwarf")
+    if is_stripped:
+        tool("strip", "prog")
+    frames = run("script", "-F", "ip,sym", "-i", path).stdout.strip().splitlines()
+    assert len(frames) == 2 and "inferred" not in "".join(frames)
+
+
 @pytest.mark.parametrize("library", [[], ["-shared", "-fPIC"]])
 def test_main_is_restored_above_its_tail_call(library):
     need_recording()

@@ -250,7 +250,9 @@ bool entrances_of(const struct code_function *function, bool with_calls, struct 
     const struct indexed_branch *branches = index->branches.items;
     uint32_t last = index->last_branches[position >> STRETCH_BITS];
     size_t count = 0, passed = 0;
+    bool is_named = found->by_pointer;
     for (uint32_t id = last; id; id = branches[id - 1].next) {
+        is_named |= leads_to(&branches[id - 1], position, true);
         count += leads_to(&branches[id - 1], position, with_calls);
         if (count > MOST_CANDIDATES || ++passed > MOST_IN_A_STRETCH)
             return false;
@@ -265,7 +267,9 @@ bool entrances_of(const struct code_function *function, bool with_calls, struct 
         bytes, object_read_code(function->object, function->start - before, bytes, sizeof bytes),
         gathering.address - before};
     x86_find_short_jumps(&near, try_short_jump, &gathering);
-    return !gathering.is_doubtful;
+    /* What nothing names is dead, unless it is a cold part, which a switch's table may enter. */
+    bool may_be_cold_part = !function->symbol || is_cold_part(function);
+    return !gathering.is_doubtful && (is_named || found->count || !may_be_cold_part);
 }
 
 bool find_closed_tail_callers(const struct code_function *function, struct tail_callers *callers)
