@@ -155,6 +155,13 @@ def test_a_cold_part_that_only_a_switch_enters_is_another_way(is_stripped):
     assert len(frames) == 2 and "inferred" not in "".join(frames)
 
 
+def test_a_function_with_very_many_indirect_jumps():
+    Path("prog.c").write_text(PROGRAM + """BY_HAND(maze, "lea save(%rip), %rbx; call *%rbx;"
+                                                   ".rept 150000; call *%rax; jmp *%rax; .endr")""")
+    tool("gcc", "-O2", "prog.c", "-o", "prog")
+    assert ask("maze", "shared") == "save"
+
+
 @pytest.mark.parametrize("library", [[], ["-shared", "-fPIC"]])
 def test_main_is_restored_above_its_tail_call(library):
     need_recording()

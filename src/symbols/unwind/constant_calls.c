@@ -177,8 +177,15 @@ static bool sets(struct tracer *tracer, uint32_t index, unsigned reg, unsigned d
 
 typedef VEC(uint32_t) index_list;
 
-/* Adds the instructions that may run just before one. False if it may be entered from outside. */
-static bool add_predecessors(const struct tracer *tracer, uint32_t index, index_list *open)
+static bool spend_steps(struct tracer *tracer, uint64_t count)
+{
+    tracer->steps_left -= MIN(count, tracer->steps_left);
+    return tracer->steps_left;
+}
+
+/* Adds the instructions that may run just before one. False if it may be entered from outside, or
+ * the steps are spent. */
+static bool add_predecessors(struct tracer *tracer, uint32_t index, index_list *open)
 {
     const struct decoded_instruction *it = &tracer->code.instructions.items[index];
     const struct code_step *before = index ? &it[-1].code : NULL;
@@ -190,7 +197,7 @@ static bool add_predecessors(const struct tracer *tracer, uint32_t index, index_
         vec_push(open, jump - 1);
     bool has_cases = tracer->wild_jumps.count > 1 ||
                      (tracer->wild_jumps.count && *tracer->wild_jumps.items != tracer->branch);
-    return it->address != tracer->entry &&
+    return spend_steps(tracer, open->count - count) && it->address != tracer->entry &&
            (open->count > count || it->data.is_padding || has_cases);
 }
 
@@ -198,7 +205,8 @@ static struct value value_before(struct tracer *tracer, uint32_t index, unsigned
                                  unsigned depth)
 {
     struct value known = {UNKNOWN}, value;
-    if (depth == DEEPEST_TRACE || reg >= DATA_REGISTERS)
+    if (depth == DEEPEST_TRACE || reg >= DATA_REGISTERS ||
+        !spend_steps(tracer, tracer->wild_jumps.count))
         return known;
     uint32_t *marks = tracer->marks[depth], stamp = ++tracer->stamp;
     index_list open = {0};
@@ -211,9 +219,7 @@ static struct value value_before(struct tracer *tracer, uint32_t index, unsigned
         if (marks[index] == stamp)
             continue;
         marks[index] = stamp;
-        if (!tracer->steps_left || !tracer->steps_left--) {
-            agrees = false;
-        } else if (sets(tracer, index, reg, depth, &value)) {
+        if (sets(tracer, index, reg, depth, &value)) {
             agrees = value.kind &&
                      (!known.kind || (value.kind == known.kind && value.address == known.address));
             known = value;
