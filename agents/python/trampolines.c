@@ -39,11 +39,13 @@ static size_t pattern_size;
 static ssize_t extra_index; /* where a code object keeps its trampoline */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char *next_slot, *arena_end;
+static _Atomic bool has_made_map;
 
 /* What the child inherits stays in the parent's map, so it needs an arena of its own. */
 static void start_anew_in_child(void)
 {
     next_slot = arena_end;
+    has_made_map = false;
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 
@@ -93,13 +95,16 @@ static object *text_of(object *code, const char *attribute)
     return bytes;
 }
 
+/* Once `record` has gathered the map, nobody would remove another. */
 static void append_to_map(const char *line, size_t length)
 {
     char path[32];
     snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
-    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    int creates = has_made_map ? 0 : O_CREAT;
+    int fd = open(path, O_WRONLY | creates | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
     if (fd < 0)
         return;
+    has_made_map = true;
     (void)!write(fd, line, length);
     close(fd);
 }

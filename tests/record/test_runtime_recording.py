@@ -122,6 +122,21 @@ def test_python_and_its_forked_child():
     assert "Python" not in run("report", "--stdio").stderr
 
 
+def test_a_python_that_outlasts_the_recording_leaves_nothing():
+    Path("stay.py").write_text("""import os, time
+os.mkdir("ready")
+while not os.access("go", os.F_OK): time.sleep(0.01)
+(lambda: os.mkdir("done"))()
+""")
+    try:
+        record_script(f"{shlex.quote(need_python())} stay.py >/dev/null 2>&1 & "
+                      "until [ -e ready ]; do sleep 0.1; done")
+    finally:
+        Path("go").touch()
+    eventually(Path("done").exists)
+    assert "perf-N.map" in gathered() and not litter()
+
+
 def test_node_with_its_lines_and_in_a_bundle():
     need_programs("node")
     record_script("mkdir sub; cd sub; node ../app.js")
