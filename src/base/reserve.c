@@ -5,14 +5,17 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
-enum { SMALLEST_RESERVE = 1 << 16, SHARE_OF_FREE = 2 };
+enum { SMALLEST_RESERVE = 1 << 16, SHARE_OF_FREE = 2, MOST_HOLDERS = 4 };
 
 static struct {
     pthread_mutex_t lock;
-    struct job *job;
+    struct holder {
+        struct job *job;
+        bool ran_out;
+    } holders[MOST_HOLDERS];
+    size_t holder_count;
     void *bytes; /* never touched, so they cost nothing but their place under the limit */
     size_t size;
-    bool is_given_up;
 } reserve = {PTHREAD_MUTEX_INITIALIZER};
 
 static void *map(size_t size)
@@ -49,9 +52,9 @@ static void unmap(void)
 void reserve_hold_for(struct job *job)
 {
     pthread_mutex_lock(&reserve.lock);
-    if (!reserve.job) {
-        reserve.job = job;
-        reserve.is_given_up = false;
+    if (reserve.holder_count < MOST_HOLDERS)
+        reserve.holders[reserve.holder_count++] = (struct holder){job};
+    if (!reserve.bytes) {
         reserve.size = free_room() / SHARE_OF_FREE;
         reserve.bytes = reserve.size ? map(reserve.size) : NULL;
     }
@@ -61,11 +64,15 @@ void reserve_hold_for(struct job *job)
 bool reserve_let_go(struct job *job)
 {
     pthread_mutex_lock(&reserve.lock);
-    bool ran_out = reserve.job == job && reserve.is_given_up;
-    if (reserve.job == job) {
-        unmap();
-        reserve.job = NULL;
+    bool ran_out = false;
+    for (size_t i = 0; i < reserve.holder_count; i++) {
+        if (reserve.holders[i].job != job)
+            continue;
+        ran_out = reserve.holders[i].ran_out;
+        reserve.holders[i] = reserve.holders[--reserve.holder_count];
     }
+    if (!reserve.holder_count)
+        unmap();
     pthread_mutex_unlock(&reserve.lock);
     return ran_out;
 }
@@ -75,8 +82,10 @@ void reserve_give_up(void)
     pthread_mutex_lock(&reserve.lock);
     if (reserve.bytes) {
         unmap();
-        reserve.is_given_up = true;
-        reserve.job->cancelled = true;
+        for (size_t i = 0; i < reserve.holder_count; i++) {
+            reserve.holders[i].ran_out = true;
+            reserve.holders[i].job->cancelled = true;
+        }
     }
     pthread_mutex_unlock(&reserve.lock);
 }

@@ -5,7 +5,7 @@
 
 #include "base/job.h"
 
-/* For one job at a time; another goes without. */
+/* Jobs that run at once, as a query and a chore do, share it and are cancelled together. */
 void reserve_hold_for(struct job *job);
 /* Returns whether memory ran out meanwhile. */
 bool reserve_let_go(struct job *job);

@@ -40,7 +40,8 @@ def test_the_explorer_goes_on_after_a_query_ran_out_of_memory():
     with Explorer("-i", data.write(), "--workers=1", "--children", **capped(memory_mb=600)) as ui:
         rows = ui.lines[3:10]
         ui.press("E")  # each of 4,000 rows has a chain of up to 4,000 frames
-        assert "Out of memory" in ui.text and ui.lines[3:10] == rows
+        ui.watch_for("Out of memory")  # a query that is stopping is not waited for
+        assert ui.lines[3:10] == rows
         ui.press("+")
         assert ui.lines[3:10] != rows
 
