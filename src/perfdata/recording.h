@@ -103,6 +103,15 @@ bool recording_unchanged(const struct recording *recording, struct error *error)
 bool recording_read(const struct recording *recording, uint64_t locator, void *bytes, size_t size,
                     struct error *error);
 
+/* Whether perf recorded a command that it started, and not a process or CPUs that it was given. */
+static inline bool recording_follows_command(const struct recording *recording)
+{
+    vec_each (event, &recording->events)
+        if (event_flag(*event, ATTR_ENABLE_ON_EXEC))
+            return true;
+    return false;
+}
+
 /* A feature's bytes; none if it is absent. */
 static inline struct cursor recording_feature(const struct recording *recording, enum feature which)
 {

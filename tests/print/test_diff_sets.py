@@ -17,9 +17,9 @@ MS = 1_000_000
 def record(path, functions=("steady", "parse"), start=10**9, **costs):
     """One sample for each millisecond."""
     app = Program(*functions)
-    data = app.recording(events=("cpu-clock",))
-    if not costs.pop("command", True):
-        data.feature("CMDLINE", data.strings(["perf", "record", "-p", "10"]))
+    is_command = costs.pop("command", True)
+    data = app.recording(events=("cpu-clock",), enable_on_exec=is_command)
+    data.feature("CMDLINE", data.strings(["perf", "record", *["./app"] * is_command, "-p", "10"]))
     for name, count in costs.items():
         for _ in range(count):
             start += MS

@@ -51,12 +51,14 @@ struct diff_runs diff_runs_of(const struct selection *selection, uint32_t event,
 /* A command's length is its own doing, unless it was stopped from outside. */
 static bool was_cut_short(const struct recording *recording)
 {
-    static const char *const signs[] = {"timeout", "sleep", "--max-size", "-p",        "--pid",
-                                        "-t",      "--tid", "-a",         "--all-cpus"};
-    for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
-        if (features_have_word(&recording->features, signs[i]))
+    static const char *const targets[] = {"-p", "--pid", "-t", "--tid", "-a", "--all-cpus"};
+    const struct features *features = &recording->features;
+    /* Beside a command that perf followed, such a word is that command's own. */
+    for (size_t i = 0; i < ARRAY_SIZE(targets) && !recording_follows_command(recording); i++)
+        if (features_have_word(features, targets[i]))
             return true;
-    return false;
+    return features_have_word(features, "timeout") || features_have_word(features, "sleep") ||
+           features_have_word(features, "--max-size");
 }
 
 /* Whether the sides' shares of the sampled functions differ little more than sampling explains. */

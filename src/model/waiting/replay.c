@@ -42,9 +42,7 @@ static struct tracker_rules rules_for(const struct recording *recording,
                                       const struct input_notes *notes)
 {
     const struct note_plan *plan = &notes->plan;
-    bool follows_command = false;
-    vec_each (event, &recording->events)
-        follows_command |= event_flag(*event, ATTR_ENABLE_ON_EXEC);
+    bool follows_command = recording_follows_command(recording);
     struct tracker_rules rules = {.snapshots = notes->snapshots};
     rules.next_switches_in = plan->has_switch_events && !plan->has_records && !follows_command &&
                              switches_chain_up(notes);

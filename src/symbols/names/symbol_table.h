@@ -1,5 +1,5 @@
-/* An object's symbols. A reader adds them in any order; finishing the table sorts them, settles
- * aliases and overlaps, and makes it searchable. Zeroed is empty. */
+/* An object's symbols. A reader adds them in any order; finishing the table settles aliases and
+ * overlaps, sorts them unless they are a JIT's, and makes it searchable. Zeroed is empty. */
 #pragma once
 
 #include "base/arena.h"

@@ -73,7 +73,7 @@ struct build_id object_true_build_id(struct object *object);
 
 /* The function or variable that covers OFFSET, or NULL. Lock-free once loaded. */
 const struct symbol *object_symbol_at(struct object *object, uint64_t offset);
-/* All symbols, sorted by start. Every symbol pointer points into this array. */
+/* All symbols, sorted by start but for a JIT's. Every symbol pointer points into this array. */
 const struct symbol *object_symbols(struct object *object, size_t *count);
 /* The first symbol with this raw or demangled name, or NULL. Takes linear time. */
 const struct symbol *object_symbol_named(struct object *object, const char *name);
