@@ -19,7 +19,6 @@ struct pending_sample {
     struct cost cost;
     struct bucket bucket;
     uint32_t hash;
-    bool lasting;
     bucket_id *out;
     struct located_frame located;
 };
@@ -152,22 +151,15 @@ static void finish_chains(struct interner *interner)
 
 static inline void seek_frame(const struct interner *interner, struct pending_sample *sample)
 {
-    const struct recent_address *recent = recent_slot(&interner->finder, sample->sampled.address);
-    sample->lasting = sample->bucket.stack == NO_ID;
-    if (is_recent(recent, sample->thread, &sample->sampled))
-        sample->bucket.frame = recent->frame_plus_one - 1;
-    else
-        frame_locate(&interner->finder, sample->thread, &sample->sampled, sample->time,
-                     &sample->located);
+    sample->bucket.frame = frame_seek(&interner->finder, sample->thread, &sample->sampled,
+                                      sample->time, &sample->located);
 }
 
 static inline void find_frame(struct interner *interner, struct pending_sample *sample)
 {
-    if (sample->bucket.frame == NO_ID) {
+    if (sample->bucket.frame == NO_ID)
         sample->bucket.frame =
             frame_of_located(&interner->finder, sample->thread, &sample->sampled, &sample->located);
-        sample->lasting &= sample->located.doubts != DOUBT_TIMED;
-    }
     sample->hash = bucket_hash(sample->bucket);
     intern_prefetch(&interner->tables.buckets, sample->hash);
 }
@@ -188,7 +180,8 @@ static inline void find_bucket(struct interner *interner, const struct pending_s
 {
     bucket_id bucket = tables_bucket(&interner->tables, &sample->bucket, sample->hash);
     struct recent_address *recent = recent_slot(&interner->finder, sample->sampled.address);
-    if (sample->lasting && recent->frame_plus_one == sample->bucket.frame + 1) {
+    bool lasts = sample->bucket.stack == NO_ID && sample->located.doubts != DOUBT_TIMED;
+    if (lasts && recent->frame_plus_one == sample->bucket.frame + 1) {
         recent->context = sample->bucket.context;
         recent->bucket = bucket;
     }
@@ -212,16 +205,11 @@ void interner_flush(struct interner *interner)
     interner->pending_count = 0;
 }
 
-static __attribute__((noinline)) bool may_be_in_folded_code(struct interner *interner,
-                                                            const struct thread_state *thread,
+static __attribute__((noinline)) bool may_be_in_folded_code(const struct thread_state *thread,
                                                             const struct sample *sample)
 {
-    unsigned doubts = 0;
-    struct stack_entry sampled = {sample->ip, sample->cpumode, false};
-    frame_id id = frame_of(&interner->finder, thread, &sampled, sample->time, &doubts);
-    const struct frame_key *frame = (struct frame_key *)interner->tables.frames.keys + id;
-    struct object *object = (struct object *)(uintptr_t)frame->object;
-    const struct symbol *symbol = object ? object_symbol_at(object, frame->offset) : NULL;
+    struct location at = thread_locate(thread, sample->cpumode, sample->ip, false, sample->time);
+    const struct symbol *symbol = at.object ? object_symbol_at(at.object, at.offset) : NULL;
     return symbol && symbol->may_be_folded;
 }
 
@@ -241,7 +229,7 @@ void interner_add(struct interner *interner, const struct sample *sample, uint16
     struct found_callers callers = {NO_ID, .end = STACK_NONE};
     if (!has_stacks || profile->options.skip_stacks) {
         if (has_stacks && profile->options.reads_folded_callers &&
-            may_be_in_folded_code(interner, &thread->state, sample))
+            may_be_in_folded_code(&thread->state, sample))
             callers.stack =
                 callers_of_sample(&interner->finder, &thread->state, &thread->callers, sample)
                     .stack;

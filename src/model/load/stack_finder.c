@@ -12,6 +12,7 @@ void stack_finder_deinit(struct stack_finder *finder)
 {
     stack_reader_destroy(finder->reader);
     free(finder->block);
+    vec_deinit(&finder->located);
 }
 
 void frame_locate(const struct stack_finder *finder, const struct thread_state *thread,
@@ -61,10 +62,16 @@ static unsigned add_inner(struct stack_finder *finder, const struct thread_state
     struct recent_caller *path = recent->items;
     unsigned doubts = shared && !path[shared - 1].all_mapped ? DOUBT_UNMAPPED : 0;
     uint32_t hash = shared ? path[shared - 1].path_hash : 0;
+    vec_reserve(&finder->located, count);
+    struct located_frame *located = finder->located.items;
     for (size_t i = shared; i < count; i++) {
-        const struct stack_entry *entry = &callers[count - 1 - i];
-        path[i].entry = *entry;
-        path[i].frame = frame_of(finder, thread, entry, time, &doubts);
+        path[i].entry = callers[count - 1 - i];
+        path[i].frame = frame_seek(finder, thread, &path[i].entry, time, &located[i]);
+    }
+    for (size_t i = shared; i < count; i++) {
+        if (path[i].frame == NO_ID)
+            path[i].frame = frame_of_located(finder, thread, &path[i].entry, &located[i]);
+        doubts |= located[i].doubts;
         path[i].all_mapped = !(doubts & DOUBT_UNMAPPED);
         path[i].path_hash = hash = path_hash(hash, path[i].frame);
         intern_prefetch(&finder->tables->stacks, hash);

@@ -24,6 +24,7 @@ struct stack_finder {
     struct stack_reader *reader;
     struct recent_address *addresses;
     void *block;
+    VEC(struct located_frame) located; /* only its room is used */
 };
 
 struct recent_caller {
@@ -97,16 +98,16 @@ static inline bool is_recent(const struct recent_address *recent, const struct t
            stamp_still_holds(recent->stamp, recent->is_mapped, stamp_of(thread, entry->cpumode));
 }
 
-static inline frame_id frame_of(struct stack_finder *finder, const struct thread_state *thread,
-                                const struct stack_entry *entry, uint64_t time, unsigned *doubts)
+/* The frame of a recent address, or else NO_ID and the first step. Either way it sets the doubts. */
+static inline frame_id frame_seek(const struct stack_finder *finder,
+                                  const struct thread_state *thread, const struct stack_entry *entry,
+                                  uint64_t time, struct located_frame *located)
 {
     const struct recent_address *recent = recent_slot(finder, entry->address);
     if (!is_recent(recent, thread, entry)) {
-        struct located_frame located;
-        frame_locate(finder, thread, entry, time, &located);
-        *doubts |= located.doubts;
-        return frame_of_located(finder, thread, entry, &located);
+        frame_locate(finder, thread, entry, time, located);
+        return NO_ID;
     }
-    *doubts |= recent->is_mapped ? 0 : DOUBT_UNMAPPED;
+    located->doubts = recent->is_mapped ? 0 : DOUBT_UNMAPPED;
     return recent->frame_plus_one - 1;
 }
