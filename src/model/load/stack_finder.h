@@ -98,10 +98,12 @@ static inline bool is_recent(const struct recent_address *recent, const struct t
            stamp_still_holds(recent->stamp, recent->is_mapped, stamp_of(thread, entry->cpumode));
 }
 
-/* The frame of a recent address, or else NO_ID and the first step. Either way it sets the doubts. */
+/* The frame of a recent address, or else NO_ID and the first step. Either way it sets the doubts.
+ */
 static inline frame_id frame_seek(const struct stack_finder *finder,
-                                  const struct thread_state *thread, const struct stack_entry *entry,
-                                  uint64_t time, struct located_frame *located)
+                                  const struct thread_state *thread,
+                                  const struct stack_entry *entry, uint64_t time,
+                                  struct located_frame *located)
 {
     const struct recent_address *recent = recent_slot(finder, entry->address);
     if (!is_recent(recent, thread, entry)) {

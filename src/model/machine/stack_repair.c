@@ -16,6 +16,17 @@ static struct stack_site *site_of(struct repair *repair, struct placed_site plac
     return stack_sites_get(&repair->repairer->sites, placed);
 }
 
+/* These two spare most callers a look at the site, which is seldom in the cache. */
+static enum stack_role role_of(struct repair *repair, struct placed_site placed)
+{
+    return placed.has_role ? site_of(repair, placed)->role : ROLE_NONE;
+}
+
+static enum call_kind call_of(struct repair *repair, struct placed_site placed)
+{
+    return placed.called < CALLS_DOUBTFULLY ? CALL_DIRECT : site_of(repair, placed)->call.kind;
+}
+
 static struct placed_site place(struct repair *repair, struct stack_entry entry)
 {
     return *stack_sites_find(&repair->repairer->sites, repair->request.thread, entry);
@@ -110,14 +121,12 @@ static bool take_uncalled(struct repair *repair, struct stack_entry entry,
 /* Whether tail calls may lie between the call before CALLER and the frame below. */
 static bool may_hide_tail_call(struct repair *repair, struct placed_site caller)
 {
-    const struct stack_site *upper = site_of(repair, caller),
-                            *lower = site_of(repair, repair->below);
-    enum call_kind call = upper->call.kind;
+    enum call_kind call = call_of(repair, caller);
     if (call > CALL_INDIRECT)
         return true;
     /* Start-up code calls `main`, which may have jumped into a library. */
-    if (upper->role == ROLE_STARTUP && lower->role != ROLE_MAIN && lower->function.symbol &&
-        call == CALL_INDIRECT)
+    if (role_of(repair, caller) == ROLE_STARTUP && role_of(repair, repair->below) != ROLE_MAIN &&
+        site_of(repair, repair->below)->function.symbol && call == CALL_INDIRECT)
         return true;
     return stack_sites_is_tail_called(&repair->repairer->sites, repair->below) &&
            call == CALL_INDIRECT;
@@ -128,7 +137,7 @@ static void add_hidden_callers(struct repair *repair, struct placed_site caller)
     struct stack_repairer *repairer = repair->repairer;
     if (!repair->below.function || caller.called == repair->below.function)
         return;
-    enum call_kind call = site_of(repair, caller)->call.kind;
+    enum call_kind call = call_of(repair, caller);
     bool skips_call = below_skips_call(repair);
     struct inferred_frames found = {.gap = skips_call ? GAP_CERTAIN : GAP_NONE};
     if (repair->request.infers &&
@@ -151,24 +160,24 @@ static __attribute__((noinline)) bool take_caller(struct repair *repair, size_t 
                                                   struct placed_site caller)
 {
     struct stack_entry entry = repair->stack.entries[index];
-    const struct stack_site *below = site_of(repair, repair->below);
-    if (below->role == ROLE_SWITCHES_STACK && repair->request.is_unwound)
+    enum stack_role below = role_of(repair, repair->below);
+    if (below == ROLE_SWITCHES_STACK && repair->request.is_unwound)
         return end_stack(repair, STACK_SWITCHED);
     /* The register holds whatever the start-up code left there, such as a table of constructors. */
-    if (below->role == ROLE_STARTUP && !repair->below_is_leaf && below_skips_call(repair))
+    if (below == ROLE_STARTUP && !repair->below_is_leaf && below_skips_call(repair))
         return end_stack(repair, STACK_COMPLETE);
-    if (below->role == ROLE_INJECTED && site_of(repair, caller)->call.kind == CALL_ABSENT) {
+    if (below == ROLE_INJECTED && call_of(repair, caller) == CALL_ABSENT) {
         entry.is_return = false;
         caller = place(repair, entry);
     }
     if (!caller.site && !keeps_unmapped(repair, index))
         return false;
-    if (site_of(repair, caller)->call.kind == CALL_ABSENT)
+    if (call_of(repair, caller) == CALL_ABSENT)
         return take_uncalled(repair, entry, caller);
     add_hidden_callers(repair, caller);
     vec_push(&repair->repairer->entries, entry);
     repair->below = caller;
-    return site_of(repair, caller)->role != ROLE_ROOT || end_stack(repair, STACK_COMPLETE);
+    return role_of(repair, caller) != ROLE_ROOT || end_stack(repair, STACK_COMPLETE);
 }
 
 /* What the last frames say about a stack that seemed to break off. */
@@ -301,6 +310,7 @@ struct raw_stack stack_repair(struct stack_repairer *repairer, struct raw_stack 
     struct repair repair = {repairer, *request, stack, .below_is_leaf = true, STACK_COMPLETE};
     size_t first = request->first_user + 1;
     stack_sites_begin(&repairer->sites);
+    stack_sites_prefetch(&repairer->sites, stack.entries[first - 1].address);
     align_with_last(&repair);
     append_entries(out, stack.entries, first);
     repair.below = place_leaf(&repair);

@@ -65,6 +65,7 @@ static const struct frame_text *append_stack(const struct sample_line *line)
         stack = append_rewritten(line, style);
         formatter->health.outermost = outermost_object(line->full, &stack);
     } else {
+        stack_texts_prefetch(&formatter->stack_texts, line->full->sample);
         stack = sample_stack_read(formatter->stacks, line->full, &formatter->options.stacks);
         style |= stack.with_inlines ? SHOW_INLINES : 0;
         formatter->health.outermost = stack_texts_append(

@@ -70,6 +70,13 @@ static void renew_recent(struct stack_texts *texts, const struct frame_texts *fr
     texts->generation = frames->generation;
 }
 
+void stack_texts_prefetch(const struct stack_texts *texts, const struct sample *sample)
+{
+    enum { INNERMOST = 5 };
+    for (size_t i = 1; texts->recent && i < MIN(sample->callchain_count, INNERMOST); i++)
+        prefetch(recent_slot(texts, sample->callchain[i]));
+}
+
 /* Lets the cache misses of the first COUNT frames overlap. */
 static void prefetch_texts(struct stack_texts *texts, const struct frame_texts *frames,
                            const struct sample_stack *stack, size_t count)

@@ -27,6 +27,8 @@ struct stack_texts {
     struct frame_text sampled;
 };
 
+/* Readies the cache for the innermost frames while the stack is read. */
+void stack_texts_prefetch(const struct stack_texts *texts, const struct sample *sample);
 /* Leaves out the outer frames that pass MAX_SAMPLE_TEXT. Returns the object of the outermost frame
  * that has one, or NULL. */
 struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts *frames,
