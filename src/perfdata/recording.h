@@ -11,7 +11,7 @@
 
 #include <time.h>
 
-/* A run of whole records, of about a megabyte, that holds at least one sample or switch. */
+/* A run of whole records, of about half a megabyte, that holds at least one sample or switch. */
 struct chunk {
     uint64_t locator;
     uint32_t size;

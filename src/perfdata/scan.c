@@ -6,7 +6,7 @@
 #include "perfdata/resume.h"
 
 enum {
-    CHUNK_BITS = 20,         /* chunks break at fixed offsets, whatever the number of workers */
+    CHUNK_BITS = 19,         /* chunks break at fixed offsets, whatever the number of workers */
     MIN_PART_SIZE = 4 << 20, /* less is not worth a thread */
     GUESS_RECORDS = 8,       /* so many headers must chain up */
 };

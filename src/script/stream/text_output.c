@@ -22,6 +22,9 @@ struct turns {
     _Atomic size_t current;
     atomic_bool failed;
     struct error error; /* of the first slice that failed */
+    /* A finished slice, left for whoever writes the one before, so that its worker can go on. */
+    struct text left;
+    size_t left_slice; /* 0 if there is none */
 };
 
 struct text_output {
@@ -33,6 +36,7 @@ struct text_output {
     struct text pending;
     struct turns *turns;
     size_t slice;
+    bool is_shared; /* the end of its slice is written by print_slice */
     struct event_files *files;
     struct text filed;
 };
@@ -45,28 +49,70 @@ static void await_turn(struct turns *turns, size_t slice)
     pthread_mutex_unlock(&turns->lock);
 }
 
-static void pass_turn(struct turns *turns)
-{
-    pthread_mutex_lock(&turns->lock);
-    turns->current++;
-    pthread_cond_broadcast(&turns->passed);
-    pthread_mutex_unlock(&turns->lock);
-}
-
 static bool write_failed(struct error *error)
 {
     return error_set(error, "cannot write to standard output: %s", strerror(errno));
 }
 
+static bool write_text(struct text *text, struct error *error)
+{
+    size_t size = text->length;
+    text_clear(text);
+    return !size || fwrite(text->bytes, size, 1, stdout) || write_failed(error);
+}
+
+static bool write_out(struct text *text, struct error *error)
+{
+    return write_text(text, error) && (!fflush(stdout) || write_failed(error));
+}
+
 static bool write_pending(struct text_output *output, struct error *error)
 {
-    size_t size = output->pending.length;
     if (output->turns->current != output->slice)
         await_turn(output->turns, output->slice);
     if (output->turns->failed)
         return error_set(error, "an earlier slice failed");
-    text_clear(&output->pending);
-    return !size || fwrite(output->pending.bytes, size, 1, stdout) || write_failed(error);
+    return write_text(&output->pending, error);
+}
+
+static bool leave_for_later(struct text_output *output)
+{
+    struct turns *turns = output->turns;
+    pthread_mutex_lock(&turns->lock);
+    bool leaves = turns->current != output->slice && !turns->left_slice;
+    if (leaves) {
+        struct text spare = turns->left;
+        turns->left = output->pending;
+        turns->left_slice = output->slice;
+        output->pending = spare;
+    }
+    pthread_mutex_unlock(&turns->lock);
+    return leaves;
+}
+
+/* Writes the rest of the current slice, unless an earlier one failed. FAILURE is its own, or NULL.
+ */
+static void end_slice(struct turns *turns, struct text *rest, const struct error *failure)
+{
+    if (!turns->failed && (!write_out(rest, &turns->error) || failure)) {
+        turns->error = failure ? *failure : turns->error;
+        turns->failed = true;
+    }
+    text_clear(rest);
+}
+
+static void pass_turn(struct turns *turns)
+{
+    pthread_mutex_lock(&turns->lock);
+    if (++turns->current == turns->left_slice) {
+        pthread_mutex_unlock(&turns->lock);
+        end_slice(turns, &turns->left, NULL);
+        pthread_mutex_lock(&turns->lock);
+        turns->left_slice = 0;
+        turns->current++;
+    }
+    pthread_cond_broadcast(&turns->passed);
+    pthread_mutex_unlock(&turns->lock);
 }
 
 static bool write_if_due(struct text_output *output, struct error *error)
@@ -144,8 +190,8 @@ static bool print_round(struct consumer *consumer, const struct stat_count *coun
 
 static bool flush(struct consumer *consumer, struct error *error)
 {
-    return write_pending((struct text_output *)consumer, error) &&
-           (!fflush(stdout) || write_failed(error));
+    struct text_output *output = (struct text_output *)consumer;
+    return output->is_shared || write_out(&output->pending, error);
 }
 
 struct printing {
@@ -194,13 +240,14 @@ static void print_slice(void *context, size_t slice, unsigned worker)
     struct script_run run = *printing->run;
     struct error error;
     run.span = printing->bounds.count ? &printing->bounds.items[slice] : NULL;
-    printing->outputs[worker].slice = slice;
-    bool fine = turns->failed || script_run(&run, &printing->outputs[worker].consumer, &error);
+    struct text_output *output = &printing->outputs[worker];
+    output->slice = slice;
+    output->is_shared = run.span;
+    bool fine = turns->failed || script_run(&run, &output->consumer, &error);
+    if (fine && leave_for_later(output))
+        return;
     await_turn(turns, slice);
-    if (!fine && !turns->failed) {
-        turns->error = error;
-        turns->failed = true;
-    }
+    end_slice(turns, &output->pending, fine ? NULL : &error);
     pass_turn(turns);
 }
 
@@ -252,6 +299,7 @@ bool text_output_run(const struct script_run *run, const struct text_request *re
         text_deinit(&printing.outputs[i].pending);
         text_deinit(&printing.outputs[i].filed);
     }
+    text_deinit(&printing.turns.left);
     vec_deinit(&printing.bounds);
     if (printing.turns.failed)
         *error = printing.turns.error;
