@@ -182,18 +182,10 @@ static void read_new_symbols(struct worker *worker)
     }
 }
 
-static void decode_part(void *context, size_t index, unsigned worker_index)
+static void decode_part(struct decoder *decoder, struct part *part, unsigned worker_index)
 {
-    struct decoder *decoder = context;
     struct worker *worker = &decoder->workers[worker_index];
-    if (decoder->failed)
-        return;
-    if (index < decoder->likely.count) {
-        likely_objects_load(&decoder->likely, index);
-        return;
-    }
-    struct part *part = worker->part =
-        &decoder->parts.items[decoder->first_part + index - decoder->likely.count];
+    worker->part = part;
     part->worker = worker_index;
     if (part->source)
         part->source->decode_piece(part->source, part->index, worker_index, decoder->job,
@@ -202,6 +194,29 @@ static void decode_part(void *context, size_t index, unsigned worker_index)
         decode_chunk(worker, part->index);
     read_new_symbols(worker);
     job_advance(decoder->job, 1);
+}
+
+/* Neighbouring chunks lie in one mapping of the file, which then only one worker makes. */
+static size_t parts_in_a_task(const struct decoder *decoder)
+{
+    enum { NEIGHBOURS = 4, FEWEST_TASKS_EACH = 8 };
+    const struct input *input = decoder->profile->inputs[decoder->input];
+    bool has_many = input->recording->chunks.count / NEIGHBOURS / FEWEST_TASKS_EACH >=
+                    decoder->worker_count;
+    return has_many && !input->sources.count ? NEIGHBOURS : 1;
+}
+
+static void take_task(void *context, size_t index, unsigned worker)
+{
+    struct decoder *decoder = context;
+    if (index < decoder->likely.count) {
+        likely_objects_load(&decoder->likely, index);
+        return;
+    }
+    size_t each = parts_in_a_task(decoder);
+    size_t first = decoder->first_part + (index - decoder->likely.count) * each;
+    for (size_t i = first; i < MIN(first + each, decoder->parts.count) && !decoder->failed; i++)
+        decode_part(decoder, &decoder->parts.items[i], worker);
 }
 
 static bool refuse_samples(const struct input *input, struct error *error)
@@ -257,8 +272,8 @@ static bool decode_input(struct decoder *decoder, size_t first_row, struct error
     job_begin_stage(decoder->job, "Reading samples", count);
     if (decoder->worker_count > 1 && !decoder->profile->options.skip_stacks)
         decoder->likely = likely_objects_of(input);
-    bool whole = job_parallel(decoder->job, decoder->likely.count + count, decode_part, decoder) ||
-                 error_set(error, "cancelled");
+    size_t tasks = decoder->likely.count + howmany(count, parts_in_a_task(decoder));
+    bool whole = job_parallel(decoder->job, tasks, take_task, decoder) || error_set(error, "cancelled");
     free(decoder->symbols_claimed);
     if (whole)
         decode_snapshots(decoder, input);
