@@ -201,8 +201,8 @@ static size_t parts_in_a_task(const struct decoder *decoder)
 {
     enum { NEIGHBOURS = 4, FEWEST_TASKS_EACH = 8 };
     const struct input *input = decoder->profile->inputs[decoder->input];
-    bool has_many = input->recording->chunks.count / NEIGHBOURS / FEWEST_TASKS_EACH >=
-                    decoder->worker_count;
+    bool has_many =
+        input->recording->chunks.count / NEIGHBOURS / FEWEST_TASKS_EACH >= decoder->worker_count;
     return has_many && !input->sources.count ? NEIGHBOURS : 1;
 }
 
@@ -273,7 +273,8 @@ static bool decode_input(struct decoder *decoder, size_t first_row, struct error
     if (decoder->worker_count > 1 && !decoder->profile->options.skip_stacks)
         decoder->likely = likely_objects_of(input);
     size_t tasks = decoder->likely.count + howmany(count, parts_in_a_task(decoder));
-    bool whole = job_parallel(decoder->job, tasks, take_task, decoder) || error_set(error, "cancelled");
+    bool whole =
+        job_parallel(decoder->job, tasks, take_task, decoder) || error_set(error, "cancelled");
     free(decoder->symbols_claimed);
     if (whole)
         decode_snapshots(decoder, input);
