@@ -1,6 +1,6 @@
 """What was learnt of an address outlasts a mapping only if that means the same there."""
 import pytest
-from support.builder import CALLCHAIN
+from support.builder import CALLCHAIN, Recording
 from support.names import rows, stacks
 from support.program import SIZE, START, Program
 from support.tool import run
@@ -27,3 +27,11 @@ def test_a_mapping_that_grows_names_what_was_unmapped(tmp_path):
         app.stack(data, "a;c", pid=11, tid=11)
     assert stacks(data) == [["[unknown]", "a"], ["c", "a"]]
     assert "[.] c" in rows("perf.data", "sym")
+
+
+def test_a_stray_word_is_not_taken_for_the_bytecode_of_a_jit():
+    data = Recording()
+    data.event("cpu-clock")
+    data.mmap(1, 0x7000000, 0x1000, "//anon")
+    data.sample(0x1a0001000008c000, pid=1, tid=1)
+    assert "([unknown])" in run("script", "-F", "ip,dso", "-i", data.write()).stdout

@@ -89,10 +89,10 @@ struct found_callers callers_in(struct stack_finder *finder, const struct thread
                                 uint64_t time)
 {
     size_t repeated = stack.count && stack.entries[0].address == ip;
-    const struct stack_entry *callers = stack.entries + repeated;
     size_t count = stack.count - repeated, shared = 0;
     if (!count)
         return (struct found_callers){NO_ID, 0, stack.end, !stack.heeds_all_mappings, false};
+    const struct stack_entry *callers = stack.entries + repeated;
     for (size_t known = MIN(count, recent->count);
          shared < known &&
          same_stack_entry(recent->items[shared].entry, callers[count - 1 - shared]);)

@@ -70,6 +70,10 @@ struct location thread_locate(const struct thread_state *thread, uint8_t cpumode
     if (!mapping)
         return (struct location){address, address, NULL, NULL};
     struct location location = locate_in(mapping, thread->jit, address - is_return, time);
+    /* No record maps these, so any that no method has is only a stray word. */
+    if (thread->jit && mapping == &thread->jit->bytecodes &&
+        !object_symbol_at(location.object, location.offset))
+        return (struct location){address, address, NULL, NULL};
     location.address = address;
     location.offset += is_return;
     return location;
