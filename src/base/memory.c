@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -44,19 +43,13 @@ static void *with_huge_pages(void *memory, size_t size)
     return memory;
 }
 
-static bool is_limited(int resource)
-{
-    struct rlimit limit;
-    return getrlimit(resource, &limit) || limit.rlim_cur != RLIM_INFINITY;
-}
-
 /* Faults on small pages would take a fifth of a short run. A block that is freed leaves its advice
  * on the heap, and malloc is told to keep that room. Under a limit, none is taken before its time.
  */
 void memory_prepare_heap(void)
 {
-    if (is_limited(RLIMIT_DATA) || is_limited(RLIMIT_AS) ||
-        mallopt(M_MMAP_THRESHOLD, KEPT_HEAP) != 1 || mallopt(M_TRIM_THRESHOLD, KEPT_HEAP) != 1)
+    if (memory_limit() != SIZE_MAX || mallopt(M_MMAP_THRESHOLD, KEPT_HEAP) != 1 ||
+        mallopt(M_TRIM_THRESHOLD, KEPT_HEAP) != 1)
         return;
     free(xreallocarray(NULL, PREPARED_HEAP, 1));
     mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP); /* larger blocks would leave large holes */

@@ -25,14 +25,19 @@ static void *map(size_t size)
     return bytes == MAP_FAILED ? NULL : bytes;
 }
 
+size_t memory_limit(void)
+{
+    struct rlimit space = {0}, data = {0};
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    rlim_t limit = MIN(space.rlim_cur, data.rlim_cur);
+    return limit >= SIZE_MAX / 2 ? SIZE_MAX : (size_t)limit;
+}
+
 /* More than half of what the limits leave free; 0 if there is no limit. */
 static size_t free_room(void)
 {
-    struct rlimit space, data;
-    if (getrlimit(RLIMIT_AS, &space) || getrlimit(RLIMIT_DATA, &data) ||
-        MIN(space.rlim_cur, data.rlim_cur) >= SIZE_MAX / 2)
-        return 0;
-    for (size_t size = MIN(space.rlim_cur, data.rlim_cur); size >= SMALLEST_RESERVE; size /= 2) {
+    for (size_t size = memory_limit(); size != SIZE_MAX && size >= SMALLEST_RESERVE; size /= 2) {
         void *bytes = map(size);
         if (bytes) {
             munmap(bytes, size);

@@ -5,6 +5,9 @@
 
 #include "base/job.h"
 
+/* The tighter of `ulimit -v` and `ulimit -d`; SIZE_MAX without either. */
+size_t memory_limit(void);
+
 /* Jobs that run at once, as a query and a chore do, share it and are cancelled together. */
 void reserve_hold_for(struct job *job);
 /* Returns whether memory ran out meanwhile. */

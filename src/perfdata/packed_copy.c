@@ -1,12 +1,12 @@
 #include "perfdata/packed_copy.h"
 
 #include "base/file.h"
+#include "base/reserve.h"
 #include "base/vec.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum { MOST_IN_MEMORY = 128 << 20, SHARE_OF_LIMIT = 8 };
@@ -83,21 +83,13 @@ uint64_t packed_copy_size(const struct packed_copy *copy)
     return copy->size;
 }
 
-static size_t memory_allowance(void)
-{
-    struct rlimit space = {0}, data = {0};
-    getrlimit(RLIMIT_AS, &space);
-    getrlimit(RLIMIT_DATA, &data);
-    return MIN(MIN(space.rlim_cur, data.rlim_cur) / SHARE_OF_LIMIT, MOST_IN_MEMORY);
-}
-
 /* Whether a slab has room for SIZE bytes, or a new one is allowed. */
 static bool find_memory(struct packed_copy *copy, size_t size)
 {
     if (size <= copy->unused_size)
         return true;
     size_t slab_size = MAX(size, MIN(copy->memory / 2, LARGEST_SLAB));
-    if (memory_of_all + slab_size > memory_allowance())
+    if (memory_of_all + slab_size > MIN(memory_limit() / SHARE_OF_LIMIT, MOST_IN_MEMORY))
         return false;
     memory_of_all += slab_size;
     copy->memory += slab_size;
