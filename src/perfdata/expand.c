@@ -57,6 +57,8 @@ void walk_expand(struct walk *walk, struct recording *recording, const struct ex
     struct record record;
     uint64_t payload;
     walk->stop = WALK_ON;
+    if (job_workers(job) > 1)
+        packed_copy_pack_aside(expander.copy);
     while (!walk->stop && packed_copy_size(expander.copy) < expansion->limit &&
            !job_cancelled(job) && walk_peek(walk, &record) &&
            walk_payload(walk, &record, &payload)) {
@@ -77,7 +79,8 @@ void walk_expand(struct walk *walk, struct recording *recording, const struct ex
     walk->fault = inflater.fault;
     if (walk->stop == WALK_END && inflater.held)
         walk->stop = WALK_CUT;
-    if (walk->stop != WALK_FAILED && !packed_copy_end(expander.copy, &walk->error))
+    struct error second;
+    if (!packed_copy_end(expander.copy, walk->stop == WALK_FAILED ? &second : &walk->error))
         walk->stop = WALK_FAILED;
     stream_init_copy(&recording->store->streams.items[walk->stream_index + 1], walk->stream->name,
                      expander.copy);

@@ -1,5 +1,6 @@
 #include "perfdata/packed_copy.h"
 
+#include "base/conveyor.h"
 #include "base/file.h"
 #include "base/reserve.h"
 #include "base/vec.h"
@@ -19,9 +20,19 @@ struct packed_block {
     size_t size;
 };
 
+enum { FILLINGS_ASIDE = 6 };
+
 struct filling {
     uint64_t words[(PACKED_BLOCK_SIZE + COPY_SPARE_ROOM) / sizeof(uint64_t)];
-    uint8_t packed[PACKED_BLOCK_BOUND];
+};
+
+/* While it runs, it alone adds blocks. */
+struct packer {
+    struct conveyor conveyor;
+    struct filling fillings[FILLINGS_ASIDE];
+    struct filling *usual; /* the copy's own */
+    atomic_bool failed;
+    struct error error;
 };
 
 struct packed_copy {
@@ -30,6 +41,8 @@ struct packed_copy {
     uint64_t size;
     VEC(struct packed_block) blocks;
     struct filling *filling; /* the block after those; NULL once it has ended */
+    uint8_t *packed;         /* room for one block, until then */
+    struct packer *packer;   /* or NULL */
     VEC(uint8_t *) slabs;
     uint8_t *unused; /* in the last slab */
     size_t unused_size, memory;
@@ -53,6 +66,7 @@ struct packed_copy *packed_copy_create(const char *name)
     struct packed_copy *copy = NEW(struct packed_copy, 1);
     *copy = (struct packed_copy){.holders = 1, .name = xstrdup(name), .file = -1};
     copy->filling = xmalloc(sizeof *copy->filling);
+    copy->packed = xmalloc(PACKED_BLOCK_BOUND);
     return copy;
 }
 
@@ -74,6 +88,7 @@ void packed_copy_release(struct packed_copy *copy)
     if (copy->file >= 0)
         close(copy->file);
     free(copy->filling);
+    free(copy->packed);
     free(copy->name);
     free(copy);
 }
@@ -115,12 +130,59 @@ static bool keep(struct packed_copy *copy, const uint8_t *packed, struct packed_
 }
 
 /* Of the first SIZE bytes that were filled in. */
-static bool add_block(struct packed_copy *copy, size_t size, struct error *error)
+static bool add_block(struct packed_copy *copy, struct filling *filling, size_t size,
+                      struct error *error)
 {
-    struct filling *filling = copy->filling;
     memset((uint8_t *)filling->words + size, 0, -size % sizeof(uint64_t));
-    size = words_pack(filling->words, howmany(size, sizeof(uint64_t)), filling->packed);
-    return keep(copy, filling->packed, vec_push(&copy->blocks, {.size = size}), error);
+    size = words_pack(filling->words, howmany(size, sizeof(uint64_t)), copy->packed);
+    return keep(copy, copy->packed, vec_push(&copy->blocks, {.size = size}), error);
+}
+
+static void pack_slot(void *context, size_t slot)
+{
+    struct packed_copy *copy = context;
+    struct packer *packer = copy->packer;
+    packer->failed = packer->failed ||
+                     !add_block(copy, &packer->fillings[slot], PACKED_BLOCK_SIZE, &packer->error);
+}
+
+static void change_filling(struct packed_copy *copy, struct filling *next)
+{
+    copy->filling = memcpy(next, copy->filling, copy->size % PACKED_BLOCK_SIZE);
+}
+
+void packed_copy_pack_aside(struct packed_copy *copy)
+{
+    if (!copy->filling)
+        return;
+    struct packer *packer = copy->packer = xreallocarray(NULL, 1, sizeof *packer);
+    packer->conveyor = (struct conveyor){FILLINGS_ASIDE, pack_slot, copy};
+    packer->usual = copy->filling;
+    packer->failed = false;
+    if (conveyor_start(&packer->conveyor)) {
+        change_filling(copy, packer->fillings);
+        return;
+    }
+    free(packer);
+    copy->packer = NULL;
+}
+
+static bool packer_is_sound(const struct packer *packer, struct error *error)
+{
+    return !packer->failed || error_set(error, "%s", packer->error.message);
+}
+
+bool packed_copy_settle(struct packed_copy *copy, struct error *error)
+{
+    struct packer *packer = copy->packer;
+    if (!packer)
+        return true;
+    conveyor_stop(&packer->conveyor);
+    change_filling(copy, packer->usual);
+    bool sound = packer_is_sound(packer, error);
+    free(packer);
+    copy->packer = NULL;
+    return sound;
 }
 
 void *packed_copy_room(struct packed_copy *copy, size_t *size)
@@ -136,10 +198,14 @@ bool packed_copy_advance(struct packed_copy *copy, size_t size, struct error *er
     copy->size += size;
     if (filled < PACKED_BLOCK_SIZE)
         return true;
-    bool added = add_block(copy, PACKED_BLOCK_SIZE, error);
-    uint8_t *bytes = (uint8_t *)copy->filling->words;
-    memcpy(bytes, bytes + PACKED_BLOCK_SIZE, filled - PACKED_BLOCK_SIZE);
-    return added;
+    struct packer *packer = copy->packer;
+    struct filling *full = copy->filling;
+    if (packer)
+        copy->filling = &packer->fillings[conveyor_hand_over(&packer->conveyor)];
+    bool sound =
+        packer ? packer_is_sound(packer, error) : add_block(copy, full, PACKED_BLOCK_SIZE, error);
+    memcpy(copy->filling, (uint8_t *)full + PACKED_BLOCK_SIZE, filled - PACKED_BLOCK_SIZE);
+    return sound;
 }
 
 bool packed_copy_append(struct packed_copy *copy, const void *bytes, size_t size,
@@ -157,9 +223,12 @@ bool packed_copy_append(struct packed_copy *copy, const void *bytes, size_t size
 
 bool packed_copy_end(struct packed_copy *copy, struct error *error)
 {
-    bool added = add_block(copy, copy->size % PACKED_BLOCK_SIZE, error);
+    bool added = packed_copy_settle(copy, error) &&
+                 add_block(copy, copy->filling, copy->size % PACKED_BLOCK_SIZE, error);
     free(copy->filling);
+    free(copy->packed);
     copy->filling = NULL;
+    copy->packed = NULL;
     return added;
 }
 

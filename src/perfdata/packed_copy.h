@@ -30,6 +30,10 @@ void *packed_copy_room(struct packed_copy *copy, size_t *size);
 bool packed_copy_advance(struct packed_copy *copy, size_t size, struct error *error);
 bool packed_copy_append(struct packed_copy *copy, const void *bytes, size_t size,
                         struct error *error);
+/* Has a second thread pack what is added. Until the copy is settled or has ended, it may only be
+ * added to. */
+void packed_copy_pack_aside(struct packed_copy *copy);
+bool packed_copy_settle(struct packed_copy *copy, struct error *error);
 /* Says that nothing more will come, which frees the room. */
 bool packed_copy_end(struct packed_copy *copy, struct error *error);
 

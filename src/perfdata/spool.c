@@ -87,9 +87,12 @@ static bool fill(struct spool *spool, const char *name, uint64_t limit, struct j
     bool is_pipe = fcntl(spool->pipe, F_GETPIPE_SZ) > 0;
     if (is_pipe && !pipe2(relay, O_CLOEXEC))
         fcntl(relay[0], F_SETPIPE_SZ, PACKED_BLOCK_SIZE);
+    if (!limit && job_workers(job) > 2) /* the pipe's writer needs a CPU too */
+        packed_copy_pack_aside(spool->copy);
     while (!*spool->failure.message && spool->pipe >= 0 && !job_cancelled(job) &&
            (!limit || packed_copy_size(spool->copy) < limit))
         take_bytes(spool, relay, name, job);
+    packed_copy_settle(spool->copy, &spool->failure);
     for (int i = 0; i < 2 && relay[i] >= 0; i++)
         close(relay[i]);
     return !*spool->failure.message;

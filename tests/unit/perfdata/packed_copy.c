@@ -89,3 +89,27 @@ UNIT_TEST(a_packed_copy_reads_alike_from_memory_and_from_its_scratch_file)
     packed_copy_release(copy);
     free(words);
 }
+
+UNIT_TEST(a_packed_copy_holds_the_same_when_a_second_thread_packs_it)
+{
+    enum { SIZE = 5000001, STAGES = 3 };
+    struct error error;
+    uint64_t dice = 2;
+    uint8_t *bytes = make_bytes(&dice, SIZE);
+    struct packed_copy *copy = packed_copy_create("copy");
+    for (size_t stage = 1, done = 0, piece; stage <= STAGES; stage++) {
+        packed_copy_pack_aside(copy);
+        for (size_t end = SIZE * stage / STAGES; done < end; done += piece) {
+            void *room = packed_copy_room(copy, &piece);
+            piece = 1 + below(&dice, MIN(piece + COPY_SPARE_ROOM, end - done));
+            memcpy(room, bytes + done, piece);
+            assert_true(packed_copy_advance(copy, piece, &error));
+        }
+        assert_true((stage < STAGES ? packed_copy_settle : packed_copy_end)(copy, &error));
+        assert_int_equal(packed_copy_size(copy), done);
+        for (int round = 0; round < 30; round++)
+            check_a_range(copy, bytes, &dice);
+    }
+    packed_copy_release(copy);
+    free(bytes);
+}
