@@ -14,9 +14,9 @@
 
 enum {
     HUGE_PAGE = 2 << 20,
-    PREPARED_HEAP = 24 << 20,
+    PREPARED_HEAP = 31 << 20,
     KEPT_HEAP = 32 << 20,
-    LARGEST_IN_HEAP = 4 << 20
+    LARGEST_IN_HEAP = 16 << 20
 };
 
 void out_of_memory(void)
