@@ -44,7 +44,8 @@ bool is_in_function(const void *names, const struct code_facts *code)
     for (const struct label *label = code->labels; label; label = label->older)
         matches |= names_have(names, label->text);
     bool is_generated = code->object && object_kind(code->object) == OBJECT_JIT;
-    char *without_tier = is_generated ? jit_function_name(code->function) : NULL;
+    uint8_t tier;
+    char *without_tier = is_generated ? jit_function_name(code->function, &tier) : NULL;
     if (without_tier)
         matches |= names_have(names, without_tier);
     free(without_tier);

@@ -4,10 +4,9 @@
 #include "model/functions/inlines.h"
 
 /* One compilation of a JIT's function can be picked by the name that has its tier. */
-static const struct symbol *compilation_of(const struct frame *frame)
+static bool has_tier(const struct frame *frame)
 {
-    bool is_generated = frame->object && object_kind(frame->object) == OBJECT_JIT;
-    return is_generated && !frame->inline_depth ? frame_symbol(frame) : NULL;
+    return frame->tier && !frame->inline_depth;
 }
 
 static struct code_verdict ask(struct frame_judge *judge, const struct frame *frame)
@@ -25,20 +24,21 @@ static struct code_verdict ask(struct frame_judge *judge, const struct frame *fr
         .is_named = function_name(function) != NULL,
         .is_kernel = function->cpumode == CPUMODE_KERNEL,
     };
-    const struct symbol *compilation = compilation_of(frame);
-    if (compilation)
-        facts.function = symbol_name(frame->object, compilation);
+    if (has_tier(frame))
+        facts.function = symbol_name(frame->object, frame_symbol(frame));
     return matcher_judge_code(judge->matcher, &facts);
 }
 
 struct code_verdict judge_frame(struct frame_judge *judge, frame_id id)
 {
     const struct frame *frame = profile_frame(judge->profile, id);
-    if (compilation_of(frame))
-        return ask(judge, frame);
-    while (judge->judged.count <= frame->function)
-        vec_push(&judge->judged, {.known = false});
-    struct judged_function *judged = &judge->judged.items[frame->function];
+    judged_functions *list = has_tier(frame) ? &judge->judged_tiers : &judge->judged;
+    uint32_t index = has_tier(frame)
+                         ? intern_u64(&judge->tiers, (uint64_t)frame->function << 8 | frame->tier)
+                         : frame->function;
+    while (list->count <= index)
+        vec_push(list, {.known = false});
+    struct judged_function *judged = &list->items[index];
     if (!judged->known || judged->object != frame->object)
         *judged = (struct judged_function){ask(judge, frame), frame->object, true};
     return judged->verdict;
@@ -62,5 +62,7 @@ struct code_verdict judge_place(struct frame_judge *judge, frame_id frame, bool 
 void frame_judge_deinit(struct frame_judge *judge)
 {
     vec_deinit(&judge->judged);
+    vec_deinit(&judge->judged_tiers);
+    intern_deinit(&judge->tiers);
     text_deinit(&judge->label);
 }

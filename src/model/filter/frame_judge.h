@@ -12,12 +12,16 @@ struct judged_function {
     bool known;
 };
 
+typedef VEC(struct judged_function) judged_functions;
+
 /* Set the first three. */
 struct frame_judge {
     struct profile *profile;
     const struct matcher *matcher;
-    bool only_moved_inlines;            /* as for profile_inlined_frames */
-    VEC(struct judged_function) judged; /* by function */
+    bool only_moved_inlines;   /* as for profile_inlined_frames */
+    judged_functions judged;   /* by function */
+    struct intern_table tiers; /* of generated functions */
+    judged_functions judged_tiers;
     struct text label;
 };
 

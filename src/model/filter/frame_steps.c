@@ -12,9 +12,31 @@ struct step_maker {
     VEC(frame_id) stand_ins; /* by function */
 };
 
+static frame_id *stand_in_for(struct step_maker *maker, frame_id frame)
+{
+    function_id function = profile_frame(maker->judge.profile, frame)->function;
+    while (maker->stand_ins.count <= function)
+        vec_push(&maker->stand_ins, NO_ID);
+    return &maker->stand_ins.items[function];
+}
+
+static frame_id shown_frame(struct step_maker *maker, frame_id frame)
+{
+    frame_id known = maker->by_address ? NO_ID : *stand_in_for(maker, frame);
+    if (known != NO_ID)
+        return known;
+    frame_id merged = maker->merges_templates
+                          ? profile_frame_without_template(maker->judge.profile, frame)
+                          : frame;
+    if (maker->by_address)
+        return merged;
+    frame_id *of_merged = stand_in_for(maker, merged);
+    known = *of_merged = *of_merged == NO_ID ? merged : *of_merged;
+    return *stand_in_for(maker, frame) = known;
+}
+
 static void add_step(struct step_maker *maker, frame_id loaded, frame_id frame)
 {
-    struct profile *profile = maker->judge.profile;
     if (frame_steps_end_stack(&maker->steps, loaded))
         return;
     struct code_verdict verdict =
@@ -32,17 +54,7 @@ static void add_step(struct step_maker *maker, frame_id loaded, frame_id frame)
         else if (owner.rank)
             return;
     }
-    if (maker->merges_templates)
-        frame = profile_frame_without_template(profile, frame);
-    if (!maker->by_address) {
-        function_id function = profile_frame(profile, frame)->function;
-        while (maker->stand_ins.count <= function)
-            vec_push(&maker->stand_ins, NO_ID);
-        if (maker->stand_ins.items[function] == NO_ID)
-            maker->stand_ins.items[function] = frame;
-        frame = maker->stand_ins.items[function];
-    }
-    vec_push(&maker->steps.frames, frame);
+    vec_push(&maker->steps.frames, shown_frame(maker, frame));
 }
 
 static void add_place(struct step_maker *maker, frame_id frame, bool inlines)

@@ -10,6 +10,7 @@ struct body {
     const struct symbol *symbol; /* NULL if it is inlined */
     uint32_t origin;             /* if it is inlined: see inline_frame */
     uint32_t object_name;
+    uint8_t tier; /* see jit_function_name */
     const char *name;
     struct identity *identity;
     struct body *delegate; /* an inlined body of the same definition, which is matched for it */

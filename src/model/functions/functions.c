@@ -160,13 +160,16 @@ static void give_functions(const struct naming *naming)
     for (frame_id id = 0; id < profile->frame_count; id++) {
         struct frame *frame = stable_at(&profile->frames, id, sizeof *frame);
         if (naming->symbols[id] && naming->firsts[id] != id) {
-            frame->function = profile_frame(profile, naming->firsts[id])->function;
+            const struct frame *first = profile_frame(profile, naming->firsts[id]);
+            frame->function = first->function;
+            frame->tier = first->tier;
             continue;
         }
         if (!bodies[id] && frame->object != object) {
             object = frame->object;
             object_name = profile_object_name(profile, object);
         }
+        frame->tier = bodies[id] ? bodies[id]->tier : 0;
         frame->function =
             bodies[id] ? real_function(profile, bodies[id]->identity, frame->cpumode)
                        : unnamed_function(profile, frame,
@@ -230,6 +233,7 @@ frame_id profile_frame_at(struct profile *profile, struct object *object, uint64
     frame.function =
         symbol ? profile_symbol_function(profile, object, symbol, cpumode)
                : unnamed_function(profile, &frame, start, profile_object_name(profile, object));
+    frame.tier = symbol ? profile_symbol_body(profile, object, symbol)->tier : 0;
     frame_id id = add_late_frame(profile, frame);
     profile_unlock(profile);
     return id;

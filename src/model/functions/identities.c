@@ -97,8 +97,9 @@ static void name_symbols(void *context, size_t task, unsigned worker UNUSED)
          i++) {
         struct body *body = naming->bodies[i];
         body->name = body->name ?: symbol_name(body->object, body->symbol);
-        char *untiered =
-            object_kind(body->object) == OBJECT_JIT ? jit_function_name(body->name) : NULL;
+        char *untiered = object_kind(body->object) == OBJECT_JIT
+                             ? jit_function_name(body->name, &body->tier)
+                             : NULL;
         if (untiered)
             body->name = profile_string(naming->profile, profile_intern(naming->profile, untiered));
         free(untiered);

@@ -10,7 +10,7 @@ static size_t operator_length(const char *at)
     static const char *const operators[] = {"<=>", "<<=", ">>=", "<<", ">>",
                                             "<=",  ">=",  "->",  "<",  ">"};
     size_t word = strlen("operator");
-    if (strncmp(at, "operator", word))
+    if (*at != 'o' || strncmp(at, "operator", word))
         return 0;
     for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
         if (!strncmp(at + word, operators[i], strlen(operators[i])))
@@ -24,7 +24,7 @@ void strip_template_arguments(const char *name, struct text *out)
     size_t depth = 0;
     size_t kept_depth = 0; /* Rust's `<T as Trait>::f` starts with a bracket that is no template */
     for (const char *at = name; *at;) {
-        size_t length = operator_length(at) ?: 1 + !strncmp(at, "->", 2);
+        size_t length = operator_length(at) ?: 1U + (at[0] == '-' && at[1] == '>');
         bool opens = length == 1 && *at == '<';
         if (length == 1 && *at == '>' && depth) {
             depth--;

@@ -27,6 +27,7 @@ struct frame {
     uint8_t cpumode;
     bool is_return;   /* a return address: the call is the instruction before it */
     uint8_t inferred; /* enum inference */
+    uint8_t tier;     /* in generated code: see jit_function_name */
 };
 
 /* A symbol, an inlined function, or else unnamed code: a function of the unwind tables, or a single

@@ -79,25 +79,24 @@ static void enter_all(struct contest *contest, struct scopes *scopes,
     free(places);
 }
 
-bool *leading_rows_make(struct scopes *scopes, const struct grouping *samples)
+leaders leading_rows_make(struct scopes *scopes, const struct grouping *samples)
 {
     struct contest contest = {.wanted = scopes->hists->request.leading_rows};
+    leaders found = {0};
     uint32_t scope_count = scopes_table(scopes)->count;
     if (!contest.wanted || samples->starts[scope_count] / ROWS_PER_LEADER < contest.wanted)
-        return NULL;
+        return found;
     enter_all(&contest, scopes, samples);
     /* Rows that have only Children tie with those whose Self is 0. */
     bool leaves_out = contest.row_count / ROWS_PER_LEADER >= contest.wanted && *contest.best.items;
-    bool *has_leader = leaves_out ? NEW(bool, scope_count) : NULL;
     vec_each (row, &contest.candidates) {
         if (!leaves_out || row->period < *contest.best.items)
             continue;
         uint64_t groups[MAX_SORT_KEYS];
         scopes_join(scopes, row->scope, row->place, groups);
-        hists_row_with(scopes->hists, groups);
-        has_leader[row->scope] = true;
+        vec_push(&found, {row->scope, row->place, hists_row_with(scopes->hists, groups)});
     }
     vec_deinit(&contest.best);
     vec_deinit(&contest.candidates);
-    return has_leader;
+    return found;
 }

@@ -4,6 +4,12 @@
 
 #include "model/rows/scopes.h"
 
-/* Makes the rows that request.leading_rows asks for, with no cost yet, and returns whether each
- * scope has one, for the caller to free. NULL, and no row, if all rows are few enough. */
-bool *leading_rows_make(struct scopes *scopes, const struct grouping *samples);
+struct leader {
+    uint32_t scope, place, row;
+};
+
+typedef VEC(struct leader) leaders;
+
+/* Makes the rows that request.leading_rows asks for, with no cost yet, and lists them by scope, for
+ * the caller to deinit. It makes none if all rows are few enough. */
+leaders leading_rows_make(struct scopes *scopes, const struct grouping *samples);

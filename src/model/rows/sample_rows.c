@@ -27,6 +27,7 @@ struct summer {
     uint32_t turn; /* changes with the scope and the series; never 0 */
     scope_items items;
     VEC(struct known_row) row_of_place;
+    struct known_row left_out; /* stands for each that a partial table lacks */
     VEC(struct open_call) path;
     VEC(uint32_t) missing;
 };
@@ -37,18 +38,24 @@ static void turn_to(struct summer *summer, uint32_t scope)
     summer->turn++;
 }
 
+static struct known_row *note_row(struct summer *summer, uint32_t place, uint32_t row)
+{
+    while (summer->row_of_place.count <= place)
+        vec_push(&summer->row_of_place, {0});
+    summer->row_of_place.items[place] = (struct known_row){summer->turn, row};
+    return &summer->row_of_place.items[place];
+}
+
 static struct known_row *find_row(struct summer *summer, uint32_t place, bool create)
 {
     struct hists *hists = summer->hists;
+    if (hists->is_partial)
+        return &summer->left_out;
     uint64_t groups[MAX_SORT_KEYS];
     scopes_join(&summer->scopes, summer->scope, place, groups);
-    while (summer->row_of_place.count <= place)
-        vec_push(&summer->row_of_place, {0});
-    summer->row_of_place.items[place] = (struct known_row){
-        summer->turn, create && !hists->is_partial
-                          ? hists_row_with(hists, groups)
-                          : intern_find(&hists->storage->groups, groups, groups_size(hists))};
-    return &summer->row_of_place.items[place];
+    return note_row(summer, place,
+                    create ? hists_row_with(hists, groups)
+                           : intern_find(&hists->storage->groups, groups, groups_size(hists)));
 }
 
 /* Its row is NO_ID if it is left out, or if there was none and CREATE is false. */
@@ -145,16 +152,20 @@ static void add_series(struct summer *summer)
     struct series series = hists->request.series[summer->series];
     bool of_samples = scopes->by_sample || summer->latency;
     struct grouping by_scope = (of_samples ? samples_by_scope : cells_by_scope)(scopes, series);
-    bool *has_leader = scopes->by_sample ? leading_rows_make(scopes, &by_scope) : NULL;
-    hists->is_partial = has_leader;
+    leaders leading = scopes->by_sample ? leading_rows_make(scopes, &by_scope) : (leaders){0};
+    size_t next = 0;
+    hists->is_partial = leading.count;
     struct forest_builder builder = {hists->forests && !summer->latency ? scopes->shape : NULL};
     if (builder.shape && !hists->storage->only_samples.indexes)
         forest_reserve(&builder, hists->profile->events[series.event].whole);
     uint32_t scope_count = scopes_table(scopes)->count;
     for (uint32_t scope = 0; scope < scope_count && !job_cancelled(scopes->job); scope++) {
-        if (has_leader && !has_leader[scope])
-            continue;
         turn_to(summer, scope);
+        size_t first = next;
+        for (; next < leading.count && leading.items[next].scope == scope; next++)
+            note_row(summer, leading.items[next].place, leading.items[next].row);
+        if (hists->is_partial && next == first)
+            continue;
         if (of_samples)
             items_of_samples(scopes, &by_scope, scope, summer->latency, &summer->items);
         else
@@ -168,7 +179,7 @@ static void add_series(struct summer *summer)
     }
     if (builder.shape)
         hists->forests[summer->series] = forest_finish(&builder, hists->profile);
-    free(has_leader);
+    vec_deinit(&leading);
     if (hists->storage->deferred && scopes->by_sample && !summer->latency)
         deferred_chains_keep_samples(hists->storage->deferred, summer->series, by_scope,
                                      scope_count);
@@ -218,7 +229,7 @@ static void add_records(struct summer *summer)
 void sample_rows_add(struct hists *hists, struct job *job)
 {
     const struct hists_request *request = &hists->request;
-    struct summer summer = {.hists = hists};
+    struct summer summer = {.hists = hists, .left_out.row = NO_ID};
     if (!scopes_init(&summer.scopes, hists, job))
         return;
     job_begin_stage(job, "Adding up", 0);

@@ -4,13 +4,17 @@
 #include "model/functions/inlines.h"
 #include "model/waiting/waits.h"
 
+enum { MANY_STACKS = 10000 }; /* fewer are not worth a thread */
+
 /* One pass over the stacks and buckets, for the events that want inlines or for the others. */
 struct placing {
     struct shape_draft *draft;
     bool inlines;
     struct frame_steps steps;
+    size_t stack_count;
     uint32_t *node_of_stack;
-    bool *has_ended; /* by stack; NULL unless a filter prunes */
+    struct stack *leaves; /* by bucket: see leaf_of */
+    bool *has_ended;      /* by stack; NULL unless a filter prunes */
     struct leading_library *libraries;
 };
 
@@ -42,8 +46,9 @@ static inline void prefetch_near(const struct placing *placing, uint32_t node, f
                               steps->frames.items[steps->starts[loaded]]);
 }
 
-static void place_stacks(struct placing *placing, size_t count)
+static void place_stacks(struct placing *placing)
 {
+    size_t count = placing->stack_count;
     const struct stack *stacks = placing->draft->profile->stacks;
     bool *has_ended = placing->has_ended;
     for (size_t i = 0; i < count && !job_cancelled(placing->draft->job); i++) {
@@ -92,26 +97,37 @@ static inline uint32_t place_leaf(struct placing *placing, struct stack leaf)
                              frame_of_emptied_stack(placing->draft->selection, library));
 }
 
-enum { BUCKETS_PER_BATCH = 128 };
-
-static void place_batch(struct placing *placing, bucket_id first, size_t count)
+static void list_leaves(struct placing *placing)
 {
     const struct profile *profile = placing->draft->profile;
-    struct stack leaves[BUCKETS_PER_BATCH];
-    for (size_t i = 0; placing->draft->stacks && i < count; i++) {
-        const struct bucket *bucket = &profile->buckets[first + i];
-        if (bucket->stack != NO_ID)
-            prefetch(&profile->stacks[bucket->stack]);
-        prefetch_far(placing, bucket->stack, bucket->frame);
+    for (bucket_id i = 0; i < profile->bucket_count && !job_cancelled(placing->draft->job); i++) {
+        stack_id ahead =
+            profile->buckets[MIN(i + MERGER_LOOK_AHEAD, profile->bucket_count - 1)].stack;
+        if (ahead < placing->stack_count)
+            prefetch(&profile->stacks[ahead]);
+        placing->leaves[i] = leaf_of(placing, i);
     }
-    for (size_t i = 0; i < count; i++)
-        leaves[i] = leaf_of(placing, first + i);
-    for (size_t i = 0; i < count; i++)
-        if (leaves[i].parent != NO_ID)
-            prefetch_near(placing, node_of(placing, leaves[i].parent), leaves[i].frame);
-    for (size_t i = 0; i < count; i++)
+}
+
+static void prepare_half(void *placing, size_t half, unsigned worker UNUSED)
+{
+    (half ? list_leaves : place_stacks)(placing);
+}
+
+static void place_leaves(struct placing *placing)
+{
+    const struct stack *leaves = placing->leaves;
+    size_t count = placing->draft->profile->bucket_count;
+    for (size_t i = 0; i < count && !job_cancelled(placing->draft->job); i++) {
+        struct stack far = leaves[MIN(i + 2 * MERGER_LOOK_AHEAD, count - 1)];
+        struct stack near = leaves[MIN(i + MERGER_LOOK_AHEAD, count - 1)];
+        if (far.frame != NO_ID)
+            prefetch_far(placing, far.parent, far.frame);
+        if (near.parent != NO_ID)
+            prefetch_near(placing, placing->node_of_stack[near.parent], near.frame);
         if (leaves[i].frame != NO_ID)
-            placing->draft->node_of_bucket[first + i] = place_leaf(placing, leaves[i]);
+            placing->draft->node_of_bucket[i] = place_leaf(placing, leaves[i]);
+    }
 }
 
 bool shape_draft_place(struct shape_draft *draft, bool inlines)
@@ -128,19 +144,21 @@ bool shape_draft_place(struct shape_draft *draft, bool inlines)
 
     job_begin_stage(draft->job, "Merging stacks", 0);
     size_t stack_count = draft->stacks ? profile->stack_count : 0;
-    struct placing placing = {draft, inlines,
+    struct placing placing = {draft,
+                              inlines,
                               frame_steps_of(draft->selection, inlines, draft->by_address),
-                              xreallocarray(NULL, stack_count, sizeof(uint32_t))};
+                              stack_count,
+                              xreallocarray(NULL, stack_count, sizeof(uint32_t)),
+                              xreallocarray(NULL, profile->bucket_count, sizeof(struct stack))};
     placing.has_ended = placing.steps.ends_stack ? NEW(bool, stack_count) : NULL;
     placing.libraries = frame_steps_libraries(&placing.steps, profile);
     stack_merger_reserve(&draft->merger, stack_count);
     if (stack_count && !placing.steps.libraries)
         stack_merger_reserve_leaves(&draft->merger,
                                     profile->bucket_count / (draft->by_address ? 1 : 3));
-    place_stacks(&placing, stack_count);
-    for (size_t i = 0; i < profile->bucket_count && !job_cancelled(draft->job);
-         i += BUCKETS_PER_BATCH)
-        place_batch(&placing, (bucket_id)i, MIN(profile->bucket_count - i, BUCKETS_PER_BATCH));
+    job_parallel(stack_count >= MANY_STACKS ? draft->job : NULL, 2, prepare_half, &placing);
+    place_leaves(&placing);
+    free(placing.leaves);
     free(placing.libraries);
     free(placing.has_ended);
     free(placing.node_of_stack);

@@ -2,12 +2,16 @@
 
 #include "base/memory.h"
 
+#include <stdbool.h>
 #include <string.h>
+
+enum { FIRST_V8_TIER = 128 }; /* those before are suffixes */
 
 /* "JS:*spin a.js:2:14". The marks are ~ for bytecode, ^ for Sparkplug, + for Maglev and * for
  * TurboFan; a ' may follow. Before V8 10 the tag changes with the tier too. */
-static char *without_v8_tier(const char *name)
+static char *without_v8_tier(const char *name, uint8_t *tier)
 {
+    static const char marks[] = "~^+*";
     static const char *const tags[][2] = {
         {"JS:", "JS:"},         {"LazyCompile:", "JS:"},
         {"Function:", "JS:"},   {"InterpretedFunction:", "JS:"},
@@ -18,14 +22,18 @@ static char *without_v8_tier(const char *name)
         if (strncmp(name, tags[i][0], length))
             continue;
         const char *mark = name + length;
-        if (*mark && strchr("~^+*", *mark))
-            return xasprintf("%s%s", tags[i][1], mark + 1 + (mark[1] == '\''));
+        const char *known = *mark ? strchr(marks, *mark) : NULL;
+        if (!known)
+            continue;
+        bool is_primed = mark[1] == '\'';
+        *tier = (uint8_t)(FIRST_V8_TIER + 2 * (i * strlen(marks) + (known - marks)) + is_primed);
+        return xasprintf("%s%s", tags[i][1], mark + 1 + is_primed);
     }
     return NULL;
 }
 
 /* V8's WebAssembly is "JS:fib-3-liftoff", and .NET has "int32 [App] App::Fib(int32)[Tier1]". */
-static char *without_suffix(const char *name)
+static char *without_suffix(const char *name, uint8_t *number)
 {
     static const struct {
         const char *prefix, *kept, *tier;
@@ -50,13 +58,16 @@ static char *without_suffix(const char *name)
         size_t tier = strlen(suffixes[i].tier);
         if (length > kept + tier && !strcmp(name + length - tier, suffixes[i].tier) &&
             !strncmp(name + length - tier - kept, suffixes[i].kept, kept) &&
-            !strncmp(name, suffixes[i].prefix, strlen(suffixes[i].prefix)))
+            !strncmp(name, suffixes[i].prefix, strlen(suffixes[i].prefix))) {
+            *number = (uint8_t)(1 + i);
             return xstrndup(name, length - tier);
+        }
     }
     return NULL;
 }
 
-char *jit_function_name(const char *name)
+char *jit_function_name(const char *name, uint8_t *tier)
 {
-    return without_v8_tier(name) ?: without_suffix(name);
+    *tier = 0;
+    return without_v8_tier(name, tier) ?: without_suffix(name, tier);
 }
