@@ -113,8 +113,7 @@ static void add_split_units(struct bundle_contents *contents, struct object *obj
     split_units_init(&units, object->dwarf_file->path, recorded);
     const char *package = NULL;
     Dwarf_Die unit;
-    for (Dwarf_CU *at = NULL;
-         handle.dwarf && !dwarf_get_units(handle.dwarf, at, &at, NULL, NULL, &unit, NULL);) {
+    for (Dwarf_CU *at = NULL; handle.dwarf && die_next_unit(handle.dwarf, &at, NULL, &unit);) {
         struct split_file split;
         if (split_file_init(&split, units.holder, &unit)) {
             package = package ?: split_units_package(&units, &unit);

@@ -127,8 +127,8 @@ bool named_function_is_inlined(struct object *object, const char *name, const st
     struct inline_search search = {identifier, false};
     uint64_t address = part ? object_offset_to_address(object, part->start) : 0;
     Dwarf_Die unit;
-    for (Dwarf_CU *at = NULL; handle.dwarf && !search.found &&
-                              !dwarf_get_units(handle.dwarf, at, &at, NULL, NULL, &unit, NULL);)
+    for (Dwarf_CU *at = NULL;
+         handle.dwarf && !search.found && die_next_unit(handle.dwarf, &at, NULL, &unit);)
         if (!part || dwarf_haspc(&unit, address) > 0)
             dwarf_getfuncs(&unit, visit_function, &search, 0);
     free(identifier);

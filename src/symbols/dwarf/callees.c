@@ -77,7 +77,7 @@ void list_defined_functions(Dwarf *dwarf, struct split_units *split_units,
     enum { LONGEST_NAME = 1024 };
     Dwarf_Die unit, die;
     uint8_t type;
-    for (Dwarf_CU *at = NULL; !dwarf_get_units(dwarf, at, &at, NULL, &type, &unit, NULL);) {
+    for (Dwarf_CU *at = NULL; die_next_unit(dwarf, &at, &type, &unit);) {
         Dwarf_Die root = unit;
         if (type == DW_UT_skeleton ? !split_unit_root(split_units, &unit, &root)
                                    : type != DW_UT_compile)

@@ -45,8 +45,7 @@ static void find_units(struct debug_info *info)
     Dwarf_Die die;
     uint8_t type;
     const char *passed = NULL;
-    for (Dwarf_CU *at = NULL;
-         !dwarf_get_units(info->handle.dwarf, at, &at, NULL, &type, &die, NULL);) {
+    for (Dwarf_CU *at = NULL; die_next_unit(info->handle.dwarf, &at, &type, &die);) {
         uint32_t index = info->units.count;
         if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
             (unit_ranges_add(&listed, dwarf_dieoffset(&die) - dwarf_cuoffset(&die),

@@ -4,6 +4,15 @@
 
 enum { MOST_LINKS = 16 };
 
+/* For a unit of an unknown kind libdw gives a zeroed root, which its own functions crash on. */
+bool die_next_unit(Dwarf *dwarf, Dwarf_CU **at, uint8_t *type, Dwarf_Die *root)
+{
+    while (!dwarf_get_units(dwarf, *at, at, NULL, type, root, NULL))
+        if (root->cu)
+            return true;
+    return false;
+}
+
 const char *die_string(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;

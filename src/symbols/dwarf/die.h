@@ -5,6 +5,9 @@
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
+/* Steps from *AT, at first NULL, to the next unit that has a root. TYPE may be NULL. */
+bool die_next_unit(Dwarf *dwarf, Dwarf_CU **at, uint8_t *type, Dwarf_Die *root);
+
 /* An attribute of the entry itself: NULL or 0 if it has none. */
 const char *die_string(Dwarf_Die *die, unsigned name);
 Dwarf_Word die_number(Dwarf_Die *die, unsigned name);

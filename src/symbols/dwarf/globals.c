@@ -83,7 +83,7 @@ static struct file_index *index_of(struct debug_data *data)
     data->index = NEW(struct file_index, 1);
     Dwarf_Die root;
     uint8_t type;
-    for (Dwarf_CU *at = NULL; !dwarf_get_units(data->dwarf, at, &at, NULL, &type, &root, NULL);) {
+    for (Dwarf_CU *at = NULL; die_next_unit(data->dwarf, &at, &type, &root);) {
         Dwarf_Die skeleton = root;
         if (type != DW_UT_skeleton || split_unit_root(data->split_units, &skeleton, &root))
             index_scope(data, &root, type == DW_UT_partial || die_is_cplusplus(&root), 0);
