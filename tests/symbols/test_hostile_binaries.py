@@ -73,6 +73,14 @@ def test_sections_that_would_inflate_past_the_limit(name, flags, header, count):
     assert_refused()
 
 
+@pytest.mark.parametrize("name", [".debug_macro", ".debug_frame", ".debug_str"])
+def test_a_compressed_section_that_holds_nothing(name):
+    binary = with_entries(b"")
+    binary.extra_sections.append((name, PROGBITS, COMPRESSED, struct.pack("<IIQQ", 1, 0, 0, 1) + zlib.compress(b""),
+                                  0, 0, 0))
+    assert stack_in(binary) == ["leaf"]
+
+
 def test_a_string_that_begins_like_a_compressed_section_is_none():
     assert stack_in(leaf().section(".debug_str", b"ZLIB_VERSION\0")) == ["leaf"]
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support import builder
+from support.caps import capped
 from support.elf import Elf
 from support.jit import CODE, PID, jit_recording
 from support.names import INLINED, cache_entry, compile_inlining, names, rows, sampled, stacks, tool
@@ -150,3 +151,10 @@ def test_a_binary_does_not_count_against_the_data_limit():
     sampled("prog", spot).write("perf.data")
     assert stacks("perf.data", "--inline", "--workers", 2, **limited) == [INLINED]
     assert "nop" in run("annotate", "--stdio", "--workers", 2, **limited).stdout
+
+
+def test_a_binary_is_mapped_once():
+    spot = compile_inlining()
+    os.truncate("prog", 1 << 30)
+    sampled("prog", spot).write("perf.data")
+    assert stacks("perf.data", "--inline", "--workers", 1, **capped(1500)) == [INLINED]

@@ -47,6 +47,7 @@ static void find_units(struct debug_info *info)
     const char *passed = NULL;
     for (Dwarf_CU *at = NULL; die_next_unit(info->handle.dwarf, &at, &type, &die);) {
         uint32_t index = info->units.count;
+        info->has_split_units |= type == DW_UT_skeleton;
         if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
             (unit_ranges_add(&listed, dwarf_dieoffset(&die) - dwarf_cuoffset(&die),
                              info->first_code, index, &ranges) ||
@@ -64,18 +65,30 @@ static void find_units(struct debug_info *info)
     unit_ranges_deinit(&listed);
 }
 
-struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *alternate,
-                                     const char *recorded_path, bool demangle_names)
+static struct debug_info *create(const struct elf_file *file, const struct elf_file *alternate,
+                                 const char *recorded_path, enum dwarf_use use)
 {
     struct debug_info *info = NEW(struct debug_info, 1);
-    info->demangle_names = demangle_names;
-    if (!elf_handle_open(&info->handle, file, alternate, true) || !info->handle.dwarf)
+    if (!elf_handle_open(&info->handle, file, alternate, use) || !info->handle.dwarf)
         return info;
     split_units_init(&info->split_units, file->path, recorded_path);
     info->size = file->inflated_size;
     info->ranges_left = SPARE_RANGES + file->inflated_size;
     info->first_code = first_code_address(info->handle.elf, &file->header);
     find_units(info);
+    return info;
+}
+
+struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *alternate,
+                                     const char *recorded_path, bool demangle_names)
+{
+    struct debug_info *info = create(file, alternate, recorded_path,
+                                     file->has_packed_sections ? WITH_DWARF : WITH_UNSPLIT_DWARF);
+    if (info->has_split_units && !file->has_packed_sections) {
+        debug_info_destroy(info);
+        info = create(file, alternate, recorded_path, WITH_DWARF);
+    }
+    info->demangle_names = demangle_names;
     return info;
 }
 

@@ -51,6 +51,7 @@ struct unit {
 struct debug_info {
     struct elf_handle handle;
     struct split_units split_units;
+    bool has_split_units;
     uint64_t ranges_left; /* any number of entries can share one long list */
     bool demangle_names;
     uint64_t first_code; /* what starts below this is code that the linker dropped */

@@ -1,6 +1,7 @@
 #include "symbols/dwarf/elf_handle.h"
 
 #include "symbols/elf/elf_symbols.h"
+#include "symbols/elf/snapshot.h"
 
 #include <elfutils/libdwelf.h>
 #include <libdeflate.h>
@@ -41,8 +42,10 @@ static void replace_contents(Elf_Scn *section, GElf_Shdr *header, void *bytes, s
     Elf_Data *data = elf_getdata(section, NULL);
     if (!data)
         return;
-    header->sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-    gelf_update_shdr(section, header);
+    if (header->sh_flags & SHF_COMPRESSED) {
+        header->sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+        gelf_update_shdr(section, header);
+    }
     data->d_type = ELF_T_BYTE;
     data->d_size = size;
     if (bytes)
@@ -224,20 +227,27 @@ static Dwarf *begin_dwarf(Elf *elf)
     return NULL;
 }
 
-static bool open_handle(struct elf_handle *handle, const struct elf_file *file, bool with_dwarf)
+/* To unpack a section or to rename one, libelf writes to its header. */
+static bool can_borrow(const struct elf_file *file, enum dwarf_use use)
+{
+    return !file->has_packed_sections &&
+           (use == WITHOUT_DWARF || (use == WITH_UNSPLIT_DWARF && !file->owned_bytes &&
+                                     elf_file_has_dwarf(file) && !snapshot_lost_dwarf(file)));
+}
+
+static bool open_handle(struct elf_handle *handle, const struct elf_file *file, enum dwarf_use use)
 {
     *handle = (struct elf_handle){0};
     int fd = -1;
     if (!file)
         return false;
-    /* To unpack a section, libelf writes to its header. */
-    bool stays_as_it_is = !with_dwarf && file->inflated_size == file->size;
-    struct elf_file *copy = stays_as_it_is ? elf_file_borrow(file) : elf_file_reopen(file, &fd);
+    struct elf_file *copy =
+        can_borrow(file, use) ? elf_file_borrow(file) : elf_file_reopen(file, &fd);
     if (copy) {
         handle->elf = copy->elf;
         handle->storage = NEW(struct elf_handle_storage, 1);
         handle->storage->file = copy;
-        if (with_dwarf) {
+        if (use != WITHOUT_DWARF) {
             prepare_sections(handle->storage);
             admit_strings_alone(handle->storage);
             if (copy->header.e_type == ET_REL)
@@ -252,11 +262,11 @@ static bool open_handle(struct elf_handle *handle, const struct elf_file *file, 
 }
 
 bool elf_handle_open(struct elf_handle *handle, const struct elf_file *file,
-                     const struct elf_file *alternate, bool with_dwarf)
+                     const struct elf_file *alternate, enum dwarf_use use)
 {
-    if (!open_handle(handle, file, with_dwarf))
+    if (!open_handle(handle, file, use))
         return false;
-    if (handle->dwarf && open_handle(&handle->storage->alternate, alternate, true))
+    if (handle->dwarf && open_handle(&handle->storage->alternate, alternate, use))
         dwarf_setalt(handle->dwarf, handle->storage->alternate.dwarf);
     return true;
 }

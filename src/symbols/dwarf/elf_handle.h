@@ -12,9 +12,16 @@ struct elf_handle {
     struct elf_handle_storage *storage;
 };
 
+enum dwarf_use {
+    WITHOUT_DWARF,
+    WITH_UNSPLIT_DWARF,
+    /* libdw learns where to seek split units only from a mapping of its own. */
+    WITH_DWARF,
+};
+
 /* False, leaving HANDLE zeroed, if FILE is NULL or gone. ALTERNATE, its dwz file, may be NULL. */
 bool elf_handle_open(struct elf_handle *handle, const struct elf_file *file,
-                     const struct elf_file *alternate, bool with_dwarf);
+                     const struct elf_file *alternate, enum dwarf_use use);
 /* Takes the pages between these out of our resident memory, if they are the file's own. Reading one
  * byte of each unit would otherwise map them all. They come back when they are read again. */
 void elf_handle_pass_over(const struct elf_handle *handle, const void *from, const void *until);

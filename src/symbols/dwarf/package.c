@@ -49,7 +49,8 @@ struct package *package_open(const char *path)
         return NULL;
     struct package *package = NEW(struct package, 1);
     package->bytes_left = decompression_allowance(file->size);
-    bool is_package = elf_handle_open(&package->handle, file, NULL, true) && read_index(package);
+    bool is_package =
+        elf_handle_open(&package->handle, file, NULL, WITH_DWARF) && read_index(package);
     elf_file_destroy(file);
     if (is_package)
         return package;

@@ -145,24 +145,26 @@ static bool has_code(const struct elf_file *file)
     return true;
 }
 
-/* What a compressed section claims to hold, or 0. BYTES are its contents. */
-static uint64_t inflated_size(const struct elf_file *file, const GElf_Shdr *section,
-                              const void *bytes)
+/* Whether a section is compressed, and then the size that it claims. BYTES are its contents, or
+ * NULL. */
+static bool is_packed(const struct elf_file *file, const GElf_Shdr *section, const void *bytes,
+                      uint64_t *size)
 {
+    size_t stored = bytes ? section->sh_size : 0;
     if (section->sh_flags & SHF_COMPRESSED) {
         bool is_wide = file->header.e_ident[EI_CLASS] == ELFCLASS64;
-        struct cursor header = cursor_over(bytes, section->sh_size, elf_is_swapped(file->elf));
+        struct cursor header = cursor_over(bytes, stored, elf_is_swapped(file->elf));
         cursor_bytes(&header,
                      is_wide ? offsetof(Elf64_Chdr, ch_size) : offsetof(Elf32_Chdr, ch_size));
-        return is_wide ? cursor_u64(&header) : cursor_u32(&header);
+        *size = is_wide ? cursor_u64(&header) : cursor_u32(&header);
+        return true;
     }
     /* The older form, .zdebug_*, goes by its bytes: asking for its name would already inflate the
      * table of names. A size with its top bytes set is a string that happens to begin alike. */
-    struct cursor header = cursor_over(bytes, section->sh_size, !HOST_BIG_ENDIAN);
+    struct cursor header = cursor_over(bytes, stored, !HOST_BIG_ENDIAN);
     const char *magic = cursor_bytes(&header, 4);
-    uint64_t size = cursor_u64(&header);
-    bool is_marked = !(section->sh_flags & SHF_ALLOC) && magic && !memcmp(magic, "ZLIB", 4);
-    return is_marked && !(size >> 40) ? size : 0;
+    *size = cursor_u64(&header);
+    return !(section->sh_flags & SHF_ALLOC) && magic && !memcmp(magic, "ZLIB", 4) && !(*size >> 40);
 }
 
 /* libelf and libdw inflate whatever a section claims, and any number of sections can share the
@@ -174,11 +176,15 @@ static bool measure_sections(struct elf_file *file, size_t stored_size)
     uint64_t inflated = 0;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        const void *bytes =
-            gelf_getshdr(section, &header) ? elf_file_contents(file, &header) : NULL;
+        if (!gelf_getshdr(section, &header))
+            continue;
+        const void *bytes = elf_file_contents(file, &header);
+        uint64_t size;
+        bool packed = is_packed(file, &header, bytes, &size);
+        file->has_packed_sections |= packed;
         if (!bytes)
             continue;
-        uint64_t claim = inflated_size(file, &header, bytes);
+        uint64_t claim = packed ? size : 0;
         covered += header.sh_size;
         inflated += claim;
         if (covered / GREATEST_OVERLAP > file->size || claim > LARGEST_DECOMPRESSED ||

@@ -20,6 +20,7 @@ struct elf_file {
     struct stat status;
     uint32_t generation; /* of the inode; 0 if unknown */
     struct build_id build_id;
+    bool has_packed_sections;
     bool has_code; /* false for a separate debug file */
 };
 
