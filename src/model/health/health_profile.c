@@ -172,7 +172,7 @@ static void add_start_up(struct health *health, const struct profile *profile,
                          const frame_id *outermost, uint64_t all)
 {
     uint64_t samples = 0;
-    frame_id asked = NO_ID;
+    const struct object *asked = NULL;
     bool is_libc = false;
     for (bucket_id id = 0; id < profile->bucket_count; id++) {
         const struct bucket *bucket = &profile->buckets[id];
@@ -181,10 +181,10 @@ static void add_start_up(struct health *health, const struct profile *profile,
         if (last == NO_ID || context->cause || stack_is_cut(context->stack_end) ||
             event_has_stack_dumps(profile->events[context->event].recorded))
             continue;
-        if (last != asked)
-            is_libc =
-                !fnmatch("libc[.-]*", object_short_name(profile_frame(profile, last)->object), 0);
-        asked = last;
+        const struct object *object = profile_frame(profile, last)->object;
+        if (object != asked)
+            is_libc = !fnmatch("libc[.-]*", object_short_name(object), 0);
+        asked = object;
         samples += is_libc ? profile->bucket_costs[id].samples : 0;
     }
     if (samples)

@@ -64,12 +64,18 @@ static bool demangle_d(const char *name, struct text *out)
     return true;
 }
 
+/* Rust's older scheme is also valid C++, but for the hash that ends each name. */
+static bool try_rust(const char *stem, struct text *out)
+{
+    return (stem[1] == 'R' || strstr(stem, "17h")) &&
+           try_demangler(rust_demangle_callback, 0, stem, out);
+}
+
 static bool demangle_stem(const char *stem, struct text *out)
 {
     if (stem[1] == 'D')
         return demangle_d(stem, out);
-    /* Rust's older scheme is also valid C++, so it goes first. */
-    if (try_demangler(rust_demangle_callback, 0, stem, out))
+    if (try_rust(stem, out))
         return true;
     if (!try_demangler(cplus_demangle_v3_callback, DMGL_NO_RECURSE_LIMIT, stem, out))
         return false;
@@ -104,9 +110,9 @@ char *demangle_signature(const char *name)
         return NULL;
     char *stem = xstrndup(name, length);
     struct text out = {0};
-    /* Rust's older scheme is also valid C++, and has no parameters. */
+    /* Rust's names have no parameters. */
     bool understood =
-        !try_demangler(rust_demangle_callback, 0, stem, &out) &&
+        !try_rust(stem, &out) &&
         try_demangler(cplus_demangle_v3_callback,
                       DMGL_NO_RECURSE_LIMIT | DMGL_PARAMS | DMGL_RET_DROP, stem, &out);
     free(stem);

@@ -107,26 +107,23 @@ static int compare_aliases(const void *left, const void *right)
     return COMPARE(a->start, b->start) ?: strcmp(a->raw_name, b->raw_name);
 }
 
+static bool has_alias(const struct range *range)
+{
+    return range->start == range[-1].start || range->start == range[1].start;
+}
+
 /* Aliases are compared by name, and both they and their names lie all over. */
 static void prefetch_aliases(const struct symbol_table *table, const range_list *order, size_t at)
 {
-    if (at + 2 * AHEAD >= order->count)
+    if (at + 2 * AHEAD + 1 >= order->count)
         return;
     const struct range *next = &order->items[at + AHEAD];
-    prefetch(&table->symbols.items[next[AHEAD].value]);
-    if (next->start == next[-1].start || next->start == next[1].start)
-        prefetch(table->symbols.items[next->value].raw_name);
-}
-
-static void keep_folded_aliases(struct symbol_table *table, const range_list *order)
-{
-    for (size_t first = 0, end = 0; first < order->count; first = end) {
-        while (end < order->count && order->items[end].start == order->items[first].start)
-            prefetch_aliases(table, order, end++);
-        if (end - first > 1)
-            keep_aliases(table, &order->items[first], end - first);
-    }
-    vec_sort(&table->aliases, compare_aliases);
+    if (has_alias(next + AHEAD))
+        prefetch(&table->symbols.items[next[AHEAD].value]);
+    if (!has_alias(next))
+        return;
+    prefetch(table->symbols.items[next->value].raw_name);
+    prefetch(table->symbols.items[next->value].raw_name + CACHE_LINE);
 }
 
 const struct symbol *symbol_table_aliases(const struct symbol_table *table, uint64_t start,
@@ -147,47 +144,42 @@ const struct symbol *symbol_table_aliases(const struct symbol_table *table, uint
     return *count ? &table->aliases.items[first] : NULL;
 }
 
-/* Leaves one of the symbols that start at each address. */
-static void drop_aliases(range_list *order, struct symbol_table *table, enum symbol_rivalry rivalry)
+/* Of COUNT symbols that start at one address. */
+static struct range choose_alias(struct symbol_table *table, const struct range *run, size_t count,
+                                 enum symbol_rivalry rivalry)
 {
     struct symbol *symbols = table->symbols.items;
-    size_t kept = 0;
-    vec_each (range, order) {
-        if (rivalry == BEST_ALIAS_WINS)
-            prefetch_aliases(table, order, range - order->items);
-        struct range *best = kept ? &order->items[kept - 1] : NULL;
-        if (!best || best->start != range->start) {
-            order->items[kept++] = *range;
-            continue;
-        }
+    const struct range *best = run;
+    if (rivalry == BEST_ALIAS_WINS)
+        keep_aliases(table, run, count);
+    for (const struct range *range = run + 1; range < run + count; range++) {
         struct symbol *symbol = &symbols[range->value];
         const struct symbol *rival = &symbols[best->value];
-        bool is_last = range == vec_last(order) || range[1].start != range->start;
-        if (rivalry == BEST_ALIAS_WINS && !is_better_alias(symbol, rival, is_last))
+        if (rivalry == BEST_ALIAS_WINS && !is_better_alias(symbol, rival, range + 1 == run + count))
             continue;
         if (rival->rank & ~symbol->rank & RANK_SIZED) {
             symbol->size = rival->size;
             symbol->rank |= RANK_SIZED;
         }
-        *best = *range;
+        best = range;
     }
-    order->count = kept;
+    return *best;
 }
 
-/* A label inside a function of known size would take samples from it. */
-static void drop_inner_labels(range_list *order, const struct symbol *symbols)
+/* Leaves one of the symbols that start at each address. */
+static void drop_aliases(range_list *order, struct symbol_table *table, enum symbol_rivalry rivalry)
 {
     size_t kept = 0;
-    uint64_t function_end = 0;
-    vec_each (range, order) {
-        const struct symbol *symbol = &symbols[range->value];
-        if (symbol->rank & RANK_SIZED)
-            function_end = MAX(function_end, symbol->start + symbol->size);
-        else if (symbol->start < function_end && !(symbol->rank & RANK_TYPED))
-            continue;
-        order->items[kept++] = *range;
+    for (size_t first = 0, end = 0; first < order->count; first = end) {
+        const struct range *run = &order->items[first];
+        for (; end < order->count && order->items[end].start == run->start; end++)
+            if (rivalry == BEST_ALIAS_WINS)
+                prefetch_aliases(table, order, end);
+        order->items[kept++] =
+            end - first > 1 ? choose_alias(table, run, end - first, rivalry) : *run;
     }
     order->count = kept;
+    vec_sort(&table->aliases, compare_aliases);
 }
 
 static void rearrange(struct symbol_table *table, const range_list *order)
@@ -208,8 +200,25 @@ static void rearrange(struct symbol_table *table, const range_list *order)
     table->symbols.count = table->symbols.capacity = order->count;
 }
 
+/* A label inside a function of known size would take samples from it. */
+static void drop_inner_labels(symbol_list *symbols)
+{
+    size_t kept = 0;
+    uint64_t function_end = 0;
+    vec_each (symbol, symbols) {
+        if (symbol->rank & RANK_SIZED)
+            function_end = MAX(function_end, symbol->start + symbol->size);
+        else if (symbol->start < function_end && !(symbol->rank & RANK_TYPED))
+            continue;
+        if (&symbols->items[kept++] != symbol)
+            memcpy(&symbols->items[kept - 1], symbol, sizeof *symbol);
+    }
+    symbols->count = kept;
+}
+
 static void map_innermost_symbols(struct symbol_table *table, range_list *order)
 {
+    order->count = table->symbols.count;
     for (size_t i = 0; i < order->count; i++) {
         struct symbol *symbol = &table->symbols.items[i];
         if (!(symbol->rank & RANK_SIZED) && i + 1 < order->count)
@@ -231,12 +240,10 @@ void symbol_table_finish(struct symbol_table *table, enum symbol_rivalry rivalry
         return;
     }
     ranges_sort(&order);
-    if (rivalry == BEST_ALIAS_WINS)
-        keep_folded_aliases(table, &order);
     drop_aliases(&order, table, rivalry);
-    if (rivalry == BEST_ALIAS_WINS)
-        drop_inner_labels(&order, table->symbols.items);
     rearrange(table, &order);
+    if (rivalry == BEST_ALIAS_WINS)
+        drop_inner_labels(&table->symbols);
     map_innermost_symbols(table, &order);
 }
 
