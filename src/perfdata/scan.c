@@ -209,10 +209,22 @@ static bool scan_file(struct scan *scan, uint32_t index, uint64_t limit, struct 
     return stream_unchanged(walk->stream, error);
 }
 
-static int compare_kept(const void *a, const void *b)
+/* They come in long runs, one for each time that a buffer was written, so most halves are in order
+ * already. SPARE has room for half of them. */
+static void sort_kept(struct kept_record *records, size_t count, struct kept_record *spare)
 {
-    return moment_compare(((const struct kept_record *)a)->moment,
-                          ((const struct kept_record *)b)->moment);
+    size_t half = count / 2;
+    if (!half)
+        return;
+    sort_kept(records, half, spare);
+    sort_kept(records + half, count - half, spare);
+    struct kept_record *right = records + half, *out = right;
+    while (out > records && moment_before(right->moment, out[-1].moment))
+        out--;
+    struct kept_record *left_end = mempcpy(spare, out, (size_t)(right - out) * sizeof *out);
+    for (const struct kept_record *left = spare; left < left_end; out++)
+        *out = right < records + count && moment_before(right->moment, left->moment) ? *right++
+                                                                                     : *left++;
 }
 
 /* Drops the malformed sideband records, and counts and dates the others. */
@@ -272,11 +284,14 @@ static void settle(struct recording *recording, struct part *all)
     chunk_order_init(&store->chunk_order, recording->chunks.items, recording->chunks.count);
     recording->record_counts[RECORD_SAMPLE] = recording->sample_count + all->orphans;
 
-    if (recording->ordered_by_time)
-        vec_sort(&all->sideband, compare_kept);
-    else
+    if (recording->ordered_by_time) {
+        struct kept_record *spare = xreallocarray(NULL, all->sideband.count / 2, sizeof *spare);
+        sort_kept(all->sideband.items, all->sideband.count, spare);
+        free(spare);
+    } else {
         vec_each (kept, &all->sideband)
             kept->moment.time = 0;
+    }
     store->sideband = all->sideband.items;
     recording->sideband_count = all->sideband.count;
     all->sideband.items = NULL;

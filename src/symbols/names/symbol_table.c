@@ -40,8 +40,24 @@ static int rank_of(const struct symbol *symbol)
     return symbol->rank & ~(was_weak ? RANK_NOT_WEAK : 0);
 }
 
-static bool is_better_alias(const struct symbol *symbol, const struct symbol *rival, bool is_last)
+/* A symbol among its aliases, whose name is demangled at most once. */
+struct contender {
+    struct symbol *symbol;
+    char *demangled;
+    bool is_read;
+};
+
+static const char *name_of(struct contender *contender)
 {
+    if (!contender->is_read)
+        contender->demangled = demangle(contender->symbol->raw_name);
+    contender->is_read = true;
+    return contender->demangled ?: contender->symbol->raw_name;
+}
+
+static bool is_better_alias(struct contender *next, struct contender *best, bool is_last)
+{
+    const struct symbol *symbol = next->symbol, *rival = best->symbol;
     /* perf stretches the last alias up to the next symbol first, which makes it count as sized. */
     int rank = rank_of(symbol) | RANK_INDIRECT | (is_last ? RANK_SIZED : 0);
     int rival_rank = rank_of(rival) | RANK_INDIRECT;
@@ -52,12 +68,7 @@ static bool is_better_alias(const struct symbol *symbol, const struct symbol *ri
     if (symbol->raw_name[0] == rival->raw_name[0] && symbol->raw_name[1] == 'Z' &&
         are_twins(symbol->raw_name, rival->raw_name))
         return false;
-    char *name = demangle(symbol->raw_name);
-    char *rival_name = demangle(rival->raw_name);
-    bool better = is_better_name(name ?: symbol->raw_name, rival_name ?: rival->raw_name);
-    free(name);
-    free(rival_name);
-    return better;
+    return is_better_name(name_of(next), name_of(best));
 }
 
 /* A library's second names for a function are weak, or begin with an underscore. */
@@ -148,22 +159,26 @@ const struct symbol *symbol_table_aliases(const struct symbol_table *table, uint
 static struct range choose_alias(struct symbol_table *table, const struct range *run, size_t count,
                                  enum symbol_rivalry rivalry)
 {
-    struct symbol *symbols = table->symbols.items;
-    const struct range *best = run;
+    struct range chosen = *run;
+    struct contender best = {&table->symbols.items[run->value]};
     if (rivalry == BEST_ALIAS_WINS)
         keep_aliases(table, run, count);
-    for (const struct range *range = run + 1; range < run + count; range++) {
-        struct symbol *symbol = &symbols[range->value];
-        const struct symbol *rival = &symbols[best->value];
-        if (rivalry == BEST_ALIAS_WINS && !is_better_alias(symbol, rival, range + 1 == run + count))
+    for (size_t i = 1; i < count; i++) {
+        struct contender next = {&table->symbols.items[run[i].value]};
+        if (rivalry == BEST_ALIAS_WINS && !is_better_alias(&next, &best, i + 1 == count)) {
+            free(next.demangled);
             continue;
-        if (rival->rank & ~symbol->rank & RANK_SIZED) {
-            symbol->size = rival->size;
-            symbol->rank |= RANK_SIZED;
         }
-        best = range;
+        if (best.symbol->rank & ~next.symbol->rank & RANK_SIZED) {
+            next.symbol->size = best.symbol->size;
+            next.symbol->rank |= RANK_SIZED;
+        }
+        free(best.demangled);
+        best = next;
+        chosen = run[i];
     }
-    return *best;
+    free(best.demangled);
+    return chosen;
 }
 
 /* Leaves one of the symbols that start at each address. */
