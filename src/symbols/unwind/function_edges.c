@@ -76,10 +76,12 @@ static void add_transfer(struct function_edges *node, const struct code_step *st
         node->only_unknown_call = node->calls_unknown ? 0 : edge.site;
         node->calls_unknown = true;
     } else if (step->destination == TO_UNKNOWN && !node->jumps_indirectly) {
-        node->jumps_indirectly =
-            !(step->target && is_table_of_labels(function, step->target)) &&
-            unwind_tables_may_leave(unwind_tables_of(function->object), offset) &&
-            !add_constant_edges(node, edge.site);
+        struct unwind_tables *tables = unwind_tables_of(function->object);
+        node->jumps_indirectly = !(step->target && is_table_of_labels(function, step->target)) &&
+                                 unwind_tables_may_leave(tables, offset) &&
+                                 !add_constant_edges(node, edge.site);
+        node->surely_leaves = node->jumps_indirectly && offset > function->start &&
+                              !unwind_tables_may_leave(tables, offset - 1);
     }
 }
 
@@ -191,7 +193,7 @@ static void read_jumps_after_calls(struct function_edges *node)
 
 bool may_jump_anywhere(const struct function_edges *node)
 {
-    return node->is_cut ||
+    return node->is_cut || node->surely_leaves ||
            (node->jumps_indirectly &&
             !object_has_only_direct_tail_calls(node->function.object, node->function.start));
 }

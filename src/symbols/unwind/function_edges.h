@@ -23,6 +23,7 @@ struct function_edges {
     bool calls_unknown;
     uint64_t only_unknown_call; /* its site, if there is exactly one */
     bool jumps_indirectly;      /* where the code does not show that it stays within */
+    bool surely_leaves;         /* such a jump follows the end of its frame */
     bool is_cut;                /* not all of its code could be read */
     /* Private. */
     uint8_t reading;
