@@ -53,10 +53,10 @@ ACTIONS = [
     ("Health", b"", b"7", b"1"),
     ("Threads", b"", b"8", b"1"),
     ("Threads: flame chart", b"8", ENTER, b"1"),
+    ("Sort by address", b"1" + SORT + b"symoff", ENTER, SORT + b"sym,dso" + ENTER),
 ]
 SLOWER_ACTIONS = [
     ("Sort by time and function", SORT + b"time,sym", ENTER, SORT + b"sym,dso" + ENTER),
-    ("Sort by address", SORT + b"symoff", ENTER, SORT + b"sym,dso" + ENTER),
     ("Search the samples in vain", b"3A/no such text", ENTER, b"1"),
 ]
 
