@@ -81,6 +81,16 @@ def test_a_compressed_section_that_holds_nothing(name):
     assert stack_in(binary) == ["leaf"]
 
 
+def test_a_relocation_that_marks_a_section_as_compressed():
+    binary = with_entries(b"").section(".zdebug_str", b"XXXX" + struct.pack(">Q", 100) + zlib.compress(bytes(100)))
+    symbols, target, mark = 2, 6, struct.pack("<QQq", 0, 10, int.from_bytes(b"ZLIB", "little"))
+    binary.extra_sections.append((".rela.debug_line", 4, 0, mark, symbols, target, len(mark)))
+    image = bytearray(binary.write("app").read_bytes())
+    image[16] = 1  # relocatable
+    Path("app").write_bytes(image)
+    assert len(stacks(sampled("app", 0x1000), "--inline")) == 1
+
+
 def test_a_string_that_begins_like_a_compressed_section_is_none():
     assert stack_in(leaf().section(".debug_str", b"ZLIB_VERSION\0")) == ["leaf"]
 

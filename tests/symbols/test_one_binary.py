@@ -153,6 +153,15 @@ def test_a_binary_does_not_count_against_the_data_limit():
     assert "nop" in run("annotate", "--stdio", "--workers", 2, **limited).stdout
 
 
+def test_a_binary_that_finds_no_room_is_not_called_invalid():
+    if is_sanitized():
+        pytest.skip("a sanitizer needs all of the address space")
+    spot = compile_inlining()
+    os.truncate("prog", 1 << 30)
+    sampled("prog", spot).write("perf.data")
+    assert "no room to map it" in run("report", "--stdio", "--workers", 1, **capped(500)).stderr
+
+
 def test_a_binary_is_mapped_once():
     spot = compile_inlining()
     os.truncate("prog", 1 << 30)

@@ -177,6 +177,9 @@ static void relocate_dwarf(struct elf_handle_storage *storage)
         void *copy = memcpy(xmalloc(contents->d_size + 1), contents->d_buf, contents->d_size);
         contents->d_buf = *vec_push(&storage->sections, copy);
         relocate_section(file, elf_getdata(relocations, NULL), contents, &symtab);
+        /* libdw would take it for a compressed section, whose size nobody has checked. */
+        if (contents->d_size >= strlen("ZLIB") && !memcmp(copy, "ZLIB", strlen("ZLIB")))
+            contents->d_size = 0;
     }
 }
 

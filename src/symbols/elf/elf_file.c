@@ -236,7 +236,13 @@ static struct elf_file *open_descriptor(int fd, const char *path)
     need_libelf();
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     size_t size = 0;
+    errno = 0;
     const char *bytes = elf ? elf_rawfile(elf, &size) : NULL;
+    if (!bytes && errno == ENOMEM) {
+        elf_end(elf);
+        errno = ENOMEM;
+        return NULL;
+    }
     if (!bytes || !is_compressed(bytes, size))
         return create(elf, NULL, size, path);
     struct elf_file *file = elf_file_unpack(bytes, size, path);

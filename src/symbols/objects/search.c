@@ -67,6 +67,8 @@ static const char *why_unreadable(int cause)
 {
     if (cause == ENOEXEC)
         return "it is not a valid ELF file";
+    if (cause == ENOMEM)
+        return "there is no room to map it; raise `ulimit -v`";
     if (cause == EFBIG)
         return "its sections overlap, or unpack to more than the limit";
     return cause == ENXIO || cause == EISDIR ? "it is not a regular file" : strerror(cause);
