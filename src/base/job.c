@@ -1,6 +1,7 @@
 #include "base/job.h"
 
 #include "base/current_job.h"
+#include "base/reserve.h"
 #include "base/thread.h"
 #include "base/vec.h"
 
@@ -106,11 +107,12 @@ static unsigned long cgroup_cpus(void)
     }
 }
 
-unsigned usable_cpus(void)
+unsigned default_workers(void)
 {
+    enum { LIMIT_FOR_A_WORKER = 128 << 20 };
     cpu_set_t allowed;
     long cpus = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN)
                                                                : CPU_COUNT(&allowed);
-    unsigned long quota = cgroup_cpus();
-    return (unsigned)MIN((unsigned long)MAX(cpus, 1), MIN(quota, MAX_WORKERS));
+    unsigned long most = MIN(cgroup_cpus(), MAX(memory_limit() / LIMIT_FOR_A_WORKER, 1));
+    return (unsigned)MIN((unsigned long)MAX(cpus, 1), MIN(most, MAX_WORKERS));
 }

@@ -37,5 +37,6 @@ void job_advance(struct job *job, uint64_t amount);
 bool job_parallel(struct job *job, size_t count,
                   void (*task)(void *context, size_t index, unsigned worker), void *context);
 
-/* The CPUs that the affinity mask and the cgroup's quota let us use. */
-unsigned usable_cpus(void);
+/* One for each CPU that the affinity mask and the cgroup's quota let us use, as far as `ulimit`
+ * leaves room for their tables. */
+unsigned default_workers(void);

@@ -10,13 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
     HUGE_PAGE = 2 << 20,
     PREPARED_HEAP = 31 << 20,
     KEPT_HEAP = 32 << 20,
-    LARGEST_IN_HEAP = 16 << 20
+    LARGEST_IN_HEAP = 16 << 20,
+    LIMIT_FOR_AN_ARENA = 1 << 30 /* each thread's own takes 64 MiB of addresses at once */
 };
 
 void out_of_memory(void)
@@ -48,7 +50,10 @@ static void *with_huge_pages(void *memory, size_t size)
  */
 void memory_prepare_heap(void)
 {
-    if (memory_limit() != SIZE_MAX || mallopt(M_MMAP_THRESHOLD, KEPT_HEAP) != 1 ||
+    size_t limit = memory_limit();
+    if (limit != SIZE_MAX)
+        mallopt(M_ARENA_MAX, (int)MIN(1 + limit / LIMIT_FOR_AN_ARENA, MAX_WORKERS));
+    if (limit != SIZE_MAX || mallopt(M_MMAP_THRESHOLD, KEPT_HEAP) != 1 ||
         mallopt(M_TRIM_THRESHOLD, KEPT_HEAP) != 1)
         return;
     free(xreallocarray(NULL, PREPARED_HEAP, 1));

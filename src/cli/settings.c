@@ -261,7 +261,7 @@ bool settings_finish(struct settings *settings, struct error *error)
     struct symbol_options *symbols = &settings->input.symbols;
     if (symbols->ignores_vmlinux)
         symbols->vmlinux = NULL;
-    settings->job.workers = settings->worker_limit ?: usable_cpus();
+    settings->job.workers = settings->worker_limit ?: default_workers();
     question_loading(&settings->question, &settings->input, &settings->profile);
     return check_path(settings, "--symfs", symbols->symfs, error) &&
            check_path(settings, "--vmlinux", symbols->vmlinux, error) &&

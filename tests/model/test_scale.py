@@ -206,3 +206,16 @@ def test_the_longest_loop_that_a_branch_history_folds(length, folded):
 def test_the_highest_numa_node(node, shown):
     false_sharing(".", sockets=(0, 0, node, node)).write("perf.data")
     assert shown in within_caps("c2c", "--stdio", "-NN").stdout.split()
+
+
+@pytest.mark.threads
+def test_many_stacks_are_merged_on_two_threads():
+    side = 120
+    lines = (f"main;a{a};b{b};leaf 1\n" for a in range(side) for b in range(side))
+    Path("many.folded").write_text("".join(lines))
+    report = run("report", "--stdio", "-i", "many.folded", "-s", "sym", "-g", "none", "-t", ",", "-q",
+                 "--workers", 2, "--hide", "leaf").stdout
+    shares = {name.split()[-1]: (children.strip(), own.strip())
+              for children, own, name in (line.split(",") for line in report.splitlines() if line)}
+    assert shares == {"main": ("100.00%", "0.00%"), **{f"a{n}": ("0.83%", "0.00%") for n in range(side)},
+                      **{f"b{n}": ("0.83%", "0.83%") for n in range(side)}}

@@ -72,10 +72,10 @@ def noise_in_forms():
 
 
 @pytest.mark.skipif(is_sanitized(), reason="sanitizers need more address space")
-@pytest.mark.parametrize("form", ["pipe", "zstd"])
-def test_past_an_eighth_of_the_memory_limit_a_scratch_file_takes_the_rest(form):
+@pytest.mark.parametrize("form, workers", [("pipe", 1), ("zstd", 1), ("pipe", 3), ("zstd", 2)])
+def test_past_an_eighth_of_the_memory_limit_a_scratch_file_takes_the_rest(form, workers):
     plain, forms = noise_in_forms()
-    words, piped = [*COMMANDS[1], "--workers", 1], form == "pipe"
+    words, piped = [*COMMANDS[1], "--workers", workers], form == "pipe"
     Path("scratch").mkdir()
     assert (output(words, forms[form], piped, env={"TMPDIR": "scratch"}, **capped(memory_mb=200)) ==
             output(words, plain, False))

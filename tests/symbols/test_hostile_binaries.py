@@ -76,13 +76,14 @@ def test_sections_that_would_inflate_past_the_limit(name, flags, header, count):
 @pytest.mark.parametrize("name", [".debug_macro", ".debug_frame", ".debug_str"])
 def test_a_compressed_section_that_holds_nothing(name):
     binary = with_entries(b"")
-    binary.extra_sections.append((name, PROGBITS, COMPRESSED, struct.pack("<IIQQ", 1, 0, 0, 1) + zlib.compress(b""),
-                                  0, 0, 0))
+    contents = struct.pack("<IIQQ", 1, 0, 0, 1) + zlib.compress(b"")
+    binary.extra_sections.append((name, PROGBITS, COMPRESSED, contents, 0, 0, 0))
     assert stack_in(binary) == ["leaf"]
 
 
 def test_a_relocation_that_marks_a_section_as_compressed():
-    binary = with_entries(b"").section(".zdebug_str", b"XXXX" + struct.pack(">Q", 100) + zlib.compress(bytes(100)))
+    unmarked = b"XXXX" + struct.pack(">Q", 100) + zlib.compress(bytes(100))
+    binary = with_entries(b"").section(".zdebug_str", unmarked)
     symbols, target, mark = 2, 6, struct.pack("<QQq", 0, 10, int.from_bytes(b"ZLIB", "little"))
     binary.extra_sections.append((".rela.debug_line", 4, 0, mark, symbols, target, len(mark)))
     image = bytearray(binary.write("app").read_bytes())

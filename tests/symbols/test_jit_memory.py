@@ -129,6 +129,8 @@ def test_recompilations_are_one_row_and_script_keeps_their_tiers(row, versions):
         data.sample(CODE + 16 * index)
     assert rows(data, "sym", "-n") == [f"{len(versions)} [.] {row}"]
     assert names(data) == versions
+    for version in versions:
+        assert rows(data, "sym", "-n", "-S", version) == [f"{versions.count(version)} [.] {row}"]
 
 
 @pytest.mark.parametrize("name, count", [("JS:spin", 2), ("JS:*spin", 1)])
