@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -10,6 +11,7 @@ enum { SIGNAL_STACK_SIZE = 128 << 10 };
 struct start {
     void *(*run)(void *);
     void *argument;
+    cpu_set_t allowed; /* empty if it starts with them all */
 };
 
 /* False if the thread has one already, as under a sanitizer. */
@@ -30,6 +32,8 @@ static void *run_with_signal_stack(void *argument)
 {
     struct start start = *(struct start *)argument;
     free(argument);
+    if (CPU_COUNT(&start.allowed))
+        sched_setaffinity(0, sizeof start.allowed, &start.allowed);
     memory_prepare_heap();
     char bytes[SIGNAL_STACK_SIZE];
     bool is_ours = use_signal_stack(bytes);
@@ -39,12 +43,31 @@ static void *run_with_signal_stack(void *argument)
     return result;
 }
 
+/* The kernel often puts a young process's new thread on its creator's CPU, where it waits for some
+ * milliseconds. */
+static void start_elsewhere(pthread_attr_t *attributes, struct start *start)
+{
+    cpu_set_t others;
+    int here = sched_getcpu();
+    if (here < 0 || sched_getaffinity(0, sizeof others, &others) || CPU_COUNT(&others) < 2)
+        return;
+    start->allowed = others;
+    CPU_CLR(here, &others);
+    pthread_attr_setaffinity_np(attributes, sizeof others, &others);
+}
+
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     struct start *start = NEW(struct start, 1);
     *start = (struct start){run, argument};
-    if (!pthread_create(thread, NULL, run_with_signal_stack, start))
-        return true;
-    free(start);
-    return false;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    start_elsewhere(&attributes, start);
+    /* A sandbox may forbid the choice of CPUs. */
+    bool started = !pthread_create(thread, &attributes, run_with_signal_stack, start) ||
+                   !pthread_create(thread, NULL, run_with_signal_stack, start);
+    pthread_attr_destroy(&attributes);
+    if (!started)
+        free(start);
+    return started;
 }

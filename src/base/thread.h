@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* As pthread_create, with the default attributes. */
+/* As pthread_create. The thread starts on another CPU, and may then run on any. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 /* For the main thread. */
 void thread_add_signal_stack(void);
