@@ -288,6 +288,12 @@ bool loaded_confirm(const struct loaded *loaded, struct error *error)
 /* A sanitizer's runtime defines this. */
 extern void __sanitizer_print_stack_trace(void) __attribute__((weak));
 
+void input_abandon(struct input *input)
+{
+    if (__sanitizer_print_stack_trace)
+        input_destroy(input);
+}
+
 void loaded_abandon(struct loaded *loaded)
 {
     if (!__sanitizer_print_stack_trace)

@@ -31,9 +31,10 @@ bool load_selection(struct settings *settings, unsigned needs, struct loaded *lo
 void load_warn(const struct settings *settings, const struct selection *selection);
 /* After the queries: false if a recording that they read again was cut or rewritten meanwhile. */
 bool loaded_confirm(const struct loaded *loaded, struct error *error);
-/* For the end of a command. Freeing a large profile takes time that exiting does not, so this frees
+/* For the end of a command. Freeing a large profile takes time that exiting does not, so these free
  * only under a sanitizer. */
 void loaded_abandon(struct loaded *loaded);
+void input_abandon(struct input *input);
 
 /* The same in steps, for a command that looks at the recordings before it knows its needs. */
 typedef VEC(struct input *) input_list;

@@ -225,7 +225,7 @@ static bool open_and_run(struct settings *settings, struct script_options *optio
                                    : print_samples(&session, error);
     tracepoints_destroy(session.tracepoints);
     matcher_destroy(matcher);
-    input_destroy(input);
+    input_abandon(input);
     return fine;
 }
 

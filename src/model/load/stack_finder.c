@@ -95,7 +95,7 @@ struct found_callers callers_in(struct stack_finder *finder, const struct thread
     const struct stack_entry *callers = stack.entries + repeated;
     for (size_t known = MIN(count, recent->count);
          shared < known &&
-         same_stack_entry(recent->items[shared].entry, callers[count - 1 - shared]);)
+         same_stack_entry(&recent->items[shared].entry, &callers[count - 1 - shared]);)
         shared++;
     unsigned doubts = 0;
     if (shared < count) {

@@ -153,8 +153,8 @@ static struct caller_answer answer_of(struct frame_inferrer *inferrer,
 
 /* Leaves all of its entries in the inferrer. */
 static struct frame_decision decide(struct frame_inferrer *inferrer, struct stack_sites *sites,
-                                    struct placed_site caller, struct placed_site below,
-                                    bool skips_call)
+                                    const struct placed_site *caller,
+                                    const struct placed_site *below, bool skips_call)
 {
     const struct stack_site *upper = stack_sites_get(sites, caller);
     const struct stack_site *lower = stack_sites_get(sites, below);
@@ -166,9 +166,9 @@ static struct frame_decision decide(struct frame_inferrer *inferrer, struct stac
     question.caller.object = upper->object;
     inferrer->was_asked = false;
     struct caller_answer answer = answer_of(inferrer, &question);
-    struct frame_decision decision = {caller.address, below.function, 0,
-                                      caller.lineage, skips_call,     answer.gap};
-    const uint64_t bases[] = {caller.address - upper->offset, below.address - lower->offset};
+    struct frame_decision decision = {caller->address, below->function, 0,
+                                      caller->lineage, skips_call,      answer.gap};
+    const uint64_t bases[] = {caller->address - upper->offset, below->address - lower->offset};
     for (size_t i = answer.count; i--;) {
         const struct hidden_caller *hidden = &inferrer->callers.items[answer.first_caller + i];
         uint64_t address = address_of(inferrer, hidden, bases);
@@ -184,18 +184,19 @@ static struct frame_decision decide(struct frame_inferrer *inferrer, struct stac
 }
 
 struct inferred_frames infer_frames(struct frame_inferrer *inferrer, struct stack_sites *sites,
-                                    const struct thread_state *thread, struct placed_site caller,
-                                    struct placed_site below, bool skips_call)
+                                    const struct thread_state *thread,
+                                    const struct placed_site *caller,
+                                    const struct placed_site *below, bool skips_call)
 {
     if (!inferrer->decisions)
         inferrer->decisions =
             cache_lines_allocate(sizeof(struct frame_decision) << DECISION_BITS, &inferrer->block);
     inferrer->thread = thread;
     struct frame_decision *kept =
-        &inferrer->decisions[hash_step(hash_step(0, caller.address), below.function) >>
+        &inferrer->decisions[hash_step(hash_step(0, caller->address), below->function) >>
                              (64 - DECISION_BITS)];
-    bool holds = kept->caller == caller.address && kept->below == below.function &&
-                 kept->lineage == caller.lineage && kept->skips_call == skips_call &&
+    bool holds = kept->caller == caller->address && kept->below == below->function &&
+                 kept->lineage == caller->lineage && kept->skips_call == skips_call &&
                  kept->count <= KEPT_ENTRIES;
     if (holds && kept->regions_hash) {
         list_files(inferrer);

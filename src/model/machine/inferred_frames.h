@@ -36,6 +36,7 @@ struct frame_inferrer {
 /* The answer holds while the thread's lineage and files do.
  * SKIPS_CALL: BELOW has made no frame, and the stack is a chain of frame pointers. */
 struct inferred_frames infer_frames(struct frame_inferrer *inferrer, struct stack_sites *sites,
-                                    const struct thread_state *thread, struct placed_site caller,
-                                    struct placed_site below, bool skips_call);
+                                    const struct thread_state *thread,
+                                    const struct placed_site *caller,
+                                    const struct placed_site *below, bool skips_call);
 void frame_inferrer_deinit(struct frame_inferrer *inferrer);

@@ -5,6 +5,7 @@
 #include "symbols/unwind/stack_end.h"
 
 #include <stdint.h>
+#include <string.h>
 
 enum inference {
     NOT_INFERRED,
@@ -12,25 +13,27 @@ enum inference {
     INFERRED_FUNCTION, /* but not which of its calls it was in, so nothing is inlined there */
 };
 
+/* Two whole words, without padding: entries are copied and compared by the million. */
 struct stack_entry {
     uint64_t address;
-    uint8_t cpumode;
-    bool is_return;
-    uint8_t inferred; /* enum inference */
+    uint8_t cpumode : 8;
+    bool is_return : 1;
+    uint8_t inferred : 7; /* enum inference */
+    uint64_t zeros : 48;
 };
 
 typedef VEC(struct stack_entry) stack_entries;
 
-/* Innermost first, as perf lists it: normally the sampled address leads. May be empty. */
+/* Innermost first, as perf lists it: normally the sampled address leads. May be empty.
+ * It fits two registers. */
 struct raw_stack {
     const struct stack_entry *entries; /* valid until the next read */
-    size_t count;
-    enum stack_end end;
+    uint32_t count;
+    enum stack_end end : 8;
     bool heeds_all_mappings; /* it has an unmapped address, which a later mapping might explain */
 };
 
-static inline bool same_stack_entry(struct stack_entry a, struct stack_entry b)
+static inline bool same_stack_entry(const struct stack_entry *a, const struct stack_entry *b)
 {
-    return a.address == b.address && a.cpumode == b.cpumode && a.is_return == b.is_return &&
-           a.inferred == b.inferred;
+    return !memcmp(a, b, sizeof *a);
 }

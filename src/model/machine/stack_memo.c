@@ -22,14 +22,9 @@ void stack_remember(const struct sample *sample, struct raw_stack stack, struct 
         return;
     size_t size = sizeof(struct stack_memo) + stack.count * sizeof *stack.entries;
     text_clear(scratch);
-    /* Field by field, since equal stacks are found by their bytes. */
-    struct stack_memo *memo = memset(text_extend(scratch, size), 0, size);
+    struct stack_memo *memo = (void *)text_extend(scratch, size);
     memo->end = stack.end;
-    for (size_t i = 0; i < stack.count; i++) {
-        memo->entries[i].address = stack.entries[i].address;
-        memo->entries[i].cpumode = stack.entries[i].cpumode;
-        memo->entries[i].is_return = stack.entries[i].is_return;
-        memo->entries[i].inferred = stack.entries[i].inferred;
-    }
+    for (size_t i = 0; i < stack.count; i++)
+        memo->entries[i] = stack.entries[i];
     dump_remember(sample->dump, memo, size);
 }

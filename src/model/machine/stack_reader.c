@@ -123,14 +123,19 @@ static enum stack_end append_unwound(struct stack_reader *reader)
         unwind_stack(unwinder_of(reader), &view, reader->unwound, MAX_UNWOUND_FRAMES, &count);
     if (count)
         reader->entries.count = reader->first_user;
+    vec_reserve(&reader->entries, 2 * count);
+    struct stack_entry *entries = reader->entries.items;
+    size_t length = reader->entries.count;
     for (const struct unwound_frame *frame = reader->unwound; count--; frame++) {
         /* A method stands in for the interpreter's frame, but the sampled address must stay. */
         uint64_t bytecode = frame->frame_offset ? interpreted_address(&full, &view, frame) : 0;
         if (!bytecode || !frame->is_return)
-            append_user(reader, frame->address, frame->is_return);
+            entries[length++] =
+                (struct stack_entry){frame->address, CPUMODE_USER, frame->is_return};
         if (bytecode)
-            append_user(reader, bytecode + 1, true);
+            entries[length++] = (struct stack_entry){bytecode + 1, CPUMODE_USER, true};
     }
+    reader->entries.count = length;
     return end;
 }
 

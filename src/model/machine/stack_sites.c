@@ -97,24 +97,24 @@ const struct placed_site *stack_sites_place(struct stack_sites *sites,
     return slot;
 }
 
-bool stack_sites_is_frameless(struct stack_sites *sites, struct placed_site placed)
+bool stack_sites_is_frameless(struct stack_sites *sites, const struct placed_site *placed)
 {
-    if (!placed.may_be_frameless || placed.is_frameless)
-        return placed.is_frameless;
+    if (!placed->may_be_frameless || placed->is_frameless)
+        return placed->is_frameless;
     struct stack_site *site = stack_sites_get(sites, placed);
     if (!site->state)
         site->state = 1 + unwind_tables_frame_state(unwind_tables_of(site->object), site->offset,
                                                     site->is_return);
     bool is_frameless = site->state == 1 + FRAME_NOT_MADE;
-    struct placed_site *kept = placed_site_slot(sites, placed.address);
-    if (kept->site == placed.site)
+    struct placed_site *kept = placed_site_slot(sites, placed->address);
+    if (kept->site == placed->site)
         kept->may_be_frameless = kept->is_frameless = is_frameless;
     return is_frameless;
 }
 
-bool stack_sites_is_tail_called(struct stack_sites *sites, struct placed_site placed)
+bool stack_sites_is_tail_called(struct stack_sites *sites, const struct placed_site *placed)
 {
-    if (!placed.may_be_tail_called)
+    if (!placed->may_be_tail_called)
         return false;
     if (!stack_sites_get(sites, placed)->tail_called) {
         struct code_function function = stack_sites_get(sites, placed)->function;
@@ -125,8 +125,8 @@ bool stack_sites_is_tail_called(struct stack_sites *sites, struct placed_site pl
         stack_sites_get(sites, placed)->tail_called = start->tail_called;
     }
     bool is_target = stack_sites_get(sites, placed)->tail_called - 1;
-    struct placed_site *kept = placed_site_slot(sites, placed.address);
-    if (kept->site == placed.site)
+    struct placed_site *kept = placed_site_slot(sites, placed->address);
+    if (kept->site == placed->site)
         kept->may_be_tail_called = is_target;
     return is_target;
 }

@@ -82,26 +82,26 @@ static inline const struct placed_site *stack_sites_find(struct stack_sites *sit
 }
 
 /* At most the size of the function called: six bits, and three that say how far to shift them. */
-static inline uint64_t called_size_of(struct placed_site caller)
+static inline uint64_t called_size_of(const struct placed_site *caller)
 {
-    return (uint64_t)(caller.called_size & 0x3f) << (caller.called_size >> 6);
+    return (uint64_t)(caller->called_size & 0x3f) << (caller->called_size >> 6);
 }
 
 /* Whether ADDRESS lies in the function that CALLER calls. Most sampled addresses do, and need no
  * site of their own. */
-static inline bool placed_site_calls(struct placed_site caller, uint64_t address)
+static inline bool placed_site_calls(const struct placed_site *caller, uint64_t address)
 {
-    return address - caller.called < called_size_of(caller);
+    return address - caller->called < called_size_of(caller);
 }
 
 /* Valid until the next is found. */
 static inline struct stack_site *stack_sites_get(struct stack_sites *sites,
-                                                 struct placed_site placed)
+                                                 const struct placed_site *placed)
 {
-    return &sites->sites.items[placed.site];
+    return &sites->sites.items[placed->site];
 }
 
 /* Whether its function is known to have linked no frame into the chain of frame pointers. */
-bool stack_sites_is_frameless(struct stack_sites *sites, struct placed_site placed);
+bool stack_sites_is_frameless(struct stack_sites *sites, const struct placed_site *placed);
 /* Whether its function is known to be the target of a tail call. */
-bool stack_sites_is_tail_called(struct stack_sites *sites, struct placed_site placed);
+bool stack_sites_is_tail_called(struct stack_sites *sites, const struct placed_site *placed);

@@ -20,18 +20,16 @@ static size_t kept_length(const struct kept_stack *kept)
 static size_t count_shared(const struct kept_stack *kept, const struct sample_stack *stack)
 {
     size_t shared = 0;
-    for (size_t most = MIN(kept->frames.count, stack->count); shared < most; shared++) {
-        struct stack_entry old = kept->frames.items[shared].entry;
-        struct stack_entry new = sample_stack_entry(stack, stack->count - 1 - shared);
-        if (!same_stack_entry(old, new))
-            break;
-    }
+    for (size_t most = MIN(kept->frames.count, stack->count);
+         shared < most && same_stack_entry(&kept->frames.items[shared].entry,
+                                           &stack->entries[stack->count - 1 - shared]);)
+        shared++;
     return shared;
 }
 
-static void prepend(struct kept_stack *kept, const char *lines, size_t length)
+/* OLD is the length of the lines so far. */
+static void prepend(struct kept_stack *kept, size_t old, const char *lines, size_t length)
 {
-    size_t old = kept_length(kept);
     if (old + length > kept->capacity) {
         size_t capacity = 2 * (old + length);
         kept->lines = xreallocarray(kept->lines, capacity, 1);
@@ -139,25 +137,30 @@ struct object *stack_texts_append(struct stack_texts *texts, struct frame_texts 
 {
     struct kept_stack *kept = &texts->stacks[(uint32_t)full->thread.tid % KEPT_STACKS];
     bool holds = kept->user == full->thread.user && kept->kernel == full->thread.kernel &&
-                 kept->style == style;
+                 kept->style == style && kept->is_unwound == stack->is_unwound;
     kept->frames.count = holds ? count_shared(kept, stack) : 0;
     kept->user = full->thread.user;
     kept->kernel = full->thread.kernel;
     kept->style = style;
+    kept->is_unwound = stack->is_unwound;
     struct object *outermost = kept->frames.count ? vec_last(&kept->frames)->outermost : NULL;
     size_t lasting = stack->count;
     prefetch_texts(texts, frames, stack, stack->count - kept->frames.count);
-    while (kept->frames.count < stack->count && kept_length(kept) < MAX_KEPT_LENGTH) {
+    vec_reserve(&kept->frames, stack->count - kept->frames.count);
+    for (size_t length = kept_length(kept);
+         kept->frames.count < stack->count && length < MAX_KEPT_LENGTH;) {
         size_t index = stack->count - 1 - kept->frames.count;
-        struct stack_entry entry = sample_stack_entry(stack, index);
         bool is_timed = false;
         struct recent_text frame = find_text(texts, frames, full, stack, index, style, &is_timed);
         if (is_timed)
             lasting = MIN(lasting, kept->frames.count);
         outermost = outermost ?: frame.object;
-        prepend(kept, frames->text.bytes + frame.start, frame.length);
-        vec_push(&kept->frames,
-                 (struct kept_frame){entry, kept_length(kept) + frame.length, outermost});
+        prepend(kept, length, frames->text.bytes + frame.start, frame.length);
+        length += frame.length;
+        struct kept_frame *added = &kept->frames.items[kept->frames.count++];
+        added->entry = stack->entries[index];
+        added->length = length;
+        added->outermost = outermost;
     }
     size_t end = out->length + MAX_SAMPLE_TEXT;
     for (size_t i = 0; i < stack->count - kept->frames.count && out->length <= end; i++)

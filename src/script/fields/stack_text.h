@@ -17,6 +17,7 @@ struct stack_texts {
     struct kept_stack {
         const struct space *user, *kernel;
         unsigned style;
+        bool is_unwound;
         VEC(struct kept_frame) frames; /* the outermost first */
         char *lines;                   /* at the end of CAPACITY bytes */
         size_t capacity;
