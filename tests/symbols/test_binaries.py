@@ -109,6 +109,18 @@ def test_without_a_build_id_a_later_change_is_evidence(in_place):
     assert names("perf.data") == UNKNOWN and "mismatch" in warnings()
 
 
+def test_a_living_process_does_not_vouch_for_a_file_that_was_overwritten():
+    age(ORIGINAL.write("app"), 20)
+    data = recorded_here()
+    data.event("cycles", builder.CALLCHAIN)
+    data.mmap(os.getpid(), START, 0x2000, str(Path("app").absolute()), **inode_of("app"))
+    data.sample(START + 0x1000, pid=os.getpid())
+    age(data.write("perf.data"), 10)
+    assert names("perf.data") == ["original"]
+    IMPOSTOR.write("app")
+    assert names("perf.data") == UNKNOWN and "changed after the recording" in warnings()
+
+
 def test_another_inode_is_no_evidence_on_another_device_or_host():
     age(ORIGINAL.write("app"), 20)
     device = inode_of("app")["device"]

@@ -258,7 +258,8 @@ static const char *object_to_history(const struct search *search, const struct e
 
 static const char *object_to_other_inode(const struct search *search, const struct elf_file *file)
 {
-    return provenance_same_inode(alias_of(search), file) ? NULL : "it is another file";
+    return provenance_same_inode(alias_of(search), file) ? object_to_history(search, file)
+                                                         : "it is another file";
 }
 
 static void search_file(struct search *search)
