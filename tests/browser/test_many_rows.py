@@ -38,3 +38,14 @@ def screens(words, keys):
 def test_the_screen_and_its_print_are_those_of_all_rows(many_rows, keys):
     shown, printed = screens(WORDS, keys)
     assert len(printed) > 15_000 and (shown, printed) == screens(WHOLE, keys)
+
+
+def test_times_stay_whole_on_a_narrow_screen():
+    name = "a_long_name_" * 6
+    app = Program(name)
+    data = app.recording(CALLCHAIN)
+    for n in range(2):
+        app.stack(data, name, time=1234567 * 10**9 + n * 10**6)
+    data.write("perf.data")
+    with Explorer(*WORDS) as ui:
+        assert "1234567.000000" in ui.text and "1234567.001000" in ui.text

@@ -343,7 +343,7 @@ const struct sort_key basic_keys[] = {
     {"socket", NULL, "Socket", "the CPU's socket", KEY_SAMPLE, NEEDS_SAMPLES, true,
      .group = socket_group, .label = cpu_label},
     {"time", NULL, "Time", "slices of time, as long as --time-quantum", KEY_SAMPLE, NEEDS_SAMPLES,
-     .group = time_group, .label = time_label, .order = rising},
+     .group = time_group, .label = time_label, .order = rising, .is_never_cut = true},
     {"cgroup", NULL, "Cgroup", "the cgroup (record with --all-cgroups)", KEY_SAMPLE, FROM_RECORD,
      .group = cgroup_group, .label = label_string},
     {"weight", NULL, "Weight", "the samples' weight, summed", KEY_SAMPLE, FROM_RECORD,

@@ -283,6 +283,8 @@ static bool is_of_sort(const struct sheet *sheet, const struct sheet_column *col
 {
     if (column->name.kind != SHEET_KEY)
         return sort == BARS && column->name.kind == SHEET_BAR;
+    if (column->name.key->is_never_cut && !sheet->plan.hierarchy)
+        return false;
     bool is_name = key_groups_functions(column->name.key) || sheet->plan.key_count == 1 ||
                    sheet->plan.hierarchy;
     return sort == (is_name ? NAMES : OTHER_KEYS);
