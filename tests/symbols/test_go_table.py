@@ -1,5 +1,6 @@
 """Names, lines and inlined calls of Go programs that have only the runtime's own table."""
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 from support.elf import Elf
 from support.go_table import RELEASES, go_program, table_of
 from support.names import names, offset_of, rows, sampled, stacks, tool, warnings
-from support.tool import need_programs
+from support.tool import need_programs, run
 
 
 @pytest.mark.parametrize("machine", ["x86_64", "arm", "s390x"])
@@ -85,3 +86,38 @@ def test_wrappers_and_inlined_copies_are_no_namesakes():
         shown = rows(sampled("prog", *range(start, start + 24), *whole), "sym", "--charge-inlined")
         assert [row for row in shown if ("outer" in row or "mstart0" in row) and "abi0" not in row] == [
             "[.] main.outer", "[.] main.outer (inlined)", "[.] runtime.mstart0"]
+
+
+CALLER = """package main
+
+import "strings"
+
+var sink int
+
+//go:noinline
+func carrier(text *strings.Builder) { sink = helper(text.Len()) }
+
+func main() { carrier(&strings.Builder{}) }
+"""
+
+
+def test_inlined_code_has_the_same_owner_without_dwarf():
+    Path("prog.go").write_text(CALLER)
+    Path("helper.go").write_text("package main\n\nfunc helper(x int) int {\n\treturn x*636413 + sink\n}\n")
+    tool("go", "build", "-o", "prog", "prog.go", "helper.go", env={"GOCACHE": f"{os.getcwd()}/cache"} | os.environ)
+    start = offset_of("prog", "main.carrier")
+    places = [start + i for i, name in enumerate(names(sampled("prog", *range(start, start + 32)), "--no-inline"))
+              if name == "main.carrier"]
+    sampled("prog", *places).write("perf.data")
+
+    def answers(*flags):
+        flags = ("--own-code", *flags)
+        listing = run("annotate", "--stdio2", "-l", *flags, "main.carrier").stdout
+        return (rows("perf.data", "sym", *flags), sorted(set(names("perf.data", "--inline", *flags))),
+                sorted(set(re.findall(r"\w+\.go", listing))))
+
+    tool("llvm-objcopy", "--strip-debug", "prog", "without")
+    for binary in "prog", "without":
+        Path(binary).replace("prog")
+        assert answers()[1:] == (["main.carrier", "main.helper"], ["helper.go", "prog.go"])
+        assert answers("--library", "helper.go") == (["[.] main.carrier"], ["main.carrier"], ["prog.go"])

@@ -69,7 +69,27 @@ static uint64_t name_address(const struct go_source *source, uint64_t call)
     return source->table.names + go_u32_at(&source->table, call + source->inlining->name_at);
 }
 
-size_t go_source_inlines(const struct go_source *source, uint64_t address, bool with_call_sites,
+struct go_origin {
+    const char *name, *file;
+};
+
+static uint32_t number_origin(struct go_source *source, struct go_origin origin)
+{
+    pthread_mutex_lock(&source->lock);
+    uint32_t id = intern(&source->origins, &origin, sizeof origin);
+    pthread_mutex_unlock(&source->lock);
+    return id;
+}
+
+struct definition go_source_definition(struct go_source *source, uint32_t origin)
+{
+    pthread_mutex_lock(&source->lock);
+    const char *file = ((const struct go_origin *)source->origins.keys)[origin].file;
+    pthread_mutex_unlock(&source->lock);
+    return (struct definition){.file = file};
+}
+
+size_t go_source_inlines(struct go_source *source, uint64_t address,
                          struct inline_frame frames[MAX_INLINE_DEPTH])
 {
     const struct go_table *table = &source->table;
@@ -80,27 +100,27 @@ size_t go_source_inlines(const struct go_source *source, uint64_t address, bool 
         !(calls = find_calls(source, &function)))
         return 0;
     uint32_t program = go_u32_at(table, function.extras + 4ULL * inlining->program);
+    int32_t number = go_value_at(table, &function, program, address);
+    const char *file = number < 0 ? NULL : line_in(table, &function, address).file;
     size_t count = 0;
-    for (int32_t number = go_value_at(table, &function, program, address);
-         number >= 0 && count < MAX_INLINE_DEPTH; count++) {
+    for (; number >= 0 && count < MAX_INLINE_DEPTH; count++) {
         uint64_t call = calls + (uint64_t)number * inlining->call_size;
         struct source_line site = {0};
         if (inlining->site_at) {
             uint64_t caller = function.start + go_u32_at(table, call + inlining->site_at);
             number = caller < function.end ? go_value_at(table, &function, program, caller) : -1;
-            if (with_call_sites && caller < function.end)
+            if (caller < function.end)
                 site = line_in(table, &function, caller);
         } else {
             number = (int32_t)go_u32_at(table, call);
-            if (with_call_sites)
-                site = (struct source_line){
-                    file_name(table, &function, (int32_t)go_u32_at(table, call + 4)),
-                    go_u32_at(table, call + 8)};
+            site = (struct source_line){
+                file_name(table, &function, (int32_t)go_u32_at(table, call + 4)),
+                go_u32_at(table, call + 8)};
         }
-        frames[count] =
-            (struct inline_frame){.name = go_string_at(table, name_address(source, call)) ?: "??",
-                                  .call_site = site,
-                                  .origin = NO_ID};
+        const char *name = go_string_at(table, name_address(source, call)) ?: "??";
+        frames[count] = (struct inline_frame){
+            name, site, number_origin(source, (struct go_origin){name, file})};
+        file = site.file;
     }
     return count;
 }
@@ -163,13 +183,17 @@ struct go_source *go_source_create(const struct elf_file *binary)
         return NULL;
     struct go_source *source = NEW(struct go_source, 1);
     source->table = table;
+    pthread_mutex_init(&source->lock, NULL);
     choose_inlining(source);
     return source;
 }
 
 void go_source_destroy(struct go_source *source)
 {
-    if (source)
-        go_table_deinit(&source->table);
+    if (!source)
+        return;
+    go_table_deinit(&source->table);
+    intern_deinit(&source->origins);
+    pthread_mutex_destroy(&source->lock);
     free(source);
 }

@@ -89,7 +89,7 @@ static size_t inlines_at(struct object *object, uint64_t offset, bool with_call_
     struct debug_info *info = lock_debug_info(object);
     if (object->go_source)
         return go_source_inlines(object->go_source, object_offset_to_address(object, offset),
-                                 with_call_sites, frames);
+                                 frames);
     if (!info)
         return 0;
     size_t count =
@@ -128,6 +128,8 @@ struct definition object_definition(struct object *object, uint32_t origin)
         return supplied_definition(object, origin);
     if (object->identity.kind == OBJECT_JIT)
         return jvm_definition(&object->jitdump.methods, &object->jitdump.lines, origin);
+    if (object->go_source)
+        return go_source_definition(object->go_source, origin);
     struct definition definition = debug_info_definition(lock_debug_info(object), origin);
     pthread_mutex_unlock(&object->debug_info_lock);
     return definition;
