@@ -104,11 +104,11 @@ func main() { carrier(&strings.Builder{}) }
 def test_inlined_code_has_the_same_owner_without_dwarf():
     Path("prog.go").write_text(CALLER)
     Path("helper.go").write_text("package main\n\nfunc helper(x int) int {\n\treturn x*636413 + sink\n}\n")
-    tool("go", "build", "-o", "prog", "prog.go", "helper.go", env={"GOCACHE": f"{os.getcwd()}/cache"} | os.environ)
+    tool("go", "build", "-o", "prog", "prog.go", "helper.go",
+         env={"GOCACHE": f"{os.getcwd()}/cache"} | os.environ)
     start = offset_of("prog", "main.carrier")
-    places = [start + i for i, name in enumerate(names(sampled("prog", *range(start, start + 32)), "--no-inline"))
-              if name == "main.carrier"]
-    sampled("prog", *places).write("perf.data")
+    size = names(sampled("prog", *range(start, start + 32)), "--no-inline").count("main.carrier")
+    sampled("prog", *range(start, start + size)).write("perf.data")
 
     def answers(*flags):
         flags = ("--own-code", *flags)
