@@ -121,6 +121,17 @@ def test_a_living_process_does_not_vouch_for_a_file_that_was_overwritten():
     assert names("perf.data") == UNKNOWN and "changed after the recording" in warnings()
 
 
+@pytest.mark.parametrize("written, name", [(30, "impostor"), (15, "[unknown]"), (5, "impostor")])
+def test_the_header_id_of_a_file_that_was_overwritten_while_recording_is_not_believed(written, name):
+    """It was mapped 20 seconds ago, and the recording ended 10 seconds ago."""
+    age(IMPOSTOR.write("app"), written)
+    data = with_header_id(IMPOSTOR, data=recorded_here(), **inode_of("app"))
+    data.feature("CLOCK_DATA", data.pack("IIQQ", 1, 1, time.time_ns() - 20 * 10**9, data.now))
+    age(data.write("perf.data"), 10)
+    assert names("perf.data") == [name]
+    assert ("overwritten during the recording" in warnings()) == (name == "[unknown]")
+
+
 def test_another_inode_is_no_evidence_on_another_device_or_host():
     age(ORIGINAL.write("app"), 20)
     device = inode_of("app")["device"]

@@ -38,6 +38,7 @@ struct object_identity {
     uint32_t device_major, device_minor;
     uint64_t inode, generation;
     int32_t pid;
+    uint64_t mapped_at; /* nanoseconds since 1970; 0 if the recording cannot tell */
     /* These place the kernel (PAGE_OFFSET is the reference symbol's address) and modules. */
     uint64_t start, size, page_offset;
 };

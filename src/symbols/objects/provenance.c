@@ -85,10 +85,22 @@ static bool is_bystander(const struct object *object, const struct elf_file *fil
     return nanoseconds(file->status.st_ctim) < end || was_cached(object, file, end);
 }
 
+/* perf reads the header's build ids at the end, and so takes that of the new content. */
+static bool was_overwritten_meanwhile(const struct object *object, const struct elf_file *file)
+{
+    int64_t changed = nanoseconds(file->status.st_mtim);
+    return object->registry->recorded_here && object->identity.mapped_at &&
+           same_device(object, file) && provenance_same_inode(object, file) &&
+           (uint64_t)changed > object->identity.mapped_at &&
+           changed <= likely_end(object->registry);
+}
+
 const char *provenance_objection(const struct object *object, const struct elf_file *file)
 {
     if (is_bystander(object, file))
         return "another file ran from that path, in a container or before a rebuild";
+    if (was_overwritten_meanwhile(object, file))
+        return "it was overwritten during the recording, after it had been mapped";
     if (object->registry->recorded_here && object->identity.inode &&
         nanoseconds(file->status.st_mtim) > latest_end(object->registry))
         return "it was changed after the recording, which has no build id for it";
@@ -101,7 +113,8 @@ bool provenance_taints_build_id(const struct object *object, const char *path,
     if (!id->size || object->identity.build_id.size || !object->registry->recorded_here)
         return false;
     struct elf_file *file = elf_file_open(path);
-    bool tainted = file && build_id_equal(&file->build_id, id) && is_bystander(object, file);
+    bool tainted = file && build_id_equal(&file->build_id, id) &&
+                   (is_bystander(object, file) || was_overwritten_meanwhile(object, file));
     elf_file_destroy(file);
     return tainted;
 }
