@@ -73,6 +73,14 @@ static struct source_line line_within(struct debug_info *info, struct copy copy,
                           : call_site(info, unit, &info->calls.items[index].die);
 }
 
+/* LLVM gives a function's first instruction its opening line, even if that was inlined there. */
+static bool opens_host(struct debug_info *info, struct copy copy, uint64_t address)
+{
+    struct function *host = copy.call == NO_ID ? NULL : debug_info_function_at(info, address);
+    Dwarf_Addr start;
+    return host && !dwarf_lowpc(&host->die, &start) && start == address;
+}
+
 /* With only line tables, a function is known by the lines at the ends of its code's pieces. */
 static void place_by_lines(struct debug_info *info, struct copy copy, struct definition *out)
 {
@@ -83,6 +91,8 @@ static void place_by_lines(struct debug_info *info, struct copy copy, struct def
     for (int i = 0;
          i < MOST_PIECES && (at = dwarf_ranges(&copy.die, at, &base, &ends[0], &ends[1])) > 0; i++)
         for (int last = 0; last < 2 && ends[0] < ends[1]; last++) {
+            if (!last && opens_host(info, copy, ends[0]))
+                continue;
             struct source_line place = line_within(info, copy, ends[last] - last);
             if (!place.line || !place.file || (file && place.file != file))
                 continue;
