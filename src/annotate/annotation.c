@@ -16,7 +16,8 @@ static bool place_in_instruction(void *context, const struct frame *frame, uint6
     if (annotation->function == NO_ID && code->bounds.symbol &&
         object_symbol_at(code->object, offset) == code->bounds.symbol)
         annotation->function = frame->function;
-    size_t index = function_code_find(code, offset);
+    size_t index =
+        frame->inferred == INFERRED_FUNCTION ? annotation->count : function_code_find(code, offset);
     *place = index;
     return index != SIZE_MAX;
 }
@@ -58,7 +59,8 @@ static void copy_costs(struct annotation *annotation, const struct hot_function 
 {
     annotation->function = hot->function;
     for (const struct hot_place *at = hot->places; at < hot->places + hot->place_count; at++) {
-        size_t index = function_code_find(&annotation->code, at->place.offset);
+        size_t index = at->is_unplaced ? annotation->count
+                                       : function_code_find(&annotation->code, at->place.offset);
         if (index == SIZE_MAX)
             continue;
         struct line_cost *sums[] = {&annotation_costs(annotation, index)[at->series],
@@ -150,7 +152,7 @@ struct annotation *annotation_create(struct annotator *annotator,
         .series = NEW(struct series, request->series_count),
         .series_count = request->series_count,
         .totals = NEW(struct line_cost, request->series_count),
-        .costs = NEW(struct line_cost, count * request->series_count),
+        .costs = NEW(struct line_cost, (count + 1) * request->series_count),
     };
     memcpy(annotation->series, request->series, request->series_count * sizeof *request->series);
     for (size_t i = 0; i < count; i++)

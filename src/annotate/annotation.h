@@ -53,14 +53,14 @@ struct annotation {
     struct series *series;
     size_t series_count;
     struct line_cost *totals; /* by series */
-    struct line_cost *costs;  /* by instruction and series */
+    struct line_cost *costs;  /* by instruction and series; then of calls at no known instruction */
     struct cost inlined_self; /* of the first series; known only with the source */
     bool has_call_costs;
 
     VEC(struct used_source) sources;
     VEC(struct annotated_line) lines;
     struct origin *origins;
-    struct line_cost *line_costs; /* by line and series */
+    struct line_cost *line_costs; /* by line and series; then of all that has no line */
 
     struct timing timing;
     VEC(char *) warnings; /* not escaped */

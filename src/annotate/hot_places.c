@@ -2,8 +2,13 @@
 
 #include "symbols/objects/supplied.h"
 
+struct place_key {
+    struct code_place place;
+    uint64_t is_unplaced;
+};
+
 struct gathering {
-    struct intern_table places; /* of struct code_place */
+    struct intern_table places; /* of struct place_key */
     VEC(function_id) functions;
     bool is_closed; /* to places that it does not have yet */
 };
@@ -25,7 +30,8 @@ bool objects_share_code(const struct object *a, const struct object *b)
 static bool gather_frame(void *context, const struct frame *frame, uint64_t *place)
 {
     struct gathering *gathering = context;
-    struct code_place key = {frame->object, frame_lookup_offset(frame)};
+    struct place_key key = {{frame->object, frame_lookup_offset(frame)},
+                            frame->inferred == INFERRED_FUNCTION};
     if (gathering->is_closed) {
         *place = intern_find(&gathering->places, &key, sizeof key);
         return *place != NO_ID;
@@ -49,9 +55,9 @@ static void gather_only(struct gathering *gathering, const struct profile *profi
     gathering->is_closed = true;
 }
 
-static struct code_place gathered_place(const struct gathering *gathering, uint64_t id)
+static struct place_key gathered_place(const struct gathering *gathering, uint64_t id)
 {
-    return ((const struct code_place *)gathering->places.keys)[id];
+    return ((const struct place_key *)gathering->places.keys)[id];
 }
 
 static void gathering_deinit(struct gathering *gathering)
@@ -134,11 +140,12 @@ static void gather(struct hot_places *hot, const struct selection *selection,
             frame_costs_of(selection, series[i], NO_ID, gather_frame, gathering);
         for (const struct place_cost *cost = costs.places;
              cost && cost < costs.places + costs.count; cost++) {
-            struct code_place place = gathered_place(gathering, cost->place);
+            struct place_key key = gathered_place(gathering, cost->place);
             if ((gathering->is_closed ? cost->inclusive : cost->self).samples)
-                vec_push(&hot->places, (struct hot_place){
-                                           place, number_code(&numbers, place.object),
-                                           gathering->functions.items[cost->place], i, cost->self});
+                vec_push(&hot->places,
+                         (struct hot_place){key.place, number_code(&numbers, key.place.object),
+                                            gathering->functions.items[cost->place], i, cost->self,
+                                            key.is_unplaced});
         }
         frame_costs_deinit(&costs);
     }
@@ -213,7 +220,7 @@ struct code_place function_place(const struct selection *selection, struct serie
     uint64_t most = 0;
     for (size_t i = 0; i < costs.count; i++) {
         uint64_t period = costs.places[i].inclusive.period;
-        struct code_place place = gathered_place(&gathering, costs.places[i].place);
+        struct code_place place = gathered_place(&gathering, costs.places[i].place).place;
         if (period && (COMPARE(period, most) ?: compare_places(best, place)) > 0) {
             most = period;
             best = place;

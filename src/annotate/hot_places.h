@@ -11,6 +11,8 @@ struct hot_place {
     function_id function;
     uint32_t series;
     struct cost self;
+    bool
+        is_unplaced; /* it is of one of the function's calls, and `place` only names the function */
 };
 
 struct hot_function {

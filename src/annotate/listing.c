@@ -124,6 +124,33 @@ static void add_source_rows(struct listing *listing)
     free(placed);
 }
 
+const struct line_cost *listing_row_costs(const struct listing *listing,
+                                          const struct listing_row *row)
+{
+    const struct annotation *annotation = listing->annotation;
+    if (row->kind == ROW_UNPLACED)
+        return listing->mode == LISTING_SOURCE
+                   ? annotation_line_costs(annotation, annotation->lines.count)
+                   : annotation_costs(annotation, annotation->count);
+    if (row->kind == ROW_INSTRUCTION)
+        return annotation_costs(annotation, row->instruction);
+    return row->kind == ROW_SOURCE && row->line != NO_ID
+               ? annotation_line_costs(annotation, row->line)
+               : NULL;
+}
+
+static void add_unplaced_row(struct listing *listing)
+{
+    uint32_t last = listing->mode == LISTING_SOURCE ? NO_ID : listing->annotation->count - 1;
+    struct listing_row row = {ROW_UNPLACED, last, NO_ID, 0, 0};
+    const struct line_cost *costs = listing_row_costs(listing, &row);
+    bool has_cost = false;
+    for (size_t i = 0; i < listing->annotation->series_count; i++)
+        has_cost |= costs[i].inclusive.samples > 0;
+    if (has_cost)
+        vec_push(&listing->rows, row);
+}
+
 void listing_init(struct listing *listing, const struct annotation *annotation,
                   const struct annotate_options *options, enum listing_mode mode)
 {
@@ -136,6 +163,7 @@ void listing_init(struct listing *listing, const struct annotation *annotation,
         add_source_rows(listing);
     else
         add_code_rows(listing);
+    add_unplaced_row(listing);
 }
 
 void listing_deinit(struct listing *listing)

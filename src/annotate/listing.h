@@ -10,11 +10,12 @@ enum row_kind {
     ROW_SOURCE,  /* in source mode, one line of a file */
     ROW_SECTION, /* there, the name of the function that the next lines are in */
     ROW_GAP,
+    ROW_UNPLACED, /* the cost that belongs to none of the other rows */
 };
 
 struct listing_row {
     enum row_kind kind;
-    uint32_t instruction; /* itself or the next; in source mode the line's hottest, or NO_ID */
+    uint32_t instruction; /* itself or a neighbour; in source mode the line's hottest, or NO_ID */
     uint32_t line;        /* NO_ID for one that made no code */
     uint32_t source, number;
 };
@@ -58,6 +59,10 @@ struct listing_writer {
     void *context;
     struct text piece;
 };
+
+/* By series; NULL if the row has none. */
+const struct line_cost *listing_row_costs(const struct listing *listing,
+                                          const struct listing_row *row);
 
 /* A writer that appends to OUT. */
 struct listing_writer listing_plain_writer(struct text *out);

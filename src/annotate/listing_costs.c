@@ -120,11 +120,7 @@ void listing_write_costs(const struct listing *listing, const struct listing_row
 {
     static const struct line_cost none;
     const struct annotation *annotation = listing->annotation;
-    const struct line_cost *costs = NULL;
-    if (row->kind == ROW_INSTRUCTION)
-        costs = annotation_costs(annotation, row->instruction);
-    else if (row->kind == ROW_SOURCE && row->line != NO_ID)
-        costs = annotation_line_costs(annotation, row->line);
+    const struct line_cost *costs = listing_row_costs(listing, row);
     bool in_source = listing->mode == LISTING_SOURCE, sampled = false;
     for (size_t i = 0; costs && i < annotation->series_count; i++)
         sampled |= costs[i].self.samples > 0;

@@ -315,6 +315,12 @@ void listing_write_text(const struct listing *listing, const struct listing_row 
     case ROW_SECTION:
         write_section(listing, row, writer);
         break;
+    case ROW_UNPLACED:
+        put(writer, PART_COMMENT,
+            listing->mode == LISTING_SOURCE
+                ? "       (at no known line)"
+                : "  (in one of the calls; the stack does not tell which)");
+        break;
     case ROW_GAP:
         put(writer, PART_COMMENT, row->number ? "    …" : "");
         break;

@@ -85,9 +85,12 @@ static uint32_t trace_instruction(struct tracing *tracing, size_t index)
     struct inline_frame frames[MAX_INLINE_DEPTH];
     uint32_t origin = NO_ID;
     const struct inline_frame *owner = NULL;
-    for (size_t i = object_inlines_at(object, offset, frames); i--; owner = &frames[i])
+    bool is_inlined = false;
+    for (size_t i = object_inlines_at(object, offset, frames); i--; owner = &frames[i]) {
         origin = add_origin(tracing, frames[i].call_site, owner, origin);
-    if (owner && !(tracing->skips_libraries && is_of_library(tracing, owner)))
+        is_inlined |= !(tracing->skips_libraries && is_of_library(tracing, &frames[i]));
+    }
+    if (is_inlined)
         cost_add(&annotation->inlined_self, annotation_costs(annotation, index)->self);
     return add_origin(tracing, object_line_at(object, offset), owner, origin);
 }
@@ -105,7 +108,8 @@ static bool place_in_line(void *context, const struct frame *frame, uint64_t *pl
     const struct level_query *query = context;
     const struct annotation *annotation = query->annotation;
     size_t index = function_code_find(&annotation->code, frame_lookup_offset(frame));
-    if (index == SIZE_MAX || !objects_share_code(frame->object, annotation->code.object))
+    if (index == SIZE_MAX || frame->inferred == INFERRED_FUNCTION ||
+        !objects_share_code(frame->object, annotation->code.object))
         return false;
     uint32_t origin = annotation->instructions[index].origin;
     if (origin == NO_ID || level_of(annotation, origin) < query->level)
@@ -137,9 +141,15 @@ static void add_up_lines(struct annotation *annotation, size_t series)
         exact_levels = costs.count ? exact_levels : level;
         frame_costs_deinit(&costs);
     }
+    struct line_cost *unlined = &annotation_line_costs(annotation, annotation->lines.count)[series];
+    *unlined = annotation_costs(annotation, annotation->count)[series];
     for (size_t i = 0; i < annotation->count; i++) {
         uint32_t origin = annotation->instructions[i].origin;
         const struct line_cost *cost = &annotation_costs(annotation, i)[series];
+        if (origin == NO_ID) {
+            cost_add(&unlined->self, cost->self);
+            cost_add(&unlined->inclusive, cost->inclusive);
+        }
         if (origin == NO_ID || !cost->inclusive.samples)
             continue;
         cost_add(&annotation_line_costs(annotation, annotation->origins[origin].line)[series].self,
@@ -152,7 +162,7 @@ static void add_up_lines(struct annotation *annotation, size_t series)
         }
     }
     struct cost whole = annotation->totals[series].inclusive;
-    for (size_t line = 0; line < annotation->lines.count; line++) {
+    for (size_t line = 0; line <= annotation->lines.count; line++) {
         struct cost *inclusive = &annotation_line_costs(annotation, line)[series].inclusive;
         *inclusive = inclusive->samples > whole.samples ? whole : *inclusive;
     }
@@ -212,7 +222,7 @@ void annotation_add_source(struct annotation *annotation, struct annotator *anno
     vec_deinit(&tracing.is_library);
     owner_judge_deinit(&tracing.judge);
     annotation->line_costs =
-        NEW(struct line_cost, annotation->lines.count * annotation->series_count);
+        NEW(struct line_cost, (annotation->lines.count + 1) * annotation->series_count);
     for (size_t series = 0; series < annotation->series_count && annotation->lines.count; series++)
         add_up_lines(annotation, series);
     read_sources(annotation, annotator, options);

@@ -229,7 +229,9 @@ static bool load(struct settings *settings, const struct annotate_flags *flags,
     unsigned needs = NEEDS_ADDRESSES | (flags->symbol ? NEEDS_STACKS : 0) |
                      (flags->data_type ? NEEDS_SAMPLES : 0);
     input_list inputs = {0};
-    settings->question.inlines = CHOICE_NO;
+    /* Own code may be inlined in a library's. */
+    if (!filters_have(&settings->question.filters, FILTER_OWN_CODE))
+        settings->question.inlines = CHOICE_NO;
     if (!load_inputs(settings, 0, &inputs, &settings->job, error))
         return false;
     vec_each (input, &inputs)

@@ -166,6 +166,6 @@ bool profile_source_line(const struct profile *profile, frame_id id, const char 
             place = chain[count - frame->inline_depth - 1].call_site;
     }
     *file = place.file;
-    *line = place.line;
+    *line = frame->inferred == INFERRED_FUNCTION ? 0 : place.line;
     return place.file != NULL;
 }

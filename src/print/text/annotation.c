@@ -142,13 +142,14 @@ static void append_stdio_row(struct printer *printer, const struct listing_row *
 {
     const struct listing *listing = &printer->listing;
     struct text *line = &printer->line;
-    if (row->kind != ROW_INSTRUCTION) {
+    const struct line_cost *costs = listing_row_costs(listing, row);
+    if (!costs) {
         begin_costless_line(printer);
         listing_write_text(listing, row, &printer->writer);
         return;
     }
     for (size_t i = 0; i < printer->annotation->series_count; i++) {
-        struct cost cost = annotation_costs(printer->annotation, row->instruction)[i].self;
+        struct cost cost = costs[i].self;
         bool is_colored =
             printer->colors && layout_begin_color(line, listing_percent(listing, i, cost, false));
         text_append_char(line, ' ');
@@ -157,6 +158,10 @@ static void append_stdio_row(struct printer *printer, const struct listing_row *
             layout_end_color(line);
     }
     text_append(line, " :   ");
+    if (row->kind == ROW_UNPLACED) {
+        listing_write_text(listing, row, &printer->writer);
+        return;
+    }
     size_t column = line->length + strlen("400a70:");
     text_append_hex(line, annotation_instruction(printer->annotation, row->instruction)->address, 0,
                     '0');
@@ -215,6 +220,14 @@ bool annotation_style_needs_source(const struct annotation_style *style,
     return style->line_summary || mode_of(style, options) != LISTING_ASSEMBLY;
 }
 
+static bool has_self(const struct listing *listing, const struct listing_row *row)
+{
+    bool found = false;
+    for (size_t i = 0; i < listing->annotation->series_count; i++)
+        found |= listing_row_costs(listing, row)[i].self.samples > 0;
+    return found;
+}
+
 void print_annotation(const struct annotation *annotation, const struct annotation_style *style,
                       const struct annotate_options *options, FILE *out)
 {
@@ -227,6 +240,10 @@ void print_annotation(const struct annotation *annotation, const struct annotati
         print_summary(&printer);
     (like_screen ? print_stdio2_heading : print_stdio_heading)(&printer);
     vec_each (row, &printer.listing.rows) {
+        /* perf's layouts have a column only for Self. */
+        if (row->kind == ROW_UNPLACED && printer.listing.mode != LISTING_SOURCE &&
+            !has_self(&printer.listing, row))
+            continue;
         (like_screen ? append_stdio2_row : append_stdio_row)(&printer, row);
         if (style->line_summary && row->kind == ROW_INSTRUCTION && row->line != NO_ID &&
             annotation_costs(annotation, row->instruction)->self.samples) {

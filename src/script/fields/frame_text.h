@@ -57,7 +57,7 @@ struct frame_texts {
 static inline unsigned frame_style_for(struct stack_entry entry, unsigned style)
 {
     style |= (entry.is_return ? FIND_RETURN : 0) | (entry.inferred ? MARK_INFERRED : 0);
-    return entry.inferred == INFERRED_FUNCTION ? style & ~SHOW_INLINES : style;
+    return entry.inferred == INFERRED_FUNCTION ? style & ~(SHOW_INLINES | SHOW_LINE) : style;
 }
 
 /* The styles that the fields ask for, without SHOW_NUMBER. */

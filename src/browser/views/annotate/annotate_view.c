@@ -73,22 +73,12 @@ void annotate_jump_to_row(struct annotate_state *state, size_t row)
     annotate_link_panes(state);
 }
 
-static const struct line_cost *row_costs(const struct listing *listing,
-                                         const struct listing_row *row)
-{
-    if (row->kind == ROW_INSTRUCTION)
-        return annotation_costs(listing->annotation, row->instruction);
-    return row->kind == ROW_SOURCE && row->line != NO_ID
-               ? annotation_line_costs(listing->annotation, row->line)
-               : NULL;
-}
-
 static int hottest_first(const void *left, const void *right, void *context)
 {
     const struct listing *listing = context;
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return compare_heat(row_costs(listing, &listing->rows.items[b]),
-                        row_costs(listing, &listing->rows.items[a]),
+    return compare_heat(listing_row_costs(listing, &listing->rows.items[b]),
+                        listing_row_costs(listing, &listing->rows.items[a]),
                         listing->annotation->series_count)
                ?: COMPARE(a, b);
 }
@@ -98,11 +88,11 @@ static void rank_rows(struct annotate_state *state)
     struct listing *listing = &annotate_focus(state)->listing;
     state->hot_rows.count = 0;
     vec_each (row, &listing->rows) {
-        const struct line_cost *costs = row_costs(listing, row);
+        const struct line_cost *costs = listing_row_costs(listing, row);
         bool is_hot = false;
         for (size_t i = 0; costs && i < listing->annotation->series_count; i++)
             is_hot |= costs[i].inclusive.samples > 0;
-        if (is_hot)
+        if (is_hot && row->kind != ROW_UNPLACED)
             vec_push(&state->hot_rows, row - listing->rows.items);
     }
     if (state->hot_rows.count)
