@@ -147,6 +147,8 @@ static void add_unplaced_row(struct listing *listing)
     bool has_cost = false;
     for (size_t i = 0; i < listing->annotation->series_count; i++)
         has_cost |= costs[i].inclusive.samples > 0;
+    if (has_cost && listing->mode == LISTING_SOURCE)
+        vec_push(&listing->rows, (struct listing_row){ROW_GAP, NO_ID, NO_ID, 0, 0});
     if (has_cost)
         vec_push(&listing->rows, row);
 }

@@ -44,8 +44,10 @@ static bool key_of_row(struct keying *keying, const struct listing_row *row, str
         keying->section = section_of_line(&matching->names, annotation, row->line);
         keying->shift.is_own = false;
     }
+    if (row->kind == ROW_UNPLACED)
+        *key = (struct line_key){0};
     if (row->kind != ROW_SOURCE)
-        return false;
+        return row->kind == ROW_UNPLACED;
     if (keying->shifts && row->line != NO_ID &&
         keying->shifts[row->line].is_own >= keying->shift.is_own)
         keying->shift = keying->shifts[row->line];
@@ -86,6 +88,7 @@ void source_diff_init(struct source_diff *diff, const struct listing *listing,
     struct matching matching = {.by_text = before && after && before != after};
     *diff = (struct source_diff){.old_costs = NEW(struct line_cost, listing->rows.count),
                                  .unmatched = old->totals->self};
+    struct cost gone_in_section = {0, 0}, most_gone = {0, 0};
     index_new_rows(&matching, listing);
 
     struct listing old_listing;
@@ -95,16 +98,24 @@ void source_diff_init(struct source_diff *diff, const struct listing *listing,
     struct line_key key;
     for (size_t i = 0; i < old_listing.rows.count && old_listing.mode == LISTING_SOURCE; i++) {
         const struct listing_row *row = &old_listing.rows.items[i];
-        if (!key_of_row(&keying, row, &key) || row->line == NO_ID)
+        const struct line_cost *cost = listing_row_costs(&old_listing, row);
+        if (row->kind == ROW_SECTION)
+            gone_in_section = (struct cost){0, 0};
+        if (!key_of_row(&keying, row, &key) || !cost)
             continue;
         uint32_t id = intern_find(&matching.keys, &key, sizeof key);
-        if (id == NO_ID)
+        if (id == NO_ID) {
+            cost_add(&gone_in_section, cost->inclusive);
+            most_gone = gone_in_section.period > most_gone.period ? gone_in_section : most_gone;
             continue;
-        const struct line_cost *cost = annotation_line_costs(old, row->line);
+        }
         cost_add(&diff->old_costs[matching.rows.items[id]].self, cost->self);
         cost_add(&diff->old_costs[matching.rows.items[id]].inclusive, cost->inclusive);
         diff->unmatched = cost_minus(diff->unmatched, cost->self);
     }
+    /* A call that is gone has no Self. Sections hold each other's cost, so they are not summed. */
+    if (most_gone.period > diff->unmatched.period)
+        diff->unmatched = most_gone;
     keying_deinit(&keying);
     free(shifts);
     listing_deinit(&old_listing);

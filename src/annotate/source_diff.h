@@ -7,7 +7,7 @@
 
 struct source_diff {
     struct line_cost *old_costs; /* by row of the new listing */
-    struct cost unmatched;       /* the Self of old lines that have no row */
+    struct cost unmatched;       /* of old lines that have no row */
 };
 
 /* LISTING is in source mode; OLD has its source lines. */

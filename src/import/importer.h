@@ -45,6 +45,7 @@ struct import_place {
     uint64_t offset;
     uint8_t cpumode;
     frame_id frames[2]; /* as the sampled frame and as a caller, plus one */
+    enum inference inferred;
 };
 
 /* The object of that name, whose symbols are to be supplied. NAME is NULL if the file has none. */
@@ -64,7 +65,8 @@ static inline frame_id importer_frame(struct importer *importer, struct import_p
             builder_frame(importer->builder, (struct frame_key){.object = (uintptr_t)place->object,
                                                                 .offset = place->offset + calls,
                                                                 .cpumode = place->cpumode,
-                                                                .is_return = calls});
+                                                                .is_return = calls,
+                                                                .inferred = place->inferred});
     return place->frames[calls] - 1;
 }
 

@@ -137,6 +137,17 @@ static bool add_line(struct reader *reader, struct object *object, const Pprof__
     return true;
 }
 
+/* Where the call site is unknown, we export the function's first address without a line. */
+static bool names_only_function(const struct reader *reader, struct object *binary, uint64_t offset)
+{
+    const struct supplied_line *line = reader->lines.items;
+    if (reader->lines.count != 1 || line->at.line || !*line->at.file)
+        return false;
+    const struct symbol *symbol = object_symbol_at(object_canonical(binary), offset);
+    return symbol && symbol->start == offset &&
+           object_line_at(object_canonical(binary), offset).line;
+}
+
 static bool read_location(struct reader *reader, const Pprof__Location *location,
                           struct pprof_place *place, struct error *error)
 {
@@ -158,6 +169,8 @@ static bool read_location(struct reader *reader, const Pprof__Location *location
     uint64_t offset =
         in_binary ? location->address - mapping->start + mapping->file_offset : location->address;
     place->place = (struct import_place){mapped->supplied, offset, mapped->cpumode};
+    if (in_binary && names_only_function(reader, mapped->binary, offset))
+        place->place.inferred = INFERRED_FUNCTION;
     if (reader->lines.count)
         place->place.offset =
             supply_place(mapped->supplied, in_binary ? offset : NO_OFFSET,

@@ -1,4 +1,5 @@
 """Which of the user's lines gets a cost. Real programs, with synthetic samples."""
+import contextlib
 import platform
 import re
 from pathlib import Path
@@ -72,6 +73,8 @@ def test_a_call_that_the_stack_does_not_show_is_charged_to_no_line():
     assert re.search(r"75.00 .*in one of the calls", run("annotate", "--stdio", *OWN, "twice").stdout)
     assert rows("perf.data", "srcline", *OWN) == ["app.c:0", "app.c:9"]
     assert "app.c:7" not in run("script", "-F", "ip,sym,srcline").stdout
+    run("export", "-o", "app.pb.gz")
+    assert self_by_line("-i", "app.pb.gz", "twice") == {"9": 1, "(at no known line)": 3}
     with Explorer(*OWN) as ui:
         assert "app.c:9" in ui.selected
         ui.press("a")
@@ -120,3 +123,26 @@ def test_a_library_inlined_at_the_very_start_is_known_from_line_tables():
     sampled("app", offset_of("app", "_Z5counti")).write()
     text = run("annotate", "--own-code", "--listing", "source", "count").stdout
     assert "m[i] += i" in text and "inlined from" not in text
+
+
+def record_calls(folder, source, unplaced, placed):
+    """Samples under `twice`, whose call they do not show; and under main's call of `visit`."""
+    Path(folder).mkdir()
+    with contextlib.chdir(folder):
+        build("gcc", "-g", source=source)
+        data = sampled("app")
+        for function, callee, count in ("lib_hash", "twice", unplaced), ("visit", "visit", placed):
+            for _ in range(count):
+                data.sample(START + offset_of("app", function), callers=[after_call("main", callee)])
+        data.write()
+
+
+def test_a_diff_shows_cost_without_a_line_and_that_of_calls_that_are_gone():
+    record_calls("old", PROGRAM, 3, 5)
+    record_calls("new", PROGRAM.replace("work(); return", "return"), 7, 5)
+    words = "diff", "--tui", *OWN, "--view=annotate", "old/perf.data", "new/perf.data"
+    with Explorer(*words, "--select=twice") as ui:
+        old, new = (int(re.sub(r"\D", "", word)) for word in ui.row("no known line").split()[:2])
+        assert 7 * old == 3 * new > 0
+    with Explorer(*words, "--select=main") as ui:
+        assert "of the old cost was on lines that are gone" in ui.text

@@ -129,7 +129,7 @@ def test_the_header_id_of_a_file_that_was_overwritten_while_recording_is_not_bel
     data.feature("CLOCK_DATA", data.pack("IIQQ", 1, 1, time.time_ns() - 20 * 10**9, data.now))
     age(data.write("perf.data"), 10)
     assert names("perf.data") == [name]
-    assert ("overwritten during the recording" in warnings()) == (name == "[unknown]")
+    assert ("changed during the recording" in warnings()) == (name == "[unknown]")
 
 
 def test_another_inode_is_no_evidence_on_another_device_or_host():

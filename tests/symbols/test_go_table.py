@@ -121,3 +121,12 @@ def test_inlined_code_has_the_same_owner_without_dwarf():
         Path(binary).replace("prog")
         assert answers()[1:] == (["main.carrier", "main.helper"], ["helper.go", "prog.go"])
         assert answers("--library", "helper.go") == (["[.] main.carrier"], ["main.carrier"], ["prog.go"])
+
+
+def test_a_recording_equals_its_own_export():
+    Path("prog.go").write_text(SOURCE)
+    tool("go", "build", "-o", "prog", "prog.go", env={"GOCACHE": f"{os.getcwd()}/cache"} | os.environ)
+    sampled("prog", offset_of("prog", "main.main"), offset_of("prog", "runtime.mallocgc")).write()
+    run("export", "-o", "prog.pb.gz")
+    text = run("diff", "--stdio", "perf.data", "prog.pb.gz").stdout
+    assert text.count("main.main") == text.count("runtime.mallocgc") == 1

@@ -48,7 +48,14 @@ bool profile_compares_flat_builds(const struct profile *profile)
     return pairing->rebuilt.count && !pairing->has_stacks;
 }
 
-enum { IN_OLD = 1, IN_NEW = 2 };
+unsigned profile_sides_with(const struct profile *profile, const struct object *object)
+{
+    unsigned sides = 0;
+    for (size_t input = 0; input < profile->input_count; input++)
+        if (machine_code_mapping(profile->inputs[input]->machine, object))
+            sides |= input >= MAX(profile->options.old_runs, 1) ? IN_NEW : IN_OLD;
+    return sides;
+}
 
 /* The objects of one name. */
 struct binary {
@@ -87,9 +94,7 @@ static void list_binaries(struct profile *profile, struct pairing *pairing, bina
             intern_u64(&pairing->rebuilt, name);
         if (strcmp(object_long_name(object), object_long_name(binary->object)) < 0)
             binary->object = object;
-        for (size_t input = 0; input < profile->input_count; input++)
-            if (machine_code_mapping(profile->inputs[input]->machine, object))
-                binary->sides |= input >= MAX(profile->options.old_runs, 1) ? IN_NEW : IN_OLD;
+        binary->sides |= profile_sides_with(profile, object);
     }
     vec_sort(binaries, by_name);
     intern_deinit(&objects);

@@ -12,3 +12,8 @@ uint32_t profile_object_name(struct profile *profile, const struct object *objec
 bool profile_was_rebuilt(const struct profile *profile, uint32_t object_name);
 /* Whether it does so under any name, and no event has stacks. */
 bool profile_compares_flat_builds(const struct profile *profile);
+
+enum { IN_OLD = 1, IN_NEW = 2 };
+
+/* In a diff, those of the two that mapped OBJECT's code. */
+unsigned profile_sides_with(const struct profile *profile, const struct object *object);

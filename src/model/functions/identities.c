@@ -2,11 +2,13 @@
 
 #include "model/functions/binaries.h"
 #include "model/functions/clone_suffix.h"
+#include "model/functions/moved_scripts.h"
 #include "model/functions/namesakes.h"
 #include "model/functions/same_function.h"
 #include "model/functions/short_names.h"
 #include "model/profile/cache.h"
 #include "symbols/jit/jit_tiers.h"
+#include "symbols/objects/supplied.h"
 #include "symbols/unwind/unwind_tables.h"
 
 /* The bodies that have one name, in one binary or in its builds. */
@@ -70,7 +72,8 @@ struct body *profile_inlined_body(struct profile *profile, struct object *object
 static bool is_go_function(const struct body *body)
 {
     return strchr(body->name, '.') && !*clone_suffix(body->name) &&
-           object_kind(body->object) == OBJECT_FILE && unwind_tables_of(body->object)->is_go;
+           (object_kind(body->object) == OBJECT_FILE ? unwind_tables_of(body->object)->is_go
+                                                     : supplied_is_go(body->object));
 }
 
 /* Generated code is compiled again and again, and a stub may lie in two tables. */
@@ -79,7 +82,9 @@ static bool goes_by_name(const struct body *body)
     enum object_kind kind = object_kind(body->object);
     bool is_linked = kind == OBJECT_FILE || kind == OBJECT_KERNEL || kind == OBJECT_MODULE ||
                      kind == OBJECT_SUPPLIED;
-    return !is_linked || (body->symbol && body->symbol->is_plt) || is_go_function(body);
+    bool is_stub = kind == OBJECT_SUPPLIED ? !!strstr(body->name, "@plt")
+                                           : body->symbol && body->symbol->is_plt;
+    return !is_linked || is_stub || is_go_function(body);
 }
 
 enum { NAMES_PER_TASK = 512 };
@@ -264,6 +269,8 @@ void profile_settle_bodies(struct profile *profile, struct job *job)
             name_symbols(&fresh, task, 0);
     if (profile->options.compares_builds && !fresh.bodies[0]->symbol)
         complete_short_names(profile, all->bodies.items, all->bodies.count);
+    if (profile->options.compares_builds && !all->settled)
+        rename_moved_scripts(profile, fresh.bodies, fresh.count);
     uint32_t *family_of = NEW(uint32_t, fresh.count);
     for (size_t i = 0; i < fresh.count; i++)
         family_of[i] = add_to_family(profile, all, fresh.bodies[i]);

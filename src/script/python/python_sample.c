@@ -41,6 +41,11 @@ static struct value *frame(struct python_host *host, const struct place *place, 
     return node;
 }
 
+static struct source_line line_of(const struct place *place, struct stack_entry entry)
+{
+    return entry.inferred == INFERRED_FUNCTION ? (struct source_line){0} : place_line(place);
+}
+
 static struct value *rewritten_callchain(struct python_host *host, struct value *chain)
 {
     struct shown_stack stack = stack_judge_rewrite(host->rewriter, host->full, true);
@@ -49,7 +54,7 @@ static struct value *rewritten_callchain(struct python_host *host, struct value 
         struct stack_entry entry = shown->entry;
         struct place place = place_at(host->full, entry.cpumode, entry.address, entry.is_return);
         struct inline_frame inlines[MAX_INLINE_DEPTH];
-        struct source_line line = place_line(&place);
+        struct source_line line = line_of(&place, entry);
         if (shown->level && place_inlines(&place, inlines) >= shown->level)
             line = inlines[shown->level - 1].call_site;
         host->python->append(chain, frame(host, &place, shown->name, line));
@@ -74,7 +79,7 @@ struct value *python_callchain(struct python_host *host)
         size_t count = stack.with_inlines && entry.inferred != INFERRED_FUNCTION
                            ? place_inlines(&place, inlines)
                            : 0;
-        struct source_line line = place_line(&place);
+        struct source_line line = line_of(&place, entry);
         for (size_t depth = 0; depth < count; depth++) {
             host->python->append(chain, frame(host, &place, inlines[depth].name, line));
             line = inlines[depth].call_site;

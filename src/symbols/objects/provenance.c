@@ -100,7 +100,7 @@ const char *provenance_objection(const struct object *object, const struct elf_f
     if (is_bystander(object, file))
         return "another file ran from that path, in a container or before a rebuild";
     if (was_overwritten_meanwhile(object, file))
-        return "it was overwritten during the recording, after it had been mapped";
+        return "it was changed during the recording, after it had been mapped";
     if (object->registry->recorded_here && object->identity.inode &&
         nanoseconds(file->status.st_mtim) > latest_end(object->registry))
         return "it was changed after the recording, which has no build id for it";

@@ -31,7 +31,7 @@ struct supplied {
     VEC(uint32_t) chain_at;           /* by id among the offsets */
     uint64_t *places;                 /* those offsets, by symbol and then ascending */
     size_t *first_places;             /* by symbol, and one more */
-    bool has_lines;
+    bool has_lines, is_go;
 };
 
 struct supplied *supplied_create(void)
@@ -87,6 +87,11 @@ struct object *supplied_binary(const struct object *object)
     return object->supplied ? object->supplied->binary : NULL;
 }
 
+bool supplied_is_go(const struct object *object)
+{
+    return object->supplied && object->supplied->is_go;
+}
+
 struct object *object_code_holder(struct object *object)
 {
     if (!object || !object->supplied || !object->supplied->binary)
@@ -99,6 +104,7 @@ struct object *object_code_holder(struct object *object)
 uint32_t supply_function(struct object *object, struct supplied_function function)
 {
     struct supplied *supplied = object->supplied;
+    supplied->is_go |= function.file && !strcmp(strrchr(function.file, '.') ?: "", ".go");
     /* Without a first line, the file is only that of some line, which may be a header's. */
     struct function_key key = {string_pool_add(&supplied->strings, function.name),
                                function.line ? string_id(supplied, function.file) : NO_ID,

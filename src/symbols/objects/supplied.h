@@ -34,6 +34,8 @@ uint64_t supply_place(struct object *object, uint64_t offset, const struct suppl
 
 /* That binary, found or not. NULL if there is none, as for any other kind of object. */
 struct object *supplied_binary(const struct object *object);
+/* By the names of its sources. False for any other kind of object. */
+bool supplied_is_go(const struct object *object);
 /* Where to read code from: that binary if it is found, or else OBJECT, which may be NULL. */
 struct object *object_code_holder(struct object *object);
 /* The offsets that are known to lie in one of its symbols, ascending. There is at least one. */

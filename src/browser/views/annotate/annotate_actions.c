@@ -63,6 +63,8 @@ static void follow(struct view *view, int value UNUSED)
         return;
     if (is_on_branch(view)) {
         follow_branch(state, row->instruction);
+    } else if (row->kind == ROW_UNPLACED) {
+        browser_say(view->browser, "Where in the function this cost lies is not known");
     } else if (row->instruction == NO_ID) {
         browser_say(view->browser, "This line made no code");
     } else if (row->kind == ROW_SOURCE) {

@@ -73,12 +73,12 @@ static void add_comparison(const struct annotate_state *state, struct cost old, 
 static void add_diff_columns(const struct annotate_pane *pane, size_t index, struct line *out)
 {
     const struct listing_row *row = &pane->listing.rows.items[index];
-    struct cost old = pane->state->diff.old_costs[index].inclusive, new = {0, 0};
-    if (row->kind == ROW_SOURCE && row->line != NO_ID)
-        new = annotation_line_costs(pane->listing.annotation, row->line)->inclusive;
+    struct cost old = pane->state->diff.old_costs[index].inclusive;
+    const struct line_cost *costs = listing_row_costs(&pane->listing, row);
+    struct cost new = costs ? costs->inclusive : (struct cost){0, 0};
     if (old.samples || new.samples)
         add_comparison(pane->state, old, new, out);
-    line_pad(out, 2 * (TIME_WIDTH + 1) + CHANGE_WIDTH + 1);
+    line_pad(out, 2 * (TIME_WIDTH + 1) + CHANGE_WIDTH + 2);
 }
 
 /* The part in row INDEX of the arrow from the jump at the cursor, or else the row's mark. */
@@ -130,7 +130,7 @@ static void format_heading(void *context, int width, struct line *out)
     struct text text = {0};
     struct listing_writer writer = listing_plain_writer(&text);
     if (shows_diff(pane))
-        text_printf(&text, " %*s %*s %*s", TIME_WIDTH, "Old", TIME_WIDTH, "New", CHANGE_WIDTH,
+        text_printf(&text, " %*s %*s %*s ", TIME_WIDTH, "Old", TIME_WIDTH, "New", CHANGE_WIDTH,
                     "Change");
     else if (pane->listing.annotation)
         listing_write_heading(&pane->listing, &writer);
