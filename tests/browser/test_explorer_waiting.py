@@ -82,6 +82,34 @@ def test_one_key_goes_from_waker_to_waker_and_esc_comes_back():
         assert ui.lines[1].split()[:3] == ["wall", "2.80", "s"] and "handle" in ui.selected
 
 
+def waits_through_a_helper():
+    """main waits by itself for 10 ms, through fetch and a helper for 60, and in that helper for 30."""
+    run = Schedule("main", "fetch", "helper", "ring", "serve", "knock")
+    run.start(10, at=0)
+    run.fork(11, 10, at=0, thread=True)
+    run.enter(11, at=0, cpu=1)
+    for path, waker, start, end in (("main", "ring", 0, 10), ("main;fetch;helper", "serve", 10, 70),
+                                    ("main;helper", "knock", 70, 100)):
+        run.leave(10, f"{path};read", at=start)
+        run.wake(10, at=end, by=11, stack=waker, cpu=1)
+        run.enter(10, at=end)
+    run.exit(10, at=100)
+    return run.write()
+
+
+@pytest.mark.parametrize("flags, row, waker, ms", [
+    ("--own-code --library helper", "fetch", "serve", 60), ("--hide helper", "fetch", "serve", 60),
+    ("--hide helper", "main", "knock", 40), ("--ignore-callees fetch", "fetch", "serve", 60),
+    ("--ignore-callees fetch", "helper", "knock", 30)])
+def test_the_wakers_are_those_of_the_row_that_a_filter_gave_the_waits(flags, row, waker, ms):
+    with explore(waits_through_a_helper(), *flags.split()) as ui:
+        ui.move_to(f" {row}")
+        ui.press("w")
+        assert ui.lines[1].split()[:3] == ["wakers", f"{ms}.0", "ms"] and waker in ui.selected
+        ui.press("W")
+        assert ui.lines[1].split()[:3] == ["critical-path", "100", "ms"]
+
+
 def test_a_search_for_the_wait_does_not_hide_its_wakers():
     with explore(server(), "--symbol-filter=handle") as ui:
         ui.press("w")

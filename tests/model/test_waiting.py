@@ -151,6 +151,19 @@ def test_the_path_follows_wakers_and_creators():
     assert stacks("critical-path", "--path-of", 12) == {"timer;worker;nanosleep": 99}
 
 
+@pytest.mark.parametrize("event, size", [("wall", 10), ("cpu-clock", 1)])
+@pytest.mark.parametrize("flags", ["--symbols fetch", "--dsos {app}", "--symbols fetch --dsos libc.so.6"])
+def test_filters_of_the_sampled_code_also_take_the_function_that_is_charged(event, size, flags):
+    plan = Schedule(*FUNCTIONS)
+    plan.start(10, at=0)
+    plan.tick(10, "main;fetch;memcpy", at=1)
+    plan.exit(10, at=10)
+    plan.write()
+    flags = ["--hide", "memcpy", *flags.format(app=plan.app.name).split()]
+    assert stacks(event, *flags) == {"app;main;fetch": size}
+    assert "matches no" not in run("report", "--stdio", "--event", event, *KERNEL_NAMES, *flags).stderr
+
+
 def test_the_path_of_an_unknown_thread_gets_a_warning():
     locked().write()
     for tid in (12, 13):

@@ -53,9 +53,11 @@ struct code_verdict judge_place(struct frame_judge *judge, frame_id frame, bool 
     struct code_verdict sum = judge_frame(judge, frame);
     for (size_t i = 0; i < count; i++) {
         struct code_verdict verdict = judge_frame(judge, inlined[i]);
-        verdict.as_sampled &= judge->profile->options.inlines_stand_alone && i + 1 == count;
+        if (judge->profile->options.inlines_stand_alone && i + 1 == count)
+            sum.failed_kinds &= verdict.failed_kinds;
         verdict_add(&sum, verdict);
     }
+    sum.as_sampled = !sum.failed_kinds;
     return sum;
 }
 

@@ -4,11 +4,13 @@
 #include "model/functions/functions.h"
 #include "model/functions/inlines.h"
 
+enum step_detail { BY_FUNCTION, BY_ADDRESS, WITH_LIBRARIES, UNMERGED };
+
 struct step_maker {
     struct frame_steps steps;
     struct frame_judge judge;
     struct frame_owners *owners; /* under --own-code */
-    bool hides, merges_templates, by_address, keeps_libraries;
+    bool hides, merges_templates, by_address, shows_calls, keeps_libraries;
     VEC(frame_id) stand_ins; /* by function */
 };
 
@@ -71,13 +73,13 @@ static void add_place(struct step_maker *maker, frame_id frame, bool inlines)
     bool at_call =
         maker->owners ? count || !inlines || maker->judge.only_moved_inlines : count && only_calls;
     add_step(maker, frame,
-             maker->by_address && at_call ? profile_host_frame(profile, frame) : frame);
+             maker->shows_calls && at_call ? profile_host_frame(profile, frame) : frame);
     for (size_t i = 0; i < count; i++)
         add_step(maker, frame, inlined[i]);
 }
 
 static struct frame_steps make_steps(const struct selection *selection, bool inlines,
-                                     bool by_address, bool keeps_libraries)
+                                     enum step_detail detail)
 {
     struct profile *profile = selection->profile;
     const struct filters *filters = &selection->filters;
@@ -87,9 +89,10 @@ static struct frame_steps make_steps(const struct selection *selection, bool inl
         .steps.starts = NEW(uint32_t, profile->frame_count + 1),
         .judge = {profile, matcher, selection_follows_moves(selection)},
         .hides = matcher_stages(matcher),
-        .merges_templates = filters_have(filters, FILTER_MERGE_TEMPLATES),
-        .by_address = by_address,
-        .keeps_libraries = keeps_libraries,
+        .merges_templates = detail != UNMERGED && filters_have(filters, FILTER_MERGE_TEMPLATES),
+        .by_address = detail == BY_ADDRESS || detail == UNMERGED,
+        .shows_calls = detail == BY_ADDRESS,
+        .keeps_libraries = detail == WITH_LIBRARIES,
     };
     if (filters_have(filters, FILTER_OWN_CODE)) {
         maker.owners = frame_owners_of(profile, &filters->owners);
@@ -111,12 +114,17 @@ static struct frame_steps make_steps(const struct selection *selection, bool inl
 
 struct frame_steps frame_steps_of(const struct selection *selection, bool inlines, bool by_address)
 {
-    return make_steps(selection, inlines, by_address, false);
+    return make_steps(selection, inlines, by_address ? BY_ADDRESS : BY_FUNCTION);
 }
 
 struct frame_steps frame_steps_with_libraries(const struct selection *selection, bool inlines)
 {
-    return make_steps(selection, inlines, false, true);
+    return make_steps(selection, inlines, WITH_LIBRARIES);
+}
+
+struct frame_steps frame_steps_unmerged(const struct selection *selection, bool inlines)
+{
+    return make_steps(selection, inlines, UNMERGED);
 }
 
 struct leading_library frame_steps_library(const struct frame_steps *steps,

@@ -24,6 +24,8 @@ static inline bool frame_steps_end_stack(const struct frame_steps *steps, frame_
 struct frame_steps frame_steps_of(const struct selection *selection, bool inlines, bool by_address);
 /* The same by function, but with the frames that --own-code would take out. */
 struct frame_steps frame_steps_with_libraries(const struct selection *selection, bool inlines);
+/* For filters to judge: each frame that is left stays itself, with its template's arguments. */
+struct frame_steps frame_steps_unmerged(const struct selection *selection, bool inlines);
 void frame_steps_deinit(struct frame_steps *steps);
 
 /* The library of each of the profile's stacks, for the caller to free; NULL without --own-code. */

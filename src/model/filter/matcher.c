@@ -140,19 +140,21 @@ struct code_verdict matcher_judge_code(const struct matcher *matcher, const stru
         strip_template_arguments(code->function, &stripped);
     merged.function = text_string(&stripped);
 
-    struct code_verdict verdict = {.as_sampled = true};
+    struct code_verdict verdict = {0};
     vec_each (rule, &matcher->rules) {
         const struct filter_class *class = rule->class;
         if (!(class->stage & STAGES_OF_CODE))
             continue;
         bool matches = note(rule, class->matches_code(rule->value, code));
         matches |= note(rule, stripped.length && class->matches_code(rule->value, &merged));
-        verdict.as_sampled &= matches || class->stage != STAGE_LEAF;
+        if (!matches && class->stage == STAGE_LEAF)
+            verdict.failed_kinds |= filter_kind_bit(rule->filter->kind);
         verdict.focus |= matches ? rule->focus_bit : 0;
         verdict.ends_stack |= matches && class->stage == STAGE_PRUNE;
         verdict.excluded |= matches && class->stage == STAGE_EXCLUDE;
         verdict.hidden |= matches && class->stage == STAGE_HIDE;
     }
+    verdict.as_sampled = !verdict.failed_kinds;
     text_deinit(&stripped);
     return verdict;
 }

@@ -25,15 +25,21 @@ bool matcher_mask_points(const struct matcher *matcher, const uint64_t *times, s
                          uint8_t *kept);
 
 struct code_verdict {
-    uint64_t focus;  /* a stack is kept if its frames together have every matcher_focus_bits */
-    bool as_sampled; /* it passes as the sampled address */
+    uint64_t focus; /* a stack is kept if its frames together have every matcher_focus_bits */
+    uint64_t failed_kinds; /* a filter_kind_bit for each kind of STAGE_LEAF that it does not pass */
+    bool as_sampled;       /* it passes as the sampled address */
     bool excluded, ends_stack, hidden;
 };
 
+static inline uint64_t filter_kind_bit(enum filter_kind kind)
+{
+    return 1ULL << kind;
+}
+
+/* Adds what the filters of stacks say. */
 static inline void verdict_add(struct code_verdict *sum, struct code_verdict more)
 {
     sum->focus |= more.focus;
-    sum->as_sampled |= more.as_sampled;
     sum->excluded |= more.excluded;
     sum->hidden |= more.hidden;
 }

@@ -1,8 +1,17 @@
 #include "model/filter/misses.h"
 
 #include "model/filter/frame_judge.h"
+#include "model/filter/self_frames.h"
 #include "model/functions/inlines.h"
 #include "model/profile/cache.h"
+
+static void ask_about_self_frames(const struct selection *selection, struct frame_judge *judge)
+{
+    frame_id *frames = self_frames_of(selection);
+    for (bucket_id i = 0; i < selection->profile->bucket_count; i++)
+        judge_frame(judge, frames[i]);
+    free(frames);
+}
 
 static bool ask_about_code(const struct selection *selection, const struct matcher *matcher,
                            struct job *job)
@@ -18,7 +27,10 @@ static bool ask_about_code(const struct selection *selection, const struct match
     bool ready = !inlines || profile_load_inlines(profile, job);
     for (frame_id frame = 0; ready && frame < profile->frame_count; frame++)
         if (stage != STAGE_LEAF || is_sampled[frame])
-            judge_place(&judge, frame, inlines);
+            judge_place(&judge, frame,
+                        inlines && (stage != STAGE_LEAF || profile->options.inlines_stand_alone));
+    if (ready && stage == STAGE_LEAF && selection_judges_self_frames(selection))
+        ask_about_self_frames(selection, &judge);
     profile_unlock(profile);
     frame_judge_deinit(&judge);
     free(is_sampled);

@@ -2,18 +2,16 @@
 
 #include "model/filter/frame_judge.h"
 #include "model/filter/kept_samples.h"
+#include "model/filter/self_frames.h"
 #include "model/functions/inlines.h"
 #include "model/profile/cache.h"
 
-static struct code_verdict *judge_frames(const struct selection *selection,
-                                         const struct matcher *matcher, bool inlines)
+static struct code_verdict *judge_frames(struct frame_judge *judge, bool inlines)
 {
-    struct profile *profile = selection->profile;
-    struct frame_judge judge = {profile, matcher, selection_follows_moves(selection)};
+    const struct profile *profile = judge->profile;
     struct code_verdict *verdicts = NEW(struct code_verdict, profile->frame_count);
     for (frame_id frame = 0; frame < profile->frame_count; frame++)
-        verdicts[frame] = judge_place(&judge, frame, inlines);
-    frame_judge_deinit(&judge);
+        verdicts[frame] = judge_place(judge, frame, inlines);
     return verdicts;
 }
 
@@ -31,15 +29,29 @@ static uint64_t *judge_stacks(const struct profile *profile, const struct code_v
     return focus;
 }
 
+/* Each kind of filter may match the sampled frame, as in perf, or the one that takes its Self. Only
+ * the latter counts for --symbols in a derived event, so that it picks just one row's waits. */
+static uint64_t failed_with_self(struct frame_judge *judge, const struct bucket *bucket,
+                                 uint64_t failed_as_sampled, frame_id self)
+{
+    if (judge->profile->contexts[bucket->context].cause)
+        failed_as_sampled |= filter_kind_bit(FILTER_SYMBOL);
+    return failed_as_sampled &
+           (judge_frame(judge, self).failed_kinds | filter_kind_bit(FILTER_NAMED));
+}
+
 static void drop_by_code(struct selection *selection, const struct matcher *matcher, bool by_stack,
                          bool inlines)
 {
     const struct profile *profile = selection->profile;
-    struct code_verdict *verdicts = judge_frames(selection, matcher, inlines);
+    struct frame_judge judge = {selection->profile, matcher, selection_follows_moves(selection)};
+    struct code_verdict *verdicts = judge_frames(&judge, inlines);
     uint8_t *excluded = NEW(uint8_t, by_stack ? profile->stack_count : 0);
     uint64_t *focus = by_stack ? judge_stacks(profile, verdicts, excluded) : NULL;
     uint64_t wanted = matcher_focus_bits(matcher);
     bool of_wakers = matcher_stages(matcher) == STAGE_WAKER;
+    frame_id *selves =
+        !of_wakers && selection_judges_self_frames(selection) ? self_frames_of(selection) : NULL;
     for (size_t i = 0; i < profile->bucket_count; i++) {
         const struct bucket *bucket = &profile->buckets[i];
         if (of_wakers) {
@@ -52,6 +64,9 @@ static void drop_by_code(struct selection *selection, const struct matcher *matc
             bucket = &profile->buckets[cause->waker];
         }
         struct code_verdict verdict = verdicts[bucket->frame];
+        if (selves)
+            verdict.failed_kinds =
+                failed_with_self(&judge, bucket, verdict.failed_kinds, selves[i]);
         struct bucket whole = bucket_whole(profile, bucket);
         verdict.focus |= verdicts[whole.frame].focus;
         verdict.excluded |= verdicts[whole.frame].excluded;
@@ -60,8 +75,10 @@ static void drop_by_code(struct selection *selection, const struct matcher *matc
             verdict.excluded |= excluded[whole.stack];
         }
         selection->bucket_kept[i] &=
-            verdict.as_sampled && !verdict.excluded && verdict.focus == wanted;
+            !verdict.failed_kinds && !verdict.excluded && verdict.focus == wanted;
     }
+    frame_judge_deinit(&judge);
+    free(selves);
     free(focus);
     free(excluded);
     free(verdicts);
@@ -70,7 +87,8 @@ static void drop_by_code(struct selection *selection, const struct matcher *matc
 bool selection_judges_inlines(const struct selection *selection, unsigned stages)
 {
     if (!(stages & (STAGES_OF_STACKS | STAGE_WAKER)) &&
-        !selection->profile->options.inlines_stand_alone)
+        !selection->profile->options.inlines_stand_alone &&
+        !selection_judges_self_frames(selection))
         return false;
     for (size_t i = 0; i < selection->profile->event_count; i++)
         if (selection_expands_inlines(selection, i))

@@ -90,3 +90,9 @@ static inline bool selection_expands_inlines(const struct selection *selection, 
            (!selection->inlines_need_stacks || selection->profile->events[event].has_stacks ||
             selection_follows_moves(selection));
 }
+
+static inline bool takes_self_cost(const struct profile *profile, frame_id frame)
+{
+    return frame < profile->frame_count || profile->options.inlines_stand_alone ||
+           !profile_frame(profile, frame)->inline_depth;
+}

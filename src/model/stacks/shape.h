@@ -48,9 +48,3 @@ const struct cost *shape_selected_costs(struct shape *shape, const struct select
 
 /* The frame that takes the Self cost of samples that end at NODE. */
 frame_id shape_self_frame(const struct profile *profile, const struct shape *shape, uint32_t node);
-
-static inline bool takes_self_cost(const struct profile *profile, frame_id frame)
-{
-    return frame < profile->frame_count || profile->options.inlines_stand_alone ||
-           !profile_frame(profile, frame)->inline_depth;
-}
