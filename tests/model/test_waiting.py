@@ -256,7 +256,7 @@ def test_a_system_call_does_not_pair_with_a_return_after_lost_records():
 @pytest.mark.parametrize("call, thread, delay, woken", [
     ("wait4", False, 50, True), ("read", False, 5, True), ("read", False, 25, False),
     ("nanosleep", False, 1, False), ("__futex_wait", True, 1, True), ("__futex_wait", False, 1, False),
-    ("read", True, 1, False)])
+    ("read", True, 1, False), ("pthread_cond_timedwait;__futex_wait", True, 10, False)])
 def test_an_exit_wakes_whoever_could_be_waiting_for_it(call, thread, delay, woken):
     plan = Schedule(*FUNCTIONS)
     plan.start(10, at=0)
@@ -271,6 +271,41 @@ def test_an_exit_wakes_whoever_could_be_waiting_for_it(call, thread, delay, woke
     assert stacks("wakers", status=None) == ({"child12;[exit]": 29} if woken else {})
     assert total("wall", "--state", "sleeping") == 29 + delay
     assert stacks("critical-path").get("child12;[unsampled]", 0) == 30 * woken
+
+
+def child_exits_during(call, arguments, delay, work="compile", forker=10):
+    """Whether a child that does WORK for 400 ms is the waker of a call that ends DELAY after its exit."""
+    plan = Schedule(*FUNCTIONS, registers=True)
+    plan.start(10, at=0)
+    plan.fork(11, 10, at=0, thread=True)
+    plan.fork(12, forker, at=0, name="child")
+    plan.enter(12, at=0, cpu=1)
+    plan.leave(10, f"main;{call}", at=0, arguments=arguments)
+    for at in range(50, 400, 100):
+        plan.tick(12, work, at=at, cpu=1)
+    plan.exit(12, at=400)
+    plan.enter(10, at=400 + delay)
+    plan.exit(10, at=400 + delay)
+    plan.write()
+    return stacks("wakers", status=None) == {"child;[exit]": 400}
+
+
+@pytest.mark.parametrize("call, arguments, woken", [
+    ("__x64_sys_poll", (0, 0, 410, -1), False), ("__x64_sys_poll", (1, 1, 500, 410), True),
+    ("__x64_sys_poll", (1, 1, -1, 410), True), ("__x64_sys_poll", (1, 1, 2**16 + 5, 0), True),
+    ("__x64_sys_epoll_wait", (3, 1, 1024, 410), False), ("__x64_sys_epoll_wait", (3, 1, 64, -1), True),
+    ("__x64_sys_poll", (), True)])
+def test_an_exit_does_not_wake_a_call_that_timed_out(call, arguments, woken):
+    assert child_exits_during(call, arguments, delay=10) == woken
+
+
+@pytest.mark.parametrize("change, woken", [
+    ({}, True), (dict(call="read;pipe_read", arguments=()), True), (dict(work="compile"), False),
+    (dict(delay=130), False), (dict(arguments=(1, 1, 440, 0)), False), (dict(arguments=()), False),
+    (dict(call="read"), False), (dict(forker=11), False)])
+def test_a_child_that_faulted_much_memory_in_gets_time_to_free_it(change, woken):
+    usual = dict(call="__x64_sys_poll", arguments=(1, 1, -1, 0), delay=44, work="compile;handle_mm_fault")
+    assert child_exits_during(**usual | change) == woken
 
 
 def test_lost_records_leave_a_state_unknown_until_the_next_switch():

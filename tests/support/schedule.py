@@ -14,16 +14,19 @@ The names of LIBRARY lie in libc.so.6, and those of KERNEL_CODE in the kernel.
 import re
 from pathlib import Path
 
-from support.builder import CALLCHAIN, CONTEXT_KERNEL, CONTEXT_USER, CPU, KERNEL_START, Recording
+from support.builder import CALLCHAIN, CONTEXT_KERNEL, CONTEXT_USER, CPU, KERNEL_START, REGS_USER, Recording
 from support.program import SIZE, START, Program
 from support.tool import run
 from support.tracing import Tracing
 
 EPOCH, MS, LIBRARY_START = 5_000_000_000, 1_000_000, 0x7f0000000000
-LIBRARY = ("nanosleep", "pthread_mutex_lock", "__futex_wait", "wait4", "read", "write", "memcpy")
-KERNEL_CODE = ("__schedule", "try_to_wake_up", "pipe_read", "io_schedule", "tcp_rcv", "irq_exit_rcu")
+LIBRARY = ("nanosleep", "pthread_mutex_lock", "__futex_wait", "wait4", "read", "write", "memcpy",
+           "pthread_cond_timedwait")
+KERNEL_CODE = ("__schedule", "try_to_wake_up", "pipe_read", "io_schedule", "tcp_rcv", "irq_exit_rcu",
+               "__x64_sys_poll", "__x64_sys_epoll_wait", "handle_mm_fault")
 STATES = {"R": 0x100, "S": 1, "D": 2, "X": 0x10, "I": 0x80}
 HARD_INTERRUPT, SOFT_INTERRUPT = 8, 0x10
+ARGUMENT_REGISTERS = (5, 4, 3, 18)  # of a system call on x86-64, by perf's numbers
 
 
 def ns(ms):
@@ -32,15 +35,19 @@ def ns(ms):
 
 class Schedule:
     def __init__(self, *functions, records=True, scheduler=True, wakeups=True, command=True, spans=(),
-                 system_calls=False, **recording):
-        """RECORDS are switch records; SCHEDULER is sched_switch. Without COMMAND, perf attached."""
+                 system_calls=False, registers=False, **recording):
+        """RECORDS are switch records; SCHEDULER is sched_switch. Without COMMAND, perf attached.
+        With REGISTERS, a switch has the arguments of its system call."""
         self.app, self.library = Program(*functions), Program(*LIBRARY, name="libc.so.6")
         self.data = data = Recording(**recording)
         self.records, self.pids = records, {}
         self.clock = data.event("cpu-clock", CALLCHAIN | CPU, enable_on_exec=command, context_switch=records)
         self.tracing = tracing = Tracing(data)
         self.switch = scheduler and tracing.event(
-            "sched:sched_switch", ["int prev_pid", "long prev_state", "int next_pid"], '""', CALLCHAIN)
+            "sched:sched_switch", ["int prev_pid", "long prev_state", "int next_pid"], '""',
+            CALLCHAIN | REGS_USER * registers)
+        if registers:
+            self.switch.attr["sample_regs_user"] = sum(1 << number for number in ARGUMENT_REGISTERS)
         self.waking = [tracing.event("sched:sched_waking", ["int pid"], '""', fields)
                        for fields in (CALLCHAIN, 0) if scheduler and wakeups]
         self.probes = {(name, kind): tracing.event(f"perfdrill_1:{kind}_{number}_{name}", ["u64 sp"], '""')
@@ -99,10 +106,12 @@ class Schedule:
     def tick(self, tid, path, at, cpu=0):
         self.data.sample(event=self.clock, period=MS, **self.stack(path), **self.where(tid, at, cpu))
 
-    def leave(self, tid, path, at, state="S", cpu=0, to=0):
+    def leave(self, tid, path, at, state="S", cpu=0, to=0, arguments=()):
         where = self.where(tid, at, cpu)
         if self.switch:
             stack = self.stack(f"{path};__schedule")
+            if arguments:
+                stack["regs"] = dict(zip(ARGUMENT_REGISTERS, (value % 2**64 for value in arguments)))
             self.tracing.sample(self.switch, tid, STATES[state], to, **stack, **where)
         if self.records:
             self.data.switch(True, state == "R", **where)

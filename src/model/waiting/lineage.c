@@ -22,7 +22,8 @@ uint32_t lineage_begin(struct lineage *lineage, int32_t pid, int32_t tid, uint32
     if (*process == NO_ID || !lineage->processes.items[*process].living) {
         *process = (uint32_t)lineage->processes.count;
         vec_push(&lineage->processes,
-                 {.parent = creator == NO_ID ? NO_ID : lineage->process_of.items[creator]});
+                 {.parent = creator == NO_ID ? NO_ID : lineage->process_of.items[creator],
+                  .creator = creator});
     }
     vec_push(&lineage->process_of, *process);
     uint32_t comm = creator == NO_ID ? NO_ID : lineage->waits->lives.items[creator].comm;

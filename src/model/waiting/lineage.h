@@ -9,10 +9,12 @@ struct ending {
 };
 
 struct process {
-    uint32_t parent; /* a process, or NO_ID */
+    uint32_t parent;  /* a process, or NO_ID */
+    uint32_t creator; /* a life, or NO_ID */
     uint32_t living;
     uint32_t survivor; /* the living lives XORed together, and so the one life if it is alone */
     struct ending last_thread, last_child;
+    uint64_t fault_time; /* that its ended threads ran in page faults */
 };
 
 struct lineage {
@@ -33,7 +35,7 @@ void lineage_end(struct lineage *lineage, uint32_t life, uint64_t time);
 void lineage_resume(struct lineage *lineage, uint32_t life);
 void lineage_deinit(struct lineage *lineage);
 
-static inline const struct process *lineage_process(const struct lineage *lineage, uint32_t life)
+static inline struct process *lineage_process(const struct lineage *lineage, uint32_t life)
 {
     return &lineage->processes.items[lineage->process_of.items[life]];
 }

@@ -190,6 +190,20 @@ static uint8_t waking_context_of(uint64_t flags)
     return flags & IN_SOFT_INTERRUPT ? WAKING_IN_SOFT_INTERRUPT : WAKING_IN_THREAD;
 }
 
+static uint16_t timeout_in(const struct sample *sample, unsigned number)
+{
+    uint64_t value;
+    if (!sample_reg(&sample->user_regs, number, &value))
+        return TIMEOUT_UNKNOWN;
+    return (int32_t)value < 0 ? TIMEOUT_NEVER : (uint16_t)MIN((uint32_t)value, LONGEST_TIMEOUT);
+}
+
+static struct timeouts timeouts_of(const struct sample *sample)
+{
+    enum { X86_DX = 3, X86_R10 = 18 }; /* perf's numbers */
+    return (struct timeouts){timeout_in(sample, X86_DX), timeout_in(sample, X86_R10)};
+}
+
 void notes_add_sample(struct notes *notes, const struct note_plan *plan,
                       const struct sample *sample, uint32_t ordinal)
 {
@@ -201,7 +215,7 @@ void notes_add_sample(struct notes *notes, const struct note_plan *plan,
     int64_t other = slot_read(role->other, sample, plan->big_endian);
     uint64_t detail = (uint64_t)slot_read(role->detail, sample, plan->big_endian);
     struct note note = {
-        sample->time, ordinal,   sample->tid, (int32_t)other, cpu_number(sample->cpu),
+        sample->time, ordinal,   sample->tid, {(int32_t)other}, cpu_number(sample->cpu),
         role->kind,   role->span};
     if (role->kind == NOTE_SWITCH_SAMPLE)
         note.detail = role->detail.size ? state_after(detail) : STATE_UNKNOWN;
@@ -209,6 +223,8 @@ void notes_add_sample(struct notes *notes, const struct note_plan *plan,
         note.detail = waking_context_of(detail);
     else if (role->kind == NOTE_SYSTEM_EXIT)
         note.other = other < 0 && other >= -MAX_ERRNO ? (int32_t)-other : 0;
+    if (role->kind == NOTE_SWITCH_SAMPLE && plan->has_records)
+        note.timeouts = timeouts_of(sample);
     vec_push(&notes->list, note);
 }
 
@@ -221,8 +237,13 @@ void notes_add_switch(struct notes *notes, const struct sideband *record)
         !(last->detail & NOTE_HAS_RECORD))
         last->detail = (last->detail == STATE_UNKNOWN ? state : last->detail) | NOTE_HAS_RECORD;
     else if (record->time)
-        vec_push(&notes->list, {record->time, NO_ID, record->tid, 0, cpu_number(record->cpu),
-                                out ? NOTE_SWITCH_OUT : NOTE_SWITCH_IN, state});
+        vec_push(&notes->list, {record->time,
+                                NO_ID,
+                                record->tid,
+                                {0},
+                                cpu_number(record->cpu),
+                                out ? NOTE_SWITCH_OUT : NOTE_SWITCH_IN,
+                                state});
 }
 
 void notes_settle(struct notes *notes, const bucket_id *buckets)

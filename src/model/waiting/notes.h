@@ -29,10 +29,22 @@ enum {
 
 enum waking_context { WAKING_IN_THREAD, WAKING_IN_SOFT_INTERRUPT, WAKING_IN_INTERRUPT };
 
+/* The arguments of a system call that may be its timeout, in milliseconds. Only the call's stack
+ * tells which one is. */
+struct timeouts {
+    uint16_t third, fourth;
+};
+
+enum { TIMEOUT_UNKNOWN = 0, LONGEST_TIMEOUT = UINT16_MAX - 1, TIMEOUT_NEVER = UINT16_MAX };
+
 struct note {
     uint64_t time;
     bucket_id bucket; /* NO_ID for a record */
-    int32_t tid, other;
+    int32_t tid;
+    union {
+        int32_t other;
+        struct timeouts timeouts; /* of a switch, where records make the next thread needless */
+    };
     uint16_t cpu;
     uint8_t kind, detail;
 };

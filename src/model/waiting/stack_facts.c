@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <regex.h>
 
-enum { FACTS_KNOWN = 1 << 7 };
+enum { FACTS_KNOWN = 1 << 15 };
 enum name_kind { KERNEL_FUNCTION, LIBRARY_FUNCTION, OBJECT_NAME };
 
 static const struct {
@@ -16,6 +16,11 @@ static const struct {
     {LIBRARY_FUNCTION, FACT_TIMER, "nanosleep"},
     {LIBRARY_FUNCTION, FACT_FUTEX, "futex|pthread_.*join"},
     {LIBRARY_FUNCTION, FACT_CHILD, "^(_|GI_|libc_)*(wait(3|4|id|pid)?|vfork|posix_spawn)($|@)"},
+    {LIBRARY_FUNCTION, FACT_SIGNALLED, "pthread_(cond|barrier|rwlock)_|sem_(timed|clock)?wait"},
+    {KERNEL_FUNCTION, FACT_PIPE, "pipe_read$"},
+    {KERNEL_FUNCTION, FACT_POLL, "^__x64_sys_poll$"},
+    {KERNEL_FUNCTION, FACT_EPOLL, "^__x64_sys_epoll_p?wait$"},
+    {KERNEL_FUNCTION, FACT_PAGE_FAULT, "handle_mm_fault|page_fault"},
     {KERNEL_FUNCTION, FACT_TIMER, "nanosleep"},
     {KERNEL_FUNCTION, FACT_FUTEX, "futex"},
     {KERNEL_FUNCTION, FACT_CHILD,
@@ -63,7 +68,7 @@ static unsigned judge_function(const struct profile *profile, const struct funct
 static unsigned frame_facts(struct stack_facts *facts, frame_id frame)
 {
     function_id function = profile_frame(facts->profile, frame)->function;
-    uint8_t *known = &facts->of_function[function];
+    uint16_t *known = &facts->of_function[function];
     if (!*known)
         *known = FACTS_KNOWN |
                  judge_function(facts->profile, profile_function(facts->profile, function));
@@ -72,7 +77,7 @@ static unsigned frame_facts(struct stack_facts *facts, frame_id frame)
 
 void stack_facts_init(struct stack_facts *facts, const struct profile *profile)
 {
-    *facts = (struct stack_facts){profile, NEW(uint8_t, profile->functions.count)};
+    *facts = (struct stack_facts){profile, NEW(uint16_t, profile->functions.count)};
 }
 
 void stack_facts_deinit(struct stack_facts *facts)

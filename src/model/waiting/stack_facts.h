@@ -9,15 +9,20 @@ enum stack_fact {
     FACT_CHILD = 1 << 2,     /* wait or vfork */
     FACT_INTERRUPT = 1 << 3, /* the kernel was entered by one */
     FACT_KERNEL = 1 << 4,    /* it has a named kernel frame */
+    FACT_SIGNALLED = 1 << 5, /* a condition, semaphore or barrier: no exit ends it */
+    FACT_PIPE = 1 << 6,      /* reading one */
+    FACT_POLL = 1 << 7,      /* x86-64's poll, whose third argument is a timeout in milliseconds */
+    FACT_EPOLL = 1 << 8,     /* likewise epoll_wait, and its fourth */
+    FACT_PAGE_FAULT = 1 << 9,
     /* Of single frames. */
-    FACT_SCHEDULER = 1 << 5,
-    FACT_C_LIBRARY = 1 << 6,
+    FACT_SCHEDULER = 1 << 10,
+    FACT_C_LIBRARY = 1 << 11,
 };
 
 /* For one thread, while no stack is added to the profile. */
 struct stack_facts {
     const struct profile *profile;
-    uint8_t *of_function; /* with a bit that says it is known */
+    uint16_t *of_function; /* with a bit that says it is known */
 };
 
 struct wait_frames {

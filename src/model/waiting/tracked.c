@@ -102,6 +102,10 @@ void tracked_end_life(struct tracker *tracker, uint32_t life, uint64_t time)
     struct thread *thread = &tracker->threads.items[life];
     if (tracker->rules.keeps_states)
         tracked_change_state(tracker, life, time, STATE_UNKNOWN, nobody);
+    const struct life *ended = life_at(tracker, life);
+    if (thread->fault_ticks)
+        lineage_process(&tracker->lineage, life)->fault_time +=
+            ended->time_in[STATE_RUNNING] / ended->ticks.count * thread->fault_ticks;
     spans_end_thread(&tracker->spans, &thread->calls, time);
     lineage_end(&tracker->lineage, life, MIN(time, UINT64_MAX - 1));
 }

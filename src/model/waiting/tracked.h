@@ -18,6 +18,8 @@ struct thread {
     bool preempted, awaits_record, is_watched, was_heard;
     uint64_t early_time; /* of a wake-up while it ran, which may be for its next wait; or 0 */
     struct sighting early_waker;
+    struct timeouts timeouts; /* of the call in which it was switched out */
+    uint32_t fault_ticks;     /* its clock samples in page faults */
     struct open_calls calls;
 };
 

@@ -1,12 +1,9 @@
 #include "model/waiting/tracker.h"
 
-#include "model/waiting/tracked.h"
+#include "model/waiting/exit_wakers.h"
 #include "perfdata/side_folder.h"
 
-enum {
-    EARLY_WAKING = 50 * 1000,      /* another CPU may wake a thread that is still leaving its own */
-    EXIT_TO_WAKING = 20 * 1000000, /* a later switch-in has some other cause */
-};
+enum { EARLY_WAKING = 50 * 1000 }; /* another CPU may wake a thread that is still leaving its own */
 
 static struct cpu *cpu_at(struct tracker *tracker, uint16_t cpu)
 {
@@ -63,6 +60,7 @@ static void switch_out(struct tracker *tracker, uint32_t life, const struct note
             tracked_lose_track(tracker, life, thread->since);
         tracked_change_state(tracker, life, note->time, state, nobody);
         thread->stack = note->bucket;
+        thread->timeouts = tracker->rules.next_switches_in ? (struct timeouts){0} : note->timeouts;
         thread->awaits_record = !is_record && !(note->detail & NOTE_HAS_RECORD);
         tracker->waits->switch_count++;
     }
@@ -78,24 +76,6 @@ static bool was_woken_early(struct tracker *tracker, const struct thread *thread
 {
     return thread->early_time && is_blocked(thread->state) &&
            (thread->stack == NO_ID || !(bucket_facts(tracker->facts, thread->stack) & FACT_TIMER));
-}
-
-/* A thread's events are closed before its exit wakes anyone, so that wake-up is never recorded. */
-static void blame_an_exit(struct tracker *tracker, uint32_t life)
-{
-    const struct thread *thread = &tracker->threads.items[life];
-    const struct process *process = lineage_process(&tracker->lineage, life);
-    if (MAX(process->last_thread.time, process->last_child.time) <= thread->since)
-        return;
-    if (thread->stack == STACK_UNRECORDED)
-        tracked_consult_snapshots(tracker, life, tracker->now);
-    unsigned facts = thread->stack == NO_ID ? 0 : bucket_facts(tracker->facts, thread->stack);
-    struct ending ending = facts & FACT_FUTEX ? process->last_thread : process->last_child;
-    if (ending.time > thread->since && !(facts & FACT_TIMER) &&
-        (facts & FACT_CHILD || tracker->now - ending.time <= EXIT_TO_WAKING))
-        tracked_change_state(tracker, life, ending.time,
-                             thread->state == STATE_UNSEEN ? STATE_SLEEPING : thread->state,
-                             tracked_sighting_of(tracker, ending.life, STACK_OF_EXIT));
 }
 
 static void switch_in(struct tracker *tracker, uint32_t life, uint16_t cpu)
@@ -148,6 +128,17 @@ static struct sighting waker_of(struct tracker *tracker, const struct note *note
     return tracked_sighting_of(tracker, life, note->bucket);
 }
 
+static void take_tick(struct tracker *tracker, uint32_t life, const struct note *note)
+{
+    vec_push(&life_at(tracker, life)->ticks,
+             {note->time,
+              tracked_site_of(tracker, life, note->bucket, STATE_RUNNING, false, nobody), note->cpu,
+              STATE_RUNNING});
+    if (tracker->rules.exits_wake && lineage_process(&tracker->lineage, life)->parent != NO_ID &&
+        bucket_facts(tracker->facts, note->bucket) & FACT_PAGE_FAULT)
+        tracker->threads.items[life].fault_ticks++;
+}
+
 static void hear(struct tracker *tracker, uint64_t time, uint16_t cpu)
 {
     tracker->now = MAX(tracker->now, time);
@@ -176,10 +167,7 @@ void tracker_take_note(struct tracker *tracker, const struct note *note)
         if (note->kind == NOTE_SWITCH_SAMPLE || note->kind == NOTE_SWITCH_OUT)
             switch_out(tracker, life, note);
         else if (note->kind == NOTE_TICK && tracker->threads.items[life].state == STATE_RUNNING)
-            vec_push(&life_at(tracker, life)->ticks,
-                     {note->time,
-                      tracked_site_of(tracker, life, note->bucket, STATE_RUNNING, false, nobody),
-                      note->cpu, STATE_RUNNING});
+            take_tick(tracker, life, note);
     }
     if (note->kind == NOTE_SWITCH_SAMPLE && tracker->rules.next_switches_in)
         switch_next_in(tracker, life, note);
