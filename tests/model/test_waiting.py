@@ -333,6 +333,18 @@ def test_health_of_wall_time_passes_over_the_samples_that_only_mark_a_time():
     assert "mapping" not in run("report", "--stdio", *KERNEL_NAMES).stderr
 
 
+def test_the_share_of_start_up_frames_passes_over_them_too():
+    plan = Schedule(*FUNCTIONS)
+    plan.start(10, at=0)
+    plan.tick(10, "memcpy;main;parse", at=1)
+    plan.tick(10, "main;parse", at=2)
+    for at in range(3, 9):
+        plan.wake(77, at=at, by=10, stack="memcpy;main;flush")
+    plan.exit(10, at=10)
+    plan.write()
+    assert ": 50% of samples have stacks that end" in run("report", "--stdio", "-v", *KERNEL_NAMES).stderr
+
+
 def test_a_thread_that_never_wakes_has_its_snapshot():
     plan = Schedule(*FUNCTIONS, command=False, scheduler=False)
     plan.data.comm(9, "perf-exec", time=0)

@@ -174,11 +174,13 @@ static void add_start_up(struct health *health, const struct profile *profile,
     uint64_t samples = 0;
     const struct object *asked = NULL;
     bool is_libc = false;
+    bool *marks = find_marking_events(profile);
     for (bucket_id id = 0; id < profile->bucket_count; id++) {
         const struct bucket *bucket = &profile->buckets[id];
         const struct context *context = &profile->contexts[bucket->context];
         frame_id last = bucket->stack == NO_ID ? NO_ID : outermost[bucket->stack];
-        if (last == NO_ID || context->cause || stack_is_cut(context->stack_end) ||
+        if (last == NO_ID || context->cause || marks[context->event] ||
+            stack_is_cut(context->stack_end) ||
             event_has_stack_dumps(profile->events[context->event].recorded))
             continue;
         const struct object *object = profile_frame(profile, last)->object;
@@ -187,6 +189,7 @@ static void add_start_up(struct health *health, const struct profile *profile,
         asked = object;
         samples += is_libc ? profile->bucket_costs[id].samples : 0;
     }
+    free(marks);
     if (samples)
         health_add(health,
                    &(struct health_finding){
