@@ -333,6 +333,45 @@ def test_health_of_wall_time_passes_over_the_samples_that_only_mark_a_time():
     assert "mapping" not in run("report", "--stdio", *KERNEL_NAMES).stderr
 
 
+@pytest.mark.parametrize("cut, expected", [
+    (10, "90% of the main thread's time is in waits that have stacks truncated"),
+    (11, "90% of the critical path is in waits that have stacks truncated"), (12, None)])
+def test_health_weighs_a_cut_wait_by_its_length_unless_nothing_depends_on_it(cut, expected):
+    """The main thread waits for its child 11, and nobody for the thread 12."""
+    plan = Schedule(*FUNCTIONS)
+    plan.start(10, at=0)
+    for tid in (11, 12):
+        plan.fork(tid, 10, at=0, thread=tid == 12)
+        plan.enter(tid, at=0, cpu=tid)
+    for step in range(40):
+        plan.leave(10, "main;nanosleep", at=step / 5)
+        plan.enter(10, at=step / 5 + 0.1)
+    for tid, call in ((10, "wait4"), (11, "nanosleep"), (12, "read")):
+        plan.leave(tid, "main;" * (125 if tid == cut else 1) + call, at=10, cpu=tid)
+    for tid, at in ((11, 99.9), (10, 100)):
+        plan.enter(tid, at=at, cpu=tid)
+        plan.exit(tid, at=at)
+    plan.write()
+    warnings = run("report", "--stdio", *KERNEL_NAMES).stderr
+    assert expected in warnings and "perf_event_max_stack" in warnings if expected else not warnings
+
+
+def test_health_passes_over_a_launcher_that_only_joins_the_working_thread():
+    plan = Schedule(*FUNCTIONS)
+    plan.start(10, at=0)
+    plan.fork(11, 10, at=0, thread=True)
+    plan.enter(11, at=0, cpu=1)
+    plan.leave(10, "main;" * 125 + "__futex_wait", at=1)
+    for at in range(2, 42):
+        plan.leave(11, "worker;nanosleep", at=at, cpu=1)
+        plan.enter(11, at=at + 0.5, cpu=1)
+    plan.exit(11, at=99.9)
+    plan.enter(10, at=100)
+    plan.exit(10, at=100)
+    plan.write()
+    assert not run("report", "--stdio", *KERNEL_NAMES).stderr
+
+
 def test_the_share_of_start_up_frames_passes_over_them_too():
     plan = Schedule(*FUNCTIONS)
     plan.start(10, at=0)

@@ -95,7 +95,9 @@ void health_finding_predicate(const struct health_finding *finding, struct text 
     const char *terms = strchr(finding->event, '/');
     bool has_terms = terms && (strstr(terms, "call-graph=") || strstr(terms, "freq="));
     int length = (int)(has_terms ? (size_t)(terms - finding->event) : strlen(finding->event));
-    if (finding->percent > 0)
+    if (finding->is_of_time)
+        text_printf(out, "of %s is in waits that ", finding->event);
+    else if (finding->percent > 0)
         text_printf(out, "of %.*s%ssamples ", length, finding->event, length ? " " : "");
     text_append(out, finding->problem);
 }

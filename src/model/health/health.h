@@ -28,6 +28,7 @@ struct health_finding {
     const struct health_culprit *culprits; /* worst first */
     size_t culprit_count;
     const char *event; /* whose samples the shares are of; NULL or "" for all */
+    bool is_of_time;   /* the shares are of a time, which `event` names: "the main thread's time" */
 };
 
 struct health {

@@ -6,6 +6,7 @@
 #include "model/machine/stack_reader.h"
 #include "model/profile/metric.h"
 #include "model/waiting/notes.h"
+#include "model/waiting/waits.h"
 #include "perfdata/span_probe.h"
 #include "symbols/jit/runtimes.h"
 
@@ -167,6 +168,69 @@ static void tally_profile(struct health_tally *tally, const struct profile *prof
     free(marks);
 }
 
+/* The time that a derived context is part of, if the run's length depends on it; else NULL. That
+ * leaves idle threads out. The path alone would not do, since it leaves a wait for its waker. */
+static const char *telling_time(const struct profile *profile, const struct context *context)
+{
+    const char *event = profile->events[context->event].name;
+    const struct waits *waits = profile_waits(profile, context->input);
+    uint32_t life = context_cause(profile, context)->life;
+    /* A thread that never ran has only a snapshot, which no remedy would change. */
+    if (life == NO_ID || !waits->lives.items[life].time_in[STATE_RUNNING])
+        return NULL;
+    if (!strcmp(event, wait_event_names[WAIT_PATH]))
+        return "the critical path";
+    bool is_main = life == waits->first_life && !strcmp(event, wait_event_names[WAIT_WALL]);
+    return is_main ? "the main thread's time" : NULL;
+}
+
+/* Whether a thread of its own process ended the wait by exiting, and so without a stack. */
+static bool is_join(const struct profile *profile, const struct context *context)
+{
+    bucket_id id = context_cause(profile, context)->waker;
+    const struct bucket *waker = id == NO_ID ? NULL : &profile->buckets[id];
+    return waker && waker->stack == NO_ID && profile->contexts[waker->context].pid == context->pid;
+}
+
+/* A launcher such as Java's only joins the thread that does the work, so its stack tells nothing.
+ */
+static bool is_cut_wait(const struct profile *profile, const struct context *context)
+{
+    return stack_is_cut(context->stack_end) && context_state(profile, context) != STATE_RUNNING &&
+           !is_join(profile, context);
+}
+
+static uint32_t largest_dump(const struct profile *profile)
+{
+    uint32_t size = 0;
+    for (size_t i = 0; i < profile->event_count; i++)
+        if (profile->events[i].recorded)
+            size = MAX(size, profile->events[i].recorded->attr.sample_stack_user);
+    return size;
+}
+
+/* One switch among thousands may stand for most of the run, so cut waits are weighed by length. */
+static void tally_times(struct health_tally *times, const struct profile *profile,
+                        const frame_id *outermost)
+{
+    uint32_t dump_size = largest_dump(profile);
+    for (bucket_id id = 0; id < profile->bucket_count; id++) {
+        const struct bucket *bucket = &profile->buckets[id];
+        const struct context *context = &profile->contexts[bucket->context];
+        struct health_sample sample = {.event =
+                                           context->cause ? telling_time(profile, context) : NULL};
+        if (!sample.event)
+            continue;
+        if (is_cut_wait(profile, context)) {
+            sample.stack_end = context->stack_end;
+            sample.outermost = object_of(profile, outermost, bucket->stack)
+                                   ?: profile_frame(profile, bucket->frame)->object;
+            sample.dump_size = dump_size;
+        }
+        health_tally_add(times, &sample, profile->bucket_costs[id].period);
+    }
+}
+
 /* A chain of frame pointers counts as whole at the C library's start-up code, which keeps none. */
 static void add_start_up(struct health *health, const struct profile *profile,
                          const frame_id *outermost, uint64_t all)
@@ -200,13 +264,17 @@ static void add_start_up(struct health *health, const struct profile *profile,
 
 struct health *health_of_profile(const struct profile *profile)
 {
-    struct health_tally tally = {0};
+    struct health_tally tally = {0}, times = {0};
     frame_id *outermost = find_outermost(profile);
     tally_profile(&tally, profile, outermost);
-    struct health *health = health_of_tally(&tally, profile->inputs, profile->input_count);
+    if (profile_has_derived_events(profile))
+        tally_times(&times, profile, outermost);
+    struct health *health =
+        health_of_tallies(&tally, &times, profile->inputs, profile->input_count);
     add_start_up(health, profile, outermost, tally.samples);
     free(outermost);
     health_tally_deinit(&tally);
+    health_tally_deinit(&times);
     health_add_unnamed_python(health, profile);
     health_add_waits(health, profile);
     return health;

@@ -93,6 +93,7 @@ static enum problem stack_problem(const struct health_sample *sample)
 struct base {
     const char *event; /* "" for all */
     uint64_t samples;
+    bool is_of_time;
 };
 
 /* Samples that have one problem in one object, which may be NULL. */
@@ -149,7 +150,7 @@ static void blame_sample(blame_list *blames, const struct health_sample *sample,
         vec_last(blames)->name = sample->function ?: "";
 }
 
-static void blame_samples(blame_list *blames, const struct health_tally *tally)
+static void blame_samples(blame_list *blames, const struct health_tally *tally, bool is_of_time)
 {
     const struct health_sample *kinds = tally->kinds.keys;
     struct intern_table events = {0};
@@ -157,8 +158,9 @@ static void blame_samples(blame_list *blames, const struct health_tally *tally)
     for (size_t i = 0; i < tally->counts.count; i++)
         totals[intern_u64(&events, (uintptr_t)kinds[i].event)] += tally->counts.items[i];
     for (size_t i = 0; i < tally->counts.count; i++) {
-        struct base base = {kinds[i].event, totals[intern_u64(&events, (uintptr_t)kinds[i].event)]};
-        if (base.samples == tally->samples || base.samples < HEALTH_FEWEST_SAMPLES)
+        struct base base = {kinds[i].event, totals[intern_u64(&events, (uintptr_t)kinds[i].event)],
+                            is_of_time};
+        if (!is_of_time && (base.samples == tally->samples || base.samples < HEALTH_FEWEST_SAMPLES))
             base = (struct base){"", tally->samples};
         if (tally->counts.items[i])
             blame_sample(blames, &kinds[i], base, tally->counts.items[i]);
@@ -231,6 +233,7 @@ static void add_finding(struct health *health, struct verdict verdict, struct in
     char *remedy = runtime_remedy(worst, inputs, input_count);
     finding.remedy = remedy ?: finding.remedy;
     finding.event = worst->base.event;
+    finding.is_of_time = worst->base.is_of_time;
     finding.percent = verdict.percent;
     finding.culprits = culprits.items;
     finding.culprit_count = culprits.count;
@@ -267,18 +270,25 @@ static void add_damaged_samples(struct health *health, uint64_t whole, struct in
                                                     .always_warn = true});
 }
 
-struct health *health_of_tally(const struct health_tally *tally, struct input *const *inputs,
-                               size_t input_count)
+struct health *health_of_tallies(const struct health_tally *tally, const struct health_tally *times,
+                                 struct input *const *inputs, size_t input_count)
 {
     struct health *health = NEW(struct health, 1);
     health_add_inputs(health, inputs, input_count);
     add_damaged_samples(health, tally->samples, inputs, input_count);
     health_add_runs(health, inputs, input_count);
     blame_list blames = {0};
-    blame_samples(&blames, tally);
+    blame_samples(&blames, tally, false);
+    blame_samples(&blames, times, true);
     vec_sort(&blames, compare_blames);
     if (blames.count)
         add_findings(health, blames.items, blames.items + blames.count, inputs, input_count);
     vec_deinit(&blames);
     return health;
+}
+
+struct health *health_of_tally(const struct health_tally *tally, struct input *const *inputs,
+                               size_t input_count)
+{
+    return health_of_tallies(tally, &(struct health_tally){0}, inputs, input_count);
 }

@@ -38,3 +38,6 @@ void health_tally_deinit(struct health_tally *tally);
 /* Also reports the inputs' damage and their lost and throttled samples. */
 struct health *health_of_tally(const struct health_tally *tally, struct input *const *inputs,
                                size_t input_count);
+/* The same with TIMES, whose counts are nanoseconds and whose events name what time that is. */
+struct health *health_of_tallies(const struct health_tally *tally, const struct health_tally *times,
+                                 struct input *const *inputs, size_t input_count);
