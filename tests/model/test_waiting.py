@@ -3,6 +3,7 @@ import random
 import re
 
 import pytest
+from support import marked
 from support.builder import CALLCHAIN, CPU
 from support.schedule import EPOCH, KERNEL_NAMES, MS, SOFT_INTERRUPT, Schedule, ns, stacks, total
 from support.side_folder import LACKS_SCHEDULER, SideFolder
@@ -162,6 +163,31 @@ def test_filters_of_the_sampled_code_also_take_the_function_that_is_charged(even
     flags = ["--hide", "memcpy", *flags.format(app=plan.app.name).split()]
     assert stacks(event, *flags) == {"app;main;fetch": size}
     assert "matches no" not in run("report", "--stdio", "--event", event, *KERNEL_NAMES, *flags).stderr
+
+
+def test_the_wakers_of_a_function_are_not_those_of_one_inlined_there():
+    source = """static inline INLINED void inner(void) { MARK(inner); }
+                int main(void) { MARK(host); inner(); }"""
+    symbols, mapping = marked.layout(marked.build("cc", {"prog.c": source}, "-O1", "-g"))
+
+    class Compiled(Schedule):
+        def address(self, name):
+            return symbols[name] + 1 if name in symbols else super().address(name)
+
+    plan = Compiled("parse", "flush")
+    plan.start(10, at=0)
+    plan.data.mmap(10, *mapping, time=0)
+    plan.fork(11, 10, at=0, thread=True)
+    plan.enter(11, at=0, cpu=1)
+    for mark, waker, start, end in (("mark_host", "parse", 0, 10), ("mark_inner", "flush", 10, 40)):
+        plan.leave(10, f"{mark};read", at=start)
+        plan.wake(10, at=end, by=11, stack=waker, cpu=1)
+        plan.enter(10, at=end)
+    plan.write()
+    for flags, wakers in (("-S main", ["parse"]), ("-S inner", ["flush"]),
+                          ("-S main --hide inner", ["flush", "parse"])):
+        found = rows("--event", "wakers", "--charge-inlined", "-s", "sym", *flags.split())
+        assert [row[-1].split()[-1] for row in found] == wakers
 
 
 def test_the_path_of_an_unknown_thread_gets_a_warning():

@@ -28,18 +28,24 @@ def build(compiler, sources, *flags, name="prog"):
     return name
 
 
-def record(binary, stacks, path="perf.data", fields=CALLCHAIN):
-    """STACKS maps "outer;inner" marks to numbers of samples. A caller's mark follows its call."""
+def layout(binary):
+    """Its symbols' addresses, and its code's mapping as Recording.mmap takes it."""
     def words(*command):
         return [line.split() for line in subprocess.check_output([*command, binary], text=True).splitlines()]
 
     symbols = {row[-1]: int(row[0], 16) for row in words("nm") if len(row) == 3}
     code = next(row for row in words("readelf", "-lW") if row[:1] == ["LOAD"] and "E" in row[6:])
     offset, start, size = (int(code[column], 16) for column in (1, 2, 4))
+    return symbols, (start, size, str(Path(binary).resolve()), offset)
+
+
+def record(binary, stacks, path="perf.data", fields=CALLCHAIN):
+    """STACKS maps "outer;inner" marks to numbers of samples. A caller's mark follows its call."""
+    symbols, mapping = layout(binary)
     data = Recording()
     data.event("cycles", fields)
     data.comm(10, "prog")
-    data.mmap(10, start, size, str(Path(binary).resolve()), offset)
+    data.mmap(10, *mapping)
     for stack, count in stacks.items():
         *callers, leaf = (symbols[f"mark_{mark}"] for mark in stack.split(";"))
         data.sample(leaf + 1, callers=callers[::-1], count=count, period=1)
