@@ -58,6 +58,14 @@ def test_script_shows_the_same_stacks():
     assert {stack: stacks.count(stack) for stack in stacks} == OWN
 
 
+@pytest.mark.parametrize("flags, count", [
+    ("--own-code -S parse", 55), ("--own-code -S memcmp", 47),
+    ("--own-code -d app", 90), ("--hide memcmp -S std::sort", 40), ("--ignore-callees parse -S parse", 55)])
+def test_filters_of_the_sampled_code_follow_its_self_in_script_too(flags, count):
+    assert sum(milliseconds(*flags.split()).values()) == count
+    assert len(run("script", "-q", "-i", shop(), "-F", "tid", *flags.split()).stdout.split()) == count
+
+
 def test_a_flat_report_and_a_diff_have_them():
     rows = run("report", "--stdio", "-q", "-i", shop(), "--own-code", "--no-children", "-gnone", "-ssym")
     assert rows.stdout.split()[:3] == ["55.00%", "[.]", "parse"]

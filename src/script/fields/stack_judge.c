@@ -54,7 +54,8 @@ struct stack_judge {
 
     struct stack_entry sampled;
     VEC(struct shown_frame) shown;
-    bool has_ended; /* the frames further in are left out */
+    bool has_ended;          /* the frames further in are left out */
+    uint64_t failed_by_self; /* the failed_kinds of the frame that takes the sample's Self */
     struct fold fold;
     /* What stands for the stack in hand if no frame is left, and its rank. */
     struct shown_frame library;
@@ -236,10 +237,22 @@ static void add_verdicts(struct code_verdict *sum, const struct level *level)
     while (level++->is_inlined);
 }
 
+/* As in a report, the frame that has taken the sampled one's place may match instead. */
+static bool passes_as_sampled(struct stack_judge *judge, const struct full_sample *full)
+{
+    uint64_t failed = sampled_levels(judge, full)->verdict.failed_kinds;
+    bool moves_self =
+        judge->shows_own_code || matcher_stages(judge->matcher) & (STAGE_HIDE | STAGE_PRUNE);
+    if (!failed || !moves_self)
+        return !failed;
+    stack_judge_rewrite(judge, full, true);
+    return !(failed & (judge->failed_by_self | filter_kind_bit(FILTER_NAMED)));
+}
+
 bool stack_judge_keeps(struct stack_judge *judge, const struct full_sample *full)
 {
     begin_sample(judge, full);
-    if (!sampled_levels(judge, full)->verdict.as_sampled)
+    if (!passes_as_sampled(judge, full))
         return false;
     if (!(matcher_stages(judge->matcher) & (STAGE_FOCUS | STAGE_EXCLUDE)))
         return true;
@@ -269,6 +282,8 @@ static void show_place(struct stack_judge *judge, const struct full_sample *full
         }
         if (levels[i].library_rank)
             continue;
+        if (!levels[i].is_inlined || judge->shows_own_code || !judge->shown.count)
+            judge->failed_by_self = levels[i].verdict.failed_kinds;
         if (judge->folds) {
             fold_push(&judge->fold, levels[i].function);
             judge->shown.count = judge->fold.depth - 1;
@@ -294,6 +309,7 @@ struct shown_stack stack_judge_rewrite(struct stack_judge *judge, const struct f
     stack.with_inlines &= may_show_inlines;
     judge->shown.count = judge->fold.depth = 0;
     judge->has_ended = false;
+    judge->failed_by_self = UINT64_MAX;
     judge->library = (struct shown_frame){{0, CPUMODE_USER, false}, .name = "[hidden]"};
     judge->library_rank = NO_LIBRARY;
     for (size_t i = stack.count; i-- > 0;)
