@@ -60,7 +60,7 @@ def test_script_shows_the_same_stacks():
 
 @pytest.mark.parametrize("flags, count", [
     ("--own-code -S parse", 55), ("--own-code -S memcmp", 47),
-    ("--own-code -d app", 90), ("--hide memcmp -S std::sort", 40), ("--ignore-callees parse -S parse", 55)])
+    ("--own-code -d app", 90), ("--hide memcmp -S parse,std::sort", 5)])
 def test_filters_of_the_sampled_code_follow_its_self_in_script_too(flags, count):
     assert sum(milliseconds(*flags.split()).values()) == count
     assert len(run("script", "-q", "-i", shop(), "-F", "tid", *flags.split()).stdout.split()) == count

@@ -160,9 +160,18 @@ def test_filters_of_the_sampled_code_also_take_the_function_that_is_charged(even
     plan.tick(10, "main;fetch;memcpy", at=1)
     plan.exit(10, at=10)
     plan.write()
-    flags = ["--hide", "memcpy", *flags.format(app=plan.app.name).split()]
+    flags = ["--own-code", *flags.format(app=plan.app.name).split()]
     assert stacks(event, *flags) == {"app;main;fetch": size}
     assert "matches no" not in run("report", "--stdio", "--event", event, *KERNEL_NAMES, *flags).stderr
+
+
+def test_in_wall_time_a_symbol_has_the_self_of_what_is_hidden_below_it():
+    plan = Schedule(*FUNCTIONS)
+    plan.start(10, at=0)
+    plan.tick(10, "main;fetch;memcpy", at=1)
+    plan.exit(10, at=10)
+    plan.write()
+    assert stacks("wall", "--hide", "memcpy", "--symbols", "fetch") == {"app;main;fetch": 10}
 
 
 def test_the_wakers_of_a_function_are_not_those_of_one_inlined_there():

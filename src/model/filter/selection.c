@@ -29,15 +29,19 @@ static uint64_t *judge_stacks(const struct profile *profile, const struct code_v
     return focus;
 }
 
-/* Each kind of filter may match the sampled frame, as in perf, or the one that takes its Self. Only
- * the latter counts for --symbols in a derived event, so that it picks just one row's waits. */
-static uint64_t failed_with_self(struct frame_judge *judge, const struct bucket *bucket,
-                                 uint64_t failed_as_sampled, frame_id self)
+/* Under --own-code, each kind of filter may match the sampled frame or the one that takes its Self.
+ * Only the latter counts for --symbols in a derived event, so that it picks just one row's waits.
+ */
+static uint64_t failed_with_self(const struct selection *selection, struct frame_judge *judge,
+                                 const struct bucket *bucket, uint64_t failed, frame_id self)
 {
+    uint64_t by_self = judge_frame(judge, self).failed_kinds;
+    uint64_t symbol = filter_kind_bit(FILTER_SYMBOL);
     if (judge->profile->contexts[bucket->context].cause)
-        failed_as_sampled |= filter_kind_bit(FILTER_SYMBOL);
-    return failed_as_sampled &
-           (judge_frame(judge, self).failed_kinds | filter_kind_bit(FILTER_NAMED));
+        failed = (failed & ~symbol) | (by_self & symbol);
+    return filters_have(&selection->filters, FILTER_OWN_CODE)
+               ? failed & (by_self | filter_kind_bit(FILTER_NAMED))
+               : failed;
 }
 
 static void drop_by_code(struct selection *selection, const struct matcher *matcher, bool by_stack,
@@ -66,7 +70,7 @@ static void drop_by_code(struct selection *selection, const struct matcher *matc
         struct code_verdict verdict = verdicts[bucket->frame];
         if (selves)
             verdict.failed_kinds =
-                failed_with_self(&judge, bucket, verdict.failed_kinds, selves[i]);
+                failed_with_self(selection, &judge, bucket, verdict.failed_kinds, selves[i]);
         struct bucket whole = bucket_whole(profile, bucket);
         verdict.focus |= verdicts[whole.frame].focus;
         verdict.excluded |= verdicts[whole.frame].excluded;

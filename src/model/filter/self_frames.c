@@ -62,8 +62,7 @@ static void find_self_frames(const struct selection *selection, bool inlines, fr
 bool selection_judges_self_frames(const struct selection *selection)
 {
     const struct filters *filters = &selection->filters;
-    bool moves_self = filters_stages(filters) & (STAGE_HIDE | STAGE_PRUNE) ||
-                      filters_have(filters, FILTER_OWN_CODE);
+    bool moves_self = filters_have(filters, FILTER_OWN_CODE);
     if (filters_have(filters, FILTER_SYMBOL))
         return moves_self || profile_has_derived_events(selection->profile);
     return moves_self && filters_have(filters, FILTER_DSO);

@@ -55,7 +55,7 @@ struct stack_judge {
     struct stack_entry sampled;
     VEC(struct shown_frame) shown;
     bool has_ended;          /* the frames further in are left out */
-    uint64_t failed_by_self; /* the failed_kinds of the frame that takes the sample's Self */
+    uint64_t failed_by_self; /* the failed_kinds of the innermost frame that is shown */
     struct fold fold;
     /* What stands for the stack in hand if no frame is left, and its rank. */
     struct shown_frame library;
@@ -237,13 +237,11 @@ static void add_verdicts(struct code_verdict *sum, const struct level *level)
     while (level++->is_inlined);
 }
 
-/* As in a report, the frame that has taken the sampled one's place may match instead. */
+/* Under --own-code, the frame that has taken the sampled one's place may match instead. */
 static bool passes_as_sampled(struct stack_judge *judge, const struct full_sample *full)
 {
     uint64_t failed = sampled_levels(judge, full)->verdict.failed_kinds;
-    bool moves_self =
-        judge->shows_own_code || matcher_stages(judge->matcher) & (STAGE_HIDE | STAGE_PRUNE);
-    if (!failed || !moves_self)
+    if (!failed || !judge->shows_own_code)
         return !failed;
     stack_judge_rewrite(judge, full, true);
     return !(failed & (judge->failed_by_self | filter_kind_bit(FILTER_NAMED)));
@@ -282,8 +280,7 @@ static void show_place(struct stack_judge *judge, const struct full_sample *full
         }
         if (levels[i].library_rank)
             continue;
-        if (!levels[i].is_inlined || judge->shows_own_code || !judge->shown.count)
-            judge->failed_by_self = levels[i].verdict.failed_kinds;
+        judge->failed_by_self = levels[i].verdict.failed_kinds;
         if (judge->folds) {
             fold_push(&judge->fold, levels[i].function);
             judge->shown.count = judge->fold.depth - 1;

@@ -137,7 +137,7 @@ struct definition object_definition(struct object *object, uint32_t origin)
 
 const char *object_scoped_name(struct object *object, uint32_t origin)
 {
-    if (object->supplied || object->identity.kind == OBJECT_JIT)
+    if (object->supplied || object->identity.kind == OBJECT_JIT || object->go_source)
         return object_definition(object, origin).name;
     const char *name = debug_info_scoped_name(lock_debug_info(object), origin);
     pthread_mutex_unlock(&object->debug_info_lock);

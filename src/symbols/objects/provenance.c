@@ -47,10 +47,15 @@ static bool same_device(const struct object *object, const struct elf_file *file
            minor(file->status.st_dev) == identity->device_minor;
 }
 
+/* `perf inject --jit` makes its files after the fact, and gives each this generation. */
+static bool is_injected(const struct object *object)
+{
+    return object->identity.generation == 1;
+}
+
 bool provenance_same_inode(const struct object *object, const struct elf_file *file)
 {
-    /* `perf inject --jit` writes 1 for every file. */
-    uint32_t generation = object->identity.generation > 1 ? object->identity.generation : 0;
+    uint32_t generation = is_injected(object) ? 0 : object->identity.generation;
     return file->status.st_ino == object->identity.inode &&
            (!generation || !file->generation || generation == file->generation);
 }
@@ -89,7 +94,7 @@ static bool is_bystander(const struct object *object, const struct elf_file *fil
 static bool was_overwritten_meanwhile(const struct object *object, const struct elf_file *file)
 {
     int64_t changed = nanoseconds(file->status.st_mtim);
-    return object->registry->recorded_here && object->identity.mapped_at &&
+    return object->registry->recorded_here && object->identity.mapped_at && !is_injected(object) &&
            same_device(object, file) && provenance_same_inode(object, file) &&
            (uint64_t)changed > object->identity.mapped_at &&
            changed <= likely_end(object->registry);
