@@ -14,7 +14,8 @@ def record(path, pid, counts):
     data.event("cpu-clock", CALLCHAIN)
     data.comm(pid, "app")
     data.mmap(pid, CODE, 0x10000, "//anon")
-    Path(f"perf-{pid}.map").write_text("".join(f"{CODE + 16 * i:x} 10 {name}\n" for i, name in enumerate(counts)))
+    lines = (f"{CODE + 16 * i:x} 10 {name}\n" for i, name in enumerate(counts))
+    Path(f"perf-{pid}.map").write_text("".join(lines))
     for i, count in enumerate(counts.values()):
         for _ in range(count):
             data.sample(CODE + 16 * i, pid=pid)
@@ -24,13 +25,15 @@ def record(path, pid, counts):
 def pairs(old, new):
     record("old.data", 4000001, old)
     record("new.data", 4000002, new)
-    rows = map(json.loads, run("diff", "--format=jsonl", "-s", "sym", "old.data", "new.data").stdout.splitlines())
+    text = run("diff", "--format=jsonl", "-s", "sym", "old.data", "new.data").stdout
+    rows = map(json.loads, text.splitlines())
     return {row["symbol"]: (row["old_samples"], row["new_samples"]) for row in rows}
 
 
 def test_two_checkouts():
     def names(root, *counts):
-        return dict(zip((f"py::run:{root}/{file}" for file in ("util.py", "pkg/util.py", "zoo/util.py")), counts))
+        files = "util.py", "pkg/util.py", "zoo/util.py"
+        return {f"py::run:{root}/{file}": count for file, count in zip(files, counts)}
 
     assert pairs(names("/old", 1, 2, 3), names("/srv/new", 4, 5, 6)) == {
         "py::run:/srv/new/util.py": (1, 4), "py::run:/srv/new/pkg/util.py": (2, 5),
