@@ -2,7 +2,7 @@
 
 #include "base/cache_lines.h"
 
-enum { MAX_KEPT_LENGTH = 1 << 19, RECENT_BITS = 17 };
+enum { MAX_KEPT_LENGTH = 1 << 19, RECENT_BITS = 16 };
 
 /* Of a mapped address whose text depends on neither the time nor its caller. */
 struct recent_text {
