@@ -57,7 +57,6 @@ struct code_verdict judge_place(struct frame_judge *judge, frame_id frame, bool 
             sum.failed_kinds &= verdict.failed_kinds;
         verdict_add(&sum, verdict);
     }
-    sum.as_sampled = !sum.failed_kinds;
     return sum;
 }
 

@@ -154,7 +154,6 @@ struct code_verdict matcher_judge_code(const struct matcher *matcher, const stru
         verdict.excluded |= matches && class->stage == STAGE_EXCLUDE;
         verdict.hidden |= matches && class->stage == STAGE_HIDE;
     }
-    verdict.as_sampled = !verdict.failed_kinds;
     text_deinit(&stripped);
     return verdict;
 }

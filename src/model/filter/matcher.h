@@ -27,7 +27,6 @@ bool matcher_mask_points(const struct matcher *matcher, const uint64_t *times, s
 struct code_verdict {
     uint64_t focus; /* a stack is kept if its frames together have every matcher_focus_bits */
     uint64_t failed_kinds; /* a filter_kind_bit for each kind of STAGE_LEAF that it does not pass */
-    bool as_sampled;       /* it passes as the sampled address */
     bool excluded, ends_stack, hidden;
 };
 
