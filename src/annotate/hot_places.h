@@ -11,8 +11,7 @@ struct hot_place {
     function_id function;
     uint32_t series;
     struct cost self;
-    bool
-        is_unplaced; /* it is of one of the function's calls, and `place` only names the function */
+    bool is_unplaced; /* of one of its calls: `place` only names the function */
 };
 
 struct hot_function {

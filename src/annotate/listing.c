@@ -139,18 +139,27 @@ const struct line_cost *listing_row_costs(const struct listing *listing,
                : NULL;
 }
 
+struct line_cost listing_row_sum(const struct listing *listing, const struct listing_row *row)
+{
+    const struct line_cost *costs = listing_row_costs(listing, row);
+    struct line_cost sum = {0};
+    for (size_t i = 0; costs && i < listing->annotation->series_count; i++) {
+        cost_add(&sum.self, costs[i].self);
+        cost_add(&sum.inclusive, costs[i].inclusive);
+    }
+    return sum;
+}
+
 static void add_unplaced_row(struct listing *listing)
 {
-    uint32_t last = listing->mode == LISTING_SOURCE ? NO_ID : listing->annotation->count - 1;
-    struct listing_row row = {ROW_UNPLACED, last, NO_ID, 0, 0};
-    const struct line_cost *costs = listing_row_costs(listing, &row);
-    bool has_cost = false;
-    for (size_t i = 0; i < listing->annotation->series_count; i++)
-        has_cost |= costs[i].inclusive.samples > 0;
-    if (has_cost && listing->mode == LISTING_SOURCE)
+    bool in_source = listing->mode == LISTING_SOURCE;
+    struct listing_row row = {ROW_UNPLACED, in_source ? NO_ID : listing->annotation->count - 1,
+                              NO_ID, 0, 0};
+    if (!listing_row_sum(listing, &row).inclusive.samples)
+        return;
+    if (in_source)
         vec_push(&listing->rows, (struct listing_row){ROW_GAP, NO_ID, NO_ID, 0, 0});
-    if (has_cost)
-        vec_push(&listing->rows, row);
+    vec_push(&listing->rows, row);
 }
 
 void listing_init(struct listing *listing, const struct annotation *annotation,

@@ -64,6 +64,9 @@ struct listing_writer {
 const struct line_cost *listing_row_costs(const struct listing *listing,
                                           const struct listing_row *row);
 
+/* Over all series, to tell whether the row has any samples. */
+struct line_cost listing_row_sum(const struct listing *listing, const struct listing_row *row);
+
 /* A writer that appends to OUT. */
 struct listing_writer listing_plain_writer(struct text *out);
 void listing_writer_deinit(struct listing_writer *writer);

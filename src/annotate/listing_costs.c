@@ -121,9 +121,8 @@ void listing_write_costs(const struct listing *listing, const struct listing_row
     static const struct line_cost none;
     const struct annotation *annotation = listing->annotation;
     const struct line_cost *costs = listing_row_costs(listing, row);
-    bool in_source = listing->mode == LISTING_SOURCE, sampled = false;
-    for (size_t i = 0; costs && i < annotation->series_count; i++)
-        sampled |= costs[i].self.samples > 0;
+    bool in_source = listing->mode == LISTING_SOURCE;
+    bool sampled = listing_row_sum(listing, row).self.samples;
     /* Columns that stand side by side are shares of one whole. */
     for (size_t i = 0; i < annotation->series_count; i++)
         write_cost(listing, i, (costs ? &costs[i] : &none)->self, sampled, shows_inclusive(listing),

@@ -149,8 +149,9 @@ static void add_up_lines(struct annotation *annotation, size_t series)
         if (origin == NO_ID) {
             cost_add(&unlined->self, cost->self);
             cost_add(&unlined->inclusive, cost->inclusive);
+            continue;
         }
-        if (origin == NO_ID || !cost->inclusive.samples)
+        if (!cost->inclusive.samples)
             continue;
         cost_add(&annotation_line_costs(annotation, annotation->origins[origin].line)[series].self,
                  cost->self);

@@ -220,14 +220,6 @@ bool annotation_style_needs_source(const struct annotation_style *style,
     return style->line_summary || mode_of(style, options) != LISTING_ASSEMBLY;
 }
 
-static bool has_self(const struct listing *listing, const struct listing_row *row)
-{
-    bool found = false;
-    for (size_t i = 0; i < listing->annotation->series_count; i++)
-        found |= listing_row_costs(listing, row)[i].self.samples > 0;
-    return found;
-}
-
 void print_annotation(const struct annotation *annotation, const struct annotation_style *style,
                       const struct annotate_options *options, FILE *out)
 {
@@ -242,7 +234,7 @@ void print_annotation(const struct annotation *annotation, const struct annotati
     vec_each (row, &printer.listing.rows) {
         /* perf's layouts have a column only for Self. */
         if (row->kind == ROW_UNPLACED && printer.listing.mode != LISTING_SOURCE &&
-            !has_self(&printer.listing, row))
+            !listing_row_sum(&printer.listing, row).self.samples)
             continue;
         (like_screen ? append_stdio2_row : append_stdio_row)(&printer, row);
         if (style->line_summary && row->kind == ROW_INSTRUCTION && row->line != NO_ID &&

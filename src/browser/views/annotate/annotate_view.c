@@ -87,14 +87,9 @@ static void rank_rows(struct annotate_state *state)
 {
     struct listing *listing = &annotate_focus(state)->listing;
     state->hot_rows.count = 0;
-    vec_each (row, &listing->rows) {
-        const struct line_cost *costs = listing_row_costs(listing, row);
-        bool is_hot = false;
-        for (size_t i = 0; costs && i < listing->annotation->series_count; i++)
-            is_hot |= costs[i].inclusive.samples > 0;
-        if (is_hot && row->kind != ROW_UNPLACED)
+    vec_each (row, &listing->rows)
+        if (row->kind != ROW_UNPLACED && listing_row_sum(listing, row).inclusive.samples)
             vec_push(&state->hot_rows, row - listing->rows.items);
-    }
     if (state->hot_rows.count)
         qsort_r(state->hot_rows.items, state->hot_rows.count, sizeof(uint32_t), hottest_first,
                 listing);
