@@ -82,3 +82,9 @@ const char *feature_string(struct cursor *cursor);
 
 /* Runs the body once for each item that a leading count announces, while the bytes last. */
 #define feature_each(in) for (uint32_t left_ = cursor_u32(in); left_ && !(in)->failed; left_--)
+
+/* TIME, by the samples' clock, in nanoseconds since 1970. Only meaningful if `clock` is present. */
+static inline uint64_t features_time_of_day(const struct features *features, uint64_t time)
+{
+    return features->clock.wall_ns + (time - features->clock.clock_ns);
+}

@@ -136,10 +136,11 @@ static const struct mapping *as_generated(struct machine *machine, int32_t pid,
 }
 
 /* What was mapped before the recording began counts as mapped then. */
-static uint64_t time_of_day(const struct features *features, uint64_t time)
+static uint64_t mapping_time(const struct features *features, uint64_t time)
 {
-    uint64_t since = time - MIN(time, features->clock.clock_ns);
-    return features->clock.wall_ns ? features->clock.wall_ns + since : 0;
+    return features->clock.wall_ns
+               ? features_time_of_day(features, MAX(time, features->clock.clock_ns))
+               : 0;
 }
 
 static void apply_mmap(struct machine *machine, const struct sideband *record)
@@ -159,7 +160,7 @@ static void apply_mmap(struct machine *machine, const struct sideband *record)
         .inode = mmap->inode,
         .generation = mmap->generation,
         .pid = mmap->pid,
-        .mapped_at = time_of_day(&machine->recording->features, record->moment.time),
+        .mapped_at = mapping_time(&machine->recording->features, record->moment.time),
         .start = mmap->start,
         .size = mmap->length,
         .page_offset = mmap->file_offset,

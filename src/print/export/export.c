@@ -20,7 +20,7 @@ const struct export_format export_formats[] = {
 bool export_time_of_day(const struct input *input, uint64_t time, uint64_t *time_of_day)
 {
     const struct features *features = &input->recording->features;
-    *time_of_day = features->clock.wall_ns + time - features->clock.clock_ns;
+    *time_of_day = features_time_of_day(features, time);
     return features->clock.present;
 }
 

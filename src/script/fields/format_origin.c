@@ -98,7 +98,7 @@ static void append_fraction(const struct sample_line *line, uint64_t time)
 void append_time_of_day(const struct sample_line *line)
 {
     const struct features *features = &line->full->input->recording->features;
-    uint64_t time = features->clock.wall_ns + (line->sample->time - features->clock.clock_ns);
+    uint64_t time = features_time_of_day(features, line->sample->time);
     time_t seconds = (time_t)(time / BILLION);
     struct tm parts;
     char date[64];
