@@ -131,10 +131,9 @@ static uint8_t *sort_frames(const struct profile *profile)
 }
 
 static void tally_profile(struct health_tally *tally, const struct profile *profile,
-                          const frame_id *outermost)
+                          const frame_id *outermost, const bool *marks)
 {
     frame_id *lost = find_lost_callers(profile);
-    bool *marks = find_marking_events(profile);
     uint8_t *sorts = sort_frames(profile);
     struct alike(*runs)[ODD_FRAME] = xcalloc(profile->context_count, sizeof *runs);
     for (const struct bucket *bucket = profile->buckets;
@@ -165,7 +164,6 @@ static void tally_profile(struct health_tally *tally, const struct profile *prof
     free(runs);
     free(sorts);
     free(lost);
-    free(marks);
 }
 
 /* The time that a derived context is part of, if the run's length depends on it; else NULL. That
@@ -233,12 +231,11 @@ static void tally_times(struct health_tally *times, const struct profile *profil
 
 /* A chain of frame pointers counts as whole at the C library's start-up code, which keeps none. */
 static void add_start_up(struct health *health, const struct profile *profile,
-                         const frame_id *outermost, uint64_t all)
+                         const frame_id *outermost, const bool *marks, uint64_t all)
 {
     uint64_t samples = 0;
     const struct object *asked = NULL;
     bool is_libc = false;
-    bool *marks = find_marking_events(profile);
     for (bucket_id id = 0; id < profile->bucket_count; id++) {
         const struct bucket *bucket = &profile->buckets[id];
         const struct context *context = &profile->contexts[bucket->context];
@@ -253,7 +250,6 @@ static void add_start_up(struct health *health, const struct profile *profile,
         asked = object;
         samples += is_libc ? profile->bucket_costs[id].samples : 0;
     }
-    free(marks);
     if (samples)
         health_add(health,
                    &(struct health_finding){
@@ -266,12 +262,14 @@ struct health *health_of_profile(const struct profile *profile)
 {
     struct health_tally tally = {0}, times = {0};
     frame_id *outermost = find_outermost(profile);
-    tally_profile(&tally, profile, outermost);
+    bool *marks = find_marking_events(profile);
+    tally_profile(&tally, profile, outermost, marks);
     if (profile_has_derived_events(profile))
         tally_times(&times, profile, outermost);
     struct health *health =
         health_of_tallies(&tally, &times, profile->inputs, profile->input_count);
-    add_start_up(health, profile, outermost, tally.samples);
+    add_start_up(health, profile, outermost, marks, tally.samples);
+    free(marks);
     free(outermost);
     health_tally_deinit(&tally);
     health_tally_deinit(&times);
