@@ -14,6 +14,7 @@ struct symbol {
     bool may_be_folded; /* its aliases may be other functions with equal code */
     uint8_t binding;    /* STB_* */
     uint8_t rank;       /* private: decides among aliases */
+    uint8_t followers;  /* private: how many of the next in its table are found by way of it */
 };
 
 struct source_line {

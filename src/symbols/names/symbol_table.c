@@ -243,16 +243,67 @@ static void map_innermost_symbols(struct symbol_table *table, range_list *order)
     range_map_init(&table->map, order);
 }
 
+static struct range range_of(const struct symbol_table *table, size_t index)
+{
+    const struct symbol *symbol = &table->symbols.items[index];
+    return (struct range){symbol->start, symbol->start + symbol->size, (uint32_t)index};
+}
+
+/* A JIT mostly puts new code right after the last. Returns such runs, each under its first. */
+static range_list find_runs(struct symbol_table *table)
+{
+    enum { MOST_FOLLOWERS = 31, WIDEST_GAP = 1024 };
+    range_list runs = {0};
+    struct symbol *first = NULL;
+    for (size_t i = 0; i < table->symbols.count; i++) {
+        struct range next = range_of(table, i);
+        struct range *run = first ? vec_last(&runs) : NULL;
+        table->symbols.items[i].followers = 0;
+        if (run && first->followers < MOST_FOLLOWERS && next.start >= run->end &&
+            next.start - run->end <= WIDEST_GAP) {
+            first->followers++;
+            run->end = next.end;
+        } else {
+            first = &table->symbols.items[i];
+            vec_push(&runs, next);
+        }
+    }
+    return runs;
+}
+
+/* A run that meets no other is one range of the map, so far fewer need sorting. */
+static void map_latest_entries(struct symbol_table *table)
+{
+    range_list runs = find_runs(table), ranges = {0};
+    ranges_sort(&runs);
+    uint64_t reached = 0;
+    vec_each (run, &runs) {
+        struct symbol *first = &table->symbols.items[run->value];
+        if (run->start >= reached && (run == vec_last(&runs) || run->end <= run[1].start)) {
+            vec_push(&ranges, *run);
+        } else {
+            for (size_t i = 0; i <= first->followers; i++)
+                vec_push(&ranges, range_of(table, run->value + i));
+            first->followers = 0;
+        }
+        reached = MAX(reached, run->end);
+    }
+    vec_deinit(&runs);
+    range_map_init(&table->map, &ranges);
+}
+
 void symbol_table_finish(struct symbol_table *table, enum symbol_rivalry rivalry)
 {
-    range_list order = {0};
     range_map_deinit(&table->map);
-    vec_reserve(&order, table->symbols.count);
-    vec_each (symbol, &table->symbols)
-        vec_push(&order, (struct range){symbol->start, symbol->start + symbol->size, order.count});
     if (rivalry == LAST_ENTRY_WINS) {
-        range_map_init(&table->map, &order);
+        map_latest_entries(table);
         return;
+    }
+    range_list order = {0};
+    vec_reserve(&order, table->symbols.count);
+    for (size_t i = 0; i < table->symbols.count; i++) {
+        table->symbols.items[i].followers = 0;
+        vec_push(&order, range_of(table, i));
     }
     ranges_sort(&order);
     drop_aliases(&order, table, rivalry);

@@ -52,5 +52,12 @@ static inline const struct symbol *symbol_table_find(const struct symbol_table *
                                                      uint64_t offset)
 {
     uint32_t index = range_map_find(&table->map, offset);
-    return index == NO_ID ? NULL : &table->symbols.items[index];
+    if (index == NO_ID)
+        return NULL;
+    const struct symbol *symbol = &table->symbols.items[index];
+    if (!symbol->followers)
+        return symbol;
+    for (size_t left = symbol->followers + 1; left > 1; left -= left / 2)
+        symbol += symbol[left / 2].start <= offset ? left / 2 : 0;
+    return offset - symbol->start < symbol->size ? symbol : NULL;
 }
