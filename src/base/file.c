@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/cache_lines.h"
 #include "base/intern.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -87,12 +88,15 @@ char *file_read_whole(const char *path, size_t limit, size_t *size, struct error
                      errno == ENXIO ? "not a regular file" : strerror(errno));
         return NULL;
     }
-    /* Files in /proc claim to be empty, so read to the end. */
-    struct text content = {0};
     bool too_large = (uint64_t)status.st_size > limit;
+    struct text content = {.capacity = (too_large ? 0 : (size_t)status.st_size) + BLOCK};
+    /* AMD's Zen 3 copies a page three times as slowly to 16 bytes past one, where malloc puts it.
+     */
+    content.bytes = xmalloc_aligned(CACHE_LINE, content.capacity);
+    /* Files in /proc claim to be empty, so read to the end. */
     ssize_t got = 1;
-    for (size_t wanted = (size_t)status.st_size + BLOCK; got > 0 && !too_large;
-         wanted = content.capacity - content.length - 1 ?: BLOCK) {
+    while (got > 0 && !too_large) {
+        size_t wanted = content.capacity - content.length - 1 ?: BLOCK;
         char *room = text_extend(&content, wanted);
         got = TEMP_FAILURE_RETRY(read(fd, room, wanted));
         content.length -= wanted - (got > 0 ? (size_t)got : 0);

@@ -65,6 +65,11 @@ void *xmalloc(size_t size)
     return INSIST(malloc(size ? size : 1));
 }
 
+void *xmalloc_aligned(size_t alignment, size_t size)
+{
+    return with_huge_pages(INSIST(aligned_alloc(alignment, roundup(size ?: 1, alignment))), size);
+}
+
 void *xcalloc(size_t count, size_t size)
 {
     return with_huge_pages(INSIST(calloc(count ? count : 1, size ? size : 1)), count * size);

@@ -9,6 +9,8 @@
 #define UNUSED __attribute__((unused))
 
 void *xmalloc(size_t size) __attribute__((malloc, returns_nonnull));
+/* ALIGNMENT is a power of two. */
+void *xmalloc_aligned(size_t alignment, size_t size) __attribute__((malloc, returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 /* libiberty calls these names too. With this one defined, its own allocator stays unlinked. */

@@ -355,9 +355,7 @@ bool decode_recordings(struct builder *builder, const uint16_t *events, struct i
     struct decoder decoder = {builder, builder->profile,     job,
                               notes,   .all_events = events, .worker_count = job_workers(job)};
     decoder.workers =
-        aligned_alloc(_Alignof(struct worker), decoder.worker_count * sizeof(struct worker));
-    if (!decoder.workers)
-        out_of_memory();
+        xmalloc_aligned(_Alignof(struct worker), decoder.worker_count * sizeof(struct worker));
     for (unsigned i = 0; i < decoder.worker_count; i++) {
         decoder.workers[i] = (struct worker){.decoder = &decoder, .first_time = UINT64_MAX};
         interner_init(&decoder.workers[i].interner, decoder.profile);
