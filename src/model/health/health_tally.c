@@ -8,17 +8,30 @@
 
 enum { LARGEST_DUMP = 65528 };
 
+/* By field: SAMPLE was just written that way, and a wider read of it would stall. */
+static bool is_of_kind(const struct health_sample *sample, const struct health_sample *kind)
+{
+    return sample->event == kind->event && sample->unnamed == kind->unnamed &&
+           sample->function == kind->function && sample->stack_end == kind->stack_end &&
+           (sample->stack_end <= STACK_COMPLETE || sample->outermost == kind->outermost) &&
+           sample->in_caller == kind->in_caller && sample->unmapped == kind->unmapped &&
+           sample->in_kernel == kind->in_kernel && sample->dump_size == kind->dump_size;
+}
+
 void health_tally_add(struct health_tally *tally, const struct health_sample *sample,
                       uint64_t count)
 {
     tally->samples += count;
-    struct health_sample kind = *sample;
-    if (kind.stack_end <= STACK_COMPLETE)
-        kind.outermost = NULL;
-    uint32_t id = intern(&tally->kinds, &kind, sizeof kind);
-    if (id == tally->counts.count)
-        vec_push(&tally->counts, 0);
-    tally->counts.items[id] += count;
+    const struct health_sample *kinds = tally->kinds.keys;
+    if (!kinds || !is_of_kind(sample, &kinds[tally->last_kind])) {
+        struct health_sample kind = *sample;
+        if (kind.stack_end <= STACK_COMPLETE)
+            kind.outermost = NULL;
+        tally->last_kind = intern(&tally->kinds, &kind, sizeof kind);
+        if (tally->last_kind == tally->counts.count)
+            vec_push(&tally->counts, 0);
+    }
+    tally->counts.items[tally->last_kind] += count;
 }
 
 void health_tally_merge(struct health_tally *tally, const struct health_tally *other)

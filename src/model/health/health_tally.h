@@ -9,6 +9,7 @@ struct health_tally {
     uint64_t samples;
     struct intern_table kinds; /* of struct health_sample */
     VEC(uint64_t) counts;
+    uint32_t last_kind;
 };
 
 /* Leave zero what was not looked at, so that nothing is loaded only to be warned of. */

@@ -252,7 +252,7 @@ static struct range range_of(const struct symbol_table *table, size_t index)
 /* A JIT mostly puts new code right after the last. Returns such runs, each under its first. */
 static range_list find_runs(struct symbol_table *table)
 {
-    enum { MOST_FOLLOWERS = 31, WIDEST_GAP = 1024 };
+    enum { MOST_FOLLOWERS = 15, WIDEST_GAP = 1024 };
     range_list runs = {0};
     struct symbol *first = NULL;
     for (size_t i = 0; i < table->symbols.count; i++) {

@@ -57,7 +57,9 @@ static inline const struct symbol *symbol_table_find(const struct symbol_table *
     const struct symbol *symbol = &table->symbols.items[index];
     if (!symbol->followers)
         return symbol;
-    for (size_t left = symbol->followers + 1; left > 1; left -= left / 2)
-        symbol += symbol[left / 2].start <= offset ? left / 2 : 0;
+    size_t begun = 0; /* counted, since a binary search would wait for each cache line in turn */
+    for (size_t i = 1; i <= symbol->followers; i++)
+        begun += symbol[i].start <= offset;
+    symbol += begun;
     return offset - symbol->start < symbol->size ? symbol : NULL;
 }
