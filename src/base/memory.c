@@ -15,11 +15,14 @@
 
 enum {
     HUGE_PAGE = 2 << 20,
-    PREPARED_HEAP = 31 << 20,
+    HEAP = 64 << 20, /* the size and alignment of those that glibc makes for threads */
     KEPT_HEAP = 32 << 20,
+    SMALLEST_WATCHED = 32 << 10,
     LARGEST_IN_HEAP = 16 << 20,
     LIMIT_FOR_AN_ARENA = 1 << 30 /* each thread's own takes 64 MiB of addresses at once */
 };
+
+static _Thread_local bool grows_by_heaps;
 
 void out_of_memory(void)
 {
@@ -35,29 +38,35 @@ static void *checked(void *memory)
 
 #define INSIST(allocation) ((allocation) ?: (reserve_give_up(), checked(allocation)))
 
-/* Large tables are probed at random, which small pages make much slower. */
+/* Faults on small pages would take a fifth of a short run, and large tables are probed at random,
+ * which they make much slower. A heap is advised whole, when a block turns up in a new part of it.
+ */
 static void *with_huge_pages(void *memory, size_t size)
 {
+    static _Thread_local uintptr_t last_part;
+    uintptr_t address = (uintptr_t)memory;
     if (size >= HUGE_PAGE) {
-        size_t before = (uintptr_t)memory % (size_t)getpagesize();
+        size_t before = address % (size_t)getpagesize();
         madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
+    }
+    if (grows_by_heaps && size >= SMALLEST_WATCHED && size < LARGEST_IN_HEAP &&
+        address / (HEAP / 4) != last_part) {
+        last_part = address / (HEAP / 4);
+        madvise((char *)memory - address % HEAP, HEAP, MADV_HUGEPAGE);
     }
     return memory;
 }
 
-/* Faults on small pages would take a fifth of a short run. A block that is freed leaves its advice
- * on the heap, and malloc is told to keep that room. Under a limit, none is taken before its time.
- */
+/* Under a limit, no room is taken before its time. */
 void memory_prepare_heap(void)
 {
     size_t limit = memory_limit();
     if (limit != SIZE_MAX)
         mallopt(M_ARENA_MAX, (int)MIN(1 + limit / LIMIT_FOR_AN_ARENA, MAX_WORKERS));
-    if (limit != SIZE_MAX || mallopt(M_MMAP_THRESHOLD, KEPT_HEAP) != 1 ||
-        mallopt(M_TRIM_THRESHOLD, KEPT_HEAP) != 1)
-        return;
-    free(xreallocarray(NULL, PREPARED_HEAP, 1));
-    mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP); /* larger blocks would leave large holes */
+    /* Larger blocks would leave large holes. */
+    grows_by_heaps = limit == SIZE_MAX && mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP) == 1 &&
+                     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP) == 1 && mallopt(M_TOP_PAD, HEAP) == 1;
+    free(xreallocarray(NULL, SMALLEST_WATCHED, 1));
 }
 
 void *xmalloc(size_t size)
