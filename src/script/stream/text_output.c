@@ -11,7 +11,7 @@
 
 enum {
     BATCH_SIZE = 128 << 10, /* stays in the CPU's cache */
-    MAX_HELD_BACK = 12 << 20,
+    MAX_HELD_BACK = 8 << 20,
     MAX_WRITERS = 4, /* more would only wait for the output */
 };
 
@@ -243,6 +243,9 @@ static void print_slice(void *context, size_t slice, unsigned worker)
     struct text_output *output = &printing->outputs[worker];
     output->slice = slice;
     output->is_shared = run.span;
+    /* Growing in steps would leave as much again in holes. */
+    if (turns->current != slice && output->pending.capacity < MAX_HELD_BACK)
+        text_grow(&output->pending, MAX_HELD_BACK + BATCH_SIZE);
     bool fine = turns->failed || script_run(&run, &output->consumer, &error);
     if (fine && leave_for_later(output))
         return;
