@@ -96,7 +96,9 @@ static const struct mapping *lay_mapping(struct machine *machine, int32_t pid, s
                                          struct mapping mapping, bool executable)
 {
     mapping.absolute = object_is_absolute(mapping.object);
-    mapping.path = keep_string(machine, mapping.path);
+    /* Most objects are named by the path, which spares a search for it. */
+    const char *name = object_long_name(mapping.object);
+    mapping.path = strcmp(name, mapping.path) ? keep_string(machine, mapping.path) : name;
     const struct mapping *kept = arena_copy(&machine->arena, &mapping, sizeof mapping);
     space_history_lay(&machine->spaces, pid, moment, kept);
     if (executable) {

@@ -4,9 +4,12 @@
 
 #include <sys/utsname.h>
 
-static bool starts_with(const char *string, const char *prefix)
+/* Asked a dozen times for each mapping, and mostly settled by the second byte. */
+static inline bool starts_with(const char *string, const char *prefix)
 {
-    return !strncmp(string, prefix, strlen(prefix));
+    while (*prefix && *string == *prefix)
+        string++, prefix++;
+    return !*prefix;
 }
 
 static const char *base_name(const char *path)
