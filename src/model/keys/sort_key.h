@@ -45,10 +45,11 @@ struct sort_key {
                   struct text *out);
     /* Optional: how groups are ordered. The default is by label, or by number if is_numeric. */
     int (*order)(const struct sort_key *key, const struct profile *profile, uint64_t a, uint64_t b);
-    const void *data;      /* the key's own */
-    bool is_never_cut;     /* on a narrow screen, since its start alone tells no rows apart */
-    bool is_summed;        /* a row shows its group times its samples */
-    bool settles_function; /* a row's costliest function may stand for it */
+    const void *data;            /* the key's own */
+    bool is_never_cut;           /* on a narrow screen, since its start alone tells no rows apart */
+    bool is_summed;              /* a row shows its group times its samples */
+    bool settles_function;       /* a row's costliest function may stand for it */
+    bool is_function_and_offset; /* the halves of its group, and its order too */
     /* For a KEY_SAMPLE, in place of `group`: the groups of all samples, which the key works out at
      * once and keeps in the profile. NULL if cancelled. */
     const uint32_t *(*column)(const struct sort_key *key, struct profile *profile, struct job *job);

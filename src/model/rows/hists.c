@@ -193,7 +193,9 @@ struct hists *hists_create(const struct selection *selection, const struct hists
                            struct job *job)
 {
     struct hists *hists = create_empty(selection, request);
-    bool ranks = hists_key_index(hists, symbol_key) >= 0;
+    bool ranks = false;
+    for (size_t i = 0; i < request->key_count; i++)
+        ranks |= request->keys[i] == symbol_key || request->keys[i]->is_function_and_offset;
     bool whole = job_parallel(job, 1 + ranks, fill_half, &(struct filling){hists, job});
     if (!whole) {
         hists_destroy(hists);

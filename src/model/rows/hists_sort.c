@@ -86,11 +86,16 @@ static bool rank_by_key(const struct hists *hists, size_t key, struct hist_entry
     struct key_ranking ranking = {hists->request.keys[key], hists->profile};
     if (hists->request.hierarchy && key != rows[0]->depth)
         return true;
+    int shift = ranking.key->is_function_and_offset ? 32 : 0;
     const struct function_ranks *ranks =
-        ranking.key == symbol_key ? profile_function_ranks(hists->profile) : NULL;
+        shift || ranking.key == symbol_key ? profile_function_ranks(hists->profile) : NULL;
     bool ranked = ranks;
-    for (size_t i = 0; ranked && i < count; i++)
-        ranked = (values[i] = function_rank(ranks, (function_id)rows[i]->groups[key])) != NO_ID;
+    for (size_t i = 0; ranked && i < count; i++) {
+        uint64_t group = rows[i]->groups[key];
+        uint64_t rank = function_rank(ranks, (function_id)(group >> shift));
+        values[i] = rank << shift | group % (1ULL << shift);
+        ranked = rank != NO_ID;
+    }
     if (ranked)
         return true;
     for (size_t i = 0; i < count; i++)
