@@ -7,7 +7,7 @@ struct candidate {
     struct frame_weight of_function, own;
 };
 
-static struct frame_weight *weight_at(struct row_frames *frames, uint32_t row, uint32_t id)
+static struct frame_weight *weight_at(struct pair_weights *frames, uint32_t row, uint32_t id)
 {
     uint32_t index = intern_u64(&frames->pairs, (uint64_t)row << 32 | id);
     if (index == frames->weights.count)
@@ -15,12 +15,31 @@ static struct frame_weight *weight_at(struct row_frames *frames, uint32_t row, u
     return &frames->weights.items[index];
 }
 
+static void pair_weights_deinit(struct pair_weights *frames)
+{
+    intern_deinit(&frames->pairs);
+    vec_deinit(&frames->weights);
+}
+
+static void weight_add(struct frame_weight *sum, struct frame_weight weight)
+{
+    sum->self += weight.self;
+    sum->passing += weight.passing;
+}
+
 void row_frames_add(struct row_frames *frames, uint32_t row, frame_id frame,
                     struct frame_weight weight)
 {
-    struct frame_weight *sum = weight_at(frames, row, frame);
-    sum->self += weight.self;
-    sum->passing += weight.passing;
+    while (frames->by_row.count <= row)
+        vec_push(&frames->by_row, {.frame = NO_ID});
+    struct only_frame *only = &frames->by_row.items[row];
+    if (only->frame != NO_ID && only->frame != frame) {
+        *weight_at(&frames->of_several, row, only->frame) = only->weight;
+        *only = (struct only_frame){.frame = NO_ID, .has_several = true};
+    }
+    only->frame = only->has_several ? NO_ID : frame;
+    weight_add(only->has_several ? weight_at(&frames->of_several, row, frame) : &only->weight,
+               weight);
 }
 
 static int heaviest_first(struct frame_weight a, struct frame_weight b)
@@ -44,15 +63,15 @@ static bool is_better(const struct profile *profile, struct candidate a, struct 
     return (order ?: heaviest_first(a.own, b.own) ?: compare_frames(a.frame, b.frame)) < 0;
 }
 
-void row_frames_choose(const struct row_frames *frames, struct hists *hists)
+static void choose_among_several(const struct pair_weights *frames, struct hists *hists)
 {
     const struct profile *profile = hists->profile;
     const uint64_t *pairs = frames->pairs.keys;
-    struct row_frames functions = {0};
+    struct pair_weights functions = {0};
     for (size_t i = 0; i < frames->weights.count; i++)
-        row_frames_add(&functions, pairs[i] >> 32,
-                       profile_frame(profile, (frame_id)pairs[i])->function,
-                       frames->weights.items[i]);
+        weight_add(weight_at(&functions, pairs[i] >> 32,
+                             profile_frame(profile, (frame_id)pairs[i])->function),
+                   frames->weights.items[i]);
     struct candidate *best = NEW(struct candidate, hists->entry_count);
     for (size_t i = 0; i < frames->weights.count; i++) {
         uint32_t row = pairs[i] >> 32;
@@ -65,11 +84,18 @@ void row_frames_choose(const struct row_frames *frames, struct hists *hists)
         }
     }
     free(best);
-    row_frames_deinit(&functions);
+    pair_weights_deinit(&functions);
+}
+
+void row_frames_choose(const struct row_frames *frames, struct hists *hists)
+{
+    for (size_t row = 0; row < frames->by_row.count; row++)
+        hists->entries[row].frame = frames->by_row.items[row].frame;
+    choose_among_several(&frames->of_several, hists);
 }
 
 void row_frames_deinit(struct row_frames *frames)
 {
-    intern_deinit(&frames->pairs);
-    vec_deinit(&frames->weights);
+    vec_deinit(&frames->by_row);
+    pair_weights_deinit(&frames->of_several);
 }

@@ -9,9 +9,21 @@ struct frame_weight {
     uint64_t self, passing;
 };
 
-struct row_frames {
+struct pair_weights {
     struct intern_table pairs; /* a row above, and a frame or function below */
     VEC(struct frame_weight) weights;
+};
+
+/* Most rows have one frame, which is kept without hashing. */
+struct only_frame {
+    struct frame_weight weight;
+    frame_id frame; /* NO_ID if it has none, or several */
+    bool has_several;
+};
+
+struct row_frames {
+    VEC(struct only_frame) by_row;
+    struct pair_weights of_several;
 };
 
 void row_frames_add(struct row_frames *frames, uint32_t row, frame_id frame,
