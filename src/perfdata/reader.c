@@ -1,7 +1,7 @@
 #include "perfdata/reader.h"
 
 #include "perfdata/history/cut.h"
-#include "perfdata/store.h"
+#include "perfdata/scan_part.h"
 
 enum {
     /* Records in time order alternate between the stretches that each CPU's buffer was written to,
@@ -39,6 +39,11 @@ void reader_deinit(struct reader *reader)
         free(reader->state->blocks[i].bytes);
     free(reader->state);
     reader->state = NULL;
+}
+
+size_t reader_chunks_in_a_window(const struct recording *recording)
+{
+    return window_size_for(recording->size) >> CHUNK_BITS;
 }
 
 bool reader_open_chunk(struct reader *reader, size_t index, struct error *error)

@@ -18,6 +18,8 @@ struct reader {
 void reader_init(struct reader *reader, const struct recording *recording);
 void reader_deinit(struct reader *reader);
 
+/* So many neighbours, a power of two, are cheapest for one reader to open in turn. */
+size_t reader_chunks_in_a_window(const struct recording *recording);
 bool reader_open_chunk(struct reader *reader, size_t index, struct error *error);
 /* The open chunk's next sample, in file order. False at its end. */
 bool reader_next_sample(struct reader *reader, struct sample *sample);

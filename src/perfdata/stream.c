@@ -12,7 +12,9 @@
 #include <unistd.h>
 
 enum {
-    WINDOW_ALIGNMENT = 2 << 20,          /* lets the kernel map a huge page at once */
+    SMALL_WINDOW = 2 << 20, /* lets the kernel map a huge page at once */
+    LARGE_WINDOW = 8 << 20,
+    LARGE_FILE = 20 * LARGE_WINDOW,
     COPY_BELOW = 256 << 10,              /* copying so little is cheaper than mapping it */
     COPY_WINDOW = 2 * PACKED_BLOCK_SIZE, /* stays in the cache */
     READ_AHEAD = 16 << 10,
@@ -138,6 +140,12 @@ size_t stream_read_ahead(const struct stream *stream, uint64_t offset, size_t si
     return MIN(end, stream->size) - offset;
 }
 
+/* Unmapping empties the TLB of every CPU that runs us, so a large file gets larger windows. */
+size_t window_size_for(uint64_t file_size)
+{
+    return file_size < LARGE_FILE ? SMALL_WINDOW : LARGE_WINDOW;
+}
+
 static bool window_map(struct window *window)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -182,8 +190,9 @@ const uint8_t *window_show(struct window *window, const struct stream *stream, u
     if (!stream_unchanged(stream, error))
         return NULL;
     window->stream = stream;
-    window->begin = offset - offset % (stream->copy ? PACKED_BLOCK_SIZE : WINDOW_ALIGNMENT);
-    window->end = window->begin + (stream->copy ? COPY_WINDOW : WINDOW_ALIGNMENT) + RECORD_MAX_SIZE;
+    size_t usual = stream->copy ? COPY_WINDOW : window_size_for(stream->size);
+    window->begin = offset - offset % (stream->copy ? PACKED_BLOCK_SIZE : usual);
+    window->end = window->begin + usual + RECORD_MAX_SIZE;
     window->end = MIN(MAX(window->end, offset + size), stream->size);
     bool may_map = !stream->copy && window->end - window->begin >= COPY_BELOW;
     if ((may_map && window_map(window)) || window_read(window, error))

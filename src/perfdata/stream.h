@@ -44,6 +44,8 @@ struct window {
     size_t capacity;         /* of that buffer */
 };
 
+/* How much of a file is mapped at a time: a power of two. */
+size_t window_size_for(uint64_t file_size);
 /* The address of OFFSET, with at least SIZE bytes after it, which the stream must have. */
 const uint8_t *window_show(struct window *window, const struct stream *stream, uint64_t offset,
                            size_t size, struct error *error);

@@ -199,11 +199,13 @@ static void decode_part(struct decoder *decoder, struct part *part, unsigned wor
 /* Neighbouring chunks lie in one mapping of the file, which then only one worker makes. */
 static size_t parts_in_a_task(const struct decoder *decoder)
 {
-    enum { NEIGHBOURS = 4, FEWEST_TASKS_EACH = 8 };
+    enum { FEWEST_TASKS_EACH = 8 };
     const struct input *input = decoder->profile->inputs[decoder->input];
-    bool has_many =
-        input->recording->chunks.count / NEIGHBOURS / FEWEST_TASKS_EACH >= decoder->worker_count;
-    return has_many && !input->sources.count ? NEIGHBOURS : 1;
+    size_t most = input->recording->chunks.count / FEWEST_TASKS_EACH / decoder->worker_count;
+    size_t count = input->sources.count ? 1 : reader_chunks_in_a_window(input->recording);
+    while (count > 1 && count > most)
+        count /= 2;
+    return count;
 }
 
 static void take_task(void *context, size_t index, unsigned worker)
