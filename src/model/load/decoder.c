@@ -283,6 +283,7 @@ static bool decode_input(struct decoder *decoder, size_t first_row, struct error
     for (unsigned i = 0; i < decoder->worker_count; i++) {
         input->damaged_samples += decoder->workers[i].reader.malformed;
         reader_deinit(&decoder->workers[i].reader);
+        interner_end_input(&decoder->workers[i].interner);
         if (decoder->workers[i].failed) {
             *error = decoder->workers[i].error;
             whole = false;

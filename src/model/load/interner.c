@@ -38,7 +38,7 @@ void interner_init(struct interner *interner, struct profile *profile)
     *interner = (struct interner){.profile = profile};
 }
 
-static void forget_input(struct interner *interner)
+void interner_end_input(struct interner *interner)
 {
     for (size_t i = 0; interner->threads && i < RECENT_THREADS; i++)
         vec_deinit(&interner->threads[i].callers);
@@ -47,18 +47,18 @@ static void forget_input(struct interner *interner)
     free(interner->pending);
     chain_cache_deinit(&interner->chains);
     stack_finder_deinit(&interner->finder);
+    *interner = (struct interner){.profile = interner->profile, .tables = interner->tables};
 }
 
 void interner_deinit(struct interner *interner)
 {
-    forget_input(interner);
+    interner_end_input(interner);
     tables_deinit(&interner->tables);
     *interner = (struct interner){0};
 }
 
 void interner_begin_input(struct interner *interner, size_t input)
 {
-    forget_input(interner);
     interner->input = (uint8_t)input;
     stack_finder_init(&interner->finder, interner->profile->inputs[input], &interner->tables);
     interner->chained = NEW(struct pending_chain, BATCH);

@@ -23,6 +23,8 @@ void interner_init(struct interner *interner, struct profile *profile);
 void interner_deinit(struct interner *interner);
 /* The samples that follow come from this input. */
 void interner_begin_input(struct interner *interner, size_t input);
+/* Frees all but the tables. Call it before the next input begins. */
+void interner_end_input(struct interner *interner);
 
 /* Adds COST to the bucket of SAMPLE, counted as the profile's EVENT, and stores that bucket in *OUT
  * unless OUT is NULL. Both may wait until the next flush, and the callchain must last until then.
