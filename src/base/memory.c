@@ -69,6 +69,13 @@ void memory_prepare_heap(void)
     free(xreallocarray(NULL, SMALLEST_WATCHED, 1));
 }
 
+void memory_discard(void *bytes, size_t size)
+{
+    size_t page = (size_t)getpagesize(), before = -(uintptr_t)bytes % page;
+    if (size >= before + page)
+        madvise((char *)bytes + before, (size - before) / page * page, MADV_DONTNEED);
+}
+
 void *xmalloc(size_t size)
 {
     return INSIST(malloc(size ? size : 1));

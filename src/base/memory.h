@@ -22,6 +22,9 @@ char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), re
 /* COUNT zeroed elements of TYPE. */
 #define NEW(type, count) ((type *)xcalloc(count, sizeof(type)))
 
+/* Gives back the whole pages within a part of a block. What they held is lost. */
+void memory_discard(void *bytes, size_t size);
+
 _Noreturn void out_of_memory(void);
 
 /* For each new thread: has the heap that it will use grow in huge pages. */

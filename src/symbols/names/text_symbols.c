@@ -7,6 +7,7 @@ enum { TYPICAL_LINE = 40 };
 struct lines {
     char *at, *end;
     char *next_return; /* or the next NUL; stale once it is passed */
+    char *last_end;    /* the NUL after the one last taken */
     size_t number;     /* of the one last taken */
 };
 
@@ -47,6 +48,7 @@ static char *next_line(struct lines *lines)
     while (end > line && is_blank(end[-1]))
         end--;
     *end = '\0';
+    lines->last_end = end;
     return skip_blanks(line);
 }
 
@@ -134,16 +136,20 @@ size_t jit_map_parse(struct symbol_table *table, char *text, size_t size)
     size_t first_wrong = 0;
     vec_reserve(&table->symbols, size / TYPICAL_LINE);
     struct lines lines = lines_over(text, size);
+    char *unused = text;
     for (char *line; (line = next_line(&lines));) {
         struct symbol symbol = {.binding = STB_GLOBAL, .rank = RANK_SIZED};
         if (!*line)
             continue;
         if (take_hex(&line, &symbol.start) && take_hex(&line, &symbol.size)) {
-            symbol.raw_name = line;
+            size_t length = (size_t)(lines.last_end - line) + 1;
+            symbol.raw_name = memmove(unused, line, length);
+            unused += length;
             symbol_table_add(table, symbol);
         } else if (!first_wrong) {
             first_wrong = lines.number;
         }
     }
+    memory_discard(unused, (size_t)(text + size - unused));
     return first_wrong;
 }

@@ -23,5 +23,6 @@ void kallsyms_parse(struct kallsyms *kallsyms, char *text, size_t size);
 const struct symbol_table *kallsyms_module(const struct kallsyms *kallsyms, const char *name);
 void kallsyms_deinit(struct kallsyms *kallsyms);
 
-/* Adds each `START SIZE NAME`. Returns the number of the first line that is anything else, or 0. */
+/* Adds each `START SIZE NAME`. Returns the number of the first line that is anything else, or 0.
+ * The names are moved together, and the memory after them is given back. */
 size_t jit_map_parse(struct symbol_table *table, char *text, size_t size);
