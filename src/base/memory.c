@@ -16,9 +16,11 @@
 enum {
     HUGE_PAGE = 2 << 20,
     HEAP = 64 << 20, /* the size and alignment of those that glibc makes for threads */
+    /* A huge page must lie in what is writable already. With a whole heap, none would be freed. */
+    HEAP_STEP = HEAP / 4 * 3,
     KEPT_HEAP = 32 << 20,
     SMALLEST_WATCHED = 32 << 10,
-    LARGEST_IN_HEAP = 16 << 20,
+    LARGEST_IN_HEAP = 16 << 20,  /* that the heap grows for: larger ones leave large holes */
     LIMIT_FOR_AN_ARENA = 1 << 30 /* each thread's own takes 64 MiB of addresses at once */
 };
 
@@ -63,9 +65,9 @@ void memory_prepare_heap(void)
     size_t limit = memory_limit();
     if (limit != SIZE_MAX)
         mallopt(M_ARENA_MAX, (int)MIN(1 + limit / LIMIT_FOR_AN_ARENA, MAX_WORKERS));
-    /* Larger blocks would leave large holes. */
     grows_by_heaps = limit == SIZE_MAX && mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP) == 1 &&
-                     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP) == 1 && mallopt(M_TOP_PAD, HEAP) == 1;
+                     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP) == 1 &&
+                     mallopt(M_TOP_PAD, HEAP_STEP) == 1;
     free(xreallocarray(NULL, SMALLEST_WATCHED, 1));
 }
 
