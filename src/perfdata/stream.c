@@ -1,6 +1,7 @@
 #include "perfdata/stream.h"
 
 #include "base/hash.h"
+#include "base/reserve.h"
 #include "base/vec.h"
 #include "perfdata/format.h"
 #include "perfdata/packed_copy.h"
@@ -143,7 +144,7 @@ size_t stream_read_ahead(const struct stream *stream, uint64_t offset, size_t si
 /* Unmapping empties the TLB of every CPU that runs us, so a large file gets larger windows. */
 size_t window_size_for(uint64_t file_size)
 {
-    return file_size < LARGE_FILE ? SMALL_WINDOW : LARGE_WINDOW;
+    return file_size < LARGE_FILE || memory_limit() != SIZE_MAX ? SMALL_WINDOW : LARGE_WINDOW;
 }
 
 static bool window_map(struct window *window)

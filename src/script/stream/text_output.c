@@ -1,6 +1,7 @@
 #include "script/stream/text_output.h"
 
 #include "base/escape.h"
+#include "base/reserve.h"
 #include "model/machine/likely_objects.h"
 #include "model/machine/sample_stream.h"
 #include "script/fields/format_sideband.h"
@@ -244,7 +245,8 @@ static void print_slice(void *context, size_t slice, unsigned worker)
     output->slice = slice;
     output->is_shared = run.span;
     /* Growing in steps would leave as much again in holes. */
-    if (turns->current != slice && output->pending.capacity < MAX_HELD_BACK)
+    if (turns->current != slice && output->pending.capacity < MAX_HELD_BACK &&
+        memory_limit() == SIZE_MAX)
         text_grow(&output->pending, MAX_HELD_BACK + BATCH_SIZE);
     bool fine = turns->failed || script_run(&run, &output->consumer, &error);
     if (fine && leave_for_later(output))
