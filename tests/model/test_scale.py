@@ -67,6 +67,19 @@ def test_each_of_many_events_passes_only_over_its_own_samples():
         assert sum(int(row[1]) for row in rows("-n", *flags.split())) == 2500 + 99_999
 
 
+def test_a_file_of_large_windows_is_read_whole():
+    app = Program("first", "second")
+    data = app.recording(builder.RAW)
+    data.sample(app.at("first"), raw=bytes(20_004))
+    write_with_copies(data, SAMPLED_ADDRESS, "Q", [(app.at("first"),), (app.at("second"),)] * 4300)
+    assert Path("perf.data").stat().st_size > 160 << 20
+    for workers in (1, 2, 5):
+        text = run("report", "--stdio", "-qn", "-s", "sym", "--workers", workers).stdout
+        assert [line.split()[1::2] for line in text.splitlines() if line.strip()] == [
+            ["4301", "first"], ["4300", "second"]]
+    Path("perf.data").unlink()
+
+
 def test_readings_of_the_last_of_many_events():
     data = Recording()
     events = [data.event(f"e{number}", READ, read_format=READ_ID | READ_GROUP) for number in range(4000)]

@@ -32,6 +32,12 @@ def test_the_last_entry_wins_however_the_map_was_saved(text):
     assert rows(at(0), "dso") == [f"[JIT] tid {PID}"] and warnings() == ""
 
 
+def test_the_names_of_a_map_of_many_pages_stay_whole():
+    MAP.write_text("".join(f"{CODE + 2 * i:x} 1 function {i}\n" for i in range(2000)))
+    assert names(at(0, 2 * 999, 2 * 999 + 1, 2 * 1999)) == [
+        "function 0", "function 999", "[unknown]", "function 1999"]
+
+
 def test_a_wrong_line_is_reported_and_the_rest_is_used():
     MAP.write_text(f"\n{CODE:x} 10 good\nnonsense\n{CODE + 16:x} 10 after\n")
     assert names(at(0, 16, 32)) == ["good", "after", "[unknown]"]
