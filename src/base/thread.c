@@ -56,6 +56,17 @@ static void start_elsewhere(pthread_attr_t *attributes, struct start *start)
     pthread_attr_setaffinity_np(attributes, sizeof others, &others);
 }
 
+/* A shell ends a stopped job by one of these, and continues it. Before another thread could act on
+ * that, the main one might touch the terminal, which stops them all again. */
+static void leave_endings_to_main(sigset_t *usual)
+{
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &endings, usual);
+}
+
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     struct start *start = NEW(struct start, 1);
@@ -63,9 +74,12 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     start_elsewhere(&attributes, start);
+    sigset_t usual;
+    leave_endings_to_main(&usual);
     /* A sandbox may forbid the choice of CPUs. */
     bool started = !pthread_create(thread, &attributes, run_with_signal_stack, start) ||
                    !pthread_create(thread, NULL, run_with_signal_stack, start);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
     pthread_attr_destroy(&attributes);
     if (!started)
         free(start);

@@ -5,7 +5,8 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* As pthread_create. The thread starts on another CPU, and may then run on any. */
+/* As pthread_create. The thread starts on another CPU, and may then run on any. It blocks SIGTERM
+ * and SIGHUP, as will a program that it starts. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 /* For the main thread. */
 void thread_add_signal_stack(void);

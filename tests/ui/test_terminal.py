@@ -332,5 +332,9 @@ def test_under_tmux_a_job_in_the_background_can_be_killed(tmux):
     tmux("send-keys", "clear; bg; wait %1; echo stopped by $?", "Enter")
     tmux.expect(f"stopped by {128 + signal.SIGTTOU}")
     assert tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}") == "00\n"
+    tmux("send-keys", "grep -h SigBlk /proc/$(jobs -p)/task/*/status; echo listed$?", "Enter")
+    tmux.expect("listed0")
+    masks = [int(line.split()[1], 16) for line in tmux.screen().splitlines() if line.startswith("SigBlk")]
+    assert len(masks) > 1 and sum(not mask >> signal.SIGTERM - 1 & 1 for mask in masks) == 1
     tmux("send-keys", "job=$(jobs -p); kill %1; while kill -0 $job; do sleep .02; done; echo gone$?", "Enter")
     tmux.expect("gone0")
