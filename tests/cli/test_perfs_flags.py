@@ -51,5 +51,5 @@ def test_no_flag_of_perf_is_unknown(command):
     if not perfs():
         pytest.skip("perf is not installed")
     flags = flags_in_help(command)
-    assert "--verbose" in flags or "--input" in flags
+    assert set(flags.values()) == {True, False}, "the help was not understood"
     assert [flag for flag, has_value in flags.items() if is_unknown(command, flag, *["1"] * has_value)] == []
