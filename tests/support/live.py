@@ -68,7 +68,7 @@ class Piped(Explorer):
         super().__init__("-i", "-", *["--live"] * live, *words, stdin=reading, size=size)
         os.close(reading)
         self.pipe = os.fdopen(writing, "wb")
-        self.send_more(first)
+        self.send_bytes(data.to_bytes(pipe=True, **form)[:first])
 
     def send_bytes(self, more):
         self.pipe.write(more)
@@ -76,8 +76,9 @@ class Piped(Explorer):
         self.sent += len(more)
         self._screen = None
 
-    def send_more(self, until=None):
-        self.send_bytes(self.data.to_bytes(pipe=True, **self.form)[self.sent:until])
+    def send_more(self):
+        self._look()  # or the samples could overtake the commands sent before them
+        self.send_bytes(self.data.to_bytes(pipe=True, **self.form)[self.sent:])
 
     def end(self):
         self.pipe.close()
