@@ -1,6 +1,7 @@
 """The text of instructions, on each architecture, with and without objdump's help."""
 import platform
 import random
+import shutil
 import struct
 import subprocess
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 from disassembly.compare import DEFAULT, compare, list_code
 from support.elf import Elf
 from support.listings import listing_of, rows
+from support.screen import Explorer
 from support.tool import BUILD, PERFDRILL, need_feature, need_programs, need_shared, run
 
 NO_OBJDUMP = ("--objdump", "/nonexistent")
@@ -181,6 +183,16 @@ def test_objdump_is_run_only_so_often_for_one_function():
     pieces = [(offset, 0x1000 + offset, 1, DEFAULT) for offset in range(100)]
     assert len(list_code(BUILD, "code", "x86_64", [pieces], objdump="./objdump")) == 100
     assert len(Path("runs").read_text()) == 64
+
+
+def test_objdump_can_be_killed_though_a_worker_starts_it():
+    need_programs("bash")
+    listing_of(bytes.fromhex("d5180103c3"), "x86_64", *NO_OBJDUMP)
+    Path("objdump").write_text(f"#!{shutil.which('bash')}\nexec grep SigBlk /proc/self/status >blocked\n")
+    Path("objdump").chmod(0o755)
+    with Explorer("annotate", "--objdump", "./objdump", "f") as ui:
+        assert ".byte" in ui.text
+    assert int(Path("blocked").read_text().split()[1], 16) == 0
 
 
 @pytest.mark.parametrize("jumps, target", [(65536, 0x2050), (65537, 0)])
