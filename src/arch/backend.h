@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/code_flow.h"
+#include "base/text.h"
 
 #include <capstone/capstone.h>
 
@@ -113,11 +114,6 @@ static inline void set_branch(struct instruction *instruction, enum flow flow, b
 {
     set_flow(instruction, flow, conditional);
     set_target(instruction, TARGET_BRANCH, instruction->address + distance);
-}
-
-static inline bool starts_with(const char *string, const char *start)
-{
-    return !strncmp(string, start, strlen(start));
 }
 
 /* Whether WORD is one of the space-separated WORDS. */

@@ -3,9 +3,18 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+
+/* Mostly settled by the second byte, for which a call of strncmp costs too much. */
+static inline bool starts_with(const char *string, const char *prefix)
+{
+    while (*prefix && *string == *prefix)
+        string++, prefix++;
+    return !*prefix;
+}
 
 struct text {
     char *bytes; /* not terminated until text_string */

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "base/vec.h"
 #include "ui/abbreviate.h"
 
@@ -19,11 +20,6 @@ struct parts {
     VEC(struct part) list;
     size_t cells;
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-    return !strncmp(text, start, strlen(start));
-}
 
 /* Closures and the compiler's copies are known by the function that they belong to. */
 static bool is_anonymous(const char *part)

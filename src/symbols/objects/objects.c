@@ -1,16 +1,9 @@
+#include "base/text.h"
 #include "symbols/objects/family.h"
 #include "symbols/objects/object_private.h"
 #include "symbols/objects/supplied.h"
 
 #include <sys/utsname.h>
-
-/* Asked a dozen times for each mapping, and mostly settled by the second byte. */
-static inline bool starts_with(const char *string, const char *prefix)
-{
-    while (*prefix && *string == *prefix)
-        string++, prefix++;
-    return !*prefix;
-}
 
 static const char *base_name(const char *path)
 {
